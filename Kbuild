@@ -1,0 +1,22 @@
+# SPDX-License-Identifier: GPL-2.0
+
+obj-m := sysbeauty.o
+sysbeauty-y := $(patsubst $(src)/%.c,%.o,$(sort $(wildcard $(src)/module/*.c $(src)/module/*/*.c)))
+
+ccflags-y := -I$(src)/module -I$(obj)
+CFLAGS_module/main.o := -DSB_VERSION='"$(shell sed -n 's/^PACKAGE_VERSION=//p' $(src)/dkms.conf)"'
+
+# Tables that scripts/generate/NAME.sh makes from the target kernel's headers.
+generated := syscall_numbers.h ioctl_names.h
+targets += $(generated)
+clean-files := $(generated)
+
+quiet_cmd_generate = GEN     $@
+      cmd_generate = $(CONFIG_SHELL) $< $(CC) $(NOSTDINC_FLAGS) $(LINUXINCLUDE) \
+		     $(KBUILD_CPPFLAGS) $(KBUILD_CFLAGS) >$@
+
+$(addprefix $(obj)/,$(generated)): $(obj)/%.h: $(src)/scripts/generate/%.sh FORCE
+	$(call if_changed,generate)
+
+$(obj)/module/syscalls/table.o: $(obj)/syscall_numbers.h
+$(obj)/module/types/ioctl.o: $(obj)/ioctl_names.h

@@ -1,0 +1,39 @@
+# SPDX-License-Identifier: GPL-2.0
+
+KDIR ?= /lib/modules/$(shell uname -r)/build
+
+# The user's command reaches the guest as typed, with no $ expanded by make.
+override CMD := $(value CMD)
+export CMD
+
+.PHONY: all headers clean install uninstall run test lint help
+
+all: headers ## build sysbeauty.ko for the running kernel, or for KDIR
+	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
+
+headers:
+	@test -e $(KDIR)/Makefile || { \
+		echo "No kernel headers in $(KDIR)."; \
+		echo "Install the package linux-headers-$$(uname -r), or set KDIR."; \
+		exit 1; } >&2
+
+clean: headers ## remove what make built
+	$(MAKE) -C $(KDIR) M=$(CURDIR) clean
+
+install: headers ## install the module through DKMS, and the sysbeauty command
+	@scripts/install.sh install
+
+uninstall: ## unload the module and remove all that install added
+	@scripts/install.sh uninstall
+
+run: ## trace some programs, or CMD='...', in a QEMU guest (PARAMS, KERNEL)
+	@scripts/run.sh
+
+test: ## run the selftests in QEMU guests (TESTS, KERNELS)
+	@scripts/test.sh
+
+lint: ## run checkpatch, shellcheck, sparse and W=1
+	@scripts/lint.sh
+
+help: ## list these targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' Makefile

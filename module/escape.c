@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The one way in which a traced program's bytes reach a line.
+ * string_escape_mem() cannot serve: it reads bytes as Latin-1.
+ */
+#include <linux/nls.h>
+#include <linux/sched.h>
+
+#include "text.h"
+
+#define EVERYWHERE	(SB_ESCAPE_STRING | SB_ESCAPE_PATH | SB_ESCAPE_NAME)
+
+/* Where a byte needs a closer look. */
+static const u8 suspect[256] = {
+	[0 ... 0x1f] = EVERYWHERE,
+	['"'] = EVERYWHERE,
+	['\\'] = EVERYWHERE,
+	['<'] = SB_ESCAPE_PATH | SB_ESCAPE_NAME,
+	['>'] = SB_ESCAPE_PATH | SB_ESCAPE_NAME,
+	['('] = SB_ESCAPE_NAME,
+	[')'] = SB_ESCAPE_NAME,
+	['['] = SB_ESCAPE_NAME,
+	[']'] = SB_ESCAPE_NAME,
+	[','] = SB_ESCAPE_NAME,
+	[0x7f ... 0xff] = EVERYWHERE,
+};
+
+/* Characters that steer a terminal, break a line or reorder it. */
+static bool is_control(unicode_t c)
+{
+	switch (c) {
+	case 0x80 ... 0x9f:
+	case 0x61c:
+	case 0x200e ... 0x200f:
+	case 0x2028 ... 0x202e:
+	case 0x2066 ... 0x2069:
+		return true;
+	default:
+		return false;
+	}
+}
+
+/* Returns how many bytes it took. */
+static int put_suspect(struct sb_out *out, const u8 *bytes, size_t len)
+{
+	unicode_t c;
+	int taken;
+
+	if (*bytes >= 0x80) {
+		taken = utf8_to_utf32(bytes, min_t(size_t, len, 4), &c);
+		if (taken > 0 && !is_control(c)) {
+			sb_put(out, bytes, taken);
+			return taken;
+		}
+	}
+
+	sb_putc(out, '\\');
+	switch (*bytes) {
+	case '\n':
+		sb_putc(out, 'n');
+		break;
+	case '\t':
+		sb_putc(out, 't');
+		break;
+	case '"':
+	case '\\':
+		sb_putc(out, *bytes);
+		break;
+	default:
+		sb_putc(out, 'x');
+		sb_put_hex_digits(out, *bytes, 2);
+	}
+	return 1;
+}
+
+void sb_put_escaped(struct sb_out *out, const void *bytes, size_t len, enum sb_escape where)
+{
+	const u8 *next = bytes, *end = next + len;
+
+	while (next < end) {
+		const u8 *plain = next;
+
+		while (next < end && !(suspect[*next] & where))
+			next++;
+		sb_put(out, plain, next - plain);
+		if (next < end)
+			next += put_suspect(out, next, end - next);
+	}
+}
+
+void sb_put_quoted(struct sb_out *out, const void *bytes, size_t len, bool cut)
+{
+	sb_putc(out, '"');
+	sb_put_escaped(out, bytes, len, SB_ESCAPE_STRING);
+	sb_putc(out, '"');
+	if (cut)
+		sb_puts(out, "...");
+}
+
+void sb_put_comm(struct sb_out *out, const char *comm)
+{
+	sb_put_escaped(out, comm, strnlen(comm, TASK_COMM_LEN), SB_ESCAPE_NAME);
+}

@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Filters on who makes a call: pids, follow, tids, comms, uids and cgroup. */
+#include <linux/cgroup.h>
+#include <linux/cred.h>
+
+#include "filter.h"
+
+/* By name, since a unit that restarts gets a new cgroup. Version 2 has no rename. */
+struct sb_cgroup_path {
+	int depth;
+	char names[][NAME_MAX + 1];	/* from the root's child down */
+};
+
+static bool follow_pids;
+
+int sb_filter_set_pids(struct sb_list *list)
+{
+	return sb_ids_set(&sb_filter.pids, list, PIDTYPE_TGID, follow_pids);
+}
+
+int sb_filter_set_follow(unsigned int follow)
+{
+	struct sb_ids *pids = rcu_dereference_protected(sb_filter.pids, true);
+
+	if (pids && follow != follow_pids)
+		sb_ids_set_follow(pids, follow);
+	follow_pids = follow;
+	return 0;
+}
+
+int sb_filter_set_tids(struct sb_list *list)
+{
+	return sb_ids_set(&sb_filter.tids, list, PIDTYPE_PID, false);
+}
+
+int sb_filter_set_comms(struct sb_list *list)
+{
+	const struct sb_entry *entry;
+
+	sb_for_each_entry(entry, list)
+		if (!entry->is_glob && strlen(entry->word) >= TASK_COMM_LEN)
+			((char *)entry->word)[TASK_COMM_LEN - 1] = '\0';
+	rcu_assign_pointer(sb_filter.comms, list->count ? list : NULL);
+	return 0;
+}
+
+static bool comm_passes(const struct sb_list *comms, const struct task_struct *task)
+{
+	struct sb_verdict verdict = {};
+	const struct sb_entry *entry;
+	char comm[TASK_COMM_LEN];
+
+	strscpy(comm, task->comm, sizeof(comm));
+	sb_for_each_entry(entry, comms)
+		if (sb_entry_matches(entry, comm))
+			sb_verdict_add(&verdict, entry);
+	return sb_verdict_passes(verdict, comms);
+}
+
+int sb_filter_set_uids(struct sb_list *list)
+{
+	uid_t *uids = sb_list_alloc_rule(list, list->count * sizeof(*uids));
+	unsigned int i;
+
+	if (!uids)
+		return -ENOMEM;
+	for (i = 0; i < list->count; i++)
+		if (kstrtouint(list->entries[i].word, 10, &uids[i]) || uids[i] == (uid_t)-1)
+			return sb_refuse(list->entries[i].word, "not a numeric user id");
+	rcu_assign_pointer(sb_filter.uids, list->count ? list : NULL);
+	return 0;
+}
+
+static bool uid_passes(const struct sb_list *list, const struct task_struct *task)
+{
+	uid_t uid = __kuid_val(task_uid(task));
+	struct sb_verdict verdict = {};
+	const uid_t *uids = list->rule;
+	unsigned int i;
+
+	for (i = 0; i < list->count; i++)
+		if (uids[i] == uid)
+			sb_verdict_add(&verdict, &list->entries[i]);
+	return sb_verdict_passes(verdict, list);
+}
+
+#ifdef CONFIG_CGROUPS
+static const char *name_at(const struct cgroup *cgroup, int level)
+{
+	return cgroup->ancestors[level]->kn->name;
+}
+
+static int compile_cgroup(struct sb_list *list, const char *text)
+{
+	static const char mount[] = "/sys/fs/cgroup";
+	size_t skip = str_has_prefix(text, mount);
+	struct sb_cgroup_path *path;
+	struct cgroup *cgroup;
+	int level;
+
+	cgroup = cgroup_get_from_path(skip && text[skip] && text[skip] != '/' ? text : text + skip);
+	if (IS_ERR(cgroup))
+		return sb_refuse(text, "no such cgroup (version 2)");
+	path = sb_list_alloc_rule(list, struct_size(path, names, cgroup->level));
+	if (path) {
+		path->depth = cgroup->level;
+		for (level = 0; level < path->depth; level++)
+			strscpy(path->names[level], name_at(cgroup, level + 1), NAME_MAX + 1);
+	}
+	cgroup_put(cgroup);
+	return path ? 0 : -ENOMEM;
+}
+
+static bool cgroup_passes(const struct sb_cgroup_path *path, struct task_struct *task)
+{
+	const struct cgroup *cgroup;
+	int level = path->depth;
+
+	rcu_read_lock();
+	cgroup = task_dfl_cgroup(task);
+	if (cgroup->level >= level)
+		while (level && !strcmp(name_at(cgroup, level), path->names[level - 1]))
+			level--;
+	rcu_read_unlock();
+	return !level;
+}
+#else
+static int compile_cgroup(struct sb_list *list, const char *text)
+{
+	return sb_refuse(text, "this kernel has no cgroups");
+}
+
+static bool cgroup_passes(const struct sb_cgroup_path *path, struct task_struct *task)
+{
+	return true;
+}
+#endif
+
+int sb_filter_set_cgroup(struct sb_list *list)
+{
+	int err = list->count ? compile_cgroup(list, list->entries[0].word) : 0;
+
+	if (!err)
+		rcu_assign_pointer(sb_filter.cgroup, list->rule);
+	return err;
+}
+
+/* All of them but pids, which sb_filter_process() tests. */
+bool sb_filter_other_task(struct task_struct *task)
+{
+	const struct sb_cgroup_path *cgroup = rcu_dereference_sched(sb_filter.cgroup);
+	const struct sb_list *comms = rcu_dereference_sched(sb_filter.comms);
+	const struct sb_list *uids = rcu_dereference_sched(sb_filter.uids);
+	const struct sb_ids *tids = rcu_dereference_sched(sb_filter.tids);
+
+	return (!tids || sb_ids_pass(tids, task->pid)) && (!uids || uid_passes(uids, task)) &&
+	       (!comms || comm_passes(comms, task)) && (!cgroup || cgroup_passes(cgroup, task));
+}

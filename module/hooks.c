@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The probes. Each turns preemption off for itself, since newer kernels do not;
+ * that is also what lets synchronize_rcu() wait for them.
+ */
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
+#include <linux/tracepoint.h>
+#include <trace/events/sched.h>
+#include <trace/events/syscalls.h>
+#include <trace/events/task.h>
+
+#include "arch.h"
+#include "call.h"
+#include "filter/filter.h"
+#include "hooks.h"
+#include "types/exited.h"
+
+static noinline void enter_watched(struct pt_regs *regs, unsigned int id, int nr)
+{
+	preempt_disable();
+	/* Again, for sb_filter_set_syscalls() waits only for probes that have got here. */
+	if (READ_ONCE(sb_gate[id]) & SB_GATE_ENTRY && sb_filter_task())
+		sb_call_enter(regs, id, nr);
+	preempt_enable();
+}
+
+static void on_sys_enter(void *unused, struct pt_regs *regs, long nr)
+{
+	unsigned int id = sb_syscall_id(nr, sb_in_32bit_call());
+
+	if (READ_ONCE(sb_gate[id]) & SB_GATE_ENTRY)
+		enter_watched(regs, id, nr);
+}
+
+static noinline void exit_watched(struct pt_regs *regs, unsigned int id, long ret)
+{
+	struct sb_task *task;
+
+	preempt_disable();
+	task = sb_task_find(current);
+	if (task && sb_task_is_open(task))
+		sb_call_return(regs, task, ret);
+	else if (sb_filter_task())
+		sb_call_return_unseen(regs, id, ret);
+	preempt_enable();
+}
+
+static void on_sys_exit(void *unused, struct pt_regs *regs, long ret)
+{
+	unsigned int id = sb_syscall_id(syscall_get_nr(current, regs), sb_in_32bit_call());
+
+	if (READ_ONCE(sb_gate[id]) & SB_GATE_EXIT)
+		exit_watched(regs, id, ret);
+}
+
+static void on_task_newtask(void *unused, struct task_struct *child, unsigned long flags)
+{
+	sb_ids_task_born(child);
+}
+
+static void on_sched_process_exec(void *unused, struct task_struct *task, pid_t old_tid,
+				  struct linux_binprm *bprm)
+{
+	sb_ids_task_renumbered(task, old_tid);
+}
+
+static void on_sched_process_exit(void *unused, struct task_struct *task)
+{
+	preempt_disable();
+	sb_exited_remember(task);
+	sb_call_task_exits();
+	preempt_enable();
+}
+
+struct hook {
+	const char *name;
+	void *probe;
+	struct tracepoint *tracepoint;
+};
+
+/* The expression fails to compile unless the probe has the tracepoint's type. */
+#define HOOK(event) \
+	{ #event, sizeof((check_trace_callback_type_##event(on_##event), 0)) ? on_##event : NULL }
+
+/* Attached in this order and detached in reverse: no call is opened that nothing would close. */
+static struct hook hooks[] = {
+	HOOK(sched_process_exit),
+	HOOK(task_newtask),
+	HOOK(sched_process_exec),
+	HOOK(sys_exit),
+	HOOK(sys_enter),
+};
+
+#define NR_LIFETIME_HOOKS	(ARRAY_SIZE(hooks) - 2)
+
+static unsigned int nr_attached;
+
+/* The kernel does not export these tracepoints. */
+static void match_tracepoint(struct tracepoint *tracepoint, void *arg)
+{
+	struct hook *hook = arg;
+
+	if (!strcmp(tracepoint->name, hook->name))
+		hook->tracepoint = tracepoint;
+}
+
+static int attach_up_to(unsigned int count)
+{
+	for (; nr_attached < count; nr_attached++) {
+		struct hook *hook = &hooks[nr_attached];
+		int err;
+
+		for_each_kernel_tracepoint(match_tracepoint, hook);
+		if (!hook->tracepoint) {
+			pr_err("this kernel has no %s tracepoint\n", hook->name);
+			return -ENODEV;
+		}
+		err = tracepoint_probe_register(hook->tracepoint, hook->probe, NULL);
+		if (err)
+			return err;
+	}
+	return 0;
+}
+
+static void detach(void)
+{
+	while (nr_attached) {
+		const struct hook *hook = &hooks[--nr_attached];
+
+		tracepoint_probe_unregister(hook->tracepoint, hook->probe, NULL);
+	}
+	tracepoint_synchronize_unregister();
+	sb_tasks_destroy_all();
+}
+
+int sb_hooks_enable(unsigned int enable)
+{
+	int err;
+
+	if (!!enable == !!nr_attached)
+		return 0;
+	if (!enable) {
+		detach();
+		return 0;
+	}
+
+	sb_exited_forget_all();
+	err = attach_up_to(NR_LIFETIME_HOOKS);
+	if (!err) {
+		/* Catch up with the forks and exits that nothing saw. */
+		sb_exited_find_zombies();
+		sb_ids_refresh();
+		err = attach_up_to(ARRAY_SIZE(hooks));
+	}
+	if (err)
+		detach();
+	return err;
+}

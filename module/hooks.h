@@ -1,0 +1,8 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef SB_HOOKS_H
+#define SB_HOOKS_H
+
+/* Serialised by the parameter lock. */
+int sb_hooks_enable(unsigned int enable);
+
+#endif

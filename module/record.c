@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "record.h"
+
+/*
+ * Facts are mostly asked for in the order in which they were captured, so a
+ * search goes on from the last hit. That keeps long arrays linear.
+ */
+const struct sb_fact *sb_fact_in(struct sb_view *view, u8 slot, enum sb_fact_kind kind, u64 key)
+{
+	u32 at = view->next, left = view->size;
+
+	while (left) {
+		const struct sb_fact *fact;
+
+		if (at >= view->size)
+			at = 0;
+		fact = view->facts + at;
+		at += sb_fact_size(fact->len);
+		left -= sb_fact_size(fact->len);
+		if (fact->key == key && fact->kind == kind && fact->slot == slot) {
+			view->next = at;
+			return fact;
+		}
+	}
+	return NULL;
+}

@@ -1,0 +1,122 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What the probes and the readers share. A record is a call's registers,
+ * followed by facts: copies of whatever could change before it is printed.
+ */
+#ifndef SB_RECORD_H
+#define SB_RECORD_H
+
+#include <linux/err.h>
+#include <linux/sched.h>
+#include <linux/sizes.h>
+#include <linux/types.h>
+
+#define SB_NR_ARGS		6
+
+/* A fact's slot says whose it is: argument 0 to 5, or one of these. */
+#define SB_RESULT		6
+#define SB_NOTES		7
+/* Joins the slot of a fact that describes output. */
+#define SB_OUTPUT		8
+
+#define SB_ENTRY_FACTS_MAX	SZ_16K
+#define SB_FACTS_MAX		SZ_32K
+#define SB_RECORD_MAX		(sizeof(struct sb_record) + SB_FACTS_MAX)
+
+enum sb_state {
+	SB_RUNNING,
+	SB_DONE,
+	SB_NORETURN,
+};
+
+/* sb_call.flags */
+#define SB_CALL_UNSEEN		BIT(0)	/* @start is only when it was noticed */
+#define SB_CALL_NO_ARGS		BIT(1)	/* the registers were gone by then */
+
+struct sb_call {
+	u64 start;
+	u64 args[SB_NR_ARGS];
+	s64 ret;
+	char comm[TASK_COMM_LEN];
+	u32 pid;
+	u32 tid;
+	s32 nr;
+	u16 id;			/* index into sb_syscalls[] */
+	u8 state : 7;
+	u8 is_32bit : 1;
+	u8 flags;
+};
+
+struct sb_record {
+	u64 seq;		/* records stored on this CPU before it */
+	u64 dropped;		/* records dropped on this CPU before it */
+	u64 end;
+	u32 size;		/* with the facts */
+	u32 cpu;
+	struct sb_call call;
+	u8 facts[];
+};
+
+enum sb_fact_kind {
+	SB_FACT_MEMORY,		/* user memory, by address */
+	SB_FACT_STRING,		/* without its NUL, by address */
+	SB_FACT_NUMBER,		/* a u64, by a key of the type's choosing */
+	SB_FACT_FILE,		/* struct sb_file, by fd */
+	SB_FACT_TASK,		/* struct sb_task_name, by pid */
+	SB_FACT_RESUMES,	/* a note; the key is the resumed call's id */
+};
+
+struct sb_fact {
+	u64 key;
+	u32 len;
+	u8 kind;
+	u8 slot;
+	u16 cut;		/* there was more than @len bytes */
+	u8 data[];
+};
+
+/* A call and its facts, as both halves of a type see them. */
+struct sb_view {
+	const struct sb_call *call;
+	const void *facts;
+	u32 size;
+	u32 next;		/* where the next search begins */
+	u8 slot;		/* the one being captured or printed */
+	bool is_32bit;
+};
+
+static inline size_t sb_fact_size(size_t len)
+{
+	return sizeof(struct sb_fact) + ALIGN(len, sizeof(u64));
+}
+
+#define sb_for_each_fact(fact, view)					\
+	for ((fact) = (view)->facts;					\
+	     (const void *)(fact) < (view)->facts + (view)->size;	\
+	     (fact) = (const void *)(fact) + sb_fact_size((fact)->len))
+
+static inline bool sb_failed(const struct sb_call *call)
+{
+	return call->state == SB_DONE && IS_ERR_VALUE(call->ret);
+}
+
+static inline bool sb_succeeded(const struct sb_call *call)
+{
+	return call->state == SB_DONE && !IS_ERR_VALUE(call->ret);
+}
+
+static inline struct sb_view sb_view_of(const struct sb_call *call, const void *facts, u32 size)
+{
+	return (struct sb_view){
+		.call = call, .facts = facts, .size = size, .is_32bit = call->is_32bit,
+	};
+}
+
+const struct sb_fact *sb_fact_in(struct sb_view *view, u8 slot, enum sb_fact_kind kind, u64 key);
+
+static inline const struct sb_fact *sb_fact(struct sb_view *view, enum sb_fact_kind kind, u64 key)
+{
+	return sb_fact_in(view, view->slot, kind, key);
+}
+
+#endif

@@ -1,0 +1,219 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * One CPU's byte ring. Its one writer is a probe with preemption off, and
+ * never waits. A reader copies a record, then checks that it was still there.
+ *
+ * A position's byte is at data[position % size]. No record is split: one that
+ * crosses the end runs on into SB_RECORD_MAX spare bytes, and leaves as many
+ * unused at the start.
+ */
+#include <linux/irq_work.h>
+#include <linux/wait.h>
+
+#include "ring.h"
+
+/* Evicting in batches gives a reader that was overtaken a tail that holds still. */
+#define EVICT_SHARE	16
+#define EVICT_MAX	SZ_16K
+#define WAKE_SHARE	4
+
+DEFINE_PER_CPU_ALIGNED(struct sb_ring, sb_rings);
+DECLARE_WAIT_QUEUE_HEAD(sb_ring_readers);
+bool sb_overwrite __read_mostly;
+
+static void wake_readers(struct irq_work *work)
+{
+	wake_up_interruptible(&sb_ring_readers);
+}
+
+/* A probe may run under scheduler locks, so it wakes nobody itself. */
+static DEFINE_IRQ_WORK(wake_work, wake_readers);
+
+static struct sb_record *record_at(const struct sb_ring *ring, u64 pos)
+{
+	return ring->data + pos % ring->size;
+}
+
+static noinline bool make_room(struct sb_ring *ring, u32 size)
+{
+	u64 unread = READ_ONCE(ring->consumed.pos), head = ring->head.pos;
+	u64 tail = ring->tail, evicted = ring->evicted, last_loss = ring->last_loss;
+	u64 limit = READ_ONCE(sb_overwrite) ? head : unread;
+	u32 wanted = size + min_t(u32, ring->size / EVICT_SHARE, EVICT_MAX);
+	u32 offset;
+
+	if (size > ring->size || head + size > max(limit, tail) + ring->size)
+		return false;
+
+	for (offset = tail % ring->size; tail < limit && head + wanted > tail + ring->size;) {
+		const struct sb_record *record = ring->data + offset;
+
+		if (tail >= unread)
+			last_loss = max(last_loss, record->end);
+		evicted++;
+		tail += record->size;
+		offset += record->size;
+		if (offset >= ring->size)
+			offset -= ring->size;
+	}
+
+	raw_write_seqcount_begin(&ring->seq);
+	WRITE_ONCE(ring->tail, tail);
+	ring->evicted = evicted;
+	ring->last_loss = last_loss;
+	raw_write_seqcount_end(&ring->seq);
+	/* The tail moves before the bytes change; pairs with still_there(). */
+	smp_wmb();
+	return true;
+}
+
+static noinline void drop(struct sb_ring *ring, u64 end)
+{
+	raw_write_seqcount_begin(&ring->seq);
+	ring->head.dropped++;
+	ring->last_loss = end;
+	raw_write_seqcount_end(&ring->seq);
+}
+
+/* Returns the end time that the record got: times never fall within a ring. */
+u64 sb_ring_write(const struct sb_call *call, const void *facts, u32 facts_size, u64 end)
+{
+	struct sb_ring *ring = this_cpu_ptr(&sb_rings);
+	u32 size = sizeof(struct sb_record) + facts_size;
+	struct sb_record *record;
+
+	end = max(end, ring->latest);
+	/* Acquire the buffer that a resize put in place during the pause. */
+	if (unlikely(smp_load_acquire(&ring->paused)) ||
+	    (unlikely(ring->head.pos + size > ring->tail + ring->size) && !make_room(ring, size))) {
+		drop(ring, end);
+		return end;
+	}
+
+	record = ring->data + ring->head_offset;
+	record->seq = ring->head.seq;
+	record->dropped = ring->head.dropped;
+	record->end = end;
+	record->size = size;
+	record->cpu = ring->cpu;
+	record->call = *call;
+	if (facts_size)
+		memcpy(record->facts, facts, facts_size);
+
+	ring->head_offset += size;
+	if (unlikely(ring->head_offset >= ring->size))
+		ring->head_offset -= ring->size;
+
+	/* This also orders the record before the head that announces it. */
+	raw_write_seqcount_begin(&ring->seq);
+	ring->head.pos += size;
+	ring->head.seq++;
+	ring->latest = end;
+	raw_write_seqcount_end(&ring->seq);
+
+	if (unlikely(ring->head.pos >= ring->wake_at)) {
+		ring->wake_at = ring->head.pos + ring->size / WAKE_SHARE;
+		/* A missed wake-up is made good by trace_pipe's tick. */
+		if (waitqueue_active(&sb_ring_readers))
+			irq_work_queue(&wake_work);
+	}
+	return end;
+}
+
+void sb_ring_marks(const struct sb_ring *ring, struct sb_marks *marks)
+{
+	unsigned int seq;
+
+	do {
+		seq = raw_read_seqcount_begin(&ring->seq);
+		marks->head = ring->head;
+		marks->tail = ring->tail;
+		marks->evicted = ring->evicted;
+		marks->latest = ring->latest;
+		marks->last_loss = ring->last_loss;
+	} while (read_seqcount_retry(&ring->seq, seq));
+}
+
+static bool still_there(const struct sb_ring *ring, u64 pos)
+{
+	/* Had we read any newer byte, we see the newer tail; see make_room(). */
+	smp_rmb();
+	return READ_ONCE(ring->tail) <= pos;
+}
+
+/* Move @pos on to the first record that survives before @limit, and get its end time. */
+bool sb_ring_peek(const struct sb_ring *ring, u64 *pos, u64 limit, u64 *end)
+{
+	do {
+		*pos = max_t(u64, *pos, READ_ONCE(ring->tail));
+		if (*pos >= limit)
+			return false;
+		*end = READ_ONCE(record_at(ring, *pos)->end);
+	} while (!still_there(ring, *pos));
+	return true;
+}
+
+/* Copy the record at @pos into SB_RECORD_MAX bytes; false if it was overwritten. */
+bool sb_ring_read(const struct sb_ring *ring, u64 pos, struct sb_record *record)
+{
+	const struct sb_record *source = record_at(ring, pos);
+
+	memcpy(record, source, min_t(size_t, READ_ONCE(source->size), SB_RECORD_MAX));
+	return still_there(ring, pos);
+}
+
+/*
+ * Fill @to, which has a buffer and no users, with the newest unconsumed records
+ * that fit and that ended by @horizon. They keep their positions, so a cursor
+ * is good in either ring.
+ */
+void sb_ring_copy(struct sb_ring *to, const struct sb_ring *from, const struct sb_marks *marks,
+		  u64 horizon)
+{
+	u64 pos = max(marks->tail, from->consumed.pos), next = pos, end;
+
+	to->head = marks->head;
+	to->last_loss = marks->last_loss;
+	to->consumed = from->consumed;
+	to->tail = pos;
+	to->evicted = max(marks->evicted, from->consumed.seq);
+
+	while (sb_ring_peek(from, &pos, to->head.pos, &end)) {
+		struct sb_record header = *record_at(from, pos);
+
+		if (!still_there(from, pos))
+			continue;
+		if (pos != next) {
+			/* The writer overtook us, and a ring has no holes. */
+			to->tail = pos;
+			to->evicted = header.seq;
+			to->last_loss = max(to->last_loss, end);
+			next = pos;
+		}
+		if (end > horizon) {
+			to->head = (struct sb_cursor){ pos, header.seq, header.dropped };
+			break;
+		}
+		if (to->head.pos - pos > to->size) {
+			to->tail = pos + header.size;
+			to->evicted = header.seq + 1;
+			to->last_loss = max(to->last_loss, end);
+		} else if (!sb_ring_read(from, pos, record_at(to, pos))) {
+			continue;
+		}
+		pos += header.size;
+		next = pos;
+		cond_resched();
+	}
+	if (next != to->head.pos) {
+		to->tail = to->head.pos;
+		to->evicted = to->head.seq;
+		to->last_loss = max(to->last_loss, marks->latest);
+	}
+}
+
+/* Call when no probe can run any more. */
+void sb_ring_sync(void)
+{
+	irq_work_sync(&wake_work);
+}

@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "table.h"
+#include "types/futex.h"
+#include "types/ioctl.h"
+#include "types/scalar.h"
+
+#define SB_NUMBER(abi, nr, call) \
+	[(abi) * SB_IDS_PER_ABI + (nr)] = { .name = SB_TEXT(call) },
+
+struct sb_syscall sb_syscalls[SB_NR_IDS] __ro_after_init = {
+#include "syscall_numbers.h"
+};
+
+static const struct sb_row *const subjects[] = {
+	sb_file_rows,
+	sb_futex_rows,
+	sb_process_rows,
+	sb_sched_rows,
+	sb_signal_rows,
+};
+
+static const struct sb_row undecoded =
+	SB_ROW(undecoded, 0, sb_long,
+	       SB_ARG(arg0, sb_hex), SB_ARG(arg1, sb_hex), SB_ARG(arg2, sb_hex),
+	       SB_ARG(arg3, sb_hex), SB_ARG(arg4, sb_hex), SB_ARG(arg5, sb_hex));
+
+/* Rows that this kernel has no number for count too. */
+bool sb_any_row(bool (*test)(const struct sb_row *row, const void *arg), const void *arg)
+{
+	const struct sb_row *row;
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(subjects); i++)
+		for (row = subjects[i]; row->name; row++)
+			if (test(row, arg))
+				return true;
+	return false;
+}
+
+/* The id, or that of the numbers out of range. */
+unsigned int sb_syscall_named(const char *name, bool is_32bit)
+{
+	unsigned int id = sb_syscall_id(0, is_32bit), last = id + SB_OUT_OF_RANGE;
+
+	while (id < last && (!sb_syscalls[id].name.len || strcmp(sb_syscalls[id].name.chars, name)))
+		id++;
+	return id;
+}
+
+static bool may_capture(const struct sb_type *type)
+{
+	if (type && type->select)
+		return !(type->flags & SB_NO_FACTS);
+	return type && (type->capture || type->capture_out);
+}
+
+static void bind(struct sb_syscall *syscall, const struct sb_row *row)
+{
+	unsigned int slot;
+
+	syscall->row = row;
+	syscall->flags = row->flags;
+	syscall->capturing = 0;
+	for (slot = 0; slot <= SB_RESULT; slot++)
+		if (may_capture(sb_slot_type(row, slot)))
+			syscall->capturing |= BIT(slot);
+}
+
+static bool bind_by_name(const struct sb_row *row, const void *unused)
+{
+	struct sb_syscall *native = &sb_syscalls[sb_syscall_named(row->name, false)];
+	struct sb_syscall *compat = &sb_syscalls[sb_syscall_named(row->name, true)];
+
+	if (native->name.len && !(row->flags & SB_ONLY_32BIT))
+		bind(native, row);
+	if (compat->name.len && !(compat->flags & SB_ONLY_32BIT))
+		bind(compat, row);
+	return false;
+}
+
+void sb_syscalls_init(void)
+{
+	unsigned int id;
+
+	for (id = 0; id < SB_NR_IDS; id++)
+		bind(&sb_syscalls[id], &undecoded);
+	sb_any_row(bind_by_name, NULL);
+	sb_ioctl_init();
+}
+
+unsigned int sb_nr_ops(void)
+{
+	return SB_NR_FUTEX_OPS + sb_nr_ioctls;
+}
+
+/* Only for a row with SB_FUTEX_OPS or SB_IOCTL_OPS. */
+unsigned int sb_op_of(struct sb_view *view)
+{
+	unsigned int op;
+
+	if (sb_syscalls[view->call->id].flags & SB_IOCTL_OPS)
+		return SB_NR_FUTEX_OPS + sb_ioctl_index(view);
+	op = view->call->args[1] & SB_FUTEX_OP_NUMBER;
+	return op < SB_NR_FUTEX_OPS ? op : sb_nr_ops();
+}
+
+const char *sb_op_name(unsigned int op)
+{
+	if (op < SB_NR_FUTEX_OPS)
+		return sb_futex_ops[op].text.chars;
+	return sb_ioctl_name(op - SB_NR_FUTEX_OPS);
+}

@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Every syscall number of every ABI has an id, and every id has a row. */
+#ifndef SB_TABLE_H
+#define SB_TABLE_H
+
+#include <linux/nospec.h>
+#include <asm/unistd.h>
+
+#include "row.h"
+
+/* The last id of each ABI stands for all numbers that are out of range. */
+#define SB_OUT_OF_RANGE		NR_syscalls
+#define SB_IDS_PER_ABI		(SB_OUT_OF_RANGE + 1)
+#define SB_NR_IDS		(2 * SB_IDS_PER_ABI)
+
+struct sb_syscall {
+	const struct sb_row *row;
+	struct sb_text name;	/* empty if the kernel has no such call */
+	u32 flags;		/* the row's */
+	u8 capturing;		/* the slots whose types may capture something */
+};
+
+extern struct sb_syscall sb_syscalls[SB_NR_IDS];
+
+/* @nr comes straight from the program. */
+static inline unsigned int sb_syscall_id(unsigned int nr, bool is_32bit)
+{
+	nr = array_index_nospec(min_t(unsigned int, nr, SB_OUT_OF_RANGE), SB_IDS_PER_ABI);
+	return is_32bit ? nr + SB_IDS_PER_ABI : nr;
+}
+
+static inline const struct sb_type *sb_slot_type(const struct sb_row *row, unsigned int slot)
+{
+	return slot < SB_NR_ARGS ? row->args[slot].type : row->result;
+}
+
+/* The type in force for @slot of the viewed call, or NULL if it is hidden. */
+static inline const struct sb_type *sb_open_slot(struct sb_view *view, const struct sb_row *row,
+						 unsigned int slot)
+{
+	view->slot = slot;
+	return sb_resolve(view, sb_slot_type(row, slot));
+}
+
+void sb_syscalls_init(void);
+bool sb_any_row(bool (*test)(const struct sb_row *row, const void *arg), const void *arg);
+unsigned int sb_syscall_named(const char *name, bool is_32bit);
+
+/* The operations of futex and ioctl, numbered together. sb_nr_ops() is an unknown one. */
+unsigned int sb_nr_ops(void);
+unsigned int sb_op_of(struct sb_view *view);
+const char *sb_op_name(unsigned int op);
+
+#endif

@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Writing text. printf would cost more than all the rest of a line together. */
+#ifndef SB_TEXT_H
+#define SB_TEXT_H
+
+#include <linux/minmax.h>
+#include <linux/string.h>
+#include <linux/types.h>
+
+/* A string that knows its length. */
+struct sb_text {
+	const char *chars;
+	size_t len;
+};
+
+#define SB_TEXT(literal)	{ literal, sizeof(literal) - 1 }
+
+/*
+ * A buffer has this many bytes beyond @end, so that a short write needs only
+ * to begin in bounds. Text that reached @end was cut.
+ */
+#define SB_OUT_SLACK		64
+
+struct sb_out {
+	char *pos;
+	char *end;
+};
+
+/* Where the bytes stand, which decides what could forge a field. */
+enum sb_escape {
+	SB_ESCAPE_STRING = 1,
+	SB_ESCAPE_PATH = 2,	/* inside <> */
+	SB_ESCAPE_NAME = 4,	/* of a thread or a symbol */
+};
+
+static inline char *sb_out_short(const struct sb_out *out)
+{
+	return min(out->pos, out->end);
+}
+
+static inline void sb_putc(struct sb_out *out, char c)
+{
+	char *pos = sb_out_short(out);
+
+	*pos = c;
+	out->pos = pos + 1;
+}
+
+void sb_put_long(struct sb_out *out, const void *bytes, size_t len);
+
+static __always_inline void sb_put(struct sb_out *out, const void *bytes, size_t len)
+{
+	if (__builtin_constant_p(len) && len <= SB_OUT_SLACK) {
+		char *pos = sb_out_short(out);
+
+		memcpy(pos, bytes, len);
+		out->pos = pos + len;
+	} else {
+		sb_put_long(out, bytes, len);
+	}
+}
+
+static __always_inline void sb_puts(struct sb_out *out, const char *string)
+{
+	sb_put(out, string, __builtin_strlen(string));
+}
+
+static inline void sb_put_text(struct sb_out *out, struct sb_text text)
+{
+	sb_put_long(out, text.chars, text.len);
+}
+
+void sb_put_unsigned(struct sb_out *out, u64 value);
+void sb_put_signed(struct sb_out *out, s64 value);
+void sb_put_hex_digits(struct sb_out *out, u64 value, unsigned int digits);
+void sb_put_hex(struct sb_out *out, u64 value);
+void sb_put_address(struct sb_out *out, u64 value);
+void sb_put_ms(struct sb_out *out, u64 ns, unsigned int width);
+__printf(2, 3) void sb_printf(struct sb_out *out, const char *format, ...);
+
+void sb_put_escaped(struct sb_out *out, const void *bytes, size_t len, enum sb_escape where);
+void sb_put_quoted(struct sb_out *out, const void *bytes, size_t len, bool cut);
+void sb_put_comm(struct sb_out *out, const char *comm);
+
+#endif

@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "capture.h"
+
+/* On a retry, what was read at entry stands. */
+static struct sb_fact *from_entry(struct sb_capture *cap, enum sb_fact_kind kind, u64 key)
+{
+	return cap->retrying ? (struct sb_fact *)sb_fact(&cap->view, kind, key) : NULL;
+}
+
+static void note_miss(struct sb_capture *cap)
+{
+	if (!(cap->view.slot & SB_OUTPUT))
+		cap->missed |= BIT(cap->view.slot);
+}
+
+struct sb_fact *sb_fact_begin(struct sb_capture *cap, enum sb_fact_kind kind, u64 key, size_t len)
+{
+	struct sb_fact *fact = cap->buffer + cap->view.size;
+
+	if (len > cap->capacity || cap->view.size + sb_fact_size(len) > cap->capacity ||
+	    from_entry(cap, kind, key))
+		return NULL;
+	*fact = (struct sb_fact){ .key = key, .len = len, .kind = kind, .slot = cap->view.slot };
+	return fact;
+}
+
+struct sb_fact *sb_capture_bytes(struct sb_capture *cap, enum sb_fact_kind kind, u64 key,
+				 const void *bytes, size_t len)
+{
+	struct sb_fact *fact = sb_fact_begin(cap, kind, key, len);
+
+	if (fact) {
+		memcpy(fact->data, bytes, len);
+		sb_fact_commit(cap, fact);
+	}
+	return fact;
+}
+
+bool sb_peek(struct sb_capture *cap, void *to, u64 address, size_t len)
+{
+	if (!address)
+		return false;
+	if (!copy_from_user_nofault(to, sb_user(address), len))
+		return true;
+	note_miss(cap);
+	return false;
+}
+
+struct sb_fact *sb_capture_memory(struct sb_capture *cap, u64 address, size_t len)
+{
+	struct sb_fact *fact = sb_fact_begin(cap, SB_FACT_MEMORY, address, len);
+
+	if (!fact)
+		return from_entry(cap, SB_FACT_MEMORY, address);
+	if (!sb_peek(cap, fact->data, address, len))
+		return NULL;
+	sb_fact_commit(cap, fact);
+	return fact;
+}
+
+/* Of @len bytes we can decode @known. The fact is cut unless the rest is zero. */
+struct sb_fact *sb_capture_extensible(struct sb_capture *cap, u64 address, u64 len, size_t known)
+{
+	struct sb_fact *fact = sb_capture_memory(cap, address, min_t(u64, len, known));
+
+	if (fact && len > known) {
+		pagefault_disable();
+		fact->cut = len > PAGE_SIZE ||
+			    check_zeroed_user(sb_user(address + known), len - known) != 1;
+		pagefault_enable();
+	}
+	return fact;
+}
+
+struct sb_fact *sb_capture_string_as(struct sb_capture *cap, u64 key, u64 address, size_t max)
+{
+	/* One byte more tells a string that fits from one that was cut. */
+	size_t room = min(max + 1, sb_capture_room(cap));
+	struct sb_fact *fact;
+	long len;
+
+	if (!address || !room)
+		return NULL;
+	fact = sb_fact_begin(cap, SB_FACT_STRING, key, room);
+	if (!fact)
+		return from_entry(cap, SB_FACT_STRING, key);
+
+	pagefault_disable();
+	len = strncpy_from_user(fact->data, sb_user(address), room);
+	pagefault_enable();
+	if (len < 0) {
+		note_miss(cap);
+		return NULL;
+	}
+	fact->cut = len == room;
+	fact->len = len - fact->cut;
+	sb_fact_commit(cap, fact);
+	return fact;
+}

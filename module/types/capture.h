@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * How a type copies facts. All of it runs in the traced task with preemption
+ * off: nothing may sleep, allocate or fault a page in.
+ */
+#ifndef SB_CAPTURE_H
+#define SB_CAPTURE_H
+
+#include <linux/mm.h>
+#include <linux/uaccess.h>
+
+#include "record.h"
+
+struct sb_capture {
+	struct sb_view view;	/* the facts so far */
+	void *buffer;		/* the same, to append to */
+	u32 capacity;
+	u8 missed;		/* slots with input that could not be read */
+	bool retrying;		/* at exit, reading that input again */
+	bool returning;		/* at exit, looking for output */
+};
+
+static inline const void __user *sb_user(u64 address)
+{
+	return u64_to_user_ptr(untagged_addr(address));
+}
+
+/* The most that the next fact can hold. */
+static inline size_t sb_capture_room(const struct sb_capture *cap)
+{
+	size_t used = cap->view.size + sizeof(struct sb_fact);
+
+	return used < cap->capacity ? cap->capacity - used : 0;
+}
+
+/* Begin a fact, fill its data, then commit it; or just abandon it. */
+struct sb_fact *sb_fact_begin(struct sb_capture *cap, enum sb_fact_kind kind, u64 key, size_t len);
+
+static inline void sb_fact_commit(struct sb_capture *cap, const struct sb_fact *fact)
+{
+	cap->view.size += sb_fact_size(fact->len);
+}
+
+/* These return NULL if the memory cannot be read or the record is full. */
+struct sb_fact *sb_capture_bytes(struct sb_capture *cap, enum sb_fact_kind kind, u64 key,
+				 const void *bytes, size_t len);
+struct sb_fact *sb_capture_memory(struct sb_capture *cap, u64 address, size_t len);
+struct sb_fact *sb_capture_extensible(struct sb_capture *cap, u64 address, u64 len, size_t known);
+struct sb_fact *sb_capture_string_as(struct sb_capture *cap, u64 key, u64 address, size_t max);
+
+static inline struct sb_fact *sb_capture_string(struct sb_capture *cap, u64 address, size_t max)
+{
+	return sb_capture_string_as(cap, address, address, max);
+}
+
+static inline void sb_capture_number(struct sb_capture *cap, u64 key, u64 number)
+{
+	sb_capture_bytes(cap, SB_FACT_NUMBER, key, &number, sizeof(number));
+}
+
+/* Read user memory without keeping it. */
+bool sb_peek(struct sb_capture *cap, void *to, u64 address, size_t len);
+
+#endif

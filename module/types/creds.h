@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef SB_CREDS_H
+#define SB_CREDS_H
+
+#include "type.h"
+
+extern const struct sb_type sb_cap_header, sb_cap_data_in, sb_cap_data_out;
+
+#endif

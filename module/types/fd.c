@@ -1,0 +1,160 @@
+// SPDX-License-Identifier: GPL-2.0
+/* File descriptors, with what they referred to as of the call. */
+#include <linux/dcache.h>
+#include <linux/fcntl.h>
+#include <linux/file.h>
+
+#include "compat.h"
+#include "fd.h"
+
+static struct sb_fact *begin_file(struct sb_capture *cap, int fd, const struct inode *inode,
+				  enum sb_file_kind kind, size_t len)
+{
+	struct sb_fact *fact = sb_fact_begin(cap, SB_FACT_FILE, fd, sizeof(struct sb_file) + len);
+
+	if (fact)
+		*(struct sb_file *)fact->data = (struct sb_file){
+			.rdev = inode ? inode->i_rdev : 0,
+			.mode = inode ? inode->i_mode : S_IFDIR,
+			.kind = kind,
+		};
+	return fact;
+}
+
+static void capture_path(struct sb_capture *cap, int fd, const struct path *path,
+			 const struct inode *inode)
+{
+	size_t room = min_t(size_t, sb_capture_room(cap), sizeof(struct sb_file) + PATH_MAX);
+	struct sb_fact *fact;
+	char *name, *found;
+
+	if (room <= sizeof(struct sb_file))
+		return;
+	room -= sizeof(struct sb_file);
+	fact = begin_file(cap, fd, inode, SB_FILE_PATH, room);
+	if (!fact)
+		return;
+
+	/* d_path() fills the buffer from its end. */
+	name = ((struct sb_file *)fact->data)->name;
+	found = d_path(path, name, room);
+	fact->cut = IS_ERR(found);
+	fact->len = sizeof(struct sb_file);
+	if (!fact->cut) {
+		size_t len = strlen(found);
+
+		memmove(name, found, len);
+		fact->len += len;
+	}
+	sb_fact_commit(cap, fact);
+}
+
+static void capture_pidfd(struct sb_capture *cap, int fd, const struct inode *inode,
+			  struct pid *pid)
+{
+	struct sb_fact *fact = begin_file(cap, fd, inode, SB_FILE_PIDFD, sizeof(struct sb_pidfd));
+	struct sb_pidfd *pidfd;
+
+	if (!fact)
+		return;
+	pidfd = (struct sb_pidfd *)((struct sb_file *)fact->data)->name;
+	rcu_read_lock();
+	pidfd->nr = pid_vnr(pid);
+	pidfd->alive = sb_name_pid(pid, &pidfd->name);
+	rcu_read_unlock();
+	sb_fact_commit(cap, fact);
+}
+
+/* The reference ends here: one held across the call would change what close() does. */
+static void capture_fd(struct sb_capture *cap, const struct sb_type *type, u64 fd)
+{
+	struct file *file = (int)fd < 0 ? NULL : fget_raw(fd);
+	struct pid *pid;
+
+	if (!file)
+		return;
+	pid = sb_pidfd_pid(file);
+	if (pid)
+		capture_pidfd(cap, fd, file_inode(file), pid);
+	else
+		capture_path(cap, fd, &file->f_path, file_inode(file));
+	fput(file);
+}
+
+/* As getcwd() does it: under RCU with no reference, since dropping one can sleep. */
+void sb_capture_cwd(struct sb_capture *cap)
+{
+	struct fs_struct *fs = current->fs;
+	struct path cwd;
+	unsigned int seq;
+
+	rcu_read_lock();
+	do {
+		seq = raw_read_seqcount_begin(sb_fs_seqcount(fs));
+		cwd = fs->pwd;
+	} while (read_seqcount_retry(sb_fs_seqcount(fs), seq));
+	capture_path(cap, AT_FDCWD, &cwd, NULL);
+	rcu_read_unlock();
+}
+
+static void capture_dirfd(struct sb_capture *cap, const struct sb_type *type, u64 fd)
+{
+	u64 path = sb_slot_value(&cap->view, cap->view.slot + 1);
+	char first;
+
+	if (fd != AT_FDCWD)
+		capture_fd(cap, type, fd);
+	else if (copy_from_user_nofault(&first, sb_user(path), 1) || first != '/')
+		sb_capture_cwd(cap);
+}
+
+static void print_file(struct sb_printer *p, u64 fd)
+{
+	const struct sb_fact *fact = sb_fact(&p->view, SB_FACT_FILE, fd);
+	const struct sb_pidfd *pidfd;
+	const struct sb_file *file;
+
+	if (!fact)
+		return;
+	file = sb_file_of(fact);
+	sb_putc(&p->out, '<');
+	if (fact->cut) {
+		sb_puts(&p->out, "...");
+	} else if (file->kind == SB_FILE_PIDFD) {
+		pidfd = (const struct sb_pidfd *)file->name;
+		sb_puts(&p->out, "pidfd:");
+		sb_print_named_pid(p, pidfd->nr, pidfd->alive ? &pidfd->name : NULL);
+	} else {
+		sb_put_escaped(&p->out, file->name, sb_file_name_len(fact), SB_ESCAPE_PATH);
+	}
+	sb_putc(&p->out, '>');
+}
+
+static void print_fd(struct sb_printer *p, const struct sb_type *type, u64 fd)
+{
+	sb_put_signed(&p->out, fd);
+	print_file(p, fd);
+}
+
+static void print_dirfd(struct sb_printer *p, const struct sb_type *type, u64 fd)
+{
+	u8 next = p->view.slot + 1;
+	const struct sb_fact *path;
+
+	if (fd != AT_FDCWD) {
+		print_fd(p, type, fd);
+		return;
+	}
+	sb_puts(&p->out, "AT_FDCWD");
+	/* A path that was unreadable at entry may have turned out absolute. */
+	path = sb_fact_in(&p->view, next, SB_FACT_STRING, sb_slot_value(&p->view, next));
+	if (!path || !path->len || path->data[0] != '/')
+		print_file(p, fd);
+}
+
+#define FD(name)	.capture = capture_##name, .print = print_##name, SB_SIZE(int), \
+			.flags = SB_SIGNED | SB_KEEP_ZERO
+
+const struct sb_type sb_fd = { FD(fd) };
+const struct sb_type sb_dirfd = { FD(dirfd) };
+const struct sb_type sb_fd_out = { SB_OUT(sb_fd) };

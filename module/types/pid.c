@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Pids, named as of the call, in the caller's namespace. */
+#include <linux/pid_namespace.h>
+
+#include "exited.h"
+#include "pid.h"
+
+static bool in_namespace(void)
+{
+	return task_pid(current)->level;
+}
+
+/* Call under RCU. False if @pid has no task, as a group whose leader has gone. */
+bool sb_name_pid(struct pid *pid, struct sb_task_name *name)
+{
+	const struct task_struct *task = pid_task(pid, PIDTYPE_PID);
+
+	if (!task)
+		return false;
+	/* A rename may tear it, as in /proc; a lock here would be shared. */
+	data_race(memcpy(name->comm, task->comm, TASK_COMM_LEN));
+	name->host_pid = pid_nr(pid);
+	name->host_tgid = task->tgid;
+	name->in_namespace = in_namespace();
+	return true;
+}
+
+static void capture_name(struct sb_capture *cap, s64 nr, bool maybe_reaped)
+{
+	struct sb_task_name *name;
+	struct sb_fact *fact;
+	bool found;
+
+	if (nr <= 0 || nr > PID_MAX_LIMIT)
+		return;
+	fact = sb_fact_begin(cap, SB_FACT_TASK, nr, sizeof(*name));
+	if (!fact)
+		return;
+	name = (struct sb_task_name *)fact->data;
+
+	rcu_read_lock();
+	found = sb_name_pid(find_vpid(nr), name);
+	rcu_read_unlock();
+	if (!found && maybe_reaped) {
+		found = sb_exited_name(task_active_pid_ns(current), nr, name);
+		name->in_namespace = in_namespace();
+	}
+	if (found)
+		sb_fact_commit(cap, fact);
+}
+
+static void capture_pid(struct sb_capture *cap, const struct sb_type *type, u64 nr)
+{
+	capture_name(cap, nr, false);
+}
+
+static void capture_pid_or_group(struct sb_capture *cap, const struct sb_type *type, u64 nr)
+{
+	if (nr != -1)
+		capture_name(cap, abs((s64)nr), false);
+}
+
+static void capture_child(struct sb_capture *cap, const struct sb_type *type, u64 nr)
+{
+	capture_name(cap, nr, true);
+}
+
+void sb_print_named_pid(struct sb_printer *p, int nr, const struct sb_task_name *name)
+{
+	sb_put_signed(&p->out, nr);
+	if (!name)
+		return;
+	sb_puts(&p->out, " (");
+	sb_put_comm(&p->out, name->comm);
+	if (name->in_namespace) {
+		sb_puts(&p->out, ", host ");
+		sb_put_unsigned(&p->out, name->host_pid);
+	}
+	sb_putc(&p->out, ')');
+}
+
+static void print_pid(struct sb_printer *p, const struct sb_type *type, u64 nr)
+{
+	const struct sb_fact *fact = sb_fact(&p->view, SB_FACT_TASK, abs((s64)nr));
+
+	sb_print_named_pid(p, nr, fact ? (const void *)fact->data : NULL);
+}
+
+#define PID(how, more)	.capture = (how), .print = print_pid, SB_SIZE(pid_t), \
+			.flags = SB_SIGNED | (more)
+
+const struct sb_type sb_pid = { PID(capture_pid, 0) };
+const struct sb_type sb_pgid = { PID(capture_pid, SB_GROUP) };
+const struct sb_type sb_pid_or_group = { PID(capture_pid_or_group, SB_SIGNED_GROUP) };
+const struct sb_type sb_child_pid = { PID(capture_child, 0) };

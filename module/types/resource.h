@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef SB_RESOURCE_H
+#define SB_RESOURCE_H
+
+#include "type.h"
+
+extern const struct sb_type sb_rusage, sb_resource, sb_rlimit64_in, sb_rlimit64_out;
+
+#endif

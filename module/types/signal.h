@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef SB_SIGNAL_H
+#define SB_SIGNAL_H
+
+#include "type.h"
+
+extern const struct sb_type sb_signal, sb_sigset, sb_errno;
+extern const struct sb_type sb_siginfo, sb_siginfo_in, sb_siginfo_out;
+/* Only the members that waitid() fills. */
+extern const struct sb_type sb_wait_siginfo;
+extern const struct sb_type sb_pidfd_signal_flags;
+
+#endif

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef SB_STRING_H
+#define SB_STRING_H
+
+#include "type.h"
+
+/* A path is what the paths filter looks at; it is relative to an sb_dirfd just before it. */
+extern const struct sb_type sb_string, sb_path;
+/* A member that is an array of characters, ended by a NUL or by its size. */
+extern const struct sb_type sb_chars;
+
+void sb_capture_text(struct sb_capture *cap, const struct sb_type *type, u64 address);
+void sb_print_string(struct sb_printer *p, const struct sb_type *type, u64 address);
+
+#endif

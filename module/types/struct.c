@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Structs and arrays in captured memory. */
+#include "type.h"
+
+/* Returns the member's type, or NULL if it is not shown. A bit-field is moved to @bits. */
+static const struct sb_type *open_member(struct sb_view *view, const struct sb_member *member,
+					 struct sb_bytes whole, struct sb_bytes *mem, u64 *bits)
+{
+	u32 offset = member->offset[view->is_32bit], size = member->size[view->is_32bit];
+
+	if (offset >= whole.len || !size)
+		return NULL;
+	*mem = (struct sb_bytes){ whole.data + offset, min(size, whole.len - offset) };
+	if (member->bits) {
+		*bits = sb_load(*mem, 0, size) >> member->shift & GENMASK_ULL(member->bits - 1, 0);
+		*mem = (struct sb_bytes){ bits, sizeof(*bits) };
+	}
+	if (member->optional && !memchr_inv(mem->data, 0, mem->len))
+		return NULL;
+	return sb_resolve(view, member->select ? member->select(view, whole) : member->type);
+}
+
+void sb_capture_struct(struct sb_capture *cap, const struct sb_type *type, struct sb_bytes whole)
+{
+	const struct sb_member *member;
+
+	for (member = type->members; member->name.len; member++) {
+		const struct sb_type *kind = member->type;
+		struct sb_bytes mem;
+		u64 bits;
+
+		if (!member->select && !kind->select && !kind->capture && !kind->capture_out &&
+		    !kind->capture_mem)
+			continue;
+		kind = open_member(&cap->view, member, whole, &mem, &bits);
+		if (kind)
+			sb_capture_mem(cap, kind, mem);
+	}
+}
+
+void sb_print_struct(struct sb_printer *p, const struct sb_type *type, struct sb_bytes whole)
+{
+	const struct sb_member *member;
+	bool first = true;
+
+	sb_putc(&p->out, '{');
+	for (member = type->members; member->name.len; member++) {
+		const struct sb_type *kind;
+		struct sb_bytes mem;
+		u64 bits;
+
+		kind = open_member(&p->view, member, whole, &mem, &bits);
+		if (!kind)
+			continue;
+		if (!first)
+			sb_putc(&p->out, ',');
+		first = false;
+		sb_putc(&p->out, ' ');
+		sb_put_text(&p->out, kind->label.len ? kind->label : member->name);
+		sb_puts(&p->out, ": ");
+		sb_print_mem(p, kind, mem);
+	}
+	if (whole.cut)
+		sb_puts(&p->out, first ? " ..." : ", ...");
+	sb_puts(&p->out, " }");
+}
+
+void sb_capture_array(struct sb_capture *cap, const struct sb_type *type, struct sb_bytes mem)
+{
+	u32 size = sb_sizeof(&cap->view, type->target), at;
+
+	for (at = 0; at + size <= mem.len; at += size)
+		sb_capture_mem(cap, type->target, (struct sb_bytes){ mem.data + at, size });
+}
+
+void sb_print_array(struct sb_printer *p, const struct sb_type *type, struct sb_bytes mem)
+{
+	u32 size = sb_sizeof(&p->view, type->target), at;
+
+	sb_putc(&p->out, '[');
+	for (at = 0; at + size <= mem.len; at += size) {
+		if (at)
+			sb_puts(&p->out, ", ");
+		sb_print_mem(p, type->target, (struct sb_bytes){ mem.data + at, size });
+	}
+	if (mem.cut)
+		sb_puts(&p->out, at ? ", ..." : "...");
+	sb_putc(&p->out, ']');
+}

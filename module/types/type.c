@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What every kind of type has in common. */
+#include "type.h"
+
+void sb_capture(struct sb_capture *cap, const struct sb_type *type, u64 value)
+{
+	value = sb_narrow(&cap->view, type, value);
+	if (cap->returning && type->capture_out)
+		type->capture_out(cap, type, value);
+	else if (!cap->returning && type->capture)
+		type->capture(cap, type, value);
+}
+
+/* A number in @mem. Bytes beyond its end are zero, as they are to copy_struct_from_user(). */
+u64 sb_load(struct sb_bytes mem, size_t offset, size_t size)
+{
+	__le64 value = 0;
+
+	BUILD_BUG_ON(IS_ENABLED(CONFIG_CPU_BIG_ENDIAN));
+	if (offset < mem.len)
+		memcpy(&value, mem.data + offset, min3(size, mem.len - offset, sizeof(value)));
+	return le64_to_cpu(value);
+}
+
+static u64 load_number(const struct sb_type *type, struct sb_bytes mem)
+{
+	u64 value = sb_load(mem, 0, mem.len);
+
+	if (type->flags & SB_SIGNED && mem.len && mem.len < sizeof(value))
+		return sign_extend64(value, mem.len * BITS_PER_BYTE - 1);
+	return value;
+}
+
+void sb_capture_mem(struct sb_capture *cap, const struct sb_type *type, struct sb_bytes mem)
+{
+	if (type->capture_mem)
+		type->capture_mem(cap, type, mem);
+	else if (type->capture || type->capture_out)
+		sb_capture(cap, type, load_number(type, mem));
+}
+
+void sb_print_mem(struct sb_printer *p, const struct sb_type *type, struct sb_bytes mem)
+{
+	if (type->print_mem)
+		type->print_mem(p, type, mem);
+	else
+		sb_print(p, type, load_number(type, mem));
+}
+
+bool sb_fact_number(struct sb_view *view, u64 key, u64 *number)
+{
+	const struct sb_fact *fact = sb_fact(view, SB_FACT_NUMBER, key);
+
+	if (fact)
+		*number = *(const u64 *)fact->data;
+	return fact;
+}
+
+const struct sb_type *sb_choose(struct sb_view *view, const struct sb_type *type)
+{
+	u32 key = view->call->args[type->key_slot] & type->key_mask;
+	const struct sb_choice *choice;
+
+	for (choice = type->choices; choice->valid; choice++)
+		if (choice->key == key)
+			return choice->type;
+	return type->otherwise;
+}

@@ -1,0 +1,89 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# Boot a guest, run one command in it, and judge how the kernel took it.
+
+SPLAT='WARNING:|BUG:|Oops|UBSAN:|Kernel panic|Call Trace:|INFO: (task|rcu)|detected stall'
+
+make_initramfs()
+{
+	local kernel=$1 root=$2/initramfs module n=10
+
+	mkdir -p "$root"/{bin,modules}
+	cp /bin/busybox "$root/bin"
+	ln -s busybox "$root/bin/sh"
+	install "$TOP/scripts/guest/init" "$root"
+	modprobe -d "$kernel/root" -S "$(<"$kernel/release")" -a --show-depends \
+		virtio_pci virtio_console 9pnet_virtio 9p overlay 2>/dev/null |
+		awk '$1 == "insmod" && !seen[$2]++ { print $2 }' |
+		while read -r module; do
+			xz -dcf "$module" >"$root/modules/$n.ko"
+			n=$((n + 1))
+		done
+	(cd "$root" && find . | cpio --quiet -o -H newc -R 0:0) >"$2/initramfs.cpio"
+}
+
+# Some virtual machines offer a /dev/kvm that cannot run a stock kernel.
+accelerator()
+{
+	if [[ -w /dev/kvm ]] && grep -qwE 'vmx|svm' /proc/cpuinfo; then
+		echo "-accel kvm -cpu host"
+	else
+		echo "-accel tcg"
+	fi
+}
+
+# The first fault, if any, in the words of a sentence about the guest.
+find_fault()
+{
+	local job=$1 qemu_status=$2
+
+	if grep -aqE "$SPLAT" "$job/console"; then
+		grep -aE -m1 -A60 "$SPLAT" "$job/console" >&2
+		echo "had a kernel warning or oops"
+	elif ((qemu_status == 124 || qemu_status == 137)); then
+		echo "timed out"
+	elif [[ ! -s $job/status ]]; then
+		tail -n 20 "$job/console" >&2
+		echo "ended without a word"
+	elif [[ -s $job/leaks ]]; then
+		cat "$job/leaks" >&2
+		echo "leaked memory"
+	fi
+}
+
+# run_guest KERNEL_DIR MODULE SECONDS COMMAND: COMMAND's output and status, or 125 after a
+# fault. GUEST_QEMU replaces the accelerator and the CPUs; GUEST_APPEND adds boot options.
+run_guest()
+{
+	local kernel=$1 module=$2 seconds=$3 job machine fault status=0
+	local share=local,security_model=none,multidevs=remap
+
+	need_packages qemu-system-x86 busybox-static cpio
+	job=$(mktemp -d "$WORK/job.XXXXXX")
+	make_initramfs "$kernel" "$job"
+	cp "$module" "$TOP/scripts/guest/job.sh" "$job"
+	echo "$kernel/build" >"$job/build"
+	printf '%s\n' "$4" >"$job/command"
+	: >"$job/console"
+	read -ra machine <<<"${GUEST_QEMU:-$(accelerator) -smp 2}"
+
+	# q35, since interrupt routing on the default machine times out under KASAN.
+	timeout --foreground -k 5 "$seconds" qemu-system-x86_64 -M q35 "${machine[@]}" -m 2G \
+		-nodefaults -display none -nic none -no-reboot \
+		-kernel "$kernel/vmlinuz" -initrd "$job/initramfs.cpio" \
+		-append "console=ttyS0 loglevel=5 panic=-1 oops=panic ${GUEST_APPEND:-}" \
+		-serial "file:$job/console" -device virtio-serial \
+		-chardev file,id=out,path=/dev/stdout -device virtconsole,chardev=out \
+		-virtfs "$share,mount_tag=host,path=/,readonly=on" \
+		-virtfs "$share,mount_tag=job,path=$job" </dev/null | cat || status=$?
+
+	fault=$(find_fault "$job" "$status")
+	if [[ -n $fault ]]; then
+		echo "error: the guest $fault; its console is in $job" >&2
+		return 125
+	fi
+	status=$(<"$job/status")
+	rm -rf "$job"
+	return "$status"
+}

@@ -1,0 +1,33 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+#
+# Process 1 of a guest: run the command, unload the module, look for leaks,
+# and leave the verdict where the host will find it.
+export PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin HOME=/root LANG=C.UTF-8
+# Tells the selftests that they may change this machine for good.
+export SYSBEAUTY_DISPOSABLE=1
+exec </dev/null >/dev/hvc0 2>&1
+stty -F /dev/hvc0 -opost
+
+modules=/lib/modules/$(uname -r)
+mkdir -p "$modules/extra"
+cp /run/job/sysbeauty.ko "$modules/extra"
+ln -sfn "$(cat /run/job/build)" "$modules/build"
+depmod 2>/dev/null
+
+/bin/sh /run/job/command
+status=$?
+kill -KILL -1 2>/dev/null
+
+if [ -d /sys/module/sysbeauty ] && ! rmmod sysbeauty && sleep 1 && ! rmmod sysbeauty; then
+	status=1
+fi
+leaks=/sys/kernel/debug/kmemleak
+# An object is reported once it is five seconds old and two scans have missed it.
+if echo scan 2>/dev/null >$leaks; then
+	sleep 5
+	echo scan >$leaks
+	cat $leaks >/run/job/leaks
+fi
+echo $status >/run/job/status
+exec /run/busybox reboot -f

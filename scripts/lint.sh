@@ -1,0 +1,57 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# make lint: checkpatch and shellcheck on everything, W=1 and sparse on the module.
+# Any output fails, since sparse exits with 0 whatever it finds.
+# shellcheck source-path=SCRIPTDIR disable=SC2317 # check() calls the functions
+. "$(dirname "$0")/guest/guest.sh"
+
+failed=0
+
+check()
+{
+	local output
+
+	say "$1"
+	shift
+	if ! output=$("$@" 2>&1) || [[ -n $output ]]; then
+		echo "$output"
+		failed=1
+	fi
+}
+
+sources()
+{
+	find .ci module scripts selftests -type f "$@" | sort
+}
+
+# Two rules misfire here: tables and iterators must use a macro's argument twice,
+# and ENOSYS is data to a tracer.
+checkpatch()
+{
+	sources -name '*.[ch]' | xargs -P "$JOBS" -n 10 "$SOURCE/scripts/checkpatch.pl" \
+		--strict --no-tree --quiet --terse --no-summary --show-types \
+		--ignore MACRO_ARG_REUSE,ENOSYS --file
+}
+
+shell_scripts()
+{
+	{
+		sources -name '*.sh'
+		sources -exec grep -qm1 -E '^#!/bin/(ba)?sh' {} \; -print
+		echo dkms.conf
+	} | sort -u | xargs shellcheck --external-sources
+}
+
+need_packages perl shellcheck sparse
+need_source
+cd "$TOP" || exit
+check checkpatch checkpatch
+check shellcheck shell_scripts
+for name in ${KERNELS:-6.1 6.12}; do
+	kernel=$(kernel_dir "$name")
+	# With C=1, make checks only what it compiles; a failed run must not hide a file.
+	check "W=1 and sparse on $name" build_module "lint-$name" "$kernel" W=1 C=1
+	((!failed)) || rm -rf "$WORK/lint-$name"
+done
+exit $failed

@@ -1,0 +1,70 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# make test [KERNELS='6.1 6.12 debug'] [TESTS='futex pid']: the selftests, in guests.
+# shellcheck source-path=SCRIPTDIR
+. "$(dirname "$0")/guest/guest.sh"
+
+# These leave a machine unfit for the others, so each gets a boot of its own.
+ALONE=" lockdown dkms "
+# What these try does not depend on the kernel, and is slow: one is enough.
+ONCE=" dkms "
+
+passed=0 failed=0 skipped=0
+
+# run_tests NAME KERNEL_DIR TEST...
+run_tests()
+{
+	local name=$1 kernel=$2 log=$WORK/test.log status=0 ok skip bad
+
+	shift 2
+	say "testing on $name: $*"
+	run_guest "$kernel" "$WORK/$name/sysbeauty.ko" "${TIMEOUT:-1200}" \
+		"PATH=$TOP/scripts:\$PATH KSELFTEST=$SOURCE/tools/testing/selftests \
+		 $TOP/selftests/run.sh $WORK/selftests $*" | tee "$log" || status=$?
+
+	# The cases are one level down in the KTAP; a program's own verdict counts if it is bad.
+	ok=$(grep -acE '^# ok [0-9]' "$log" || true)
+	skip=$(grep -acE '^# ok [0-9].*# SKIP' "$log" || true)
+	bad=$(grep -acE '^# not ok [0-9]' "$log" || true)
+	if ((!bad && (status || !ok))); then
+		bad=1
+	fi
+	((passed += ok - skip, skipped += skip, failed += bad)) || true
+	grep -aE '^(# )?not ok' "$log" | sed "s/^/$name: /" >>"$WORK/failures" || true
+}
+
+read -ra kernels <<<"${KERNELS:-6.1 6.12 debug}"
+read -ra tests <<<"${TESTS:-$("$TOP/selftests/run.sh" --list | xargs)}"
+mapfile -t packages < <(grep -v '^#' "$TOP/selftests/packages")
+need_packages "${packages[@]}"
+build_selftests
+: >"$WORK/failures"
+
+for name in "${kernels[@]}"; do
+	kernel=$(kernel_dir "$name")
+	say "building for $name"
+	build_module "$name" "$kernel"
+	together=() alone=()
+	for test in "${tests[@]}"; do
+		if [[ $ONCE == *" $test "* && $name != 6.12 && -z ${TESTS:-} ]]; then
+			continue
+		elif [[ $ALONE == *" $test "* ]]; then
+			alone+=("$test")
+		else
+			together+=("$test")
+		fi
+	done
+	((!${#together[@]})) || run_tests "$name" "$kernel" "${together[@]}"
+	for test in "${alone[@]}"; do
+		run_tests "$name" "$kernel" "$test"
+	done
+done
+
+cat "$WORK/failures"
+if ((skipped)); then
+	echo "$passed passed, $failed failed, $skipped skipped"
+else
+	echo "$passed passed, $failed failed"
+fi
+((passed && !failed))

@@ -1,0 +1,27 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# KSELFTEST is tools/testing/selftests in a kernel source tree.
+ifndef KSELFTEST
+$(error set KSELFTEST to tools/testing/selftests in a kernel source tree)
+endif
+
+CFLAGS += -O1 -g -Wall -Werror -pthread -I$(KSELFTEST)
+TEST_GEN_PROGS := $(basename $(wildcard *_test.c))
+TEST_PROGS := $(wildcard *_test.sh)
+TEST_FILES := lib.sh
+
+include $(KSELFTEST)/lib.mk
+
+# NAME32_test.c is a 32-bit program. It may include NAME_test.c, to run the same cases.
+PROGS_32 := $(filter %32_test,$(TEST_GEN_PROGS))
+FLAGS_32 := -m32 -idirafter /usr/include/x86_64-linux-gnu
+
+$(filter-out $(PROGS_32),$(TEST_GEN_PROGS)): $(OUTPUT)/lib.o
+
+$(PROGS_32): $(OUTPUT)/%32_test: %32_test.c $(OUTPUT)/lib32.o
+	$(LINK.c) $(FLAGS_32) -MMD $< $(OUTPUT)/lib32.o -o $@
+
+$(OUTPUT)/lib.o $(OUTPUT)/lib32.o: lib.c lib.h
+	$(COMPILE.c) $(if $(filter %32.o,$@),$(FLAGS_32)) $< -o $@
+
+-include $(PROGS_32:=.d)
