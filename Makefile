@@ -6,7 +6,7 @@ KDIR ?= /lib/modules/$(shell uname -r)/build
 override CMD := $(value CMD)
 export CMD
 
-.PHONY: all headers clean install uninstall run test lint help
+.PHONY: all headers clean install uninstall run test bench lint help
 
 all: headers ## build sysbeauty.ko for the running kernel, or for KDIR
 	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
@@ -21,7 +21,7 @@ clean: headers ## remove what make built
 	$(MAKE) -C $(KDIR) M=$(CURDIR) clean
 
 install: headers ## install the module through DKMS, and the sysbeauty command
-	@scripts/install.sh install
+	@KDIR=$(KDIR) scripts/install.sh install
 
 uninstall: ## unload the module and remove all that install added
 	@scripts/install.sh uninstall
@@ -31,6 +31,9 @@ run: ## trace some programs, or CMD='...', in a QEMU guest (PARAMS, KERNEL)
 
 test: ## run the selftests in QEMU guests (TESTS, KERNELS)
 	@scripts/test.sh
+
+bench: ## count what tracing costs, beside ftrace, perf trace, bpftrace and strace
+	@scripts/bench.sh
 
 lint: ## run checkpatch, shellcheck, sparse and W=1
 	@scripts/lint.sh

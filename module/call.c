@@ -241,6 +241,9 @@ static noinline void return_with_facts(struct sb_task *task, u64 end)
 {
 	struct sb_capture cap = begin_capture(&task->call, task->facts_size, SB_FACTS_MAX);
 
+	/* A launcher's search of PATH is not the command's. */
+	if (sb_syscalls[task->call.id].flags & SB_EXECS && sb_filter_awaits_exec())
+		return;
 	memcpy(cap.buffer, task->facts, task->facts_size);
 	cap.missed = task->missed;
 	capture_exit(&cap, sb_syscalls[task->call.id].row, task->returning);

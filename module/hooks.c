@@ -20,7 +20,7 @@ static noinline void enter_watched(struct pt_regs *regs, unsigned int id, int nr
 {
 	preempt_disable();
 	/* Again, for sb_filter_set_syscalls() waits only for probes that have got here. */
-	if (READ_ONCE(sb_gate[id]) & SB_GATE_ENTRY && sb_filter_task())
+	if (READ_ONCE(sb_gate[id]) & SB_GATE_ENTRY && sb_filter_task(id))
 		sb_call_enter(regs, id, nr);
 	preempt_enable();
 }
@@ -41,7 +41,7 @@ static noinline void exit_watched(struct pt_regs *regs, unsigned int id, long re
 	task = sb_task_find(current);
 	if (task && sb_task_is_open(task))
 		sb_call_return(regs, task, ret);
-	else if (sb_filter_task())
+	else if (sb_filter_task(id))
 		sb_call_return_unseen(regs, id, ret);
 	preempt_enable();
 }
@@ -63,6 +63,7 @@ static void on_sched_process_exec(void *unused, struct task_struct *task, pid_t 
 				  struct linux_binprm *bprm)
 {
 	sb_ids_task_renumbered(task, old_tid);
+	sb_filter_task_execs();
 }
 
 static void on_sched_process_exit(void *unused, struct task_struct *task)

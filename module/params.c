@@ -52,6 +52,8 @@ PARAMETER(ops, "", "Operations of futex and ioctl to trace, by name or glob (def
 PARAMETER(pids, "", "Processes to trace, with all their threads (default all)", FILTER(pids));
 PARAMETER(follow, "Y", "Trace the descendants of pids too (default Y)",
 	  BOOL(sb_filter_set_follow), .is_filter = true);
+PARAMETER(from_exec, "", "One process that is not traced until an execve of its own succeeds",
+	  FILTER(from_exec), .is_single = true);
 PARAMETER(tids, "", "Single threads to trace (default all)", FILTER(tids));
 PARAMETER(comms, "", "Thread names or globs to trace (default all)", FILTER(comms));
 PARAMETER(uids, "", "Real user ids to trace (default all)", FILTER(uids));

@@ -20,7 +20,7 @@ run_tests()
 	shift 2
 	say "testing on $name: $*"
 	run_guest "$kernel" "$WORK/$name/sysbeauty.ko" "${TIMEOUT:-1200}" \
-		"PATH=$TOP/scripts:\$PATH KSELFTEST=$SOURCE/tools/testing/selftests \
+		"PATH=$TOP/scripts:\$PATH DKMS_PREBUILT=$WORK/dkms \
 		 $TOP/selftests/run.sh $WORK/selftests $*" | tee "$log" || status=$?
 
 	# The cases are one level down in the KTAP; a program's own verdict counts if it is bad.
@@ -57,6 +57,7 @@ for name in "${kernels[@]}"; do
 	done
 	((!${#together[@]})) || run_tests "$name" "$kernel" "${together[@]}"
 	for test in "${alone[@]}"; do
+		[[ $test != dkms ]] || build_with_dkms "$kernel"
 		run_tests "$name" "$kernel" "$test"
 	done
 done

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* trace: a header, the rings as of the open, then the calls that were still running. */
 #include <linux/module.h>
+#include <linux/pid_namespace.h>
 #include <linux/seq_file.h>
 #include <linux/ktime.h>
 #include <linux/xarray.h>
@@ -27,19 +28,32 @@ struct trace {
 	bool rings_done;
 };
 
+/* A call from under earlier filters still gets its line when it ends, but is not listed. */
+static bool passes_now(const struct sb_record *record)
+{
+	const struct sb_call *call = &record->call;
+	struct task_struct *task;
+	bool passes;
+
+	rcu_read_lock();
+	preempt_disable();
+	task = pid_task(find_pid_ns(call->tid, &init_pid_ns), PIDTYPE_PID);
+	passes = task && task != current && READ_ONCE(sb_gate[call->id]) & SB_GATE_ENTRY &&
+		 sb_filter_process(task) && sb_filter_other_task(task) &&
+		 sb_filter_outcome(call, record->facts, record->size - sizeof(*record),
+				   record->end);
+	preempt_enable();
+	rcu_read_unlock();
+	return passes;
+}
+
 static int keep_running(struct sb_record *record, bool declined, void *arg)
 {
 	struct trace *trace = arg;
 	void *copy, *old;
-	bool wanted;
 
 	record->end = ktime_get_ns();
-	preempt_disable();
-	wanted = !declined && record->call.tid != current->pid &&
-		 sb_filter_outcome(&record->call, record->facts, record->size - sizeof(*record),
-				   record->end);
-	preempt_enable();
-	if (!wanted)
+	if (declined || !passes_now(record))
 		return 0;
 
 	copy = sb_alloc(record->size);

@@ -10,7 +10,8 @@ void sb_filter_changed(void)
 
 	WRITE_ONCE(f->by_task,
 		   rcu_access_pointer(f->tids) || rcu_access_pointer(f->comms) ||
-		   rcu_access_pointer(f->uids) || rcu_access_pointer(f->cgroup));
+		   rcu_access_pointer(f->uids) || rcu_access_pointer(f->cgroup) ||
+		   rcu_access_pointer(f->launch));
 	WRITE_ONCE(f->by_arguments,
 		   rcu_access_pointer(f->ops) || rcu_access_pointer(f->target) ||
 		   rcu_access_pointer(f->paths));

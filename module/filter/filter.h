@@ -18,6 +18,7 @@ struct sb_filter {
 	const struct sb_list __rcu *comms;
 	const struct sb_list __rcu *uids;
 	const struct sb_cgroup_path __rcu *cgroup;
+	struct sb_launch __rcu *launch;
 
 	const unsigned long __rcu *ops;
 	struct sb_ids __rcu *target;
@@ -48,6 +49,7 @@ static inline bool sb_is_selected(unsigned int id)
 
 /* The tests. Call them with preemption off. */
 bool sb_filter_other_task(struct task_struct *task);
+bool sb_filter_awaits_exec(void);
 bool sb_filter_arguments(struct sb_capture *cap);
 bool sb_filter_outcome(const struct sb_call *call, const void *facts, u32 size, u64 end);
 
@@ -68,14 +70,19 @@ static __always_inline bool sb_filter_process(const struct task_struct *task)
 	return !pids || sb_ids_pass(pids, task->tgid);
 }
 
-static __always_inline bool sb_filter_task(void)
+static __always_inline bool sb_filter_task(unsigned int id)
 {
 	if (!sb_filter_process(current))
 		return false;
-	if (unlikely(READ_ONCE(sb_filter.by_task)) && !sb_filter_other_task(current))
+	if (unlikely(READ_ONCE(sb_filter.by_task)) &&
+	    (!sb_filter_other_task(current) ||
+	     (sb_filter_awaits_exec() && !(sb_syscalls[id].flags & SB_EXECS))))
 		return false;
 	return likely(!sb_may_be_muted(current)) || !sb_is_muted();
 }
+
+/* From the probe for a successful execve(). */
+void sb_filter_task_execs(void);
 
 /* The setters, under the parameter lock. */
 void sb_filter_changed(void);
@@ -86,6 +93,7 @@ int sb_filter_set_tids(struct sb_list *list);
 int sb_filter_set_comms(struct sb_list *list);
 int sb_filter_set_uids(struct sb_list *list);
 int sb_filter_set_cgroup(struct sb_list *list);
+int sb_filter_set_from_exec(struct sb_list *list);
 int sb_filter_set_ops(struct sb_list *list);
 int sb_filter_set_target(struct sb_list *list);
 int sb_filter_set_paths(struct sb_list *list);

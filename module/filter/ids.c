@@ -98,18 +98,26 @@ void sb_ids_refresh(void)
 	}
 }
 
-/* An id that has exited is still taken if @old has it, so that a value can be written back. */
-static struct pid *look_up(int nr, enum pid_type type, const struct sb_ids *old)
+/* A reference to the thread that lines call @nr, or to its process; or NULL. */
+struct pid *sb_ids_look_up(int nr, enum pid_type type)
 {
 	struct task_struct *task;
 	struct pid *pid = NULL;
-	unsigned int i;
 
 	rcu_read_lock();
 	task = pid_task(find_pid_ns(nr, &init_pid_ns), PIDTYPE_PID);
 	if (task)
 		pid = get_task_pid(task, type);
 	rcu_read_unlock();
+	return pid;
+}
+
+/* An id that has exited is still taken if @old has it, so that a value can be written back. */
+static struct pid *look_up(int nr, enum pid_type type, const struct sb_ids *old)
+{
+	struct pid *pid = sb_ids_look_up(nr, type);
+	unsigned int i;
+
 	for (i = 0; !pid && old && i < old->count; i++)
 		if (old->ids[i].given == nr)
 			pid = get_pid(old->ids[i].pid);

@@ -35,6 +35,7 @@ static __always_inline bool sb_ids_pass(const struct sb_ids *ids, unsigned int n
 	       (!ids->excluded || !sb_ids_has(ids->excluded, nr));
 }
 
+struct pid *sb_ids_look_up(int nr, enum pid_type type);
 int sb_ids_set(struct sb_ids __rcu **filter, struct sb_list *list, enum pid_type type, bool follow);
 bool sb_ids_names(const struct sb_ids *ids, const struct pid *pid);
 void sb_ids_set_follow(struct sb_ids *ids, bool follow);

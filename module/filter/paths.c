@@ -69,7 +69,7 @@ static void judge(const struct sb_list *paths, const struct sb_fact *file,
 	size_t skip = 0;
 
 	if (file) {
-		if (file->cut || sb_file_of(file)->kind == SB_FILE_PIDFD)
+		if (file->cut || sb_file_of(file)->kind != SB_FILE_PATH)
 			return;
 		end = memcpy(text, sb_file_of(file)->name, sb_file_name_len(file));
 		end += sb_file_name_len(file);

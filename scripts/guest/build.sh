@@ -27,3 +27,19 @@ build_selftests()
 	make -s -C "$TOP/selftests" "-j$JOBS" "OUTPUT=$WORK/selftests" \
 		"KSELFTEST=$SOURCE/tools/testing/selftests"
 }
+
+# build_with_dkms KERNEL_DIR: DKMS's own build step, in $WORK/dkms, for the guest to
+# install. Compiling under emulation takes many minutes; DKMS_IN_GUEST=1 does it anyway.
+build_with_dkms()
+{
+	local trees=$WORK/dkms source
+
+	rm -rf "$trees"
+	[[ -z ${DKMS_IN_GUEST:-} ]] || return 0
+	say "building with DKMS"
+	mkdir -p "$trees/var/lib/dkms"
+	source=$(DESTDIR=$trees "$TOP/scripts/install.sh" source)
+	dkms build "sysbeauty/${source##*-}" -k "$(<"$1/release")" --kernelsourcedir "$1/build" \
+		--sourcetree "$trees/usr/src" --dkmstree "$trees/var/lib/dkms" >&2
+	ln -sfn "${source#"$trees"}" "$trees/var/lib/dkms/sysbeauty/${source##*-}/source"
+}

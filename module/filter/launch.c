@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-2.0
+/* from_exec: lets a launcher start a command, and the trace begin with that command's execve(). */
+#include <linux/sched/signal.h>
+
+#include "filter.h"
+#include "memory.h"
+
+struct sb_launch {
+	struct pid *pid;
+	bool done;
+};
+
+static void free_launch(const void *rule)
+{
+	put_pid(((const struct sb_launch *)rule)->pid);
+	sb_free(rule);
+}
+
+int sb_filter_set_from_exec(struct sb_list *list)
+{
+	struct sb_launch *launch = NULL;
+	int nr;
+
+	if (list->count) {
+		launch = sb_list_alloc_rule(list, sizeof(*launch));
+		if (!launch)
+			return -ENOMEM;
+		list->free_rule = free_launch;
+		if (!kstrtoint(list->entries[0].word, 10, &nr))
+			launch->pid = sb_ids_look_up(nr, PIDTYPE_TGID);
+		if (!launch->pid)
+			return sb_refuse(list->entries[0].word, "not the id of one process");
+	}
+	rcu_assign_pointer(sb_filter.launch, launch);
+	return 0;
+}
+
+bool sb_filter_awaits_exec(void)
+{
+	const struct sb_launch *launch = rcu_dereference_sched(sb_filter.launch);
+
+	return launch && launch->pid == task_tgid(current) && !launch->done;
+}
+
+void sb_filter_task_execs(void)
+{
+	preempt_disable();
+	if (sb_filter_awaits_exec())
+		rcu_dereference_sched(sb_filter.launch)->done = true;
+	preempt_enable();
+}

@@ -1,0 +1,24 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# make bench [PEERS='ftrace strace']: sysbeauty beside other tracers; see docs/performance.md.
+# shellcheck source-path=SCRIPTDIR
+. "$(dirname "$0")/guest/guest.sh"
+
+need_packages bpftrace git libc6-dev linux-perf strace
+kernel=$(kernel_dir 6.12)
+say "building for 6.12"
+build_module 6.12 "$kernel"
+gcc -O2 -Wall -pthread -o "$WORK/calls" "$TOP/scripts/bench/calls.c"
+headers=$(echo "$kernel"/root/usr/src/*-common/include/linux)
+
+# One guest nanosecond is one instruction, so CPU time counts instructions.
+GUEST_QEMU="-accel tcg,thread=single -icount shift=0,sleep=off -smp 1" \
+	run_guest "$kernel" "$WORK/6.12/sysbeauty.ko" 3600 \
+	"$TOP/scripts/bench/measure.sh $WORK/calls $headers none disabled sysbeauty \
+	 ${PEERS-ftrace perf bpftrace strace}" | tee "$WORK/bench.log"
+say "measuring wall time on one and two CPUs"
+run_guest "$kernel" "$WORK/6.12/sysbeauty.ko" 600 "$TOP/scripts/bench/contention.sh $WORK/calls" |
+	tee -a "$WORK/bench.log"
+echo
+awk -f "$TOP/scripts/bench/report.awk" "$WORK/bench.log"

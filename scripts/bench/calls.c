@@ -1,0 +1,206 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The benchmark's workload. Usage: calls [-s] [-t THREADS] [-w FIFO] KIND:N ...
+ *
+ * For each KIND it does 2N units of work to warm up, then N, then 2N, and prints
+ * "KIND OWN ALL": the nanoseconds of CPU that one unit took in this thread and in
+ * the whole cgroup. Whatever a round costs regardless of N drops out.
+ * With -s, OWN is wall time, and there is no pause between rounds.
+ */
+#define _GNU_SOURCE
+#include <err.h>
+#include <fcntl.h>
+#include <linux/futex.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+/* Time for the tracer to turn its records into text. Emulation skips what is idle. */
+static unsigned int settle_seconds = 2;
+static clockid_t own_clock = CLOCK_THREAD_CPUTIME_ID;
+
+static unsigned int word;
+static pthread_mutex_t contended_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void do_getuid(long n)
+{
+	while (n--)
+		syscall(SYS_getuid);
+}
+
+static void do_futex(long n)
+{
+	while (n--)
+		syscall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
+}
+
+static void do_kill(long n)
+{
+	pid_t self = getpid();
+
+	while (n--)
+		syscall(SYS_kill, self, 0);
+}
+
+static void do_ioctl(long n)
+{
+	int fd = open("/dev/shm/bench/file", O_RDWR | O_CREAT, 0600), unread;
+
+	while (n--)
+		ioctl(fd, FIONREAD, &unread);
+	close(fd);
+}
+
+/* Eight frames and more, which the compiler may not fold. */
+static void descend(int depth, long n)
+{
+	void (*next)(int depth, long n) = descend;
+
+	asm("" : "+r"(next));
+	if (depth)
+		next(depth - 1, n);
+	else
+		do_futex(n);
+	/* Not a tail call. */
+	asm("" : : : "memory");
+}
+
+static void do_deep(long n)
+{
+	descend(10, n);
+}
+
+/* On one CPU, each yield lets the other thread run into the lock. */
+static void *take_turns(void *count)
+{
+	for (long n = (long)count; n--;) {
+		pthread_mutex_lock(&contended_lock);
+		sched_yield();
+		pthread_mutex_unlock(&contended_lock);
+		sched_yield();
+	}
+	return NULL;
+}
+
+static void do_mutex(long n)
+{
+	pthread_t other;
+
+	pthread_create(&other, NULL, take_turns, (void *)(n / 2));
+	take_turns((void *)(n / 2));
+	pthread_join(other, NULL);
+}
+
+/* git grep, with four threads, over a folder of @n files. */
+static void do_program(long n)
+{
+	char folder[64];
+
+	snprintf(folder, sizeof(folder), "/dev/shm/bench/files.%ld", n);
+	if (!fork()) {
+		execlp("git", "git", "-C", folder, "grep", "--no-index", "--threads=4", "-F",
+		       "no such text", NULL);
+		err(1, "git");
+	}
+	wait(NULL);
+}
+
+static const struct kind {
+	const char *name;
+	void (*work)(long n);
+} kinds[] = {
+	{ "getuid", do_getuid }, { "futex", do_futex }, { "kill", do_kill }, { "ioctl", do_ioctl },
+	{ "deep", do_deep }, { "mutex", do_mutex }, { "program", do_program }, {}
+};
+
+struct cost {
+	double own;
+	double all;
+};
+
+static struct cost spent(void)
+{
+	FILE *stat = fopen("/sys/fs/cgroup/bench/cpu.stat", "r");
+	struct timespec own;
+	double usec;
+
+	if (!stat || fscanf(stat, "usage_usec %lf", &usec) != 1)
+		err(1, "cpu.stat");
+	fclose(stat);
+	clock_gettime(own_clock, &own);
+	return (struct cost){ own.tv_sec * 1e9 + own.tv_nsec, usec * 1e3 };
+}
+
+static struct cost round_of(const struct kind *kind, long n)
+{
+	struct cost before = spent(), after;
+
+	kind->work(n);
+	sleep(settle_seconds);
+	after = spent();
+	return (struct cost){ after.own - before.own, after.all - before.all };
+}
+
+static void measure(char *job)
+{
+	const char *name = strsep(&job, ":");
+	const struct kind *kind = kinds;
+	long n = job ? atol(job) : 0;
+	struct cost once, twice;
+
+	while (kind->name && strcmp(kind->name, name))
+		kind++;
+	if (!kind->name || n <= 0)
+		errx(1, "%s: not KIND:N", name);
+	round_of(kind, 2 * n);
+	once = round_of(kind, n);
+	twice = round_of(kind, 2 * n);
+	printf("%s %.1f %.1f\n", name, (twice.own - once.own) / n, (twice.all - once.all) / n);
+	fflush(stdout);
+}
+
+/* A traced thread that stays. */
+static void *idle(void *unused)
+{
+	do_futex(1);
+	pause();
+	return NULL;
+}
+
+static void start_threads(int count)
+{
+	pthread_attr_t small;
+	pthread_t thread;
+
+	pthread_attr_init(&small);
+	pthread_attr_setstacksize(&small, PTHREAD_STACK_MIN);
+	while (count--)
+		if (pthread_create(&thread, &small, idle, NULL))
+			errx(1, "cannot start a thread");
+}
+
+int main(int argc, char **argv)
+{
+	int i = 1;
+
+	if (argv[i] && !strcmp(argv[i], "-s")) {
+		settle_seconds = 0;
+		own_clock = CLOCK_MONOTONIC;
+		i++;
+	}
+	for (; i < argc; i++) {
+		if (!strcmp(argv[i], "-t") && argv[i + 1])
+			start_threads(atoi(argv[++i]));
+		else if (!strcmp(argv[i], "-w") && argv[i + 1])
+			close(open(argv[++i], O_RDONLY));
+		else
+			measure(argv[i]);
+	}
+	return 0;
+}

@@ -1,0 +1,131 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Runs in the guest that counts instructions. Usage: measure.sh CALLS HEADERS TRACER...
+# Prints "TRACER KIND OWN ALL" for report.awk.
+# shellcheck source-path=SCRIPTDIR
+set -euo pipefail
+. "$(dirname "$0")/tracers.sh"
+
+calls=$1 headers=$2
+shift 2
+N=4000 N_DEEP=200 N_FILES=200
+
+as()
+{
+	sed -u "s/^/$1 /"
+}
+
+# delivered TRACER PATTERN COUNT: a lost record is not a cheap one.
+delivered()
+{
+	local lines
+
+	[[ $1 != none && $1 != disabled ]] || return 0
+	lines=$(grep -acE -- "$2" text || true)
+	if ((lines < $3)) || grep -aiE -m3 '\blost [0-9]' text text.errors; then
+		cat text.errors
+		echo "error: $1 delivered $lines of $3 lines like '$2'"
+		exit 1
+	fi
+}
+
+# The traced workload waits at "hold" while a process that no filter names makes calls.
+bystander()
+{
+	until grep -qs '^mutex' results; do sleep 1; done
+	[[ ! -e ftrace.pid ]] || cat ftrace.pid >$TRACING/set_event_pid
+	"$calls" futex:$N | sed 's/^futex/bystander/' >bystander
+	: >hold
+}
+
+common_calls()
+{
+	local call
+
+	: >results
+	bystander &
+	"trace_$1" some "$calls" -w go {getuid,futex,kill,ioctl}:$N mutex:$((N / 4)) -w hold >results
+	wait
+	cat results bystander | as "$1"
+	for call in futex kill ioctl; do
+		delivered "$1" "$call\(" $((5 * N))
+	done
+}
+
+real_program()
+{
+	"trace_$1" all "$calls" -w go program:$N_FILES >results
+	as "$1" <results
+	delivered "$1" 'openat\(|call\( 101 ' $((5 * N_FILES))
+}
+
+callers()
+{
+	"trace_$1" stack "$calls" -w go deep:$N_DEEP >results
+	as "$1" <results
+	delivered "$1" 'do_futex|descend' $((5 * N_DEEP))
+}
+
+one_futex_figure()
+{
+	trace_sysbeauty some "$calls" -w go "${@:2}" futex:$N >results
+	sed "s/^futex/$1/" results | as sysbeauty
+	delivered sysbeauty 'futex\(' $((5 * N))
+}
+
+cpu_spent()
+{
+	sed -n 's/^usage_usec //p' /sys/fs/cgroup/bench/cpu.stat
+}
+
+# The cost of a line of trace, from a full ring of $1 KiB.
+read_trace()
+{
+	local before after
+
+	modprobe sysbeauty syscalls=futex "buffer_size_kb=$1"
+	"$calls" futex:$(($1 * 2)) >/dev/null
+	before=$(cpu_spent)
+	cat /sys/kernel/debug/sysbeauty/trace >text
+	after=$(cpu_spent)
+	echo "sysbeauty read$1 0 $(((after - before) * 1000 / $(wc -l <text)))"
+	rmmod sysbeauty
+}
+
+scale()
+{
+	local i sleepers=()
+
+	one_futex_figure threads10 -t 10
+	one_futex_figure threads10000 -t 10000
+	for ((i = 1; i < 500; i++)); do
+		/run/busybox sleep 100000 &
+		sleepers+=($!)
+	done
+	MORE_PIDS=$(printf %s, "${sleepers[@]}") one_futex_figure pids500
+	kill "${sleepers[@]}"
+	wait 2>/dev/null || true
+	read_trace 2048
+	read_trace 20480
+}
+
+mkdir /sys/fs/cgroup/bench /dev/shm/bench
+echo $$ >/sys/fs/cgroup/bench/cgroup.procs
+cd /dev/shm/bench
+mkfifo go hold
+: >text.errors
+# The same files twice over, so that the second half costs what the first did.
+mkdir files.$N_FILES files.$((2 * N_FILES))
+find "$headers" -maxdepth 1 -name '*.h' -size -5 | sort | sed -n "1,${N_FILES}p" |
+	xargs cp -t files.$N_FILES
+cp -r files.$N_FILES files.$((2 * N_FILES))/a
+cp -r files.$N_FILES files.$((2 * N_FILES))/b
+
+for tracer; do
+	echo "==> measuring $tracer"
+	common_calls "$tracer"
+	[[ $tracer == disabled ]] || real_program "$tracer"
+	[[ ! $tracer =~ ^(none|sysbeauty|perf|strace)$ ]] || callers "$tracer"
+	[[ $tracer != sysbeauty ]] || scale
+done

@@ -1,0 +1,83 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# Turns "TRACER KIND OWN ALL" lines into the tables of docs/performance.md.
+# Exits with 1 if a ratio misses its bound.
+
+NF == 4 && $4 ~ /^-?[0-9.]+$/ {
+	cost[$1, $2, "own"] = $3
+	cost[$1, $2, "all"] = $4
+}
+
+function added(tracer, kind, part)
+{
+	return cost[tracer, kind, part] - cost["none", kind, part]
+}
+
+function verdict(ratio, bound)
+{
+	if (ratio > bound)
+		missed = 1
+	return sprintf("%.2f | %.2f%s |", ratio, bound, ratio > bound ? " MISSED" : "")
+}
+
+# The ratio is to the cheapest of the peers that "against" names.
+function row(title, kind, part, against, bound,    i, best, text)
+{
+	text = "| " title " | " sprintf("%d", cost["none", kind, part]) " |"
+	for (i = 1; i <= count; i++) {
+		if (!((tracers[i], kind, part) in cost)) {
+			text = text " |"
+			continue
+		}
+		text = text sprintf(" %d |", added(tracers[i], kind, part) + 0.5)
+		if (index(against, tracers[i]) && (best == "" || added(tracers[i], kind, part) < best))
+			best = added(tracers[i], kind, part)
+	}
+	print text, best == "" ? "| |" : verdict(added("sysbeauty", kind, part) / best, bound)
+}
+
+function scale(title, from, to, part, bound)
+{
+	printf "| %s | %d | %d | %s\n", title, cost["sysbeauty", from, part],
+	       cost["sysbeauty", to, part],
+	       verdict(cost["sysbeauty", to, part] / cost["sysbeauty", from, part], bound)
+}
+
+END {
+	count = split("sysbeauty ftrace perf bpftrace strace", tracers)
+	peers = "ftrace perf bpftrace strace"
+
+	print "| Instructions added | Untraced | sysbeauty | ftrace | perf trace | bpftrace | strace | Ratio | At most |"
+	print "|---|--:|--:|--:|--:|--:|--:|--:|--:|"
+	row("a call that is not selected", "getuid", "own", peers, 0.85)
+	# strace never touches a process that it did not start or attach to.
+	row("a selected call of another process", "bystander", "own", "ftrace perf bpftrace", 0.85)
+	row("futex, in the traced task", "futex", "own", "ftrace", 0.5)
+	row("futex, through to text", "futex", "all", peers, 1 / 4)
+	row("kill, through to text", "kill", "all", peers, 1 / 3)
+	row("ioctl, through to text", "ioctl", "all", peers, 1 / 3)
+	row("futex with 8 callers, through to text", "deep", "all", peers, 1 / 4)
+	row("a turn at a contended mutex, through to text", "mutex", "all", peers, 1)
+	row("a file of git grep, every call through to text", "program", "all", peers, 1)
+
+	if (("disabled", "futex", "own") in cost) {
+		printf "\nLoaded with enabled=N, it adds %d to a futex call.\n",
+		       added("disabled", "futex", "own") + 0.5
+		if (added("disabled", "futex", "own") >= 1)
+			missed = 1
+	}
+
+	print "\n| Instructions, untraced work included | From | To | Ratio | At most |"
+	print "|---|--:|--:|--:|--:|"
+	scale("a futex call, from 10 to 10,000 traced threads", "threads10", "threads10000", "own", 1.1)
+	scale("a futex call, from 1 to 500 entries in pids", "futex", "pids500", "own", 1.1)
+	scale("a line of trace, from the default ring to ten times that", "read2048", "read20480",
+	      "all", 1.1)
+
+	if (("none", "cpus1", "all") in cost)
+		printf "\nWith two busy CPUs a recorded futex call takes %.2f times as long as with one; " \
+		       "an untraced one, %.2f times.\n",
+		       cost["sysbeauty", "cpus2", "all"] / cost["sysbeauty", "cpus1", "all"],
+		       cost["none", "cpus2", "all"] / cost["none", "cpus1", "all"]
+	exit missed
+}

@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: GPL-2.0
+/* execve(), whose arguments are gone by the time it returns. */
+#include <pthread.h>
+#include <sys/stat.h>
+
+#include "kselftest_harness.h"
+#include "lib.h"
+
+static pid_t run(const char *path, char *const *argv)
+{
+	pid_t child = MUST(fork());
+
+	if (!child) {
+		syscall(SYS_execve, path, argv, NULL);
+		_exit(1);
+	}
+	MUST(waitpid(child, NULL, 0));
+	return child;
+}
+
+static char *hidden(const char *string)
+{
+	return untouched(string, strlen(string) + 1);
+}
+
+static char *make_script(void)
+{
+	char *path = text("%s/script", scratch_dir());
+	int fd = MUST(open(path, O_WRONLY | O_CREAT, 0700));
+
+	dprintf(fd, "#!/bin/sh -e\n");
+	close(fd);
+	return path;
+}
+
+TEST(path_and_argv)
+{
+	char *argv[] = { text("true"), text("a b"), text("%s", ""), text("\"\n"), NULL };
+	pid_t child;
+
+	trace_self("execve");
+	child = run("/bin/true", argv);
+	EXPECT_CALL(child,
+		    "execve(filename: \"/bin/true\", argv: [\"true\", \"a b\", \"\", \"\\\"\\n\"], envp: NULL) = 0");
+	argv[1] = BAD_ADDRESS;
+	argv[2] = NULL;
+	child = run("/nonexistent", argv);
+	EXPECT_CALL(child,
+		    "execve(filename: \"/nonexistent\", argv: [\"true\", 0x1000], envp: NULL) = -1 @@");
+	child = run(NULL, BAD_ADDRESS);
+	EXPECT_CALL(child, "execve(filename: NULL, argv: 0x1000, envp: NULL) = %s",
+		    failure(EFAULT));
+}
+
+TEST(the_caller_keeps_its_old_name)
+{
+	char *argv[] = { "true", NULL };
+
+	trace_self("execve");
+	EXPECT_STREQ("test", last_call(run("/bin/true", argv), "execve(").comm);
+}
+
+TEST(arguments_on_untouched_pages)
+{
+	char *argv[] = { hidden("name"), text("seen"), hidden("unseen"), NULL };
+	char *script = make_script();
+	pid_t child;
+
+	trace_self("execve");
+	child = run(hidden("/bin/true"), argv);
+	EXPECT_CALL(child,
+		    "execve(filename: \"/bin/true\", argv: [\"name\", \"seen\", \"unseen\"], envp: NULL) = 0");
+	child = run("/bin/true", untouched(argv, sizeof(argv)));
+	EXPECT_CALL(child,
+		    "execve(filename: \"/bin/true\", argv: [\"name\", \"seen\", \"unseen\"], envp: NULL) = 0");
+	/* An interpreter replaces argv[0], which must not be shown as the caller's. */
+	child = run(hidden(script), argv);
+	EXPECT_CALL(child,
+		    "execve(filename: \"%s\", argv: [%p, \"seen\", \"unseen\"], envp: NULL) = 0",
+		    script, argv[0]);
+}
+
+TEST(long_argv_is_cut_and_marked)
+{
+	char *argv[201] = {}, *expected = "";
+	pid_t child;
+
+	trace_self("execve");
+	for (int i = 0; i < 200; i++) {
+		argv[i] = text("argument-number-%07d", i);
+		if (i < 128)
+			expected = text("%s\"%s\", ", expected, argv[i]);
+	}
+	child = run("/bin/true", argv);
+	EXPECT_CALL(child, "execve(filename: \"/bin/true\", argv: [%s...], envp: NULL) = 0",
+		    expected);
+	argv[0] = text("%05000d", 0);
+	child = run("/bin/true", argv);
+	EXPECT_CALL(child,
+		    "execve(filename: \"/bin/true\", argv: [\"%03072d@@\"..., ...], envp: NULL) = 0",
+		    0);
+}
+
+TEST(execveat_alone_is_closed)
+{
+	int dir = MUST(open("/dev/..", O_PATH));
+	char *argv[] = { text("true"), NULL };
+	pid_t child;
+
+	trace_self("execveat");
+	child = MUST(fork());
+	if (!child)
+		syscall(SYS_execveat, dir, text("bin/true"), argv, NULL, AT_SYMLINK_NOFOLLOW);
+	wait(NULL);
+	EXPECT_CALL(child,
+		    "execveat(fd: %d</>, filename: \"bin/true\", argv: [\"true\"], envp: NULL, flags: AT_SYMLINK_NOFOLLOW) = 0",
+		    dir);
+}
+
+static void *exec_true(void *unused)
+{
+	execl("/bin/true", "true", NULL);
+	return NULL;
+}
+
+TEST(from_a_second_thread)
+{
+	pthread_t thread;
+	struct line line;
+	pid_t child;
+
+	trace_self("execve,exit_group");
+	child = MUST(fork());
+	if (!child) {
+		pthread_create(&thread, NULL, exec_true, NULL);
+		pause();
+	}
+	wait(NULL);
+	line = last_call(0, "execve(");
+	EXPECT_TRUE(matches("execve(filename: \"/bin/true\", argv: [\"true\"], @@) = 0", line.call));
+	EXPECT_NE(child, line.tid);
+	EXPECT_CALL(child, "exit_group(error_code: 0) = ?");
+}
+
+TEST(a_filter_that_matches_only_afterwards)
+{
+	char *argv[] = { "true", NULL };
+	pid_t child;
+
+	trace_self("execve");
+	set_param("comms", "true");
+	child = run("/bin/true", argv);
+	EXPECT_CALL(child, "execve(filename: ?, argv: ?, envp: ?) = 0");
+}
+
+TEST_HARNESS_MAIN
