@@ -19,4 +19,5 @@ $(addprefix $(obj)/,$(generated)): $(obj)/%.h: $(src)/scripts/generate/%.sh FORC
 	$(call if_changed,generate)
 
 $(obj)/module/syscalls/table.o: $(obj)/syscall_numbers.h
+$(obj)/ioctl_names.h: $(wildcard $(src)/scripts/generate/ioctl_*)
 $(obj)/module/types/ioctl.o: $(obj)/ioctl_names.h

@@ -1,46 +1,189 @@
 // SPDX-License-Identifier: GPL-2.0
-/* ioctl commands and their arguments. */
-#include <linux/bsearch.h>
-#include <linux/serial.h>
-#include <linux/sort.h>
-#include <linux/termios.h>
-#include <uapi/linux/perf_event.h>
+/* From an ioctl's number to its command. */
+#include <linux/file.h>
+#include <linux/glob.h>
+#include <linux/hash.h>
 
-#include "fd.h"
 #include "ioctl.h"
-#include "perf_event.h"
-#include "scalar.h"
-#include "string.h"
-
-static struct sb_name commands[] __ro_after_init = {
 #include "ioctl_names.h"
-};
+#include "scalar.h"
+
+#define FD_SLOT		0
+#define CMD_SLOT	1
+#define SIZE_BITS	(_IOC_SIZEMASK << _IOC_SIZESHIFT)
+#define BUCKET_BITS	12
+
+/* Commands are hashed by type and number, which every size and both ABIs have in common. */
+static u16 buckets[1 << BUCKET_BITS] __ro_after_init;
+
+/* Link 0 ends a chain. */
+static struct link {
+	u16 command;
+	u16 next;
+} links[1 + NR_LINKS] __ro_after_init;
 
 const unsigned int sb_nr_ioctls = ARRAY_SIZE(commands);
 
-static int compare(const void *a, const void *b)
-{
-	const struct sb_name *left = a, *right = b;
+/* The commands that a number may mean, and among them those that it means for this file. */
+struct candidates {
+	u16 index[32];
+	unsigned int count;
+	unsigned long exact;
+	unsigned long chosen;
+};
 
-	return (left->value > right->value) - (left->value < right->value);
+struct sb_ioctl *sb_ioctl_matching(const char *glob, struct sb_ioctl *previous)
+{
+	size_t literal = strcspn(glob, "*?["), at = 0, end = ARRAY_SIZE(commands);
+
+	if (previous)
+		at = previous - commands + 1;
+	while (!previous && at < end) {
+		size_t middle = (at + end) / 2;
+
+		if (strncmp(commands[middle].name, glob, literal) < 0)
+			at = middle + 1;
+		else
+			end = middle;
+	}
+	for (; at < ARRAY_SIZE(commands) && !strncmp(commands[at].name, glob, literal); at++)
+		if (glob_match(glob, commands[at].name))
+			return &commands[at];
+	return NULL;
+}
+
+static u16 *bucket_of(u32 cmd)
+{
+	return &buckets[hash_32(_IOC(0, _IOC_TYPE(cmd), _IOC_NR(cmd), 0), BUCKET_BITS)];
 }
 
 void sb_ioctl_init(void)
 {
-	sort(commands, ARRAY_SIZE(commands), sizeof(*commands), compare, NULL);
+	unsigned int index, step, used = 0;
+
+	BUILD_BUG_ON(NR_LINKS >= U16_MAX);
+	sb_ioctl_assign_owners();
+	sb_ioctl_assign_arguments();
+	for (index = 0; index < ARRAY_SIZE(commands); index++) {
+		const struct sb_ioctl *command = &commands[index];
+
+		for (step = 0; step < command->span; step++) {
+			u16 *at = bucket_of((command->number[0] ?: command->number[1]) + step);
+
+			while (*at && commands[links[*at].command].owner <= command->owner)
+				at = &links[*at].next;
+			links[++used] = (struct link){ index, *at };
+			*at = used;
+		}
+	}
+}
+
+static u32 cmd_of(const struct sb_view *view)
+{
+	return view->call->args[CMD_SLOT];
+}
+
+static bool is_exactly(const struct sb_ioctl *command, u32 cmd, bool is_32bit)
+{
+	if (command->flags & SB_IOCTL_SIZED)
+		cmd &= ~SIZE_BITS;
+	return command->number[is_32bit] && cmd - command->number[is_32bit] < command->span;
+}
+
+/* A 32-bit program uses the 64-bit size with perf, and with ALSA if its time_t is wide. */
+static bool is_resized(const struct sb_ioctl *command, u32 cmd, bool is_32bit)
+{
+	if (command->flags & SB_IOCTL_RESIZABLE)
+		return !((cmd ^ command->number[0]) & ~SIZE_BITS);
+	return is_32bit && is_exactly(command, cmd, false);
+}
+
+/* Returns whether the file has a say. */
+static bool find_candidates(const struct sb_view *view, struct candidates *found)
+{
+	u32 cmd = cmd_of(view);
+	u16 at;
+
+	found->count = 0;
+	found->exact = 0;
+	for (at = *bucket_of(cmd); at && found->count < ARRAY_SIZE(found->index);
+	     at = links[at].next) {
+		const struct sb_ioctl *command = &commands[links[at].command];
+
+		if (is_exactly(command, cmd, view->is_32bit))
+			found->exact |= BIT(found->count);
+		else if (!is_resized(command, cmd, view->is_32bit))
+			continue;
+		found->index[found->count++] = links[at].command;
+	}
+	found->chosen = found->exact;
+	return found->count > 1 || (found->count && !found->exact);
+}
+
+/* Those that fit the file best, and of them the exact ones. Another size needs a sure fit. */
+static unsigned long choose(const struct candidates *found, const struct file *file)
+{
+	unsigned long fits[SB_FIT_YES + 1] = {};
+	unsigned int i;
+
+	for (i = 0; i < found->count; i++)
+		fits[sb_ioctl_fit(&commands[found->index[i]], file)] |= BIT(i);
+	return (fits[SB_FIT_YES] & found->exact) ?: fits[SB_FIT_YES] ?:
+	       (fits[SB_FIT_MAYBE] & found->exact) ?: found->exact;
+}
+
+static void capture_cmd(struct sb_capture *cap, const struct sb_type *type, u64 cmd)
+{
+	struct candidates found;
+	struct file *file;
+
+	if (!find_candidates(&cap->view, &found))
+		return;
+	file = fget(cap->view.call->args[FD_SLOT]);
+	if (!file)
+		return;
+	sb_capture_number(cap, cmd, choose(&found, file));
+	fput(file);
+}
+
+/* Returns the index of the command that the line names. */
+static unsigned int look_up(struct sb_view *view, struct candidates *found)
+{
+	if (find_candidates(view, found)) {
+		const struct sb_fact *fact;
+
+		fact = sb_fact_in(view, CMD_SLOT, SB_FACT_NUMBER, cmd_of(view));
+		if (fact)
+			found->chosen = *(const u64 *)fact->data;
+	}
+	return found->chosen ? found->index[__ffs(found->chosen)] : sb_nr_ioctls;
 }
 
 unsigned int sb_ioctl_index(struct sb_view *view)
 {
-	const struct sb_name key = { .value = (u32)view->call->args[1] }, *found;
+	struct candidates found;
 
-	found = __inline_bsearch(&key, commands, ARRAY_SIZE(commands), sizeof(key), compare);
-	return found ? found - commands : sb_nr_ioctls;
+	return look_up(view, &found);
 }
 
 const char *sb_ioctl_name(unsigned int index)
 {
-	return commands[index].text.chars;
+	return commands[index].name;
+}
+
+static void print_command(struct sb_printer *p, const struct sb_ioctl *command, u32 cmd)
+{
+	size_t skip = p->options.show_prefix ? 0 : str_has_prefix(command->name, "PERF_EVENT_IOC_");
+	u32 step = _IOC_NR(cmd) - _IOC_NR(command->number[0]);
+	bool sized = command->flags & SB_IOCTL_SIZED || !is_exactly(command, cmd, p->view.is_32bit);
+
+	if (skip)
+		sb_puts(&p->out, "PERF_");
+	sb_puts(&p->out, command->name + skip);
+	if (command->span > 1 && sized)
+		sb_printf(&p->out, "(%u, %u)", step, _IOC_SIZE(cmd));
+	else if (command->span > 1 || sized)
+		sb_printf(&p->out, "(%u)", sized ? _IOC_SIZE(cmd) : step);
 }
 
 static void print_cmd(struct sb_printer *p, const struct sb_type *type, u64 cmd)
@@ -53,63 +196,43 @@ static void print_cmd(struct sb_printer *p, const struct sb_type *type, u64 cmd)
 	};
 	unsigned int index = sb_ioctl_index(&p->view);
 
-	if (index == sb_nr_ioctls) {
+	if (index < sb_nr_ioctls)
+		print_command(p, &commands[index], cmd);
+	else
 		sb_printf(&p->out, "_IOC(%s, 0x%llx, 0x%llx, 0x%llx)", directions[_IOC_DIR(cmd)],
 			  _IOC_TYPE(cmd), _IOC_NR(cmd), _IOC_SIZE(cmd));
-		return;
-	}
-	if (!p->options.show_prefix && str_has_prefix(sb_ioctl_name(index), "PERF_EVENT_IOC_"))
-		sb_puts(&p->out, "PERF_");
-	sb_print_name(p, &commands[index], "PERF_EVENT_IOC_");
 }
 
-static const struct sb_name perf_flags[] = {
-	SB_NAME(PERF_IOC_FLAG_GROUP),
-	{}
+static unsigned long rivals(const struct candidates *found)
+{
+	return found->chosen & (found->chosen - 1);
+}
+
+static void note_rivals(struct sb_printer *p, const struct sb_type *type, u64 cmd)
+{
+	struct candidates found;
+
+	look_up(&p->view, &found);
+	for (found.chosen = rivals(&found); found.chosen; found.chosen = rivals(&found)) {
+		sb_puts(&p->out, "or ");
+		print_command(p, &commands[found.index[__ffs(found.chosen)]], cmd);
+		if (rivals(&found))
+			sb_putc(&p->out, ' ');
+	}
+}
+
+static const struct sb_type *select_arg(struct sb_view *view, const struct sb_type *type)
+{
+	struct candidates found;
+	unsigned int index = look_up(view, &found);
+
+	if (index == sb_nr_ioctls || rivals(&found))
+		return &sb_hex;
+	return commands[index].arg[cmd_of(view) != commands[index].number[0]];
+}
+
+const struct sb_type sb_ioctl_cmd = {
+	.capture = capture_cmd, .print = print_cmd, .note = note_rivals, SB_SIZE(u32),
 };
 
-static const struct sb_member query_members[] = {
-	SB_MEMBER(struct perf_event_query_bpf, ids_len, sb_uint),
-	SB_MEMBER(struct perf_event_query_bpf, prog_cnt, sb_uint),
-	{}
-};
-
-static const struct sb_member winsize_members[] = {
-	SB_MEMBER(struct winsize, ws_row, sb_u16),
-	SB_MEMBER(struct winsize, ws_col, sb_u16),
-	SB_MEMBER(struct winsize, ws_xpixel, sb_u16),
-	SB_MEMBER(struct winsize, ws_ypixel, sb_u16),
-	{}
-};
-
-static const struct sb_type group = { SB_FLAGS(perf_flags, u32), .prefix = "PERF_IOC_FLAG_" };
-static const struct sb_type query = { SB_STRUCT(struct perf_event_query_bpf, query_members) };
-static const struct sb_type winsize = { SB_STRUCT(struct winsize, winsize_members) };
-
-static const struct sb_choice arguments[] = {
-	SB_WHEN(PERF_EVENT_IOC_ENABLE, group),
-	SB_WHEN(PERF_EVENT_IOC_DISABLE, group),
-	SB_WHEN(PERF_EVENT_IOC_REFRESH, sb_int),
-	SB_WHEN(PERF_EVENT_IOC_RESET, group),
-	SB_WHEN(PERF_EVENT_IOC_PERIOD, SB_TYPE(SB_IN(sb_u64))),
-	SB_WHEN(PERF_EVENT_IOC_SET_OUTPUT, sb_fd),
-	SB_WHEN(PERF_EVENT_IOC_SET_FILTER, sb_string),
-	SB_WHEN(PERF_EVENT_IOC_ID, SB_TYPE(SB_OUT(sb_u64))),
-	SB_WHEN(PERF_EVENT_IOC_SET_BPF, sb_fd),
-	SB_WHEN(PERF_EVENT_IOC_PAUSE_OUTPUT, sb_ulong),
-	SB_WHEN(PERF_EVENT_IOC_QUERY_BPF, SB_TYPE(SB_OUT(query))),
-	SB_WHEN(PERF_EVENT_IOC_MODIFY_ATTRIBUTES, sb_perf_attr),
-	SB_WHEN(TIOCGWINSZ, SB_TYPE(SB_OUT(winsize))),
-	SB_WHEN(TIOCSWINSZ, SB_TYPE(SB_IN(winsize))),
-	SB_WHEN(TIOCGPGRP, SB_TYPE(SB_OUT(sb_pgid))),
-	SB_WHEN(TIOCSPGRP, SB_TYPE(SB_IN(sb_pgid))),
-	SB_WHEN(TIOCGSID, SB_TYPE(SB_OUT(sb_pid))),
-	SB_WHEN(TIOCGPTN, sb_int_out),
-	SB_WHEN(TIOCSPTLCK, sb_int_in),
-	SB_WHEN(FIONREAD, sb_int_out),
-	SB_WHEN(FIONBIO, sb_int_in),
-	{}
-};
-
-const struct sb_type sb_ioctl_cmd = { SB_SIZE(u32), .print = print_cmd };
-const struct sb_type sb_ioctl_arg = { SB_CHOOSE(1, arguments), .otherwise = &sb_hex };
+const struct sb_type sb_ioctl_arg = { .select = select_arg };
