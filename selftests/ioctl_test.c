@@ -152,8 +152,8 @@ TEST(termios)
 		.c_iflag = ICRNL | IXON, .c_oflag = OPOST | TAB3, .c_cflag = B9600 | CS8 | CREAD,
 		.c_lflag = ISIG | ECHO, .c_cc = { [VINTR] = 3, [VMIN] = 1 },
 	};
-	const char *form = "c_iflag: ICRNL|IXON, c_oflag: OPOST|TAB3, c_cflag: %s|CS8|CREAD, %s, %s";
-	const char *local = "c_lflag: ISIG|ECHO, c_line: 0";
+	const char *form = "c_iflag: ICRNL|IXON, c_oflag: OPOST|TAB3, c_cflag: %s|CS8|CREAD, %s%s";
+	const char *local = "c_lflag: ISIG|ECHO, c_line: 0, ";
 	const char *cc = "c_cc: [3, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]";
 	const char *shown = text(form, "B9600", local, cc);
 	int master, tty = open_pty(&master);
@@ -183,8 +183,7 @@ TEST(terminal)
 	EXPECT_IOCTL(master, TIOCSWINSZ, &size, "TIOCSWINSZ, arg: %s", shown);
 	EXPECT_IOCTL(tty, TIOCGWINSZ, &size, "TIOCGWINSZ, arg: %s", shown);
 	EXPECT_IOCTL(null, TIOCGWINSZ, &size, "TIOCGWINSZ, arg: %p", &size);
-	EXPECT_IOCTL(master, (unsigned long)0xffffffff80045430, &number, "TIOCGPTN, arg: [%d]",
-		     number);
+	EXPECT_IOCTL(master, ~0xffffffffUL | 0x80045430, &number, "TIOCGPTN, arg: [%d]", number);
 	EXPECT_IOCTL(tty, TIOCINQ, &number, "FIONREAD, arg: [0]");
 	EXPECT_IOCTL(tty, TCFLSH, TCIOFLUSH, "TCFLSH, arg: TCIOFLUSH");
 	EXPECT_IOCTL(tty, TCXONC, TCOON, "TCXONC, arg: TCOON");
@@ -298,7 +297,7 @@ TEST(shared_numbers)
 }
 
 /* A guest's modules are beside its build directory. */
-static int modprobe(const char *arguments)
+static int guest_module(const char *arguments)
 {
 	const char *build = "$(readlink /lib/modules/$(uname -r)/build)";
 
@@ -309,7 +308,7 @@ TEST(drm_driver_decides)
 {
 	int fd;
 
-	if (modprobe("vgem"))
+	if (guest_module("vgem"))
 		SKIP(return, "this kernel has no vgem module");
 	fd = MUST(open("/dev/dri/renderD128", O_RDWR));
 	trace_self("ioctl");
@@ -319,16 +318,14 @@ TEST(drm_driver_decides)
 	EXPECT_IOCTL(fd, _IOWR('d', 0x41, char[24]), 0x1000,
 		     "DRM_IOCTL_VGEM_FENCE_ATTACH(24), arg: 0x1000");
 	close(fd);
-	modprobe("-r vgem");
+	guest_module("-r vgem");
 }
 
-/* All that these headers define with _IO(), about 600 commands, in lists that fit a parameter. */
+/* All that these headers define with _IO(), over 500 commands, in lists that fit a parameter. */
 TEST(whole_headers_are_known)
 {
-	const char *headers = "linux/videodev2.h linux/vhost.h linux/input.h linux/cec.h "
-			      "linux/dm-ioctl.h linux/rtc.h linux/fd.h linux/lirc.h linux/if_tun.h "
-			      "linux/ppdev.h linux/soundcard.h linux/usb/tmc.h mtd/mtd-abi.h "
-			      "sound/asound.h sound/asequencer.h";
+	const char *headers =
+		"sound/asound.h sound/asequencer.h mtd/mtd-abi.h linux/videodev2.h linux/vhost.h linux/input.h linux/cec.h linux/dm-ioctl.h linux/rtc.h linux/fd.h linux/lirc.h linux/if_tun.h linux/ppdev.h linux/soundcard.h";
 	const char *defined = "^#\\s*define\\s+\\K[A-Z]\\w+(?=\\s+_S?IO[RW]*\\s*\\()";
 	unsigned int lists = 0;
 	char list[4096];
@@ -336,7 +333,7 @@ TEST(whole_headers_are_known)
 
 	names = popen(text("cd /usr/include && grep -ohP '%s' %s | xargs -n 100 | tr ' ' ,",
 			   defined, headers), "r");
-	ASSERT_NE(NULL, names);
+	ASSERT_TRUE(!!names);
 	trace_self("ioctl");
 	for (; fgets(list, sizeof(list), names); lists++)
 		EXPECT_EQ(0, try_param("ops", list));

@@ -25,7 +25,7 @@
 #define time_t		__kernel_long_t
 #define domid_t		__u16
 #define xen_pfn_t	__kernel_ulong_t
-#define bool		_Bool
+#define bool		__u8
 
 struct sockaddr {
 	unsigned short sa_family;
@@ -41,9 +41,9 @@ struct sockaddr {
 
 /* Above its 32 bits, a command says whether its type is a signed or an unsigned integer. */
 #define SB_IS(t, other)	__builtin_types_compatible_p(typeof(t), other)
-#define SB_IS_INTEGER(t, sign) \
-	(SB_IS(t, sign int) || SB_IS(t, sign long) || SB_IS(t, sign long long))
+#define SB_SIGNED(t)	(SB_IS(t, __s32) || SB_IS(t, __s64) || SB_IS(t, long))
+#define SB_UNSIGNED(t)	(SB_IS(t, __u32) || SB_IS(t, __u64) || SB_IS(t, unsigned long))
 
 #undef _IOC_TYPECHECK
-#define _IOC_TYPECHECK(t) (sizeof(t) | \
-	(SB_IS_INTEGER(t, signed) + 2ULL * SB_IS_INTEGER(t, unsigned)) << (32 - _IOC_SIZESHIFT))
+#define _IOC_TYPECHECK(t) \
+	(sizeof(t) | (SB_SIGNED(t) + 2ULL * SB_UNSIGNED(t)) << (32 - _IOC_SIZESHIFT))
