@@ -49,6 +49,10 @@ struct sb_row {
 /* By subject. Each ends with {}. */
 extern const struct sb_row sb_file_rows[];
 extern const struct sb_row sb_futex_rows[];
+extern const struct sb_row sb_memory_rows[];
+extern const struct sb_row sb_mount_rows[];
+extern const struct sb_row sb_path_rows[];
+extern const struct sb_row sb_poll_rows[];
 extern const struct sb_row sb_process_rows[];
 extern const struct sb_row sb_sched_rows[];
 extern const struct sb_row sb_signal_rows[];

@@ -14,6 +14,10 @@ struct sb_syscall sb_syscalls[SB_NR_IDS] __ro_after_init = {
 static const struct sb_row *const subjects[] = {
 	sb_file_rows,
 	sb_futex_rows,
+	sb_memory_rows,
+	sb_mount_rows,
+	sb_path_rows,
+	sb_poll_rows,
 	sb_process_rows,
 	sb_sched_rows,
 	sb_signal_rows,

@@ -21,6 +21,9 @@ void sb_capture_counted_data(struct sb_capture *cap, const struct sb_type *type,
 	if (cap->returning && !sb_succeeded(view->call))
 		return;
 	len = type->count ? type->count(view) : sb_slot_value(view, type->count_slot - 1);
+	/* Given no room, a call such as getxattr() only says how much it needs. */
+	if (cap->returning && !len && view->call->ret)
+		return;
 	sb_capture_data(cap, address, len);
 }
 
@@ -35,7 +38,7 @@ void sb_print_data(struct sb_printer *p, const struct sb_type *type, u64 address
 		sb_put_address(&p->out, address);
 }
 
-static u64 next_argument(struct sb_view *view)
+u64 sb_next_argument(struct sb_view *view)
 {
 	return sb_slot_value(view, (view->slot & ~SB_OUTPUT) + 1);
 }
@@ -43,8 +46,8 @@ static u64 next_argument(struct sb_view *view)
 /* With MSG_TRUNC or an empty buffer, a call may return more than it wrote. */
 static u64 bytes_written(struct sb_view *view)
 {
-	return min_t(u64, view->call->ret, next_argument(view));
+	return min_t(u64, view->call->ret, sb_next_argument(view));
 }
 
-const struct sb_type sb_data_in = { SB_DATA_IN(0), .count = next_argument };
+const struct sb_type sb_data_in = { SB_DATA_IN(0), .count = sb_next_argument };
 const struct sb_type sb_data_out = { SB_DATA_OUT(0), .count = bytes_written };

@@ -18,6 +18,7 @@ extern unsigned int sb_string_size;
 /* Input whose length is the next argument, and output whose length is the result. */
 extern const struct sb_type sb_data_in, sb_data_out;
 
+u64 sb_next_argument(struct sb_view *view);
 void sb_capture_data(struct sb_capture *cap, u64 address, u64 len);
 void sb_capture_counted_data(struct sb_capture *cap, const struct sb_type *type, u64 address);
 void sb_print_data(struct sb_printer *p, const struct sb_type *type, u64 address);
