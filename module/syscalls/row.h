@@ -49,8 +49,11 @@ struct sb_row {
 /* By subject. Each ends with {}. */
 extern const struct sb_row sb_file_rows[];
 extern const struct sb_row sb_futex_rows[];
+extern const struct sb_row sb_ipc_rows[];
+extern const struct sb_row sb_network_rows[];
 extern const struct sb_row sb_process_rows[];
 extern const struct sb_row sb_sched_rows[];
 extern const struct sb_row sb_signal_rows[];
+extern const struct sb_row sb_vector_rows[];
 
 #endif

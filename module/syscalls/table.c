@@ -14,9 +14,12 @@ struct sb_syscall sb_syscalls[SB_NR_IDS] __ro_after_init = {
 static const struct sb_row *const subjects[] = {
 	sb_file_rows,
 	sb_futex_rows,
+	sb_ipc_rows,
+	sb_network_rows,
 	sb_process_rows,
 	sb_sched_rows,
 	sb_signal_rows,
+	sb_vector_rows,
 };
 
 static const struct sb_row undecoded =

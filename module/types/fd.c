@@ -6,6 +6,7 @@
 
 #include "compat.h"
 #include "fd.h"
+#include "socket_file.h"
 
 static struct sb_fact *begin_file(struct sb_capture *cap, int fd, const struct inode *inode,
 				  enum sb_file_kind kind, size_t len)
@@ -65,6 +66,21 @@ static void capture_pidfd(struct sb_capture *cap, int fd, const struct inode *in
 	sb_fact_commit(cap, fact);
 }
 
+static bool capture_socket(struct sb_capture *cap, int fd, struct file *file)
+{
+	struct sb_fact *fact = begin_file(cap, fd, file_inode(file), SB_FILE_SOCKET, SB_SOCKET_MAX);
+	size_t len;
+
+	if (!fact)
+		return false;
+	len = sb_describe_socket(file, (struct sb_socket *)((struct sb_file *)fact->data)->name);
+	if (!len)
+		return false;
+	fact->len = sizeof(struct sb_file) + len;
+	sb_fact_commit(cap, fact);
+	return true;
+}
+
 /* The reference ends here: one held across the call would change what close() does. */
 static void capture_fd(struct sb_capture *cap, const struct sb_type *type, u64 fd)
 {
@@ -76,7 +92,7 @@ static void capture_fd(struct sb_capture *cap, const struct sb_type *type, u64 f
 	pid = sb_pidfd_pid(file);
 	if (pid)
 		capture_pidfd(cap, fd, file_inode(file), pid);
-	else
+	else if (!S_ISSOCK(file_inode(file)->i_mode) || !capture_socket(cap, fd, file))
 		capture_path(cap, fd, &file->f_path, file_inode(file));
 	fput(file);
 }
@@ -124,6 +140,8 @@ static void print_file(struct sb_printer *p, u64 fd)
 		pidfd = (const struct sb_pidfd *)file->name;
 		sb_puts(&p->out, "pidfd:");
 		sb_print_named_pid(p, pidfd->nr, pidfd->alive ? &pidfd->name : NULL);
+	} else if (file->kind == SB_FILE_SOCKET) {
+		sb_print_socket(p, (const struct sb_socket *)file->name);
 	} else {
 		sb_put_escaped(&p->out, file->name, sb_file_name_len(fact), SB_ESCAPE_PATH);
 	}

@@ -7,6 +7,7 @@
 enum sb_file_kind {
 	SB_FILE_PATH,		/* @name is a path, or the like of pipe:[12] */
 	SB_FILE_PIDFD,		/* @name is a struct sb_pidfd */
+	SB_FILE_SOCKET,		/* @name is a struct sb_socket */
 };
 
 struct sb_pidfd {

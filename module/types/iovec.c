@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Arrays of iovecs, and the bytes that they point to. */
+#include <linux/file.h>
+#include <linux/fs.h>
 #include <linux/uio.h>
 
+#include "data.h"
 #include "iovec.h"
 #include "scalar.h"
 
@@ -11,3 +15,136 @@ static const struct sb_member members[] = {
 };
 
 const struct sb_type sb_iovec = { SB_STRUCT2(struct iovec, struct compat_iovec, members) };
+
+/* Up to @most of @len bytes, as memory fact @key. On a retry, what was read at entry stands. */
+const struct sb_fact *sb_capture_part(struct sb_capture *cap, u64 key, u64 address, u64 len,
+				      size_t most)
+{
+	struct sb_fact *fact = sb_fact_begin(cap, SB_FACT_MEMORY, key, min_t(u64, len, most));
+
+	if (!fact)
+		return cap->retrying ? sb_fact(&cap->view, SB_FACT_MEMORY, key) : NULL;
+	if (!sb_peek(cap, fact->data, address, fact->len))
+		return NULL;
+	fact->cut = len > most;
+	sb_fact_commit(cap, fact);
+	return fact;
+}
+
+void sb_capture_iovecs(struct sb_capture *cap, u64 key, u64 address, u64 count)
+{
+	size_t size = sb_sizeof(&cap->view, &sb_iovec);
+
+	sb_capture_part(cap, key, address, size_mul(count, size), SB_ARRAY_LIMIT * size);
+}
+
+/* False if @array has no element @i. */
+static bool load_iovec(const struct sb_view *view, const struct sb_fact *array, unsigned int i,
+		       u64 *base, u64 *len)
+{
+	size_t word = sb_sizeof(view, &sb_address), at = 2 * word * i;
+
+	*base = sb_load(sb_bytes_of(array), at, word);
+	*len = sb_load(sb_bytes_of(array), at + word, word);
+	return at < array->len;
+}
+
+/* The first @total bytes of the buffers that the array named at entry. */
+void sb_capture_iovec_data(struct sb_capture *cap, u64 key, u64 total)
+{
+	unsigned int most = READ_ONCE(sb_string_size), i;
+	const struct sb_fact *array;
+	u64 base, len;
+
+	if (!most)
+		return;
+	array = sb_fact_in(&cap->view, cap->view.slot & ~SB_OUTPUT, SB_FACT_MEMORY, key);
+	for (i = 0; array && total && load_iovec(&cap->view, array, i, &base, &len); i++) {
+		len = min(len, total);
+		total -= len;
+		sb_capture_part(cap, key + 1 + i, base, len, most);
+	}
+}
+
+void sb_print_iovecs(struct sb_printer *p, u64 key, u64 address)
+{
+	const struct sb_fact *array = sb_fact(&p->view, SB_FACT_MEMORY, key), *data;
+	unsigned int i;
+	u64 base, len;
+
+	if (!array) {
+		sb_put_address(&p->out, address);
+		return;
+	}
+	sb_putc(&p->out, '[');
+	for (i = 0; load_iovec(&p->view, array, i, &base, &len); i++) {
+		if (i)
+			sb_puts(&p->out, ", ");
+		sb_puts(&p->out, "{ iov_base: ");
+		data = sb_fact(&p->view, SB_FACT_MEMORY, key + 1 + i) ?:
+		       sb_fact_in(&p->view, p->view.slot | SB_OUTPUT, SB_FACT_MEMORY, key + 1 + i);
+		if (data)
+			sb_put_quoted(&p->out, data->data, data->len, data->cut);
+		else
+			sb_put_address(&p->out, base);
+		sb_puts(&p->out, ", iov_len: ");
+		sb_put_unsigned(&p->out, len);
+		sb_puts(&p->out, " }");
+	}
+	if (array->cut)
+		sb_puts(&p->out, ", ...");
+	sb_putc(&p->out, ']');
+}
+
+static void capture_array(struct sb_capture *cap, const struct sb_type *type, u64 address)
+{
+	/* import_iovec() takes 32 bits of the count. */
+	sb_capture_iovecs(cap, 0, address, (u32)sb_slot_value(&cap->view, cap->view.slot + 1));
+}
+
+static void capture_written(struct sb_capture *cap, const struct sb_type *type, u64 address)
+{
+	capture_array(cap, type, address);
+	sb_capture_iovec_data(cap, 0, U64_MAX);
+}
+
+static void capture_read(struct sb_capture *cap, const struct sb_type *type, u64 address)
+{
+	if (sb_succeeded(cap->view.call))
+		sb_capture_iovec_data(cap, 0, cap->view.call->ret);
+}
+
+static bool pipe_is_written(const struct sb_capture *cap)
+{
+	struct file *file = fget_raw(cap->view.call->args[0]);
+	bool written = file && file->f_mode & FMODE_WRITE;
+
+	if (file)
+		fput(file);
+	return written;
+}
+
+static void capture_to_pipe(struct sb_capture *cap, const struct sb_type *type, u64 address)
+{
+	if (pipe_is_written(cap))
+		capture_written(cap, type, address);
+	else
+		capture_array(cap, type, address);
+}
+
+static void capture_from_pipe(struct sb_capture *cap, const struct sb_type *type, u64 address)
+{
+	if (!pipe_is_written(cap))
+		capture_read(cap, type, address);
+}
+
+static void print_array(struct sb_printer *p, const struct sb_type *type, u64 address)
+{
+	sb_print_iovecs(p, 0, address);
+}
+
+#define IOVECS(in, out)	.capture = (in), .capture_out = (out), .print = print_array, SB_WORD
+
+const struct sb_type sb_iovecs_in = { IOVECS(capture_written, NULL) };
+const struct sb_type sb_iovecs_out = { IOVECS(capture_array, capture_read) };
+const struct sb_type sb_iovecs_of_pipe = { IOVECS(capture_to_pipe, capture_from_pipe) };
