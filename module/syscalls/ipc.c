@@ -106,21 +106,18 @@ static const struct sb_type subcall_register = { .select = select_register };
 static const struct sb_type subcall_result = { .select = select_result };
 static const struct sb_type priority_out = { SB_OUT(sb_uint) };
 
-#define SEMOP_ARGS	SB_ARG(semid, sb_int), SB_ARG(tsops, sb_sembufs), SB_ARG(nsops, sb_uint)
-#define MQ_SEND_ARGS	SB_ARG(mqdes, sb_fd), SB_ARG(u_msg_ptr, sb_data_in), \
-			SB_ARG(msg_len, sb_ulong), SB_ARG(msg_prio, sb_uint)
-#define MQ_RECEIVE_ARGS	SB_ARG(mqdes, sb_fd), SB_ARG(u_msg_ptr, sb_data_out), \
-			SB_ARG(msg_len, sb_ulong), SB_ARG(u_msg_prio, priority_out)
-
 const struct sb_row sb_ipc_rows[] = {
 	[ROW_OF(SEMOP)] =
-	SB_ROW(semop, SB_IPC, sb_long, SEMOP_ARGS),
+	SB_ROW(semop, SB_IPC, sb_long,
+	       SB_ARG(semid, sb_int), SB_ARG(tsops, sb_sembufs), SB_ARG(nsops, sb_uint)),
 	SB_ROW(semget, SB_IPC, sb_long,
 	       SB_ARG(key, sb_ipc_key), SB_ARG(nsems, sb_int), SB_ARG(semflg, sb_ipc_get_flags)),
 	SB_ROW(semctl, SB_IPC, sb_semctl_result,
 	       SB_ARG(semid, sb_int), SB_ARG(semnum, sb_semctl_num), SB_ARG(cmd, sb_semctl_cmd),
 	       SB_ARG(arg, sb_semctl_arg)),
-	SB_ROW(semtimedop, SB_IPC, sb_long, SEMOP_ARGS, SB_ARG(timeout, sb_timespec_in)),
+	SB_ROW(semtimedop, SB_IPC, sb_long,
+	       SB_ARG(semid, sb_int), SB_ARG(tsops, sb_sembufs), SB_ARG(nsops, sb_uint),
+	       SB_ARG(timeout, sb_timespec_in)),
 
 	[ROW_OF(MSGSND)] =
 	SB_ROW(msgsnd, SB_IPC, sb_long,
@@ -142,7 +139,9 @@ const struct sb_row sb_ipc_rows[] = {
 	SB_ROW(shmctl, SB_IPC, sb_long,
 	       SB_ARG(shmid, sb_int), SB_ARG(cmd, sb_shmctl_cmd), SB_ARG(buf, sb_shmctl_buf)),
 
-	SB_ROW(semtimedop_time64, SB_IPC, sb_long, SEMOP_ARGS, SB_ARG(timeout, sb_timespec64_in)),
+	SB_ROW(semtimedop_time64, SB_IPC, sb_long,
+	       SB_ARG(semid, sb_int), SB_ARG(tsops, sb_sembufs), SB_ARG(nsops, sb_uint),
+	       SB_ARG(timeout, sb_timespec64_in)),
 	SB_ROW(ipc, SB_IPC, subcall_result,
 	       SB_ARG(call, subcall_name), SB_ARG(first, subcall_register),
 	       SB_ARG(second, subcall_register), SB_ARG(third, subcall_register),
@@ -152,13 +151,18 @@ const struct sb_row sb_ipc_rows[] = {
 	       SB_ARG(u_name, sb_string), SB_ARG(oflag, sb_open_flags), SB_ARG(mode, sb_open_mode),
 	       SB_ARG(u_attr, sb_mq_open_attr)),
 	SB_ROW(mq_unlink, 0, sb_long, SB_ARG(u_name, sb_string)),
-	SB_ROW(mq_timedsend, SB_DESC, sb_long, MQ_SEND_ARGS, SB_ARG(u_abs_timeout, sb_timespec_in)),
+	SB_ROW(mq_timedsend, SB_DESC, sb_long,
+	       SB_ARG(mqdes, sb_fd), SB_ARG(u_msg_ptr, sb_data_in), SB_ARG(msg_len, sb_ulong),
+	       SB_ARG(msg_prio, sb_uint), SB_ARG(u_abs_timeout, sb_timespec_in)),
 	SB_ROW(mq_timedsend_time64, SB_DESC, sb_long,
-	       MQ_SEND_ARGS, SB_ARG(u_abs_timeout, sb_timespec64_in)),
+	       SB_ARG(mqdes, sb_fd), SB_ARG(u_msg_ptr, sb_data_in), SB_ARG(msg_len, sb_ulong),
+	       SB_ARG(msg_prio, sb_uint), SB_ARG(u_abs_timeout, sb_timespec64_in)),
 	SB_ROW(mq_timedreceive, SB_DESC, sb_long,
-	       MQ_RECEIVE_ARGS, SB_ARG(u_abs_timeout, sb_timespec_in)),
+	       SB_ARG(mqdes, sb_fd), SB_ARG(u_msg_ptr, sb_data_out), SB_ARG(msg_len, sb_ulong),
+	       SB_ARG(u_msg_prio, priority_out), SB_ARG(u_abs_timeout, sb_timespec_in)),
 	SB_ROW(mq_timedreceive_time64, SB_DESC, sb_long,
-	       MQ_RECEIVE_ARGS, SB_ARG(u_abs_timeout, sb_timespec64_in)),
+	       SB_ARG(mqdes, sb_fd), SB_ARG(u_msg_ptr, sb_data_out), SB_ARG(msg_len, sb_ulong),
+	       SB_ARG(u_msg_prio, priority_out), SB_ARG(u_abs_timeout, sb_timespec64_in)),
 	SB_ROW(mq_notify, SB_DESC, sb_long,
 	       SB_ARG(mqdes, sb_fd), SB_ARG(u_notification, sb_mq_notification)),
 	SB_ROW(mq_getsetattr, SB_DESC, sb_long,

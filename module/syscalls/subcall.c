@@ -29,7 +29,8 @@ static size_t fetched_size(const struct sb_subcall *sub)
 /* False if it needs words that could not be read. */
 static bool unpack(struct sb_view *view, const struct sb_subcall *sub, struct sb_call *call)
 {
-	const struct sb_fact *words = sb_fact_in(view, view->slot & ~SB_OUTPUT, SB_FACT_MEMORY, WORDS);
+	u8 slot = view->slot & ~SB_OUTPUT;
+	const struct sb_fact *words = sb_fact_in(view, slot, SB_FACT_MEMORY, WORDS);
 	unsigned int i;
 
 	if (!words && fetched_size(sub))

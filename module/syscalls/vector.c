@@ -48,16 +48,23 @@ static const struct sb_type *select_none(struct sb_view *view, const struct sb_t
 static const struct sb_type position = { .print = print_position, SB_WORD };
 static const struct sb_type high_half = { .select = select_none, .flags = SB_NO_FACTS };
 
-#define VECTOR(iovecs)	SB_ARG(fd, sb_fd), SB_ARG(vec, iovecs), SB_ARG(vlen, sb_uint)
-#define POSITION	SB_ARG(pos_l, position), SB_ARG(pos_h, high_half)
-
 const struct sb_row sb_vector_rows[] = {
-	SB_ROW(readv, SB_DESC, sb_long, VECTOR(sb_iovecs_out)),
-	SB_ROW(writev, SB_DESC, sb_long, VECTOR(sb_iovecs_in)),
-	SB_ROW(preadv, SB_DESC, sb_long, VECTOR(sb_iovecs_out), POSITION),
-	SB_ROW(pwritev, SB_DESC, sb_long, VECTOR(sb_iovecs_in), POSITION),
-	SB_ROW(preadv2, SB_DESC, sb_long, VECTOR(sb_iovecs_out), POSITION, SB_ARG(flags, rw_flags)),
-	SB_ROW(pwritev2, SB_DESC, sb_long, VECTOR(sb_iovecs_in), POSITION, SB_ARG(flags, rw_flags)),
+	SB_ROW(readv, SB_DESC, sb_long,
+	       SB_ARG(fd, sb_fd), SB_ARG(vec, sb_iovecs_out), SB_ARG(vlen, sb_uint)),
+	SB_ROW(writev, SB_DESC, sb_long,
+	       SB_ARG(fd, sb_fd), SB_ARG(vec, sb_iovecs_in), SB_ARG(vlen, sb_uint)),
+	SB_ROW(preadv, SB_DESC, sb_long,
+	       SB_ARG(fd, sb_fd), SB_ARG(vec, sb_iovecs_out), SB_ARG(vlen, sb_uint),
+	       SB_ARG(pos_l, position), SB_ARG(pos_h, high_half)),
+	SB_ROW(pwritev, SB_DESC, sb_long,
+	       SB_ARG(fd, sb_fd), SB_ARG(vec, sb_iovecs_in), SB_ARG(vlen, sb_uint),
+	       SB_ARG(pos_l, position), SB_ARG(pos_h, high_half)),
+	SB_ROW(preadv2, SB_DESC, sb_long,
+	       SB_ARG(fd, sb_fd), SB_ARG(vec, sb_iovecs_out), SB_ARG(vlen, sb_uint),
+	       SB_ARG(pos_l, position), SB_ARG(pos_h, high_half), SB_ARG(flags, rw_flags)),
+	SB_ROW(pwritev2, SB_DESC, sb_long,
+	       SB_ARG(fd, sb_fd), SB_ARG(vec, sb_iovecs_in), SB_ARG(vlen, sb_uint),
+	       SB_ARG(pos_l, position), SB_ARG(pos_h, high_half), SB_ARG(flags, rw_flags)),
 	SB_ROW(vmsplice, SB_DESC, sb_long,
 	       SB_ARG(fd, sb_fd), SB_ARG(uiov, sb_iovecs_of_pipe), SB_ARG(nr_segs, sb_uint),
 	       SB_ARG(flags, splice_flags)),

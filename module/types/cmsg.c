@@ -108,7 +108,8 @@ static bool next_message(const struct sb_view *view, struct sb_bytes control, u3
 	*data = (struct sb_bytes){ control.data + *at + header, message->len - header };
 	*at += ALIGN(message->len, word);
 
-	message->type = sb_socket_value_type(view, values, message->level, message->name, data->len);
+	message->type = sb_socket_value_type(view, values, message->level, message->name,
+					     data->len);
 	if (message->type) {
 		size = sb_sizeof(view, message->type);
 		data->cut = !size && data->len > SB_ARRAY_LIMIT * sizeof(int);

@@ -42,9 +42,9 @@ static bool is_received(const struct sb_type *type)
 
 static size_t header_size(const struct sb_view *view, const struct sb_type *type)
 {
-	if (view->is_32bit)
-		return is_vector(type) ? sizeof(struct compat_mmsghdr) : sizeof(struct compat_msghdr);
-	return is_vector(type) ? sizeof(struct mmsghdr) : sizeof(struct user_msghdr);
+	if (is_vector(type))
+		return view->is_32bit ? sizeof(struct compat_mmsghdr) : sizeof(struct mmsghdr);
+	return view->is_32bit ? sizeof(struct compat_msghdr) : sizeof(struct user_msghdr);
 }
 
 #define LOAD(member)	(view->is_32bit ? sb_load_member(mem, struct compat_mmsghdr, member) : \
@@ -138,7 +138,9 @@ static void capture_exit(struct sb_capture *cap, const struct sb_type *type, u64
 	for (i = 0; load_header(view, type, before, i, &given) &&
 	     load_header(view, type, after, i, &filled); i++) {
 		/* The new length is the whole name's, however little room there was for it. */
-		given.namelen = call->flags & SB_CALL_UNSEEN ? 0 : min(given.namelen, filled.namelen);
+		given.namelen = min(given.namelen, filled.namelen);
+		if (call->flags & SB_CALL_UNSEEN)
+			given.namelen = 0;
 		given.controllen = min(given.controllen, filled.controllen);
 		capture_contents(cap, i, &given, discards ? 0 : filled.len);
 	}

@@ -179,7 +179,8 @@ static const struct sb_member *members_of(sa_family_t family)
 
 static void print_sockaddr(struct sb_printer *p, const struct sb_type *type, struct sb_bytes mem)
 {
-	const struct sb_type layout = { .members = members_of(sb_load(mem, 0, sizeof(sa_family_t))) };
+	sa_family_t family = sb_load(mem, 0, sizeof(family));
+	const struct sb_type layout = { .members = members_of(family) };
 	const struct sb_member *member;
 
 	/* Part of a port or of an address would read as another one. */

@@ -257,7 +257,7 @@ const struct sb_type sb_socket_length = { SB_INOUT(sb_int) };
 
 u64 sb_socket_length_given(struct sb_view *view)
 {
-	return max((int)sb_slot_value(view, view->slot + 1), 0);
+	return max_t(int, sb_slot_value(view, view->slot + 1), 0);
 }
 
 /* The call reports the whole value's length, however little room there was for it. */

@@ -218,7 +218,8 @@ static const struct sb_choice shm_buffers[] = {
 	{}
 };
 
-#define BY_CMD(slot, table, other)	SB_CHOOSE_MASKED(slot, ~IPC_64, table), .otherwise = &(other)
+#define BY_CMD(slot, table, other) \
+	SB_CHOOSE_MASKED(slot, ~IPC_64, table), .otherwise = &(other)
 
 const struct sb_type sb_msgctl_buf = { BY_CMD(1, msg_buffers, sb_address) };
 const struct sb_type sb_shmctl_buf = { BY_CMD(1, shm_buffers, sb_address) };
@@ -226,10 +227,11 @@ const struct sb_type sb_semctl_num = { BY_CMD(2, sem_numbers, sb_int), .flags = 
 const struct sb_type sb_semctl_arg = { BY_CMD(2, sem_arguments, sb_address) };
 const struct sb_type sb_semctl_result = { BY_CMD(2, sem_results, sb_long) };
 
-#define COMMON_COMMANDS	SB_NAME(IPC_RMID), SB_NAME(IPC_SET), SB_NAME(IPC_STAT), SB_NAME(IPC_INFO)
-
 static const struct sb_name msg_commands[] = {
-	COMMON_COMMANDS,
+	SB_NAME(IPC_RMID),
+	SB_NAME(IPC_SET),
+	SB_NAME(IPC_STAT),
+	SB_NAME(IPC_INFO),
 	SB_NAME(MSG_STAT),
 	SB_NAME(MSG_INFO),
 	SB_NAME(MSG_STAT_ANY),
@@ -237,7 +239,10 @@ static const struct sb_name msg_commands[] = {
 };
 
 static const struct sb_name sem_commands[] = {
-	COMMON_COMMANDS,
+	SB_NAME(IPC_RMID),
+	SB_NAME(IPC_SET),
+	SB_NAME(IPC_STAT),
+	SB_NAME(IPC_INFO),
 	SB_NAME(GETPID),
 	SB_NAME(GETVAL),
 	SB_NAME(GETALL),
@@ -252,7 +257,10 @@ static const struct sb_name sem_commands[] = {
 };
 
 static const struct sb_name shm_commands[] = {
-	COMMON_COMMANDS,
+	SB_NAME(IPC_RMID),
+	SB_NAME(IPC_SET),
+	SB_NAME(IPC_STAT),
+	SB_NAME(IPC_INFO),
 	SB_NAME(SHM_LOCK),
 	SB_NAME(SHM_UNLOCK),
 	SB_NAME(SHM_STAT),

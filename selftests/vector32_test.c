@@ -1,0 +1,3 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The same cases, with the layouts and calls of a 32-bit program. */
+#include "vector_test.c"
