@@ -47,10 +47,15 @@ struct sb_row {
 #define SB_ROW(name, flags, result, ...)	{ #name, (flags), &(result), { __VA_ARGS__ } }
 
 /* By subject. Each ends with {}. */
+extern const struct sb_row sb_creds_rows[];
 extern const struct sb_row sb_file_rows[];
 extern const struct sb_row sb_futex_rows[];
+extern const struct sb_row sb_obsolete_rows[];
 extern const struct sb_row sb_process_rows[];
 extern const struct sb_row sb_sched_rows[];
+extern const struct sb_row sb_security_rows[];
 extern const struct sb_row sb_signal_rows[];
+extern const struct sb_row sb_system_rows[];
+extern const struct sb_row sb_time_rows[];
 
 #endif

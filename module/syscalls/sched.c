@@ -35,6 +35,7 @@ const struct sb_row sb_sched_rows[] = {
 	       SB_ARG(which, sb_prio_which), SB_ARG(who, sb_prio_who)),
 	SB_ROW(setpriority, SB_PID, sb_long,
 	       SB_ARG(which, sb_prio_which), SB_ARG(who, sb_prio_who), SB_ARG(niceval, sb_int)),
+	SB_ROW(nice, 0, sb_long, SB_ARG(increment, sb_int)),
 	SB_ROW(ioprio_get, SB_PID, sb_ioprio,
 	       SB_ARG(which, sb_ioprio_which), SB_ARG(who, sb_ioprio_who)),
 	SB_ROW(ioprio_set, SB_PID, sb_long,

@@ -12,11 +12,16 @@ struct sb_syscall sb_syscalls[SB_NR_IDS] __ro_after_init = {
 };
 
 static const struct sb_row *const subjects[] = {
+	sb_creds_rows,
 	sb_file_rows,
 	sb_futex_rows,
+	sb_obsolete_rows,
 	sb_process_rows,
 	sb_sched_rows,
+	sb_security_rows,
 	sb_signal_rows,
+	sb_system_rows,
+	sb_time_rows,
 };
 
 static const struct sb_row undecoded =

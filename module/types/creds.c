@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Capabilities. */
+/* Capabilities and ids. */
 #include <linux/capability.h>
 
 #include "creds.h"
@@ -103,6 +103,30 @@ static const struct sb_type data = {
 	.print_mem = print_data, SB_SIZE(struct __user_cap_data_struct[2]),
 };
 
-const struct sb_type sb_cap_header = { SB_INOUT(header) };
+/* The kernel answers a version that it does not know with its own. */
+static bool version_answered(struct sb_view *view)
+{
+	return sb_succeeded(view->call) || view->call->ret == -EINVAL;
+}
+
+const struct sb_type sb_cap_header = { SB_INOUT(header), .filled = version_answered };
 const struct sb_type sb_cap_data_in = { SB_IN(data), SB_BYTES(0), .count = data_size };
 const struct sb_type sb_cap_data_out = { SB_OUT(data), SB_BYTES(0), .count = data_size };
+
+static void print_capability(struct sb_printer *p, const struct sb_type *type, u64 number)
+{
+	const struct sb_name *name = number < 64 ? sb_find_name(capabilities, 1ULL << number) : NULL;
+
+	if (name)
+		sb_print_name(p, name, "CAP_");
+	else
+		sb_put_unsigned(&p->out, number);
+}
+
+static void print_old_uid(struct sb_printer *p, const struct sb_type *type, u64 id)
+{
+	sb_print(p, &sb_uid, p->view.is_32bit && id == U16_MAX ? U32_MAX : id);
+}
+
+const struct sb_type sb_capability = { .print = print_capability, SB_WORD };
+const struct sb_type sb_old_uid = { .print = print_old_uid, SB_SIZES(uid_t, u16) };

@@ -150,8 +150,8 @@ static const struct sb_choice data[] = {
 	SB_WHEN(PTRACE_GETEVENTMSG, SB_TYPE(SB_OUT(sb_ulong))),
 	SB_WHEN(PTRACE_GETSIGINFO, sb_siginfo_out),
 	SB_WHEN(PTRACE_SETSIGINFO, sb_siginfo_in),
-	SB_WHEN(PTRACE_GETSIGMASK, SB_TYPE(SB_OUT(sb_sigset))),
-	SB_WHEN(PTRACE_SETSIGMASK, SB_TYPE(SB_IN(sb_sigset))),
+	SB_WHEN(PTRACE_GETSIGMASK, sb_sigset_out),
+	SB_WHEN(PTRACE_SETSIGMASK, sb_sigset_in),
 	{}
 };
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Resource limits and usage. */
 #include <linux/resource.h>
+#include <linux/times.h>
 
 #include "resource.h"
 #include "scalar.h"
@@ -63,3 +64,40 @@ static const struct sb_type rlimit64 = { SB_STRUCT(struct rlimit64, rlimit64_mem
 const struct sb_type sb_resource = { SB_ENUM(resources, u32), .prefix = "RLIMIT_" };
 const struct sb_type sb_rlimit64_in = { SB_IN(rlimit64) };
 const struct sb_type sb_rlimit64_out = { SB_OUT(rlimit64) };
+
+static const struct sb_name limits32[] = {
+	SB_NAME_AS(RLIM_INFINITY, U32_MAX),
+	{}
+};
+
+static const struct sb_type limit32 = { SB_ENUM(limits32, u32) };
+
+static const struct sb_member rlimit32_members[] = {
+	SB_MEMBER(struct compat_rlimit, rlim_cur, limit32),
+	SB_MEMBER(struct compat_rlimit, rlim_max, limit32),
+	{}
+};
+
+static const struct sb_type rlimit32 = { SB_STRUCT(struct compat_rlimit, rlimit32_members) };
+
+const struct sb_type sb_rlimit32_in = { SB_IN(rlimit32) };
+const struct sb_type sb_rlimit32_out = { SB_OUT(rlimit32) };
+
+static const struct sb_name rusage_targets[] = {
+	SB_NAME(RUSAGE_SELF),
+	SB_NAME(RUSAGE_CHILDREN),
+	SB_NAME(RUSAGE_THREAD),
+	{}
+};
+
+const struct sb_type sb_rusage_who = { SB_ENUM(rusage_targets, int), .prefix = "RUSAGE_" };
+
+static const struct sb_member tms_members[] = {
+	SB_MEMBER2(struct tms, struct compat_tms, tms_utime, sb_long),
+	SB_MEMBER2(struct tms, struct compat_tms, tms_stime, sb_long),
+	SB_MEMBER2(struct tms, struct compat_tms, tms_cutime, sb_long),
+	SB_MEMBER2(struct tms, struct compat_tms, tms_cstime, sb_long),
+	{}
+};
+
+const struct sb_type sb_tms = { SB_STRUCT2(struct tms, struct compat_tms, tms_members) };

@@ -77,6 +77,19 @@ static void print_sigset(struct sb_printer *p, const struct sb_type *type, struc
 }
 
 const struct sb_type sb_sigset = { SB_SIZE(sigset_t), .print_mem = print_sigset };
+const struct sb_type sb_sigset_in = { SB_IN(sb_sigset) };
+const struct sb_type sb_sigset_out = { SB_OUT(sb_sigset) };
+
+static void print_old_sigset(struct sb_printer *p, const struct sb_type *type, u64 value)
+{
+	u32 set = value;
+
+	print_sigset(p, type, (struct sb_bytes){ &set, sizeof(set) });
+}
+
+const struct sb_type sb_old_sigset = {
+	SB_SIZE(u32), .print = print_old_sigset, .print_mem = print_sigset,
+};
 
 static const struct sb_name sender_codes[] = {
 	SB_NAME(SI_USER),

@@ -4,7 +4,10 @@
 
 #include "type.h"
 
-extern const struct sb_type sb_signal, sb_sigset, sb_errno;
+extern const struct sb_type sb_signal, sb_errno;
+extern const struct sb_type sb_sigset, sb_sigset_in, sb_sigset_out;
+/* The first 32 signals, in memory or in a register. */
+extern const struct sb_type sb_old_sigset;
 extern const struct sb_type sb_siginfo, sb_siginfo_in, sb_siginfo_out;
 /* Only the members that waitid() fills. */
 extern const struct sb_type sb_wait_siginfo;

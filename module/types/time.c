@@ -50,6 +50,7 @@ static const struct sb_name clocks[] = {
 	SB_NAME(CLOCK_REALTIME_ALARM),
 	SB_NAME(CLOCK_BOOTTIME_ALARM),
 	SB_NAME(CLOCK_TAI),
+	SB_NAME_AS(CLOCK_AUX, 16),
 	{}
 };
 
