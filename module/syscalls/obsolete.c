@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Names that have a number and no call behind it, on a 64-bit kernel. */
+/* Names that have a number and, on most 64-bit kernels, no call behind it. */
 #include "row.h"
 #include "types/scalar.h"
 #include "types/string.h"
@@ -14,7 +14,6 @@ const struct sb_row sb_obsolete_rows[] = {
 	       SB_ARG(name, sb_string), SB_ARG(size, sb_ulong)),
 	SB_ROW(ftime, 0, sb_long),
 	SB_ROW(get_kernel_syms, 0, sb_long, SB_ARG(table, sb_address)),
-	SB_ROW(getpmsg, 0, sb_long),
 	SB_ROW(gtty, 0, sb_long),
 	SB_ROW(idle, 0, sb_long),
 	SB_ROW(lock, 0, sb_long),
@@ -25,7 +24,6 @@ const struct sb_row sb_obsolete_rows[] = {
 	       SB_ARG(cmd, sb_int), SB_ARG(argp, sb_address), SB_ARG(resp, sb_address)),
 	SB_ROW(prof, 0, sb_long),
 	SB_ROW(profil, 0, sb_long),
-	SB_ROW(putpmsg, 0, sb_long),
 	SB_ROW(query_module, 0, sb_long,
 	       SB_ARG(name, sb_string), SB_ARG(which, sb_int), SB_ARG(buf, sb_address),
 	       SB_ARG(bufsize, sb_ulong), SB_ARG(ret, sb_address)),
@@ -33,6 +31,7 @@ const struct sb_row sb_obsolete_rows[] = {
 	SB_ROW(stty, 0, sb_long),
 	SB_ROW(tuxcall, 0, sb_long),
 	SB_ROW(ulimit, 0, sb_long),
+	SB_ROW(uselib, SB_FILE, sb_long, SB_ARG(library, sb_path)),
 	SB_ROW(vm86, 0, sb_long,
 	       SB_ARG(cmd, sb_ulong), SB_ARG(arg, sb_hex)),
 	SB_ROW(vm86old, 0, sb_long, SB_ARG(user_vm86, sb_address)),

@@ -210,28 +210,35 @@ static const struct sb_member bind_members[] = {
 
 /* Decoded as far as the member @last. Anything beyond that is not zero shows as a cut. */
 #define UP_TO(last, table)	SB_TYPE(SB_STRUCT(u8[offsetofend(union bpf_attr, last)], table))
-#define READ_UP_TO(last, table)		SB_IN(UP_TO(last, table)), SB_BYTES(2)
-#define UPDATED_UP_TO(last, table)	SB_INOUT(UP_TO(last, table)), SB_BYTES(2)
 
-static const struct sb_type map = { READ_UP_TO(map_extra, map_members) };
-static const struct sb_type elem = { READ_UP_TO(flags, elem_members) };
-static const struct sb_type next_key = { READ_UP_TO(next_key, next_key_members) };
-static const struct sb_type batch = { UPDATED_UP_TO(batch.flags, batch_members) };
-static const struct sb_type prog = { READ_UP_TO(core_relo_rec_size, prog_members) };
-static const struct sb_type object = { READ_UP_TO(file_flags, object_members) };
-static const struct sb_type attach = { READ_UP_TO(replace_bpf_fd, attach_members) };
-static const struct sb_type next_id = { UPDATED_UP_TO(next_id, next_id_members) };
-static const struct sb_type by_id = { READ_UP_TO(open_flags, by_id_members) };
-static const struct sb_type run = { UPDATED_UP_TO(test.batch_size, run_members) };
-static const struct sb_type info = { UPDATED_UP_TO(info.info, info_members) };
-static const struct sb_type query = { UPDATED_UP_TO(query.prog_cnt, query_members) };
-static const struct sb_type tracepoint = { READ_UP_TO(raw_tracepoint.prog_fd, tracepoint_members) };
-static const struct sb_type btf = { READ_UP_TO(btf_log_level, btf_load_members) };
-static const struct sb_type link = { READ_UP_TO(link_create.flags, link_members) };
-static const struct sb_type update = { READ_UP_TO(link_update.old_prog_fd, update_members) };
-static const struct sb_type link_fd = { READ_UP_TO(iter_create.flags, link_fd_members) };
-static const struct sb_type stats = { READ_UP_TO(enable_stats.type, stats_members) };
-static const struct sb_type bind = { READ_UP_TO(prog_bind_map.flags, bind_members) };
+static const struct sb_type map = { SB_IN(UP_TO(map_extra, map_members)), SB_BYTES(2) };
+static const struct sb_type elem = { SB_IN(UP_TO(flags, elem_members)), SB_BYTES(2) };
+static const struct sb_type next_key = { SB_IN(UP_TO(next_key, next_key_members)), SB_BYTES(2) };
+static const struct sb_type batch = { SB_INOUT(UP_TO(batch.flags, batch_members)), SB_BYTES(2) };
+static const struct sb_type prog = { SB_IN(UP_TO(core_relo_rec_size, prog_members)), SB_BYTES(2) };
+static const struct sb_type object = { SB_IN(UP_TO(file_flags, object_members)), SB_BYTES(2) };
+static const struct sb_type attach = { SB_IN(UP_TO(replace_bpf_fd, attach_members)), SB_BYTES(2) };
+static const struct sb_type next_id = { SB_INOUT(UP_TO(next_id, next_id_members)), SB_BYTES(2) };
+static const struct sb_type by_id = { SB_IN(UP_TO(open_flags, by_id_members)), SB_BYTES(2) };
+static const struct sb_type run = { SB_INOUT(UP_TO(test.batch_size, run_members)), SB_BYTES(2) };
+static const struct sb_type info = { SB_INOUT(UP_TO(info.info, info_members)), SB_BYTES(2) };
+static const struct sb_type query = { SB_INOUT(UP_TO(query.prog_cnt, query_members)), SB_BYTES(2) };
+static const struct sb_type tracepoint = {
+	SB_IN(UP_TO(raw_tracepoint.prog_fd, tracepoint_members)), SB_BYTES(2),
+};
+
+static const struct sb_type btf = { SB_IN(UP_TO(btf_log_level, btf_load_members)), SB_BYTES(2) };
+static const struct sb_type link = { SB_IN(UP_TO(link_create.flags, link_members)), SB_BYTES(2) };
+static const struct sb_type update = {
+	SB_IN(UP_TO(link_update.old_prog_fd, update_members)), SB_BYTES(2),
+};
+
+static const struct sb_type link_fd = {
+	SB_IN(UP_TO(iter_create.flags, link_fd_members)), SB_BYTES(2),
+};
+
+static const struct sb_type stats = { SB_IN(UP_TO(enable_stats.type, stats_members)), SB_BYTES(2) };
+static const struct sb_type bind = { SB_IN(UP_TO(prog_bind_map.flags, bind_members)), SB_BYTES(2) };
 
 static const struct sb_operation commands[] = {
 	{ SB_NAME(BPF_MAP_CREATE), { &map }, .result = &sb_fd },

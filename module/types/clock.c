@@ -126,7 +126,8 @@ SELECTOR(tick, ADJ_TICK, sb_s64)
 SELECTOR(output, 0, sb_s64)
 
 #define TIMEX(member, ...) \
-	{ SB_TEXT(#member), SB_PLACE(struct __kernel_timex, struct old_timex32, member), __VA_ARGS__ }
+	{ SB_TEXT(#member), SB_PLACE(struct __kernel_timex, struct old_timex32, member), \
+	  __VA_ARGS__ }
 
 static const struct sb_member timex_members[] = {
 	TIMEX(modes, .type = &modes),

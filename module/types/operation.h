@@ -31,7 +31,7 @@ static const struct sb_type *table##_select(struct sb_view *view,			\
 	return sb_select_operand(view, table);						\
 }											\
 											\
-const struct sb_type operation = { .print = table##_print, SB_SIZE(u32) };		\
+const struct sb_type operation = { SB_SIZE(u32), .print = table##_print };		\
 const struct sb_type operand = { .select = table##_select }
 
 void sb_print_operation(struct sb_printer *p, const struct sb_operation *table, const char *prefix,

@@ -156,7 +156,7 @@ static const struct sb_member desc_members[] = {
 	DESC_BITS(read_exec_only, 3, 1),
 	DESC_BITS(limit_in_pages, 4, 1),
 	DESC_BITS(seg_not_present, 5, 1),
-	DESC_BITS(useable, 6, 1),
+	DESC_BITS(usable, 6, 1),
 	{}
 };
 
