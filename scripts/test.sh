@@ -21,7 +21,7 @@ run_tests()
 	say "testing on $name: $*"
 	run_guest "$kernel" "$WORK/$name/sysbeauty.ko" "${TIMEOUT:-1200}" \
 		"PATH=$TOP/scripts:\$PATH DKMS_PREBUILT=$WORK/dkms \
-		 $TOP/selftests/run.sh $WORK/selftests $*" | tee "$log" || status=$?
+		 $TOP/selftests/run.sh $built $*" | tee "$log" || status=$?
 
 	# The cases are one level down in the KTAP; a program's own verdict counts if it is bad.
 	ok=$(grep -acE '^# ok [0-9]' "$log" || true)
@@ -38,16 +38,18 @@ read -ra kernels <<<"${KERNELS:-6.1 6.12 debug}"
 read -ra tests <<<"${TESTS:-$("$TOP/selftests/run.sh" --list | xargs)}"
 mapfile -t packages < <(grep -v '^#' "$TOP/selftests/packages")
 need_packages "${packages[@]}"
-build_selftests
 : >"$WORK/failures"
 
 for name in "${kernels[@]}"; do
 	kernel=$(kernel_dir "$name")
 	say "building for $name"
 	build_module "$name" "$kernel"
+	built=$(build_selftests "$kernel")
 	together=() alone=()
 	for test in "${tests[@]}"; do
 		if [[ $ONCE == *" $test "* && $name != 6.12 && -z ${TESTS:-} ]]; then
+			continue
+		elif [[ $test == *32 ]] && is_arm64 "$kernel"; then
 			continue
 		elif [[ $ALONE == *" $test "* ]]; then
 			alone+=("$test")

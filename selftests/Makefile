@@ -7,6 +7,9 @@ endif
 
 CFLAGS += -O1 -g -Wall -Werror -pthread -I$(KSELFTEST)
 TEST_GEN_PROGS := $(basename $(wildcard *_test.c))
+ifeq ($(findstring x86_64,$(shell $(CC) -dumpmachine)),)
+TEST_GEN_PROGS := $(filter-out %32_test,$(TEST_GEN_PROGS))
+endif
 TEST_PROGS := $(wildcard *_test.sh)
 TEST_FILES := lib.sh
 

@@ -10,7 +10,11 @@ make_initramfs()
 	local kernel=$1 root=$2/initramfs module n=10
 
 	mkdir -p "$root"/{bin,modules}
-	cp /bin/busybox "$root/bin"
+	if is_arm64 "$kernel"; then
+		cp "$kernel/userland/bin/busybox" "$root/bin"
+	else
+		cp /bin/busybox "$root/bin"
+	fi
 	ln -s busybox "$root/bin/sh"
 	install "$TOP/scripts/guest/init" "$root"
 	modprobe -d "$kernel/root" -S "$(<"$kernel/release")" -a --show-depends \
@@ -56,7 +60,7 @@ find_fault()
 # fault. GUEST_QEMU replaces the accelerator and the CPUs; GUEST_APPEND adds boot options.
 run_guest()
 {
-	local kernel=$1 module=$2 seconds=$3 job machine fault status=0
+	local kernel=$1 module=$2 seconds=$3 job qemu console machine fault status=0
 	local share=local,security_model=none,multidevs=remap
 
 	need_packages qemu-system-x86 busybox-static cpio
@@ -66,13 +70,21 @@ run_guest()
 	echo "$kernel/build" >"$job/build"
 	printf '%s\n' "$4" >"$job/command"
 	: >"$job/console"
-	read -ra machine <<<"${GUEST_QEMU:-$(accelerator) -smp 2}"
+	if is_arm64 "$kernel"; then
+		qemu=(qemu-system-aarch64 -M virt -cpu cortex-a72 -smp 2
+		      -virtfs "$share,mount_tag=userland,path=$kernel/userland,readonly=on")
+		console=ttyAMA0
+	else
+		read -ra machine <<<"${GUEST_QEMU:-$(accelerator) -smp 2}"
+		# q35, since interrupt routing on the default machine times out under KASAN.
+		qemu=(qemu-system-x86_64 -M q35 "${machine[@]}")
+		console=ttyS0
+	fi
 
-	# q35, since interrupt routing on the default machine times out under KASAN.
-	timeout --foreground -k 5 "$seconds" qemu-system-x86_64 -M q35 "${machine[@]}" -m 2G \
+	timeout --foreground -k 5 "$seconds" "${qemu[@]}" -m 2G \
 		-nodefaults -display none -nic none -no-reboot \
 		-kernel "$kernel/vmlinuz" -initrd "$job/initramfs.cpio" \
-		-append "console=ttyS0 loglevel=5 panic=-1 oops=panic ${GUEST_APPEND:-}" \
+		-append "console=$console loglevel=5 panic=-1 oops=panic ${GUEST_APPEND:-}" \
 		-serial "file:$job/console" -device virtio-serial \
 		-chardev file,id=out,path=/dev/stdout -device virtconsole,chardev=out \
 		-virtfs "$share,mount_tag=host,path=/,readonly=on" \

@@ -6,26 +6,34 @@
 # build_module NAME KERNEL_DIR [MAKE_ARG ...]: build in $WORK/NAME, a tree of links to ours.
 build_module()
 {
-	local tree=$WORK/$1 kernel=$2
+	local tree=$WORK/$1 kernel=$2 make=(make)
 
 	shift 2
+	[[ ! -d $kernel/toolchain ]] || make=(in_system "$kernel/toolchain" make)
+	! is_arm64 "$kernel" || make+=(ARCH=arm64 CROSS_COMPILE=aarch64-linux-gnu-)
 	mkdir -p "$tree"
 	find "$tree" -type l -delete
 	cp -rs "$TOP"/{Kbuild,dkms.conf,module,scripts} "$tree" --no-clobber
 	find "$tree" -type l \( -name '*.o' -o -name '.*' \) -delete
 	# Debug information would double the time, and an oops names its functions without it.
-	make -s -C "$kernel/build" "M=$tree" "-j$JOBS" CONFIG_DEBUG_INFO_BTF_MODULES= \
-		KCFLAGS=-g0 "$@" modules
+	"${make[@]}" -s -C "$kernel/build" "M=$tree" "-j$JOBS" CONFIG_DEBUG_INFO_BTF_MODULES= \
+		KCFLAGS=-g0 "$@"
 }
 
-# build_selftests: build in $WORK/selftests, with the harness from the kernel's source.
+# build_selftests KERNEL_DIR: with the harness from the kernel's source. Prints their folder.
 build_selftests()
 {
+	local output=$WORK/selftests compiler=gcc
+
+	if is_arm64 "$1"; then
+		output+=-arm64 compiler=aarch64-linux-gnu-gcc-12
+	fi
 	need_packages libc6-dev
 	need_source
-	mkdir -p "$WORK/selftests"
-	make -s -C "$TOP/selftests" "-j$JOBS" "OUTPUT=$WORK/selftests" \
-		"KSELFTEST=$SOURCE/tools/testing/selftests"
+	mkdir -p "$output"
+	make -s -C "$TOP/selftests" "-j$JOBS" "OUTPUT=$output" "CC=$compiler" \
+		"KSELFTEST=$SOURCE/tools/testing/selftests" >&2
+	echo "$output"
 }
 
 # build_with_dkms KERNEL_DIR: DKMS's own build step, in $WORK/dkms, for the guest to

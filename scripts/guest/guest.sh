@@ -4,6 +4,7 @@
 # Source this to build for guests and to run commands in them.
 
 . "$(dirname "${BASH_SOURCE[0]}")/../lib.sh"
+. "$TOP/scripts/guest/foreign.sh"
 . "$TOP/scripts/guest/kernels.sh"
 . "$TOP/scripts/guest/build.sh"
 . "$TOP/scripts/guest/boot.sh"

@@ -2,7 +2,8 @@
 # shellcheck shell=bash
 #
 # The kernels that guests boot. Each is a folder in the cache that holds
-# vmlinuz, build/ (for modules), modules/ and a file with its release.
+# vmlinuz, build/ (for modules), root/ (with its own) and a file with its release.
+# Some also hold toolchain/ to build with, or userland/ to run.
 # Nothing is installed on the machine, whose boot would change.
 
 SOURCE=$CACHE/linux-source
@@ -42,6 +43,7 @@ need_source()
 	cached "$SOURCE" fetch_source
 }
 
+# fetch_debian_kernel FLAVOUR: as in the name of the package linux-headers-FLAVOUR.
 fetch_debian_kernel()
 {
 	local headers release
@@ -50,51 +52,107 @@ fetch_debian_kernel()
 	headers=$(depends "linux-headers-$1" 'linux-headers-.*')
 	release=${headers#linux-headers-}
 	unpack_packages "$headers" "linux-image-$release" \
-		"$(depends "$headers" 'linux-headers-.*-common.*')" \
-		"$(depends "$headers" 'linux-kbuild-.*')"
-	sed -i "s| /usr/src/| $PWD/root/usr/src/|" "root/usr/src/$headers/Makefile"
-	depmod -b root "$release"
-	ln -s "root/usr/src/$headers" build
+		"$(depends "$headers" 'linux-headers-.*-common.*')"
+	# These are programs for this machine, whatever the kernel is for.
+	APT_CONFIG='' unpack_packages "$(depends "$headers" 'linux-kbuild-[^:]*')"
 	ln -s "root/boot/vmlinuz-$release" vmlinuz
-	ln -s "root/lib/modules/$release" modules
-	echo "$release" >release
+	adopt_debian_kernel "$release"
 }
 
-build_debug_kernel()
+adopt_debian_kernel()
 {
-	local wanted=$TOP/scripts/guest/debug.config lost
-	local make=(make -s -C "$SOURCE" "O=$PWD/build" "-j$JOBS")
+	sed -i "s| /usr/src/| $PWD/root/usr/src/|" "root/usr/src/linux-headers-$1/Makefile"
+	depmod -b root "$1"
+	ln -s "root/usr/src/linux-headers-$1" build
+	echo "$1" >release
+}
 
-	need_packages flex bison bc
+fetch_arm64_kernel()
+{
+	local packages
+
+	need_packages gcc-12-aarch64-linux-gnu libc6-dev-arm64-cross qemu-system-arm
+	mapfile -t packages < <(grep -vE '^#|^(dkms|gcc)' "$TOP/selftests/packages")
+	use_archive arm64 bookworm
+	unpack_system userland bash busybox-static coreutils dash diffutils findutils grep kmod \
+		mount sed tar util-linux "${packages[@]}"
+	fetch_debian_kernel arm64
+}
+
+# It is built with a newer compiler than Debian 12 has.
+fetch_newest_kernel()
+{
+	local headers release
+
+	use_archive amd64 trixie trixie-backports
+	headers=$(depends linux-headers-amd64/trixie-backports 'linux-headers-.*')
+	release=${headers#linux-headers-}
+	unpack_system toolchain bash coreutils dash diffutils findutils grep libc6-dev libdw1t64 \
+		libelf1t64 make sed "$(depends "$headers" 'gcc-[0-9]+')"
+	unpack_packages "$headers" "linux-"{base,binary,modules}"-$release" \
+		"$(depends "$headers" 'linux-headers-.*-common.*')" \
+		"$(depends "$headers" 'linux-kbuild-.*')"
+	ln -s usr/lib root/lib
+	ln -s "$(find root -name 'vmlinuz*' -type f)" vmlinuz
+	adopt_debian_kernel "$release"
+}
+
+# configure COMPILER CONFIG...: tinyconfig and those files, of which the last has its way.
+configure()
+{
+	local lost
+
+	need_packages flex bison bc "$1"
 	need_source
-	say "building the debug kernel, once (about 8 minutes on two cores)"
-	"${make[@]}" tinyconfig >/dev/null
-	cat "$wanted" >>build/.config
-	"${make[@]}" olddefconfig 2>/dev/null
-	lost=$(grep '^CONFIG.*=[^n]' "$wanted" | grep -vxFf build/.config) &&
-		die "the debug kernel would lack: $lost"
-	"${make[@]}" --no-silent bzImage modules |
+	KMAKE=(make -s -C "$SOURCE" "O=$PWD/build" "-j$JOBS" "CC=$1")
+	"${KMAKE[@]}" tinyconfig >/dev/null
+	cat "${@:2}" >>build/.config
+	"${KMAKE[@]}" olddefconfig 2>/dev/null
+	lost=$(grep '^CONFIG.*=[^n]' "${@: -1}" | grep -vxFf build/.config) &&
+		die "the kernel would lack: $lost"
+	return 0
+}
+
+build_kernel()
+{
+	configure gcc "$@"
+	say "building a kernel, once (up to 10 minutes on two cores)"
+	"${KMAKE[@]}" --no-silent bzImage modules |
 		awk '$1 == "CC" && ++n % 100 == 0 { print "    " n " files compiled"; fflush() }'
 	ln -s build/arch/x86/boot/bzImage vmlinuz
 	cp build/include/config/kernel.release release
-	"${make[@]}" "INSTALL_MOD_PATH=$PWD/root" modules_install
-	ln -s "root/lib/modules/$(<release)" modules
+	"${KMAKE[@]}" "INSTALL_MOD_PATH=$PWD/root" modules_install
+}
+
+# Headers only: Debian's own are configured for gcc.
+prepare_for_clang()
+{
+	configure clang "$@"
+	"${KMAKE[@]}" modules_prepare
 }
 
 # kernel_dir NAME: make the kernel ready and print its folder.
 kernel_dir()
 {
-	local dir=$CACHE/kernels/$1
+	local dir=$CACHE/kernels/$1 here=$TOP/scripts/guest how configs=()
 
 	need_packages gcc gcc-12 make libelf-dev kmod xz-utils
 	case $1 in
-	6.1) cached "$dir" fetch_debian_kernel amd64 ;;
-	6.12) cached "$dir" fetch_debian_kernel 6.12-amd64 ;;
-	debug)
-		dir+=-$(cksum <"$TOP/scripts/guest/debug.config" | cut -d' ' -f1)
-		cached "$dir" build_debug_kernel
-		;;
-	*) die "no kernel is called '$1'; choose 6.1, 6.12 or debug" ;;
+	6.1) how=(fetch_debian_kernel amd64) ;;
+	6.12 | 6.12-rt) how=(fetch_debian_kernel "$1-amd64") ;;
+	newest) how=(fetch_newest_kernel) ;;
+	arm64) how=(fetch_arm64_kernel) ;;
+	debug | minimal) how=(build_kernel) configs=("$here/$1.config") ;;
+	debug-rt) how=(build_kernel) configs=("$here/debug.config" "$here/rt.config") ;;
+	clang) how=(prepare_for_clang) configs=("$here/debug.config") ;;
+	*) die "no kernel is called '$1'; choose 6.1, 6.12, 6.12-rt, newest, arm64, debug or debug-rt" ;;
 	esac
+	((!${#configs[@]})) || dir+=-$(cat "${configs[@]}" | cksum | cut -d' ' -f1)
+	cached "$dir" "${how[@]}" "${configs[@]}"
 	echo "$dir"
+}
+
+is_arm64()
+{
+	[[ -d $1/userland ]]
 }
