@@ -7,7 +7,7 @@ ccflags-y := -I$(src)/module -I$(obj)
 CFLAGS_module/main.o := -DSB_VERSION='"$(shell sed -n 's/^PACKAGE_VERSION=//p' $(src)/dkms.conf)"'
 
 # Tables that scripts/generate/NAME.sh makes from the target kernel's headers.
-generated := syscall_numbers.h ioctl_names.h
+generated := features.h syscall_numbers.h ioctl_names.h
 targets += $(generated)
 clean-files := $(generated)
 
@@ -18,6 +18,7 @@ quiet_cmd_generate = GEN     $@
 $(addprefix $(obj)/,$(generated)): $(obj)/%.h: $(src)/scripts/generate/%.sh FORCE
 	$(call if_changed,generate)
 
+$(addprefix $(obj)/,$(sysbeauty-y)): $(obj)/features.h
 $(obj)/module/syscalls/table.o: $(obj)/syscall_numbers.h
 $(obj)/ioctl_names.h: $(wildcard $(src)/scripts/generate/ioctl_*)
 $(obj)/module/types/ioctl.o: $(obj)/ioctl_names.h

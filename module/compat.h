@@ -6,7 +6,10 @@
 #include <linux/fs.h>
 #include <linux/fs_struct.h>
 #include <linux/magic.h>
+#include <linux/mm.h>
 #include <linux/pid.h>
+
+#include "features.h"
 
 #if !defined(CONFIG_TRACEPOINTS) || !defined(CONFIG_HAVE_SYSCALL_TRACEPOINTS)
 #error "sysbeauty needs a kernel with syscall tracepoints (CONFIG_FTRACE_SYSCALLS)"
@@ -14,8 +17,20 @@
 #if !defined(CONFIG_DEBUG_FS) || !IS_ENABLED(CONFIG_GLOB) || !IS_ENABLED(CONFIG_NLS)
 #error "sysbeauty needs a kernel with CONFIG_DEBUG_FS, CONFIG_GLOB and CONFIG_NLS"
 #endif
-#ifdef CONFIG_PREEMPT_RT
-#error "sysbeauty does not support PREEMPT_RT, where its probes could sleep"
+
+/* On PREEMPT_RT a spinlock sleeps, so a probe may take none and may not allocate. */
+#define SB_RT	IS_ENABLED(CONFIG_PREEMPT_RT)
+
+#ifdef SB_HAVE_GROUP_DEAD
+#define SB_EXIT_PROBE_ARGS	struct task_struct *task, bool group_dead
+#else
+#define SB_EXIT_PROBE_ARGS	struct task_struct *task
+#endif
+
+#ifdef SB_HAVE_U64_CLONE_FLAGS
+#define SB_CLONE_FLAGS		u64
+#else
+#define SB_CLONE_FLAGS		unsigned long
 #endif
 
 /* The pid behind a pidfd, or NULL for any other file. */
@@ -32,6 +47,26 @@ static inline struct pid *sb_pidfd_pid(const struct file *file)
 		return file->private_data;
 #endif
 	return NULL;
+}
+
+/* The path that the program mapped: on overlayfs, not the lower file's. */
+static inline const struct path *sb_file_path(struct file *file)
+{
+#ifdef SB_HAVE_FILE_USER_PATH
+	return file_user_path(file);
+#else
+	return &file->f_path;
+#endif
+}
+
+/* Call with the mmap lock. It faults nothing in. */
+static inline bool sb_get_present_page(struct mm_struct *mm, u64 address, struct page **page)
+{
+#ifdef SB_HAVE_GUP_WITHOUT_VMAS
+	return get_user_pages_remote(mm, address, 1, FOLL_NOFAULT, page, NULL) == 1;
+#else
+	return get_user_pages_remote(mm, address, 1, FOLL_NOFAULT, page, NULL, NULL) == 1;
+#endif
 }
 
 /* fs_struct.seq is a seqcount or a seqlock; both begin with the count. */

@@ -12,6 +12,7 @@
 
 #include "arch.h"
 #include "call.h"
+#include "compat.h"
 #include "filter/filter.h"
 #include "hooks.h"
 #include "types/exited.h"
@@ -27,7 +28,7 @@ static noinline void enter_watched(struct pt_regs *regs, unsigned int id, int nr
 
 static void on_sys_enter(void *unused, struct pt_regs *regs, long nr)
 {
-	unsigned int id = sb_syscall_id(nr, sb_in_32bit_call());
+	unsigned int id = sb_syscall_id(nr, sb_in_32bit_call(current));
 
 	if (READ_ONCE(sb_gate[id]) & SB_GATE_ENTRY)
 		enter_watched(regs, id, nr);
@@ -48,13 +49,13 @@ static noinline void exit_watched(struct pt_regs *regs, unsigned int id, long re
 
 static void on_sys_exit(void *unused, struct pt_regs *regs, long ret)
 {
-	unsigned int id = sb_syscall_id(syscall_get_nr(current, regs), sb_in_32bit_call());
+	unsigned int id = sb_syscall_id(syscall_get_nr(current, regs), sb_in_32bit_call(current));
 
 	if (READ_ONCE(sb_gate[id]) & SB_GATE_EXIT)
 		exit_watched(regs, id, ret);
 }
 
-static void on_task_newtask(void *unused, struct task_struct *child, unsigned long flags)
+static void on_task_newtask(void *unused, struct task_struct *child, SB_CLONE_FLAGS flags)
 {
 	sb_ids_task_born(child);
 }
@@ -66,7 +67,7 @@ static void on_sched_process_exec(void *unused, struct task_struct *task, pid_t 
 	sb_filter_task_execs();
 }
 
-static void on_sched_process_exit(void *unused, struct task_struct *task)
+static void on_sched_process_exit(void *unused, SB_EXIT_PROBE_ARGS)
 {
 	preempt_disable();
 	sb_exited_remember(task);

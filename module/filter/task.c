@@ -87,7 +87,8 @@ static bool uid_passes(const struct sb_list *list, const struct task_struct *tas
 #ifdef CONFIG_CGROUPS
 static const char *name_at(const struct cgroup *cgroup, int level)
 {
-	return cgroup->ancestors[level]->kn->name;
+	/* It is __rcu on newer kernels, for the sake of renames. */
+	return (const char __force *)READ_ONCE(cgroup->ancestors[level]->kn->name);
 }
 
 static int compile_cgroup(struct sb_list *list, const char *text)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "capture.h"
+#include "remote.h"
 
 /* On a retry, what was read at entry stands. */
 static struct sb_fact *from_entry(struct sb_capture *cap, enum sb_fact_kind kind, u64 key)
@@ -36,11 +37,18 @@ struct sb_fact *sb_capture_bytes(struct sb_capture *cap, enum sb_fact_kind kind,
 	return fact;
 }
 
+bool sb_read_user(const struct sb_capture *cap, void *to, u64 address, size_t len)
+{
+	if (unlikely(cap->remote))
+		return sb_remote_read(cap->remote_mm, to, address, len) == len;
+	return !copy_from_user_nofault(to, sb_user(address), len);
+}
+
 bool sb_peek(struct sb_capture *cap, void *to, u64 address, size_t len)
 {
 	if (!address)
 		return false;
-	if (!copy_from_user_nofault(to, sb_user(address), len))
+	if (sb_read_user(cap, to, address, len))
 		return true;
 	note_miss(cap);
 	return false;
@@ -65,11 +73,27 @@ struct sb_fact *sb_capture_extensible(struct sb_capture *cap, u64 address, u64 l
 
 	if (fact && len > known) {
 		pagefault_disable();
-		fact->cut = len > PAGE_SIZE ||
+		fact->cut = len > PAGE_SIZE || cap->remote ||
 			    check_zeroed_user(sb_user(address + known), len - known) != 1;
 		pagefault_enable();
 	}
 	return fact;
+}
+
+/* As strncpy_from_user(). */
+static long read_string(const struct sb_capture *cap, char *to, u64 address, size_t room)
+{
+	long len, got;
+
+	if (unlikely(cap->remote)) {
+		got = sb_remote_read(cap->remote_mm, to, address, room);
+		len = strnlen(to, got);
+		return len < got || len == room ? len : -EFAULT;
+	}
+	pagefault_disable();
+	len = strncpy_from_user(to, sb_user(address), room);
+	pagefault_enable();
+	return len;
 }
 
 struct sb_fact *sb_capture_string_as(struct sb_capture *cap, u64 key, u64 address, size_t max)
@@ -85,9 +109,7 @@ struct sb_fact *sb_capture_string_as(struct sb_capture *cap, u64 key, u64 addres
 	if (!fact)
 		return from_entry(cap, SB_FACT_STRING, key);
 
-	pagefault_disable();
-	len = strncpy_from_user(fact->data, sb_user(address), room);
-	pagefault_enable();
+	len = read_string(cap, fact->data, address, room);
 	if (len < 0) {
 		note_miss(cap);
 		return NULL;

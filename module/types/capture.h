@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * How a type copies facts. All of it runs in the traced task with preemption
- * off: nothing may sleep, allocate or fault a page in.
+ * How a type copies facts. It runs in the traced task with preemption off, so
+ * nothing may sleep, allocate or fault a page in. A reader also runs the entry
+ * half for a task that is asleep, so that half never uses current.
  */
 #ifndef SB_CAPTURE_H
 #define SB_CAPTURE_H
@@ -14,11 +15,18 @@
 struct sb_capture {
 	struct sb_view view;	/* the facts so far */
 	void *buffer;		/* the same, to append to */
+	struct task_struct *remote;	/* the caller, if it is not current */
+	struct mm_struct *remote_mm;
 	u32 capacity;
 	u8 missed;		/* slots with input that could not be read */
 	bool retrying;		/* at exit, reading that input again */
 	bool returning;		/* at exit, looking for output */
 };
+
+static inline struct task_struct *sb_subject(const struct sb_capture *cap)
+{
+	return cap->remote ?: current;
+}
 
 static inline const void __user *sb_user(u64 address)
 {
@@ -58,7 +66,8 @@ static inline void sb_capture_number(struct sb_capture *cap, u64 key, u64 number
 	sb_capture_bytes(cap, SB_FACT_NUMBER, key, &number, sizeof(number));
 }
 
-/* Read user memory without keeping it. */
+/* Read user memory without keeping it. After sb_peek() fails, exit tries again. */
+bool sb_read_user(const struct sb_capture *cap, void *to, u64 address, size_t len);
 bool sb_peek(struct sb_capture *cap, void *to, u64 address, size_t len);
 
 #endif

@@ -19,7 +19,7 @@ struct grave {
 };
 
 struct set {
-	raw_spinlock_t lock;
+	raw_spinlock_t lock;		/* nests in siglock, so interrupts are off */
 	struct grave graves[NR_WAYS];	/* newest first */
 };
 
@@ -78,9 +78,10 @@ void sb_exited_remember(struct task_struct *task)
 
 	rcu_read_lock();
 	pid = READ_ONCE(task->thread_pid);
-	if (!sb_name_pid(pid, &fresh.name))
+	if (!sb_name_pid(pid, &init_pid_ns, &fresh.name))
 		goto out;
 	for (level = 0; level <= pid->level; level++) {
+		unsigned long flags;
 		struct grave *old;
 		struct set *set;
 
@@ -88,12 +89,12 @@ void sb_exited_remember(struct task_struct *task)
 		fresh.nr = pid->numbers[level].nr;
 		set = set_of(fresh.ns, fresh.nr);
 
-		raw_spin_lock(&set->lock);
+		raw_spin_lock_irqsave(&set->lock, flags);
 		old = find(set, fresh.ns, fresh.nr) ?: least_needed(set);
 		for (; old > set->graves; old--)
 			old[0] = old[-1];
 		*old = fresh;
-		raw_spin_unlock(&set->lock);
+		raw_spin_unlock_irqrestore(&set->lock, flags);
 	}
 out:
 	rcu_read_unlock();
@@ -103,12 +104,13 @@ bool sb_exited_name(const struct pid_namespace *ns, int nr, struct sb_task_name 
 {
 	struct set *set = set_of(ns, nr);
 	const struct grave *grave;
+	unsigned long flags;
 
-	raw_spin_lock(&set->lock);
+	raw_spin_lock_irqsave(&set->lock, flags);
 	grave = find(set, ns, nr);
 	if (grave)
 		*name = grave->name;
-	raw_spin_unlock(&set->lock);
+	raw_spin_unlock_irqrestore(&set->lock, flags);
 	return grave;
 }
 

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* File descriptors, with what they referred to as of the call. */
-#include <linux/dcache.h>
 #include <linux/fcntl.h>
-#include <linux/file.h>
+#include <linux/pid_namespace.h>
+#include <linux/sched/task.h>
 
 #include "compat.h"
 #include "fd.h"
+#include "open_file.h"
 #include "socket_file.h"
 
 static struct sb_fact *begin_file(struct sb_capture *cap, int fd, const struct inode *inode,
@@ -38,7 +39,7 @@ static void capture_path(struct sb_capture *cap, int fd, const struct path *path
 
 	/* d_path() fills the buffer from its end. */
 	name = ((struct sb_file *)fact->data)->name;
-	found = d_path(path, name, room);
+	found = sb_path_text(path, name, room);
 	fact->cut = IS_ERR(found);
 	fact->len = sizeof(struct sb_file);
 	if (!fact->cut) {
@@ -54,14 +55,16 @@ static void capture_pidfd(struct sb_capture *cap, int fd, const struct inode *in
 			  struct pid *pid)
 {
 	struct sb_fact *fact = begin_file(cap, fd, inode, SB_FILE_PIDFD, sizeof(struct sb_pidfd));
+	struct pid_namespace *ns;
 	struct sb_pidfd *pidfd;
 
 	if (!fact)
 		return;
 	pidfd = (struct sb_pidfd *)((struct sb_file *)fact->data)->name;
 	rcu_read_lock();
-	pidfd->nr = pid_vnr(pid);
-	pidfd->alive = sb_name_pid(pid, &pidfd->name);
+	ns = task_active_pid_ns(sb_subject(cap));
+	pidfd->nr = ns ? pid_nr_ns(pid, ns) : 0;
+	pidfd->alive = sb_name_pid(pid, ns, &pidfd->name);
 	rcu_read_unlock();
 	sb_fact_commit(cap, fact);
 }
@@ -81,10 +84,9 @@ static bool capture_socket(struct sb_capture *cap, int fd, struct file *file)
 	return true;
 }
 
-/* The reference ends here: one held across the call would change what close() does. */
 static void capture_fd(struct sb_capture *cap, const struct sb_type *type, u64 fd)
 {
-	struct file *file = (int)fd < 0 ? NULL : fget_raw(fd);
+	struct file *file = sb_get_file(cap, fd);
 	struct pid *pid;
 
 	if (!file)
@@ -98,9 +100,8 @@ static void capture_fd(struct sb_capture *cap, const struct sb_type *type, u64 f
 }
 
 /* As getcwd() does it: under RCU with no reference, since dropping one can sleep. */
-void sb_capture_cwd(struct sb_capture *cap)
+static void capture_cwd_of(struct sb_capture *cap, struct fs_struct *fs)
 {
-	struct fs_struct *fs = current->fs;
 	struct path cwd;
 	unsigned int seq;
 
@@ -113,6 +114,18 @@ void sb_capture_cwd(struct sb_capture *cap)
 	rcu_read_unlock();
 }
 
+void sb_capture_cwd(struct sb_capture *cap)
+{
+	if (!cap->remote) {
+		capture_cwd_of(cap, current->fs);
+		return;
+	}
+	task_lock(cap->remote);
+	if (cap->remote->fs)
+		capture_cwd_of(cap, cap->remote->fs);
+	task_unlock(cap->remote);
+}
+
 static void capture_dirfd(struct sb_capture *cap, const struct sb_type *type, u64 fd)
 {
 	u64 path = sb_slot_value(&cap->view, cap->view.slot + 1);
@@ -120,7 +133,7 @@ static void capture_dirfd(struct sb_capture *cap, const struct sb_type *type, u6
 
 	if (fd != AT_FDCWD)
 		capture_fd(cap, type, fd);
-	else if (copy_from_user_nofault(&first, sb_user(path), 1) || first != '/')
+	else if (!sb_read_user(cap, &first, path, 1) || first != '/')
 		sb_capture_cwd(cap);
 }
 

@@ -3,7 +3,6 @@
  * struct ifreq: an interface's name, and a union whose member goes by the command.
  * Only that member is read, and up to its end 32-bit callers have the same layout.
  */
-#include <linux/file.h>
 #include <linux/if.h>
 #include <linux/if_arp.h>
 #include <linux/if_tun.h>
@@ -12,6 +11,7 @@
 #include <net/sock.h>
 
 #include "ioctl_table.h"
+#include "open_file.h"
 #include "scalar.h"
 #include "string.h"
 
@@ -78,7 +78,7 @@ static void capture_name(struct sb_capture *cap, const struct sb_type *type, u64
 /* Other families have structs of their own for setting an address, such as in6_ifreq. */
 static void capture_if_inet(struct sb_capture *cap, const struct sb_type *type, u64 address)
 {
-	struct file *file = fget(cap->view.call->args[0]);
+	struct file *file = sb_get_file(cap, cap->view.call->args[0]);
 	struct socket *socket;
 
 	if (!file)

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* From an ioctl's number to its command. */
-#include <linux/file.h>
 #include <linux/glob.h>
 #include <linux/hash.h>
 
 #include "ioctl.h"
 #include "ioctl_names.h"
+#include "open_file.h"
 #include "scalar.h"
 
 #define FD_SLOT		0
@@ -139,10 +139,11 @@ static void capture_cmd(struct sb_capture *cap, const struct sb_type *type, u64 
 
 	if (!find_candidates(&cap->view, &found))
 		return;
-	file = fget(cap->view.call->args[FD_SLOT]);
+	file = sb_get_file(cap, cap->view.call->args[FD_SLOT]);
 	if (!file)
 		return;
-	sb_capture_number(cap, cmd, choose(&found, file));
+	if (!(file->f_mode & FMODE_PATH))
+		sb_capture_number(cap, cmd, choose(&found, file));
 	fput(file);
 }
 

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Arrays of iovecs, and the bytes that they point to. */
-#include <linux/file.h>
 #include <linux/fs.h>
 #include <linux/uio.h>
 
 #include "data.h"
 #include "iovec.h"
+#include "open_file.h"
 #include "scalar.h"
 
 static const struct sb_member members[] = {
@@ -116,7 +116,7 @@ static void capture_read(struct sb_capture *cap, const struct sb_type *type, u64
 
 static bool pipe_is_written(const struct sb_capture *cap)
 {
-	struct file *file = fget_raw(cap->view.call->args[0]);
+	struct file *file = sb_get_file(cap, cap->view.call->args[0]);
 	bool written = file && file->f_mode & FMODE_WRITE;
 
 	if (file)

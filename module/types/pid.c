@@ -5,13 +5,8 @@
 #include "exited.h"
 #include "pid.h"
 
-static bool in_namespace(void)
-{
-	return task_pid(current)->level;
-}
-
-/* Call under RCU. False if @pid has no task, as a group whose leader has gone. */
-bool sb_name_pid(struct pid *pid, struct sb_task_name *name)
+/* For a caller in @ns. Call under RCU. False if @pid has no task, as a group with no leader. */
+bool sb_name_pid(struct pid *pid, const struct pid_namespace *ns, struct sb_task_name *name)
 {
 	const struct task_struct *task = pid_task(pid, PIDTYPE_PID);
 
@@ -21,13 +16,14 @@ bool sb_name_pid(struct pid *pid, struct sb_task_name *name)
 	data_race(memcpy(name->comm, task->comm, TASK_COMM_LEN));
 	name->host_pid = pid_nr(pid);
 	name->host_tgid = task->tgid;
-	name->in_namespace = in_namespace();
+	name->in_namespace = ns != &init_pid_ns;
 	return true;
 }
 
 static void capture_name(struct sb_capture *cap, s64 nr, bool maybe_reaped)
 {
 	struct sb_task_name *name;
+	struct pid_namespace *ns;
 	struct sb_fact *fact;
 	bool found;
 
@@ -39,11 +35,12 @@ static void capture_name(struct sb_capture *cap, s64 nr, bool maybe_reaped)
 	name = (struct sb_task_name *)fact->data;
 
 	rcu_read_lock();
-	found = sb_name_pid(find_vpid(nr), name);
+	ns = task_active_pid_ns(sb_subject(cap));
+	found = ns && sb_name_pid(find_pid_ns(nr, ns), ns, name);
 	rcu_read_unlock();
-	if (!found && maybe_reaped) {
-		found = sb_exited_name(task_active_pid_ns(current), nr, name);
-		name->in_namespace = in_namespace();
+	if (!found && ns && maybe_reaped) {
+		found = sb_exited_name(ns, nr, name);
+		name->in_namespace = ns != &init_pid_ns;
 	}
 	if (found)
 		sb_fact_commit(cap, fact);

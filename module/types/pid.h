@@ -18,7 +18,7 @@ extern const struct sb_type sb_pid_or_group;
 /* In output: one that may have been reaped by the time the call returns. */
 extern const struct sb_type sb_child_pid;
 
-bool sb_name_pid(struct pid *pid, struct sb_task_name *name);
+bool sb_name_pid(struct pid *pid, const struct pid_namespace *ns, struct sb_task_name *name);
 void sb_print_named_pid(struct sb_printer *p, int nr, const struct sb_task_name *name);
 
 #endif

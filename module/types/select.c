@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* select()'s sets, and the timeouts and signal masks that other waits share with it. */
-#include <linux/fdtable.h>
-
 #include "fd.h"
+#include "open_file.h"
 #include "scalar.h"
 #include "select.h"
 #include "signal.h"
@@ -18,14 +17,9 @@ struct i386_select_args {
 static const struct sb_type fd_list = { SB_INOUT(sb_fd), SB_ELEMENTS(0) };
 
 /* The kernel stops at the end of the descriptor table, and programs rely on that. */
-static u32 bits_read(int n)
+static u32 bits_read(const struct sb_capture *cap, int n)
 {
-	u32 max_fds;
-
-	rcu_read_lock();
-	max_fds = files_fdtable(current->files)->max_fds;
-	rcu_read_unlock();
-	return min_t(u32, n, max_fds);
+	return min_t(u32, n, sb_fd_table_size(cap));
 }
 
 static void capture_set(struct sb_capture *cap, const struct sb_type *type, u64 address)
@@ -38,7 +32,7 @@ static void capture_set(struct sb_capture *cap, const struct sb_type *type, u64 
 
 	if (!address || n < 0 || (returning && !sb_succeeded(cap->view.call)))
 		return;
-	all = bits_read(n);
+	all = bits_read(cap, n);
 	bits = min_t(u32, all, MOST_SCANNED);
 	if (!sb_peek(cap, set, address, BITS_TO_BYTES(bits)))
 		return;

@@ -3,6 +3,7 @@
 #include <net/af_unix.h>
 #include <net/inet_sock.h>
 
+#include "compat.h"
 #include "fd.h"
 #include "sockaddr.h"
 #include "socket.h"
@@ -56,6 +57,8 @@ static void describe_unix(struct sock *sk, struct sb_socket *socket)
 	struct unix_sock *local = unix_sk(sk);
 
 	set_unix_name(socket, LOCAL, sk);
+	if (SB_RT && !preemptible())
+		return;
 	/* It keeps the peer alive, and no holder sleeps. */
 	spin_lock(&local->lock);
 	if (local->peer) {

@@ -13,8 +13,18 @@ macros=$("$@" -E -dM -x c - <<'END'
 END
 )
 
+# The generic table gives some numbers through a second macro.
 echo "$macros" | awk '
-	$2 !~ /^__NR_[a-z_0-9]+$/ || $3 !~ /^[0-9]+$/ || $2 ~ /syscalls$/ { next }
-	sub(/^__NR_ia32_/, "", $2) { printf "SB_NUMBER(1, %d, \"%s\")\n", $3, $2; next }
-	$2 !~ /^__NR_x32_/ { printf "SB_NUMBER(0, %d, \"%s\")\n", $3, substr($2, 6) }
-'
+	{ macros[NR] = $2; value[$2] = $3 }
+	END {
+		for (i = 1; i <= NR; i++) {
+			macro = macros[i]
+			nr = value[macro] in value ? value[value[macro]] : value[macro]
+			name = macro
+			if (!sub(/^__NR_/, "", name) || nr !~ /^[0-9]+$/ ||
+			    name ~ /^(x32|compat)_|syscalls$|^arch_specific/)
+				continue
+			is_32bit = sub(/^ia32_/, "", name)
+			printf "SB_NUMBER(%d, %d, \"%s\")\n", is_32bit, nr, name
+		}
+	}' | sort

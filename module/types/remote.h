@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Looking at another task from a reader, without stopping it or faulting a page in. */
+#ifndef SB_REMOTE_H
+#define SB_REMOTE_H
+
+#include <linux/mm_types.h>
+#include <linux/sched/task.h>
+
+struct task_struct *sb_get_task(pid_t tid);
+bool sb_remote_lock(struct mm_struct *mm);
+size_t sb_remote_read(struct mm_struct *mm, void *to, u64 address, size_t len);
+
+#endif
