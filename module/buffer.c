@@ -105,6 +105,7 @@ void sb_buffer_clear(void)
 		ring->consumed = marks.head;
 		ring->shown = 0;
 		ring->filtered = 0;
+		ring->settled = marks.head.pos;
 	}
 	cleared_at = ktime_get_ns();
 	sb_buffer_epoch++;

@@ -1,131 +1,56 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The way of one call, from its registers at entry to its record in the ring. */
 #include <linux/ktime.h>
+#include <linux/seccomp.h>
 
-#include "arch.h"
 #include "call.h"
+#include "errors.h"
 #include "filter/filter.h"
+#include "futexes.h"
+#include "gather.h"
+#include "reports/locks.h"
+#include "reports/summary.h"
 #include "ring.h"
-#include "syscalls/table.h"
+#include "symbols/place.h"
+#include "wake.h"
 
-/* Facts are gathered here, since their size is not known until they are. */
-static void __percpu *scratch;
-static atomic64_t untracked;
-
-int sb_calls_init(void)
-{
-	scratch = __alloc_percpu(SB_FACTS_MAX, sizeof(u64));
-	return scratch ? 0 : -ENOMEM;
-}
-
-void sb_calls_exit(void)
-{
-	free_percpu(scratch);
-}
-
-u64 sb_calls_untracked(void)
-{
-	return atomic64_read(&untracked);
-}
-
-void sb_calls_clear(void)
-{
-	atomic64_set(&untracked, 0);
-}
-
-static __always_inline void read_call(struct sb_call *call, struct pt_regs *regs, unsigned int id,
-				      int nr)
-{
-	unsigned int i;
-
-	static_assert(sizeof(*call->args) == sizeof(long));
-	syscall_get_arguments(current, regs, (unsigned long *)call->args);
-	call->is_32bit = id >= SB_IDS_PER_ABI;
-	call->state = SB_RUNNING;
-	if (unlikely(call->is_32bit))
-		for (i = 0; i < SB_NR_ARGS; i++)
-			call->args[i] = (u32)call->args[i];
-	memcpy(call->comm, current->comm, TASK_COMM_LEN);
-	call->pid = current->tgid;
-	call->tid = current->pid;
-	call->nr = nr;
-	call->id = id;
-	call->flags = 0;
-}
-
-static __always_inline struct sb_capture begin_capture(const struct sb_call *call, u32 size,
-						       u32 capacity)
-{
-	void *buffer = this_cpu_ptr(scratch);
-
-	return (struct sb_capture){
-		.view = sb_view_of(call, buffer, size), .buffer = buffer, .capacity = capacity,
-	};
-}
-
-/* Returns the slots that have something to capture at exit. */
-static __always_inline u8 capture_entry(struct sb_capture *cap, const struct sb_row *row,
-					unsigned long slots)
-{
-	u8 returning = 0;
-
-	for (; slots; slots &= slots - 1) {
-		unsigned int slot = __ffs(slots);
-		const struct sb_type *type = sb_open_slot(&cap->view, row, slot);
-
-		if (!type)
-			continue;
-		if (type->capture_out || (slot == SB_RESULT && type->capture))
-			returning |= BIT(slot);
-		if (type->capture && slot != SB_RESULT)
-			type->capture(cap, type,
-				      sb_narrow(&cap->view, type, cap->view.call->args[slot]));
-	}
-	return returning;
-}
-
-static void capture_exit(struct sb_capture *cap, const struct sb_row *row, unsigned long slots)
-{
-	const struct sb_call *call = cap->view.call;
-
-	/* The call has faulted in what we could not read at entry. */
-	if (cap->missed && !(row->flags & SB_EXECS && !call->ret)) {
-		unsigned long missed = cap->missed;
-		unsigned int slot;
-
-		cap->retrying = true;
-		for_each_set_bit(slot, &missed, SB_NR_ARGS) {
-			const struct sb_type *type = sb_open_slot(&cap->view, row, slot);
-
-			if (type && !(type->flags & SB_NO_RETRY))
-				sb_capture(cap, type, call->args[slot]);
-		}
-		cap->retrying = false;
-	}
-
-	for (; slots; slots &= slots - 1) {
-		unsigned int slot = __ffs(slots);
-		const struct sb_type *type = sb_open_slot(&cap->view, row, slot);
-
-		if (!type || (slot == SB_RESULT && !sb_succeeded(call)))
-			continue;
-		cap->view.slot |= SB_OUTPUT;
-		/* A result is not a pointer to output: it is looked up as input is. */
-		cap->returning = slot != SB_RESULT;
-		sb_capture(cap, type, sb_slot_value(&cap->view, slot));
-	}
-}
+atomic64_t sb_untracked;
 
 /* A thread's records get rising times even where the clock is coarse, to keep their order. */
 static __always_inline void submit(struct sb_task *task, const struct sb_call *call,
 				   const void *facts, u32 size, u64 end)
 {
-	if (unlikely(sb_filter_has_outcome()) && !sb_filter_outcome(call, facts, size, end))
-		return;
+	if (unlikely(call->flags & SB_CALL_UNDECIDED)) {
+		atomic64_inc(&sb_undecided);
+	} else {
+		sb_summary_count(call, facts, size, end);
+		if (unlikely(call->flags & SB_CALL_NO_LINE))
+			return;
+	}
 	if (task)
 		task->last_end = sb_ring_write(call, facts, size, max(end, task->last_end + 1));
 	else
 		sb_ring_write(call, facts, size, end);
+}
+
+/* The last filters and the notes. @regs is NULL if the call's places are already dealt with. */
+static void conclude(struct sb_capture *cap, struct sb_call *call, struct sb_task *task,
+		     struct pt_regs *regs, u64 end)
+{
+	u32 flags = sb_syscalls[call->id].flags;
+	bool name_futexes = false;
+
+	if (!sb_filter_outcome(call, cap->buffer, cap->view.size, end))
+		return;
+	if (flags & (SB_FUTEX | SB_RESUMES) && call->state == SB_DONE)
+		name_futexes = sb_capture_wakeups(cap, call->flags & SB_CALL_UNSEEN ? NULL : task);
+	if (regs && !sb_capture_places(cap, call, regs, name_futexes, true))
+		return;
+	if (flags & SB_PERF && sb_failed(call))
+		call->flags |= SB_CALL_UNFINISHED;
+	submit(task, call, cap->buffer, cap->view.size, end);
+	if (flags & (SB_FUTEX | SB_RESUMES) && !(call->flags & SB_CALL_UNDECIDED))
+		sb_locks_count(cap, end);
 }
 
 /* An interrupted restart_syscall still resumes what it did. */
@@ -151,9 +76,29 @@ static noinline bool enter_restart(struct pt_regs *regs, struct sb_capture *cap,
 {
 	if (!resumes(regs, task))
 		return sb_is_selected(task->call.id);
-	cap->view.slot = SB_NOTES;
-	sb_capture_bytes(cap, SB_FACT_RESUMES, task->interrupted.id, "", 0);
+	sb_capture_note(cap, SB_FACT_RESUMES, task->interrupted.id, "", 0);
 	return sb_is_selected(task->call.id) || sb_is_selected(task->interrupted.id);
+}
+
+/*
+ * Seccomp skips the entry probe, but so does a call that began before tracing.
+ * Where that cannot be ruled out, only the errors that filters commonly give count.
+ */
+static void suspect_seccomp(struct sb_call *call, const struct sb_task *task)
+{
+	u64 traced_since = READ_ONCE(sb_filter.changed_at);
+
+	if (!seccomp_mode(&current->seccomp))
+		return;
+	if (sigismember(&current->pending.signal, SIGSYS) && !sb_failed(call)) {
+		/* It trapped, and the register holds no result. */
+		call->state = SB_NORETURN;
+		call->flags |= SB_CALL_SECCOMP;
+	} else if (call->ret == -EPERM || call->ret == -ENOSYS || call->ret == -EACCES ||
+		   (sb_failed(call) && !sb_is_restart(-call->ret) &&
+		    max(current->start_time, task ? task->last_end : 0) > traced_since)) {
+		call->flags |= SB_CALL_SECCOMP;
+	}
 }
 
 /* For a call that is recorded in one step: it never returns, or its entry was not seen. */
@@ -161,30 +106,83 @@ static noinline void record_at_once(struct pt_regs *regs, struct sb_task *task, 
 				    int nr, enum sb_state state, long ret)
 {
 	const struct sb_syscall *syscall = &sb_syscalls[id];
+	bool moved_on = false;
 	struct sb_capture cap;
 	struct sb_call call;
 	u8 returning = 0;
 
-	read_call(&call, regs, id, nr);
+	sb_read_call(&call, current, regs, id, nr);
 	call.start = ktime_get_ns();
 	call.state = state;
 	call.ret = ret;
-	if (state == SB_DONE)
-		call.flags = SB_CALL_UNSEEN;
+	call.flags = READ_ONCE(sb_filter.call_flags);
+	if (state == SB_DONE) {
+		call.flags |= SB_CALL_UNSEEN;
+		moved_on = syscall->flags & SB_SIGRETURNS || (syscall->flags & SB_EXECS && !ret);
+		if (!moved_on)
+			suspect_seccomp(&call, task);
+	}
+	if (moved_on && rcu_access_pointer(sb_filter.symbols))
+		return;
 
-	cap = begin_capture(&call, 0, SB_FACTS_MAX);
-	if (state == SB_DONE && syscall->flags & SB_EXECS && !ret)
+	cap = sb_begin_capture(&call, 0, SB_FACTS_MAX);
+	if (moved_on)
 		call.flags |= SB_CALL_NO_ARGS;
 	else
-		returning = capture_entry(&cap, syscall->row, syscall->capturing);
-	if (sb_filter_has_arguments() && !sb_filter_arguments(&cap))
+		returning = sb_gather_input(&cap, syscall);
+	if (!sb_filter_arguments(&cap))
 		return;
 	cap.missed = 0;
-	if (state == SB_DONE)
-		capture_exit(&cap, syscall->row, returning);
-	submit(task, &call, cap.buffer, cap.view.size, call.start);
+	if (call.state == SB_DONE)
+		sb_gather_output(&cap, syscall->row, returning);
+	conclude(&cap, &call, task, moved_on ? NULL : regs, call.start);
 	if (task && ret == -ERESTART_RESTARTBLOCK)
 		note_interrupted(regs, task, id);
+}
+
+/* Returns NULL if the call is not to be opened. */
+static noinline struct sb_task *prepare(struct pt_regs *regs, struct sb_task *task, unsigned int id,
+					int nr)
+{
+	if (task && sb_task_is_open(task)) {
+		/* A ptracer changed the number of the last call, and we missed its exit. */
+		atomic64_inc(&sb_untracked);
+		sb_task_close(task);
+	}
+	if (sb_syscalls[id].flags & SB_NEVER_RETURNS) {
+		record_at_once(regs, task, id, nr, SB_NORETURN, 0);
+		return NULL;
+	}
+	if (task || !sb_is_selected(id))
+		return task;
+	task = sb_task_create();
+	/* It will still get its line, as a call whose entry was not seen. */
+	if (!task)
+		atomic64_inc(&sb_untracked);
+	return task;
+}
+
+/* What only some calls and some filters need. False if the call is not to be opened. */
+static noinline bool enter_with_care(struct pt_regs *regs, struct sb_capture *cap,
+				     struct sb_task *task)
+{
+	u32 flags = sb_syscalls[task->call.id].flags;
+
+	if (flags & SB_RESUMES && !enter_restart(regs, cap, task))
+		return false;
+	task->declined = !sb_filter_arguments(cap) ||
+			 (flags & SB_PLACES_AT_ENTRY &&
+			  !sb_capture_places(cap, &task->call, regs, false, true));
+	if (task->declined)
+		cap->view.size = 0;
+	return true;
+}
+
+/* summary and locks need no facts but those that tell an operation or a futex. */
+static __always_inline bool needs_facts(const struct sb_call *call, u32 flags)
+{
+	return likely(!(call->flags & SB_CALL_NO_LINE)) || flags & (SB_FUTEX | SB_IOCTL_OPS) ||
+	       READ_ONCE(sb_filter.by_arguments);
 }
 
 void sb_call_enter(struct pt_regs *regs, unsigned int id, int nr)
@@ -193,42 +191,33 @@ void sb_call_enter(struct pt_regs *regs, unsigned int id, int nr)
 	struct sb_task *task = sb_task_find(current);
 	struct sb_capture cap;
 
-	if (unlikely(syscall->flags & SB_NEVER_RETURNS)) {
-		record_at_once(regs, task, id, nr, SB_NORETURN, 0);
-		return;
-	}
-	if (unlikely(!task)) {
-		if (!sb_is_selected(id))
-			return;
-		task = sb_task_create();
+	if (unlikely(!task || sb_task_is_open(task) || syscall->flags & SB_NEVER_RETURNS)) {
+		task = prepare(regs, task, id, nr);
 		if (!task)
-			goto no_room;
-	} else if (unlikely(sb_task_is_open(task))) {
-		/* A ptracer changed the number of the last call, and we missed its exit. */
-		atomic64_inc(&untracked);
-		sb_task_close(task);
+			return;
 	}
 
-	read_call(&task->call, regs, id, nr);
-	cap = begin_capture(&task->call, 0, SB_ENTRY_FACTS_MAX);
-	task->returning = capture_entry(&cap, syscall->row, syscall->capturing);
-	task->missed = cap.missed;
+	sb_read_call(&task->call, current, regs, id, nr);
+	task->call.flags = READ_ONCE(sb_filter.call_flags);
 	task->declined = false;
 	task->facts_size = 0;
-	if (unlikely(syscall->flags & SB_RESUMES) && !enter_restart(regs, &cap, task))
+	task->nr_woken = 0;
+	task->sleeps = current->nvcsw;
+	cap = sb_begin_capture(&task->call, 0, SB_ENTRY_FACTS_MAX);
+	task->returning = 0;
+	if (needs_facts(&task->call, syscall->flags))
+		task->returning = sb_gather_input(&cap, syscall);
+	task->missed = cap.missed;
+	if (unlikely(syscall->flags & (SB_RESUMES | SB_PLACES_AT_ENTRY) ||
+		     READ_ONCE(sb_filter.by_arguments)) && !enter_with_care(regs, &cap, task))
 		return;
-	if (unlikely(sb_filter_has_arguments()) && !sb_filter_arguments(&cap))
-		task->declined = true;
-	else if (cap.view.size && !sb_task_keep_facts(task, cap.buffer, cap.view.size))
-		goto no_room;
+	if (cap.view.size && !sb_task_keep_facts(task, cap.buffer, cap.view.size)) {
+		atomic64_inc(&sb_untracked);
+		return;
+	}
 
 	task->call.start = ktime_get_ns();
 	sb_task_open(task);
-	return;
-
-no_room:
-	/* It will still get its line, as a call whose entry was not seen. */
-	atomic64_inc(&untracked);
 }
 
 /* A 32-bit program sees 32 bits of the result, and sigreturn restores no more. */
@@ -237,17 +226,32 @@ static long narrow_result(long ret, bool is_32bit)
 	return is_32bit && IS_ERR_VALUE((long)(int)ret) ? (int)ret : ret;
 }
 
-static noinline void return_with_facts(struct sb_task *task, u64 end)
+static noinline void return_with_facts(struct pt_regs *regs, struct sb_task *task, u64 end)
 {
-	struct sb_capture cap = begin_capture(&task->call, task->facts_size, SB_FACTS_MAX);
+	const struct sb_syscall *syscall = &sb_syscalls[task->call.id];
+	/* A copy, since readers take the open call for one that has not returned. */
+	struct sb_call call = task->call;
+	struct sb_capture cap = sb_begin_capture(&call, task->facts_size, SB_FACTS_MAX);
 
 	/* A launcher's search of PATH is not the command's. */
-	if (sb_syscalls[task->call.id].flags & SB_EXECS && sb_filter_awaits_exec())
+	if (syscall->flags & SB_EXECS && sb_filter_awaits_exec())
 		return;
 	memcpy(cap.buffer, task->facts, task->facts_size);
 	cap.missed = task->missed;
-	capture_exit(&cap, sb_syscalls[task->call.id].row, task->returning);
-	submit(task, &task->call, cap.buffer, cap.view.size, end);
+	sb_gather_output(&cap, syscall->row, task->returning);
+	conclude(&cap, &call, task, syscall->flags & SB_PLACES_AT_ENTRY ? NULL : regs, end);
+}
+
+/* Is the call's record complete as it stands, and sure to pass? */
+static __always_inline bool is_complete(const struct sb_task *task)
+{
+	u32 flags = sb_syscalls[task->call.id].flags;
+
+	if (task->returning || task->missed || READ_ONCE(sb_filter.at_exit))
+		return false;
+	return !(flags & (SB_FUTEX | SB_RESUMES | SB_EXECS)) ||
+	       (sb_futex_role(flags, task->call.args[1]) == SB_FUTEX_WAKES &&
+		task->call.ret <= 0 && !task->nr_woken);
 }
 
 void sb_call_return(struct pt_regs *regs, struct sb_task *task, long ret)
@@ -259,10 +263,10 @@ void sb_call_return(struct pt_regs *regs, struct sb_task *task, long ret)
 
 		call->ret = narrow_result(ret, call->is_32bit);
 		call->state = SB_DONE;
-		if (task->returning || task->missed)
-			return_with_facts(task, end);
-		else
+		if (is_complete(task))
 			submit(task, call, task->facts, task->facts_size, end);
+		else
+			return_with_facts(regs, task, end);
 		if (unlikely(ret == -ERESTART_RESTARTBLOCK))
 			note_interrupted(regs, task, call->id);
 	}
@@ -292,8 +296,11 @@ void sb_call_task_exits(void)
 		return;
 	/* As in reboot(), or after an oops. */
 	if (sb_task_is_open(task) && !task->declined) {
+		u64 end = ktime_get_ns();
+
 		task->call.state = SB_NORETURN;
-		submit(task, &task->call, task->facts, task->facts_size, ktime_get_ns());
+		if (sb_filter_outcome(&task->call, task->facts, task->facts_size, end))
+			submit(task, &task->call, task->facts, task->facts_size, end);
 	}
 	sb_task_destroy(task);
 }

@@ -4,17 +4,13 @@
 
 #include "task.h"
 
-int sb_calls_init(void);
-void sb_calls_exit(void);
+/* Selected calls whose entry there was no memory for. */
+extern atomic64_t sb_untracked;
 
 /* These run in the traced task, with preemption off. */
 void sb_call_enter(struct pt_regs *regs, unsigned int id, int nr);
 void sb_call_return(struct pt_regs *regs, struct sb_task *task, long ret);
 void sb_call_return_unseen(struct pt_regs *regs, unsigned int id, long ret);
 void sb_call_task_exits(void);
-
-/* Selected calls whose entry there was no memory for. */
-u64 sb_calls_untracked(void);
-void sb_calls_clear(void);
 
 #endif

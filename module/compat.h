@@ -21,6 +21,20 @@
 /* On PREEMPT_RT a spinlock sleeps, so a probe may take none and may not allocate. */
 #define SB_RT	IS_ENABLED(CONFIG_PREEMPT_RT)
 
+/* Debian and Android give perf_event_paranoid a level above mainline's. */
+#if defined(SB_HAVE_PARANOID_ANY) || defined(CONFIG_SECURITY_PERF_EVENTS_RESTRICT)
+#define SB_PARANOID_FORBIDS_ALL	true
+#else
+#define SB_PARANOID_FORBIDS_ALL	false
+#endif
+
+/* Threads of a process that never run its code, and only inherit its registers. */
+#ifdef PF_USER_WORKER
+#define SB_PF_WORKER		(PF_KTHREAD | PF_IO_WORKER | PF_USER_WORKER)
+#else
+#define SB_PF_WORKER		(PF_KTHREAD | PF_IO_WORKER)
+#endif
+
 #ifdef SB_HAVE_GROUP_DEAD
 #define SB_EXIT_PROBE_ARGS	struct task_struct *task, bool group_dead
 #else

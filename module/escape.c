@@ -101,3 +101,38 @@ void sb_put_comm(struct sb_out *out, const char *comm)
 {
 	sb_put_escaped(out, comm, strnlen(comm, TASK_COMM_LEN), SB_ESCAPE_NAME);
 }
+
+/* More than all the keys and numbers of an object take. */
+#define JSON_RESERVE	SZ_4K
+
+/* The text gets only the room that it can double in, so an object is always whole. */
+struct sb_out sb_open_json_string(struct sb_out *out)
+{
+	struct sb_out opened;
+
+	sb_putc(out, '"');
+	opened = *out;
+	out->end = out->pos + max_t(long, out->end - out->pos - JSON_RESERVE, 0) / 2;
+	return opened;
+}
+
+/* A line's text is valid UTF-8 with no control character, which leaves two bytes to escape. */
+void sb_close_json_string(struct sb_out *out, struct sb_out opened)
+{
+	char *from = sb_out_short(out), *to;
+
+	if (from == out->end) {
+		while (from > opened.pos && from[-1] & 0x80)
+			from--;
+		from = memcpy(from, "...", 3) + 3;
+	}
+	*out = (struct sb_out){ from, opened.end };
+	for (to = opened.pos; to < from; to++)
+		out->pos += *to == '"' || *to == '\\';
+	for (to = out->pos; to > from;) {
+		*--to = *--from;
+		if (*from == '"' || *from == '\\')
+			*--to = '\\';
+	}
+	sb_putc(out, '"');
+}

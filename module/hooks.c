@@ -7,15 +7,18 @@
 
 #include <linux/tracepoint.h>
 #include <trace/events/sched.h>
+#include <trace/events/signal.h>
 #include <trace/events/syscalls.h>
 #include <trace/events/task.h>
 
 #include "arch.h"
 #include "call.h"
 #include "compat.h"
+#include "event.h"
 #include "filter/filter.h"
 #include "hooks.h"
 #include "types/exited.h"
+#include "wake.h"
 
 static noinline void enter_watched(struct pt_regs *regs, unsigned int id, int nr)
 {
@@ -28,8 +31,11 @@ static noinline void enter_watched(struct pt_regs *regs, unsigned int id, int nr
 
 static void on_sys_enter(void *unused, struct pt_regs *regs, long nr)
 {
-	unsigned int id = sb_syscall_id(nr, sb_in_32bit_call(current));
+	unsigned int id;
 
+	if (sb_is_ignored())
+		return;
+	id = sb_syscall_id(nr, sb_in_32bit_call(current));
 	if (READ_ONCE(sb_gate[id]) & SB_GATE_ENTRY)
 		enter_watched(regs, id, nr);
 }
@@ -44,13 +50,18 @@ static noinline void exit_watched(struct pt_regs *regs, unsigned int id, long re
 		sb_call_return(regs, task, ret);
 	else if (sb_filter_task(id))
 		sb_call_return_unseen(regs, id, ret);
+	else
+		sb_ignore_if_unlisted();
 	preempt_enable();
 }
 
 static void on_sys_exit(void *unused, struct pt_regs *regs, long ret)
 {
-	unsigned int id = sb_syscall_id(syscall_get_nr(current, regs), sb_in_32bit_call(current));
+	unsigned int id;
 
+	if (sb_is_ignored())
+		return;
+	id = sb_syscall_id(syscall_get_nr(current, regs), sb_in_32bit_call(current));
 	if (READ_ONCE(sb_gate[id]) & SB_GATE_EXIT)
 		exit_watched(regs, id, ret);
 }
@@ -58,12 +69,14 @@ static void on_sys_exit(void *unused, struct pt_regs *regs, long ret)
 static void on_task_newtask(void *unused, struct task_struct *child, SB_CLONE_FLAGS flags)
 {
 	sb_ids_task_born(child);
+	sb_stop_ignoring(child);
 }
 
 static void on_sched_process_exec(void *unused, struct task_struct *task, pid_t old_tid,
 				  struct linux_binprm *bprm)
 {
 	sb_ids_task_renumbered(task, old_tid);
+	sb_stop_ignoring(task);
 	sb_filter_task_execs();
 }
 
@@ -71,8 +84,23 @@ static void on_sched_process_exit(void *unused, SB_EXIT_PROBE_ARGS)
 {
 	preempt_disable();
 	sb_exited_remember(task);
+	sb_event_task_exits();
 	sb_call_task_exits();
 	preempt_enable();
+}
+
+static void on_signal_deliver(void *unused, int sig, struct kernel_siginfo *info,
+			      struct k_sigaction *action)
+{
+	preempt_disable();
+	sb_event_signal(sig, info);
+	preempt_enable();
+}
+
+/* The scheduler has interrupts off. */
+static void on_sched_waking(void *unused, struct task_struct *woken)
+{
+	sb_task_wakes(woken);
 }
 
 struct hook {
@@ -90,11 +118,13 @@ static struct hook hooks[] = {
 	HOOK(sched_process_exit),
 	HOOK(task_newtask),
 	HOOK(sched_process_exec),
+	HOOK(signal_deliver),
+	HOOK(sched_waking),
 	HOOK(sys_exit),
 	HOOK(sys_enter),
 };
 
-#define NR_LIFETIME_HOOKS	(ARRAY_SIZE(hooks) - 2)
+#define NR_LIFETIME_HOOKS	3
 
 static unsigned int nr_attached;
 
@@ -133,6 +163,7 @@ static void detach(void)
 		tracepoint_probe_unregister(hook->tracepoint, hook->probe, NULL);
 	}
 	tracepoint_synchronize_unregister();
+	sb_exited_forget_all();
 	sb_tasks_destroy_all();
 }
 
@@ -147,15 +178,23 @@ int sb_hooks_enable(unsigned int enable)
 		return 0;
 	}
 
-	sb_exited_forget_all();
 	err = attach_up_to(NR_LIFETIME_HOOKS);
 	if (!err) {
 		/* Catch up with the forks and exits that nothing saw. */
 		sb_exited_find_zombies();
 		sb_ids_refresh();
+		bitmap_zero(sb_ignored, PID_MAX_LIMIT);
 		err = attach_up_to(ARRAY_SIZE(hooks));
 	}
 	if (err)
 		detach();
+	WRITE_ONCE(sb_filter.changed_at, ktime_get_ns());
 	return err;
+}
+
+/* For a reader that applies the filters itself: with no probe attached, they go stale. */
+void sb_hooks_catch_up(void)
+{
+	if (!nr_attached)
+		sb_ids_refresh();
 }

@@ -4,5 +4,6 @@
 
 /* Serialised by the parameter lock. */
 int sb_hooks_enable(unsigned int enable);
+void sb_hooks_catch_up(void);
 
 #endif

@@ -96,6 +96,10 @@ struct sb_list *sb_list_parse(const char *text, bool split)
 
 void sb_list_free(struct sb_list *list)
 {
+	if (list && list->more_users) {
+		list->more_users--;
+		return;
+	}
 	if (list && list->rule)
 		list->free_rule(list->rule);
 	sb_free(list);

@@ -16,6 +16,7 @@ struct sb_list {
 	void *rule;
 	void (*free_rule)(const void *rule);
 	bool has_plain;
+	unsigned int more_users;	/* sb_list_free() must be called this many more times */
 	unsigned int count;
 	struct sb_entry entries[];
 };

@@ -5,11 +5,15 @@
 #include <linux/module.h>
 
 #include "buffer.h"
-#include "call.h"
 #include "compat.h"
 #include "files/files.h"
+#include "gather.h"
 #include "hooks.h"
 #include "param.h"
+#include "reports/locks.h"
+#include "reports/summary.h"
+#include "symbols/place.h"
+#include "task.h"
 #include "types/exited.h"
 
 /* Each step copes with its init having failed, or never run. */
@@ -19,7 +23,11 @@ static void stop(void)
 	sb_buffer_exit();
 	rcu_barrier();
 	sb_params_exit();
-	sb_calls_exit();
+	sb_symbols_exit();
+	sb_cache_exit();
+	sb_locks_exit();
+	sb_summary_exit();
+	sb_gather_exit();
 	sb_tasks_exit();
 	sb_exited_exit();
 }
@@ -34,8 +42,8 @@ static int __init sb_init(void)
 	}
 	sb_syscalls_init();
 	sb_buffer_init();
-	err = sb_exited_init() ?: sb_tasks_init() ?: sb_calls_init() ?: sb_params_init() ?:
-	      sb_files_init();
+	err = sb_exited_init() ?: sb_tasks_init() ?: sb_gather_init() ?: sb_summary_init() ?:
+	      sb_locks_init() ?: sb_params_init() ?: sb_files_init();
 	if (err) {
 		sb_params_close();
 		stop();

@@ -45,6 +45,17 @@ void sb_free(const void *memory)
 	kvfree(block);
 }
 
+/* And destroy the array. */
+void sb_free_all(struct xarray *blocks)
+{
+	unsigned long index;
+	void *memory;
+
+	xa_for_each(blocks, index, memory)
+		sb_free(memory);
+	xa_destroy(blocks);
+}
+
 size_t sb_memory_used(void)
 {
 	return atomic_long_read(&used);

@@ -23,7 +23,7 @@ struct lane {
 struct sb_merge {
 	struct rb_root_cached ready;
 	u64 horizon;
-	u8 record[SB_RECORD_MAX] __aligned(8);
+	u8 record[SB_READER_RECORD_MAX] __aligned(8);
 	struct lane lanes[];
 };
 
@@ -130,6 +130,8 @@ bool sb_merge_peek(struct sb_merge *merge, struct sb_item *item)
 				continue;
 			}
 			item->record = record;
+			item->pos = lane->pos;
+			item->size = record->size;
 			offered = record->seq + record->dropped;
 		}
 		item->lost = offered - offered_before(&lane->cursor);
@@ -150,7 +152,7 @@ void sb_merge_advance(struct sb_merge *merge, const struct sb_item *item, bool s
 	else
 		lane->cursor = lane->head;
 	if (record && !item->lost) {
-		lane->cursor.pos += record->size;
+		lane->cursor.pos += item->size;
 		lane->cursor.seq++;
 		if (shown)
 			lane->shown++;

@@ -10,6 +10,8 @@ struct sb_merge;
 struct sb_item {
 	struct sb_record *record;
 	u64 lost;
+	u64 pos;		/* of the record in the ring */
+	u32 size;		/* there; a reader may add to its copy */
 	int cpu;
 };
 

@@ -45,12 +45,16 @@ static int parse_value(const struct sb_param *param, char *text, size_t size, un
 	int word;
 
 	if (!param->is_bool && !param->words) {
-		if (kstrtouint(text, 10, value) || *value < param->min || *value > param->max) {
+		/* Base 0 would take 010 for eight. */
+		unsigned int base = strncasecmp(text, "0x", 2) ? 10 : 16;
+
+		if (kstrtouint(text, base, value) || *value < param->min || *value > param->max) {
 			snprintf(reason, sizeof(reason), "not a whole number from %u to %u",
 				 param->min, param->max);
 			return sb_refuse(text, reason);
 		}
-		snprintf(text, size, "%u", *value);
+		if (base == 10)
+			snprintf(text, size, "%u", *value);
 		return 0;
 	}
 	word = match_word(param->words ?: bools, text);
@@ -96,7 +100,8 @@ static int apply_value(const struct sb_param *param, char *text)
 	err = param->set(value);
 	if (err == -ENOMEM)
 		sb_refuse(text, "not enough free memory");
-	if (!err && param->is_filter)
+	/* A grace period for each default would only slow the load. */
+	if (!err && param->is_filter && strcmp(text, param->text ?: param->initial))
 		sb_filter_changed();
 	return err;
 }

@@ -8,6 +8,7 @@
 #include "hooks.h"
 #include "param.h"
 #include "print.h"
+#include "symbols/place.h"
 #include "types/data.h"
 
 #define PARAMETER(name, value, description, ...)				\
@@ -33,6 +34,7 @@ STORE(string_size, sb_string_size)
 STORE(show_prefix, sb_options.show_prefix)
 STORE(show_zeros, sb_options.show_zeros)
 STORE(time, sb_options.wall_time)
+STORE(format, sb_options.json)
 STORE(overwrite, sb_overwrite)
 
 static int set_clear(unsigned int clear)
@@ -67,6 +69,12 @@ PARAMETER(errors, "", "Keep failed calls: any, or errno names (default all calls
 	  FILTER(errors));
 PARAMETER(min_duration_us, "0", "Keep calls that took at least this many microseconds (default 0)",
 	  NUMBER(sb_filter_set_min_duration, 0, UINT_MAX), .is_filter = true);
+PARAMETER(symbols, "", "Keep calls made from, or waiting on, these functions, objects or addresses",
+	  FILTER(symbols));
+PARAMETER(addr_range, "0", "Widens each address in symbols to this many bytes (default 0)",
+	  NUMBER(sb_filter_set_addr_range, 0, UINT_MAX), .is_filter = true);
+PARAMETER(stack, "0", "How many callers to show, up to 32 (default 0)",
+	  NUMBER(sb_filter_set_stack, 0, SB_STACK_MAX), .is_filter = true);
 PARAMETER(string_size, "0", "Bytes of data buffers to show; they may hold secrets (default 0)",
 	  NUMBER(set_string_size, 0, SB_STRING_SIZE_MAX));
 PARAMETER(show_prefix, "Y", "N shortens constants: WAKE for FUTEX_WAKE (default Y)",
@@ -75,9 +83,13 @@ PARAMETER(show_zeros, "Y", "N leaves out arguments that are zero or NULL (defaul
 	  BOOL(set_show_zeros));
 PARAMETER(time, "mono", "Start times as mono (CLOCK_MONOTONIC, the default) or wall (UTC)",
 	  EITHER(set_time, "mono", "wall"));
+PARAMETER(format, "text", "text (the default), or json for one object a line",
+	  EITHER(set_format, "text", "json"));
+PARAMETER(lines, "Y", "N records no lines, and feeds only summary and locks (default Y)",
+	  BOOL(sb_filter_set_lines), .is_filter = true);
 PARAMETER(buffer_size_kb, "2048", "The ring's size for each CPU, in KiB (default 2048)",
 	  NUMBER(sb_buffer_resize, 1, SB_BUFFER_KB_MAX));
 PARAMETER(overwrite, "Y", "A full ring drops its oldest records; with N, the newest (default Y)",
 	  BOOL(set_overwrite));
-PARAMETER(clear, "0", "Write 1 to empty the ring and zero the counts",
+PARAMETER(clear, "0", "Write 1 to empty the ring and zero stats, summary and locks",
 	  BOOL(set_clear), .is_action = true);

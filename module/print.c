@@ -4,6 +4,7 @@
 
 #include "errors.h"
 #include "print.h"
+#include "types/signal.h"
 
 #define START_WIDTH	10
 #define DURATION_WIDTH	6
@@ -22,6 +23,13 @@ void sb_print_time(struct sb_printer *p, u64 ns, unsigned int width)
 	sb_printf(&p->out, "%ptT.%06ldZ", &wall.tv_sec, wall.tv_nsec / NSEC_PER_USEC);
 }
 
+void sb_put_thread(struct sb_out *out, const char *comm, u32 tid)
+{
+	sb_put_comm(out, comm);
+	sb_putc(out, '/');
+	sb_put_unsigned(out, tid);
+}
+
 static void print_head(struct sb_printer *p, const struct sb_record *record)
 {
 	const struct sb_call *call = &record->call;
@@ -34,19 +42,17 @@ static void print_head(struct sb_printer *p, const struct sb_record *record)
 		sb_put_ms(&p->out, record->end - call->start, DURATION_WIDTH);
 		sb_puts(&p->out, " ms): ");
 	}
-	sb_put_comm(&p->out, call->comm);
-	sb_putc(&p->out, '/');
-	sb_put_unsigned(&p->out, call->tid);
+	sb_put_thread(&p->out, call->comm, call->tid);
 	sb_putc(&p->out, ' ');
 }
 
-static void print_name(struct sb_printer *p, const struct sb_syscall *syscall)
+void sb_put_call_name(struct sb_out *out, unsigned int id, int nr)
 {
-	if (syscall->name.len) {
-		sb_put_text(&p->out, syscall->name);
+	if (sb_syscalls[id].name.len) {
+		sb_put_text(out, sb_syscalls[id].name);
 	} else {
-		sb_puts(&p->out, "syscall_");
-		sb_put_signed(&p->out, p->view.call->nr);
+		sb_puts(out, "syscall_");
+		sb_put_signed(out, nr);
 	}
 }
 
@@ -75,7 +81,7 @@ static unsigned long print_args(struct sb_printer *p, const struct sb_row *row)
 			continue;
 		if (start != first)
 			sb_puts(&p->out, ", ");
-		sb_put_text(&p->out, type->label.len ? type->label : row->args[slot].name);
+		sb_put_text(&p->out, sb_arg_name(row, slot, type));
 		sb_puts(&p->out, ": ");
 		if (unlikely(call->flags & SB_CALL_NO_ARGS)) {
 			sb_putc(&p->out, '?');
@@ -92,7 +98,7 @@ static unsigned long print_args(struct sb_printer *p, const struct sb_row *row)
 	return noted;
 }
 
-static void print_result(struct sb_printer *p, const struct sb_row *row)
+void sb_print_result(struct sb_printer *p)
 {
 	const struct sb_call *call = p->view.call;
 	const struct sb_type *type;
@@ -102,51 +108,9 @@ static void print_result(struct sb_printer *p, const struct sb_row *row)
 	} else if (sb_failed(call)) {
 		sb_put_error(&p->out, -call->ret);
 	} else {
-		type = sb_open_slot(&p->view, row, SB_RESULT);
+		type = sb_open_slot(&p->view, sb_syscalls[call->id].row, SB_RESULT);
 		p->view.slot |= SB_OUTPUT;
 		sb_print(p, type, call->ret);
-	}
-}
-
-static char *open_note(struct sb_printer *p)
-{
-	sb_puts(&p->out, " [");
-	return p->out.pos;
-}
-
-/* A note with no text is taken back. */
-static void close_note(struct sb_printer *p, const char *text)
-{
-	if (p->out.pos == text)
-		p->out.pos -= 2;
-	else
-		sb_putc(&p->out, ']');
-}
-
-static void print_notes(struct sb_printer *p, const struct sb_row *row, unsigned long noted)
-{
-	const struct sb_fact *fact;
-	const char *text;
-
-	for (; noted; noted &= noted - 1) {
-		const struct sb_type *type = sb_open_slot(&p->view, row, __ffs(noted));
-
-		text = open_note(p);
-		type->note(p, type, sb_narrow(&p->view, type, p->view.call->args[__ffs(noted)]));
-		close_note(p, text);
-	}
-	sb_for_each_fact(fact, &p->view) {
-		if (fact->kind != SB_FACT_RESUMES)
-			continue;
-		text = open_note(p);
-		sb_puts(&p->out, "resuming ");
-		sb_put_text(&p->out, sb_syscalls[fact->key].name);
-		close_note(p, text);
-	}
-	if (p->view.is_32bit) {
-		text = open_note(p);
-		sb_puts(&p->out, "32-bit");
-		close_note(p, text);
 	}
 }
 
@@ -160,27 +124,69 @@ static void end_line(struct sb_printer *p)
 	p->out.pos = pos + 1;
 }
 
-void sb_print_record(struct sb_printer *p, const struct sb_record *record)
+void sb_print_siginfo(struct sb_printer *p)
 {
-	const struct sb_syscall *syscall = &sb_syscalls[record->call.id];
+	const struct sb_fact *info = sb_first_fact(&p->view, SB_FACT_MEMORY);
+
+	sb_print_mem(p, &sb_delivered_siginfo, sb_bytes_of(info));
+}
+
+static noinline void print_event(struct sb_printer *p)
+{
+	u64 value = p->view.call->args[0];
+
+	if (p->view.call->id == SB_ID_DELIVERED) {
+		sb_puts(&p->out, "--- ");
+		sb_print(p, &sb_signal, value);
+		sb_putc(&p->out, ' ');
+		sb_print_siginfo(p);
+		sb_puts(&p->out, " ---");
+	} else if (SB_EXIT_SIGNAL(value)) {
+		sb_puts(&p->out, "+++ killed by ");
+		sb_print(p, &sb_signal, SB_EXIT_SIGNAL(value));
+		sb_puts(&p->out, SB_EXIT_CORE(value) ? " +++ [core dumped]" : " +++");
+	} else {
+		sb_printf(&p->out, "+++ exited with %u +++", SB_EXIT_CODE(value));
+	}
+}
+
+static void print_call(struct sb_printer *p)
+{
+	const struct sb_call *call = p->view.call;
 	unsigned long noted;
 
-	p->view = sb_view_of(&record->call, record->facts, record->size - sizeof(*record));
-	print_head(p, record);
-	print_name(p, syscall);
+	sb_put_call_name(&p->out, call->id, call->nr);
 	sb_putc(&p->out, '(');
-	noted = print_args(p, syscall->row);
-	if (record->call.state == SB_RUNNING) {
+	noted = print_args(p, sb_syscalls[call->id].row);
+	if (call->state == SB_RUNNING) {
 		sb_puts(&p->out, ") ...");
 	} else {
 		sb_puts(&p->out, ") = ");
-		print_result(p, syscall->row);
+		sb_print_result(p);
 	}
-	print_notes(p, syscall->row, noted);
+	if (noted || p->view.size || call->is_32bit || call->flags & SB_CALL_SECCOMP)
+		sb_print_notes(p, noted);
+}
+
+void sb_print_record(struct sb_printer *p, const struct sb_record *record)
+{
+	p->view = sb_view_of_record(record);
+	if (p->options.json) {
+		sb_print_json(p, record);
+		return;
+	}
+	print_head(p, record);
+	if (unlikely(record->call.id >= SB_ID_DELIVERED))
+		print_event(p);
+	else
+		print_call(p);
 	end_line(p);
 }
 
 void sb_print_loss(struct sb_printer *p, int cpu, u64 count)
 {
-	sb_printf(&p->out, "CPU:%d [LOST %llu EVENTS]\n", cpu, count);
+	if (p->options.json)
+		sb_printf(&p->out, "{\"type\":\"lost\",\"cpu\":%d,\"count\":%llu}\n", cpu, count);
+	else
+		sb_printf(&p->out, "CPU:%d [LOST %llu EVENTS]\n", cpu, count);
 }

@@ -24,3 +24,13 @@ const struct sb_fact *sb_fact_in(struct sb_view *view, u8 slot, enum sb_fact_kin
 	}
 	return NULL;
 }
+
+const struct sb_fact *sb_first_fact(const struct sb_view *view, enum sb_fact_kind kind)
+{
+	const struct sb_fact *fact;
+
+	sb_for_each_fact(fact, view)
+		if (fact->kind == kind)
+			return fact;
+	return NULL;
+}

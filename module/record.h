@@ -22,6 +22,9 @@
 #define SB_ENTRY_FACTS_MAX	SZ_16K
 #define SB_FACTS_MAX		SZ_32K
 #define SB_RECORD_MAX		(sizeof(struct sb_record) + SB_FACTS_MAX)
+/* A reader's copy has room for the facts that it adds. */
+#define SB_READER_FACTS_MAX	(SB_FACTS_MAX + SZ_64K)
+#define SB_READER_RECORD_MAX	(sizeof(struct sb_record) + SB_READER_FACTS_MAX)
 
 enum sb_state {
 	SB_RUNNING,
@@ -32,6 +35,10 @@ enum sb_state {
 /* sb_call.flags */
 #define SB_CALL_UNSEEN		BIT(0)	/* @start is only when it was noticed */
 #define SB_CALL_NO_ARGS		BIT(1)	/* the registers were gone by then */
+#define SB_CALL_UNFINISHED	BIT(2)	/* a reader has facts to add */
+#define SB_CALL_UNDECIDED	BIT(3)	/* and the symbols filter to apply */
+#define SB_CALL_NO_LINE		BIT(4)	/* it is only for summary and locks */
+#define SB_CALL_SECCOMP		BIT(5)	/* likely refused by a filter */
 
 struct sb_call {
 	u64 start;
@@ -63,7 +70,31 @@ enum sb_fact_kind {
 	SB_FACT_NUMBER,		/* a u64, by a key of the type's choosing */
 	SB_FACT_FILE,		/* struct sb_file, by fd */
 	SB_FACT_TASK,		/* struct sb_task_name, by pid */
-	SB_FACT_RESUMES,	/* a note; the key is the resumed call's id */
+
+	/* The rest stand in SB_NOTES. */
+	SB_FACT_RESUMES,	/* the key is the resumed call's id */
+	SB_FACT_WAITED,		/* the key is sb_run_of() the waiter */
+	SB_FACT_WAKER,		/* struct sb_thread */
+	SB_FACT_WOKEN,		/* an array of them; the key is how many there were */
+	SB_FACT_OWNER,		/* struct sb_owner */
+	SB_FACT_FRAME,		/* struct sb_named_place, by depth */
+	SB_FACT_SYMBOL,		/* the same, by a futex's address */
+	SB_FACT_REQUEST,	/* struct sb_request: the places that a reader is to name */
+	SB_FACT_STACK,		/* a slice of it, by address */
+	SB_FACT_MAPPING,	/* struct sb_mapping, by its start */
+};
+
+struct sb_thread {
+	char comm[TASK_COMM_LEN];
+	u32 tid;
+};
+
+struct sb_owner {
+	struct sb_thread thread;	/* with no name if it exited unseen */
+	bool is_guess;
+	bool has_exited;
+	bool can_unlock;		/* it is alive, and shares the lock's memory */
+	bool is_for_ever;		/* the wait has no timeout */
 };
 
 struct sb_fact {
@@ -112,6 +143,25 @@ static inline struct sb_view sb_view_of(const struct sb_call *call, const void *
 	};
 }
 
+static inline struct sb_view sb_view_of_record(const struct sb_record *record)
+{
+	return sb_view_of(&record->call, record->facts, record->size - sizeof(*record));
+}
+
+static inline void sb_name_thread(struct sb_thread *thread, const struct task_struct *task)
+{
+	/* A rename may tear it, as in /proc; a lock here would be shared. */
+	data_race(memcpy(thread->comm, task->comm, TASK_COMM_LEN));
+	thread->tid = task->pid;
+}
+
+/* Tells this run of a program from others that had its pid. */
+static inline u64 sb_run_of(const struct task_struct *task)
+{
+	return task->group_leader->start_time + task->self_exec_id;
+}
+
+const struct sb_fact *sb_first_fact(const struct sb_view *view, enum sb_fact_kind kind);
 const struct sb_fact *sb_fact_in(struct sb_view *view, u8 slot, enum sb_fact_kind kind, u64 key);
 
 static inline const struct sb_fact *sb_fact(struct sb_view *view, enum sb_fact_kind kind, u64 key)

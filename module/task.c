@@ -1,16 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Traced threads and their open calls, keyed by task: execve can change a tid. */
 #include <linux/cred.h>
-#include <linux/slab.h>
 
 #include "memory.h"
+#include "reserve.h"
 #include "task.h"
 
-#define OWN_FACTS_MAX	(SB_TASK_SIZE - sizeof(struct sb_task))
-
 /* For the few calls with more facts than that. No user can hold more than a share. */
-#define NR_SPILLS	256
-#define SPILLS_PER_USER	(NR_SPILLS / 4)
+#define NR_SPILLS	192
+#define SPILLS_PER_USER	(NR_SPILLS / 3)
 
 struct hlist_head sb_tasks[1 << SB_TASK_BITS];
 /* Taken at a thread's first call and at its end. */
@@ -25,18 +23,18 @@ static DEFINE_RAW_SPINLOCK(spills_lock);
 int sb_tasks_init(void)
 {
 	spills = sb_alloc(NR_SPILLS * sizeof(*spills));
-	return spills ? 0 : -ENOMEM;
+	return spills ? sb_reserve_init() : -ENOMEM;
 }
 
 void sb_tasks_exit(void)
 {
+	sb_reserve_exit();
 	sb_free(spills);
 }
 
 struct sb_task *sb_task_create(void)
 {
-	/* No reclaim, no reserves, and no wake-up of kswapd from a probe. */
-	struct sb_task *task = kmalloc(SB_TASK_SIZE, __GFP_NOWARN | __GFP_NOMEMALLOC);
+	struct sb_task *task = sb_reserve_take();
 
 	if (!task)
 		return NULL;
@@ -78,7 +76,7 @@ void sb_task_unspill(struct sb_task *task)
 
 bool sb_task_keep_facts(struct sb_task *task, const void *facts, u32 size)
 {
-	void *home = size > OWN_FACTS_MAX ? take_spill() : task->own_facts;
+	void *home = size > SB_OWN_FACTS_MAX ? take_spill() : task->own_facts;
 
 	if (!home)
 		return false;
@@ -126,7 +124,7 @@ static bool sb_task_copy(const struct sb_task *task, struct sb_record *record, b
 	const void *facts = READ_ONCE(task->facts);
 	u32 size = READ_ONCE(task->facts_size);
 
-	if (!(seq & 1) || (facts == task->own_facts && size > OWN_FACTS_MAX))
+	if (!(seq & 1) || (facts == task->own_facts && size > SB_OWN_FACTS_MAX))
 		return false;
 	*record = (struct sb_record){ .size = sizeof(*record) + size, .call = task->call };
 	record->call.state = SB_RUNNING;
@@ -135,6 +133,34 @@ static bool sb_task_copy(const struct sb_task *task, struct sb_record *record, b
 	/* Pairs with sb_task_close(). */
 	smp_rmb();
 	return READ_ONCE(task->seq) == seq;
+}
+
+bool sb_copy_open_call(const struct task_struct *owner, struct sb_record *buffer, bool *declined)
+{
+	const struct sb_task *task;
+	bool copied;
+
+	rcu_read_lock();
+	task = sb_task_find(owner);
+	copied = task && sb_task_copy(task, buffer, declined);
+	rcu_read_unlock();
+	return copied;
+}
+
+/* If so, all that was read from @owner since @call was copied belongs to that call. */
+bool sb_call_is_open(const struct task_struct *owner, const struct sb_call *call)
+{
+	const struct sb_task *task;
+	bool open;
+
+	/* Those reads come first; pairs with sb_task_close(). */
+	smp_rmb();
+	rcu_read_lock();
+	task = sb_task_find(owner);
+	/* A later call's start is in place before it shows as open. */
+	open = task && smp_load_acquire(&task->seq) & 1 && READ_ONCE(task->call.start) == call->start;
+	rcu_read_unlock();
+	return open;
 }
 
 /* Copy bucket @i's open call of the lowest owner above @after, which then moves there. */

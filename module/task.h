@@ -18,7 +18,13 @@ struct sb_interrupted {
 	u16 id;
 };
 
-/* A traced thread. Only the thread itself writes here. */
+/* Who last woke a thread, and in which of its calls. See wake.c. */
+struct sb_wakeup {
+	unsigned int seq;
+	struct sb_thread by;
+};
+
+/* A traced thread. But for @wakeup, only the thread itself writes here. */
 struct sb_task {
 	struct hlist_node node;
 	const struct task_struct *owner;
@@ -27,17 +33,22 @@ struct sb_task {
 	u8 returning;		/* slots to look at again at exit */
 	u8 missed;
 	u32 facts_size;
+	u32 nr_woken;		/* their names follow the facts in @own_facts */
+	unsigned long sleeps;	/* the thread's count of them at entry */
 	void *facts;		/* @own_facts, or a spill buffer */
 	u64 last_end;
 	struct sb_call call;
 	struct sb_interrupted interrupted;
+	struct sb_wakeup wakeup;
 	struct rcu_head rcu;
 	u8 own_facts[] __aligned(8);
 };
 
+#define SB_OWN_FACTS_MAX	(SB_TASK_SIZE - sizeof(struct sb_task))
+
 extern struct hlist_head sb_tasks[1 << SB_TASK_BITS];
 
-/* Call with preemption off. */
+/* Call with preemption off, or under RCU. */
 static inline struct sb_task *sb_task_find(const struct task_struct *owner)
 {
 	struct sb_task *task;
@@ -77,6 +88,9 @@ bool sb_task_keep_facts(struct sb_task *task, const void *facts, u32 size);
 void sb_task_destroy(struct sb_task *task);
 void sb_tasks_destroy_all(void);
 unsigned long sb_tasks_count(void);
+
+bool sb_copy_open_call(const struct task_struct *owner, struct sb_record *buffer, bool *declined);
+bool sb_call_is_open(const struct task_struct *owner, const struct sb_call *call);
 
 typedef int (*sb_visit_t)(struct sb_record *record, bool declined, void *arg);
 

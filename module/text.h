@@ -82,4 +82,8 @@ void sb_put_escaped(struct sb_out *out, const void *bytes, size_t len, enum sb_e
 void sb_put_quoted(struct sb_out *out, const void *bytes, size_t len, bool cut);
 void sb_put_comm(struct sb_out *out, const char *comm);
 
+/* What is written between these two becomes a JSON string. */
+struct sb_out sb_open_json_string(struct sb_out *out);
+void sb_close_json_string(struct sb_out *out, struct sb_out opened);
+
 #endif

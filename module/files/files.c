@@ -3,6 +3,7 @@
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include <linux/debugfs.h>
+#include <linux/module.h>
 #include <linux/security.h>
 #include <linux/slab.h>
 
@@ -11,6 +12,9 @@
 #include "files.h"
 #include "filter/mute.h"
 #include "memory.h"
+#include "reports/locks.h"
+#include "reports/summary.h"
+#include "symbols/place.h"
 
 static struct dentry *directory;
 
@@ -28,6 +32,8 @@ int sb_reader_open(struct sb_reader *reader, size_t capacity, bool with_relays)
 		return err;
 	/* Each option stands alone, so a racing write does no harm. */
 	reader->printer.options = data_race(sb_options);
+	/* JSON holds the texts of the default line. */
+	reader->printer.options.show_prefix |= reader->printer.options.json;
 	reader->capacity = capacity;
 	reader->mute = sb_mute_reader(with_relays);
 	reader->text = sb_alloc(capacity + SB_OUT_SLACK);
@@ -50,50 +56,82 @@ void sb_reader_print(struct sb_reader *reader, const struct sb_item *item)
 		sb_print_record(&reader->printer, item->record);
 }
 
-int sb_single_release(struct inode *inode, struct file *file)
-{
-	struct sb_reader *reader = ((struct seq_file *)file->private_data)->private;
+struct file_kind {
+	const char *name;
+	const struct file_operations *fops;
+	int (*show)(struct seq_file *m, struct sb_reader *reader);
+};
 
-	sb_reader_close(reader);
-	kfree(reader);
+/* An open file that one function writes. */
+struct report {
+	struct sb_reader reader;
+	const struct file_kind *kind;
+};
+
+static int report_show(struct seq_file *m, void *unused)
+{
+	struct report *report = m->private;
+
+	sb_reader_restart(&report->reader);
+	return report->kind->show(m, &report->reader);
+}
+
+static int report_release(struct inode *inode, struct file *file)
+{
+	struct report *report = ((struct seq_file *)file->private_data)->private;
+
+	sb_reader_close(&report->reader);
+	kfree(report);
 	return single_release(inode, file);
 }
 
-/* For a file that one function writes; its seq_file's private is a struct sb_reader. */
-int sb_single_open(struct file *file, int (*show)(struct seq_file *m, void *unused))
+static int report_open(struct inode *inode, struct file *file)
 {
-	struct sb_reader *reader;
+	struct report *report;
 	int err;
 
 	if (file->f_mode & FMODE_WRITE)
 		return -EACCES;
-	reader = kzalloc(sizeof(*reader), GFP_KERNEL);
-	err = reader ? single_open(file, show, reader) : -ENOMEM;
+	report = kzalloc(sizeof(*report), GFP_KERNEL);
+	err = report ? single_open_size(file, report_show, report, SZ_64K) : -ENOMEM;
 	if (err) {
-		kfree(reader);
+		kfree(report);
 		return err;
 	}
-	err = sb_reader_open(reader, PAGE_SIZE, false);
+	report->kind = inode->i_private;
+	err = sb_reader_open(&report->reader, SB_LINE_MAX, false);
 	if (err)
-		sb_single_release(file_inode(file), file);
+		report_release(inode, file);
 	return err;
 }
+
+static const struct file_operations report_fops = {
+	.owner = THIS_MODULE,
+	.open = report_open,
+	.read = seq_read,
+	.llseek = seq_lseek,
+	.release = report_release,
+};
 
 void sb_clear(void)
 {
 	sb_buffer_clear();
-	sb_calls_clear();
+	sb_summary_clear();
+	sb_locks_clear();
+	atomic64_set(&sb_untracked, 0);
+	atomic64_set(&sb_unresolved, 0);
+	atomic64_set(&sb_undecided, 0);
 }
 
 int sb_files_init(void)
 {
-	static const struct {
-		const char *name;
-		const struct file_operations *fops;
-	} files[] = {
+	static const struct file_kind files[] = {
 		{ "trace", &sb_trace_fops },
 		{ "trace_pipe", &sb_pipe_fops },
-		{ "stats", &sb_stats_fops },
+		{ "stats", &report_fops, sb_show_stats },
+		{ "summary", &report_fops, sb_show_summary },
+		{ "locks", &report_fops, sb_show_locks },
+		{ "blocked", &report_fops, sb_show_blocked },
 	};
 	struct dentry *made;
 	unsigned int i;
@@ -102,7 +140,8 @@ int sb_files_init(void)
 	made = directory;
 	/* Under lockdown, debugfs opens only files that have no write bit. */
 	for (i = 0; i < ARRAY_SIZE(files) && !IS_ERR(made); i++)
-		made = debugfs_create_file(files[i].name, 0400, directory, NULL, files[i].fops);
+		made = debugfs_create_file(files[i].name, 0400, directory, (void *)&files[i],
+					   files[i].fops);
 	if (!IS_ERR(made))
 		return 0;
 	pr_err("cannot create files in debugfs (%pe); was the kernel booted with debugfs=off?\n",

@@ -31,10 +31,20 @@ static inline size_t sb_reader_len(const struct sb_reader *reader)
 	return reader->printer.out.pos - reader->text;
 }
 
-int sb_single_open(struct file *file, int (*show)(struct seq_file *m, void *unused));
-int sb_single_release(struct inode *inode, struct file *file);
+/* Move the text into @m. */
+static inline void sb_reader_flush(struct sb_reader *reader, struct seq_file *m)
+{
+	seq_write(m, reader->text, sb_reader_len(reader));
+	sb_reader_restart(reader);
+}
 
-extern const struct file_operations sb_trace_fops, sb_pipe_fops, sb_stats_fops;
+extern const struct file_operations sb_trace_fops, sb_pipe_fops;
+
+/* Each writes a whole file, and runs again with more room if @m overflows. */
+int sb_show_stats(struct seq_file *m, struct sb_reader *reader);
+int sb_show_summary(struct seq_file *m, struct sb_reader *reader);
+int sb_show_locks(struct seq_file *m, struct sb_reader *reader);
+int sb_show_blocked(struct seq_file *m, struct sb_reader *reader);
 
 int sb_files_allowed(void);
 int sb_files_init(void);

@@ -9,6 +9,7 @@
 
 #include "buffer.h"
 #include "files.h"
+#include "finish.h"
 #include "memory.h"
 
 #define BATCH_MAX	SZ_64K
@@ -34,7 +35,19 @@ static void tick(struct work_struct *work)
 	queue_delayed_work(system_highpri_wq, to_delayed_work(work), TICK);
 }
 
-/* Print the whole lines that fit in @size bytes, and at least one. */
+/* Loading a file can take long, and must hold up no other reader. */
+static noinline int finish_unlocked(const struct sb_item *item)
+{
+	int has_line;
+
+	mutex_unlock(&sb_rings_lock);
+	has_line = sb_finish_and_count(item);
+	cond_resched();
+	mutex_lock(&sb_rings_lock);
+	return has_line;
+}
+
+/* Print the whole lines that fit in @size bytes, and at least one. A signal ends it early. */
 static void fill(struct pipe *pipe, size_t size)
 {
 	struct sb_reader *reader = &pipe->reader;
@@ -47,6 +60,8 @@ static void fill(struct pipe *pipe, size_t size)
 	sb_reader_restart(reader);
 
 	while (pipe->len < size) {
+		int has_line = 1;
+
 		if (!sb_merge_peek(pipe->merge, &item)) {
 			if (refilled)
 				break;
@@ -54,11 +69,17 @@ static void fill(struct pipe *pipe, size_t size)
 			refilled = true;
 			continue;
 		}
-		sb_reader_print(reader, &item);
+		if (unlikely(!item.lost && item.record->call.flags & SB_CALL_UNFINISHED)) {
+			has_line = finish_unlocked(&item);
+			if (has_line < 0 || pipe->epoch != sb_buffer_epoch)
+				break;
+		}
+		if (has_line)
+			sb_reader_print(reader, &item);
 		if (pipe->len && sb_reader_len(reader) > size)
 			break;
 		pipe->len = sb_reader_len(reader);
-		sb_merge_advance(pipe->merge, &item, true);
+		sb_merge_advance(pipe->merge, &item, has_line);
 	}
 }
 

@@ -1,19 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
 /* stats: what became of every call, and what the module holds. */
-#include <linux/module.h>
-#include <linux/seq_file.h>
-
 #include "buffer.h"
 #include "call.h"
 #include "files.h"
+#include "filter/filter.h"
 #include "memory.h"
+#include "reports/locks.h"
+#include "reports/summary.h"
+#include "reserve.h"
+#include "symbols/place.h"
 
 static size_t fixed_memory(void)
 {
-	return sizeof(sb_tasks) + sizeof(sb_syscalls) + (size_t)SB_FACTS_MAX * num_possible_cpus();
+	return sizeof(sb_tasks) + sizeof(sb_syscalls) + BITS_TO_BYTES(PID_MAX_LIMIT) +
+	       sb_reserve_bytes() + (size_t)SB_FACTS_MAX * num_possible_cpus();
 }
 
-static int stats_show(struct seq_file *m, void *unused)
+int sb_show_stats(struct seq_file *m, struct sb_reader *reader)
 {
 	unsigned long threads = sb_tasks_count();
 	struct sb_counts counts;
@@ -30,23 +33,17 @@ static int stats_show(struct seq_file *m, void *unused)
 	seq_printf(m, "overwritten: %llu\n", counts.overwritten);
 	seq_printf(m, "dropped: %llu\n", counts.dropped);
 	seq_printf(m, "filtered: %llu\n", counts.filtered);
-	seq_printf(m, "untracked: %llu\n", sb_calls_untracked());
+	seq_printf(m, "untracked: %lld\n", atomic64_read(&sb_untracked));
+	seq_printf(m, "unresolved: %lld\n", atomic64_read(&sb_unresolved));
+	/* A clear can come between a probe's count and its record. */
+	seq_printf(m, "undecided: %lld\n", max(atomic64_read(&sb_undecided), 0LL));
+	seq_printf(m, "summary_unlisted: %llu\n", sb_summary_unlisted());
+	seq_printf(m, "locks_unlisted: %llu\n", sb_locks_unlisted());
 	seq_printf(m, "threads: %lu\n", threads);
 	seq_printf(m, "ring_bytes: %llu\n", counts.bytes);
 	seq_printf(m, "thread_bytes: %lu\n", threads * SB_TASK_SIZE);
 	seq_printf(m, "other_bytes: %zu\n", fixed_memory() + sb_memory_used());
+	seq_printf(m, "symbol_bytes: %zu\n", sb_cache_bytes());
+	seq_printf(m, "symbol_limit: %zu\n", sb_cache_limit());
 	return 0;
 }
-
-static int stats_open(struct inode *inode, struct file *file)
-{
-	return sb_single_open(file, stats_show);
-}
-
-const struct file_operations sb_stats_fops = {
-	.owner = THIS_MODULE,
-	.open = stats_open,
-	.read = seq_read,
-	.llseek = seq_lseek,
-	.release = sb_single_release,
-};

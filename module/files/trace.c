@@ -9,8 +9,10 @@
 #include "buffer.h"
 #include "files.h"
 #include "filter/filter.h"
+#include "finish.h"
 #include "memory.h"
 #include "param.h"
+#include "reports/inspect.h"
 #include "task.h"
 
 struct trace {
@@ -26,6 +28,8 @@ struct trace {
 	struct sb_item item;
 	unsigned long next_tid;
 	bool rings_done;
+	bool finished;		/* seq_file may show an item twice */
+	struct sb_record *inspected;	/* room to add to a running call */
 };
 
 /* A call from under earlier filters still gets its line when it ends, but is not listed. */
@@ -53,7 +57,7 @@ static int keep_running(struct sb_record *record, bool declined, void *arg)
 	void *copy, *old;
 
 	record->end = ktime_get_ns();
-	if (declined || !passes_now(record))
+	if (declined || record->call.flags & SB_CALL_NO_LINE || !passes_now(record))
 		return 0;
 
 	copy = sb_alloc(record->size);
@@ -90,6 +94,7 @@ static int make_header(struct trace *trace)
 	sb_print_time(p, counts->complete_since + NSEC_PER_USEC - 1, 0);
 	sb_puts(&p->out, "\n#\n#    START ( DURATION): COMM/TID CALL = RESULT\n");
 	trace->header = kmemdup_nul(trace->reader.text, sb_reader_len(&trace->reader), GFP_KERNEL);
+	sb_reader_restart(&trace->reader);
 	return trace->header ? 0 : -ENOMEM;
 }
 
@@ -97,10 +102,11 @@ static int take_snapshot(struct trace *trace)
 {
 	int err;
 
-	/* The buffer for text has no other use yet. */
-	BUILD_BUG_ON(SB_RECORD_MAX > SB_LINE_MAX);
+	trace->inspected = sb_alloc(SB_READER_RECORD_MAX);
+	if (!trace->inspected)
+		return -ENOMEM;
 	trace->scanned_at = ktime_get_ns();
-	err = sb_visit_open_calls(keep_running, (struct sb_record *)trace->reader.text, trace);
+	err = sb_visit_open_calls(keep_running, trace->inspected, trace);
 	if (err)
 		return err;
 
@@ -112,7 +118,7 @@ static int take_snapshot(struct trace *trace)
 	mutex_unlock(&sb_rings_lock);
 
 	trace->merge = trace->snapshot ? sb_merge_create(trace->snapshot) : NULL;
-	return trace->merge ? make_header(trace) : -ENOMEM;
+	return trace->merge ? make_header(trace) ?: sb_settle() : -ENOMEM;
 }
 
 static void rewind(struct trace *trace)
@@ -135,6 +141,7 @@ static void step(struct trace *trace)
 
 	if (trace->index++ && !trace->rings_done)
 		sb_merge_advance(trace->merge, item, true);
+	trace->finished = false;
 	trace->rings_done = !sb_merge_peek(trace->merge, item);
 	if (trace->rings_done) {
 		item->lost = 0;
@@ -168,17 +175,42 @@ static void trace_stop(struct seq_file *m, void *v)
 {
 }
 
+/* As sb_finish(). */
+static int finish_item(struct trace *trace)
+{
+	struct sb_record *record = trace->item.record;
+	int has_line;
+
+	if (trace->rings_done) {
+		record = memcpy(trace->inspected, record, record->size);
+		if (!sb_inspect_open_call(record))
+			return 0;
+	}
+	has_line = sb_finish(record);
+	if (has_line > 0) {
+		trace->item.record = record;
+		trace->finished = true;
+	}
+	return has_line;
+}
+
 static int trace_show(struct seq_file *m, void *v)
 {
 	struct trace *trace = v;
 
 	if (!trace->index) {
-		seq_puts(m, trace->header);
+		if (!trace->reader.printer.options.json)
+			seq_puts(m, trace->header);
 		return 0;
 	}
-	sb_reader_restart(&trace->reader);
+	if (!trace->item.lost && !trace->finished) {
+		int has_line = finish_item(trace);
+
+		if (has_line <= 0)
+			return has_line ?: SEQ_SKIP;
+	}
 	sb_reader_print(&trace->reader, &trace->item);
-	seq_write(m, trace->reader.text, sb_reader_len(&trace->reader));
+	sb_reader_flush(&trace->reader, m);
 	return 0;
 }
 
@@ -192,16 +224,13 @@ static const struct seq_operations trace_ops = {
 static int trace_release(struct inode *inode, struct file *file)
 {
 	const struct seq_file *m = file->private_data;
-	struct sb_record *record;
 	struct trace *trace;
-	unsigned long tid;
 
 	if (!(file->f_mode & FMODE_READ))
 		return 0;
 	trace = m->private;
-	xa_for_each(&trace->running, tid, record)
-		sb_free(record);
-	xa_destroy(&trace->running);
+	sb_free_all(&trace->running);
+	sb_free(trace->inspected);
 	kfree(trace->header);
 	sb_free(trace->merge);
 	sb_buffer_free_snapshot(trace->snapshot);

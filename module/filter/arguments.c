@@ -109,6 +109,13 @@ static bool target_passes(const struct sb_ids *target, struct sb_view *view)
 	return (verdict.wanted || !target->wanted) && !verdict.excluded;
 }
 
+bool sb_filter_targets_current(void)
+{
+	const struct sb_ids *target = rcu_dereference_sched(sb_filter.target);
+
+	return !target || sb_ids_pass(target, current->tgid);
+}
+
 bool sb_filter_arguments(struct sb_capture *cap)
 {
 	const struct sb_ids *target = rcu_dereference_sched(sb_filter.target);

@@ -27,10 +27,15 @@ struct sb_filter {
 	const unsigned long __rcu *errors;
 	u64 min_duration;
 
+	const struct sb_symbols __rcu *symbols;
+	unsigned int frames;		/* the stack parameter */
+	u8 call_flags;			/* the lines parameter, as SB_CALL_NO_LINE */
+	u64 changed_at;
+
 	/* Which groups of the above are in use, so that the usual call tests one byte. */
 	bool by_task;
 	bool by_arguments;
-	bool by_outcome;
+	bool at_exit;
 };
 
 extern struct sb_filter sb_filter;
@@ -47,21 +52,31 @@ static inline bool sb_is_selected(unsigned int id)
 	return READ_ONCE(sb_gate[id]) & SB_GATE_SELECTED;
 }
 
+/*
+ * By tid, threads that pids or tids has turned down and that have no open call.
+ * It only caches their verdict, so that such a thread pays for one bit test.
+ */
+extern unsigned long sb_ignored[];
+
+static __always_inline bool sb_is_ignored(void)
+{
+	return arch_test_bit((unsigned int)current->pid, sb_ignored);
+}
+
+static inline void sb_stop_ignoring(const struct task_struct *task)
+{
+	if (test_bit(task->pid, sb_ignored))
+		clear_bit(task->pid, sb_ignored);
+}
+
+void sb_ignore_if_unlisted(void);
+
 /* The tests. Call them with preemption off. */
 bool sb_filter_other_task(struct task_struct *task);
 bool sb_filter_awaits_exec(void);
 bool sb_filter_arguments(struct sb_capture *cap);
 bool sb_filter_outcome(const struct sb_call *call, const void *facts, u32 size, u64 end);
-
-static inline bool sb_filter_has_arguments(void)
-{
-	return READ_ONCE(sb_filter.by_arguments);
-}
-
-static inline bool sb_filter_has_outcome(void)
-{
-	return READ_ONCE(sb_filter.by_outcome);
-}
+bool sb_filter_targets_current(void);
 
 static __always_inline bool sb_filter_process(const struct task_struct *task)
 {
@@ -70,15 +85,21 @@ static __always_inline bool sb_filter_process(const struct task_struct *task)
 	return !pids || sb_ids_pass(pids, task->tgid);
 }
 
-static __always_inline bool sb_filter_task(unsigned int id)
+/* @task is current, or another thread of its process. */
+static __always_inline bool sb_filter_as(struct task_struct *task, unsigned int id)
 {
-	if (!sb_filter_process(current))
+	if (!sb_filter_process(task))
 		return false;
 	if (unlikely(READ_ONCE(sb_filter.by_task)) &&
-	    (!sb_filter_other_task(current) ||
+	    (!sb_filter_other_task(task) ||
 	     (sb_filter_awaits_exec() && !(sb_syscalls[id].flags & SB_EXECS))))
 		return false;
 	return likely(!sb_may_be_muted(current)) || !sb_is_muted();
+}
+
+static __always_inline bool sb_filter_task(unsigned int id)
+{
+	return sb_filter_as(current, id);
 }
 
 /* From the probe for a successful execve(). */
@@ -99,5 +120,9 @@ int sb_filter_set_target(struct sb_list *list);
 int sb_filter_set_paths(struct sb_list *list);
 int sb_filter_set_errors(struct sb_list *list);
 int sb_filter_set_min_duration(unsigned int us);
+int sb_filter_set_symbols(struct sb_list *list);
+int sb_filter_set_addr_range(unsigned int bytes);
+int sb_filter_set_stack(unsigned int frames);
+int sb_filter_set_lines(unsigned int lines);
 
 #endif

@@ -99,7 +99,7 @@ const struct sb_row sb_process_rows[] = {
 	       SB_ARG(pid, sb_pid), SB_ARG(nr_pages, sb_ulong), SB_ARG(pages, pages),
 	       SB_ARG(nodes, nodes), SB_ARG(status, page_status), SB_ARG(flags, sb_move_flags)),
 	SB_ROW(perf_event_open, SB_PERF | SB_PID | SB_DESC, sb_fd,
-	       SB_ARG(attr_uptr, sb_perf_attr), SB_ARG(pid, sb_perf_pid), SB_ARG(cpu, sb_int),
+	       SB_ARG(attr_uptr, sb_perf_open_attr), SB_ARG(pid, sb_perf_pid), SB_ARG(cpu, sb_int),
 	       SB_ARG(group_fd, sb_fd), SB_ARG(flags, sb_perf_flags)),
 	{}
 };

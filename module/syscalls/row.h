@@ -28,6 +28,9 @@ enum sb_row_flag {
 	SB_SIGRETURNS		= BIT(21),	/* its number is gone at exit */
 	SB_NEVER_RETURNS	= BIT(22),
 	SB_RESUMES		= BIT(23),	/* restart_syscall */
+	SB_WAITS		= BIT(24),	/* on futexes, whatever its arguments */
+	SB_WAKES		= BIT(25),
+	SB_EVENT		= BIT(26),	/* no call: a signal, or the end of a process */
 };
 
 struct sb_arg {

@@ -9,6 +9,8 @@
 
 struct sb_syscall sb_syscalls[SB_NR_IDS] __ro_after_init = {
 #include "syscall_numbers.h"
+	[SB_ID_DELIVERED] = { .name = SB_TEXT("delivered") },
+	[SB_ID_EXITED] = { .name = SB_TEXT("exited") },
 };
 
 static const struct sb_row *const subjects[] = {
@@ -97,6 +99,8 @@ void sb_syscalls_init(void)
 	for (id = 0; id < SB_NR_IDS; id++)
 		bind(&sb_syscalls[id], &undecoded);
 	sb_any_row(bind_by_name, NULL);
+	sb_syscalls[SB_ID_DELIVERED].flags = SB_EVENT | SB_SIGNAL;
+	sb_syscalls[SB_ID_EXITED].flags = SB_EVENT | SB_PROCESS;
 	sb_ioctl_init();
 }
 
@@ -108,12 +112,9 @@ unsigned int sb_nr_ops(void)
 /* Only for a row with SB_FUTEX_OPS or SB_IOCTL_OPS. */
 unsigned int sb_op_of(struct sb_view *view)
 {
-	unsigned int op;
-
 	if (sb_syscalls[view->call->id].flags & SB_IOCTL_OPS)
 		return SB_NR_FUTEX_OPS + sb_ioctl_index(view);
-	op = view->call->args[1] & SB_FUTEX_OP_NUMBER;
-	return op < SB_NR_FUTEX_OPS ? op : sb_nr_ops();
+	return sb_futex_op_number(view->call, sb_nr_ops());
 }
 
 const char *sb_op_name(unsigned int op)

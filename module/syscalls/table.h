@@ -11,7 +11,9 @@
 /* The last id of each ABI stands for all numbers that are out of range. */
 #define SB_OUT_OF_RANGE		NR_syscalls
 #define SB_IDS_PER_ABI		(SB_OUT_OF_RANGE + 1)
-#define SB_NR_IDS		(2 * SB_IDS_PER_ABI)
+#define SB_ID_DELIVERED		(2 * SB_IDS_PER_ABI)
+#define SB_ID_EXITED		(SB_ID_DELIVERED + 1)
+#define SB_NR_IDS		(SB_ID_EXITED + 1)
 
 struct sb_syscall {
 	const struct sb_row *row;

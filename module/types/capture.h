@@ -66,6 +66,22 @@ static inline void sb_capture_number(struct sb_capture *cap, u64 key, u64 number
 	sb_capture_bytes(cap, SB_FACT_NUMBER, key, &number, sizeof(number));
 }
 
+static inline struct sb_fact *sb_capture_note(struct sb_capture *cap, enum sb_fact_kind kind,
+					      u64 key, const void *bytes, size_t len)
+{
+	cap->view.slot = SB_NOTES;
+	return sb_capture_bytes(cap, kind, key, bytes, len);
+}
+
+/* For a reader to add to its copy of a record, of SB_READER_RECORD_MAX bytes. */
+static inline struct sb_capture sb_reopen(struct sb_record *record)
+{
+	return (struct sb_capture){
+		.view = sb_view_of_record(record), .buffer = record->facts,
+		.capacity = SB_READER_FACTS_MAX,
+	};
+}
+
 /* Read user memory without keeping it. After sb_peek() fails, exit tries again. */
 bool sb_read_user(const struct sb_capture *cap, void *to, u64 address, size_t len);
 bool sb_peek(struct sb_capture *cap, void *to, u64 address, size_t len);

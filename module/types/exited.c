@@ -114,13 +114,16 @@ bool sb_exited_name(const struct pid_namespace *ns, int nr, struct sb_task_name 
 	return grave;
 }
 
-/* While no probe is attached, numbers are reused unseen. Call before attaching. */
+/* While no probe is attached, numbers are reused unseen. Call after detaching. */
 void sb_exited_forget_all(void)
 {
 	unsigned int i;
 
-	for (i = 0; i < NR_SETS; i++)
+	for (i = 0; i < NR_SETS; i++) {
+		raw_spin_lock_irq(&sets[i].lock);
 		memset(sets[i].graves, 0, sizeof(sets[i].graves));
+		raw_spin_unlock_irq(&sets[i].lock);
+	}
 }
 
 /* Call after attaching, for the tasks that exited before. */

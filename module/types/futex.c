@@ -5,6 +5,7 @@
 
 #include "futex.h"
 #include "scalar.h"
+#include "symbol.h"
 #include "time.h"
 
 /* FUTEX_WAKE_OP's val3, as FUTEX_OP() packs it. */
@@ -109,7 +110,7 @@ static void print_wake_op(struct sb_printer *p, const struct sb_type *type, u64 
 	sb_puts(&p->out, " }");
 }
 
-const struct sb_type sb_futex_address = { .print = sb_print_address, SB_WORD };
+const struct sb_type sb_futex_address = { .print = sb_print_named_address, SB_WORD };
 const struct sb_type sb_futex_op = {
 	.print = print_op, .names = op_flags, .prefix = "FUTEX_", SB_SIZE(u32),
 };

@@ -23,4 +23,12 @@ static inline unsigned int sb_futex_op_of(const struct sb_call *call)
 		     SB_NR_FUTEX_OPS);
 }
 
+/* The same, whatever bits go with it. */
+static inline unsigned int sb_futex_op_number(const struct sb_call *call, unsigned int unknown)
+{
+	unsigned int op = call->args[1] & SB_FUTEX_OP_NUMBER;
+
+	return op < SB_NR_FUTEX_OPS ? op : unknown;
+}
+
 #endif

@@ -5,6 +5,7 @@
 
 #include "fd.h"
 #include "perf_event.h"
+#include "perf_why.h"
 #include "scalar.h"
 #include "time.h"
 
@@ -411,6 +412,11 @@ static const struct sb_choice pid_kinds[] = {
 
 const struct sb_type sb_perf_attr = {
 	.capture = capture_attr, .print = print_attr, .target = &attr, SB_WORD,
+};
+
+const struct sb_type sb_perf_open_attr = {
+	.capture = capture_attr, .print = print_attr, .target = &attr, SB_WORD,
+	.capture_out = sb_capture_perf_failure, .note = sb_print_perf_failure,
 };
 
 const struct sb_type sb_perf_pid = {

@@ -4,6 +4,6 @@
 
 #include "type.h"
 
-extern const struct sb_type sb_perf_attr, sb_perf_pid, sb_perf_flags;
+extern const struct sb_type sb_perf_attr, sb_perf_open_attr, sb_perf_pid, sb_perf_flags;
 
 #endif

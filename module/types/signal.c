@@ -325,6 +325,16 @@ const struct sb_type sb_wait_siginfo = {
 		   u8[offsetofend(compat_siginfo_t, si_status)], siginfo_members),
 };
 
+const struct sb_type sb_delivered_siginfo = { SB_STRUCT(kernel_siginfo_t, siginfo_members + 1) };
+
+/* It runs under siglock, where no path may be looked up: si_fd stays a number. */
+void sb_capture_delivered(struct sb_capture *cap, const kernel_siginfo_t *info)
+{
+	sb_capture_bytes(cap, SB_FACT_MEMORY, 0, info, sizeof(*info));
+	if (cause_of((struct sb_bytes){ info, sizeof(*info) })->members & HAS_SENDER)
+		sb_capture(cap, &sb_child_pid, info->si_pid);
+}
+
 static const struct sb_name pidfd_signal_flags[] = {
 	SB_NAME_AS(PIDFD_SIGNAL_THREAD, BIT(0)),
 	SB_NAME_AS(PIDFD_SIGNAL_THREAD_GROUP, BIT(1)),

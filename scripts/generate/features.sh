@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # Usage: features.sh COMPILER [FLAG ...]
-# Prints a macro for each way in which the target kernel differs from 6.1. Stable
-# releases take such changes too, so the version number cannot tell.
+# Prints a macro for each optional feature that the target kernel has. Stable releases
+# and distributions take such changes too, so the version number cannot tell.
 set -eu
 
 while read -r macro header statement; do
@@ -16,6 +16,7 @@ while read -r macro header statement; do
 done <<'END'
 SB_HAVE_FILE_USER_PATH linux/fs.h file_user_path(p)
 SB_HAVE_GUP_WITHOUT_VMAS linux/mm.h get_user_pages_remote(p, 0, 0, 0, p, p)
+SB_HAVE_PARANOID_ANY linux/perf_event.h perf_paranoid_any()
 SB_HAVE_GROUP_DEAD trace/events/sched.h trace_sched_process_exit(p, false)
 SB_HAVE_U64_CLONE_FLAGS trace/events/task.h check_trace_callback_type_task_newtask((void (*)(void *, struct task_struct *, u64))p)
 END

@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Parsed files, by identity. Readers fill the cache; probes only search it. No file stays open. */
+#include <linux/file.h>
+#include <linux/fs.h>
+#include <linux/hashtable.h>
+#include <linux/mm.h>
+#include <linux/sched/signal.h>
+
+#include "cache.h"
+
+#define MEMORY_SHARE	512
+#define LIMIT_MIN	(6 * SZ_1M)
+#define LIMIT_MAX	SZ_256M
+
+static DEFINE_HASHTABLE(cache, 9);
+static DEFINE_MUTEX(cache_lock);	/* for changes; never held across I/O */
+static size_t cache_bytes;
+
+struct file_source {
+	struct sb_source source;
+	struct file *file;
+};
+
+size_t sb_cache_limit(void)
+{
+	return clamp_t(size_t, rounddown_pow_of_two(totalram_pages() * PAGE_SIZE / MEMORY_SHARE),
+		       LIMIT_MIN, LIMIT_MAX);
+}
+
+size_t sb_cache_bytes(void)
+{
+	return READ_ONCE(cache_bytes);
+}
+
+const struct sb_cached *sb_cache_find(const struct sb_file_id *file)
+{
+	struct sb_cached *cached;
+
+	hash_for_each_possible_rcu(cache, cached, node, file->inode ^ file->ctime, true) {
+		if (memcmp(&cached->file, file, sizeof(*file)))
+			continue;
+		/* The line is shared, so it is written once a second at most. */
+		if (READ_ONCE(cached->used) != jiffies / HZ)
+			WRITE_ONCE(cached->used, jiffies / HZ);
+		return cached;
+	}
+	return NULL;
+}
+
+static size_t size_of(const struct sb_cached *cached)
+{
+	return sizeof(*cached) + cached->image.bytes;
+}
+
+static void free_cached(struct sb_cached *cached)
+{
+	sb_image_release(&cached->image);
+	sb_free(cached);
+}
+
+static struct sb_cached *least_recently_used(void)
+{
+	struct sb_cached *cached, *oldest = NULL;
+	unsigned int bucket;
+
+	hash_for_each(cache, bucket, cached, node)
+		if (!oldest || time_before(READ_ONCE(cached->used), READ_ONCE(oldest->used)))
+			oldest = cached;
+	return oldest;
+}
+
+/* Many files share each grace period, or a large one would wait for hundreds. */
+static void shrink_to(size_t limit)
+{
+	struct sb_cached *evicted[64];
+	unsigned int count;
+
+	while (cache_bytes > limit) {
+		for (count = 0; count < ARRAY_SIZE(evicted) && cache_bytes > limit; count++) {
+			evicted[count] = least_recently_used();
+			hash_del_rcu(&evicted[count]->node);
+			WRITE_ONCE(cache_bytes, cache_bytes - size_of(evicted[count]));
+			cond_resched();
+		}
+		synchronize_rcu();
+		while (count--)
+			free_cached(evicted[count]);
+	}
+}
+
+/* Takes @cached over. */
+static void insert(struct sb_cached *cached)
+{
+	mutex_lock(&cache_lock);
+	if (sb_cache_find(&cached->file)) {
+		free_cached(cached);
+	} else {
+		shrink_to(sb_cache_limit() - size_of(cached));
+		cached->used = jiffies / HZ;
+		hash_add_rcu(cache, &cached->node, cached->file.inode ^ cached->file.ctime);
+		WRITE_ONCE(cache_bytes, cache_bytes + size_of(cached));
+	}
+	mutex_unlock(&cache_lock);
+}
+
+static int read_file(const struct sb_source *source, void *to, u64 offset, size_t len)
+{
+	struct file *file = container_of(source, struct file_source, source)->file;
+	loff_t pos = offset;
+
+	while (len) {
+		ssize_t got = kernel_read(file, to, min_t(size_t, len, SZ_1M), &pos);
+
+		if (signal_pending(current))
+			return -EINTR;
+		if (got <= 0)
+			return -EIO;
+		to += got;
+		len -= got;
+		cond_resched();
+	}
+	return 0;
+}
+
+static int parse(struct sb_cached *cached, struct file *file)
+{
+	struct file_source from = { { read_file, cached->file.size }, file };
+	struct sb_file_id after;
+	int err;
+
+	/* kernel_read() warns about any other kind. */
+	if (!file->f_op->read_iter || file->f_op->read)
+		return -EIO;
+	err = sb_image_parse(&cached->image, &from.source, sb_cache_limit() * 3 / 4);
+	sb_identify(d_real_inode(file->f_path.dentry), &after);
+	return err ?: memcmp(&after, &cached->file, sizeof(after)) ? -ESTALE : 0;
+}
+
+/* A file that refuses to be read is kept too, as an empty image, so that nobody tries again. */
+int sb_cache_load(const struct sb_mapping *mapping)
+{
+	struct sb_cached *cached;
+	struct file *file;
+	int err;
+
+	cached = sb_alloc(sizeof(*cached));
+	if (!cached)
+		return -ENOMEM;
+	cached->file = mapping->file;
+	file = sb_open_mapped_file(mapping);
+	err = PTR_ERR_OR_ZERO(file);
+	if (!err) {
+		snprintf(cached->name, sizeof(cached->name), "%pD", file);
+		err = parse(cached, file);
+		fput(file);
+	}
+	if (err && err != -EIO) {
+		free_cached(cached);
+		return err;
+	}
+	insert(cached);
+	return 0;
+}
+
+void sb_cache_exit(void)
+{
+	struct hlist_node *next;
+	struct sb_cached *cached;
+	unsigned int bucket;
+
+	hash_for_each_safe(cache, bucket, next, cached, node)
+		free_cached(cached);
+}

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef SB_CACHE_H
+#define SB_CACHE_H
+
+#include "image.h"
+#include "mapping.h"
+
+struct sb_cached {
+	struct hlist_node node;
+	struct sb_file_id file;
+	unsigned long used;	/* in seconds */
+	struct sb_image image;
+	char name[NAME_MAX + 1];
+};
+
+/* Call with preemption off, and use the result only until it is on again. */
+const struct sb_cached *sb_cache_find(const struct sb_file_id *file);
+
+/* In a reader. @mapping has its path. */
+int sb_cache_load(const struct sb_mapping *mapping);
+size_t sb_cache_bytes(void);
+size_t sb_cache_limit(void);
+void sb_cache_exit(void);
+
+struct file *sb_open_mapped_file(const struct sb_mapping *mapping);
+
+#endif

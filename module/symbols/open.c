@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Finding a mapped file again, in a reader. Whatever a path leads to now must be that file. */
+#include <linux/cred.h>
+#include <linux/file.h>
+#include <linux/fs_struct.h>
+#include <linux/sched/mm.h>
+
+#include "cache.h"
+#include "compat.h"
+#include "types/remote.h"
+
+/* -ENOENT if it is another file, -EIO if it is the one and will not open. */
+static struct file *open_if_same(const struct path *path, const struct sb_mapping *mapping)
+{
+	struct sb_file_id found;
+	struct file *file;
+
+	if (!d_is_reg(path->dentry))
+		return ERR_PTR(-ENOENT);
+	sb_identify(d_real_inode(path->dentry), &found);
+	if (memcmp(&found, &mapping->file, sizeof(found)))
+		return ERR_PTR(-ENOENT);
+	file = dentry_open(path, O_RDONLY | O_LARGEFILE | O_NOATIME | O_NONBLOCK, current_cred());
+	if (IS_ERR(file))
+		return ERR_PTR(signal_pending(current) ? -EINTR : -EIO);
+	return file;
+}
+
+/* While the process lives, this finds even a file that has been deleted. */
+static bool path_of_mapping(struct task_struct *task, const struct sb_mapping *mapping,
+			    struct path *path)
+{
+	struct mm_struct *mm = get_task_mm(task);
+	struct file *file = NULL;
+	struct sb_mapping now;
+
+	if (!mm)
+		return false;
+	if (sb_remote_lock(mm)) {
+		file = sb_find_mapping(mm, mapping->start, mapping->is_code, &now);
+		if (file) {
+			*path = *sb_file_path(file);
+			path_get(path);
+		}
+		mmap_read_unlock(mm);
+	}
+	mmput(mm);
+	return file;
+}
+
+static bool path_from_root(struct task_struct *task, const struct sb_mapping *mapping,
+			   struct path *path)
+{
+	struct path root = {};
+	struct file *found;
+
+	task_lock(task);
+	if (task->fs && *mapping->path == '/')
+		get_fs_root(task->fs, &root);
+	task_unlock(task);
+	if (!root.dentry)
+		return false;
+	/* O_PATH opens nothing: the name may be a device's or a FIFO's by now. */
+	found = file_open_root(&root, mapping->path, O_PATH | O_NOFOLLOW, 0);
+	path_put(&root);
+	if (IS_ERR(found))
+		return false;
+	*path = found->f_path;
+	path_get(path);
+	fput(found);
+	return true;
+}
+
+struct file *sb_open_mapped_file(const struct sb_mapping *mapping)
+{
+	/* A short-lived program has gone by now, but its parent mostly shares its root. */
+	const struct {
+		bool (*find)(struct task_struct *task, const struct sb_mapping *mapping,
+			     struct path *path);
+		pid_t pid;
+	} ways[] = {
+		{ path_of_mapping, mapping->pid },
+		{ path_from_root, mapping->pid },
+		{ path_from_root, mapping->parent },
+		{ path_from_root, current->pid },
+	};
+	struct file *file = ERR_PTR(-ENOENT);
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(ways) && file == ERR_PTR(-ENOENT); i++) {
+		struct task_struct *task = sb_get_task(ways[i].pid);
+		struct path path;
+
+		if (!task)
+			continue;
+		if (ways[i].find(task, mapping, &path)) {
+			file = open_if_same(&path, mapping);
+			path_put(&path);
+		}
+		put_task_struct(task);
+	}
+	return file;
+}
