@@ -5,6 +5,7 @@
  */
 #include <linux/nls.h>
 #include <linux/sched.h>
+#include <linux/sizes.h>
 
 #include "text.h"
 

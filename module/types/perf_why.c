@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Why perf_event_open() failed. The checks follow the kernel's; an unknown cause gets no note. */
 #include <linux/cred.h>
+#include <linux/file.h>
 #include <linux/sched/signal.h>
 #include <uapi/linux/perf_event.h>
 
