@@ -1,12 +1,59 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* For a test that is built both as a 64-bit and as a 32-bit program. */
+/* For the tests of the syscall tables, which run as 64-bit and as 32-bit programs. */
 #ifndef SELFTESTS_ABI_H
 #define SELFTESTS_ABI_H
 
+#include <sys/stat.h>
+
+#include "kselftest_harness.h"
 #include "lib.h"
 
-/* EXPECT_CALL(), with the note that a 32-bit program's lines end in. */
-#define EXPECT_ABI(tid, ...) \
-	EXPECT_CALL(tid, "%s%s", text(__VA_ARGS__), sizeof(long) == 4 ? " [32-bit]" : "")
+#define IS_32BIT	(UINTPTR_MAX == UINT32_MAX)
+#define ABI_NOTE	(IS_32BIT ? " [32-bit]" : "")
+
+/* @seen, if it is @call with the note of this program's ABI, whatever other notes it has. */
+static inline const char *expected_with_notes(const char *call, const char *seen)
+{
+	if ((matches(call, seen) || matches(text("%s [@@]", call), seen)) &&
+	    matches("@@ [32-bit]@@", seen) == IS_32BIT)
+		return seen;
+	return text("%s%s", call, ABI_NOTE);
+}
+
+/* As EXPECT_CALL(), for the line up to its notes. */
+#define EXPECT_LINE(tid, ...) do {					\
+	const char *call_ = text(__VA_ARGS__);				\
+	const char *seen_ = last_call(tid, call_).call;			\
+	EXPECT_STREQ(expected_with_notes(call_, seen_), seen_);		\
+} while (0)
+
+/* Starts tracing in a fresh directory, and returns its path. */
+static inline char *trace_in_scratch(const char *syscalls)
+{
+	char *dir = scratch_dir();
+
+	MUST(chdir(dir));
+	umask(0);
+	trace_self(syscalls);
+	return dir;
+}
+
+/* A file that holds "hello world". */
+static inline int make_file(const char *name)
+{
+	int fd = MUST(open(name, O_RDWR | O_CREAT | O_LARGEFILE, 0640));
+
+	MUST(pwrite(fd, "hello world", 11, 0));
+	return fd;
+}
+
+/* An fd as a line should show it, going by /proc. */
+static inline char *named(int fd)
+{
+	char path[4096] = {};
+
+	MUST(readlink(text("/proc/self/fd/%d", fd), path, sizeof(path) - 1));
+	return text("%d<%s>", fd, path);
+}
 
 #endif

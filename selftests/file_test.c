@@ -5,7 +5,7 @@
 #include <sys/file.h>
 #include <sys/mman.h>
 
-#include "file_lib.h"
+#include "abi.h"
 
 TEST(paths)
 {

@@ -18,10 +18,8 @@
 #include <sound/asound.h>
 #include <sys/ioctl.h>
 
-#include "kselftest_harness.h"
-#include "lib.h"
+#include "abi.h"
 
-#define ABI		(sizeof(long) == 4 ? " [32-bit]" : "")
 #define PERF		"<anon_inode:[perf_event]>"
 
 /* libc's kernel headers leave out DRM's. Version is three ints, three lengths, three pointers. */
@@ -39,7 +37,7 @@ static long result;
 	result = syscall(SYS_ioctl, fd, cmd, arg);					\
 	outcome_ = outcome(result);							\
 	EXPECT_CALL(self, "ioctl(fd: %d<@@>, cmd: %s) = %s%s%s", fd, text(__VA_ARGS__),	\
-		    outcome_, notes, ABI);						\
+		    outcome_, notes, ABI_NOTE);					\
 } while (0)
 
 #define EXPECT_IOCTL(fd, cmd, arg, ...)	EXPECT_NOTED(fd, cmd, arg, "", __VA_ARGS__)
@@ -286,7 +284,7 @@ TEST(shared_numbers)
 	EXPECT_NAMED(tty, VT_GETSTATE);
 	ioctl(999, TCSETS, &modes);
 	EXPECT_CALL(self, "ioctl(fd: 999, cmd: TCSETS, arg: %p) = %s [or SNDCTL_TMR_START]%s",
-		    &modes, failure(EBADF), ABI);
+		    &modes, failure(EBADF), ABI_NOTE);
 
 	set_param("ops", "SNDCTL_TMR_START");
 	ioctl(tty, TCSETS, BAD_ADDRESS);

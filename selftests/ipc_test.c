@@ -5,7 +5,7 @@
 #include <sys/sem.h>
 #include <sys/shm.h>
 
-#include "either_abi.h"
+#include "abi.h"
 
 #define PERM	"{ key: IPC_PRIVATE, uid: 0, gid: 0, cuid: 0, cgid: 0, mode: 0640 }"
 #define SET_PERM	"{ uid: 0, gid: 0, mode: 0640 }"

@@ -3,7 +3,7 @@
 #include <linux/mempolicy.h>
 #include <sys/mman.h>
 
-#include "file_lib.h"
+#include "abi.h"
 
 #if IS_32BIT
 #define MMAP	"mmap2"

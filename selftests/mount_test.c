@@ -5,7 +5,7 @@
 #include <sys/quota.h>
 #include <sys/statfs.h>
 
-#include "file_lib.h"
+#include "abi.h"
 
 /* Since Linux 6.8, with the same numbers everywhere. */
 #define NR_STATMOUNT		457

@@ -7,7 +7,7 @@
 #include <sys/fanotify.h>
 #include <sys/select.h>
 
-#include "file_lib.h"
+#include "abi.h"
 
 /* An empty pipe: only its writing end is ready. */
 static int ends[2];

@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <sys/un.h>
 
-#include "either_abi.h"
+#include "abi.h"
 
 #define LOOPBACK	"{ sin_family: AF_INET, sin_port: %d, sin_addr: 127.0.0.1 }"
 
@@ -105,8 +105,8 @@ TEST(tcp_connection)
 	MUST(write(client, "abc", 3));
 	syscall(SYS_recvfrom, fd, data, sizeof(data), MSG_TRUNC, NULL, NULL);
 	EXPECT_LINE(self,
-		    "recvfrom(fd: %s, ubuf: \"\", size: 8, flags: MSG_TRUNC, addr: NULL, addr_len: NULL) = 3",
-		    accepted);
+		    "recvfrom(fd: %s, ubuf: %p, size: 8, flags: MSG_TRUNC, addr: NULL, addr_len: NULL) = 3",
+		    accepted, data);
 	syscall(SYS_shutdown, fd, SHUT_WR);
 	EXPECT_LINE(self, "shutdown(fd: %s, how: SHUT_WR) = 0", accepted);
 }

@@ -4,7 +4,7 @@
 #include <sys/sysmacros.h>
 #include <sys/xattr.h>
 
-#include "file_lib.h"
+#include "abi.h"
 
 static char *timespec(struct timespec time)
 {

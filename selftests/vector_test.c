@@ -3,7 +3,7 @@
 #include <sys/mman.h>
 #include <sys/uio.h>
 
-#include "either_abi.h"
+#include "abi.h"
 
 #define HELLO	"[{ iov_base: \"hell\"..., iov_len: 5 }, { iov_base: \"he\", iov_len: 2 }]"
 
