@@ -12,7 +12,7 @@ SOURCE=$CACHE/linux-source
 # leave the mirror, so only the meta packages' names are written down here.
 depends()
 {
-	apt-cache depends "$1" | grep -oPm1 "Depends: \K$2" ||
+	grep -oPm1 "Depends: \K$2" <<<"$(apt-cache depends "$1")" ||
 		die "apt knows no $1; the guests need Debian 12's packages"
 }
 
