@@ -21,17 +21,22 @@ static const struct sb_type pages = { SB_IN(sb_address), SB_ELEMENTS(1) };
 static const struct sb_type nodes = { SB_IN(sb_int), SB_ELEMENTS(1) };
 static const struct sb_type page_status = { SB_OUT(sb_int), SB_ELEMENTS(1) };
 
+/* ABIs differ in the order of its last two arguments. */
+#define CLONE(flags, fourth, fifth)							\
+	SB_ROW(clone, SB_PID | SB_PROCESS | SB_FORKS | (flags), sb_child_pid,		\
+	       SB_ARG(clone_flags, sb_clone_flags), SB_ARG(newsp, sb_address),		\
+	       SB_ARG(parent_tidptr, sb_clone_parent_tid), SB_ARG(fourth, sb_address),	\
+	       SB_ARG(fifth, sb_address))
+
 const struct sb_row sb_process_rows[] = {
 	SB_ROW(fork, SB_PID | SB_PROCESS | SB_FORKS, sb_child_pid),
 	SB_ROW(vfork, SB_PID | SB_PROCESS | SB_FORKS, sb_child_pid),
-	SB_ROW(clone, SB_PID | SB_PROCESS | SB_FORKS, sb_child_pid,
-	       SB_ARG(clone_flags, sb_clone_flags), SB_ARG(newsp, sb_address),
-	       SB_ARG(parent_tidptr, sb_clone_parent_tid), SB_ARG(child_tidptr, sb_address),
-	       SB_ARG(tls, sb_address)),
-	SB_ROW(clone, SB_PID | SB_PROCESS | SB_FORKS | SB_ONLY_32BIT, sb_child_pid,
-	       SB_ARG(clone_flags, sb_clone_flags), SB_ARG(newsp, sb_address),
-	       SB_ARG(parent_tidptr, sb_clone_parent_tid), SB_ARG(tls, sb_address),
-	       SB_ARG(child_tidptr, sb_address)),
+#ifdef CONFIG_CLONE_BACKWARDS
+	CLONE(0, tls, child_tidptr),
+#else
+	CLONE(0, child_tidptr, tls),
+#endif
+	CLONE(SB_ONLY_32BIT, tls, child_tidptr),
 	SB_ROW(clone3, SB_PID | SB_PROCESS | SB_FORKS, sb_child_pid,
 	       SB_ARG(uargs, sb_clone_args), SB_ARG(size, sb_ulong)),
 	SB_ROW(execve, SB_PROCESS | SB_FILE | SB_EXECS, sb_long,
