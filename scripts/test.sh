@@ -6,7 +6,7 @@
 . "$(dirname "$0")/guest/guest.sh"
 
 # These leave a machine unfit for the others, so each gets a boot of its own.
-ALONE=" lockdown dkms "
+ALONE=" lockdown dkms stress "
 # What these try does not depend on the kernel, and is slow: one is enough.
 ONCE=" dkms "
 

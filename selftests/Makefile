@@ -11,7 +11,11 @@ ifeq ($(findstring x86_64,$(shell $(CC) -dumpmachine)),)
 TEST_GEN_PROGS := $(filter-out %32_test,$(TEST_GEN_PROGS))
 endif
 TEST_PROGS := $(wildcard *_test.sh)
-TEST_FILES := lib.sh
+TEST_FILES := lib.sh $(wildcard *.py)
+# Programs to trace, built as a distribution builds its own.
+APPS := app app_fixed app_static app_rebuilt $(if $(filter %32_test,$(TEST_GEN_PROGS)),app32)
+PROGRAMS := hang slow storm hostile load_failing
+TEST_GEN_FILES := $(APPS) $(PROGRAMS) libplugin.so
 
 include $(KSELFTEST)/lib.mk
 
@@ -26,5 +30,21 @@ $(PROGS_32): $(OUTPUT)/%32_test: %32_test.c $(OUTPUT)/lib32.o
 
 $(OUTPUT)/lib.o $(OUTPUT)/lib32.o: lib.c lib.h
 	$(COMPILE.c) $(if $(filter %32.o,$@),$(FLAGS_32)) $< -o $@
+
+$(OUTPUT)/app_fixed: VARIANT := -no-pie
+$(OUTPUT)/app_static: VARIANT := -static -DSTATIC
+$(OUTPUT)/app_rebuilt: VARIANT := -Dload_config=load_settings
+$(OUTPUT)/app32: VARIANT := $(FLAGS_32)
+$(OUTPUT)/libplugin.so: VARIANT := -shared -fPIC
+BUILD_PROGRAM = $(CC) -O2 -fomit-frame-pointer -Wall -Werror -D_GNU_SOURCE -pthread $(VARIANT) $< -o $@
+
+$(addprefix $(OUTPUT)/,$(APPS)): programs/app.c
+	$(BUILD_PROGRAM)
+
+$(OUTPUT)/libplugin.so: programs/plugin.c
+	$(BUILD_PROGRAM)
+
+$(addprefix $(OUTPUT)/,$(PROGRAMS)): $(OUTPUT)/%: programs/%.c programs/storm.h
+	$(BUILD_PROGRAM)
 
 -include $(PROGS_32:=.d)

@@ -310,7 +310,8 @@ static void append_lines(struct lines *lines, char *all)
 		if (!end)
 			fail("a line has no end", all);
 		*end = '\0';
-		if (*all != '#' && !parse_line(all, &lines->at[lines->count++]))
+		if (*all != '#' && !matches("DEADLOCK@@", all) &&
+		    !parse_line(all, &lines->at[lines->count++]))
 			fail("a line has the wrong shape", all);
 	}
 }

@@ -69,7 +69,7 @@ struct lines {
 	size_t count;
 };
 
-/* Skips # lines, and insists that every other has the contract's shape. */
+/* Skips # and DEADLOCK lines, and insists that every other has the contract's shape. */
 struct lines parse_lines(char *text);
 struct lines read_trace(void);
 /* All that trace_pipe holds now. */
@@ -88,6 +88,14 @@ const char *expected_if_matching(const char *pattern, const char *seen);
 	const char *seen_ = last_call(tid, pattern_).call;			\
 	EXPECT_STREQ(expected_if_matching(pattern_, seen_), seen_);		\
 } while (0)
+
+/* Exactly one of the thread's lines in @file matches. */
+#define EXPECT_LINE_IN(file, tid, ...) do {					\
+	char *pattern_ = text(__VA_ARGS__), *all_ = read_file(FILES file);	\
+	EXPECT_EQ(1, count_matches(parse_lines(strdup(all_)), tid, pattern_))	\
+		TH_LOG("not one line like %s in:\n%.4000s", pattern_, all_);	\
+} while (0)
+#define EXPECT_LINE(...)	EXPECT_LINE_IN("trace", __VA_ARGS__)
 
 /* The process that called trace_self(). */
 extern pid_t self;

@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Calls dup2(-1, N) from known places; N tells which.
+ * Usage: app [wait FIFO | thread | plugin LIBRARY | lock | sleep]
+ */
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <linux/futex.h>
+#include <pthread.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* A frame of its own, whatever the optimiser would like. */
+#define PLACE __attribute__((noipa))
+
+unsigned int pool[32];
+
+PLACE int load_config(void)
+{
+	return dup2(-1, 101) + 1;
+}
+
+PLACE int serve(void)
+{
+	return dup2(-1, 102) + 1;
+}
+
+/* Its name reads as a hexadecimal number. */
+PLACE int add(void)
+{
+	return dup2(-1, 103) + 1;
+}
+
+/* An array of unknown size makes this frame go by the frame pointer. */
+PLACE int start_up(int size)
+{
+	char *room = __builtin_alloca(size);
+
+	asm("" : : "r"(room) : "memory");
+	return load_config() + 1;
+}
+
+PLACE void *in_thread(void *unused)
+{
+	return (void *)(long)(load_config() + 1);
+}
+
+PLACE int doze(void)
+{
+	return pause() + 1;
+}
+
+int main(int argc, char **argv)
+{
+	const char *mode = argv[1] ?: "";
+	struct timespec brief = { 0, 20000000 };
+	pthread_t thread;
+
+	if (!strcmp(mode, "wait"))
+		close(open(argv[2], O_RDONLY));
+	if (!strcmp(mode, "thread"))
+		return pthread_create(&thread, NULL, in_thread, NULL) || pthread_join(thread, NULL);
+	if (!strcmp(mode, "sleep"))
+		return doze() + 1;
+	if (!strcmp(mode, "lock")) {
+		syscall(SYS_futex, &pool[0], FUTEX_WAIT, 0, &brief);
+		syscall(SYS_futex, &pool[10], FUTEX_WAIT, 0, &brief);
+	}
+#ifndef STATIC
+	if (!strcmp(mode, "plugin"))
+		((int (*)(void))dlsym(dlopen(argv[2], RTLD_NOW), "plugin_flush"))();
+#endif
+	start_up(argc * 100);
+	serve();
+	add();
+	return 0;
+}
