@@ -6,7 +6,7 @@ KDIR ?= /lib/modules/$(shell uname -r)/build
 override CMD := $(value CMD)
 export CMD
 
-.PHONY: all headers clean install uninstall run test bench lint help
+.PHONY: all headers clean install uninstall deb run test matrix stress fuzz coverage bench lint help
 
 all: headers ## build sysbeauty.ko for the running kernel, or for KDIR
 	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
@@ -26,11 +26,30 @@ install: headers ## install the module through DKMS, and the sysbeauty command
 uninstall: ## unload the module and remove all that install added
 	@scripts/install.sh uninstall
 
+deb: ## build the package sysbeauty-dkms, and print its path
+	@scripts/deb.sh
+
 run: ## trace some programs, or CMD='...', in a QEMU guest (PARAMS, KERNEL)
 	@scripts/run.sh
 
 test: ## run the selftests in QEMU guests (TESTS, KERNELS)
 	@scripts/test.sh
+
+matrix: ## build and test on every supported kernel, arm64 and PREEMPT_RT among them
+	@scripts/matrix.sh
+
+stress: export STRESS_SECONDS ?= 120
+stress: export STRESS_LOADS ?= 500
+stress: export STRESS_THREADS ?= 10000
+stress: export STRESS_STRIDE ?= 1
+stress: ## storms, hostile programs and failing allocations on the debug kernel (SEED)
+	@KERNELS=$${KERNELS:-debug} TESTS='stress upstream' TIMEOUT=7200 scripts/test.sh
+
+fuzz: ## compare the ELF parsers with readelf, and fuzz them (FUZZ_RUNS, SEED)
+	@scripts/fuzz.sh
+
+coverage: ## measure which lines of module/ the selftests run
+	@scripts/coverage.sh
 
 bench: ## count what tracing costs, beside ftrace, perf trace, bpftrace and strace
 	@scripts/bench.sh

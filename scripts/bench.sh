@@ -13,7 +13,7 @@ gcc -O2 -Wall -pthread -o "$WORK/calls" "$TOP/scripts/bench/calls.c"
 headers=$(echo "$kernel"/root/usr/src/*-common/include/linux)
 
 # One guest nanosecond is one instruction, so CPU time counts instructions.
-GUEST_QEMU="-accel tcg,thread=single -icount shift=0,sleep=off -smp 1" \
+GUEST_QEMU="-accel tcg,thread=single -icount shift=0,sleep=off -smp 1" GUEST_APPEND=tsc=reliable \
 	run_guest "$kernel" "$WORK/6.12/sysbeauty.ko" 3600 \
 	"$TOP/scripts/bench/measure.sh $WORK/calls $headers none disabled sysbeauty \
 	 ${PEERS-ftrace perf bpftrace strace}" | tee "$WORK/bench.log"

@@ -14,7 +14,8 @@ CACHE=$(realpath "$CACHE")
 WORK=$CACHE/work/$(cksum <<<"$TOP" | cut -d' ' -f1)
 mkdir -p "$WORK"
 JOBS=$(nproc)
-export TOP CACHE WORK JOBS
+VERSION=$(sed -n 's/^PACKAGE_VERSION=//p' "$TOP/dkms.conf")
+export TOP CACHE WORK JOBS VERSION
 
 # The kernel's Makefiles would take our own make's variables for theirs.
 unset MAKEFLAGS MAKELEVEL MFLAGS

@@ -6,9 +6,11 @@
 . "$(dirname "$0")/guest/guest.sh"
 
 # These leave a machine unfit for the others, so each gets a boot of its own.
-ALONE=" lockdown dkms stress "
-# What these try does not depend on the kernel, and is slow: one is enough.
-ONCE=" dkms "
+ALONE=" lockdown install stress upstream "
+# These are slow, and one kernel is enough for what they try. TESTS can name them for any.
+declare -A ONLY_ON=([install]=6.12 [upstream]=none)
+# The settings of the tests that have any.
+SETTINGS=$(env | grep -E '^(SEED|STRESS_[A-Z]+|DKMS_IN_GUEST|TIMEOUT|VERBOSE)=[0-9]+$' | xargs || true)
 
 passed=0 failed=0 skipped=0
 
@@ -20,7 +22,7 @@ run_tests()
 	shift 2
 	say "testing on $name: $*"
 	run_guest "$kernel" "$WORK/$name/sysbeauty.ko" "${TIMEOUT:-1200}" \
-		"PATH=$TOP/scripts:\$PATH DKMS_PREBUILT=$WORK/dkms \
+		"PATH=$TOP/scripts:\$PATH INSTALL=$WORK/install UPSTREAM=$CACHE/upstream $SETTINGS \
 		 $TOP/selftests/run.sh $built $*" | tee "$log" || status=$?
 
 	# The cases are one level down in the KTAP; a program's own verdict counts if it is bad.
@@ -47,7 +49,7 @@ for name in "${kernels[@]}"; do
 	built=$(build_selftests "$kernel")
 	together=() alone=()
 	for test in "${tests[@]}"; do
-		if [[ $ONCE == *" $test "* && $name != 6.12 && -z ${TESTS:-} ]]; then
+		if [[ ${ONLY_ON[$test]:-$name} != *"$name"* && -z ${TESTS:-} ]]; then
 			continue
 		elif [[ $test == *32 ]] && is_arm64 "$kernel"; then
 			continue
@@ -59,10 +61,20 @@ for name in "${kernels[@]}"; do
 	done
 	((!${#together[@]})) || run_tests "$name" "$kernel" "${together[@]}"
 	for test in "${alone[@]}"; do
-		[[ $test != dkms ]] || build_with_dkms "$kernel"
+		[[ $test != install ]] || build_packages "$kernel"
+		[[ $test != upstream ]] || cached "$CACHE/upstream" build_upstream_tests
 		run_tests "$name" "$kernel" "$test"
 	done
 done
+
+if [[ -z ${TESTS:-}${KERNELS:-} ]]; then
+	if FUZZ_RUNS=100000 "$TOP/scripts/fuzz.sh"; then
+		((++passed))
+	else
+		((++failed))
+		echo "not ok: the ELF parsers in user space" >>"$WORK/failures"
+	fi
+fi
 
 cat "$WORK/failures"
 if ((skipped)); then

@@ -21,7 +21,7 @@ static inline const char *expected_with_notes(const char *call, const char *seen
 }
 
 /* As EXPECT_CALL(), for the line up to its notes. */
-#define EXPECT_LINE(tid, ...) do {					\
+#define EXPECT_ARGS(tid, ...) do {					\
 	const char *call_ = text(__VA_ARGS__);				\
 	const char *seen_ = last_call(tid, call_).call;			\
 	EXPECT_STREQ(expected_with_notes(call_, seen_), seen_);		\

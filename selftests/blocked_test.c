@@ -248,7 +248,7 @@ TEST(other_waits_have_no_owner)
 	for (int i = 0; i < 3; i++)
 		wait_in_call(threads[i]->tid, SYS_futex);
 	EXPECT_EQ(3, count_matches(parse_lines(read_file(FILES "blocked")), 0, "futex(@@"));
-	EXPECT_FALSE(strstr(read_file(FILES "blocked"), "held by"));
+	EXPECT_FALSE(!!strstr(read_file(FILES "blocked"), "held by"));
 	EXPECT_STREQ("", deadlocks());
 }
 

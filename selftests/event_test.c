@@ -97,8 +97,11 @@ TEST(who_killed_it)
 		MUST(waitpid(other, NULL, 0));
 		MUST(waitpid(victim, NULL, 0));
 		EXPECT_LINE(self, "kill(pid: %d (victim), sig: SIG%s) = 0", victim, name);
-		EXPECT_LINE(victim, "--- SIG%s { si_code: SI_USER, si_pid: %d (test), @@", name,
-			    self);
+		/* The kernel keeps no siginfo for SIGKILL. */
+		if (signals[i] == SIGTERM) {
+			EXPECT_LINE(victim, "--- SIGTERM { si_code: SI_USER, si_pid: %d (test), @@",
+				    self);
+		}
 		EXPECT_LINE(victim, "+++ killed by SIG%s +++", name);
 		EXPECT_EQ(0, count_matches(read_trace(), other, "@@"));
 	}

@@ -11,7 +11,7 @@ test_every_file_parses_and_agrees_with_the_text()
 {
 	reload
 	/usr/bin/python3 -IS "$HERE/json_check.py"
-	same 0 "$(grep -cvE '^[a-z_]+: [0-9]+$' $FILES/stats)"
+	same "$(<$FILES/stats)" "$(grep -E '^[a-z_]+: [0-9]+$' $FILES/stats)"
 }
 
 run_cases

@@ -28,20 +28,20 @@ TEST(mount_and_statfs)
 	char *dir = start("%file"), *shown;
 	struct statfs fs;
 
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "mount(dev_name: \"none\", dir_name: \"%s\", type: \"tmpfs\", flags: MS_NOSUID|MS_NOATIME, data: \"size=40k,nr_inodes=7\") = 0",
 		    dir);
 	MUST(syscall(SYS_statfs, dir, &fs));
 	MUST(asprintf(&shown,
 		      "{ f_type: TMPFS_MAGIC, f_bsize: 4096, f_blocks: 10, f_bfree: 10, f_bavail: 10, f_files: 7, f_ffree: 6, f_fsid: [0x%x, 0x%x], f_namelen: 255, f_frsize: 4096, f_flags: ST_NOSUID|ST_VALID|ST_NOATIME }",
 		      fs.f_fsid.__val[0], fs.f_fsid.__val[1]));
-	EXPECT_LINE(self, "statfs(pathname: \"%s\", buf: %s) = 0", dir, shown);
+	EXPECT_ARGS(self, "statfs(pathname: \"%s\", buf: %s) = 0", dir, shown);
 #if IS_32BIT
 	syscall(SYS_statfs64, dir, sizeof(struct statfs64), &(struct statfs64){});
-	EXPECT_LINE(self, "statfs64(pathname: \"%s\", sz: 84, buf: %s) = 0", dir, shown);
+	EXPECT_ARGS(self, "statfs64(pathname: \"%s\", sz: 84, buf: %s) = 0", dir, shown);
 #endif
 	umount2(dir, MNT_DETACH);
-	EXPECT_LINE(self, "umount2(name: \"%s\", flags: MNT_DETACH) = 0", dir);
+	EXPECT_ARGS(self, "umount2(name: \"%s\", flags: MNT_DETACH) = 0", dir);
 }
 
 TEST(new_interface)
@@ -50,18 +50,18 @@ TEST(new_interface)
 	char *dir = start("fs*,mount_setattr");
 	int fd = fsopen("tmpfs", FSOPEN_CLOEXEC);
 
-	EXPECT_LINE(self, "fsopen(_fs_name: \"tmpfs\", flags: FSOPEN_CLOEXEC) = %s", named(fd));
+	EXPECT_ARGS(self, "fsopen(_fs_name: \"tmpfs\", flags: FSOPEN_CLOEXEC) = %s", named(fd));
 	fsconfig(fd, FSCONFIG_SET_STRING, "size", "1m", 0);
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "fsconfig(fd: %s, cmd: FSCONFIG_SET_STRING, _key: \"size\", _value: \"1m\") = 0",
 		    named(fd));
 	fsconfig(fd, FSCONFIG_CMD_CREATE, NULL, NULL, 0);
-	EXPECT_LINE(self, "fsconfig(fd: %s, cmd: FSCONFIG_CMD_CREATE) = 0", named(fd));
+	EXPECT_ARGS(self, "fsconfig(fd: %s, cmd: FSCONFIG_CMD_CREATE) = 0", named(fd));
 	fsconfig(999, FSCONFIG_SET_FD, "source", NULL, fd);
-	EXPECT_LINE(self, "fsconfig(fd: 999, cmd: FSCONFIG_SET_FD, _key: \"source\", aux: %s) = %s",
+	EXPECT_ARGS(self, "fsconfig(fd: 999, cmd: FSCONFIG_SET_FD, _key: \"source\", aux: %s) = %s",
 		    named(fd), failure(EBADF));
 	mount_setattr(AT_FDCWD, dir, AT_RECURSIVE, &attr, sizeof(attr));
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "mount_setattr(dfd: AT_FDCWD, path: \"%s\", flags: AT_RECURSIVE, uattr: { attr_set: MOUNT_ATTR_RDONLY, attr_clr: MOUNT_ATTR__ATIME, propagation: MS_PRIVATE }, usize: 32) = 0",
 		    dir);
 }
@@ -77,7 +77,7 @@ TEST(statmount_strings)
 	request[1] = stx.stx_mnt_id;
 	if (syscall(NR_STATMOUNT, request, reply, sizeof(reply), 0) && errno == ENOSYS)
 		SKIP(return, "this kernel has no statmount");
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "statmount(req: { size: 24, mnt_id: %llu, param: STATMOUNT_MNT_POINT|STATMOUNT_FS_TYPE }, buf: { size: %u, mask: STATMOUNT_MNT_POINT|STATMOUNT_FS_TYPE, fs_type: \"tmpfs\", mnt_point: \"%s\" }, bufsize: 1024, flags: 0) = 0",
 		    request[1], reply[0], dir);
 }
@@ -89,11 +89,11 @@ TEST(quotas)
 
 	trace_self("quotactl");
 	result = outcome(quotactl(QCMD(Q_SETQUOTA, GRPQUOTA), "/none", 9, (char *)&limits));
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "quotactl(cmd: QCMD(Q_SETQUOTA, GRPQUOTA), special: \"/none\", id: 9, addr: { dqb_bhardlimit: 1, dqb_bsoftlimit: 2, dqb_curspace: 3, dqb_ihardlimit: 4, dqb_isoftlimit: 5, dqb_curinodes: 6, dqb_btime: 7, dqb_itime: 8, dqb_valid: QIF_BLIMITS }) = %s",
 		    result);
 	result = outcome(quotactl(QCMD(Q_GETINFO, USRQUOTA), "/none", 9, (char *)&limits));
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "quotactl(cmd: QCMD(Q_GETINFO, USRQUOTA), special: \"/none\", addr: %p) = %s",
 		    &limits, result);
 }

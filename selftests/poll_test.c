@@ -31,17 +31,17 @@ TEST(poll_shows_who_is_ready)
 	fds[0] = (struct pollfd){ ends[0], POLLIN, POLLERR };
 	fds[1] = (struct pollfd){ ends[1], POLLIN | POLLOUT };
 	syscall(SYS_ppoll, fds, 2, NULL, &usr1, 8);
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "ppoll(ufds: [{ fd: %s, events: POLLIN }, { fd: %s, events: POLLIN|POLLOUT }] => [{ fd: %s, revents: POLLOUT }], nfds: 2, tsp: NULL, sigmask: [SIGUSR1], sigsetsize: 8) = 1",
 		    reader, writer, writer);
 	syscall(SYS_ppoll, fds, 1, &no_time, NULL, 8);
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "ppoll(ufds: [{ fd: %s, events: POLLIN }], nfds: 1, tsp: { tv_sec: 0, tv_nsec: 0 }, sigmask: NULL, sigsetsize: 8) = 0",
 		    reader);
 	for (int i = 0; i < 100; i++)
 		fds[i] = (struct pollfd){ i == 99 ? ends[1] : -1, POLLOUT };
 	syscall(SYS_ppoll, fds, 100, NULL, NULL, 8);
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "ppoll(ufds: [@@{ fd: -1, events: POLLOUT }, ...] => [{ fd: %s, revents: POLLOUT }], nfds: 100, tsp: NULL, sigmask: NULL, sigsetsize: 8) = 1",
 		    writer);
 }
@@ -63,23 +63,23 @@ TEST(select_sets)
 
 	start("*select*");
 	syscall(SYS_pselect6, 20, NULL, both_ends(), NULL, NULL, mask);
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "pselect6(n: 20, inp: NULL, outp: [%s, %s] => [%s], exp: NULL, tsp: NULL, sig: { sigmask: [SIGUSR1], sigsetsize: 8 }) = 1",
 		    reader, writer, writer);
 	syscall(SYS_pselect6, ends[1], both_ends(), NULL, NULL, &brief, NULL);
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "pselect6(n: %d, inp: [%s] => [], outp: NULL, exp: NULL, tsp: { tv_sec: 0, tv_nsec: 1000 } => { tv_sec: 0, tv_nsec: 0 }, sig: NULL) = 0",
 		    ends[1], reader);
 	/* The kernel does not look beyond its table of descriptors. */
 	set = both_ends();
 	FD_SET(1023, set);
 	syscall(SYS_pselect6, 1 << 20, set, NULL, NULL, &no_time, NULL);
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "pselect6(n: 1048576, inp: [%s, %s] => [], outp: NULL, exp: NULL, tsp: { tv_sec: 0, tv_nsec: 0 }, sig: NULL) = 0",
 		    reader, writer);
 #if IS_32BIT
 	syscall(SYS_select, (long[]){ 20, 0, (long)both_ends(), 0, (long)&no_time });
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "select(arg: { n: 20, inp: NULL, outp: [%s, %s] => [%s], exp: NULL, tvp: { tv_sec: 0, tv_usec: 0 } }) = 1",
 		    reader, writer, writer);
 #endif
@@ -92,15 +92,15 @@ TEST(epoll)
 
 	start("epoll*");
 	epoll_ctl(fd, EPOLL_CTL_ADD, ends[1], &event);
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "epoll_ctl(epfd: %s, op: EPOLL_CTL_ADD, fd: %s, event: { events: EPOLLOUT|EPOLLET, data: 0x1122334455 }) = 0",
 		    named(fd), writer);
 	epoll_pwait(fd, ready, 4, -1, NULL);
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "epoll_pwait(epfd: %s, events: [{ events: EPOLLOUT, data: 0x1122334455 }], maxevents: 4, timeout: -1, sigmask: NULL, sigsetsize: 8) = 1",
 		    named(fd));
 	epoll_ctl(fd, EPOLL_CTL_DEL, ends[1], &event);
-	EXPECT_LINE(self, "epoll_ctl(epfd: %s, op: EPOLL_CTL_DEL, fd: %s) = 0", named(fd), writer);
+	EXPECT_ARGS(self, "epoll_ctl(epfd: %s, op: EPOLL_CTL_DEL, fd: %s) = 0", named(fd), writer);
 }
 
 TEST(fanotify_mask_is_64_bits)
@@ -109,7 +109,7 @@ TEST(fanotify_mask_is_64_bits)
 
 	trace_self("fanotify_mark");
 	result = outcome(fanotify_mark(-1, FAN_MARK_ADD, FAN_OPEN | 1ULL << 50, AT_FDCWD, "/"));
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "fanotify_mark(fanotify_fd: -1, flags: FAN_MARK_ADD, mask: FAN_OPEN|0x4000000000000, dfd: AT_FDCWD, pathname: \"/\") = %s",
 		    result);
 }
@@ -123,15 +123,15 @@ TEST(aio)
 	start("io_*");
 	if (syscall(SYS_io_setup, 1, &context) && errno == ENOSYS)
 		SKIP(return, "this kernel has no aio");
-	EXPECT_LINE(self, "io_setup(nr_events: 1, ctxp: [%#lx]) = 0", context);
+	EXPECT_ARGS(self, "io_setup(nr_events: 1, ctxp: [%#lx]) = 0", context);
 	request.aio_fildes = ends[1];
 	request.aio_buf = (uintptr_t)reader;
 	syscall(SYS_io_submit, context, 1, (struct iocb *[]){ &request });
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "io_submit(ctx_id: %#lx, nr: 1, iocbpp: [{ aio_data: 0x7, aio_lio_opcode: IOCB_CMD_PWRITE, aio_fildes: %s, aio_buf: %p, aio_nbytes: 1, aio_offset: 0 }]) = 1",
 		    context, writer, reader);
 	syscall(SYS_io_getevents, context, 1, 1, &event, NULL);
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "io_getevents(ctx_id: %#lx, min_nr: 1, nr: 1, events: [{ data: 0x7, obj: %p, res: 1, res2: 0 }], timeout: NULL) = 1",
 		    context, &request);
 }
@@ -147,16 +147,16 @@ TEST(io_uring)
 	fd = syscall(SYS_io_uring_setup, 4, &params);
 	if (fd < 0 && errno == ENOSYS)
 		SKIP(return, "this kernel has no io_uring");
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "io_uring_setup(entries: 4, params: { flags: IORING_SETUP_CLAMP } => { sq_entries: 4, cq_entries: 8, flags: IORING_SETUP_CLAMP, features: IORING_FEAT_SINGLE_MMAP|@@, cqes: %u, flags: %u } }) = %s",
 		    params.cq_off.cqes, params.cq_off.flags, named(fd));
 	syscall(SYS_io_uring_register, fd, IORING_REGISTER_FILES, ends, 2);
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "io_uring_register(fd: %s, opcode: IORING_REGISTER_FILES, arg: [%s, %s], nr_args: 2) = 0",
 		    named(fd), reader, writer);
 	syscall(SYS_io_uring_enter, fd, 0, 1, IORING_ENTER_GETEVENTS | IORING_ENTER_EXT_ARG, &wait,
 		sizeof(wait));
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "io_uring_enter(fd: %s, to_submit: 0, min_complete: 1, flags: IORING_ENTER_GETEVENTS|IORING_ENTER_EXT_ARG, argp: { sigmask: NULL, sigmask_sz: 0, ts: { tv_sec: 0, tv_nsec: 1000 } }, argsz: 24) = %s",
 		    named(fd), failure(ETIME));
 }

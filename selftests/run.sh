@@ -20,7 +20,7 @@ cd "$1" || exit
 shift
 # shellcheck disable=SC2046 # the names hold no spaces
 [ $# -gt 0 ] || set -- $(list)
-limit=$(sed -n 's/^timeout=//p' "$here/settings")
+limit=${TIMEOUT:-$(sed -n 's/^timeout=//p' "$here/settings")}
 result=$(mktemp)
 
 echo "KTAP version 1"

@@ -70,45 +70,45 @@ TEST(tcp_connection)
 
 	start();
 	server = syscall(SYS_socket, AF_INET, SOCK_STREAM | SOCK_CLOEXEC, IPPROTO_TCP);
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "socket(family: AF_INET, type: SOCK_STREAM|SOCK_CLOEXEC, protocol: IPPROTO_TCP) = %d<TCP:[%lu]>",
 		    server, inode_of(server));
 	syscall(SYS_bind, server, &address, sizeof(address));
-	EXPECT_LINE(self, "bind(fd: %d<TCP:[%lu]>, umyaddr: " LOOPBACK ", addrlen: 16) = 0", server,
+	EXPECT_ARGS(self, "bind(fd: %d<TCP:[%lu]>, umyaddr: " LOOPBACK ", addrlen: 16) = 0", server,
 		    inode_of(server), 0);
 	port = port_of(server);
 	listening = text("%d<TCP:[127.0.0.1:%d]>", server, port);
 	syscall(SYS_listen, server, 5);
-	EXPECT_LINE(self, "listen(fd: %s, backlog: 5) = 0", listening);
+	EXPECT_ARGS(self, "listen(fd: %s, backlog: 5) = 0", listening);
 
 	client = MUST(socket(AF_INET, SOCK_STREAM, 0));
 	address = loopback(port);
 	syscall(SYS_connect, client, &address, sizeof(address));
-	EXPECT_LINE(self, "connect(fd: %d<TCP:[%lu]>, uservaddr: " LOOPBACK ", addrlen: 16) = 0",
+	EXPECT_ARGS(self, "connect(fd: %d<TCP:[%lu]>, uservaddr: " LOOPBACK ", addrlen: 16) = 0",
 		    client, inode_of(client), port);
 	fd = syscall(SYS_accept4, server, peer, &len, SOCK_CLOEXEC);
 	accepted = text("%d<TCP:[127.0.0.1:%d 127.0.0.1:%d]>", fd, port, port_of(client));
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "accept4(fd: %s, upeer_sockaddr: " LOOPBACK
 		    ", upeer_addrlen: [128] => [16], flags: SOCK_CLOEXEC) = %s",
 		    listening, port_of(client), accepted);
 
 	len = 6;
 	syscall(SYS_getsockname, fd, peer, &len);
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "getsockname(fd: %s, usockaddr: { sin_family: AF_INET, sin_port: %d, ... }, usockaddr_len: [6] => [16]) = 0",
 		    accepted, port);
 	syscall(SYS_getpeername, server, peer, &len);
-	EXPECT_LINE(self, "getpeername(fd: %s, usockaddr: %p, usockaddr_len: [16]) = %s", listening,
+	EXPECT_ARGS(self, "getpeername(fd: %s, usockaddr: %p, usockaddr_len: [16]) = %s", listening,
 		    peer, failure(ENOTCONN));
 
 	MUST(write(client, "abc", 3));
 	syscall(SYS_recvfrom, fd, data, sizeof(data), MSG_TRUNC, NULL, NULL);
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "recvfrom(fd: %s, ubuf: %p, size: 8, flags: MSG_TRUNC, addr: NULL, addr_len: NULL) = 3",
 		    accepted, data);
 	syscall(SYS_shutdown, fd, SHUT_WR);
-	EXPECT_LINE(self, "shutdown(fd: %s, how: SHUT_WR) = 0", accepted);
+	EXPECT_ARGS(self, "shutdown(fd: %s, how: SHUT_WR) = 0", accepted);
 }
 
 TEST(udp_over_ipv6)
@@ -124,12 +124,12 @@ TEST(udp_over_ipv6)
 	address.sin6_port = htons(port);
 	name = text("{ sin6_family: AF_INET6, sin6_port: %d, sin6_addr: ::1 }", port);
 	syscall(SYS_sendto, fd, "a long message", 14, MSG_NOSIGNAL | MSG_DONTWAIT, &address, len);
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "sendto(fd: %d<UDPv6:[[::1]:%d]>, buff: \"a long m\"..., len: 14, flags: MSG_DONTWAIT|MSG_NOSIGNAL, addr: %s, addr_len: 28) = 14",
 		    fd, port, name);
 	MUST(connect(fd, &address, len));
 	syscall(SYS_recvfrom, fd, data, sizeof(data), MSG_TRUNC, &address, &len);
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "recvfrom(fd: %d<UDPv6:[[::1]:%d [::1]:%d]>, ubuf: \"a lo\", size: 4, flags: MSG_TRUNC, addr: %s, addr_len: [28]) = 14",
 		    fd, port, port, name);
 }
@@ -145,21 +145,21 @@ TEST(unix_names)
 	start();
 	MUST(chdir(scratch_dir()));
 	syscall(SYS_bind, server, &path, sizeof(path));
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "bind(fd: %d<UNIX:[%lu]>, umyaddr: { sun_family: AF_UNIX, sun_path: \"a>b\" }, addrlen: 110) = 0",
 		    server, inode_of(server));
 	syscall(SYS_bind, client, &abstract, 6);
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "bind(fd: %d<UNIX:[%lu]>, umyaddr: { sun_family: AF_UNIX, sun_path: @\"x\\x00y\" }, addrlen: 6) = 0",
 		    client, inode);
 	MUST(listen(server, 1));
 	MUST(connect(client, &path, sizeof(path)));
 	syscall(SYS_shutdown, client, SHUT_RD);
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "shutdown(fd: %d<UNIX:[%lu:@\"x\\x00y\" ?:\"a\\x3eb\"]>, how: SHUT_RD) = 0",
 		    client, inode);
 	fd = syscall(SYS_accept4, server, NULL, NULL, 0);
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "accept4(fd: %d<UNIX:[%lu:\"a\\x3eb\"]>, upeer_sockaddr: NULL, upeer_addrlen: NULL, flags: 0) = %d<UNIX:[%lu:\"a\\x3eb\" %lu:@\"x\\x00y\"]>",
 		    server, inode_of(server), fd, inode_of(fd), inode);
 }
@@ -175,38 +175,38 @@ TEST(other_families)
 
 	start();
 	fd = syscall(SYS_socket, AF_NETLINK, SOCK_RAW, NETLINK_ROUTE);
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "socket(family: AF_NETLINK, type: SOCK_RAW, protocol: NETLINK_ROUTE) = %d<NETLINK:[%lu NETLINK_ROUTE]>",
 		    fd, inode_of(fd));
 	fd = syscall(SYS_socket, AF_INET, SOCK_RAW, IPPROTO_TCP);
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "socket(family: AF_INET, type: SOCK_RAW, protocol: IPPROTO_TCP) = %d<socket:[%lu]>",
 		    fd, inode_of(fd));
 	syscall(SYS_socket, AF_PACKET, SOCK_RAW | 0x100, htons(ETH_P_ALL));
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "socket(family: AF_PACKET, type: SOCK_RAW|0x100, protocol: htons(ETH_P_ALL)) = %s",
 		    failure(EINVAL));
 
 	syscall(SYS_bind, -1, &netlink, sizeof(netlink));
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "bind(fd: -1, umyaddr: { nl_family: AF_NETLINK, nl_pid: 4242, nl_groups: 0x11 }, addrlen: 12) = %s",
 		    failure(EBADF));
 	syscall(SYS_bind, -1, &link, sizeof(link));
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "bind(fd: -1, umyaddr: { sll_family: AF_PACKET, sll_protocol: htons(ETH_P_ARP), sll_ifindex: 1, sll_hatype: ARPHRD_ETHER, sll_pkttype: PACKET_HOST, sll_halen: 2, sll_addr: [01:ab] }, addrlen: 20) = %s",
 		    failure(EBADF));
 	syscall(SYS_bind, -1, &unknown, 5);
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "bind(fd: -1, umyaddr: { sa_family: 999, sa_data: \"ab\\x00\" }, addrlen: 5) = %s",
 		    failure(EBADF));
 	syscall(SYS_bind, -1, &unknown, -1);
-	EXPECT_LINE(self, "bind(fd: -1, umyaddr: %p, addrlen: -1) = %s", &unknown, failure(EBADF));
+	EXPECT_ARGS(self, "bind(fd: -1, umyaddr: %p, addrlen: -1) = %s", &unknown, failure(EBADF));
 }
 
 /* The option is set, or got, and its line has @level and then @rest. */
 #define EXPECT_SET(fd, level, name, value, len, rest) do {				\
 	long result = syscall(SYS_setsockopt, fd, level, name, value, len);		\
-	EXPECT_LINE(self,								\
+	EXPECT_ARGS(self,								\
 		    "setsockopt(fd: %d<@@>, level: %s, optname: %s, optlen: %d) = %s",	\
 		    fd, #level, rest, (int)(len), outcome(result));			\
 } while (0)
@@ -214,7 +214,7 @@ TEST(other_families)
 #define EXPECT_GET(fd, level, name, rest) do {						\
 	socklen_t room = sizeof(buffer);						\
 	long result = syscall(SYS_getsockopt, fd, level, name, buffer, &room);		\
-	EXPECT_LINE(self, "getsockopt(fd: %d<@@>, level: %s, optname: %s) = %s",	\
+	EXPECT_ARGS(self, "getsockopt(fd: %d<@@>, level: %s, optname: %s) = %s",	\
 		    fd, #level, rest, outcome(result));					\
 } while (0)
 
@@ -267,7 +267,7 @@ TEST(messages_with_fds_and_credentials)
 
 	start();
 	syscall(SYS_socketpair, AF_UNIX, SOCK_DGRAM, 0, pair);
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "socketpair(family: AF_UNIX, type: SOCK_DGRAM, protocol: 0, usockvec: [%s, %s]) = 0",
 		    paired(pair[0], pair[1]), paired(pair[1], pair[0]));
 	MUST(setsockopt(pair[1], SOL_SOCKET, SO_PASSCRED, &one, sizeof(one)));
@@ -275,13 +275,13 @@ TEST(messages_with_fds_and_credentials)
 	*first = (struct cmsghdr){ CMSG_LEN(sizeof(int)), SOL_SOCKET, SCM_RIGHTS };
 	memcpy(CMSG_DATA(first), &null, sizeof(null));
 	syscall(SYS_sendmsg, pair[0], &msg, 0);
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "sendmsg(fd: %s, msg: { msg_name: NULL, msg_namelen: 0, msg_iov: [{ iov_base: \"hello\", iov_len: 5 }], msg_iovlen: 1, msg_control: [%s, cmsg_data: [%d</dev/null>] }], msg_controllen: %zu, msg_flags: 0 }, flags: 0) = 5",
 		    paired(pair[0], pair[1]), rights, null, msg.msg_controllen);
 
 	first->cmsg_len = 1000;
 	syscall(SYS_sendmsg, pair[0], &msg, 0);
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "sendmsg(@@ msg_control: [{ cmsg_len: 1000, cmsg_level: SOL_SOCKET, cmsg_type: SCM_RIGHTS, cmsg_data: %p }], @@) = %s",
 		    CMSG_DATA(first), failure(EINVAL));
 
@@ -289,12 +289,12 @@ TEST(messages_with_fds_and_credentials)
 	msg.msg_controllen = sizeof(control);
 	syscall(SYS_recvmsg, pair[1], &msg, 0);
 	memcpy(&received, CMSG_DATA(CMSG_NXTHDR(&msg, first)), sizeof(received));
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "recvmsg(fd: %s, msg: { msg_name: NULL, msg_namelen: 0, msg_iov: [{ iov_base: \"hel\", iov_len: 3 }], msg_iovlen: 1, msg_control: [{ cmsg_len: %zu, cmsg_level: SOL_SOCKET, cmsg_type: SCM_CREDENTIALS, cmsg_data: { pid: %d (test), uid: 0, gid: 0 } }, %s, cmsg_data: [%d</dev/null>] }], msg_controllen: %zu => %zu, msg_flags: MSG_TRUNC }, flags: 0) = 3",
 		    paired(pair[1], pair[0]), CMSG_LEN(sizeof(struct ucred)), self, rights,
 		    received, sizeof(control), msg.msg_controllen);
 	syscall(SYS_recvmsg, pair[1], &msg, MSG_DONTWAIT);
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "recvmsg(fd: %s, msg: { msg_name: NULL, msg_namelen: 0, msg_iov: [{ iov_base: %p, iov_len: 3 }], msg_iovlen: 1, msg_control: %p, msg_controllen: %zu }, flags: MSG_DONTWAIT) = %s",
 		    paired(pair[1], pair[0]), data, control, msg.msg_controllen, failure(EAGAIN));
 }
@@ -313,7 +313,7 @@ TEST(several_messages)
 	start();
 	MUST(setsockopt(fd, SOL_IP, IP_PKTINFO, &one, sizeof(one)));
 	syscall(SYS_sendmmsg, fd, all, 2, 0);
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "sendmmsg(fd: %s, mmsg: [{ msg_hdr: { msg_name: %s, msg_namelen: 16, msg_iov: [{ iov_base: \"one\", iov_len: 3 }], msg_iovlen: 1, msg_control: NULL, msg_controllen: 0, msg_flags: 0 }, msg_len: 3 }, { msg_hdr: { msg_name: %s, msg_namelen: 16, msg_iov: [{ iov_base: \"four\", iov_len: 4 }], msg_iovlen: 1, msg_control: NULL, msg_controllen: 0, msg_flags: 0 }, msg_len: 4 }], vlen: 2, flags: 0) = 2",
 		    udp(fd), name, name);
 
@@ -322,7 +322,7 @@ TEST(several_messages)
 	all[0].msg_hdr = (struct msghdr){ from, sizeof(from), iov, 1, control, 64 };
 	all[1].msg_hdr = (struct msghdr){ from, sizeof(from), iov, 1 };
 	syscall(SYS_recvmmsg, fd, all, 2, MSG_WAITFORONE, NULL);
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "recvmmsg(fd: %s, mmsg: [{ msg_hdr: { msg_name: %s, msg_namelen: 32 => 16, msg_iov: [{ iov_base: \"four\", iov_len: 8 }], msg_iovlen: 1, msg_control: [{ cmsg_len: %zu, cmsg_level: SOL_IP, cmsg_type: IP_PKTINFO, cmsg_data: { ipi_ifindex: %u, ipi_spec_dst: 127.0.0.1, ipi_addr: 127.0.0.1 } }], msg_controllen: 64 => %zu, msg_flags: 0 }, msg_len: 4 }, { msg_hdr: { msg_name: %p, msg_namelen: 32, msg_iov: [{ iov_base: %p, iov_len: 8 }], msg_iovlen: 1, msg_control: NULL, msg_controllen: 0 } }], vlen: 2, flags: MSG_WAITFORONE, timeout: NULL) = 1",
 		    udp(fd), name, CMSG_LEN(sizeof(struct in_pktinfo)), if_nametoindex("lo"),
 		    all[0].msg_hdr.msg_controllen, from, data);
@@ -341,26 +341,26 @@ TEST(socketcall)
 
 	start();
 	fd = syscall(SYS_socketcall, SYS_SOCKET, at_page_end(make, sizeof(make)));
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "socketcall(call: SYS_SOCKET, args: { family: AF_INET, type: SOCK_DGRAM, protocol: IPPROTO_IP }) = %d<UDP:[%lu]>",
 		    fd, inode_of(fd));
 	name[0] = fd;
 	syscall(SYS_socketcall, SYS_BIND, name);
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "socketcall(call: SYS_BIND, args: { fd: %d<UDP:[%lu]>, umyaddr: " LOOPBACK
 		    ", addrlen: 16 }) = 0",
 		    fd, inode_of(fd), 0);
 	name[2] = (long)&len;
 	syscall(SYS_socketcall, SYS_GETSOCKNAME, name);
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "socketcall(call: SYS_GETSOCKNAME, args: { fd: %d<UDP:[127.0.0.1:@@]>, usockaddr: "
 		    LOOPBACK
 		    ", usockaddr_len: [16] }) = 0",
 		    fd, ntohs(((struct sockaddr_in *)name[1])->sin_port));
 	syscall(SYS_socketcall, SYS_LISTEN, BAD_ADDRESS);
-	EXPECT_LINE(self, "socketcall(call: SYS_LISTEN, args: 0x1000) = %s", failure(EFAULT));
+	EXPECT_ARGS(self, "socketcall(call: SYS_LISTEN, args: 0x1000) = %s", failure(EFAULT));
 	syscall(SYS_socketcall, 21, name);
-	EXPECT_LINE(self, "socketcall(call: 21, args: %p) = %s", name, failure(EINVAL));
+	EXPECT_ARGS(self, "socketcall(call: 21, args: %p) = %s", name, failure(EINVAL));
 }
 #endif
 

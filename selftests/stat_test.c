@@ -29,14 +29,14 @@ TEST(stat_layouts)
 		      "{ %s, st_blksize: 4096, st_blocks: 8, st_atime: { tv_sec: 1, tv_nsec: 2 }, st_mtime: { tv_sec: 3, tv_nsec: 4 }, st_ctime: %s }",
 		      head, timespec(st.st_ctim)));
 	syscall(SYS_fstat, fd, buf);
-	EXPECT_LINE(self, "fstat(fd: %s, statbuf: %s) = 0", named(fd), all);
+	EXPECT_ARGS(self, "fstat(fd: %s, statbuf: %s) = 0", named(fd), all);
 	syscall(SYS_fstat, 999, buf);
-	EXPECT_LINE(self, "fstat(fd: 999, statbuf: %p) = %s", buf, failure(EBADF));
+	EXPECT_ARGS(self, "fstat(fd: 999, statbuf: %p) = %s", buf, failure(EBADF));
 #if IS_32BIT
 	syscall(SYS_fstat64, fd, buf);
-	EXPECT_LINE(self, "fstat64(fd: %s, statbuf: %s) = 0", named(fd), all);
+	EXPECT_ARGS(self, "fstat64(fd: %s, statbuf: %s) = 0", named(fd), all);
 	syscall(SYS_oldfstat, fd, buf);
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "oldfstat(fd: %s, statbuf: { %s, st_atime: 1, st_mtime: 3, st_ctime: %ld }) = 0",
 		    named(fd), head, st.st_ctime);
 #endif
@@ -48,15 +48,15 @@ TEST(devices_and_statx)
 	struct statx stx;
 
 	mknodat(AT_FDCWD, "p", S_IFIFO | 0600, 0);
-	EXPECT_LINE(self, "mknodat(dfd: AT_FDCWD<%s>, filename: \"p\", mode: S_IFIFO|0600) = 0",
+	EXPECT_ARGS(self, "mknodat(dfd: AT_FDCWD<%s>, filename: \"p\", mode: S_IFIFO|0600) = 0",
 		    dir);
 	mknodat(AT_FDCWD, "c", S_IFCHR | 04600, makedev(1, 300));
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "mknodat(dfd: AT_FDCWD<%s>, filename: \"c\", mode: S_IFCHR|04600, dev: 1:300) = 0",
 		    dir);
 	MUST(utimensat(AT_FDCWD, "c", (struct timespec[]){ { 1, 2 }, { 3, 4 } }, 0));
 	MUST(statx(AT_FDCWD, "c", AT_SYMLINK_NOFOLLOW, STATX_TYPE | STATX_MTIME, &stx));
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "statx(dfd: AT_FDCWD<%s>, filename: \"c\", flags: AT_SYMLINK_NOFOLLOW|AT_STATX_SYNC_AS_STAT, mask: STATX_TYPE|STATX_MTIME, buffer: { stx_mask: STATX_@@, stx_mode: S_IFCHR|04600, stx_size: 0, stx_dev_major: 0, stx_dev_minor: %u, stx_ino: %llu, stx_nlink: 1, stx_uid: 0, stx_gid: 0, stx_rdev_major: 1, stx_rdev_minor: 300, @@, stx_mtime: { tv_sec: 3, tv_nsec: 4 }, stx_mnt_id: %llu }) = 0",
 		    dir, stx.stx_dev_minor, stx.stx_ino, stx.stx_mnt_id);
 }
@@ -67,17 +67,17 @@ TEST(times_and_access)
 
 	trace_self("%file");
 	syscall(SYS_utimensat, AT_FDCWD, "/none", times, 0);
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "utimensat(dfd: AT_FDCWD, filename: \"/none\", utimes: [{ tv_sec: 0, tv_nsec: UTIME_OMIT }, { tv_sec: 3, tv_nsec: 4 }], flags: 0) = %s",
 		    failure(ENOENT));
 	syscall(SYS_faccessat2, AT_FDCWD, "/", R_OK | X_OK, AT_EACCESS);
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "faccessat2(dfd: AT_FDCWD, filename: \"/\", mode: X_OK|R_OK, flags: AT_EACCESS) = 0");
 	syscall(SYS_faccessat, AT_FDCWD, "/", F_OK);
-	EXPECT_LINE(self, "faccessat(dfd: AT_FDCWD, filename: \"/\", mode: F_OK) = 0");
+	EXPECT_ARGS(self, "faccessat(dfd: AT_FDCWD, filename: \"/\", mode: F_OK) = 0");
 #ifdef SYS_utime
 	syscall(SYS_utime, "/none", (long[]){ -1, 2 });
-	EXPECT_LINE(self, "utime(filename: \"/none\", times: { actime: -1, modtime: 2 }) = %s",
+	EXPECT_ARGS(self, "utime(filename: \"/none\", times: { actime: -1, modtime: 2 }) = %s",
 		    failure(ENOENT));
 #endif
 }
@@ -88,13 +88,13 @@ TEST(names_as_output)
 
 	MUST(symlink("target", "l"));
 	MUST(readlinkat(AT_FDCWD, "l", buf, sizeof(buf)));
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "readlinkat(dfd: AT_FDCWD<%s>, pathname: \"l\", buf: \"target\", bufsiz: 99) = 6",
 		    dir);
 	syscall(SYS_getcwd, buf, sizeof(buf));
-	EXPECT_LINE(self, "getcwd(buf: \"%s\", size: 99) = %zu", dir, strlen(dir) + 1);
+	EXPECT_ARGS(self, "getcwd(buf: \"%s\", size: 99) = %zu", dir, strlen(dir) + 1);
 	syscall(SYS_getcwd, buf, 1);
-	EXPECT_LINE(self, "getcwd(buf: %p, size: 1) = %s", buf, failure(ERANGE));
+	EXPECT_ARGS(self, "getcwd(buf: %p, size: 1) = %s", buf, failure(ERANGE));
 }
 
 static unsigned long long inode(const char *path)
@@ -118,19 +118,19 @@ TEST(directory_entries)
 		      "[{ d_ino: %llu, d_type: DT_DIR, d_name: \".\" }, { d_ino: %llu, d_type: DT_DIR, d_name: \"..\" }, { d_ino: %llu, d_type: DT_REG, d_name: \"f\" }]",
 		      inode("."), inode(".."), inode("f")));
 	len = syscall(SYS_getdents64, fd, buf, sizeof(buf));
-	EXPECT_LINE(self, "getdents64(fd: %s, dirent: %s, count: 4096) = %ld", named(fd), entries,
+	EXPECT_ARGS(self, "getdents64(fd: %s, dirent: %s, count: 4096) = %ld", named(fd), entries,
 		    len);
 #ifdef SYS_getdents
 	lseek(fd, 0, SEEK_SET);
 	len = syscall(SYS_getdents, fd, buf, sizeof(buf));
-	EXPECT_LINE(self, "getdents(fd: %s, dirent: %s, count: 4096) = %ld", named(fd), entries,
+	EXPECT_ARGS(self, "getdents(fd: %s, dirent: %s, count: 4096) = %ld", named(fd), entries,
 		    len);
 #endif
 	for (int i = 0; i < 9; i++)
 		make_file(text("%0200d", i));
 	fd = MUST(open(".", O_RDONLY));
 	len = syscall(SYS_getdents64, fd, buf, sizeof(buf));
-	EXPECT_LINE(self, "getdents64(fd: %s, dirent: [@@\" }, ...], count: 4096) = %ld", named(fd),
+	EXPECT_ARGS(self, "getdents64(fd: %s, dirent: [@@\" }, ...], count: 4096) = %ld", named(fd),
 		    len);
 }
 
@@ -142,15 +142,15 @@ TEST(extended_attributes)
 	set_param("string_size", "8");
 	make_file("f");
 	setxattr("f", "trusted.a", "one", 3, XATTR_CREATE);
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "setxattr(pathname: \"f\", name: \"trusted.a\", value: \"one\", size: 3, flags: XATTR_CREATE) = 0");
 	getxattr("f", "trusted.a", buf, 0);
-	EXPECT_LINE(self, "getxattr(pathname: \"f\", name: \"trusted.a\", value: %p, size: 0) = 3",
+	EXPECT_ARGS(self, "getxattr(pathname: \"f\", name: \"trusted.a\", value: %p, size: 0) = 3",
 		    buf);
 	listxattr("f", buf, sizeof(buf));
-	EXPECT_LINE(self, "listxattr(pathname: \"f\", list: [\"trusted.a\"], size: 64) = 10");
+	EXPECT_ARGS(self, "listxattr(pathname: \"f\", list: [\"trusted.a\"], size: 64) = 10");
 	listxattr("f", buf, 0);
-	EXPECT_LINE(self, "listxattr(pathname: \"f\", list: %p, size: 0) = 10", buf);
+	EXPECT_ARGS(self, "listxattr(pathname: \"f\", list: %p, size: 0) = 10", buf);
 }
 
 TEST(file_handles)
@@ -161,7 +161,7 @@ TEST(file_handles)
 
 	if (name_to_handle_at(AT_FDCWD, dir, handle, &mount_id, 0) && errno == ENOSYS)
 		SKIP(return, "this kernel has no file handles");
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "name_to_handle_at(dfd: AT_FDCWD, name: \"%s\", handle: { handle_bytes: 0 } => { handle_bytes: %u }, mnt_id: %p, flag: 0) = %s",
 		    dir, handle->handle_bytes, &mount_id, failure(EOVERFLOW));
 	MUST(name_to_handle_at(AT_FDCWD, dir, handle, &mount_id, 0));
@@ -169,11 +169,11 @@ TEST(file_handles)
 		shown = text("%s%02x", shown, handle->f_handle[i]);
 	shown = text("{ handle_bytes: %u, handle_type: %d, f_handle: 0x%s }", handle->handle_bytes,
 		     handle->handle_type, shown);
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "name_to_handle_at(dfd: AT_FDCWD, name: \"%s\", handle: { handle_bytes: %u } => %s, mnt_id: [%d], flag: 0) = 0",
 		    dir, handle->handle_bytes, shown, mount_id);
 	fd = open_by_handle_at(AT_FDCWD, handle, O_RDONLY);
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "open_by_handle_at(mountdirfd: AT_FDCWD, handle: %s, flags: O_RDONLY) = %d<%s>",
 		    shown, fd, dir);
 }

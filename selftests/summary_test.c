@@ -190,7 +190,7 @@ TEST(what_does_not_fit_is_counted)
 		rows++;
 	EXPECT_LT(0, get_stat("locks_unlisted"));
 	EXPECT_EQ(count, rows + get_stat("locks_unlisted"));
-	EXPECT_TRUE(strstr(all, text("\n# %lu waits did not fit\n", count - rows)));
+	EXPECT_TRUE(!!strstr(all, text("\n# %lu waits did not fit\n", count - rows)));
 }
 
 TEST_HARNESS_MAIN

@@ -27,28 +27,28 @@ TEST(bytes_show_only_when_asked_for_and_filled)
 	MUST(pipe2(ends, O_NONBLOCK));
 	trace_self("readv,writev,vmsplice");
 	writev(ends[1], out, 2);
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "writev(fd: %d<pipe:@@>, vec: [{ iov_base: %p, iov_len: 5 }, { iov_base: %p, iov_len: 2 }], vlen: 2) = 7",
 		    ends[1], hello, hello);
 	set_param("string_size", "4");
 	readv(ends[0], in, 3);
-	EXPECT_LINE(self, "readv(fd: %d<pipe:@@>, vec: %s, vlen: 3) = 7", ends[0], filled());
+	EXPECT_ARGS(self, "readv(fd: %d<pipe:@@>, vec: %s, vlen: 3) = 7", ends[0], filled());
 	readv(ends[0], in, 1);
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "readv(fd: %d<pipe:@@>, vec: [{ iov_base: %p, iov_len: 4 }], vlen: 1) = %s",
 		    ends[0], buffer, failure(EAGAIN));
 	writev(ends[1], many, ARRAY_SIZE(many));
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "writev(fd: %d<pipe:@@>, vec: [@@{ iov_base: NULL, iov_len: 0 }, ...], vlen: 33) = 0",
 		    ends[1]);
 
 	vmsplice(ends[1], untouched(out, sizeof(out)), 2, SPLICE_F_NONBLOCK);
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "vmsplice(fd: %d<pipe:@@>, uiov: " HELLO
 		    ", nr_segs: 2, flags: SPLICE_F_NONBLOCK) = 7",
 		    ends[1]);
 	vmsplice(ends[0], in, 3, 0);
-	EXPECT_LINE(self, "vmsplice(fd: %d<pipe:@@>, uiov: %s, nr_segs: 3, flags: 0) = 7", ends[0],
+	EXPECT_ARGS(self, "vmsplice(fd: %d<pipe:@@>, uiov: %s, nr_segs: 3, flags: 0) = 7", ends[0],
 		    filled());
 }
 
@@ -59,18 +59,18 @@ TEST(positions)
 	trace_self("preadv*,pwritev*");
 	set_param("string_size", "4");
 	pwritev64(fd, out, 2, 5000000000);
-	EXPECT_LINE(self, "pwritev(fd: %d<@@>, vec: " HELLO ", vlen: 2, pos_l: 5000000000) = 7",
+	EXPECT_ARGS(self, "pwritev(fd: %d<@@>, vec: " HELLO ", vlen: 2, pos_l: 5000000000) = 7",
 		    fd);
 	preadv64(fd, in, 3, 5000000000);
-	EXPECT_LINE(self, "preadv(fd: %d<@@>, vec: %s, vlen: 3, pos_l: 5000000000) = 7", fd,
+	EXPECT_ARGS(self, "preadv(fd: %d<@@>, vec: %s, vlen: 3, pos_l: 5000000000) = 7", fd,
 		    filled());
 	pwritev64v2(fd, out, 2, 0, RWF_DSYNC | RWF_APPEND);
-	EXPECT_LINE(self,
+	EXPECT_ARGS(self,
 		    "pwritev2(fd: %d<@@>, vec: " HELLO
 		    ", vlen: 2, pos_l: 0, flags: RWF_DSYNC|RWF_APPEND) = 7",
 		    fd);
 	preadv64v2(fd, in, 0, -1, 0);
-	EXPECT_LINE(self, "preadv2(fd: %d<@@>, vec: [], vlen: 0, pos_l: -1, flags: 0) = 0", fd);
+	EXPECT_ARGS(self, "preadv2(fd: %d<@@>, vec: [], vlen: 0, pos_l: -1, flags: 0) = 0", fd);
 }
 
 TEST_HARNESS_MAIN

@@ -127,8 +127,8 @@ TEST(waitv)
 	join(waiter);
 	EXPECT_LINE(waiter->tid, "futex_waitv(@@%p<pool>@@%p<gate>@@) = 1 [woken by test/%d]", pool,
 		    &gate, self);
-	EXPECT_TRUE(strstr(read_file(FILES "locks"), "<gate>"));
-	EXPECT_FALSE(strstr(read_file(FILES "locks"), "<pool>"));
+	EXPECT_TRUE(!!strstr(read_file(FILES "locks"), "<gate>"));
+	EXPECT_FALSE(!!strstr(read_file(FILES "locks"), "<pool>"));
 }
 
 TEST(between_processes_of_which_one_is_traced)

@@ -33,7 +33,7 @@ delivered()
 # The traced workload waits at "hold" while a process that no filter names makes calls.
 bystander()
 {
-	until grep -qs '^mutex' results; do sleep 1; done
+	: >pause
 	[[ ! -e ftrace.pid ]] || cat ftrace.pid >$TRACING/set_event_pid
 	"$calls" futex:$N | sed 's/^futex/bystander/' >bystander
 	: >hold
@@ -43,9 +43,9 @@ common_calls()
 {
 	local call
 
-	: >results
 	bystander &
-	"trace_$1" some "$calls" -w go {getuid,futex,kill,ioctl}:$N mutex:$((N / 4)) -w hold >results
+	"trace_$1" some "$calls" -w go {getuid,futex,kill,ioctl}:$N mutex:$((N / 4)) \
+		-w pause -w hold >results
 	wait
 	cat results bystander | as "$1"
 	for call in futex kill ioctl; do
@@ -113,7 +113,7 @@ scale()
 mkdir /sys/fs/cgroup/bench /dev/shm/bench
 echo $$ >/sys/fs/cgroup/bench/cgroup.procs
 cd /dev/shm/bench
-mkfifo go hold
+mkfifo go pause hold
 : >text.errors
 # The same files twice over, so that the second half costs what the first did.
 mkdir files.$N_FILES files.$((2 * N_FILES))

@@ -96,6 +96,7 @@ run_guest()
 		return 125
 	fi
 	status=$(<"$job/status")
+	[[ ! -d $job/gcov ]] || mv "$job/gcov" "$WORK/counts.${job##*.}"
 	rm -rf "$job"
 	return "$status"
 }

@@ -11,6 +11,7 @@ build_module()
 	shift 2
 	[[ ! -d $kernel/toolchain ]] || make=(in_system "$kernel/toolchain" make)
 	! is_arm64 "$kernel" || make+=(ARCH=arm64 CROSS_COMPILE=aarch64-linux-gnu-)
+	[[ $tree != */coverage ]] || make+=(GCOV_PROFILE=y)
 	mkdir -p "$tree"
 	find "$tree" -type l -delete
 	cp -rs "$TOP"/{Kbuild,dkms.conf,module,scripts} "$tree" --no-clobber
@@ -36,18 +37,37 @@ build_selftests()
 	echo "$output"
 }
 
-# build_with_dkms KERNEL_DIR: DKMS's own build step, in $WORK/dkms, for the guest to
-# install. Compiling under emulation takes many minutes; DKMS_IN_GUEST=1 does it anyway.
-build_with_dkms()
+# build_packages KERNEL_DIR: for the guest that tests installing, in $WORK/install. That is two
+# versions of the package, and what DKMS's build step makes of them, which is slow in a guest.
+build_packages()
 {
-	local trees=$WORK/dkms source
+	local dir=$WORK/install release other
 
-	rm -rf "$trees"
-	[[ -z ${DKMS_IN_GUEST:-} ]] || return 0
-	say "building with DKMS"
-	mkdir -p "$trees/var/lib/dkms"
-	source=$(DESTDIR=$trees "$TOP/scripts/install.sh" source)
-	dkms build "sysbeauty/${source##*-}" -k "$(<"$1/release")" --kernelsourcedir "$1/build" \
-		--sourcetree "$trees/usr/src" --dkmstree "$trees/var/lib/dkms" >&2
-	ln -sfn "${source#"$trees"}" "$trees/var/lib/dkms/sysbeauty/${source##*-}/source"
+	say "building the package, and its module with DKMS"
+	rm -rf "$dir"
+	mkdir -p "$dir"/{dkms,built}
+	cp "$("$TOP/scripts/deb.sh" 0.0.1)" "$dir/old.deb"
+	cp "$("$TOP/scripts/deb.sh")" "$dir/new.deb"
+	dpkg-deb -x "$dir/new.deb" "$dir/files"
+	release=$(<"$1/release")
+	dkms build "sysbeauty/$VERSION" -k "$release" --kernelsourcedir "$1/build" \
+		--sourcetree "$dir/files/usr/src" --dkmstree "$dir/dkms" >&2
+	cp "$dir/dkms/sysbeauty/$VERSION/$release"/*/module/sysbeauty.ko "$dir/built/$release.ko"
+
+	other=$(kernel_dir 6.1)
+	build_module 6.1 "$other"
+	cp "$WORK/6.1/sysbeauty.ko" "$dir/built/$(<"$other/release").ko"
+	ln -s "$other" "$dir/other"
+}
+
+# build_upstream_tests: the kernel's own futex and pidfd selftests, against its own headers.
+build_upstream_tests()
+{
+	local suite
+
+	make -s -C "$SOURCE" "O=$PWD/headers" "-j$JOBS" headers
+	for suite in futex/functional pidfd; do
+		make -s -C "$SOURCE/tools/testing/selftests/$suite" "-j$JOBS" "OUTPUT=$PWD" \
+			"KHDR_INCLUDES=-isystem $PWD/headers/usr/include"
+	done
 }

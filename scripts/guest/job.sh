@@ -29,5 +29,10 @@ if echo scan 2>/dev/null >$leaks; then
 	echo scan >$leaks
 	cat $leaks >/run/job/leaks
 fi
+# The counts of a module that was built for coverage outlive it.
+find /sys/kernel/debug/gcov -name '*.gcda' 2>/dev/null | while read -r counts; do
+	mkdir -p "/run/job/gcov/$(dirname "${counts##*/coverage/}")"
+	cat "$counts" >"/run/job/gcov/${counts##*/coverage/}"
+done
 echo $status >/run/job/status
 exec /run/busybox reboot -f

@@ -142,6 +142,7 @@ kernel_dir()
 	6.12 | 6.12-rt) how=(fetch_debian_kernel "$1-amd64") ;;
 	newest) how=(fetch_newest_kernel) ;;
 	arm64) how=(fetch_arm64_kernel) ;;
+	coverage) kernel_dir debug && return ;;
 	debug | minimal) how=(build_kernel) configs=("$here/$1.config") ;;
 	debug-rt) how=(build_kernel) configs=("$here/debug.config" "$here/rt.config") ;;
 	clang) how=(prepare_for_clang) configs=("$here/debug.config") ;;

@@ -6,6 +6,7 @@
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -30,7 +31,7 @@ static bool has_time(void)
 	return time(NULL) < deadline;
 }
 
-static int status_of(pid_t child)
+static inline int status_of(pid_t child)
 {
 	int status;
 
