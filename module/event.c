@@ -81,12 +81,13 @@ void sb_event_task_exits(void)
 {
 	const struct signal_struct *signal = current->signal;
 	struct task_struct *leader = current->group_leader;
+	int status;
 
 	if (current->flags & PF_KTHREAD || atomic_read(&signal->live) || !is_wanted(SB_ID_EXITED))
 		return;
 	/* It is the leader's line, whichever thread happens to be last. */
-	if (sb_filter_as(leader, SB_ID_EXITED) && is_first_to_tell(leader))
-		submit(leader, SB_ID_EXITED,
-		       signal->flags & SIGNAL_GROUP_EXIT ? signal->group_exit_code : leader->exit_code,
-		       NULL);
+	if (!sb_filter_as(leader, SB_ID_EXITED) || !is_first_to_tell(leader))
+		return;
+	status = signal->flags & SIGNAL_GROUP_EXIT ? signal->group_exit_code : leader->exit_code;
+	submit(leader, SB_ID_EXITED, status, NULL);
 }

@@ -158,7 +158,8 @@ bool sb_call_is_open(const struct task_struct *owner, const struct sb_call *call
 	rcu_read_lock();
 	task = sb_task_find(owner);
 	/* A later call's start is in place before it shows as open. */
-	open = task && smp_load_acquire(&task->seq) & 1 && READ_ONCE(task->call.start) == call->start;
+	open = task && smp_load_acquire(&task->seq) & 1 &&
+	       READ_ONCE(task->call.start) == call->start;
 	rcu_read_unlock();
 	return open;
 }

@@ -127,7 +127,7 @@ test_one_function_s_calls()
 {
 	unload
 	exits 0 sysbeauty symbols=load_config stack=4 -- "$BUILT/app"
-	same 1 "$(wc -l <err)"
+	same "$(head -n 1 err)" "$(<err)"
 	has err 'newfd: 101.* < load_config\+0x[0-9a-f]+ \(app\) < start_up.* < main'
 }
 

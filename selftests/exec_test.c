@@ -35,7 +35,7 @@ static char *make_script(void)
 
 TEST(path_and_argv)
 {
-	char *argv[] = { text("true"), text("a b"), text("%s", ""), text("\"\n"), NULL };
+	char *argv[5] = { text("true"), text("a b"), text("%s", ""), text("\"\n"), NULL };
 	pid_t child;
 
 	trace_self("execve");
@@ -54,7 +54,7 @@ TEST(path_and_argv)
 
 TEST(the_caller_keeps_its_old_name)
 {
-	char *argv[] = { "true", NULL };
+	char *argv[2] = { "true" };
 
 	trace_self("execve");
 	EXPECT_STREQ("test", last_call(run("/bin/true", argv), "execve(").comm);
@@ -62,7 +62,7 @@ TEST(the_caller_keeps_its_old_name)
 
 TEST(arguments_on_untouched_pages)
 {
-	char *argv[] = { hidden("name"), text("seen"), hidden("unseen"), NULL };
+	char *argv[4] = { hidden("name"), text("seen"), hidden("unseen"), NULL };
 	char *script = make_script();
 	pid_t child;
 
@@ -104,7 +104,7 @@ TEST(long_argv_is_cut_and_marked)
 TEST(execveat_alone_is_closed)
 {
 	int dir = MUST(open("/dev/..", O_PATH));
-	char *argv[] = { text("true"), NULL };
+	char *argv[2] = { text("true") };
 	pid_t child;
 
 	trace_self("execveat");
@@ -137,14 +137,15 @@ TEST(from_a_second_thread)
 	}
 	wait(NULL);
 	line = last_call(0, "execve(");
-	EXPECT_TRUE(matches("execve(filename: \"/bin/true\", argv: [\"true\"], @@) = 0", line.call));
+	EXPECT_TRUE(matches("execve(filename: \"/bin/true\", argv: [\"true\"], @@) = 0",
+			    line.call));
 	EXPECT_NE(child, line.tid);
 	EXPECT_CALL(child, "exit_group(error_code: 0) = ?");
 }
 
 TEST(a_filter_that_matches_only_afterwards)
 {
-	char *argv[] = { "true", NULL };
+	char *argv[2] = { "true" };
 	pid_t child;
 
 	trace_self("execve");

@@ -347,11 +347,11 @@ TEST(filters_combine)
 	DROPS(ITSELF(user));
 }
 
-static _Atomic bool stop;
+static bool stop;
 
 static void *call_until_stopped(void *count)
 {
-	for (; !stop; ++*(long *)count) {
+	for (; !__atomic_load_n(&stop, __ATOMIC_RELAXED); ++*(long *)count) {
 		getsid(0);
 		getpgid(0);
 	}
@@ -379,7 +379,7 @@ TEST(changing_under_load_tears_nothing)
 
 		set_param(value[0], "%s", value[1 + i / ARRAY_SIZE(values) % 2]);
 	}
-	stop = true;
+	__atomic_store_n(&stop, true, __ATOMIC_RELAXED);
 	pthread_join(thread, NULL);
 	EXPECT_EQ(count, get_stat("calls"));
 }

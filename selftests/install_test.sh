@@ -38,9 +38,7 @@ start_with_no_module()
 # is_installed VERSION PREFIX
 is_installed()
 {
-	dkms status >status
-	has status "^sysbeauty/$1, $(uname -r), .*: installed"
-	same 1 "$(wc -l <status)"
+	same "sysbeauty/$1, $(uname -r), $(uname -m): installed" "$(dkms status)"
 	reload syscalls=futex
 	has $FILES/trace '^# filters:.* syscalls=futex'
 	same "$1" "$(</sys/module/sysbeauty/version)"

@@ -4,7 +4,9 @@
 # What the shell selftests share. A case is a function named test_*; it runs in
 # a subshell, in a fresh directory, and fails at the first command that does.
 
-export FILES=/sys/kernel/debug/sysbeauty PARAMETERS=/sys/module/sysbeauty/parameters
+FILES=/sys/kernel/debug/sysbeauty
+PARAMETERS=/sys/module/sysbeauty/parameters
+export FILES PARAMETERS
 HERE=$(realpath "$(dirname "${BASH_SOURCE[0]}")")
 PATH=$HERE/../scripts:$PATH:/usr/sbin:/sbin
 export HERE BUILT=$PWD
@@ -74,9 +76,9 @@ exits()
 # eventually COMMAND...: a wait for the system to get somewhere, not a measure of speed.
 eventually()
 {
-	local try
+	local deadline=$((SECONDS + 120))
 
-	for ((try = 0; try < 1200; try++)); do
+	while ((SECONDS < deadline)); do
 		"$@" && return
 		sleep 0.05
 	done
@@ -129,5 +131,5 @@ run_cases()
 		fi
 		rm -rf "$dir"
 	done
-	exit $failed
+	return $failed
 }

@@ -7,6 +7,8 @@
 #include "kselftest_harness.h"
 #include "lib.h"
 
+#define WAIT_CALL "futex(uaddr: %p@@, op: FUTEX_WAIT, val: 0x00000000, utime: NULL)"
+
 static __u32 word;
 
 static void on_signal(int sig)
@@ -139,8 +141,7 @@ TEST(still_running)
 	usleep(30000);
 	lines = read_trace();
 	ASSERT_EQ(1, lines.count);
-	EXPECT_EQ(1,
-		  count_matches(lines, child, text("futex(uaddr: %p@@, op: FUTEX_WAIT, val: 0x00000000, utime: NULL) ...", &word)));
+	EXPECT_EQ(1, count_matches(lines, child, text(WAIT_CALL " ...", &word)));
 	EXPECT_TRUE(lines.at[0].duration_ms >= 30);
 }
 
@@ -169,7 +170,7 @@ TEST(entry_not_seen)
 	wait(NULL);
 	line = last_call(child, "futex(");
 	EXPECT_TRUE(line.duration_ms < 0);
-	EXPECT_TRUE(matches(text("futex(uaddr: %p@@, op: FUTEX_WAIT, val: 0x00000000, utime: NULL) = ? ERESTARTSYS", &word), line.call));
+	EXPECT_TRUE(matches(text(WAIT_CALL " = ? ERESTARTSYS", &word), line.call));
 }
 
 TEST(numbers_with_no_row)

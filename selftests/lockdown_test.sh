@@ -19,7 +19,7 @@ test_1_integrity_leaves_everything_working()
 	echo 1 >$PARAMETERS/clear
 	lacks $FILES/trace SIGCONT
 	kill -WINCH $$
-	head -n 1 $FILES/trace_pipe >out
+	sed 1q $FILES/trace_pipe >out
 	has out SIGWINCH
 	same 1 "$(stat_of consumed)"
 }

@@ -363,8 +363,8 @@ TEST(calls_that_find_no_room_still_get_a_line)
 	while (wait(NULL) > 0)
 		;
 	lines = read_trace();
-	EXPECT_EQ(ARRAY_SIZE(children),
-		  count_matches(lines, 0, text("openat(dfd: AT_FDCWD, filename: \"%s\", flags: O_RDONLY) = @@", path)));
+	path = text("openat(dfd: AT_FDCWD, filename: \"%s\", flags: O_RDONLY) = @@", path);
+	EXPECT_EQ(ARRAY_SIZE(children), count_matches(lines, 0, path));
 	/* One user may hold 64 of the large buffers. */
 	EXPECT_EQ(ARRAY_SIZE(children) - 64, get_stat("untracked"));
 }

@@ -121,7 +121,8 @@ SWEEP(rows_agree_with_the_kernels_events)
 		/* The events are the 64-bit calls'. These differ in a 32-bit program. */
 		if (IS_32BIT && (!row || is_among(event.name, "clone mmap select")))
 			continue;
-		EXPECT_STREQ(signature(&event, row ?: &event), row ? signature(row, &event) : "none")
+		EXPECT_STREQ(signature(&event, row ?: &event),
+			     row ? signature(row, &event) : "none")
 			TH_LOG("in %s", event.name);
 		compared++;
 	}

@@ -31,7 +31,8 @@ TEST(scheduling)
 	EXPECT_ARGS(self, "sched_setaffinity(pid: 0, len: %zu, user_mask_ptr: [0]) = 0",
 		    sizeof(mask));
 	setpriority(PRIO_PROCESS, self, -2);
-	EXPECT_ARGS(self, "setpriority(which: PRIO_PROCESS, who: %d (test), niceval: -2) = 0", self);
+	EXPECT_ARGS(self, "setpriority(which: PRIO_PROCESS, who: %d (test), niceval: -2) = 0",
+		    self);
 	mask = syscall(SYS_ioprio_set, 1, 0, 2 << 13 | 5);
 	EXPECT_ARGS(self,
 		    "ioprio_set(which: IOPRIO_WHO_PROCESS, who: 0, ioprio: { class: IOPRIO_CLASS_BE, data: 5 }) = %s",

@@ -17,11 +17,16 @@ pick()
 	picked=$1
 }
 
+seed_random()
+{
+	RANDOM=$((SEED + ${#repeating[@]}))
+}
+
 # repeat COMMAND...: in the background, until the file "stop" exists.
 repeat()
 {
 	(
-		RANDOM=$((SEED + ${#repeating[@]}))
+		seed_random
 		until [[ -e stop ]]; do "$@"; done
 	) &
 	repeating+=($!)

@@ -6,6 +6,7 @@
 . "$(dirname "$0")/lib.sh"
 
 need_disposable_machine
+reload enabled=Y
 DUP=dup2,dup3
 HEX='0x[0-9a-f]+'
 
@@ -14,7 +15,8 @@ watch()
 {
 	local setting
 
-	for setting in syscalls=$DUP comms='app*' symbols= addr_range=0 stack=0 lines=Y "$@" clear=1; do
+	for setting in syscalls=$DUP comms='app*' pids= symbols= addr_range=0 stack=0 lines=Y "$@" \
+		enabled=Y clear=1; do
 		[[ $(<"$PARAMETERS/${setting%%=*}") == "${setting#*=}" ]] ||
 			echo "${setting#*=}" >"$PARAMETERS/${setting%%=*}"
 	done
@@ -52,7 +54,7 @@ test_the_first_call_of_a_new_program_and_the_next()
 
 	for app in "$BUILT"/app{,_fixed,_static,32}; do
 		[[ -e $app ]] || continue
-		reload
+		reload enabled=Y
 		watch stack=4 symbols=load_config
 		# Once unknown, so that the reader decides, and once known, so that the probe does.
 		for _ in cold warm; do
@@ -67,10 +69,10 @@ test_the_first_call_of_a_new_program_and_the_next()
 
 test_the_pipe_counts_what_it_filters()
 {
-	reload
+	reload enabled=Y
 	watch symbols=serve
 	"$BUILT/app"
-	head -n 1 $FILES/trace_pipe >out
+	sed 1q $FILES/trace_pipe >out
 	has out 'newfd: 102'
 	same "3 1 2" "$(stat_of calls) $(stat_of consumed) $(stat_of filtered)"
 	has $FILES/summary '^dup[23] +1 +1 '
@@ -78,7 +80,7 @@ test_the_pipe_counts_what_it_filters()
 
 test_summary_needs_no_other_reader()
 {
-	reload
+	reload enabled=Y
 	watch symbols=load_config,add lines=N
 	"$BUILT/app"
 	has $FILES/summary '^dup[23] +2 +2 '
@@ -93,7 +95,7 @@ test_frames_agree_with_gdb()
 	[[ $(uname -m) == x86_64 ]] || skip "gdb takes minutes under this emulation"
 	watch stack=4
 	# shellcheck disable=SC2016 # gdb expands $pc
-	gdb -nx -batch -readnever -ex 'set debuginfod enabled off' -ex 'break main' -ex run \
+	gdb -nx -batch -iex 'set debug-file-directory' -iex 'set auto-load off' -ex 'break main' -ex run \
 		-ex 'catch syscall dup2' -ex continue -ex 'backtrace 4' -ex 'info symbol $pc' \
 		-ex 'up' -ex 'info symbol $pc' -ex up -ex 'info symbol $pc' -ex up \
 		-ex 'info symbol $pc' -ex delete -ex continue "$BUILT/app" >gdb.out 2>&1
@@ -247,7 +249,7 @@ test_the_cache_keeps_to_its_limit()
 {
 	local i count
 
-	reload
+	reload enabled=Y
 	watch stack=2
 	cp "$BUILT/app_static" app
 	./app

@@ -106,9 +106,11 @@ TEST(a_payload_needs_string_size)
 	EXPECT_ARGS(self, "keyctl(option: KEYCTL_READ, arg2: %ld, arg3: \"secr\"..., arg4: 64) = 6",
 		    key);
 	syscall(SYS_keyctl, KEYCTL_READ, key, got, 2);
-	EXPECT_ARGS(self, "keyctl(option: KEYCTL_READ, arg2: %ld, arg3: %p, arg4: 2) = 6", key, got);
+	EXPECT_ARGS(self, "keyctl(option: KEYCTL_READ, arg2: %ld, arg3: %p, arg4: 2) = 6",
+		    key, got);
 	syscall(SYS_keyctl, KEYCTL_DESCRIBE, key, got, 64);
-	EXPECT_ARGS(self, "keyctl(option: KEYCTL_DESCRIBE, arg2: %ld, arg3: \"%s\", arg4: 64) = %zu",
+	EXPECT_ARGS(self,
+		    "keyctl(option: KEYCTL_DESCRIBE, arg2: %ld, arg3: \"%s\", arg4: 64) = %zu",
 		    key, got, strlen(got) + 1);
 }
 

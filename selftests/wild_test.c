@@ -27,8 +27,20 @@
 #define UNTOUCHED	(ARENA + 0x200000)
 
 /* These would end the caller, take its memory or its timer away, or reach beyond it. */
-static const char harmful[] =
-	"exit* *fork clone* exec* *sigreturn restart_syscall u*probe ptrace seccomp prctl arch_prctl brk mmap* munmap mremap *mprotect madvise remap_file_pages shmat ipc pkey_* rseq set_thread_area modify_ldt *sigaction signal *sigprocmask ssetmask *sigsuspend setitimer alarm timer_settime* setrlimit prlimit64 sched_set* sync syscall_*";
+static const char *const harmful[] = {
+	"exit* *fork clone* exec* *sigreturn restart_syscall u*probe ptrace seccomp prctl",
+	"arch_prctl brk mmap* munmap mremap *mprotect madvise remap_file_pages shmat ipc pkey_*",
+	"rseq set_thread_area modify_ldt *sigaction signal *sigprocmask ssetmask *sigsuspend",
+	"setitimer alarm timer_settime* setrlimit prlimit64 sched_set* sync syscall_*",
+};
+
+static bool is_harmful(const char *name)
+{
+	for (int i = 0; i < ARRAY_SIZE(harmful); i++)
+		if (is_among(name, harmful[i]))
+			return true;
+	return false;
+}
 
 static const char strings[][16] = {
 	"", ".", "/", "file", "link", "new", "a\n\")>]}\\\xff", "user", "user.name", "tmpfs",
@@ -68,7 +80,7 @@ static long wild(void)
 		return next() & ~(1UL << 30);
 	case 12:
 		/* The ioctls of perf, terminals and sockets. */
-		return (long[]){ 0x2400, 0x5400, 0x8900 }[below(3)] + below(0x50);
+		return ((long)"\x24\x54\x89"[below(3)] & 0xff) << 8 | below(0x50);
 	case 13 ... 14:
 		return (long)STRINGS + sizeof(*strings) * below(ARRAY_SIZE(strings));
 	case 15:
@@ -224,7 +236,7 @@ static int make_calls(void *unused)
 {
 	enter_sandbox(plan.root);
 	for (int nr = 0; nr < NR_NUMBERS; nr++) {
-		if (is_among(plan.names[nr], harmful))
+		if (is_harmful(plan.names[nr]))
 			continue;
 		fill_arena();
 		syscall(NR_NUMBERS);

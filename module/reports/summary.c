@@ -194,13 +194,14 @@ static int collect_cpu(struct xarray *rows, const struct tallies *all)
 	struct tally tally;
 	int err = 0;
 
-	/* Its CPU counts on, which can put a column one call ahead of another. */
 	for (i = 0; i < ARRAY_SIZE(all->calls) && !err; i++) {
+		/* Its CPU counts on, which can put a column one call ahead of another. */
 		tally = data_race(all->calls[i]);
 		if (tally.totals.calls)
 			err = add_to_row(rows, row_id(i), SB_NO_OP, all, &tally);
 	}
 	for (i = 0; i < ARRAY_SIZE(all->ops) && !err; i++) {
+		/* Likewise. */
 		tally = data_race(all->ops[i]);
 		if (!tally.key || !tally.totals.calls)
 			continue;

@@ -8,7 +8,7 @@
 #define SB_FIRST_OCTAVE		9
 #define SB_NR_OCTAVES		40
 #define SB_STEP_BITS		3
-#define SB_NR_STEPS		(1 << SB_STEP_BITS)
+#define SB_NR_STEPS		((int)BIT(SB_STEP_BITS))
 
 #define SB_NO_OP		U16_MAX
 

@@ -34,14 +34,15 @@ size_t sb_cache_bytes(void)
 
 const struct sb_cached *sb_cache_find(const struct sb_file_id *file)
 {
+	unsigned long second = jiffies / HZ;
 	struct sb_cached *cached;
 
 	hash_for_each_possible_rcu(cache, cached, node, file->inode ^ file->ctime, true) {
 		if (memcmp(&cached->file, file, sizeof(*file)))
 			continue;
 		/* The line is shared, so it is written once a second at most. */
-		if (READ_ONCE(cached->used) != jiffies / HZ)
-			WRITE_ONCE(cached->used, jiffies / HZ);
+		if (READ_ONCE(cached->used) != second)
+			WRITE_ONCE(cached->used, second);
 		return cached;
 	}
 	return NULL;

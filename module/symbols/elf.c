@@ -17,11 +17,12 @@ struct elf {
 };
 
 /* Member @member of entry @index in a table of the file's own class. */
-#define SIZE_OF(elf, kind)	((elf)->is_64bit ? sizeof(Elf64_##kind) : sizeof(Elf32_##kind))
-#define GET(elf, kind, table, index, member)					\
-	((elf)->is_64bit ? (u64)((const Elf64_##kind *)(table))[index].member :	\
-			   (u64)((const Elf32_##kind *)(table))[index].member)
-#define SECTION(elf, index, member)	GET(elf, Shdr, (elf)->sections, index, member)
+#define SIZE_OF(elf, kind) \
+	((elf)->is_64bit ? sizeof(struct elf64_##kind) : sizeof(struct elf32_##kind))
+#define GET(elf, kind, table, index, member)						\
+	((elf)->is_64bit ? (u64)((const struct elf64_##kind *)(table))[index].member :	\
+			   (u64)((const struct elf32_##kind *)(table))[index].member)
+#define SECTION(elf, index, member)	GET(elf, shdr, (elf)->sections, index, member)
 
 static bool in_file(const struct elf *elf, u64 offset, u64 size)
 {
@@ -57,22 +58,22 @@ static int load_section(const struct elf *elf, u64 index, size_t most, u8 **copy
 
 static int read_segments(const struct elf *elf, const void *header)
 {
-	u64 count = GET(elf, Ehdr, header, 0, e_phnum), i;
+	u64 count = GET(elf, hdr, header, 0, e_phnum), i;
 	struct sb_image *image = elf->image;
 	u8 *table;
 	int err;
 
-	if (GET(elf, Ehdr, header, 0, e_phentsize) != SIZE_OF(elf, Phdr))
+	if (GET(elf, hdr, header, 0, e_phentsize) != SIZE_OF(elf, phdr))
 		return -ENOEXEC;
-	err = load(elf, GET(elf, Ehdr, header, 0, e_phoff), count * SIZE_OF(elf, Phdr),
-		   MAX_HEADERS * SIZE_OF(elf, Phdr), &table);
+	err = load(elf, GET(elf, hdr, header, 0, e_phoff), count * SIZE_OF(elf, phdr),
+		   MAX_HEADERS * SIZE_OF(elf, phdr), &table);
 	for (i = 0; !err && i < count && image->nr_segments < SB_MAX_SEGMENTS; i++)
-		if (GET(elf, Phdr, table, i, p_type) == PT_LOAD)
+		if (GET(elf, phdr, table, i, p_type) == PT_LOAD)
 			image->segments[image->nr_segments++] = (struct sb_segment){
-				.offset = GET(elf, Phdr, table, i, p_offset),
-				.size = GET(elf, Phdr, table, i, p_filesz),
-				.address = GET(elf, Phdr, table, i, p_vaddr),
-				.flags = GET(elf, Phdr, table, i, p_flags),
+				.offset = GET(elf, phdr, table, i, p_offset),
+				.size = GET(elf, phdr, table, i, p_filesz),
+				.address = GET(elf, phdr, table, i, p_vaddr),
+				.flags = GET(elf, phdr, table, i, p_flags),
 			};
 	image->code_base = image->segments[0].address;
 	sb_free(table);
@@ -88,9 +89,9 @@ static bool reads_as_number(const char *name)
 
 static void add_symbol(const struct elf *elf, const u8 *table, u32 i, u64 names_size)
 {
-	u64 name = GET(elf, Sym, table, i, st_name), size = GET(elf, Sym, table, i, st_size);
-	u64 section = GET(elf, Sym, table, i, st_shndx);
-	u8 type = GET(elf, Sym, table, i, st_info) & 0xf;
+	u64 name = GET(elf, sym, table, i, st_name), size = GET(elf, sym, table, i, st_size);
+	u64 section = GET(elf, sym, table, i, st_shndx);
+	u8 type = GET(elf, sym, table, i, st_info) & 0xf;
 	struct sb_image *image = elf->image;
 
 	if ((type != STT_FUNC && type != STT_OBJECT && type != STT_INDIRECT) ||
@@ -98,7 +99,7 @@ static void add_symbol(const struct elf *elf, const u8 *table, u32 i, u64 names_
 	    name >= names_size || !image->names[name])
 		return;
 	image->symbols[image->nr_symbols++] = (struct sb_symbol){
-		GET(elf, Sym, table, i, st_value), size, name,
+		GET(elf, sym, table, i, st_value), size, name,
 	};
 	if (image->nr_hex_names < SB_MAX_HEX_NAMES && reads_as_number(image->names + name))
 		image->hex_names[image->nr_hex_names++] = name;
@@ -124,7 +125,7 @@ static void drop_symbols(struct sb_image *image)
 
 static int read_symbols(const struct elf *elf, u32 index)
 {
-	u64 count = SECTION(elf, index, sh_size) / SIZE_OF(elf, Sym), done, names_size;
+	u64 count = SECTION(elf, index, sh_size) / SIZE_OF(elf, sym), done, names_size;
 	u64 offset = SECTION(elf, index, sh_offset), link = SECTION(elf, index, sh_link);
 	size_t bytes = count * sizeof(struct sb_symbol);
 	struct sb_image *image = elf->image;
@@ -143,10 +144,10 @@ static int read_symbols(const struct elf *elf, u32 index)
 
 	for (done = 0; !err && done < count; done += SYMBOLS_AT_ONCE) {
 		u32 batch = min_t(u64, count - done, SYMBOLS_AT_ONCE), i;
-		size_t size = batch * SIZE_OF(elf, Sym);
+		size_t size = batch * SIZE_OF(elf, sym);
 		u8 *table;
 
-		err = load(elf, offset + done * SIZE_OF(elf, Sym), size, size, &table);
+		err = load(elf, offset + done * SIZE_OF(elf, sym), size, size, &table);
 		for (i = 0; !err && i < batch; i++)
 			add_symbol(elf, table, i, names_size);
 		sb_free(table);
@@ -195,13 +196,13 @@ static int read_rules(const struct elf *elf, u64 names_index)
 
 static int read_sections(struct elf *elf, const void *header)
 {
-	u64 count = GET(elf, Ehdr, header, 0, e_shnum);
+	u64 count = GET(elf, hdr, header, 0, e_shnum);
 	int err;
 
-	if (GET(elf, Ehdr, header, 0, e_shentsize) != SIZE_OF(elf, Shdr))
+	if (GET(elf, hdr, header, 0, e_shentsize) != SIZE_OF(elf, shdr))
 		return -ENOEXEC;
-	err = load(elf, GET(elf, Ehdr, header, 0, e_shoff), count * SIZE_OF(elf, Shdr),
-		   MAX_HEADERS * SIZE_OF(elf, Shdr), &elf->sections);
+	err = load(elf, GET(elf, hdr, header, 0, e_shoff), count * SIZE_OF(elf, shdr),
+		   MAX_HEADERS * SIZE_OF(elf, shdr), &elf->sections);
 	if (err)
 		return err;
 	elf->nr_sections = count;
@@ -210,7 +211,7 @@ static int read_sections(struct elf *elf, const void *header)
 	if (err == -ENOEXEC)
 		err = read_symbols_of_type(elf, SHT_DYNSYM);
 	if (!err || err == -ENOEXEC)
-		err = read_rules(elf, GET(elf, Ehdr, header, 0, e_shstrndx));
+		err = read_rules(elf, GET(elf, hdr, header, 0, e_shstrndx));
 	sb_free(elf->sections);
 	return err;
 }
@@ -222,7 +223,7 @@ static int read_sections(struct elf *elf, const void *header)
 int sb_image_parse(struct sb_image *image, const struct sb_source *source, size_t budget)
 {
 	struct elf elf = { .source = source, .image = image, .budget = budget };
-	Elf64_Ehdr header;
+	struct elf64_hdr header;
 	int err;
 
 	if (source->size < sizeof(header))

@@ -96,7 +96,7 @@ static bool step_out(struct sb_space *space, const struct sb_request *request,
 		return false;
 
 	frame = (rule->base == SB_BASE_FP ? now->fp : now->sp) + rule->frame_offset;
-	if (frame < now->sp + (rule->ra == SB_SAVED_ON_STACK))
+	if (frame < now->sp || (frame == now->sp && rule->ra == SB_SAVED_ON_STACK))
 		return false;
 	if (rule->ra == SB_SAVED_IN_PLACE) {
 		now->ip = now->link;
@@ -190,10 +190,11 @@ static void walk_callers(struct sb_capture *cap, struct sb_space *space,
 enum sb_outcome sb_walk_places(struct sb_capture *cap, struct sb_space *space,
 			       const struct sb_request *request)
 {
-	const struct sb_symbols *symbols = request->filter ? sb_symbols_find(request->filter) : NULL;
+	const struct sb_symbols *symbols;
 	struct sb_verdict verdict = {};
 	u32 size = cap->view.size;
 
+	symbols = request->filter ? sb_symbols_find(request->filter) : NULL;
 	if (request->filter && !symbols) {
 		space->unresolved = true;
 		return SB_LEAVE_OUT;

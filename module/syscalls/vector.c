@@ -9,11 +9,11 @@
 #include "types/scalar.h"
 
 static const struct sb_name rw_names[] = {
-	SB_NAME(RWF_HIPRI),
-	SB_NAME(RWF_DSYNC),
-	SB_NAME(RWF_SYNC),
-	SB_NAME(RWF_NOWAIT),
-	SB_NAME(RWF_APPEND),
+	SB_NAME_AS(RWF_HIPRI, (__force int)RWF_HIPRI),
+	SB_NAME_AS(RWF_DSYNC, (__force int)RWF_DSYNC),
+	SB_NAME_AS(RWF_SYNC, (__force int)RWF_SYNC),
+	SB_NAME_AS(RWF_NOWAIT, (__force int)RWF_NOWAIT),
+	SB_NAME_AS(RWF_APPEND, (__force int)RWF_APPEND),
 	SB_NAME_AS(RWF_NOAPPEND, 0x20),
 	SB_NAME_AS(RWF_ATOMIC, 0x40),
 	SB_NAME_AS(RWF_DONTCACHE, 0x80),

@@ -115,7 +115,7 @@ const struct sb_type sb_cap_data_out = { SB_OUT(data), SB_BYTES(0), .count = dat
 
 static void print_capability(struct sb_printer *p, const struct sb_type *type, u64 number)
 {
-	u64 bit = number < BITS_PER_TYPE(u64) ? BIT_ULL(number) : 0;
+	u64 bit = number < BITS_PER_LONG_LONG ? BIT_ULL(number) : 0;
 	const struct sb_name *name = sb_find_name(capabilities, bit);
 
 	if (name)

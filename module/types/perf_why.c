@@ -145,7 +145,8 @@ void sb_print_perf_failure(struct sb_printer *p, const struct sb_type *type, u64
 	else if (call->ret == -ENOENT && attr && needs_pmu(attempt.attr.type))
 		likely_cause(&attempt, "no PMU for this event");
 	else if (call->ret == -E2BIG && size > sizeof(attempt.attr))
-		likely_cause(&attempt, "the attr is larger than the %zu bytes that this kernel knows",
+		likely_cause(&attempt,
+			     "the attr is larger than the %zu bytes that this kernel knows",
 			     sizeof(attempt.attr));
 	else if (call->ret == -EBADF && group_is_bad(&attempt))
 		likely_cause(&attempt, "group_fd is not an open perf event");

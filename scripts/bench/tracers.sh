@@ -8,7 +8,6 @@
 #   stack   futex, with eight callers
 # COMMAND waits at the FIFO "go" until the tracer is ready.
 
-PARAMETERS=/sys/module/sysbeauty/parameters
 TRACING=/sys/kernel/tracing
 
 release()
@@ -106,7 +105,7 @@ bpftrace_probes()
 	for argument in "${@:5}"; do
 		saved+=", (uint64)args->$argument" shown+=", \$c.$((++i))" format+=" %lx"
 	done
-	echo "tracepoint:$enter /$who/ { @${name}[tid] = (nsecs$saved); }
+	printf %s "tracepoint:$enter /$who/ { @${name}[tid] = (nsecs$saved); }
 	      tracepoint:$exit /$who/ { \$c = @${name}[tid];
 		printf(\"%lu %lu %s/%d $name($format) = %ld\\n\", \$c.0, nsecs - \$c.0, comm, tid$shown, args->ret); }"
 }

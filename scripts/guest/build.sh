@@ -4,6 +4,7 @@
 # Builds for the guests. They happen in the cache, and leave the checkout clean.
 
 # build_module NAME KERNEL_DIR [MAKE_ARG ...]: build in $WORK/NAME, a tree of links to ours.
+# Any warning of W=1 fails it.
 build_module()
 {
 	local tree=$WORK/$1 kernel=$2 make=(make)
@@ -18,7 +19,7 @@ build_module()
 	find "$tree" -type l \( -name '*.o' -o -name '.*' \) -delete
 	# Debug information would double the time, and an oops names its functions without it.
 	"${make[@]}" -s -C "$kernel/build" "M=$tree" "-j$JOBS" CONFIG_DEBUG_INFO_BTF_MODULES= \
-		KCFLAGS=-g0 "$@"
+		W=1 'KCFLAGS=-g0 -Werror' "$@"
 }
 
 # build_selftests KERNEL_DIR: with the harness from the kernel's source. Prints their folder.
