@@ -13,10 +13,11 @@
 
 #define QUEUE_SEARCH_MAX	64
 
+/* These are made from no place, so any symbols filter leaves them out. */
 static bool is_wanted(unsigned int id)
 {
 	return sb_is_selected(id) && !(READ_ONCE(sb_filter.call_flags) & SB_CALL_NO_LINE) &&
-	       sb_filter_targets_current();
+	       !rcu_access_pointer(sb_filter.symbols) && sb_filter_targets_current();
 }
 
 static void submit(const struct task_struct *whose, unsigned int id, u64 value,

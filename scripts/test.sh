@@ -17,7 +17,7 @@ passed=0 failed=0 skipped=0
 # run_tests NAME KERNEL_DIR TEST...
 run_tests()
 {
-	local name=$1 kernel=$2 log=$WORK/test.log status=0 ok skip bad
+	local name=$1 kernel=$2 log=$results/log status=0 ok skip bad
 
 	shift 2
 	say "testing on $name: $*"
@@ -33,14 +33,16 @@ run_tests()
 		bad=1
 	fi
 	((passed += ok - skip, skipped += skip, failed += bad)) || true
-	grep -aE '^(# )?not ok' "$log" | sed "s/^/$name: /" >>"$WORK/failures" || true
+	grep -aE '^(# )?not ok' "$log" | sed "s/^/$name: /" >>"$results/failures" || true
 }
 
 read -ra kernels <<<"${KERNELS:-6.1 6.12 debug}"
 read -ra tests <<<"${TESTS:-$("$TOP/selftests/run.sh" --list | xargs)}"
 mapfile -t packages < <(grep -v '^#' "$TOP/selftests/packages")
 need_packages "${packages[@]}"
-: >"$WORK/failures"
+results=$(mktemp -d)
+trap 'rm -r "$results"' EXIT
+: >"$results/failures"
 
 for name in "${kernels[@]}"; do
 	kernel=$(kernel_dir "$name")
@@ -72,11 +74,11 @@ if [[ -z ${TESTS:-}${KERNELS:-} ]]; then
 		((++passed))
 	else
 		((++failed))
-		echo "not ok: the ELF parsers in user space" >>"$WORK/failures"
+		echo "not ok: the ELF parsers in user space" >>"$results/failures"
 	fi
 fi
 
-cat "$WORK/failures"
+cat "$results/failures"
 if ((skipped)); then
 	echo "$passed passed, $failed failed, $skipped skipped"
 else

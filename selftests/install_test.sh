@@ -11,6 +11,7 @@ command -v dkms >/dev/null || skip_all "needs dkms"
 [[ -d ${INSTALL:-} ]] || skip_all "needs the packages that make test builds"
 version=$(sed -n 's/^PACKAGE_VERSION=//p' "$HERE/../dkms.conf")
 export version
+RELEASE=$(uname -r | sed 's/[.+]/\\&/g')
 
 # Compiling takes many minutes under emulation. So unless DKMS_IN_GUEST=1, this make
 # checks that DKMS has the very source that the host compiled, and hands over the result.
@@ -19,7 +20,7 @@ if [[ -z ${DKMS_IN_GUEST:-} ]]; then
 		#!/bin/bash -e
 		[[ $* =~ KERNELRELEASE=([^ ]+).*M=(/var/lib/dkms/sysbeauty/([^/]+)/build) ]] ||
 			exec /usr/bin/make "$@"
-		diff -r -x dkms.conf "$INSTALL/files/usr/src/sysbeauty-$version" "${BASH_REMATCH[2]}"
+		diff -rx dkms.conf -x make.log "$INSTALL/files/usr/src/sysbeauty-$version" "${BASH_REMATCH[2]}"
 		LC_ALL=C sed "s/version=$version/version=${BASH_REMATCH[3]}/" \
 			"$INSTALL/built/${BASH_REMATCH[1]}.ko" >"${BASH_REMATCH[2]}/sysbeauty.ko"
 	END
@@ -32,7 +33,7 @@ start_with_no_module()
 	rm -f "/lib/modules/$(uname -r)/extra/sysbeauty.ko"
 	depmod 2>/dev/null
 	exits 125 sysbeauty -- true
-	has err "no module for Linux $(uname -r)"
+	has err "no module for Linux $RELEASE"
 }
 
 # is_installed VERSION PREFIX
@@ -75,7 +76,7 @@ test_make_install_from_a_clone()
 
 package()
 {
-	exits 0 dpkg --admindir=dpkg --force-depends --path-include='*' "$@" >out
+	exits 0 dpkg "--admindir=$PWD/dpkg" --force-depends --path-include='*' "$@" >out
 }
 
 test_the_package_from_install_to_purge()
@@ -110,7 +111,7 @@ test_the_package_from_install_to_purge()
 test_missing_headers_are_named()
 {
 	exits 2 make -C "$HERE/.." KDIR=/nonexistent >out
-	has err "linux-headers-$(uname -r)"
+	has err "linux-headers-$RELEASE"
 }
 
 run_cases

@@ -27,6 +27,14 @@ make_initramfs()
 	(cd "$root" && find . | cpio --quiet -o -H newc -R 0:0) >"$2/initramfs.cpio"
 }
 
+# Debian 12's QEMU can run a stale breakpoint on one CPU while another patches kernel
+# text, as attaching a tracepoint does, and the guest dies of an int3. Debian 13's does not.
+fetch_qemu()
+{
+	use_archive amd64 trixie
+	unpack_system root qemu-system-x86 qemu-system-arm
+}
+
 # Some virtual machines offer a /dev/kvm that cannot run a stock kernel.
 accelerator()
 {
@@ -61,9 +69,10 @@ find_fault()
 run_guest()
 {
 	local kernel=$1 module=$2 seconds=$3 job qemu console machine fault status=0
-	local share=local,security_model=none,multidevs=remap
+	local share=local,security_model=none,multidevs=remap usr=$CACHE/qemu/root/usr
 
-	need_packages qemu-system-x86 busybox-static cpio
+	need_packages busybox-static cpio
+	cached "$CACHE/qemu" fetch_qemu
 	job=$(mktemp -d "$WORK/job.XXXXXX")
 	make_initramfs "$kernel" "$job"
 	cp "$module" "$TOP/scripts/guest/job.sh" "$job"
@@ -71,17 +80,19 @@ run_guest()
 	printf '%s\n' "$4" >"$job/command"
 	: >"$job/console"
 	if is_arm64 "$kernel"; then
-		qemu=(qemu-system-aarch64 -M virt -cpu cortex-a72 -smp 2
+		qemu=("$usr/bin/qemu-system-aarch64" -M virt -cpu cortex-a72 -smp 2
 		      -virtfs "$share,mount_tag=userland,path=$kernel/userland,readonly=on")
 		console=ttyAMA0
 	else
 		read -ra machine <<<"${GUEST_QEMU:-$(accelerator) -smp 2}"
 		# q35, since interrupt routing on the default machine times out under KASAN.
-		qemu=(qemu-system-x86_64 -M q35 "${machine[@]}")
+		qemu=("$usr/bin/qemu-system-x86_64" -M q35 "${machine[@]}")
 		console=ttyS0
 	fi
 
-	timeout --foreground -k 5 "$seconds" "${qemu[@]}" -m 2G \
+	timeout --foreground -k 5 "$seconds" "$usr/lib/x86_64-linux-gnu/ld-linux-x86-64.so.2" \
+		--library-path "$usr/lib/x86_64-linux-gnu" "${qemu[@]}" \
+		-L "$usr/share/qemu" -L "$usr/share/seabios" -m 2G \
 		-nodefaults -display none -nic none -no-reboot \
 		-kernel "$kernel/vmlinuz" -initrd "$job/initramfs.cpio" \
 		-append "console=$console loglevel=5 panic=-1 oops=panic ${GUEST_APPEND:-}" \
