@@ -41,12 +41,18 @@ as_root()
 	fi
 }
 
+# one_at_a_time NAME COMMAND...
+one_at_a_time()
+{
+	{ flock 9 && "${@:2}"; } 9>"$CACHE/$1.lock"
+}
+
 apt_update()
 {
 	[[ -n ${APT_UPDATED:-} ]] && return
 	say "updating the package lists"
 	# One unreachable source is no reason to stop: a download will tell.
-	as_root apt-get -q update >&2 || true
+	one_at_a_time apt as_root apt-get -q update >&2 || true
 	export APT_UPDATED=1
 }
 
@@ -63,7 +69,7 @@ need_packages()
 	((${#missing[@]})) || return 0
 	apt_update
 	say "installing ${missing[*]}"
-	as_root env DEBIAN_FRONTEND=noninteractive \
+	one_at_a_time apt as_root env DEBIAN_FRONTEND=noninteractive \
 		apt-get -qy install --no-install-recommends "${missing[@]}" >&2
 }
 

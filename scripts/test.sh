@@ -6,52 +6,40 @@
 . "$(dirname "$0")/guest/guest.sh"
 
 # These leave a machine unfit for the others, so each gets a boot of its own.
-ALONE=" lockdown install stress upstream "
-# These are slow, and one kernel is enough for what they try. TESTS can name them for any.
-declare -A ONLY_ON=([install]=6.12 [upstream]=none)
-# The settings of the tests that have any.
-SETTINGS=$(env | grep -E '^(SEED|STRESS_[A-Z]+|DKMS_IN_GUEST|TIMEOUT|VERBOSE)=[0-9]+$' | xargs || true)
+ALONE=" lockdown install upstream "
+# Patterns for the kernels that a slow test runs on, unless TESTS names it.
+declare -A ONLY_ON=(
+	[install]=6.12 [upstream]=none [command]=6.12 [howto]='6.12|newest'
+	[strace]='6.12|newest' [lockdown]='6.*|newest|arm64' [load]='6.*|newest|arm64|coverage'
+)
+# What some tests can be told.
+SETTINGS=$(env | grep -E '^(SEED|STRESS_\w+|DKMS_IN_GUEST|TIMEOUT|VERBOSE)=[0-9]+$' | xargs || true)
 
-passed=0 failed=0 skipped=0
-
-# run_tests NAME KERNEL_DIR TEST...
+# run_tests NAME KERNEL_DIR SELFTESTS_DIR TEST...
 run_tests()
 {
-	local name=$1 kernel=$2 log=$results/log status=0 ok skip bad
+	local name=$1 kernel=$2 log=$results/$1.$4.log
 
 	shift 2
-	say "testing on $name: $*"
-	run_guest "$kernel" "$WORK/$name/sysbeauty.ko" "${TIMEOUT:-1200}" \
+	say "testing on $name: ${*:2}"
+	if ! run_guest "$kernel" "$WORK/$name/sysbeauty.ko" "${TIMEOUT:-2400}" \
 		"PATH=$TOP/scripts:\$PATH INSTALL=$WORK/install UPSTREAM=$CACHE/upstream $SETTINGS \
-		 $TOP/selftests/run.sh $built $*" | tee "$log" || status=$?
-
-	# The cases are one level down in the KTAP; a program's own verdict counts if it is bad.
-	ok=$(grep -acE '^# ok [0-9]' "$log" || true)
-	skip=$(grep -acE '^# ok [0-9].*# SKIP' "$log" || true)
-	bad=$(grep -acE '^# not ok [0-9]' "$log" || true)
-	if ((!bad && (status || !ok))); then
-		bad=1
+		 $TOP/selftests/run.sh $*" | tee "$log" || ! grep -aq '^# ok' "$log"; then
+		# The cases are one level down in the KTAP, and a fault outside them counts as one.
+		grep -aq '^# not ok' "$log" || echo "# not ok 0 the guest that began with $2" >>"$log"
 	fi
-	((passed += ok - skip, skipped += skip, failed += bad)) || true
-	grep -aE '^(# )?not ok' "$log" | sed "s/^/$name: /" >>"$results/failures" || true
 }
 
-read -ra kernels <<<"${KERNELS:-6.1 6.12 debug}"
-read -ra tests <<<"${TESTS:-$("$TOP/selftests/run.sh" --list | xargs)}"
-mapfile -t packages < <(grep -v '^#' "$TOP/selftests/packages")
-need_packages "${packages[@]}"
-results=$(mktemp -d)
-trap 'rm -r "$results"' EXIT
-: >"$results/failures"
+test_on()
+{
+	local name=$1 kernel built test together=() alone=()
 
-for name in "${kernels[@]}"; do
 	kernel=$(kernel_dir "$name")
 	say "building for $name"
 	build_module "$name" "$kernel"
 	built=$(build_selftests "$kernel")
-	together=() alone=()
 	for test in "${tests[@]}"; do
-		if [[ ${ONLY_ON[$test]:-$name} != *"$name"* && -z ${TESTS:-} ]]; then
+		if [[ -z ${TESTS:-} && ! $name =~ ^(${ONLY_ON[$test]:-.*})$ ]]; then
 			continue
 		elif [[ $test == *32 ]] && is_arm64 "$kernel"; then
 			continue
@@ -61,27 +49,56 @@ for name in "${kernels[@]}"; do
 			together+=("$test")
 		fi
 	done
-	((!${#together[@]})) || run_tests "$name" "$kernel" "${together[@]}"
+	((!${#together[@]})) || run_tests "$name" "$kernel" "$built" "${together[@]}"
 	for test in "${alone[@]}"; do
 		[[ $test != install ]] || build_packages "$kernel"
 		[[ $test != upstream ]] || cached "$CACHE/upstream" build_upstream_tests
-		run_tests "$name" "$kernel" "$test"
+		run_tests "$name" "$kernel" "$built" "$test"
 	done
-done
+}
+
+# lane true|false: the slow kernels or the others, one after another.
+lane()
+{
+	local name is_slow
+
+	for name in "${kernels[@]}"; do
+		[[ $name =~ ^(debug|arm64) ]] && is_slow=true || is_slow=false
+		[[ $is_slow != "$1" ]] || test_on "$name"
+	done
+}
+
+count()
+{
+	cat "$results"/*.log | grep -acE "$1" || true
+}
+
+read -ra kernels <<<"${KERNELS:-6.1 6.12 debug}"
+read -ra tests <<<"${TESTS:-$("$TOP/selftests/run.sh" --list | xargs)}"
+mapfile -t packages < <(grep -v '^#' "$TOP/selftests/packages")
+need_packages "${packages[@]}"
+results=$(mktemp -d)
+trap 'rm -r "$results"' EXIT
+
+# A guest keeps one core busy, so the slow kernels run beside the others, and print last.
+if ((${#kernels[@]} == 1)); then
+	test_on "${kernels[0]}"
+else
+	lane true >"$results/slow" &
+	lane false
+	wait $!
+	cat "$results/slow"
+fi
 
 if [[ -z ${TESTS:-}${KERNELS:-} ]]; then
-	if FUZZ_RUNS=100000 "$TOP/scripts/fuzz.sh"; then
-		((++passed))
-	else
-		((++failed))
-		echo "not ok: the ELF parsers in user space" >>"$results/failures"
-	fi
+	FUZZ_RUNS=100000 "$TOP/scripts/fuzz.sh" && verdict=ok || verdict="not ok"
+	echo "# $verdict 1 the ELF parsers in user space" | tee "$results/host.fuzz.log"
 fi
 
-cat "$results/failures"
-if ((skipped)); then
-	echo "$passed passed, $failed failed, $skipped skipped"
-else
-	echo "$passed passed, $failed failed"
-fi
+(cd "$results" && grep -aHE '^# not ok' -- *.log) || true
+skipped=$(count '^# ok [0-9].*# SKIP')
+passed=$(($(count '^# ok [0-9]') - skipped))
+failed=$(count '^# not ok [0-9]')
+((!skipped)) || echo "$skipped skipped"
+echo "$passed passed, $failed failed"
 ((passed && !failed))

@@ -33,8 +33,8 @@ build_selftests()
 	need_packages libc6-dev
 	need_source
 	mkdir -p "$output"
-	make -s -C "$TOP/selftests" "-j$JOBS" "OUTPUT=$output" "CC=$compiler" \
-		"KSELFTEST=$SOURCE/tools/testing/selftests" >&2
+	one_at_a_time selftests make -s -C "$TOP/selftests" "-j$JOBS" "OUTPUT=$output" \
+		"CC=$compiler" "KSELFTEST=$SOURCE/tools/testing/selftests" >&2
 	echo "$output"
 }
 
