@@ -44,7 +44,8 @@ static void conclude(struct sb_capture *cap, struct sb_call *call, struct sb_tas
 		return;
 	if (flags & (SB_FUTEX | SB_RESUMES) && call->state == SB_DONE)
 		name_futexes = sb_capture_wakeups(cap, call->flags & SB_CALL_UNSEEN ? NULL : task);
-	if (regs && !sb_capture_places(cap, call, regs, name_futexes, true))
+	if (regs && (name_futexes || sb_wants_callers()) &&
+	    !sb_capture_places(cap, call, regs, name_futexes, true))
 		return;
 	if (flags & SB_PERF && sb_failed(call))
 		call->flags |= SB_CALL_UNFINISHED;
@@ -125,7 +126,7 @@ static noinline void record_at_once(struct pt_regs *regs, struct sb_task *task, 
 	if (moved_on && rcu_access_pointer(sb_filter.symbols))
 		return;
 
-	cap = sb_begin_capture(&call, 0, SB_FACTS_MAX);
+	cap = (struct sb_capture)SB_BEGIN_CAPTURE(&call, 0, SB_FACTS_MAX);
 	if (moved_on)
 		call.flags |= SB_CALL_NO_ARGS;
 	else
@@ -185,11 +186,30 @@ static __always_inline bool needs_facts(const struct sb_call *call, u32 flags)
 	       READ_ONCE(sb_filter.by_arguments);
 }
 
-void sb_call_enter(struct pt_regs *regs, unsigned int id, int nr)
+/* False if the call is not to be opened. */
+static __always_inline bool capture_entry(struct pt_regs *regs, struct sb_task *task,
+					  const struct sb_syscall *syscall)
+{
+	struct sb_capture cap = SB_BEGIN_CAPTURE(&task->call, 0, SB_ENTRY_FACTS_MAX);
+
+	task->returning = 0;
+	if (needs_facts(&task->call, syscall->flags))
+		task->returning = sb_gather_input(&cap, syscall);
+	task->missed = cap.missed;
+	if (unlikely(syscall->flags & (SB_RESUMES | SB_PLACES_AT_ENTRY) ||
+		     READ_ONCE(sb_filter.by_arguments)) && !enter_with_care(regs, &cap, task))
+		return false;
+	if (cap.view.size && !sb_task_keep_facts(task, cap.buffer, cap.view.size)) {
+		atomic64_inc(&sb_untracked);
+		return false;
+	}
+	return true;
+}
+
+static __always_inline void open_call(struct pt_regs *regs, unsigned int id, int nr)
 {
 	const struct sb_syscall *syscall = &sb_syscalls[id];
 	struct sb_task *task = sb_task_find(current);
-	struct sb_capture cap;
 
 	if (unlikely(!task || sb_task_is_open(task) || syscall->flags & SB_NEVER_RETURNS)) {
 		task = prepare(regs, task, id, nr);
@@ -203,21 +223,19 @@ void sb_call_enter(struct pt_regs *regs, unsigned int id, int nr)
 	task->facts_size = 0;
 	task->nr_woken = 0;
 	task->sleeps = current->nvcsw;
-	cap = sb_begin_capture(&task->call, 0, SB_ENTRY_FACTS_MAX);
-	task->returning = 0;
-	if (needs_facts(&task->call, syscall->flags))
-		task->returning = sb_gather_input(&cap, syscall);
-	task->missed = cap.missed;
-	if (unlikely(syscall->flags & (SB_RESUMES | SB_PLACES_AT_ENTRY) ||
-		     READ_ONCE(sb_filter.by_arguments)) && !enter_with_care(regs, &cap, task))
+	if (!capture_entry(regs, task, syscall))
 		return;
-	if (cap.view.size && !sb_task_keep_facts(task, cap.buffer, cap.view.size)) {
-		atomic64_inc(&sb_untracked);
-		return;
-	}
-
 	task->call.start = ktime_get_ns();
 	sb_task_open(task);
+}
+
+void sb_call_enter(struct pt_regs *regs, unsigned int id, int nr)
+{
+	preempt_disable();
+	/* Again, for sb_filter_set_syscalls() waits only for probes that have got here. */
+	if (likely(READ_ONCE(sb_gate[id]) & SB_GATE_ENTRY && sb_filter_task(id)))
+		open_call(regs, id, nr);
+	preempt_enable();
 }
 
 /* A 32-bit program sees 32 bits of the result, and sigreturn restores no more. */
@@ -231,7 +249,7 @@ static noinline void return_with_facts(struct pt_regs *regs, struct sb_task *tas
 	const struct sb_syscall *syscall = &sb_syscalls[task->call.id];
 	/* A copy, since readers take the open call for one that has not returned. */
 	struct sb_call call = task->call;
-	struct sb_capture cap = sb_begin_capture(&call, task->facts_size, SB_FACTS_MAX);
+	struct sb_capture cap = SB_BEGIN_CAPTURE(&call, task->facts_size, SB_FACTS_MAX);
 
 	/* A launcher's search of PATH is not the command's. */
 	if (syscall->flags & SB_EXECS && sb_filter_awaits_exec())
@@ -254,7 +272,7 @@ static __always_inline bool is_complete(const struct sb_task *task)
 		task->call.ret <= 0 && !task->nr_woken);
 }
 
-void sb_call_return(struct pt_regs *regs, struct sb_task *task, long ret)
+static __always_inline void close_call(struct pt_regs *regs, struct sb_task *task, long ret)
 {
 	struct sb_call *call = &task->call;
 
@@ -274,7 +292,7 @@ void sb_call_return(struct pt_regs *regs, struct sb_task *task, long ret)
 	sb_task_close(task);
 }
 
-void sb_call_return_unseen(struct pt_regs *regs, unsigned int id, long ret)
+static noinline void return_unseen(struct pt_regs *regs, unsigned int id, long ret)
 {
 	bool is_32bit = id >= SB_IDS_PER_ABI;
 	int nr = syscall_get_nr(current, regs);
@@ -286,6 +304,21 @@ void sb_call_return_unseen(struct pt_regs *regs, unsigned int id, long ret)
 		return;
 	record_at_once(regs, sb_task_find(current) ?: sb_task_create(), id, nr, SB_DONE,
 		       narrow_result(ret, is_32bit));
+}
+
+void sb_call_exit(struct pt_regs *regs, unsigned int id, long ret)
+{
+	struct sb_task *task;
+
+	preempt_disable();
+	task = sb_task_find(current);
+	if (likely(task && sb_task_is_open(task)))
+		close_call(regs, task, ret);
+	else if (sb_filter_task(id))
+		return_unseen(regs, id, ret);
+	else
+		sb_ignore_if_unlisted();
+	preempt_enable();
 }
 
 void sb_call_task_exits(void)

@@ -24,7 +24,7 @@ static void submit(const struct task_struct *whose, unsigned int id, u64 value,
 		   const kernel_siginfo_t *info)
 {
 	struct sb_call call = { .start = ktime_get_ns(), .args = { value }, .state = SB_DONE };
-	struct sb_capture cap = sb_begin_capture(&call, 0, SB_FACTS_MAX);
+	struct sb_capture cap = SB_BEGIN_CAPTURE(&call, 0, SB_FACTS_MAX);
 	struct sb_task *task = sb_task_find(current);
 
 	sb_identify_caller(&call, whose, id);

@@ -38,15 +38,13 @@ static __always_inline void sb_read_call(struct sb_call *call, struct task_struc
 	sb_identify_caller(call, task, id);
 }
 
-/* In a probe. The first @size bytes of the buffer are the caller's to fill. */
-static __always_inline struct sb_capture sb_begin_capture(const struct sb_call *call, u32 size,
-							  u32 capacity)
-{
-	void *buffer = this_cpu_ptr(sb_scratch);
-
-	return (struct sb_capture){
-		.view = sb_view_of(call, buffer, size), .buffer = buffer, .capacity = capacity,
-	};
+/*
+ * In a probe. The first @used bytes of the buffer are the caller's to fill. This is an
+ * initializer since a struct that is returned gets cleared and copied twice over.
+ */
+#define SB_BEGIN_CAPTURE(of, used, most) {				\
+	.view = SB_VIEW(of, this_cpu_ptr(sb_scratch), used),		\
+	.buffer = this_cpu_ptr(sb_scratch), .capacity = (most),		\
 }
 
 /* Returns the slots that have something to capture at exit. */

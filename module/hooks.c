@@ -20,15 +20,6 @@
 #include "types/exited.h"
 #include "wake.h"
 
-static noinline void enter_watched(struct pt_regs *regs, unsigned int id, int nr)
-{
-	preempt_disable();
-	/* Again, for sb_filter_set_syscalls() waits only for probes that have got here. */
-	if (READ_ONCE(sb_gate[id]) & SB_GATE_ENTRY && sb_filter_task(id))
-		sb_call_enter(regs, id, nr);
-	preempt_enable();
-}
-
 static void on_sys_enter(void *unused, struct pt_regs *regs, long nr)
 {
 	unsigned int id;
@@ -37,22 +28,7 @@ static void on_sys_enter(void *unused, struct pt_regs *regs, long nr)
 		return;
 	id = sb_syscall_id(nr, sb_in_32bit_call(current));
 	if (READ_ONCE(sb_gate[id]) & SB_GATE_ENTRY)
-		enter_watched(regs, id, nr);
-}
-
-static noinline void exit_watched(struct pt_regs *regs, unsigned int id, long ret)
-{
-	struct sb_task *task;
-
-	preempt_disable();
-	task = sb_task_find(current);
-	if (task && sb_task_is_open(task))
-		sb_call_return(regs, task, ret);
-	else if (sb_filter_task(id))
-		sb_call_return_unseen(regs, id, ret);
-	else
-		sb_ignore_if_unlisted();
-	preempt_enable();
+		sb_call_enter(regs, id, nr);
 }
 
 static void on_sys_exit(void *unused, struct pt_regs *regs, long ret)
@@ -63,7 +39,7 @@ static void on_sys_exit(void *unused, struct pt_regs *regs, long ret)
 		return;
 	id = sb_syscall_id(syscall_get_nr(current, regs), sb_in_32bit_call(current));
 	if (READ_ONCE(sb_gate[id]) & SB_GATE_EXIT)
-		exit_watched(regs, id, ret);
+		sb_call_exit(regs, id, ret);
 }
 
 static void on_task_newtask(void *unused, struct task_struct *child, SB_CLONE_FLAGS flags)

@@ -136,16 +136,14 @@ static inline bool sb_succeeded(const struct sb_call *call)
 	return call->state == SB_DONE && !IS_ERR_VALUE(call->ret);
 }
 
-static inline struct sb_view sb_view_of(const struct sb_call *call, const void *facts, u32 size)
-{
-	return (struct sb_view){
-		.call = call, .facts = facts, .size = size, .is_32bit = call->is_32bit,
-	};
-}
+#define SB_VIEW(of, bytes, len) \
+	{ .call = (of), .facts = (bytes), .size = (len), .is_32bit = (of)->is_32bit }
 
 static inline struct sb_view sb_view_of_record(const struct sb_record *record)
 {
-	return sb_view_of(&record->call, record->facts, record->size - sizeof(*record));
+	struct sb_view view = SB_VIEW(&record->call, record->facts, record->size - sizeof(*record));
+
+	return view;
 }
 
 static inline void sb_name_thread(struct sb_thread *thread, const struct task_struct *task)

@@ -11,6 +11,7 @@ ALONE=" lockdown install upstream "
 declare -A ONLY_ON=(
 	[install]=6.12 [upstream]=none [command]=6.12 [howto]='6.12|newest'
 	[strace]='6.12|newest' [lockdown]='6.*|newest|arm64' [load]='6.*|newest|arm64|coverage'
+	[symbols]='6.*|newest|arm64|coverage|debug-rt'
 )
 # What some tests can be told.
 SETTINGS=$(env | grep -E '^(SEED|STRESS_\w+|DKMS_IN_GUEST|TIMEOUT|VERBOSE)=[0-9]+$' | xargs || true)

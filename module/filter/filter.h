@@ -102,6 +102,11 @@ static __always_inline bool sb_filter_task(unsigned int id)
 	return sb_filter_as(current, id);
 }
 
+static inline bool sb_wants_callers(void)
+{
+	return READ_ONCE(sb_filter.frames) || rcu_access_pointer(sb_filter.symbols);
+}
+
 /* From the probe for a successful execve(). */
 void sb_filter_task_execs(void);
 

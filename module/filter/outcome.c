@@ -76,7 +76,7 @@ bool sb_filter_outcome(const struct sb_call *call, const void *facts, u32 size, 
 {
 	const unsigned long *errors = rcu_dereference_sched(sb_filter.errors);
 	const struct sb_list *paths = rcu_dereference_sched(sb_filter.paths);
-	struct sb_view view = sb_view_of(call, facts, size);
+	struct sb_view view = SB_VIEW(call, facts, size);
 
 	return end - call->start >= READ_ONCE(sb_filter.min_duration) &&
 	       (!errors || test_bit(sb_failed(call) ? -call->ret : 0, errors)) &&

@@ -117,7 +117,7 @@ static __always_inline void count_in(struct tallies *all, struct tally *tally,
 
 static noinline unsigned int ioctl_op(const struct sb_call *call, const void *facts, u32 size)
 {
-	struct sb_view view = sb_view_of(call, facts, size);
+	struct sb_view view = SB_VIEW(call, facts, size);
 	unsigned int op = sb_op_of(&view);
 
 	return op < sb_nr_ops() ? op : SB_NO_OP;

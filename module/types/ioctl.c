@@ -22,6 +22,14 @@ static struct link {
 	u16 next;
 } links[1 + NR_LINKS] __ro_after_init;
 
+/*
+ * A call asks for its command several times, and most numbers have only one. This
+ * is a cache of those, by ABI and whole number, filled at load. 0 is empty.
+ */
+#define SOLE_BITS	14
+
+static u16 soles[2][1 << SOLE_BITS] __ro_after_init;
+
 const unsigned int sb_nr_ioctls = ARRAY_SIZE(commands);
 
 /* The commands that a number may mean, and among them those that it means for this file. */
@@ -57,13 +65,11 @@ static u16 *bucket_of(u32 cmd)
 	return &buckets[hash_32(_IOC(0, _IOC_TYPE(cmd), _IOC_NR(cmd), 0), BUCKET_BITS)];
 }
 
-void sb_ioctl_init(void)
+static void link_commands(void)
 {
 	unsigned int index, step, used = 0;
 
 	BUILD_BUG_ON(NR_LINKS >= U16_MAX);
-	sb_ioctl_assign_owners();
-	sb_ioctl_assign_arguments();
 	for (index = 0; index < ARRAY_SIZE(commands); index++) {
 		const struct sb_ioctl *command = &commands[index];
 
@@ -99,9 +105,8 @@ static bool is_resized(const struct sb_ioctl *command, u32 cmd, bool is_32bit)
 }
 
 /* Returns whether the file has a say. */
-static bool find_candidates(const struct sb_view *view, struct candidates *found)
+static bool search(u32 cmd, bool is_32bit, struct candidates *found)
 {
-	u32 cmd = cmd_of(view);
 	u16 at;
 
 	found->count = 0;
@@ -110,14 +115,43 @@ static bool find_candidates(const struct sb_view *view, struct candidates *found
 	     at = links[at].next) {
 		const struct sb_ioctl *command = &commands[links[at].command];
 
-		if (is_exactly(command, cmd, view->is_32bit))
+		if (is_exactly(command, cmd, is_32bit))
 			found->exact |= BIT(found->count);
-		else if (!is_resized(command, cmd, view->is_32bit))
+		else if (!is_resized(command, cmd, is_32bit))
 			continue;
 		found->index[found->count++] = links[at].command;
 	}
 	found->chosen = found->exact;
 	return found->count > 1 || (found->count && !found->exact);
+}
+
+/* The only command with this call's number, or NULL if that takes a search. */
+static __always_inline const struct sb_ioctl *sole_command(const struct sb_view *view)
+{
+	u32 cmd = cmd_of(view);
+	u16 sole = soles[view->is_32bit][hash_32(cmd, SOLE_BITS)];
+
+	if (!sole || commands[sole - 1].number[view->is_32bit] != cmd)
+		return NULL;
+	return &commands[sole - 1];
+}
+
+void sb_ioctl_init(void)
+{
+	struct candidates found;
+	unsigned int index, abi;
+
+	sb_ioctl_assign_owners();
+	sb_ioctl_assign_arguments();
+	link_commands();
+	for (abi = 0; abi < ARRAY_SIZE(soles); abi++) {
+		for (index = 0; index < ARRAY_SIZE(commands); index++) {
+			u32 cmd = commands[index].number[abi];
+
+			if (cmd && !search(cmd, abi, &found) && found.count)
+				soles[abi][hash_32(cmd, SOLE_BITS)] = found.index[0] + 1;
+		}
+	}
 }
 
 /* Those that fit the file best, and of them the exact ones. Another size needs a sure fit. */
@@ -132,12 +166,12 @@ static unsigned long choose(const struct candidates *found, const struct file *f
 	       (fits[SB_FIT_MAYBE] & found->exact) ?: found->exact;
 }
 
-static void capture_cmd(struct sb_capture *cap, const struct sb_type *type, u64 cmd)
+static noinline void capture_choice(struct sb_capture *cap, u32 cmd)
 {
 	struct candidates found;
 	struct file *file;
 
-	if (!find_candidates(&cap->view, &found))
+	if (!search(cmd, cap->view.is_32bit, &found))
 		return;
 	file = sb_get_file(cap, cap->view.call->args[FD_SLOT]);
 	if (!file)
@@ -147,24 +181,44 @@ static void capture_cmd(struct sb_capture *cap, const struct sb_type *type, u64 
 	fput(file);
 }
 
-/* Returns the index of the command that the line names. */
-static unsigned int look_up(struct sb_view *view, struct candidates *found)
+static void capture_cmd(struct sb_capture *cap, const struct sb_type *type, u64 cmd)
 {
-	if (find_candidates(view, found)) {
-		const struct sb_fact *fact;
+	if (!sole_command(&cap->view))
+		capture_choice(cap, cmd);
+}
 
-		fact = sb_fact_in(view, CMD_SLOT, SB_FACT_NUMBER, cmd_of(view));
-		if (fact)
-			found->chosen = *(const u64 *)fact->data;
-	}
-	return found->chosen ? found->index[__ffs(found->chosen)] : sb_nr_ioctls;
+static unsigned long rivals(const struct candidates *found)
+{
+	return found->chosen & (found->chosen - 1);
+}
+
+static void look_up(struct sb_view *view, struct candidates *found)
+{
+	const struct sb_fact *fact;
+
+	if (!search(cmd_of(view), view->is_32bit, found))
+		return;
+	fact = sb_fact_in(view, CMD_SLOT, SB_FACT_NUMBER, cmd_of(view));
+	if (fact)
+		found->chosen = *(const u64 *)fact->data;
+}
+
+/* The command that the line names; with @if_sure, only if it has no rivals. */
+static noinline const struct sb_ioctl *chosen_command(struct sb_view *view, bool if_sure)
+{
+	struct candidates found;
+
+	look_up(view, &found);
+	if (!found.chosen || (if_sure && rivals(&found)))
+		return NULL;
+	return &commands[found.index[__ffs(found.chosen)]];
 }
 
 unsigned int sb_ioctl_index(struct sb_view *view)
 {
-	struct candidates found;
+	const struct sb_ioctl *command = sole_command(view) ?: chosen_command(view, false);
 
-	return look_up(view, &found);
+	return command ? command - commands : sb_nr_ioctls;
 }
 
 const char *sb_ioctl_name(unsigned int index)
@@ -204,12 +258,7 @@ static void print_cmd(struct sb_printer *p, const struct sb_type *type, u64 cmd)
 			  _IOC_TYPE(cmd), _IOC_NR(cmd), _IOC_SIZE(cmd));
 }
 
-static unsigned long rivals(const struct candidates *found)
-{
-	return found->chosen & (found->chosen - 1);
-}
-
-static void note_rivals(struct sb_printer *p, const struct sb_type *type, u64 cmd)
+static noinline void print_rivals(struct sb_printer *p, u32 cmd)
 {
 	struct candidates found;
 
@@ -222,14 +271,17 @@ static void note_rivals(struct sb_printer *p, const struct sb_type *type, u64 cm
 	}
 }
 
+static void note_rivals(struct sb_printer *p, const struct sb_type *type, u64 cmd)
+{
+	if (!sole_command(&p->view))
+		print_rivals(p, cmd);
+}
+
 static const struct sb_type *select_arg(struct sb_view *view, const struct sb_type *type)
 {
-	struct candidates found;
-	unsigned int index = look_up(view, &found);
+	const struct sb_ioctl *command = sole_command(view) ?: chosen_command(view, true);
 
-	if (index == sb_nr_ioctls || rivals(&found))
-		return &sb_hex;
-	return commands[index].arg[cmd_of(view) != commands[index].number[0]];
+	return command ? command->arg[cmd_of(view) != command->number[0]] : &sb_hex;
 }
 
 const struct sb_type sb_ioctl_cmd = {

@@ -2,9 +2,9 @@
 /*
  * The benchmark's workload. Usage: calls [-s] [-t THREADS] [-w FIFO] KIND:N ...
  *
- * For each KIND it does 2N units of work to warm up, then N, then 2N, and prints
- * "KIND OWN ALL": the nanoseconds of CPU that one unit took in this thread and in
- * the whole cgroup. Whatever a round costs regardless of N drops out.
+ * For each KIND it does 2N units of work to warm up, then N twice, then 2N twice,
+ * and prints "KIND OWN ALL": the nanoseconds of CPU that one unit took in this thread
+ * and in the whole cgroup. Whatever a round costs regardless of N drops out.
  * With -s, OWN is wall time, and there is no pause between rounds.
  */
 #define _GNU_SOURCE
@@ -16,6 +16,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/param.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -147,6 +148,14 @@ static struct cost round_of(const struct kind *kind, long n)
 	return (struct cost){ after.own - before.own, after.all - before.all };
 }
 
+/* The kernel's housekeeping lands in some rounds, and only ever adds. */
+static struct cost best_of_two(const struct kind *kind, long n)
+{
+	struct cost first = round_of(kind, n), second = round_of(kind, n);
+
+	return (struct cost){ MIN(first.own, second.own), MIN(first.all, second.all) };
+}
+
 static void measure(char *job)
 {
 	const char *name = strsep(&job, ":");
@@ -159,8 +168,8 @@ static void measure(char *job)
 	if (!kind->name || n <= 0)
 		errx(1, "%s: not KIND:N", name);
 	round_of(kind, 2 * n);
-	once = round_of(kind, n);
-	twice = round_of(kind, 2 * n);
+	once = best_of_two(kind, n);
+	twice = best_of_two(kind, 2 * n);
 	printf("%s %.1f %.1f\n", name, (twice.own - once.own) / n, (twice.all - once.all) / n);
 	fflush(stdout);
 }

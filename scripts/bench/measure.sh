@@ -9,6 +9,7 @@ set -euo pipefail
 
 calls=$1 headers=$2
 shift 2
+export BPFTRACE_KERNEL_SOURCE=${headers%/include/linux}
 N=4000 N_DEEP=200 N_FILES=200
 
 as()
@@ -49,7 +50,7 @@ common_calls()
 	wait
 	cat results bystander | as "$1"
 	for call in futex kill ioctl; do
-		delivered "$1" "$call\(" $((5 * N))
+		delivered "$1" "$call\(" $((8 * N))
 	done
 }
 
@@ -57,21 +58,21 @@ real_program()
 {
 	"trace_$1" all "$calls" -w go program:$N_FILES >results
 	as "$1" <results
-	delivered "$1" 'openat\(|call\( 101 ' $((5 * N_FILES))
+	delivered "$1" 'openat\(|call\( 101 ' $((8 * N_FILES))
 }
 
 callers()
 {
 	"trace_$1" stack "$calls" -w go deep:$N_DEEP >results
 	as "$1" <results
-	delivered "$1" 'do_futex|descend' $((5 * N_DEEP))
+	delivered "$1" 'do_futex|descend' $((8 * N_DEEP))
 }
 
 one_futex_figure()
 {
 	trace_sysbeauty some "$calls" -w go "${@:2}" futex:$N >results
 	sed "s/^futex/$1/" results | as sysbeauty
-	delivered sysbeauty 'futex\(' $((5 * N))
+	delivered sysbeauty 'futex\(' $((8 * N))
 }
 
 cpu_spent()

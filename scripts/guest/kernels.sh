@@ -61,7 +61,7 @@ fetch_debian_kernel()
 
 adopt_debian_kernel()
 {
-	sed -i "s| /usr/src/| $PWD/root/usr/src/|" "root/usr/src/linux-headers-$1/Makefile"
+	sed -i -E "s|([ =])/usr/src/|\1$PWD/root/usr/src/|" "root/usr/src/linux-headers-$1/Makefile"
 	depmod -b root "$1"
 	ln -s "root/usr/src/linux-headers-$1" build
 	echo "$1" >release
