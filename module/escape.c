@@ -79,13 +79,15 @@ void sb_put_escaped(struct sb_out *out, const void *bytes, size_t len, enum sb_e
 	const u8 *next = bytes, *end = next + len;
 
 	while (next < end) {
-		const u8 *plain = next;
+		char *pos = sb_out_short(out);
+		const u8 *last = next + min(end - next, out->end - pos);
 
-		while (next < end && !(suspect[*next] & where))
-			next++;
-		sb_put(out, plain, next - plain);
-		if (next < end)
-			next += put_suspect(out, next, end - next);
+		while (next < last && !(suspect[*next] & where))
+			*pos++ = *next++;
+		out->pos = pos;
+		if (next == last)
+			return;
+		next += put_suspect(out, next, end - next);
 	}
 }
 

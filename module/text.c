@@ -56,7 +56,7 @@ void sb_put_hex_digits(struct sb_out *out, u64 value, unsigned int digits)
 
 	out->pos = pos + digits;
 	for (; digits--; value >>= 4)
-		pos[digits] = hex_asc_lo(value);
+		pos[digits] = "0123456789abcdef"[value & 0xf];
 }
 
 void sb_put_hex(struct sb_out *out, u64 value)

@@ -51,7 +51,7 @@ static inline const char *skip_until(const char *at, const char *ends)
 
 		if ((unsigned char)*at < ' ' || (!opaque && strchr(")]}", *at)))
 			return NULL;
-		if (*at == '\\' && at[1])
+		if ((*at == '\\' && at[1]) || (!opaque && !strncmp(at, "<<", 2)))
 			at++;
 		else if (opener)
 			at = skip_until(at + 1, (char[]){ closers[opener - openers], '\0' });

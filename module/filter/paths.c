@@ -3,6 +3,7 @@
 #include <linux/fcntl.h>
 #include <linux/percpu.h>
 
+#include "memory.h"
 #include "paths.h"
 #include "types/fd.h"
 
@@ -11,17 +12,28 @@ struct subject {
 	char text[2 * PATH_MAX + 2];
 };
 
-static void free_subjects(const void *rule)
+struct rule {
+	struct subject __percpu *subjects;
+};
+
+static void free_rule(const void *memory)
 {
-	free_percpu((struct subject __percpu __force *)rule);
+	const struct rule *rule = memory;
+
+	free_percpu(rule->subjects);
+	sb_free(rule);
 }
 
 int sb_filter_set_paths(struct sb_list *list)
 {
 	if (list->count) {
-		list->free_rule = free_subjects;
-		list->rule = (void __force *)alloc_percpu(struct subject);
-		if (!list->rule)
+		struct rule *rule = sb_list_alloc_rule(list, sizeof(*rule));
+
+		if (!rule)
+			return -ENOMEM;
+		list->free_rule = free_rule;
+		rule->subjects = alloc_percpu(struct subject);
+		if (!rule->subjects)
 			return -ENOMEM;
 	}
 	rcu_assign_pointer(sb_filter.paths, list->count ? list : NULL);
@@ -63,7 +75,8 @@ void sb_paths_capture_cwd(struct sb_capture *cap)
 static void judge(const struct sb_list *paths, const struct sb_fact *file,
 		  const struct sb_fact *path, struct sb_verdict *verdict)
 {
-	char *text = this_cpu_ptr((struct subject __percpu __force *)paths->rule)->text;
+	const struct rule *rule = paths->rule;
+	char *text = this_cpu_ptr(rule->subjects)->text;
 	char *end = text;
 	const struct sb_entry *entry;
 	size_t skip = 0;

@@ -28,7 +28,7 @@ static const struct sb_name personalities[] = {
 	KIND(PER_SOLARIS),
 	KIND(PER_UW7),
 	KIND(PER_OSF4),
-	KIND(PER_HPUX),
+	{ 0x10, PER_MASK, SB_TEXT("PER_HPUX") },
 	SB_NAME(UNAME26),
 	SB_NAME(ADDR_NO_RANDOMIZE),
 	SB_NAME(FDPIC_FUNCPTRS),

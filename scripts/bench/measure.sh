@@ -9,7 +9,6 @@ set -euo pipefail
 
 calls=$1 headers=$2
 shift 2
-export BPFTRACE_KERNEL_SOURCE=${headers%/include/linux}
 N=4000 N_DEEP=200 N_FILES=200
 
 as()
@@ -111,6 +110,8 @@ scale()
 	read_trace 20480
 }
 
+# bpftrace goes by the kernel's BTF only if it finds no headers, and it cannot parse these.
+rm "/lib/modules/$(uname -r)/build"
 mkdir /sys/fs/cgroup/bench /dev/shm/bench
 echo $$ >/sys/fs/cgroup/bench/cgroup.procs
 cd /dev/shm/bench

@@ -129,7 +129,7 @@ trace_bpftrace()
 	: >text
 	BPFTRACE_PERF_RB_PAGES=4096 bpftrace -B full -o text -e "$program" 2>>text.errors &
 	until grep -qs 'ep_poll\|epoll' /proc/$!/wchan; do
-		kill -0 $! || { cat text.errors && exit 1; }
+		kill -0 $! || { cat text text.errors && exit 1; }
 		sleep 1
 	done
 	finish $command $! INT

@@ -9,7 +9,7 @@ set -eu
 while read -r macro header statement; do
 	if printf '#include <%s>\nvoid test(void *p);\nvoid test(void *p) { %s; }\n' \
 		"$header" "$statement" |
-		"$@" -DKBUILD_MODNAME='"test"' -Werror=implicit-function-declaration \
+		"$@" -Wno-error -DKBUILD_MODNAME='"test"' -Werror=implicit-function-declaration \
 			-Werror=incompatible-pointer-types -fsyntax-only -x c - 2>/dev/null; then
 		echo "#define $macro"
 	fi
@@ -17,6 +17,6 @@ done <<'END'
 SB_HAVE_FILE_USER_PATH linux/fs.h file_user_path(p)
 SB_HAVE_GUP_WITHOUT_VMAS linux/mm.h get_user_pages_remote(p, 0, 0, 0, p, p)
 SB_HAVE_PARANOID_ANY linux/perf_event.h perf_paranoid_any()
-SB_HAVE_GROUP_DEAD trace/events/sched.h trace_sched_process_exit(p, false)
+SB_HAVE_GROUP_DEAD trace/events/sched.h check_trace_callback_type_sched_process_exit((void (*)(void *, struct task_struct *, bool))p)
 SB_HAVE_U64_CLONE_FLAGS trace/events/task.h check_trace_callback_type_task_newtask((void (*)(void *, struct task_struct *, u64))p)
 END

@@ -55,7 +55,7 @@ in_system()
 {
 	# shellcheck disable=SC2016 # the inner shell expands these
 	unshare --map-root-user --mount sh -ec '
-		for dir in /dev "$TOP" "$CACHE"; do
+		for dir in /dev /proc "$TOP" "$CACHE"; do
 			mkdir -p "$0$dir" "$0/tmp"
 			mount --rbind "$dir" "$0$dir"
 		done
