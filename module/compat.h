@@ -47,6 +47,13 @@
 #define SB_CLONE_FLAGS		unsigned long
 #endif
 
+/* A flag of bpf()'s command, with which it takes two more arguments. */
+#ifdef SB_HAVE_BPF_COMMON_ATTRS
+#define SB_BPF_COMMON_ATTRS	BPF_COMMON_ATTRS
+#else
+#define SB_BPF_COMMON_ATTRS	0
+#endif
+
 /* The pid behind a pidfd, or NULL for any other file. */
 static inline struct pid *sb_pidfd_pid(const struct file *file)
 {

@@ -10,6 +10,7 @@ TEST_GEN_PROGS := $(basename $(wildcard *_test.c))
 ifeq ($(findstring x86_64,$(shell $(CC) -dumpmachine)),)
 TEST_GEN_PROGS := $(filter-out %32_test,$(TEST_GEN_PROGS))
 endif
+LOCAL_HDRS := $(wildcard *.h)
 TEST_PROGS := $(wildcard *_test.sh)
 TEST_FILES := lib.sh $(wildcard *.py)
 # Programs to trace, built as a distribution builds its own.

@@ -65,17 +65,19 @@ static const struct shape *row_of(const char *event)
 	return NULL;
 }
 
-/* A format ends with: print fmt: "fd: 0x%08lx, ...", ((unsigned long)(REC->fd)), ... */
+/* A format has a line for each argument: field:TYPE NAME; Newer ones add copies of strings. */
 static struct shape read_event(const char *path)
 {
 	struct shape event = { .name = strndup(path + strlen(EVENTS), 64) };
-	char *at = strstr(read_file(path), "print fmt: "), *name;
+	char *at = strstr(read_file(path), "__syscall_nr"), *name;
 
 	*strchr(event.name, '/') = '\0';
-	while (event.count < NR_ARGS && (at = strstr(at, "(REC->"))) {
-		at += strlen("(REC->");
+	while (event.count < NR_ARGS && (at = strstr(at, "field:"))) {
+		bool is_copy = !strncmp(at, "field:__data_loc", strlen("field:__data_loc"));
+
+		name = strrchr(strsep(&at, ";"), ' ') + 1;
 		/* No line shows what the kernel never reads, or the half of another argument. */
-		if (take_word(at, "))", &name) && !is_among(name, "unused pos_h"))
+		if (!is_copy && !is_among(name, "unused pos_h"))
 			event.args[event.count++] = name;
 	}
 	return event;

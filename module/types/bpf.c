@@ -4,6 +4,7 @@
 
 #include "bpf.h"
 #include "bpf_names.h"
+#include "compat.h"
 #include "fd.h"
 #include "operation.h"
 #include "scalar.h"
@@ -283,4 +284,28 @@ static const struct sb_operation commands[] = {
 	{}
 };
 
-SB_DEFINE_OPERATIONS(sb_bpf_cmd, sb_bpf_operand, commands, "BPF_");
+static void print_cmd(struct sb_printer *p, const struct sb_type *type, u64 cmd)
+{
+	static const struct sb_name common = SB_NAME_AS(BPF_COMMON_ATTRS, SB_BPF_COMMON_ATTRS);
+
+	sb_print_operation(p, commands, "BPF_", cmd & ~SB_BPF_COMMON_ATTRS);
+	if (cmd & SB_BPF_COMMON_ATTRS) {
+		sb_putc(&p->out, '|');
+		sb_print_name(p, &common, "BPF_");
+	}
+}
+
+static const struct sb_type *select_operand(struct sb_view *view, const struct sb_type *type)
+{
+	return sb_select_operand(view, commands, view->call->args[0] & ~SB_BPF_COMMON_ATTRS);
+}
+
+static const struct sb_type *select_common(struct sb_view *view, const struct sb_type *type)
+{
+	return view->call->args[0] & SB_BPF_COMMON_ATTRS ? type->target : NULL;
+}
+
+const struct sb_type sb_bpf_cmd = { SB_SIZE(u32), .print = print_cmd };
+const struct sb_type sb_bpf_operand = { .select = select_operand };
+const struct sb_type sb_bpf_common = { .select = select_common, .target = &sb_address };
+const struct sb_type sb_bpf_common_size = { .select = select_common, .target = &sb_uint };

@@ -4,6 +4,6 @@
 
 #include "type.h"
 
-extern const struct sb_type sb_bpf_cmd, sb_bpf_operand;
+extern const struct sb_type sb_bpf_cmd, sb_bpf_operand, sb_bpf_common, sb_bpf_common_size;
 
 #endif

@@ -21,9 +21,10 @@ void sb_print_operation(struct sb_printer *p, const struct sb_operation *table, 
 		sb_put_signed(&p->out, (int)value);
 }
 
-const struct sb_type *sb_select_operand(struct sb_view *view, const struct sb_operation *table)
+const struct sb_type *sb_select_operand(struct sb_view *view, const struct sb_operation *table,
+					u32 value)
 {
-	const struct sb_operation *operation = find(table, view->call->args[0]);
+	const struct sb_operation *operation = find(table, value);
 
 	if (view->slot == SB_RESULT)
 		return operation && operation->result ? operation->result : &sb_long;

@@ -28,7 +28,7 @@ static void table##_print(struct sb_printer *p, const struct sb_type *type, u64 
 static const struct sb_type *table##_select(struct sb_view *view,			\
 					    const struct sb_type *type)			\
 {											\
-	return sb_select_operand(view, table);						\
+	return sb_select_operand(view, table, view->call->args[0]);			\
 }											\
 											\
 const struct sb_type operation = { SB_SIZE(u32), .print = table##_print };		\
@@ -36,7 +36,8 @@ const struct sb_type operand = { .select = table##_select }
 
 void sb_print_operation(struct sb_printer *p, const struct sb_operation *table, const char *prefix,
 			u32 value);
-const struct sb_type *sb_select_operand(struct sb_view *view, const struct sb_operation *table);
+const struct sb_type *sb_select_operand(struct sb_view *view, const struct sb_operation *table,
+					u32 value);
 
 /* An argument that the call never reads, and one that shows only if it is not zero. */
 extern const struct sb_type sb_unused, sb_reserved;

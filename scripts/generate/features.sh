@@ -17,6 +17,7 @@ done <<'END'
 SB_HAVE_FILE_USER_PATH linux/fs.h file_user_path(p)
 SB_HAVE_GUP_WITHOUT_VMAS linux/mm.h get_user_pages_remote(p, 0, 0, 0, p, p)
 SB_HAVE_PARANOID_ANY linux/perf_event.h perf_paranoid_any()
+SB_HAVE_BPF_COMMON_ATTRS uapi/linux/bpf.h (void)BPF_COMMON_ATTRS
 SB_HAVE_GROUP_DEAD trace/events/sched.h check_trace_callback_type_sched_process_exit((void (*)(void *, struct task_struct *, bool))p)
 SB_HAVE_U64_CLONE_FLAGS trace/events/task.h check_trace_callback_type_task_newtask((void (*)(void *, struct task_struct *, u64))p)
 END
