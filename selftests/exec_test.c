@@ -44,8 +44,9 @@ TEST(path_and_argv)
 		    "execve(filename: \"/bin/true\", argv: [\"true\", \"a b\", \"\", \"\\\"\\n\"], envp: NULL) = 0");
 	argv[1] = BAD_ADDRESS;
 	argv[2] = NULL;
-	child = run("/nonexistent", argv);
-	EXPECT_CALL(child,
+	/* Not in a child, whose pages some CPUs cannot read without a fault. */
+	syscall(SYS_execve, "/nonexistent", argv, NULL);
+	EXPECT_CALL(self,
 		    "execve(filename: \"/nonexistent\", argv: [\"true\", 0x1000], envp: NULL) = -1 @@");
 	child = run(NULL, BAD_ADDRESS);
 	EXPECT_CALL(child, "execve(filename: NULL, argv: 0x1000, envp: NULL) = %s",

@@ -273,6 +273,8 @@ TEST(paths)
 	char *dir = scratch_dir();
 	int dirfd = MUST(open(dir, O_PATH)), fd;
 
+	if (is_preempt_rt())
+		SKIP(return, "on PREEMPT_RT the paths of fds lack their mount point");
 	MUST(chdir(dir));
 	fd = MUST(open("app.conf", O_CREAT | O_WRONLY, 0600));
 	trace_self("openat,execve,ioctl,getsid");

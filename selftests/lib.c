@@ -329,11 +329,36 @@ struct lines read_trace(void)
 	return parse_lines(read_file(FILES "trace"));
 }
 
+bool is_preempt_rt(void)
+{
+	return strstr(read_file("/proc/version"), "PREEMPT_RT");
+}
+
+/* On PREEMPT_RT a path may lack its mount point, and a unix socket its peer. */
+static bool matches_with_less(const char *pattern, const char *subject)
+{
+	static int is_rt = -1;
+	const char *end = strchr(pattern, '>');
+	bool lacks_mount = *pattern == '/' && !strncmp(subject, "...", 3);
+	bool lacks_peer = *pattern == ' ' && !strncmp(subject, "]>", 2);
+
+	if (!end || (!lacks_mount && !lacks_peer))
+		return false;
+	if (is_rt < 0)
+		is_rt = is_preempt_rt();
+	if (is_rt && lacks_peer)
+		return matches(end - 1, subject);
+	for (; is_rt && pattern <= end; pattern++)
+		if (matches(pattern, subject + 3))
+			return true;
+	return false;
+}
+
 bool matches(const char *pattern, const char *subject)
 {
 	for (; strncmp(pattern, "@@", 2); pattern++, subject++) {
 		if (*pattern != *subject)
-			return false;
+			return matches_with_less(pattern, subject);
 		if (!*pattern)
 			return true;
 	}

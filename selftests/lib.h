@@ -29,6 +29,7 @@ long must(long result, const char *call, const char *file, int line);
 __printf(1, 2) char *text(const char *format, ...);
 char *read_file(const char *path);
 __u64 now_ns(void);
+bool is_preempt_rt(void);
 void pin_to_cpu(int cpu);
 /* A fresh directory on tmpfs, removed when the tests end. */
 char *scratch_dir(void);

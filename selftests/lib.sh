@@ -36,6 +36,11 @@ need_disposable_machine()
 	[[ -n ${SYSBEAUTY_DISPOSABLE:-} ]] || skip_all "changes the machine; set SYSBEAUTY_DISPOSABLE=1"
 }
 
+is_preempt_rt()
+{
+	[[ $(</proc/version) == *PREEMPT_RT* ]]
+}
+
 unload()
 {
 	[[ ! -d $PARAMETERS ]] || rmmod sysbeauty
@@ -102,15 +107,17 @@ end_jobs()
 
 run_cases()
 {
-	local cases name n=0 failed=0 dir status
+	local cases name n=0 failed=0 dir status scratch=/dev/shm
 
 	((EUID == 0)) || skip_all "needs root"
+	# On PREEMPT_RT only programs on the root mount have symbols.
+	! is_preempt_rt || scratch=/var/tmp
 	mapfile -t cases < <(compgen -A function test_)
 	echo "TAP version 13"
 	echo "1..${#cases[@]}"
 	for name in "${cases[@]}"; do
 		n=$((n + 1))
-		dir=$(mktemp -d /dev/shm/sysbeauty.XXXXXX)
+		dir=$(mktemp -d "$scratch/sysbeauty.XXXXXX")
 		chmod 755 "$dir"
 		SKIP_FILE=$dir/.skip
 		(

@@ -356,7 +356,7 @@ TEST(calls_that_find_no_room_still_get_a_line)
 	for (size_t i = 0; i < ARRAY_SIZE(children); i++) {
 		children[i] = MUST(fork());
 		if (!children[i])
-			_exit(openat(AT_FDCWD, path, O_RDONLY) < 0);
+			_exit(openat(AT_FDCWD, strdup(path), O_RDONLY) < 0);
 		wait_in_call(children[i], SYS_openat);
 	}
 	MUST(open(fifo, O_WRONLY));

@@ -17,6 +17,11 @@ pick()
 	picked=$1
 }
 
+allow_failure()
+{
+	"$@" 2>/dev/null || true
+}
+
 seed_random()
 {
 	RANDOM=$((SEED + ${#repeating[@]}))
@@ -81,7 +86,8 @@ run_the_peers()
 	local events=/sys/kernel/tracing/events/raw_syscalls/enable
 
 	echo 1 >$events
-	perf stat -a -e 'raw_syscalls:*,sched:sched_waking' -o /dev/null sleep 1
+	# It gives up if a CPU goes away while it starts.
+	allow_failure perf stat -a -e 'raw_syscalls:*,sched:sched_waking' -o /dev/null sleep 1
 	echo 0 >$events
 }
 
@@ -181,11 +187,6 @@ test_each_allocation_fails_at_load()
 	done
 	echo "# $refused loads refused, of $n allocations"
 	((refused))
-}
-
-allow_failure()
-{
-	"$@" 2>/dev/null || true
 }
 
 test_allocations_fail_while_tracing()

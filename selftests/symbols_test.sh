@@ -217,6 +217,7 @@ test_replaced_before_anyone_read_it()
 
 test_another_mount_namespace_and_nothing_keeps_it_mounted()
 {
+	! is_preempt_rt || skip "on PREEMPT_RT only programs on the root mount have symbols"
 	mkdir private
 	watch stack=2 symbols=serve
 	# shellcheck disable=SC2016 # the inner shell expands these

@@ -13,7 +13,7 @@ N=4000 N_DEEP=200 N_FILES=200
 
 as()
 {
-	sed -u "s/^/$1 /"
+	sed -u "/^$/d; s/^/$1 /"
 }
 
 # delivered TRACER PATTERN COUNT: a lost record is not a cheap one.
@@ -67,9 +67,15 @@ callers()
 	delivered "$1" 'do_futex|descend' $((8 * N_DEEP))
 }
 
+# With no reader, whose wake-ups would blur the comparison.
 one_futex_figure()
 {
-	trace_sysbeauty some "$calls" -w go "${@:2}" futex:$N >results
+	"$calls" -w go "${@:2}" futex:$N >results &
+	modprobe sysbeauty syscalls=futex buffer_size_kb=16384 "pids=${MORE_PIDS:-}$!"
+	release
+	wait $!
+	cat /sys/kernel/debug/sysbeauty/trace >text
+	rmmod sysbeauty
 	sed "s/^futex/$1/" results | as sysbeauty
 	delivered sysbeauty 'futex\(' $((8 * N))
 }
@@ -97,6 +103,7 @@ scale()
 {
 	local i sleepers=()
 
+	one_futex_figure pids1
 	one_futex_figure threads10 -t 10
 	one_futex_figure threads10000 -t 10000
 	for ((i = 1; i < 500; i++)); do

@@ -70,7 +70,7 @@ END {
 	print "\n| Instructions, untraced work included | From | To | Ratio | At most |"
 	print "|---|--:|--:|--:|--:|"
 	scale("a futex call, from 10 to 10,000 traced threads", "threads10", "threads10000", "own", 1.1)
-	scale("a futex call, from 1 to 500 entries in pids", "futex", "pids500", "own", 1.1)
+	scale("a futex call, from 1 to 500 entries in pids", "pids1", "pids500", "own", 1.1)
 	scale("a line of trace, from the default ring to ten times that", "read2048", "read20480",
 	      "all", 1.1)
 

@@ -47,7 +47,7 @@ trace_sysbeauty()
 	[[ $1 != stack ]] || options=(syscalls=futex stack=8)
 	"${@:2}" &
 	command=$!
-	modprobe sysbeauty "${options[@]}" "pids=${MORE_PIDS:-}$command"
+	modprobe sysbeauty "${options[@]}" "pids=$command"
 	cat /sys/kernel/debug/sysbeauty/trace_pipe >text &
 	finish $command $!
 	rmmod sysbeauty
