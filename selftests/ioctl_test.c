@@ -328,9 +328,11 @@ TEST(whole_headers_are_known)
 	unsigned int lists = 0;
 	char list[4096];
 	FILE *names;
+	/* Where we are cross-compiled, /usr/include can be newer than the kernel. */
+	const char *include = "cd /usr/$(uname -m)-linux-gnu/include 2>&- || cd /usr/include";
 
-	names = popen(text("(cd /usr/include; cat %s; cd linux; cat %s) | grep -oP '%s' | %s",
-			   media, others, defined, "xargs -n 100 | tr ' ' ,"), "r");
+	names = popen(text("(%s; cat %s; cd linux; cat %s) | grep -oP '%s' | %s",
+			   include, media, others, defined, "xargs -n 100 | tr ' ' ,"), "r");
 	ASSERT_TRUE(!!names);
 	trace_self("ioctl");
 	for (; fgets(list, sizeof(list), names); lists++)
