@@ -17,7 +17,8 @@ static char *last_log_line(void)
 TEST(forms_of_one_list)
 {
 	static const char *const forms[] = {
-		"getsid,getpgid", "getsid,getpgid\n", "getsid,getpgid\r\n", " getsid ,\tgetpgid\t\n",
+		"getsid,getpgid", "getsid,getpgid\n", "getsid,getpgid\r\n",
+		" getsid ,\tgetpgid\t\n",
 		"getsid,getpgid,\n", "GetSid,GETPGID\n", "get[sp]*id,!getpid,! getppid\n",
 	};
 
