@@ -6,15 +6,16 @@
 #include "kselftest_harness.h"
 #include "lib.h"
 
+/* After fork(), some CPUs could not read even the pages that we have touched without a fault. */
 static pid_t run(const char *path, char *const *argv)
 {
-	pid_t child = MUST(fork());
+	pid_t child = vfork();
 
 	if (!child) {
 		syscall(SYS_execve, path, argv, NULL);
 		_exit(1);
 	}
-	MUST(waitpid(child, NULL, 0));
+	MUST(waitpid(MUST(child), NULL, 0));
 	return child;
 }
 
@@ -44,9 +45,8 @@ TEST(path_and_argv)
 		    "execve(filename: \"/bin/true\", argv: [\"true\", \"a b\", \"\", \"\\\"\\n\"], envp: NULL) = 0");
 	argv[1] = BAD_ADDRESS;
 	argv[2] = NULL;
-	/* Not in a child, whose pages some CPUs cannot read without a fault. */
-	syscall(SYS_execve, "/nonexistent", argv, NULL);
-	EXPECT_CALL(self,
+	child = run("/nonexistent", argv);
+	EXPECT_CALL(child,
 		    "execve(filename: \"/nonexistent\", argv: [\"true\", 0x1000], envp: NULL) = -1 @@");
 	child = run(NULL, BAD_ADDRESS);
 	EXPECT_CALL(child, "execve(filename: NULL, argv: 0x1000, envp: NULL) = %s",
