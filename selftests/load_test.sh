@@ -126,7 +126,7 @@ test_relays_are_muted_unless_named()
 {
 	reload syscalls=kill
 	setsid cat $FILES/trace_pipe >out &
-	eventually grep -qs '^[0-9]* 0x3 ' /proc/$!/syscall
+	eventually test /proc/$!/fd/3 -ef $FILES/trace_pipe
 	kill -CONT $!
 	sh -c "kill -0 $!"
 	eventually grep -q 'sh/.* sig: 0' out
