@@ -169,8 +169,10 @@ pid_t spawn_sleeper(const char *name)
 void wait_in_call(pid_t tid, long nr)
 {
 	char *path = text("/proc/%d/syscall", tid), *pattern = text("%ld @@", nr);
+	char *status = text("/proc/%d/status", tid);
 
-	while (!matches(pattern, read_file(path)))
+	/* A thread that is being woken still shows the call that it was stopped in. */
+	while (strstr(read_file(status), "\nState:\tR") || !matches(pattern, read_file(path)))
 		usleep(2000);
 }
 
