@@ -14,7 +14,8 @@ declare -A ONLY_ON=(
 	[symbols]='6.*|newest|arm64|coverage|debug-rt'
 )
 # What some tests can be told.
-SETTINGS=$(env | grep -E '^(SEED|STRESS_\w+|DKMS_IN_GUEST|TIMEOUT|VERBOSE)=[0-9]+$' | xargs || true)
+SETTINGS='SEED|STRESS_\w+|DKMS_IN_GUEST|TEST_PACKAGE|TIMEOUT|VERBOSE'
+SETTINGS=$(env | grep -E "^($SETTINGS)=[0-9]+$" | xargs || true)
 
 # run_tests NAME KERNEL_DIR SELFTESTS_DIR TEST...
 run_tests()

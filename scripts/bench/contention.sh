@@ -15,7 +15,7 @@ busy()
 
 	for _ in 1 2 3; do
 		for ((cpu = 0; cpu < $2; cpu++)); do
-			taskset -c $cpu "$calls" -s futex:300000 &
+			taskset -c $cpu "$calls" -s futex:100000 &
 		done | sort -k2 -n | tail -n 1
 	done | sort -k2 -n | awk -v name="$1 cpus$2" 'NR == 1 { print name, 0, $2 }'
 }
