@@ -83,7 +83,7 @@ test_the_package_from_install_to_purge()
 {
 	local other
 
-	[[ -n ${TEST_PACKAGE:-} ]] || skip "takes over ten minutes under emulation; set TEST_PACKAGE=1"
+	[[ -n ${TEST_PACKAGE:-} ]] || skip "takes over five minutes under emulation; set TEST_PACKAGE=1"
 	start_with_no_module
 	# A database of its own, since reading the machine's takes minutes here.
 	mkdir dpkg
