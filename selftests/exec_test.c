@@ -71,10 +71,14 @@ TEST(arguments_on_untouched_pages)
 	child = run(hidden("/bin/true"), argv);
 	EXPECT_CALL(child,
 		    "execve(filename: \"/bin/true\", argv: [\"name\", \"seen\", \"unseen\"], envp: NULL) = 0");
+	argv[0] = hidden("name");
+	argv[2] = hidden("unseen");
 	child = run("/bin/true", untouched(argv, sizeof(argv)));
 	EXPECT_CALL(child,
 		    "execve(filename: \"/bin/true\", argv: [\"name\", \"seen\", \"unseen\"], envp: NULL) = 0");
 	/* An interpreter replaces argv[0], which must not be shown as the caller's. */
+	argv[0] = hidden("name");
+	argv[2] = hidden("unseen");
 	child = run(hidden(script), argv);
 	EXPECT_CALL(child,
 		    "execve(filename: \"%s\", argv: [%p, \"seen\", \"unseen\"], envp: NULL) = 0",
