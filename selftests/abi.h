@@ -11,21 +11,8 @@
 #define IS_32BIT	(UINTPTR_MAX == UINT32_MAX)
 #define ABI_NOTE	(IS_32BIT ? " [32-bit]" : "")
 
-/* @seen, if it is @call with the note of this program's ABI, whatever other notes it has. */
-static inline const char *expected_with_notes(const char *call, const char *seen)
-{
-	if ((matches(call, seen) || matches(text("%s [@@]", call), seen)) &&
-	    matches("@@ [32-bit]@@", seen) == IS_32BIT)
-		return seen;
-	return text("%s%s", call, ABI_NOTE);
-}
-
-/* As EXPECT_CALL(), for the line up to its notes. */
-#define EXPECT_ARGS(tid, ...) do {					\
-	const char *call_ = text(__VA_ARGS__);				\
-	const char *seen_ = last_call(tid, call_).call;			\
-	EXPECT_STREQ(expected_with_notes(call_, seen_), seen_);		\
-} while (0)
+/* As EXPECT_CALL(), for a line that ends with the note of this program's ABI. */
+#define EXPECT_ARGS(tid, ...)	EXPECT_CALL(tid, "%s%s", text(__VA_ARGS__), ABI_NOTE)
 
 /* Starts tracing in a fresh directory, and returns its path. */
 static inline char *trace_in_scratch(const char *syscalls)

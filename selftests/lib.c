@@ -166,14 +166,23 @@ pid_t spawn_sleeper(const char *name)
 	return pid;
 }
 
-void wait_in_call(pid_t tid, long nr)
+static void wait_for_sleep(pid_t tid, const char *pattern)
 {
-	char *path = text("/proc/%d/syscall", tid), *pattern = text("%ld @@", nr);
-	char *status = text("/proc/%d/status", tid);
+	char *path = text("/proc/%d/syscall", tid), *status = text("/proc/%d/status", tid);
 
 	/* A thread that is being woken still shows the call that it was stopped in. */
 	while (strstr(read_file(status), "\nState:\tR") || !matches(pattern, read_file(path)))
 		usleep(2000);
+}
+
+void wait_in_call(pid_t tid, long nr)
+{
+	wait_for_sleep(tid, text("%ld @@", nr));
+}
+
+void wait_on(pid_t tid, const void *address)
+{
+	wait_for_sleep(tid, text("@@ %p @@", address));
 }
 
 void refuse_by_seccomp(int nr, int error)

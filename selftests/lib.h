@@ -42,6 +42,8 @@ void *at_page_end(const void *bytes, size_t len);
 pid_t spawn_sleeper(const char *name);
 /* Until @tid sleeps in call @nr. */
 void wait_in_call(pid_t tid, long nr);
+/* Until @tid sleeps in a call that has @address for an argument. */
+void wait_on(pid_t tid, const void *address);
 /* From now on, this thread's call @nr fails with @error. */
 void refuse_by_seccomp(int nr, int error);
 

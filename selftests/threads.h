@@ -41,15 +41,6 @@ static inline struct thread *start_thread(const char *name, void (*run)(void *ar
 	return thread;
 }
 
-/* Until @tid sleeps in a call whose first argument is @address. */
-static inline void wait_on(pid_t tid, const void *address)
-{
-	char *path = text("/proc/%d/syscall", tid), *pattern = text("@@ %p @@", address);
-
-	while (!matches(pattern, read_file(path)))
-		usleep(2000);
-}
-
 static inline long futex(void *word, int op, __u32 val, const void *utime, void *second, __u32 val3)
 {
 	return syscall(SYS_futex, word, op, val, utime, second, val3);
