@@ -47,14 +47,15 @@ build_packages()
 	say "building the package, and its module with DKMS"
 	rm -rf "$dir"
 	mkdir -p "$dir"/{dkms,built}
-	cp "$("$TOP/scripts/deb.sh" 0.0.1)" "$dir/old.deb"
 	cp "$("$TOP/scripts/deb.sh")" "$dir/new.deb"
 	dpkg-deb -x "$dir/new.deb" "$dir/files"
 	release=$(<"$1/release")
 	dkms build "sysbeauty/$VERSION" -k "$release" --kernelsourcedir "$1/build" \
 		--sourcetree "$dir/files/usr/src" --dkmstree "$dir/dkms" >&2
 	cp "$dir/dkms/sysbeauty/$VERSION/$release"/*/module/sysbeauty.ko "$dir/built/$release.ko"
+	[[ -n ${TEST_PACKAGE:-} ]] || return 0
 
+	cp "$("$TOP/scripts/deb.sh" 0.0.1)" "$dir/old.deb"
 	other=$(kernel_dir 6.1)
 	build_module 6.1 "$other"
 	cp "$WORK/6.1/sysbeauty.ko" "$dir/built/$(<"$other/release").ko"
