@@ -85,18 +85,38 @@ cpu_spent()
 	sed -n 's/^usage_usec //p' /sys/fs/cgroup/bench/cpu.stat
 }
 
-# The cost of a line of trace, from a full ring of $1 KiB.
-read_trace()
+# read_cost KIND FILE: of one line.
+read_cost()
 {
 	local before after
 
+	before=$(cpu_spent)
+	cat "/sys/kernel/debug/sysbeauty/$2" >text
+	after=$(cpu_spent)
+	echo "sysbeauty $1 0 $(((after - before) * 1000 / $(wc -l <text)))"
+}
+
+# From a full ring of $1 KiB.
+read_trace()
+{
 	modprobe sysbeauty syscalls=futex "buffer_size_kb=$1"
 	"$calls" futex:$(($1 * 2)) >/dev/null
-	before=$(cpu_spent)
-	cat /sys/kernel/debug/sysbeauty/trace >text
-	after=$(cpu_spent)
-	echo "sysbeauty read$1 0 $(((after - before) * 1000 / $(wc -l <text)))"
+	read_cost "read$1" trace
 	rmmod sysbeauty
+}
+
+# Of $1 threads that fell asleep before the module came.
+read_blocked()
+{
+	"$calls" -t "$1" -w go -w hold &
+	release
+	sleep 1
+	modprobe sysbeauty pids=$!
+	read_cost "blocked$1" blocked
+	rmmod sysbeauty
+	: >hold
+	wait $!
+	delivered sysbeauty ' pause\(' "$1"
 }
 
 scale()
@@ -115,6 +135,8 @@ scale()
 	wait 2>/dev/null || true
 	read_trace 2048
 	read_trace 20480
+	read_blocked 1000
+	read_blocked 10000
 }
 
 # bpftrace goes by the kernel's BTF only if it finds no headers, and it cannot parse these.

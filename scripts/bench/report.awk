@@ -73,6 +73,8 @@ END {
 	scale("a futex call, from 1 to 500 entries in pids", "pids1", "pids500", "own", 1.1)
 	scale("a line of trace, from the default ring to ten times that", "read2048", "read20480",
 	      "all", 1.1)
+	scale("a line of blocked, from 1,000 to 10,000 threads", "blocked1000", "blocked10000",
+	      "all", 1.1)
 
 	if (("none", "cpus1", "all") in cost)
 		printf "\nWith two busy CPUs a recorded futex call takes %.2f times as long as with one; " \
