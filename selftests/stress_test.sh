@@ -156,6 +156,25 @@ test_a_hostile_program()
 	lacks odd .
 }
 
+# The storm passes no such number, so only the module could have added one.
+test_no_file_shows_a_kernel_address()
+{
+	local file storm
+
+	reload syscalls=all comms=storm stack=8 buffer_size_kb=512
+	"$BUILT/storm" 3 "$SEED" &
+	storm=$!
+	eventually grep -q ' 0x' $FILES/locks
+	for file in blocked trace locks summary stats; do
+		cat "$FILES/$file"
+	done >lines
+	wait $storm
+	has lines 'storm/[0-9]+ futex\(uaddr: 0x'
+	grep -aoE 'ffff[0-9a-f]{12}|1844[0-9]{16}' lines |
+		grep -vE '^(f{13}|18446744073709551)' >addresses || true
+	lacks addresses .
+}
+
 test_loads_under_load()
 {
 	local n

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Every syscall with wild arguments, from a seed: SEED=7 gives another run.
- * Each call must get one well-formed line. The runner watches for the kernel's complaints.
+ * Each call must get one well-formed line, with no bytes of the call before it.
+ * The runner watches for the kernel's complaints.
  */
 #include <grp.h>
 #include <sched.h>
@@ -193,6 +194,21 @@ static void enter_sandbox(const char *root)
 	MUST(setitimer(ITIMER_REAL, &(struct itimerval){ { 0, 50000 }, { 0, 50000 } }, NULL));
 }
 
+/* The module captures this path and then leaves its call out, so it lies under the next one. */
+static void leave_stale_bytes(void)
+{
+	static char path[512];
+
+	access(memset(path, 'Z', sizeof(path) - 1), F_OK);
+}
+
+/* As text, or as a number of 32 or 64 bits. */
+static bool has_stale_bytes(const char *call)
+{
+	return strstr(call, "ZZZZ") || strstr(call, "5a5a5a5a") || strstr(call, "1515870810") ||
+	       strstr(call, "6510615555426900570");
+}
+
 /* How far into the kernel a call got. */
 static int progress(long result)
 {
@@ -214,6 +230,7 @@ static int climb(long nr)
 	while (made < REAL_ROUNDS && waits < 2) {
 		for (int i = 0; i < NR_ARGS; i++)
 			args[i] = below(height + 2) ? best[i] : wild();
+		leave_stale_bytes();
 		result = call_with(nr, args);
 		made++;
 		waits += result == -1 && errno == EINTR;
@@ -281,6 +298,7 @@ SWEEP(every_harmless_call)
 		SKIP(return, "may find the kernel's own faults; set SYSBEAUTY_DISPOSABLE=1");
 	start(_metadata);
 	name_numbers(_metadata, 1, plan.names);
+	set_param("paths", "!ZZZZ*");
 	plan.root = scratch_dir();
 	plan.made = (int *)MUST(mmap(NULL, NR_NUMBERS * sizeof(int), PROT_READ | PROT_WRITE,
 				     MAP_SHARED | MAP_ANONYMOUS, -1, 0));
@@ -300,6 +318,8 @@ SWEEP(every_harmless_call)
 			ASSERT_TRUE(take_apart(lines.at[at].call, &shape))
 				TH_LOG("%s", lines.at[at].call);
 			ASSERT_STREQ(plan.names[nr], shape.name);
+			EXPECT_FALSE(has_stale_bytes(lines.at[at].call))
+				TH_LOG("%s", lines.at[at].call);
 			worked |= !strstr(lines.at[at].call, ") = -1 E");
 		}
 		numbers += !!plan.made[nr];
