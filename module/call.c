@@ -10,13 +10,11 @@
 #include "gather.h"
 #include "reports/locks.h"
 #include "reports/summary.h"
-#include "ring.h"
 #include "symbols/place.h"
 #include "wake.h"
 
 atomic64_t sb_untracked;
 
-/* A thread's records get rising times even where the clock is coarse, to keep their order. */
 static __always_inline void submit(struct sb_task *task, const struct sb_call *call,
 				   const void *facts, u32 size, u64 end)
 {
@@ -27,10 +25,7 @@ static __always_inline void submit(struct sb_task *task, const struct sb_call *c
 		if (unlikely(call->flags & SB_CALL_NO_LINE))
 			return;
 	}
-	if (task)
-		task->last_end = sb_ring_write(call, facts, size, max(end, task->last_end + 1));
-	else
-		sb_ring_write(call, facts, size, end);
+	sb_write_in_order(task, call, facts, size, end);
 }
 
 /* The last filters and the notes. @regs is NULL if the call's places are already dealt with. */

@@ -5,11 +5,16 @@
 
 #include <linux/fs.h>
 #include <linux/fs_struct.h>
+#include <linux/hugetlb_inline.h>
 #include <linux/magic.h>
 #include <linux/mm.h>
 #include <linux/pid.h>
 
 #include "features.h"
+
+#ifdef SB_HAVE_FILELOCK_H
+#include <linux/filelock.h>
+#endif
 
 #if !defined(CONFIG_TRACEPOINTS) || !defined(CONFIG_HAVE_SYSCALL_TRACEPOINTS)
 #error "sysbeauty needs a kernel with syscall tracepoints (CONFIG_FTRACE_SYSCALLS)"
@@ -54,6 +59,12 @@
 #define SB_BPF_COMMON_ATTRS	0
 #endif
 
+#ifdef SB_HAVE_FOLLOW_HUGETLB_PAGE
+#define SB_GUP_FAULTS_HUGETLB	true
+#else
+#define SB_GUP_FAULTS_HUGETLB	false
+#endif
+
 /* The pid behind a pidfd, or NULL for any other file. */
 static inline struct pid *sb_pidfd_pid(const struct file *file)
 {
@@ -83,6 +94,11 @@ static inline const struct path *sb_file_path(struct file *file)
 /* Call with the mmap lock. It faults nothing in. */
 static inline bool sb_get_present_page(struct mm_struct *mm, u64 address, struct page **page)
 {
+	struct vm_area_struct *vma = vma_lookup(mm, address);
+
+	/* Older kernels would grow a stack down to it, and ignore FOLL_NOFAULT for huge pages. */
+	if (!vma || (SB_GUP_FAULTS_HUGETLB && is_vm_hugetlb_page(vma)))
+		return false;
 #ifdef SB_HAVE_GUP_WITHOUT_VMAS
 	return get_user_pages_remote(mm, address, 1, FOLL_NOFAULT, page, NULL) == 1;
 #else
@@ -90,7 +106,7 @@ static inline bool sb_get_present_page(struct mm_struct *mm, u64 address, struct
 #endif
 }
 
-/* fs_struct.seq is a seqcount or a seqlock; both begin with the count. */
+/* fs_struct.seq is a seqcount or a seqlock; both begin with the count. Never wait on it. */
 static inline seqcount_t *sb_fs_seqcount(struct fs_struct *fs)
 {
 	return (seqcount_t *)&fs->seq;

@@ -7,7 +7,6 @@
 #include "event.h"
 #include "filter/filter.h"
 #include "gather.h"
-#include "ring.h"
 #include "task.h"
 #include "types/signal.h"
 
@@ -25,16 +24,11 @@ static void submit(const struct task_struct *whose, unsigned int id, u64 value,
 {
 	struct sb_call call = { .start = ktime_get_ns(), .args = { value }, .state = SB_DONE };
 	struct sb_capture cap = SB_BEGIN_CAPTURE(&call, 0, SB_FACTS_MAX);
-	struct sb_task *task = sb_task_find(current);
 
 	sb_identify_caller(&call, whose, id);
 	if (info)
 		sb_capture_delivered(&cap, info);
-	if (task)
-		task->last_end = sb_ring_write(&call, cap.buffer, cap.view.size,
-					       max(call.start, task->last_end + 1));
-	else
-		sb_ring_write(&call, cap.buffer, cap.view.size, call.start);
+	sb_write_in_order(sb_task_find(current), &call, cap.buffer, cap.view.size, call.start);
 }
 
 static const kernel_siginfo_t *find_queued(const struct sigpending *pending, int sig)

@@ -5,7 +5,7 @@
 #include <linux/hash.h>
 #include <linux/rculist.h>
 
-#include "record.h"
+#include "ring.h"
 
 #define SB_TASK_BITS	15
 #define SB_TASK_SIZE	SZ_2K
@@ -79,6 +79,16 @@ static inline void sb_task_close(struct sb_task *task)
 	smp_wmb();
 	if (unlikely(task->facts != task->own_facts))
 		sb_task_unspill(task);
+}
+
+/* A thread's records get rising times even where the clock is coarse. @task may be NULL. */
+static __always_inline void sb_write_in_order(struct sb_task *task, const struct sb_call *call,
+					      const void *facts, u32 size, u64 end)
+{
+	if (task)
+		task->last_end = sb_ring_write(call, facts, size, max(end, task->last_end + 1));
+	else
+		sb_ring_write(call, facts, size, end);
 }
 
 int sb_tasks_init(void);

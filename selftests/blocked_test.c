@@ -176,6 +176,25 @@ static void tie_knot(int count, pid_t *tids, bool timed)
 	}
 }
 
+TEST(any_read_size_gives_the_same_lines_and_so_does_a_rewind)
+{
+	char *whole, *at;
+	int fd;
+
+	start();
+	for (int i = 0; i < 100; i++)
+		start_waiter("waiter", wait_for_zero, calloc(1, sizeof(int)));
+	EXPECT_EQ(100, count_matches(parse_lines(read_file(FILES "blocked")), 0, "futex(@@"));
+	fd = MUST(open(FILES "blocked", O_RDONLY));
+	for (int size = 7; size < 10000; size *= 11) {
+		whole = calloc(1, 1 << 16);
+		MUST(lseek(fd, 0, SEEK_SET));
+		for (at = whole; MUST(read(fd, at, size)); at += strlen(at))
+			;
+		EXPECT_EQ(100, count_matches(parse_lines(whole), 0, "futex(@@"));
+	}
+}
+
 TEST(a_cycle_of_one)
 {
 	pid_t t[1];

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* execve(), whose arguments are gone by the time it returns. */
+#include <elf.h>
 #include <pthread.h>
 #include <sys/stat.h>
 
@@ -52,6 +53,45 @@ TEST(path_and_argv)
 	EXPECT_CALL(child, "execve(filename: NULL, argv: 0x1000, envp: NULL) = %s",
 		    failure(EFAULT));
 }
+
+TEST(argv_keeps_to_its_limit_when_it_is_read_again)
+{
+	char *argv[4] = { hidden("first"), text("%4096d", 2), text("third") };
+	char *path = make_script();
+	pid_t child;
+
+	trace_self("execve");
+	/* With nothing in it, the kernel refuses it only after it has read the arguments. */
+	MUST(truncate(path, 0));
+	child = run(path, argv);
+	EXPECT_CALL(child, "execve(@@, argv: [\"first\", \"%s\", ...], envp: NULL) = %s",
+		    argv[1], failure(ENOEXEC));
+}
+
+#ifdef __aarch64__
+TEST(a_32_bit_program_ends_the_call)
+{
+	struct {
+		Elf32_Ehdr header;
+		Elf32_Phdr segment;
+		__u32 code[2];
+	} file = {
+		{ { ELFMAG0, 'E', 'L', 'F', ELFCLASS32, ELFDATA2LSB, EV_CURRENT }, ET_EXEC, EM_ARM,
+		  EV_CURRENT, 0x10000 + sizeof(file) - sizeof(file.code), sizeof(file.header), 0,
+		  EF_ARM_EABI_VER5, sizeof(file.header), sizeof(file.segment), 1 },
+		{ PT_LOAD, 0, 0x10000, 0, sizeof(file), sizeof(file), PF_R | PF_X, 0x10000 },
+		{ 0xe3a07001, 0xef000000 },	/* mov r7, #1; svc 0: exit */
+	};
+	char *path = make_script();
+	int fd = MUST(open(path, O_WRONLY));
+
+	MUST(write(fd, &file, sizeof(file)));
+	close(fd);
+	trace_self("execve");
+	run(path, (char *[]){ path, NULL });
+	EXPECT_CALL(0, "execve(@@) = 0");
+}
+#endif
 
 TEST(the_caller_keeps_its_old_name)
 {

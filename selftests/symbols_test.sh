@@ -226,6 +226,29 @@ test_another_mount_namespace_and_nothing_keeps_it_mounted()
 	has out "newfd: 102.* < serve\+$HEX \(app\)\]"
 }
 
+test_a_reader_that_waits_keeps_no_file_open()
+{
+	! is_preempt_rt || skip "on PREEMPT_RT only programs on the root mount have symbols"
+	mkdir private
+	mount -t tmpfs none private
+	cp "$BUILT/app" private
+	watch symbols=no_such_function
+	cat $FILES/trace_pipe >out &
+	private/app
+	eventually grep -qx 'filtered: 3' $FILES/stats
+	same 0 "$(stat_of unresolved)"
+	umount private
+}
+
+test_globs_go_through_a_bounded_length_of_names()
+{
+	watch
+	keeps main 102 "$BUILT/app" deep
+	same 0 "$(stat_of unresolved)"
+	keeps 'mai[n]' '' "$BUILT/app" deep
+	same 1 "$(stat_of unresolved)"
+}
+
 test_damaged_files_give_plain_addresses()
 {
 	local size sections damage

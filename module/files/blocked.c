@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* blocked: every thread that is asleep in a call, then the deadlocks among them. */
+/*
+ * blocked: every thread that is asleep in a call, then the deadlocks among them. Programs
+ * choose how long that is, so it is made a piece at a time: a line, or a link of a cycle.
+ */
 #include <linux/module.h>
-#include <linux/pid_namespace.h>
 #include <linux/sched/signal.h>
 
 #include "files.h"
@@ -11,78 +13,103 @@
 #include "memory.h"
 #include "reports/deadlock.h"
 #include "reports/inspect.h"
+#include "types/remote.h"
 #include "types/symbol.h"
 
 struct survey {
-	struct seq_file *m;
-	struct sb_reader *reader;
-	struct xarray waiters;
+	struct sb_reader reader;	/* its text is the piece at @index */
 	struct sb_record *record;
+	loff_t index;			/* the first piece is empty */
+	bool at_end;
+
+	struct xarray threads;		/* the start times of those still to see, by tid */
+	struct xarray waiters;
+	unsigned long searched;		/* for cycles, up to this tid */
+	const struct sb_waiter *first;	/* of the cycle being printed */
+	const struct sb_waiter *link;	/* the next in it */
 };
 
-/* A reference to the next thread from @tid on that the filters pass; @tid moves past it. */
-static struct task_struct *next_thread_from(int *tid)
+/* Tells a thread from a later one with its tid. */
+static void *birth_of(const struct task_struct *task)
 {
-	struct task_struct *task = NULL;
+	return xa_mk_value(task->start_time & LONG_MAX);
+}
+
+/* The birth of the next thread after @tid that the filters pass, which @tid then names. */
+static void *next_wanted(int *tid)
+{
+	struct task_struct *task;
+	void *birth = NULL;
 	struct pid *pid;
 
 	do {
 		cond_resched();
 		rcu_read_lock();
-		pid = find_ge_pid(*tid, &init_pid_ns);
-		if (pid) {
-			*tid = pid_nr(pid) + 1;
-			task = pid_task(pid, PIDTYPE_PID);
-		}
+		pid = find_ge_pid(*tid + 1, &init_pid_ns);
+		*tid = pid_nr(pid);
+		task = pid_task(pid, PIDTYPE_PID);
 		preempt_disable();
-		task = task && sb_filter_process(task) && sb_filter_other_task(task) ?
-		       get_task_struct(task) : NULL;
+		if (task && sb_filter_process(task) && sb_filter_other_task(task))
+			birth = birth_of(task);
 		preempt_enable();
 		rcu_read_unlock();
-	} while (pid && !task);
-	return task;
+	} while (pid && !birth);
+	return birth;
 }
 
-/* Call after printing the record, whose view the printer still has. */
+/* Under the parameter lock, since catching up empties the filters for a moment. */
+static int list_threads(struct survey *survey)
+{
+	int tid = 0, err = 0;
+	void *birth;
+
+	kernel_param_lock(THIS_MODULE);
+	sb_hooks_catch_up();
+	while (!err && (birth = next_wanted(&tid)))
+		err = xa_err(xa_store(&survey->threads, tid, birth, GFP_KERNEL | __GFP_NOWARN));
+	kernel_param_unlock(THIS_MODULE);
+	return err;
+}
+
+/* Call after printing the record. Its lock's name is written behind the line, and taken back. */
 static int note_waiter(struct survey *survey, unsigned long switches)
 {
-	struct sb_reader *reader = survey->reader;
-	struct sb_printer *p = &reader->printer;
+	struct sb_printer *p = &survey->reader.printer;
 	u64 address = survey->record->call.args[0];
 	const struct sb_fact *place = sb_fact_in(&p->view, SB_NOTES, SB_FACT_SYMBOL, address);
-	size_t len;
+	char *name = p->out.pos, *end;
 
+	p->out.end = survey->reader.text + survey->reader.capacity;
 	if (place)
 		sb_put_place(&p->out, place);
 	else
 		sb_put_hex(&p->out, address);
-	len = sb_reader_len(reader);
-	sb_reader_restart(reader);
-	return sb_waiters_add(&survey->waiters, survey->record, switches, reader->text, len);
+	end = p->out.pos;
+	p->out.pos = name;
+	return sb_waiters_add(&survey->waiters, survey->record, switches, name, end - name);
 }
 
-static int print_sleepers(struct survey *survey)
+/* Prints nothing for a thread that is not asleep in a call. */
+static int print_thread(struct survey *survey, pid_t tid, const void *birth)
 {
-	struct task_struct *task;
+	struct task_struct *task = sb_get_task(tid);
+	struct sb_printer *p = &survey->reader.printer;
 	unsigned long switches;
-	int tid = 1, err = 0;
+	bool asleep;
+	int err;
 
-	while (!err && !seq_has_overflowed(survey->m) && (task = next_thread_from(&tid))) {
-		bool asleep = sb_inspect_sleeper(task, survey->record, &switches);
-
-		put_task_struct(task);
-		if (fatal_signal_pending(current))
-			return -EINTR;
-		if (!asleep)
-			continue;
-		err = sb_finish(survey->record);
-		if (err < 0)
-			break;
-		sb_print_record(&survey->reader->printer, survey->record);
-		sb_reader_flush(survey->reader, survey->m);
-		err = note_waiter(survey, switches);
-	}
-	return err;
+	if (!task)
+		return 0;
+	asleep = birth_of(task) == birth && sb_inspect_sleeper(task, survey->record, &switches);
+	put_task_struct(task);
+	if (!asleep)
+		return 0;
+	err = sb_finish(survey->record);
+	if (err < 0)
+		return err;
+	p->out.end = p->out.pos + SB_LINE_MAX;
+	sb_print_record(p, survey->record);
+	return note_waiter(survey, switches);
 }
 
 static void print_link(struct sb_printer *p, const struct sb_waiter *waiter)
@@ -105,56 +132,156 @@ static void print_link(struct sb_printer *p, const struct sb_waiter *waiter)
 	sb_putc(&p->out, '}');
 }
 
-static void print_deadlock(struct survey *survey, const struct sb_waiter *first)
+static void open_cycle(struct survey *survey)
 {
-	struct sb_printer *p = &survey->reader->printer;
-	const struct sb_waiter *waiter = first;
+	struct sb_printer *p = &survey->reader.printer;
+	const struct sb_waiter *waiter = survey->first;
 	bool is_guess = false;
 
 	do {
 		is_guess |= waiter->is_guess;
 		waiter = xa_load(&survey->waiters, waiter->owner);
-	} while (waiter != first);
+	} while (waiter != survey->first);
 
 	if (p->options.json)
 		sb_printf(&p->out, "{\"type\":\"deadlock\",\"likely\":%s,\"cycle\":[",
 			  is_guess ? "true" : "false");
 	else
 		sb_puts(&p->out, is_guess ? "DEADLOCK (likely): " : "DEADLOCK: ");
-	do {
-		if (p->options.json && waiter != first)
-			sb_putc(&p->out, ',');
-		print_link(p, waiter);
-		sb_reader_flush(survey->reader, survey->m);
-		waiter = xa_load(&survey->waiters, waiter->owner);
-	} while (waiter != first);
+	survey->link = survey->first;
+}
+
+static void go_round_cycle(struct survey *survey)
+{
+	struct sb_printer *p = &survey->reader.printer;
+
+	if (p->options.json && survey->link != survey->first)
+		sb_putc(&p->out, ',');
+	print_link(p, survey->link);
+	survey->link = xa_load(&survey->waiters, survey->link->owner);
+	if (survey->link != survey->first)
+		return;
 	if (p->options.json)
 		sb_puts(&p->out, "]}");
 	else
-		sb_put_thread(&p->out, first->thread.comm, first->thread.tid);
+		sb_put_thread(&p->out, survey->first->thread.comm, survey->first->thread.tid);
 	sb_putc(&p->out, '\n');
-	sb_reader_flush(survey->reader, survey->m);
+	survey->link = NULL;
 }
 
-int sb_show_blocked(struct seq_file *m, struct sb_reader *reader)
+/* After an error, the same piece is tried again. */
+static int make_piece(struct survey *survey)
 {
-	struct survey survey = { m, reader, .record = sb_alloc(SB_READER_RECORD_MAX) };
-	const struct sb_waiter *first;
-	unsigned long from = 0;
-	int err;
+	unsigned long tid = 0;
+	const void *birth = xa_find(&survey->threads, &tid, ULONG_MAX, XA_PRESENT);
+	int err = 0;
 
-	if (!survey.record)
-		return -ENOMEM;
-	kernel_param_lock(THIS_MODULE);
-	sb_hooks_catch_up();
-	kernel_param_unlock(THIS_MODULE);
-
-	xa_init(&survey.waiters);
-	err = print_sleepers(&survey);
-	while (!err && !seq_has_overflowed(m) &&
-	       (first = sb_next_deadlock(&survey.waiters, &from, survey.record)))
-		print_deadlock(&survey, first);
-	sb_free_all(&survey.waiters);
-	sb_free(survey.record);
+	sb_reader_restart(&survey->reader);
+	if (birth) {
+		err = print_thread(survey, tid, birth);
+		if (!err)
+			xa_erase(&survey->threads, tid);
+	} else if (survey->link) {
+		go_round_cycle(survey);
+	} else {
+		survey->first = sb_next_deadlock(&survey->waiters, &survey->searched,
+						 survey->record);
+		survey->at_end = !survey->first;
+		if (survey->first)
+			open_cycle(survey);
+	}
 	return err;
 }
+
+static void forget(struct survey *survey)
+{
+	xa_destroy(&survey->threads);
+	sb_free_all(&survey->waiters);
+	survey->index = 0;
+	survey->searched = 0;
+	survey->link = NULL;
+	survey->at_end = false;
+}
+
+static void *blocked_start(struct seq_file *m, loff_t *pos)
+{
+	struct survey *survey = m->private;
+	int err = 0;
+
+	if (!*pos || *pos < survey->index) {
+		forget(survey);
+		sb_reader_restart(&survey->reader);
+		err = list_threads(survey);
+	}
+	while (!err && survey->index < *pos && !survey->at_end) {
+		err = fatal_signal_pending(current) ? -EINTR : make_piece(survey);
+		survey->index += !err;
+		cond_resched();
+	}
+	if (err)
+		return ERR_PTR(err);
+	return survey->at_end ? NULL : survey;
+}
+
+static void *blocked_next(struct seq_file *m, void *v, loff_t *pos)
+{
+	++*pos;
+	return blocked_start(m, pos);
+}
+
+static void blocked_stop(struct seq_file *m, void *v)
+{
+}
+
+static int blocked_show(struct seq_file *m, void *v)
+{
+	const struct survey *survey = v;
+
+	seq_write(m, survey->reader.text, sb_reader_len(&survey->reader));
+	return 0;
+}
+
+static const struct seq_operations blocked_ops = {
+	.start = blocked_start,
+	.next = blocked_next,
+	.stop = blocked_stop,
+	.show = blocked_show,
+};
+
+static int blocked_release(struct inode *inode, struct file *file)
+{
+	struct survey *survey = ((struct seq_file *)file->private_data)->private;
+
+	forget(survey);
+	sb_free(survey->record);
+	sb_reader_close(&survey->reader);
+	return seq_release_private(inode, file);
+}
+
+static int blocked_open(struct inode *inode, struct file *file)
+{
+	struct survey *survey;
+	int err;
+
+	if (file->f_mode & FMODE_WRITE)
+		return -EACCES;
+	survey = __seq_open_private(file, &blocked_ops, sizeof(*survey));
+	if (!survey)
+		return -ENOMEM;
+	xa_init(&survey->threads);
+	xa_init(&survey->waiters);
+	survey->record = sb_alloc(SB_READER_RECORD_MAX);
+	/* With room for a lock's name behind the longest line. */
+	err = survey->record ? sb_reader_open(&survey->reader, SB_LINE_MAX + SZ_4K, false) : -ENOMEM;
+	if (err)
+		blocked_release(inode, file);
+	return err;
+}
+
+const struct file_operations sb_blocked_fops = {
+	.owner = THIS_MODULE,
+	.open = blocked_open,
+	.read = seq_read,
+	.llseek = seq_lseek,
+	.release = blocked_release,
+};

@@ -115,8 +115,9 @@ static const struct file_operations report_fops = {
 
 void sb_clear(void)
 {
-	sb_buffer_clear();
+	/* This one takes a grace period, so the others come just after it. */
 	sb_summary_clear();
+	sb_buffer_clear();
 	sb_locks_clear();
 	atomic64_set(&sb_untracked, 0);
 	atomic64_set(&sb_unresolved, 0);
@@ -131,7 +132,7 @@ int sb_files_init(void)
 		{ "stats", &report_fops, sb_show_stats },
 		{ "summary", &report_fops, sb_show_summary },
 		{ "locks", &report_fops, sb_show_locks },
-		{ "blocked", &report_fops, sb_show_blocked },
+		{ "blocked", &sb_blocked_fops },
 	};
 	struct dentry *made;
 	unsigned int i;

@@ -38,13 +38,12 @@ static inline void sb_reader_flush(struct sb_reader *reader, struct seq_file *m)
 	sb_reader_restart(reader);
 }
 
-extern const struct file_operations sb_trace_fops, sb_pipe_fops;
+extern const struct file_operations sb_trace_fops, sb_pipe_fops, sb_blocked_fops;
 
 /* Each writes a whole file, and runs again with more room if @m overflows. */
 int sb_show_stats(struct seq_file *m, struct sb_reader *reader);
 int sb_show_summary(struct seq_file *m, struct sb_reader *reader);
 int sb_show_locks(struct seq_file *m, struct sb_reader *reader);
-int sb_show_blocked(struct seq_file *m, struct sb_reader *reader);
 
 int sb_files_allowed(void);
 int sb_files_init(void);

@@ -20,7 +20,9 @@ static int finish(struct sb_record *record, bool *unresolved)
 
 	if (outcome < 0)
 		return outcome;
-	if (sb_syscalls[record->call.id].flags & SB_PERF && sb_failed(&record->call))
+	/* The files that this opens close only when the reader returns with a line. */
+	if (outcome == SB_KEEP && !(record->call.flags & SB_CALL_NO_LINE) &&
+	    sb_syscalls[record->call.id].flags & SB_PERF && sb_failed(&record->call))
 		sb_finish_perf_failure(&cap);
 	record->size = sizeof(*record) + cap.view.size;
 	return outcome == SB_KEEP;

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* trace: a header, the rings as of the open, then the calls that were still running. */
 #include <linux/module.h>
-#include <linux/pid_namespace.h>
 #include <linux/seq_file.h>
 #include <linux/ktime.h>
 #include <linux/xarray.h>
@@ -14,6 +13,7 @@
 #include "param.h"
 #include "reports/inspect.h"
 #include "task.h"
+#include "types/remote.h"
 
 struct trace {
 	struct sb_reader reader;
@@ -21,7 +21,6 @@ struct trace {
 	struct sb_merge *merge;
 	struct sb_counts counts;
 	struct xarray running;	/* records, by tid */
-	u64 scanned_at;
 	char *header;
 
 	loff_t index;		/* of @item; the header is 0 */
@@ -41,7 +40,7 @@ static bool passes_now(const struct sb_record *record)
 
 	rcu_read_lock();
 	preempt_disable();
-	task = pid_task(find_pid_ns(call->tid, &init_pid_ns), PIDTYPE_PID);
+	task = sb_find_task(call->tid);
 	passes = task && task != current && READ_ONCE(sb_gate[call->id]) & SB_GATE_ENTRY &&
 		 sb_filter_process(task) && sb_filter_other_task(task) &&
 		 sb_filter_outcome(call, record->facts, record->size - sizeof(*record),
@@ -72,11 +71,8 @@ static int keep_running(struct sb_record *record, bool declined, void *arg)
 /* Running calls are copied before the rings, so that one which ends in between is in both. */
 static void drop_if_finished(struct trace *trace, const struct sb_record *record)
 {
-	const struct sb_record *running;
+	const struct sb_record *running = xa_load(&trace->running, record->call.tid);
 
-	if (record->end < trace->scanned_at)
-		return;
-	running = xa_load(&trace->running, record->call.tid);
 	if (running && record->call.start >= running->call.start)
 		sb_free(xa_erase(&trace->running, record->call.tid));
 }
@@ -105,7 +101,6 @@ static int take_snapshot(struct trace *trace)
 	trace->inspected = sb_alloc(SB_READER_RECORD_MAX);
 	if (!trace->inspected)
 		return -ENOMEM;
-	trace->scanned_at = ktime_get_ns();
 	err = sb_visit_open_calls(keep_running, trace->inspected, trace);
 	if (err)
 		return err;

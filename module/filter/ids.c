@@ -3,11 +3,11 @@
  * Sets of processes or threads. A number's bit is decided anew whenever a task
  * is born with it: that follows descendants, and forgets a reused number.
  */
-#include <linux/pid_namespace.h>
 #include <linux/sched/signal.h>
 
 #include "ids.h"
 #include "memory.h"
+#include "types/remote.h"
 
 #define BITMAP_BYTES	BITS_TO_BYTES(PID_MAX_LIMIT)
 
@@ -105,7 +105,7 @@ struct pid *sb_ids_look_up(int nr, enum pid_type type)
 	struct pid *pid = NULL;
 
 	rcu_read_lock();
-	task = pid_task(find_pid_ns(nr, &init_pid_ns), PIDTYPE_PID);
+	task = sb_find_task(nr);
 	if (task)
 		pid = get_task_pid(task, type);
 	rcu_read_unlock();

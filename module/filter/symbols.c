@@ -33,6 +33,7 @@ const struct sb_symbols *sb_symbols_find(u32 wanted)
 
 static void publish(struct sb_list *list)
 {
+	const struct sb_entry *entry;
 	struct sb_symbols *symbols;
 
 	serial = serial + 1 ?: 1;
@@ -45,6 +46,9 @@ static void publish(struct sb_list *list)
 	list->more_users++;
 	symbols->list = list;
 	symbols->range = addr_range;
+	symbols->has_globs = false;
+	sb_for_each_entry(entry, list)
+		symbols->has_globs |= entry->is_glob;
 	/* Whole before sb_symbols_find() can return it. */
 	smp_store_release(&symbols->serial, serial);
 	rcu_assign_pointer(sb_filter.symbols, symbols);
@@ -150,12 +154,16 @@ static bool matches(const struct wanted *wanted, u32 range, const struct sb_plac
 	       covers(wanted, range, place->file_address, into_symbol);
 }
 
-/* Once for each alias of the symbol that holds the place, or once if none does. */
-void sb_symbols_judge(const struct sb_symbols *symbols, const struct sb_place *place,
-		      struct sb_verdict *verdict)
+/*
+ * Once for each alias of the symbol that holds the place, or once if none does.
+ * Returns how many bytes of names the globs were tried on.
+ */
+size_t sb_symbols_judge(const struct sb_symbols *symbols, const struct sb_place *place,
+			struct sb_verdict *verdict)
 {
 	const struct wanted *wanted = symbols->list->rule;
 	const struct sb_symbol *symbol = NULL;
+	size_t globbed = 0;
 	bool first = true;
 	unsigned int i;
 
@@ -166,6 +174,9 @@ void sb_symbols_judge(const struct sb_symbols *symbols, const struct sb_place *p
 		for (i = 0; i < symbols->list->count && (symbol || first); i++)
 			if (matches(&wanted[i], symbols->range, place, symbol))
 				sb_verdict_add(verdict, &wanted[i].name);
+		if (symbol && symbols->has_globs)
+			globbed += strnlen(place->file->image.names + symbol->name, NAME_LIMIT);
 		first = false;
 	} while (symbol);
+	return globbed;
 }

@@ -53,8 +53,11 @@ static void mark_exits(unsigned long *exits, unsigned int id)
 	__set_bit(id, exits);
 	for (abi = 0; abi < 2 && sb_syscalls[id].flags & (SB_EXECS | SB_SIGRETURNS); abi++) {
 		__set_bit(sb_syscall_id(-1, abi), exits);
-		if (sb_syscalls[id].flags & SB_EXECS)
-			__set_bit(sb_syscall_named("execve", abi), exits);
+		if (!(sb_syscalls[id].flags & SB_EXECS))
+			continue;
+		/* x86 gives it execve's number in the new ABI, and arm64 keeps the old number. */
+		__set_bit(sb_syscall_named("execve", abi), exits);
+		__set_bit(sb_syscall_id(id % SB_IDS_PER_ABI, abi), exits);
 	}
 }
 

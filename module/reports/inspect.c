@@ -73,7 +73,8 @@ static bool capture(struct task_struct *task, struct pt_regs *regs, struct sb_re
 	if (arguments || !(syscall->flags & SB_PLACES_AT_ENTRY))
 		kept = sb_capture_places(&cap, &record->call, regs,
 					 sb_futex_role_of(&cap.view) >= SB_FUTEX_WAITS, filter);
-	mmput(cap.remote_mm);
+	/* Tearing it down, should it have exited, can wait on a dead file system. */
+	mmput_async(cap.remote_mm);
 	record->size = sizeof(*record) + cap.view.size;
 	return kept;
 }

@@ -1,16 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Parsed files, by identity. Readers fill the cache; probes only search it. No file stays open. */
+/* Parsed files, by identity. Loaders fill the cache; probes only search it. No file stays open. */
 #include <linux/file.h>
 #include <linux/fs.h>
 #include <linux/hashtable.h>
 #include <linux/mm.h>
-#include <linux/sched/signal.h>
 
 #include "cache.h"
 
 #define MEMORY_SHARE	512
 #define LIMIT_MIN	(6 * SZ_1M)
 #define LIMIT_MAX	SZ_256M
+/* Each eviction looks at them all. */
+#define FILES_MAX	4096
 
 static DEFINE_HASHTABLE(cache, 9);
 static DEFINE_MUTEX(cache_lock);	/* for changes; never held across I/O */
@@ -48,11 +49,6 @@ const struct sb_cached *sb_cache_find(const struct sb_file_id *file)
 	return NULL;
 }
 
-static size_t size_of(const struct sb_cached *cached)
-{
-	return sizeof(*cached) + cached->image.bytes;
-}
-
 static void free_cached(struct sb_cached *cached)
 {
 	sb_image_release(&cached->image);
@@ -80,7 +76,7 @@ static void shrink_to(size_t limit)
 		for (count = 0; count < ARRAY_SIZE(evicted) && cache_bytes > limit; count++) {
 			evicted[count] = least_recently_used();
 			hash_del_rcu(&evicted[count]->node);
-			WRITE_ONCE(cache_bytes, cache_bytes - size_of(evicted[count]));
+			WRITE_ONCE(cache_bytes, cache_bytes - evicted[count]->bytes);
 			cond_resched();
 		}
 		synchronize_rcu();
@@ -92,14 +88,15 @@ static void shrink_to(size_t limit)
 /* Takes @cached over. */
 static void insert(struct sb_cached *cached)
 {
+	cached->bytes = max(sizeof(*cached) + cached->image.bytes, sb_cache_limit() / FILES_MAX);
 	mutex_lock(&cache_lock);
 	if (sb_cache_find(&cached->file)) {
 		free_cached(cached);
 	} else {
-		shrink_to(sb_cache_limit() - size_of(cached));
+		shrink_to(sb_cache_limit() - cached->bytes);
 		cached->used = jiffies / HZ;
 		hash_add_rcu(cache, &cached->node, cached->file.inode ^ cached->file.ctime);
-		WRITE_ONCE(cache_bytes, cache_bytes + size_of(cached));
+		WRITE_ONCE(cache_bytes, cache_bytes + cached->bytes);
 	}
 	mutex_unlock(&cache_lock);
 }
@@ -112,8 +109,6 @@ static int read_file(const struct sb_source *source, void *to, u64 offset, size_
 	while (len) {
 		ssize_t got = kernel_read(file, to, min_t(size_t, len, SZ_1M), &pos);
 
-		if (signal_pending(current))
-			return -EINTR;
 		if (got <= 0)
 			return -EIO;
 		to += got;
@@ -138,7 +133,7 @@ static int parse(struct sb_cached *cached, struct file *file)
 }
 
 /* A file that refuses to be read is kept too, as an empty image, so that nobody tries again. */
-int sb_cache_load(const struct sb_mapping *mapping)
+int sb_cache_load(const struct sb_mapping *mapping, pid_t reader)
 {
 	struct sb_cached *cached;
 	struct file *file;
@@ -148,12 +143,12 @@ int sb_cache_load(const struct sb_mapping *mapping)
 	if (!cached)
 		return -ENOMEM;
 	cached->file = mapping->file;
-	file = sb_open_mapped_file(mapping);
+	file = sb_open_mapped_file(mapping, reader);
 	err = PTR_ERR_OR_ZERO(file);
 	if (!err) {
 		snprintf(cached->name, sizeof(cached->name), "%pD", file);
 		err = parse(cached, file);
-		fput(file);
+		__fput_sync(file);
 	}
 	if (err && err != -EIO) {
 		free_cached(cached);

@@ -9,6 +9,7 @@ struct sb_cached {
 	struct hlist_node node;
 	struct sb_file_id file;
 	unsigned long used;	/* in seconds */
+	size_t bytes;		/* that it counts for */
 	struct sb_image image;
 	char name[NAME_MAX + 1];
 };
@@ -16,12 +17,15 @@ struct sb_cached {
 /* Call with preemption off, and use the result only until it is on again. */
 const struct sb_cached *sb_cache_find(const struct sb_file_id *file);
 
-/* In a reader. @mapping has its path. */
-int sb_cache_load(const struct sb_mapping *mapping);
 size_t sb_cache_bytes(void);
 size_t sb_cache_limit(void);
 void sb_cache_exit(void);
 
-struct file *sb_open_mapped_file(const struct sb_mapping *mapping);
+/* loader.c: in a reader, bring a file into the cache. @mapping has its path. */
+int sb_load_file(const struct sb_mapping *mapping);
+
+/* In a loader, which may wait for ever. */
+int sb_cache_load(const struct sb_mapping *mapping, pid_t reader);
+struct file *sb_open_mapped_file(const struct sb_mapping *mapping, pid_t reader);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Finding a mapped file again, in a reader. Whatever a path leads to now must be that file. */
+/* Finding a mapped file again, in a loader. Whatever a path leads to now must be that file. */
 #include <linux/cred.h>
 #include <linux/file.h>
 #include <linux/fs_struct.h>
@@ -9,21 +9,35 @@
 #include "compat.h"
 #include "types/remote.h"
 
-/* -ENOENT if it is another file, -EIO if it is the one and will not open. */
+/* Opening the file would break a write lease, and send its holder SIGIO. */
+static bool is_leased(const struct inode *inode)
+{
+	const struct file_lock_context *locks = locks_inode_context(inode);
+
+	return locks && !list_empty_careful(&locks->flc_lease);
+}
+
+/* -ENOENT if it is another file, -EIO if it is the one and will not open, -EBUSY if not now. */
 static struct file *open_if_same(const struct path *path, const struct sb_mapping *mapping)
 {
+	const struct inode *real;
 	struct sb_file_id found;
 	struct file *file;
 
-	if (!d_is_reg(path->dentry))
+	/* The size first, since overlayfs warns if asked for a real inode that it has lost. */
+	if (!d_is_reg(path->dentry) || i_size_read(d_inode(path->dentry)) != mapping->file.size)
 		return ERR_PTR(-ENOENT);
-	sb_identify(d_real_inode(path->dentry), &found);
+	real = d_real_inode(path->dentry);
+	sb_identify(real, &found);
 	if (memcmp(&found, &mapping->file, sizeof(found)))
 		return ERR_PTR(-ENOENT);
+	/* dentry_open() does not ask, and this is how FUSE keeps root off a user's mount. */
+	if (path_permission(path, MAY_READ))
+		return ERR_PTR(-EIO);
+	if (is_leased(real) || is_leased(d_inode(path->dentry)))
+		return ERR_PTR(-EBUSY);
 	file = dentry_open(path, O_RDONLY | O_LARGEFILE | O_NOATIME | O_NONBLOCK, current_cred());
-	if (IS_ERR(file))
-		return ERR_PTR(signal_pending(current) ? -EINTR : -EIO);
-	return file;
+	return IS_ERR(file) ? ERR_PTR(-EIO) : file;
 }
 
 /* While the process lives, this finds even a file that has been deleted. */
@@ -44,7 +58,7 @@ static bool path_of_mapping(struct task_struct *task, const struct sb_mapping *m
 		}
 		mmap_read_unlock(mm);
 	}
-	mmput(mm);
+	mmput_async(mm);
 	return file;
 }
 
@@ -67,11 +81,11 @@ static bool path_from_root(struct task_struct *task, const struct sb_mapping *ma
 		return false;
 	*path = found->f_path;
 	path_get(path);
-	fput(found);
+	__fput_sync(found);
 	return true;
 }
 
-struct file *sb_open_mapped_file(const struct sb_mapping *mapping)
+struct file *sb_open_mapped_file(const struct sb_mapping *mapping, pid_t reader)
 {
 	/* A short-lived program has gone by now, but its parent mostly shares its root. */
 	const struct {
@@ -82,7 +96,7 @@ struct file *sb_open_mapped_file(const struct sb_mapping *mapping)
 		{ path_of_mapping, mapping->pid },
 		{ path_from_root, mapping->pid },
 		{ path_from_root, mapping->parent },
-		{ path_from_root, current->pid },
+		{ path_from_root, reader },
 	};
 	struct file *file = ERR_PTR(-ENOENT);
 	unsigned int i;

@@ -44,6 +44,7 @@ struct sb_space {
 	struct sb_mapping mapping;	/* the last one found, and its file */
 	const struct sb_cached *file;
 	struct sb_mapping *missing;	/* stopped here, for a file that is not in the cache */
+	size_t globbed;			/* bytes of names that globs were tried on */
 	bool unresolved;
 };
 
@@ -52,6 +53,7 @@ struct sb_symbols {
 	struct sb_list *list;
 	u32 range;
 	u32 serial;
+	bool has_globs;
 };
 
 enum sb_outcome { SB_KEEP, SB_LEAVE_OUT, SB_NEEDS_FILE };
@@ -73,7 +75,7 @@ const struct sb_mapping *sb_recorded_mapping(const struct sb_view *view, u64 add
 /* filter/symbols.c */
 const struct sb_symbols *sb_symbols_find(u32 serial);
 void sb_symbols_exit(void);
-void sb_symbols_judge(const struct sb_symbols *symbols, const struct sb_place *place,
-		      struct sb_verdict *verdict);
+size_t sb_symbols_judge(const struct sb_symbols *symbols, const struct sb_place *place,
+			struct sb_verdict *verdict);
 
 #endif

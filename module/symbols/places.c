@@ -12,7 +12,7 @@
 #include "filter/filter.h"
 #include "futexes.h"
 #include "place.h"
-#include "types/open_file.h"
+#include "types/path_text.h"
 #include "types/remote.h"
 
 #define STACK_SLICE_MAX		(24 * SZ_1K)
@@ -237,7 +237,7 @@ int sb_resolve_places(struct sb_capture *cap, bool *unresolved)
 		if (outcome != SB_NEEDS_FILE)
 			return outcome;
 		/* Files that do not fit in the cache together would evict each other for ever. */
-		err = loads < MAX_MAPPINGS ? sb_cache_load(space.missing) : -ENOSPC;
+		err = loads < MAX_MAPPINGS ? sb_load_file(space.missing) : -ENOSPC;
 		if (err && signal_pending(current))
 			return -ERESTARTSYS;
 		space.missing->gave_up = err;

@@ -8,6 +8,8 @@
 #include "place.h"
 
 #define SYMBOL_NAME_MAX		512
+/* The program chooses its names, and preemption is off while globs go through them. */
+#define GLOBBED_MAX		SZ_64K
 
 /* The vDSO is in no file, and it is where 32-bit x86 makes every call. */
 static const struct sb_rule vdso32_rule = {
@@ -148,6 +150,15 @@ static void add_place(struct sb_capture *cap, enum sb_fact_kind kind, u64 key,
 	}
 }
 
+static void judge(struct sb_space *space, const struct sb_symbols *symbols,
+		  const struct sb_place *place, struct sb_verdict *verdict)
+{
+	if (space->globbed < GLOBBED_MAX)
+		space->globbed += sb_symbols_judge(symbols, place, verdict);
+	else
+		space->unresolved = true;
+}
+
 static void walk_futexes(struct sb_capture *cap, struct sb_space *space, bool name,
 			 const struct sb_symbols *symbols, struct sb_verdict *verdict)
 {
@@ -158,7 +169,7 @@ static void walk_futexes(struct sb_capture *cap, struct sb_space *space, bool na
 	for (i = 0; !space->missing && sb_futex_address_at(&cap->view, i, &address); i++) {
 		locate(space, untagged_addr(address), false, &place);
 		if (symbols)
-			sb_symbols_judge(symbols, &place, verdict);
+			judge(space, symbols, &place, verdict);
 		if (name)
 			add_place(cap, SB_FACT_SYMBOL, address, &place);
 	}
@@ -180,7 +191,7 @@ static void walk_callers(struct sb_capture *cap, struct sb_space *space,
 			return;
 		}
 		if (symbols)
-			sb_symbols_judge(symbols, &place, verdict);
+			judge(space, symbols, &place, verdict);
 		if (i < request->frames)
 			add_place(cap, SB_FACT_FRAME, i, &place);
 	}

@@ -54,14 +54,16 @@ bool sb_peek(struct sb_capture *cap, void *to, u64 address, size_t len)
 	return false;
 }
 
-struct sb_fact *sb_capture_memory(struct sb_capture *cap, u64 address, size_t len)
+/* Up to @most of @len bytes, as memory fact @key. */
+struct sb_fact *sb_capture_part(struct sb_capture *cap, u64 key, u64 address, u64 len, size_t most)
 {
-	struct sb_fact *fact = sb_fact_begin(cap, SB_FACT_MEMORY, address, len);
+	struct sb_fact *fact = sb_fact_begin(cap, SB_FACT_MEMORY, key, min_t(u64, len, most));
 
 	if (!fact)
-		return from_entry(cap, SB_FACT_MEMORY, address);
-	if (!sb_peek(cap, fact->data, address, len))
+		return from_entry(cap, SB_FACT_MEMORY, key);
+	if (!sb_peek(cap, fact->data, address, fact->len))
 		return NULL;
+	fact->cut = len > most;
 	sb_fact_commit(cap, fact);
 	return fact;
 }

@@ -18,6 +18,7 @@ struct sb_capture {
 	struct task_struct *remote;	/* the caller, if it is not current */
 	struct mm_struct *remote_mm;
 	u32 capacity;
+	u16 nr_paths;		/* that were looked up */
 	u8 missed;		/* slots with input that could not be read */
 	bool retrying;		/* at exit, reading that input again */
 	bool returning;		/* at exit, looking for output */
@@ -52,9 +53,14 @@ static inline void sb_fact_commit(struct sb_capture *cap, const struct sb_fact *
 /* These return NULL if the memory cannot be read or the record is full. */
 struct sb_fact *sb_capture_bytes(struct sb_capture *cap, enum sb_fact_kind kind, u64 key,
 				 const void *bytes, size_t len);
-struct sb_fact *sb_capture_memory(struct sb_capture *cap, u64 address, size_t len);
+struct sb_fact *sb_capture_part(struct sb_capture *cap, u64 key, u64 address, u64 len, size_t most);
 struct sb_fact *sb_capture_extensible(struct sb_capture *cap, u64 address, u64 len, size_t known);
 struct sb_fact *sb_capture_string_as(struct sb_capture *cap, u64 key, u64 address, size_t max);
+
+static inline struct sb_fact *sb_capture_memory(struct sb_capture *cap, u64 address, size_t len)
+{
+	return sb_capture_part(cap, address, address, len, len);
+}
 
 static inline struct sb_fact *sb_capture_string(struct sb_capture *cap, u64 address, size_t max)
 {

@@ -50,7 +50,7 @@ static void capture_argv(struct sb_capture *cap, const struct sb_type *type, u64
 			continue;
 		fact = sb_capture_string_as(cap, i, address, left);
 		if (fact)
-			left -= fact->len;
+			left -= min_t(size_t, left, fact->len);
 		else
 			sb_capture_number(cap, i, address);
 	}

@@ -8,6 +8,7 @@
 
 #include "exited.h"
 #include "memory.h"
+#include "remote.h"
 
 #define NR_SETS	4096
 #define NR_WAYS	4
@@ -63,8 +64,7 @@ static struct grave *least_needed(struct set *set)
 	int way;
 
 	for (way = NR_WAYS - 1; way >= 0; way--)
-		if (!pid_task(find_pid_ns(set->graves[way].name.host_pid, &init_pid_ns),
-			      PIDTYPE_PID))
+		if (!sb_find_task(set->graves[way].name.host_pid))
 			return &set->graves[way];
 	return &set->graves[NR_WAYS - 1];
 }

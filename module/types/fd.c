@@ -7,7 +7,12 @@
 #include "compat.h"
 #include "fd.h"
 #include "open_file.h"
+#include "path_text.h"
 #include "socket_file.h"
+
+#define CWD_TRIES	100
+/* A path that is too long costs a whole walk and hardly any room, so room is no bound. */
+#define PATHS_MAX	96
 
 static struct sb_fact *begin_file(struct sb_capture *cap, int fd, const struct inode *inode,
 				  enum sb_file_kind kind, size_t len)
@@ -23,6 +28,7 @@ static struct sb_fact *begin_file(struct sb_capture *cap, int fd, const struct i
 	return fact;
 }
 
+/* With no @path, or past the limit, it is marked as cut. */
 static void capture_path(struct sb_capture *cap, int fd, const struct path *path,
 			 const struct inode *inode)
 {
@@ -39,8 +45,8 @@ static void capture_path(struct sb_capture *cap, int fd, const struct path *path
 
 	/* d_path() fills the buffer from its end. */
 	name = ((struct sb_file *)fact->data)->name;
-	found = sb_path_text(path, name, room);
-	fact->cut = IS_ERR(found);
+	found = path && cap->nr_paths++ < PATHS_MAX ? sb_path_text(path, name, room) : NULL;
+	fact->cut = IS_ERR_OR_NULL(found);
 	fact->len = sizeof(struct sb_file);
 	if (!fact->cut) {
 		size_t len = strlen(found);
@@ -99,18 +105,23 @@ static void capture_fd(struct sb_capture *cap, const struct sb_type *type, u64 f
 	fput(file);
 }
 
-/* As getcwd() does it: under RCU with no reference, since dropping one can sleep. */
+/*
+ * As getcwd() does it: under RCU with no reference, since dropping one can sleep. But we
+ * never wait for a chdir(), since on PREEMPT_RT it may be one that we have preempted.
+ */
 static void capture_cwd_of(struct sb_capture *cap, struct fs_struct *fs)
 {
+	unsigned int seq, tries = CWD_TRIES;
 	struct path cwd;
-	unsigned int seq;
+	bool torn;
 
 	rcu_read_lock();
 	do {
-		seq = raw_read_seqcount_begin(sb_fs_seqcount(fs));
+		seq = raw_seqcount_begin(sb_fs_seqcount(fs));
 		cwd = fs->pwd;
-	} while (read_seqcount_retry(sb_fs_seqcount(fs), seq));
-	capture_path(cap, AT_FDCWD, &cwd, NULL);
+		torn = read_seqcount_retry(sb_fs_seqcount(fs), seq);
+	} while (torn && --tries);
+	capture_path(cap, AT_FDCWD, torn ? NULL : &cwd, NULL);
 	rcu_read_unlock();
 }
 

@@ -16,21 +16,6 @@ static const struct sb_member members[] = {
 
 const struct sb_type sb_iovec = { SB_STRUCT2(struct iovec, struct compat_iovec, members) };
 
-/* Up to @most of @len bytes, as memory fact @key. On a retry, what was read at entry stands. */
-const struct sb_fact *sb_capture_part(struct sb_capture *cap, u64 key, u64 address, u64 len,
-				      size_t most)
-{
-	struct sb_fact *fact = sb_fact_begin(cap, SB_FACT_MEMORY, key, min_t(u64, len, most));
-
-	if (!fact)
-		return cap->retrying ? sb_fact(&cap->view, SB_FACT_MEMORY, key) : NULL;
-	if (!sb_peek(cap, fact->data, address, fact->len))
-		return NULL;
-	fact->cut = len > most;
-	sb_fact_commit(cap, fact);
-	return fact;
-}
-
 void sb_capture_iovecs(struct sb_capture *cap, u64 key, u64 address, u64 count)
 {
 	size_t size = sb_sizeof(&cap->view, &sb_iovec);

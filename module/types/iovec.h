@@ -17,8 +17,6 @@ extern const struct sb_type sb_iovecs_of_pipe;
  */
 #define SB_IOVEC_KEYS		(1 + SB_ARRAY_LIMIT)
 
-const struct sb_fact *sb_capture_part(struct sb_capture *cap, u64 key, u64 address, u64 len,
-				      size_t most);
 void sb_capture_iovecs(struct sb_capture *cap, u64 key, u64 address, u64 count);
 void sb_capture_iovec_data(struct sb_capture *cap, u64 key, u64 total);
 void sb_print_iovecs(struct sb_printer *p, u64 key, u64 address);

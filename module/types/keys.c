@@ -98,14 +98,8 @@ static void capture_text(struct sb_capture *cap, const struct sb_type *type, u64
 		sb_capture_string(cap, address, min_t(u64, cap->view.call->ret, PATH_MAX));
 }
 
-static void print_text(struct sb_printer *p, const struct sb_type *type, u64 address)
-{
-	p->view.slot |= SB_OUTPUT;
-	sb_print_string(p, type, address);
-}
-
 static const struct sb_type text_out = {
-	.capture_out = capture_text, .print = print_text, SB_WORD,
+	.capture_out = capture_text, .print = sb_print_filled_string, SB_WORD,
 };
 
 static const struct sb_type payload_out = {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The caller's open files and their paths, in ways that do not sleep. */
+/* The caller's open files, in ways that do not sleep. */
 #ifndef SB_OPEN_FILE_H
 #define SB_OPEN_FILE_H
 
@@ -10,8 +10,5 @@
 /* Release it with fput() at once: held across the call, it would change what close() does. */
 struct file *sb_get_file(const struct sb_capture *cap, int fd);
 unsigned int sb_fd_table_size(const struct sb_capture *cap);
-
-/* As d_path(). Call under RCU, or with a reference. */
-char *sb_path_text(const struct path *path, char *buffer, size_t size);
 
 #endif

@@ -1,14 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/delay.h>
 #include <linux/highmem.h>
-#include <linux/pid_namespace.h>
 
 #include "compat.h"
 #include "remote.h"
 
 #define LOCK_TRIES	3
 
-/* A reference to the task that lines call @tid, or NULL. */
+/* As sb_find_task(), with a reference. */
 struct task_struct *sb_get_task(pid_t tid)
 {
 	struct task_struct *task;
@@ -44,9 +43,7 @@ size_t sb_remote_read(struct mm_struct *mm, void *to, u64 address, size_t len)
 		size_t part = min_t(size_t, len - done, PAGE_SIZE - offset);
 		struct page *page;
 
-		/* Below a stack, older kernels would grow it. */
-		if (!vma_lookup(mm, address + done) ||
-		    !sb_get_present_page(mm, address + done, &page))
+		if (!sb_get_present_page(mm, address + done, &page))
 			break;
 		memcpy_from_page(to + done, page, offset, part);
 		put_page(page);

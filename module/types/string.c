@@ -36,7 +36,7 @@ static void capture_filled(struct sb_capture *cap, const struct sb_type *type, u
 		sb_capture_text(cap, type, address);
 }
 
-static void print_filled(struct sb_printer *p, const struct sb_type *type, u64 address)
+void sb_print_filled_string(struct sb_printer *p, const struct sb_type *type, u64 address)
 {
 	p->view.slot |= SB_OUTPUT;
 	sb_print_string(p, type, address);
@@ -44,7 +44,7 @@ static void print_filled(struct sb_printer *p, const struct sb_type *type, u64 a
 }
 
 const struct sb_type sb_filled_string = {
-	.capture_out = capture_filled, .print = print_filled, SB_WORD,
+	.capture_out = capture_filled, .print = sb_print_filled_string, SB_WORD,
 };
 
 static const struct sb_type path_chars = { SB_SIZE(char[PATH_MAX]), .print_mem = print_chars };

@@ -12,6 +12,7 @@ extern const struct sb_type sb_chars;
 extern const struct sb_type sb_filled_string, sb_filled_chars;
 
 void sb_capture_text(struct sb_capture *cap, const struct sb_type *type, u64 address);
+void sb_print_filled_string(struct sb_printer *p, const struct sb_type *type, u64 address);
 void sb_print_string(struct sb_printer *p, const struct sb_type *type, u64 address);
 
 #endif

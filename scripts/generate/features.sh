@@ -16,6 +16,8 @@ while read -r macro header statement; do
 done <<'END'
 SB_HAVE_FILE_USER_PATH linux/fs.h file_user_path(p)
 SB_HAVE_GUP_WITHOUT_VMAS linux/mm.h get_user_pages_remote(p, 0, 0, 0, p, p)
+SB_HAVE_FOLLOW_HUGETLB_PAGE linux/hugetlb.h (void)follow_hugetlb_page
+SB_HAVE_FILELOCK_H linux/filelock.h
 SB_HAVE_PARANOID_ANY linux/perf_event.h perf_paranoid_any()
 SB_HAVE_BPF_COMMON_ATTRS uapi/linux/bpf.h (void)BPF_COMMON_ATTRS
 SB_HAVE_GROUP_DEAD trace/events/sched.h check_trace_callback_type_sched_process_exit((void (*)(void *, struct task_struct *, bool))p)

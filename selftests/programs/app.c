@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Calls dup2(-1, N) from known places; N tells which.
- * Usage: app [wait FIFO | thread | plugin LIBRARY | lock | sleep]
+ * Usage: app [wait FIFO | thread | plugin LIBRARY | lock | sleep | deep]
  */
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -51,6 +51,19 @@ PLACE int doze(void)
 	return pause() + 1;
 }
 
+#define TIMES_8(text)	text text text text text text text text
+
+/* Its name is 2,048 bytes long. */
+PLACE int descend(int depth) asm(TIMES_8(TIMES_8(TIMES_8("deep"))));
+
+int descend(int depth)
+{
+	int result = depth ? descend(depth - 1) : serve();
+
+	asm("" : "+r"(result));
+	return result;
+}
+
 int main(int argc, char **argv)
 {
 	const char *mode = argv[1] ?: "";
@@ -63,6 +76,8 @@ int main(int argc, char **argv)
 		return pthread_create(&thread, NULL, in_thread, NULL) || pthread_join(thread, NULL);
 	if (!strcmp(mode, "sleep"))
 		return doze() + 1;
+	if (!strcmp(mode, "deep"))
+		return descend(40);
 	if (!strcmp(mode, "lock")) {
 		syscall(SYS_futex, &pool[0], FUTEX_WAIT, 0, &brief);
 		syscall(SYS_futex, &pool[10], FUTEX_WAIT, 0, &brief);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* hostile SECONDS SEED THREADS: pulls its calls' arguments away while the tracer reads them. */
 #include <linux/userfaultfd.h>
+#include <sched.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -97,6 +98,31 @@ static void closed_fds(void)
 	race(replace_fd, use_fd, (void *)100);
 }
 
+static void *change_directory(void *fd)
+{
+	while (racing())
+		CHECK(!fchdir((long)fd));
+	return NULL;
+}
+
+static void use_directory(void *unused)
+{
+	usleep(100);
+	CHECK(!syscall(SYS_faccessat, AT_FDCWD, ".", F_OK));
+}
+
+/* On one CPU, so that a call can preempt a chdir() that is half done. */
+static void moving_directory(void)
+{
+	long fd = open(".", O_PATH);
+	cpu_set_t first = {};
+
+	CPU_SET(0, &first);
+	CHECK(!sched_setaffinity(0, sizeof(first), &first));
+	race(change_directory, use_directory, (void *)fd);
+	close(fd);
+}
+
 /* Nobody serves these faults: a tracer that took one would hang, or leave a message. */
 static void userfaultfd_memory(void)
 {
@@ -153,7 +179,8 @@ static void many_threads(void)
 int main(int argc, char **argv)
 {
 	static void (*const jobs[])(void) = {
-		rewritten_arguments, closed_fds, userfaultfd_memory, deep_paths, many_threads, NULL,
+		rewritten_arguments, closed_fds, moving_directory, userfaultfd_memory, deep_paths,
+		many_threads, NULL,
 	};
 
 	if (argc != 4)
