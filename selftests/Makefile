@@ -23,14 +23,19 @@ include $(KSELFTEST)/lib.mk
 # NAME32_test.c is a 32-bit program. It may include NAME_test.c, to run the same cases.
 PROGS_32 := $(filter %32_test,$(TEST_GEN_PROGS))
 FLAGS_32 := -m32 -idirafter /usr/include/x86_64-linux-gnu
+LIB := $(patsubst %.c,$(OUTPUT)/%.o,$(wildcard lib*.c))
+LIB_32 := $(LIB:.o=32.o)
 
-$(filter-out $(PROGS_32),$(TEST_GEN_PROGS)): $(OUTPUT)/lib.o
+$(filter-out $(PROGS_32),$(TEST_GEN_PROGS)): $(LIB)
 
-$(PROGS_32): $(OUTPUT)/%32_test: %32_test.c $(OUTPUT)/lib32.o
-	$(LINK.c) $(FLAGS_32) -MMD $< $(OUTPUT)/lib32.o -o $@
+$(PROGS_32): $(OUTPUT)/%32_test: %32_test.c $(LIB_32)
+	$(LINK.c) $(FLAGS_32) -MMD $< $(LIB_32) -o $@
 
-$(OUTPUT)/lib.o $(OUTPUT)/lib32.o: lib.c lib.h
-	$(COMPILE.c) $(if $(filter %32.o,$@),$(FLAGS_32)) $< -o $@
+$(LIB): $(OUTPUT)/%.o: %.c lib.h
+	$(COMPILE.c) $< -o $@
+
+$(LIB_32): $(OUTPUT)/%32.o: %.c lib.h
+	$(COMPILE.c) $(FLAGS_32) $< -o $@
 
 $(OUTPUT)/app_fixed: VARIANT := -no-pie
 $(OUTPUT)/app_static: VARIANT := -static -DSTATIC

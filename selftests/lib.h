@@ -25,6 +25,7 @@
 /* The value of a call that the test cannot go on without. */
 #define MUST(call)	must((long)(call), #call, __FILE__, __LINE__)
 long must(long result, const char *call, const char *file, int line);
+void give_up(const char *why, const char *what);
 
 __printf(1, 2) char *text(const char *format, ...);
 char *read_file(const char *path);
@@ -83,6 +84,7 @@ bool matches(const char *pattern, const char *text);
 size_t count_matches(struct lines lines, pid_t tid, const char *pattern);
 /* The last line of @tid (0 for any) for the call that @pattern begins with, or an empty one. */
 struct line last_call(pid_t tid, const char *pattern);
+void forget_calls(void);
 const char *expected_if_matching(const char *pattern, const char *seen);
 
 /* The thread's last call of that name has this line, after COMM/TID. It is then forgotten. */

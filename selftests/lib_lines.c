@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Taking lines apart, and comparing them with patterns. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "lib.h"
+
+static struct lines seen;
+
+/* Milliseconds with three decimals, after any padding. */
+static bool take_ms(char **at, double *ms)
+{
+	char *digits = *at + strspn(*at, " "), *point = digits + strspn(digits, "0123456789");
+
+	if (point == digits || *point != '.' || strspn(point + 1, "0123456789") != 3)
+		return false;
+	*ms = strtod(digits, at);
+	return true;
+}
+
+static bool take(char **at, const char *expected)
+{
+	if (strncmp(*at, expected, strlen(expected)))
+		return false;
+	*at += strlen(expected);
+	return true;
+}
+
+static bool parse_line(char *at, struct line *line)
+{
+	char *slash;
+	int end = 0;
+
+	*line = (struct line){ .whole = at, .comm = "", .call = "", .duration_ms = -1 };
+	if (*at == 'C')
+		return sscanf(at, "CPU:%d [LOST %lu EVENTS]%n", &line->cpu, &line->lost,
+			      &end) == 2 && line->lost && end && !at[end];
+	if (!take_ms(&at, &line->start_ms) || !take(&at, " ("))
+		return false;
+	at += strspn(at, " ");
+	if (!take(&at, "?): ") && !(take_ms(&at, &line->duration_ms) && take(&at, " ms): ")))
+		return false;
+	for (slash = strchr(at, '/'); slash; slash = strchr(slash + 1, '/')) {
+		line->tid = strtol(slash + 1, &line->call, 10);
+		if (line->tid > 0 && take(&line->call, " ")) {
+			line->comm = strndup(at, slash - at);
+			return true;
+		}
+	}
+	return false;
+}
+
+static void append_lines(struct lines *lines, char *all)
+{
+	size_t most = lines->count + 1;
+	char *end;
+
+	for (end = all; (end = strchr(end, '\n')); end++)
+		most++;
+	lines->at = realloc(lines->at, most * sizeof(*lines->at));
+	for (; *all; all = end + 1) {
+		end = strchr(all, '\n');
+		if (!end)
+			give_up("a line has no end", all);
+		*end = '\0';
+		if (*all != '#' && !matches("DEADLOCK@@", all) &&
+		    !parse_line(all, &lines->at[lines->count++]))
+			give_up("a line has the wrong shape", all);
+	}
+}
+
+struct lines parse_lines(char *all)
+{
+	struct lines lines = {};
+
+	append_lines(&lines, all);
+	return lines;
+}
+
+struct lines read_trace(void)
+{
+	return parse_lines(read_file(FILES "trace"));
+}
+
+/* On PREEMPT_RT a path may lack its mount point, and a unix socket its peer. */
+static bool matches_with_less(const char *pattern, const char *subject)
+{
+	static int is_rt = -1;
+	const char *end = strchr(pattern, '>');
+	bool lacks_mount = *pattern == '/' && !strncmp(subject, "...", 3);
+	bool lacks_peer = *pattern == ' ' && !strncmp(subject, "]>", 2);
+
+	if (!end || (!lacks_mount && !lacks_peer))
+		return false;
+	if (is_rt < 0)
+		is_rt = is_preempt_rt();
+	if (is_rt && lacks_peer)
+		return matches(end - 1, subject);
+	for (; is_rt && pattern <= end; pattern++)
+		if (matches(pattern, subject + 3))
+			return true;
+	return false;
+}
+
+bool matches(const char *pattern, const char *subject)
+{
+	for (; strncmp(pattern, "@@", 2); pattern++, subject++) {
+		if (*pattern != *subject)
+			return matches_with_less(pattern, subject);
+		if (!*pattern)
+			return true;
+	}
+	do {
+		if (matches(pattern + 2, subject))
+			return true;
+	} while (*subject++);
+	return false;
+}
+
+size_t count_matches(struct lines lines, pid_t tid, const char *pattern)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < lines.count; i++)
+		count += !lines.at[i].lost && (!tid || lines.at[i].tid == tid) &&
+			 matches(pattern, lines.at[i].call);
+	return count;
+}
+
+/* What reading the trace adds to it. */
+static bool is_our_own(const struct line *line)
+{
+	return strstr(line->call, "/sys/kernel/debug/") || strstr(line->call, PARAMETERS) ||
+	       (line->duration_ms < 0 && matches("close(@@", line->call));
+}
+
+struct line last_call(pid_t tid, const char *pattern)
+{
+	size_t len = strcspn(pattern, "( ") + 1;
+	int error = errno;
+
+	append_lines(&seen, drain_pipe());
+	errno = error;
+	for (size_t i = seen.count; i--;) {
+		struct line line = seen.at[i];
+
+		if ((!tid || line.tid == tid) && !strncmp(line.call, pattern, len) &&
+		    !is_our_own(&line)) {
+			seen.at[i].call = "";
+			return line;
+		}
+	}
+	return (struct line){ .whole = "", .comm = "", .call = "" };
+}
+
+void forget_calls(void)
+{
+	seen.count = 0;
+}
+
+const char *expected_if_matching(const char *pattern, const char *subject)
+{
+	return matches(pattern, subject) ? subject : pattern;
+}
