@@ -1,5 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0
 
+# One line, in place of a compiler's hundred. "make clean" comes here with no configuration.
+ifdef CONFIG_MODULES
+lacking := $(strip $(foreach option,TRACEPOINTS DEBUG_FS GLOB NLS, \
+	$(if $(CONFIG_$(option)),,CONFIG_$(option))))
+$(if $(lacking),$(error sysbeauty needs a kernel with $(lacking)))
+$(if $(CONFIG_X86_64)$(CONFIG_ARM64),,$(error sysbeauty needs an x86-64 or arm64 kernel))
+$(if $(filter 3.% 4.% 5.% 6.0,$(VERSION).$(PATCHLEVEL)),$(error sysbeauty needs Linux 6.1 or later))
+endif
+
 obj-m := sysbeauty.o
 sysbeauty-y := $(patsubst $(src)/%.c,%.o,$(sort $(wildcard $(src)/module/*.c $(src)/module/*/*.c)))
 

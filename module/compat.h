@@ -8,19 +8,13 @@
 #include <linux/hugetlb_inline.h>
 #include <linux/magic.h>
 #include <linux/mm.h>
+#include <linux/net.h>
 #include <linux/pid.h>
 
 #include "features.h"
 
 #ifdef SB_HAVE_FILELOCK_H
 #include <linux/filelock.h>
-#endif
-
-#if !defined(CONFIG_TRACEPOINTS) || !defined(CONFIG_HAVE_SYSCALL_TRACEPOINTS)
-#error "sysbeauty needs a kernel with syscall tracepoints (CONFIG_FTRACE_SYSCALLS)"
-#endif
-#if !defined(CONFIG_DEBUG_FS) || !IS_ENABLED(CONFIG_GLOB) || !IS_ENABLED(CONFIG_NLS)
-#error "sysbeauty needs a kernel with CONFIG_DEBUG_FS, CONFIG_GLOB and CONFIG_NLS"
 #endif
 
 /* On PREEMPT_RT a spinlock sleeps, so a probe may take none and may not allocate. */
@@ -64,6 +58,11 @@
 #else
 #define SB_GUP_FAULTS_HUGETLB	false
 #endif
+
+static inline struct socket *sb_socket_of(struct file *file)
+{
+	return IS_ENABLED(CONFIG_NET) ? sock_from_file(file) : NULL;
+}
 
 /* The pid behind a pidfd, or NULL for any other file. */
 static inline struct pid *sb_pidfd_pid(const struct file *file)

@@ -145,8 +145,8 @@ int sb_files_init(void)
 					   files[i].fops);
 	if (!IS_ERR(made))
 		return 0;
-	pr_err("cannot create files in debugfs (%pe); was the kernel booted with debugfs=off?\n",
-	       made);
+	pr_err("cannot create files in debugfs (%pe)%s\n", made,
+	       made == ERR_PTR(-ENOMEM) ? "" : "; was the kernel booted with debugfs=off?");
 	debugfs_remove(directory);
 	return PTR_ERR(made);
 }

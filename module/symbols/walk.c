@@ -92,7 +92,7 @@ static bool step_out(struct sb_space *space, const struct sb_request *request,
 	if (place->file)
 		rule = sb_image_rule(&place->file->image, place->file_address - 1);
 	else if (space->mapping.is_vdso && place->address == request->registers.ip &&
-		 space->view->is_32bit && SB_VDSO32_FRAME)
+		 space->view->is_32bit && SB_VDSO32_FRAME > 0)
 		rule = &vdso32_rule;
 	if (!rule || (rule->base == SB_BASE_FP && !now->fp))
 		return false;

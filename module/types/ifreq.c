@@ -10,6 +10,7 @@
 #include <linux/net.h>
 #include <net/sock.h>
 
+#include "compat.h"
 #include "ioctl_table.h"
 #include "open_file.h"
 #include "scalar.h"
@@ -83,7 +84,7 @@ static void capture_if_inet(struct sb_capture *cap, const struct sb_type *type, 
 
 	if (!file)
 		return;
-	socket = sock_from_file(file);
+	socket = sb_socket_of(file);
 	if (socket && socket->sk && socket->sk->sk_family == AF_INET)
 		sb_capture_pointer(cap, type, address);
 	fput(file);

@@ -71,7 +71,7 @@ static void describe_unix(struct sock *sk, struct sb_socket *socket)
 /* Fills up to SB_SOCKET_MAX bytes. Returns how many, or 0 if @file is no socket that we know. */
 size_t sb_describe_socket(struct file *file, struct sb_socket *socket)
 {
-	struct socket *sock = IS_ENABLED(CONFIG_NET) ? sock_from_file(file) : NULL;
+	struct socket *sock = sb_socket_of(file);
 	struct sock *sk = sock ? sock->sk : NULL;
 
 	if (!sk)
