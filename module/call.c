@@ -35,7 +35,8 @@ static void conclude(struct sb_capture *cap, struct sb_call *call, struct sb_tas
 	u32 flags = sb_syscalls[call->id].flags;
 	bool name_futexes = false;
 
-	if (!sb_filter_outcome(call, cap->buffer, cap->view.size, end))
+	if (READ_ONCE(sb_filter.at_exit) &&
+	    !sb_filter_outcome(call, cap->buffer, cap->view.size, end))
 		return;
 	if (flags & (SB_FUTEX | SB_RESUMES) && call->state == SB_DONE)
 		name_futexes = sb_capture_wakeups(cap, call->flags & SB_CALL_UNSEEN ? NULL : task);

@@ -42,7 +42,7 @@ static bool is_control(unicode_t c)
 }
 
 /* Returns how many bytes it took. */
-static int put_suspect(struct sb_out *out, const u8 *bytes, size_t len)
+static noinline int put_suspect(struct sb_out *out, const u8 *bytes, size_t len)
 {
 	unicode_t c;
 	int taken;
@@ -80,13 +80,14 @@ void sb_put_escaped(struct sb_out *out, const void *bytes, size_t len, enum sb_e
 
 	while (next < end) {
 		char *pos = sb_out_short(out);
-		const u8 *last = next + min(end - next, out->end - pos);
+		size_t most = min(end - next, out->end - pos), plain;
 
-		while (next < last && !(suspect[*next] & where))
-			*pos++ = *next++;
-		out->pos = pos;
-		if (next == last)
+		for (plain = 0; plain < most && !(suspect[next[plain]] & where); plain++)
+			pos[plain] = next[plain];
+		out->pos = pos + plain;
+		if (plain == most)
 			return;
+		next += plain;
 		next += put_suspect(out, next, end - next);
 	}
 }

@@ -123,6 +123,8 @@ void sb_print_notes(struct sb_printer *p, unsigned long noted)
 	if (call->flags & SB_CALL_SECCOMP)
 		print_fixed_note(p, "likely: refused by seccomp");
 	sb_for_each_fact(fact, &p->view) {
+		if (fact->slot != SB_NOTES)
+			continue;
 		has_frames |= fact->kind == SB_FACT_FRAME;
 		if (fact->kind >= ARRAY_SIZE(writers) || !writers[fact->kind])
 			continue;

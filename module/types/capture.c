@@ -2,27 +2,10 @@
 #include "capture.h"
 #include "remote.h"
 
-/* On a retry, what was read at entry stands. */
-static struct sb_fact *from_entry(struct sb_capture *cap, enum sb_fact_kind kind, u64 key)
-{
-	return cap->retrying ? (struct sb_fact *)sb_fact(&cap->view, kind, key) : NULL;
-}
-
 static void note_miss(struct sb_capture *cap)
 {
 	if (!(cap->view.slot & SB_OUTPUT))
 		cap->missed |= BIT(cap->view.slot);
-}
-
-struct sb_fact *sb_fact_begin(struct sb_capture *cap, enum sb_fact_kind kind, u64 key, size_t len)
-{
-	struct sb_fact *fact = cap->buffer + cap->view.size;
-
-	if (len > cap->capacity || cap->view.size + sb_fact_size(len) > cap->capacity ||
-	    from_entry(cap, kind, key))
-		return NULL;
-	*fact = (struct sb_fact){ .key = key, .len = len, .kind = kind, .slot = cap->view.slot };
-	return fact;
 }
 
 struct sb_fact *sb_capture_bytes(struct sb_capture *cap, enum sb_fact_kind kind, u64 key,
@@ -60,7 +43,7 @@ struct sb_fact *sb_capture_part(struct sb_capture *cap, u64 key, u64 address, u6
 	struct sb_fact *fact = sb_fact_begin(cap, SB_FACT_MEMORY, key, min_t(u64, len, most));
 
 	if (!fact)
-		return from_entry(cap, SB_FACT_MEMORY, key);
+		return sb_fact_from_entry(cap, SB_FACT_MEMORY, key);
 	if (!sb_peek(cap, fact->data, address, fact->len))
 		return NULL;
 	fact->cut = len > most;
@@ -109,7 +92,7 @@ struct sb_fact *sb_capture_string_as(struct sb_capture *cap, u64 key, u64 addres
 		return NULL;
 	fact = sb_fact_begin(cap, SB_FACT_STRING, key, room);
 	if (!fact)
-		return from_entry(cap, SB_FACT_STRING, key);
+		return sb_fact_from_entry(cap, SB_FACT_STRING, key);
 
 	len = read_string(cap, fact->data, address, room);
 	if (len < 0) {

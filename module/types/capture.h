@@ -42,8 +42,25 @@ static inline size_t sb_capture_room(const struct sb_capture *cap)
 	return used < cap->capacity ? cap->capacity - used : 0;
 }
 
+/* On a retry, what was read at entry stands. */
+static inline struct sb_fact *sb_fact_from_entry(struct sb_capture *cap, enum sb_fact_kind kind,
+						 u64 key)
+{
+	return unlikely(cap->retrying) ? (struct sb_fact *)sb_fact(&cap->view, kind, key) : NULL;
+}
+
 /* Begin a fact, fill its data, then commit it; or just abandon it. */
-struct sb_fact *sb_fact_begin(struct sb_capture *cap, enum sb_fact_kind kind, u64 key, size_t len);
+static inline struct sb_fact *sb_fact_begin(struct sb_capture *cap, enum sb_fact_kind kind, u64 key,
+					    size_t len)
+{
+	struct sb_fact *fact = cap->buffer + cap->view.size;
+
+	if (len > cap->capacity || cap->view.size + sb_fact_size(len) > cap->capacity ||
+	    sb_fact_from_entry(cap, kind, key))
+		return NULL;
+	*fact = (struct sb_fact){ .key = key, .len = len, .kind = kind, .slot = cap->view.slot };
+	return fact;
+}
 
 static inline void sb_fact_commit(struct sb_capture *cap, const struct sb_fact *fact)
 {
