@@ -13,6 +13,7 @@ declare -A ONLY_ON=(
 	[strace]='6.12|newest' [lockdown]='6.*|newest|arm64' [load]='6.*|newest|arm64|coverage'
 	[symbols]='6.*|newest|arm64|coverage|debug-rt'
 )
+COUNTING_QEMU='-accel tcg,thread=single -icount shift=0 -smp 1'
 # What some tests can be told.
 SETTINGS='SEED|STRESS_\w+|DKMS_IN_GUEST|TEST_PACKAGE|TIMEOUT|VERBOSE'
 SETTINGS=$(env | grep -E "^($SETTINGS)=[0-9]+$" | xargs || true)
@@ -54,8 +55,14 @@ test_on()
 	((!${#together[@]})) || run_tests "$name" "$kernel" "$built" "${together[@]}"
 	for test in "${alone[@]}"; do
 		[[ $test != install ]] || build_packages "$kernel"
-		[[ $test != upstream ]] || cached "$CACHE/upstream" build_upstream_tests
-		run_tests "$name" "$kernel" "$built" "$test"
+		if [[ $test == upstream ]]; then
+			cached "$CACHE/upstream" build_upstream_tests
+			# They give a thread 10 ms to fall asleep, so time must go by instructions.
+			GUEST_QEMU=$COUNTING_QEMU GUEST_APPEND=tsc=reliable \
+				run_tests "$name" "$kernel" "$built" "$test"
+		else
+			run_tests "$name" "$kernel" "$built" "$test"
+		fi
 	done
 }
 

@@ -119,6 +119,10 @@ aim_failures()
 		echo 0xffffffffa0000000 >"$kind/require-start"
 		echo 0xffffffffff000000 >"$kind/require-end"
 	done
+	# If 9p cannot close a file that the module read, the guest's root is lost for good.
+	grep -w -A2 p9_client_clunk /proc/kallsyms >clunk || return 0
+	sed -n '1s/^\(\w*\).*/0x\1/p' clunk >$FAILSLAB/reject-start
+	sed -n '3s/^\(\w*\).*/0x\1/p' clunk >$FAILSLAB/reject-end
 }
 
 test_the_programs_pass_untraced()

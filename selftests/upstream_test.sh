@@ -23,6 +23,8 @@ verdicts()
 same_traced_and_untraced()
 {
 	unload
+	# Whichever run came first would wait for the files.
+	cat "$UPSTREAM"/{futex,pidfd}_* /lib/*/libc.so.6 >/dev/null
 	verdicts "$@" >untraced
 	reload syscalls=all pids=$BASHPID buffer_size_kb=32768 stack=2
 	cat $FILES/trace_pipe >lines &
@@ -46,6 +48,8 @@ test_futex()
 
 test_pidfd()
 {
+	# One case forks until pid 1000 comes round again.
+	echo 1100 >/proc/sys/kernel/pid_max
 	same_traced_and_untraced pidfd_{test,fdinfo_test,open_test,'poll_test 100',wait} \
 		pidfd_{getfd,setns}_test
 	has lines 'pidfd_send_signal\(pidfd: [0-9]+<pidfd:'
