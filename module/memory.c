@@ -2,11 +2,8 @@
 /* Memory that stats accounts for, and that never wakes the OOM killer. */
 #include <linux/mm.h>
 #include <linux/slab.h>
-#include <linux/vmalloc.h>
 
 #include "memory.h"
-
-#define GFP_GENTLE	(GFP_KERNEL | __GFP_ZERO | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
 
 struct block {
 	size_t size;
@@ -29,9 +26,7 @@ void *sb_alloc(size_t size)
 	size = struct_size(block, memory, size);
 	if (size > INT_MAX || !sb_memory_available(size))
 		return NULL;
-	/* With these flags, kvmalloc() would compact memory for the sake of a large block. */
-	block = size > PAGE_SIZE << PAGE_ALLOC_COSTLY_ORDER ? __vmalloc(size, GFP_GENTLE) :
-							      kmalloc(size, GFP_GENTLE);
+	block = kvzalloc(size, GFP_KERNEL | __GFP_RETRY_MAYFAIL | __GFP_NOWARN);
 	if (!block)
 		return NULL;
 	block->size = size;

@@ -47,7 +47,7 @@ static noinline int finish_unlocked(const struct sb_item *item)
 	return has_line;
 }
 
-/* Print the whole lines that fit in @size bytes, and at least one. A signal ends it early. */
+/* Print the whole lines that fit in @size bytes, and at least one. A kill ends it early. */
 static void fill(struct pipe *pipe, size_t size)
 {
 	struct sb_reader *reader = &pipe->reader;

@@ -133,7 +133,7 @@ static int parse(struct sb_cached *cached, struct file *file)
 }
 
 /* A file that refuses to be read is kept too, as an empty image, so that nobody tries again. */
-int sb_cache_load(const struct sb_mapping *mapping, pid_t reader)
+int sb_cache_load(struct sb_search *search)
 {
 	struct sb_cached *cached;
 	struct file *file;
@@ -142,8 +142,8 @@ int sb_cache_load(const struct sb_mapping *mapping, pid_t reader)
 	cached = sb_alloc(sizeof(*cached));
 	if (!cached)
 		return -ENOMEM;
-	cached->file = mapping->file;
-	file = sb_open_mapped_file(mapping, reader);
+	cached->file = search->mapping->file;
+	file = sb_open_mapped_file(search);
 	err = PTR_ERR_OR_ZERO(file);
 	if (!err) {
 		snprintf(cached->name, sizeof(cached->name), "%pD", file);

@@ -21,11 +21,17 @@ size_t sb_cache_bytes(void);
 size_t sb_cache_limit(void);
 void sb_cache_exit(void);
 
+struct sb_search {
+	const struct sb_mapping *mapping;
+	pid_t reader;
+	bool found;		/* from then on, only the file's own file system is asked */
+};
+
 /* loader.c: in a reader, bring a file into the cache. @mapping has its path. */
 int sb_load_file(const struct sb_mapping *mapping);
 
 /* In a loader, which may wait for ever. */
-int sb_cache_load(const struct sb_mapping *mapping, pid_t reader);
-struct file *sb_open_mapped_file(const struct sb_mapping *mapping, pid_t reader);
+int sb_cache_load(struct sb_search *search);
+struct file *sb_open_mapped_file(struct sb_search *search);
 
 #endif

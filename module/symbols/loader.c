@@ -19,25 +19,33 @@
 struct load {
 	struct kref users;
 	struct completion done;
-	struct list_head node;		/* in stuck_loads, once its reader has left */
-	struct sb_mapping *mapping;
+	struct list_head node;		/* in stuck_loads, once its reader has given up */
+	struct sb_search search;
 	const struct cred *cred;
-	pid_t reader;
 	int err;
 };
 
+/* A file that is gone has many records, and is not worth a thread for each. */
+struct failure {
+	struct sb_file_id file;
+	pid_t pid;
+	pid_t reader;
+	u64 until;
+};
+
+static DEFINE_MUTEX(history_lock);
 static LIST_HEAD(stuck_loads);
-static DEFINE_MUTEX(stuck_lock);
+static struct failure failures[64];
 
 static void free_load(struct kref *users)
 {
 	struct load *load = container_of(users, struct load, users);
 
-	mutex_lock(&stuck_lock);
+	mutex_lock(&history_lock);
 	list_del(&load->node);
-	mutex_unlock(&stuck_lock);
+	mutex_unlock(&history_lock);
 	put_cred(load->cred);
-	kfree(load->mapping);
+	kfree(load->search.mapping);
 	kfree(load);
 }
 
@@ -46,47 +54,77 @@ static int loader(void *arg)
 	struct load *load = arg;
 	const struct cred *own = override_creds(load->cred);
 
-	load->err = sb_cache_load(load->mapping, load->reader);
+	load->err = sb_cache_load(&load->search);
 	revert_creds(own);
 	complete(&load->done);
 	kref_put(&load->users, free_load);
 	module_put_and_kthread_exit(0);
 }
 
-/* A file system that holds one loader is not sent another. */
-static bool may_load(const struct sb_mapping *mapping)
+static struct failure *failure_of(const struct sb_mapping *mapping)
 {
+	return &failures[(mapping->file.inode + mapping->pid) % ARRAY_SIZE(failures)];
+}
+
+static void note_failure(const struct sb_mapping *mapping)
+{
+	mutex_lock(&history_lock);
+	*failure_of(mapping) = (struct failure){
+		mapping->file, mapping->pid, current->pid, get_jiffies_64() + HZ,
+	};
+	mutex_unlock(&history_lock);
+}
+
+static bool is_same(const struct sb_file_id *a, const struct sb_file_id *b)
+{
+	return !memcmp(a, b, sizeof(*a));
+}
+
+/* A file system that holds one loader is not sent another. */
+static bool is_hopeless(const struct sb_mapping *mapping)
+{
+	const struct failure *failure = failure_of(mapping);
 	unsigned int count = 0;
 	const struct load *load;
-	bool is_stuck = false;
+	bool hopeless;
 
-	mutex_lock(&stuck_lock);
+	mutex_lock(&history_lock);
+	hopeless = is_same(&failure->file, &mapping->file) && failure->pid == mapping->pid &&
+		   failure->reader == current->pid && time_is_after_jiffies64(failure->until);
 	list_for_each_entry(load, &stuck_loads, node) {
-		is_stuck |= load->mapping->file.device == mapping->file.device;
+		const struct sb_file_id *stuck = &load->search.mapping->file;
+
+		hopeless |= READ_ONCE(load->search.found) ? stuck->device == mapping->file.device :
+							    is_same(stuck, &mapping->file);
 		count++;
 	}
-	mutex_unlock(&stuck_lock);
-	return !is_stuck && count < STUCK_MAX;
+	mutex_unlock(&history_lock);
+	return hopeless || count >= STUCK_MAX;
 }
 
 /* For as long as it makes progress. A brief load is seen out, so that rmmod can follow a kill. */
-static bool has_finished(struct load *load, const struct task_struct *thread)
+static int wait_for(struct load *load, const struct task_struct *thread)
 {
 	u64 ran;
 
 	do {
 		ran = READ_ONCE(thread->se.sum_exec_runtime);
 		if (wait_for_completion_timeout(&load->done, PATIENCE))
-			return true;
-	} while (!signal_pending(current) &&
-		 (task_is_running(thread) || READ_ONCE(thread->se.sum_exec_runtime) != ran));
-	return false;
+			return 0;
+		if (fatal_signal_pending(current))
+			return -EINTR;
+	} while (task_is_running(thread) || READ_ONCE(thread->se.sum_exec_runtime) != ran);
+
+	mutex_lock(&history_lock);
+	list_add(&load->node, &stuck_loads);
+	mutex_unlock(&history_lock);
+	return -ETIMEDOUT;
 }
 
 static int run(struct load *load)
 {
 	struct task_struct *thread = kthread_create(loader, load, KBUILD_MODNAME "_load");
-	int err = -ETIMEDOUT;
+	int err;
 
 	if (IS_ERR(thread))
 		return PTR_ERR(thread);
@@ -95,14 +133,11 @@ static int run(struct load *load)
 	__module_get(THIS_MODULE);
 	wake_up_process(thread);
 
-	if (has_finished(load, thread)) {
+	err = wait_for(load, thread);
+	if (!err) {
 		/* Until it has let go of the module. */
 		kthread_stop(thread);
 		err = load->err;
-	} else {
-		mutex_lock(&stuck_lock);
-		list_add(&load->node, &stuck_loads);
-		mutex_unlock(&stuck_lock);
 	}
 	put_task_struct(thread);
 	return err;
@@ -113,7 +148,7 @@ int sb_load_file(const struct sb_mapping *mapping)
 	struct load *load;
 	int err;
 
-	if (signal_pending(current) || !may_load(mapping))
+	if (fatal_signal_pending(current) || is_hopeless(mapping))
 		return -EBUSY;
 	load = kzalloc(sizeof(*load), GFP_KERNEL);
 	if (!load)
@@ -122,10 +157,12 @@ int sb_load_file(const struct sb_mapping *mapping)
 	init_completion(&load->done);
 	INIT_LIST_HEAD(&load->node);
 	load->cred = get_current_cred();
-	load->reader = current->pid;
-	load->mapping = kmemdup(mapping, struct_size(mapping, path, strlen(mapping->path) + 1),
-				GFP_KERNEL);
-	err = load->mapping ? run(load) : -ENOMEM;
+	load->search.reader = current->pid;
+	load->search.mapping = kmemdup(mapping, sizeof(*mapping) + strlen(mapping->path) + 1,
+				       GFP_KERNEL);
+	err = load->search.mapping ? run(load) : -ENOMEM;
+	if (err)
+		note_failure(mapping);
 	kref_put(&load->users, free_load);
 	return err;
 }

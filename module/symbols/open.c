@@ -12,14 +12,16 @@
 /* Opening the file would break a write lease, and send its holder SIGIO. */
 static bool is_leased(const struct inode *inode)
 {
-	const struct file_lock_context *locks = locks_inode_context(inode);
+	/* Pairs with locks_get_lock_context(); early 6.1 has no helper for it. */
+	const struct file_lock_context *locks = smp_load_acquire(&inode->i_flctx);
 
 	return locks && !list_empty_careful(&locks->flc_lease);
 }
 
-/* -ENOENT if it is another file, -EIO if it is the one and will not open, -EBUSY if not now. */
-static struct file *open_if_same(const struct path *path, const struct sb_mapping *mapping)
+/* -ENOENT if it is another file, and -EIO if it is the one and will open for nobody. */
+static struct file *open_if_same(const struct path *path, struct sb_search *search)
 {
+	const struct sb_mapping *mapping = search->mapping;
 	const struct inode *real;
 	struct sb_file_id found;
 	struct file *file;
@@ -31,9 +33,10 @@ static struct file *open_if_same(const struct path *path, const struct sb_mappin
 	sb_identify(real, &found);
 	if (memcmp(&found, &mapping->file, sizeof(found)))
 		return ERR_PTR(-ENOENT);
+	WRITE_ONCE(search->found, true);
 	/* dentry_open() does not ask, and this is how FUSE keeps root off a user's mount. */
 	if (path_permission(path, MAY_READ))
-		return ERR_PTR(-EIO);
+		return ERR_PTR(-EACCES);
 	if (is_leased(real) || is_leased(d_inode(path->dentry)))
 		return ERR_PTR(-EBUSY);
 	file = dentry_open(path, O_RDONLY | O_LARGEFILE | O_NOATIME | O_NONBLOCK, current_cred());
@@ -85,8 +88,9 @@ static bool path_from_root(struct task_struct *task, const struct sb_mapping *ma
 	return true;
 }
 
-struct file *sb_open_mapped_file(const struct sb_mapping *mapping, pid_t reader)
+struct file *sb_open_mapped_file(struct sb_search *search)
 {
+	const struct sb_mapping *mapping = search->mapping;
 	/* A short-lived program has gone by now, but its parent mostly shares its root. */
 	const struct {
 		bool (*find)(struct task_struct *task, const struct sb_mapping *mapping,
@@ -96,7 +100,7 @@ struct file *sb_open_mapped_file(const struct sb_mapping *mapping, pid_t reader)
 		{ path_of_mapping, mapping->pid },
 		{ path_from_root, mapping->pid },
 		{ path_from_root, mapping->parent },
-		{ path_from_root, reader },
+		{ path_from_root, search->reader },
 	};
 	struct file *file = ERR_PTR(-ENOENT);
 	unsigned int i;
@@ -108,7 +112,7 @@ struct file *sb_open_mapped_file(const struct sb_mapping *mapping, pid_t reader)
 		if (!task)
 			continue;
 		if (ways[i].find(task, mapping, &path)) {
-			file = open_if_same(&path, mapping);
+			file = open_if_same(&path, search);
 			path_put(&path);
 		}
 		put_task_struct(task);

@@ -238,7 +238,7 @@ int sb_resolve_places(struct sb_capture *cap, bool *unresolved)
 			return outcome;
 		/* Files that do not fit in the cache together would evict each other for ever. */
 		err = loads < MAX_MAPPINGS ? sb_load_file(space.missing) : -ENOSPC;
-		if (err && signal_pending(current))
+		if (err && fatal_signal_pending(current))
 			return -ERESTARTSYS;
 		space.missing->gave_up = err;
 	}
