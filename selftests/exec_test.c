@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* execve(), whose arguments are gone by the time it returns. */
-#include <elf.h>
+#include <linux/elf.h>
 #include <pthread.h>
 #include <sys/stat.h>
 
@@ -69,11 +69,13 @@ TEST(argv_keeps_to_its_limit_when_it_is_read_again)
 }
 
 #ifdef __aarch64__
+#define EF_ARM_EABI_VER5	0x05000000
+
 TEST(a_32_bit_program_ends_the_call)
 {
 	struct {
-		Elf32_Ehdr header;
-		Elf32_Phdr segment;
+		struct elf32_hdr header;
+		struct elf32_phdr segment;
 		__u32 code[2];
 	} file = {
 		{ { ELFMAG0, 'E', 'L', 'F', ELFCLASS32, ELFDATA2LSB, EV_CURRENT }, ET_EXEC, EM_ARM,

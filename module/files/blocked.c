@@ -272,7 +272,9 @@ static int blocked_open(struct inode *inode, struct file *file)
 	xa_init(&survey->waiters);
 	survey->record = sb_alloc(SB_READER_RECORD_MAX);
 	/* With room for a lock's name behind the longest line. */
-	err = survey->record ? sb_reader_open(&survey->reader, SB_LINE_MAX + SZ_4K, false) : -ENOMEM;
+	err = sb_reader_open(&survey->reader, SB_LINE_MAX + SZ_4K, false);
+	if (!err && !survey->record)
+		err = -ENOMEM;
 	if (err)
 		blocked_release(inode, file);
 	return err;

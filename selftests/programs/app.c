@@ -51,12 +51,13 @@ PLACE int doze(void)
 	return pause() + 1;
 }
 
-#define TIMES_8(text)	text text text text text text text text
+#define JOIN(a, b)	a##b
+#define TWICE(word)	JOIN(word, word)
+#define TIMES_8(word)	TWICE(TWICE(TWICE(word)))
+/* A name of 2,048 bytes. */
+#define descend		TIMES_8(TIMES_8(TIMES_8(deep)))
 
-/* Its name is 2,048 bytes long. */
-PLACE int descend(int depth) asm(TIMES_8(TIMES_8(TIMES_8("deep"))));
-
-int descend(int depth)
+PLACE int descend(int depth)
 {
 	int result = depth ? descend(depth - 1) : serve();
 
