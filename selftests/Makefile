@@ -15,7 +15,7 @@ TEST_PROGS := $(wildcard *_test.sh)
 TEST_FILES := lib.sh $(wildcard *.py)
 # Programs to trace, built as a distribution builds its own.
 APPS := app app_fixed app_static app_rebuilt $(if $(filter %32_test,$(TEST_GEN_PROGS)),app32)
-PROGRAMS := hang slow storm hostile load_failing
+PROGRAMS := hang slow storm hostile load_failing reload
 TEST_GEN_FILES := $(APPS) $(PROGRAMS) libplugin.so
 
 include $(KSELFTEST)/lib.mk

@@ -179,15 +179,13 @@ test_no_file_shows_a_kernel_address()
 	lacks addresses .
 }
 
+# Starting modprobe and rmmod would take most of the time.
 test_loads_under_load()
 {
-	local n
-
-	repeat "$BUILT/storm" 2 "$SEED"
-	for ((n = 0; n < STRESS_LOADS; n++)); do
-		reload syscalls=all buffer_size_kb=64 stack=$((n % 2))
-		eventually grep -q '^calls: [1-9]' $FILES/stats
-	done
+	unload
+	repeat "$BUILT/storm" 10 "$SEED"
+	nice -n -20 "$BUILT/reload" "$(modinfo -n sysbeauty)" "$STRESS_LOADS" \
+		"syscalls=all comms=storm buffer_size_kb=64 stack=1"
 	stop_repeating
 }
 
