@@ -26,11 +26,11 @@ same_traced_and_untraced()
 	# Whichever run came first would wait for the files.
 	cat "$UPSTREAM"/{futex,pidfd}_* /lib/*/libc.so.6 >/dev/null
 	verdicts "$@" >untraced
-	reload syscalls=all pids=$BASHPID buffer_size_kb=32768 stack=2
-	cat $FILES/trace_pipe >lines &
+	reload syscalls=all pids=$BASHPID buffer_size_kb=32768
 	verdicts "$@" >traced
 	echo N >$PARAMETERS/enabled
-	eventually grep -qx 'buffered: 0' $FILES/stats
+	# Only now: on the one CPU, a reader would make their waits of 30 ms time out.
+	cat $FILES/trace >lines
 	same 0 "$(stat_of lost)"
 	diff untraced traced
 	has traced ': 0 ok'
