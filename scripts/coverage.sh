@@ -8,7 +8,7 @@
 WANTED=90
 
 rm -rf "$WORK"/counts.* "$WORK/coverage.txt"
-KERNELS=coverage "$TOP/scripts/test.sh"
+KERNELS=coverage TIMEOUT=${TIMEOUT:-7200} "$TOP/scripts/test.sh"
 cd "$WORK/coverage" || exit
 for counts in "$WORK"/counts.*; do
 	cp -r "$counts/module" .
