@@ -89,6 +89,11 @@ need_packages "${packages[@]}"
 results=$(mktemp -d)
 trap 'rm -r "$results"' EXIT
 
+# Building a kernel takes every core, and would starve a guest beside it.
+for name in "${kernels[@]}"; do
+	kernel_dir "$name" >/dev/null
+done
+
 # A guest keeps one core busy, so the slow kernels run beside the others, and print last.
 if ((${#kernels[@]} == 1)); then
 	test_on "${kernels[0]}"
