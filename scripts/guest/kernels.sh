@@ -88,7 +88,7 @@ fetch_newest_kernel()
 	headers=$(depends linux-headers-amd64/trixie-backports 'linux-headers-.*')
 	release=${headers#linux-headers-}
 	unpack_system toolchain bash coreutils dash diffutils findutils grep libc6-dev libdw1t64 \
-		libelf1t64 make sed "$(depends "$headers" 'gcc-[0-9]+')"
+		libelf1t64 make pahole sed "$(depends "$headers" 'gcc-[0-9]+')"
 	unpack_packages "$headers" "linux-"{base,binary,modules}"-$release" \
 		"$(depends "$headers" 'linux-headers-.*-common.*')" \
 		"$(depends "$headers" 'linux-kbuild-.*')"
