@@ -18,6 +18,20 @@ COUNTING_QEMU='-accel tcg,thread=single -icount shift=0 -smp 1'
 SETTINGS='SEED|STRESS_\w+|DKMS_IN_GUEST|TEST_PACKAGE|TIMEOUT|VERBOSE'
 SETTINGS=$(env | grep -E "^($SETTINGS)=[0-9]+$" | xargs || true)
 
+# step NAME COMMAND...: if it fails, that counts as a failed test, and the run goes on.
+# Not for use in a condition, where the shell would carry on after an error within COMMAND.
+step()
+{
+	set +e
+	(
+		set -e
+		"${@:2}"
+	)
+	step_status=$?
+	set -e
+	((!step_status)) || echo "# not ok 0 $1" | tee -a "$results/steps.log"
+}
+
 # run_tests NAME KERNEL_DIR SELFTESTS_DIR TEST...
 run_tests()
 {
@@ -30,6 +44,19 @@ run_tests()
 		 $TOP/selftests/run.sh $*" | tee "$log" || ! grep -aq '^# ok' "$log"; then
 		# The cases are one level down in the KTAP, and a fault outside them counts as one.
 		grep -aq '^# not ok' "$log" || echo "# not ok 0 the guest that began with $2" >>"$log"
+	fi
+}
+
+# test_alone NAME KERNEL_DIR SELFTESTS_DIR TEST
+test_alone()
+{
+	[[ $4 != install ]] || build_packages "$2"
+	if [[ $4 == upstream ]]; then
+		cached "$CACHE/upstream" build_upstream_tests
+		# They give a thread 10 ms to fall asleep, so time must go by instructions.
+		GUEST_QEMU=$COUNTING_QEMU GUEST_APPEND=tsc=reliable run_tests "$@"
+	else
+		run_tests "$@"
 	fi
 }
 
@@ -54,15 +81,7 @@ test_on()
 	done
 	((!${#together[@]})) || run_tests "$name" "$kernel" "$built" "${together[@]}"
 	for test in "${alone[@]}"; do
-		[[ $test != install ]] || build_packages "$kernel"
-		if [[ $test == upstream ]]; then
-			cached "$CACHE/upstream" build_upstream_tests
-			# They give a thread 10 ms to fall asleep, so time must go by instructions.
-			GUEST_QEMU=$COUNTING_QEMU GUEST_APPEND=tsc=reliable \
-				run_tests "$name" "$kernel" "$built" "$test"
-		else
-			run_tests "$name" "$kernel" "$built" "$test"
-		fi
+		step "preparing $test on $name" test_alone "$name" "$kernel" "$built" "$test"
 	done
 }
 
@@ -71,10 +90,27 @@ lane()
 {
 	local name is_slow
 
-	for name in "${kernels[@]}"; do
+	for name in "${ready[@]}"; do
 		[[ $name =~ ^(debug|arm64) ]] && is_slow=true || is_slow=false
-		[[ $is_slow != "$1" ]] || test_on "$name"
+		if [[ $is_slow == "$1" ]]; then
+			step "building for $name" test_on "$name"
+		fi
 	done
+}
+
+# on_host NAME COMMAND...: a test that needs no guest.
+on_host()
+{
+	step "$@"
+	((step_status)) || echo "# ok 1 $1" | tee -a "$results/host.log"
+}
+
+failed_steps_are_reported()
+{
+	local report
+
+	report=$(KERNELS='none neither' "$0" 2>&1) && die "a run with no kernel passed"
+	[[ $report == *$'\n0 passed, 2 failed' ]] || die "no totals in: $report"
 }
 
 count()
@@ -90,13 +126,15 @@ results=$(mktemp -d)
 trap 'rm -r "$results"' EXIT
 
 # Building a kernel takes every core, and would starve a guest beside it.
+ready=()
 for name in "${kernels[@]}"; do
-	kernel_dir "$name" >/dev/null
+	step "preparing the kernel $name" kernel_dir "$name" >/dev/null
+	((step_status)) || ready+=("$name")
 done
 
 # A guest keeps one core busy, so the slow kernels run beside the others, and print last.
-if ((${#kernels[@]} == 1)); then
-	test_on "${kernels[0]}"
+if ((${#ready[@]} == 1)); then
+	step "building for ${ready[0]}" test_on "${ready[0]}"
 else
 	lane true >"$results/slow" &
 	lane false
@@ -105,8 +143,8 @@ else
 fi
 
 if [[ -z ${TESTS:-}${KERNELS:-} ]]; then
-	FUZZ_RUNS=100000 "$TOP/scripts/fuzz.sh" && verdict=ok || verdict="not ok"
-	echo "# $verdict 1 the ELF parsers in user space" | tee "$results/host.fuzz.log"
+	on_host "the ELF parsers in user space" env FUZZ_RUNS=100000 "$TOP/scripts/fuzz.sh"
+	on_host "a failed step still ends in a report" failed_steps_are_reported
 fi
 
 (cd "$results" && grep -aHE '^# not ok' -- *.log) || true

@@ -13,6 +13,11 @@ version=$(sed -n 's/^PACKAGE_VERSION=//p' "$HERE/../dkms.conf")
 export version
 RELEASE=$(uname -r | sed 's/[.+]/\\&/g')
 
+# The sources of a sysbeauty that the host has installed. Only this guest loses them.
+for source in /usr/src/sysbeauty-*; do
+	[[ -e $source/selftests ]] || rm -rf "$source"
+done
+
 # Compiling takes many minutes under emulation. So unless DKMS_IN_GUEST=1, this make
 # checks that DKMS has the very source that the host compiled, and hands over the result.
 if [[ -z ${DKMS_IN_GUEST:-} ]]; then
@@ -51,7 +56,7 @@ is_installed()
 nothing_is_left()
 {
 	find /usr/src /usr/bin /usr/local/bin /etc/modprobe.d /var/lib/dkms /lib/modules/*/updates \
-		-maxdepth 2 -name 'sysbeauty*' >left 2>/dev/null || true
+		-maxdepth 2 -name 'sysbeauty*' ! -samefile "$HERE/.." >left 2>/dev/null || true
 	lacks left .
 	exits 1 modinfo sysbeauty
 }

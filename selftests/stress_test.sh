@@ -202,7 +202,10 @@ test_each_allocation_fails_at_load()
 			"buffer_size_kb=16 pids=$$ comms=a* paths=/a symbols=main cgroup=/" || status=$?
 		case $status in
 		0 | 3) [[ -r $FILES/stats && -r $FILES/trace && -r $FILES/blocked ]] ;;
-		1) [[ ! -e $FILES && ! -e $PARAMETERS ]] && refused=$((refused + 1)) ;;
+		1)
+			[[ ! -e $FILES && ! -e $PARAMETERS ]] || fail "a refused load left its files"
+			refused=$((refused + 1))
+			;;
 		*) fail "the load failed by itself" ;;
 		esac
 	done

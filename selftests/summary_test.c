@@ -91,7 +91,9 @@ TEST(exact_when_the_ring_overflows)
 
 static int by_duration(const void *a, const void *b)
 {
-	return ((const struct line *)a)->duration_ms > ((const struct line *)b)->duration_ms;
+	const struct line *left = a, *right = b;
+
+	return (left->duration_ms > right->duration_ms) - (left->duration_ms < right->duration_ms);
 }
 
 static bool within_a_tenth(double value, double exact)

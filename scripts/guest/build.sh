@@ -38,21 +38,33 @@ build_selftests()
 	echo "$output"
 }
 
+# build_as_dkms KERNEL_DIR SOURCE TREE: by the command in its dkms.conf. The machine's own dkms
+# would add its settings, make a signing key, and compress as its kernels do.
+build_as_dkms()
+{
+	# shellcheck disable=SC2034 # dkms.conf reads them
+	local kernel_source_dir=$1/build dkms_tree=$3 build=$3/sysbeauty/$VERSION/build
+
+	mkdir -p "$build"
+	cp -r "$2/." "$build"
+	# shellcheck source=/dev/null
+	(. "$build/dkms.conf" && eval "${MAKE[0]} -s -j$JOBS") >&2
+	echo "$build/sysbeauty.ko"
+}
+
 # build_packages KERNEL_DIR: for the guest that tests installing, in $WORK/install. That is two
 # versions of the package, and what DKMS's build step makes of them, which is slow in a guest.
 build_packages()
 {
-	local dir=$WORK/install release other
+	local dir=$WORK/install module other
 
-	say "building the package, and its module with DKMS"
+	say "building the package, and its module as DKMS does"
 	rm -rf "$dir"
-	mkdir -p "$dir"/{dkms,built}
+	mkdir -p "$dir/built"
 	cp "$("$TOP/scripts/deb.sh")" "$dir/new.deb"
 	dpkg-deb -x "$dir/new.deb" "$dir/files"
-	release=$(<"$1/release")
-	dkms build "sysbeauty/$VERSION" -k "$release" --kernelsourcedir "$1/build" \
-		--sourcetree "$dir/files/usr/src" --dkmstree "$dir/dkms" >&2
-	cp "$dir/dkms/sysbeauty/$VERSION/$release"/*/module/sysbeauty.ko "$dir/built/$release.ko"
+	module=$(build_as_dkms "$1" "$dir/files/usr/src/sysbeauty-$VERSION" "$dir/dkms")
+	cp "$module" "$dir/built/$(<"$1/release").ko"
 	[[ -n ${TEST_PACKAGE:-} ]] || return 0
 
 	cp "$("$TOP/scripts/deb.sh" 0.0.1)" "$dir/old.deb"

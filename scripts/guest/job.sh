@@ -9,6 +9,14 @@ export SYSBEAUTY_DISPOSABLE=1
 exec </dev/null >/dev/hvc0 2>&1
 stty -F /dev/hvc0 -opost
 
+# The root is the host's. Hide its kernels, its DKMS, and a sysbeauty that is installed there.
+for dir in /boot /lib/modules /var/lib/dkms /etc/modprobe.d /etc/depmod.d; do
+	mkdir -p $dir
+	/run/busybox mount -t tmpfs -o mode=755 none $dir
+done
+rm -f /etc/dkms/*.conf /etc/dkms/framework.conf.d/* /etc/dkms/no-autoinstall \
+	/usr/bin/sysbeauty /usr/local/bin/sysbeauty
+
 modules=/lib/modules/$(uname -r)
 mkdir -p "$modules/extra"
 cp /run/job/sysbeauty.ko "$modules/extra"
