@@ -105,6 +105,7 @@ void sb_buffer_clear(void)
 		ring->consumed = marks.head;
 		ring->shown = 0;
 		ring->filtered = 0;
+		ring->skipped = 0;
 		ring->settled = marks.head.pos;
 	}
 	cleared_at = ktime_get_ns();
@@ -165,7 +166,8 @@ void sb_buffer_count(struct sb_counts *counts, const struct sb_ring *snapshot)
 		counts->buffered += marks.head.seq - oldest;
 		counts->consumed += live->shown;
 		counts->filtered += live->filtered;
-		counts->overwritten += oldest - live->cleared.seq - live->shown - live->filtered;
+		/* The gaps that trace_pipe has reported, and the one that it has yet to. */
+		counts->overwritten += live->skipped + oldest - live->consumed.seq;
 		counts->dropped += dropped;
 		counts->complete_since = max(counts->complete_since, marks.last_loss);
 		counts->bytes += live->size + SB_RECORD_MAX;

@@ -1,50 +1,83 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The way of one call, from its registers at entry to its record in the ring. */
 #include <linux/ktime.h>
-#include <linux/seccomp.h>
 
 #include "call.h"
-#include "errors.h"
 #include "filter/filter.h"
+#include "filter/paths.h"
 #include "futexes.h"
 #include "gather.h"
+#include "losses.h"
 #include "reports/locks.h"
 #include "reports/summary.h"
 #include "symbols/place.h"
+#include "unseen.h"
 #include "wake.h"
-
-atomic64_t sb_untracked;
 
 static __always_inline void submit(struct sb_task *task, const struct sb_call *call,
 				   const void *facts, u32 size, u64 end)
 {
 	if (unlikely(call->flags & SB_CALL_UNDECIDED)) {
-		atomic64_inc(&sb_undecided);
-	} else {
-		sb_summary_count(call, facts, size, end);
-		if (unlikely(call->flags & SB_CALL_NO_LINE))
-			return;
+		sb_write_in_order(task, call, facts, size, end);
+		/* Only now, so that a reader who has counted it can also find it. */
+		smp_mb__before_atomic();
+		atomic64_inc(&sb_losses.deferred);
+		return;
 	}
-	sb_write_in_order(task, call, facts, size, end);
+	sb_summary_count(call, facts, size, end);
+	if (likely(!(call->flags & SB_CALL_NO_LINE)))
+		sb_write_in_order(task, call, facts, size, end);
+}
+
+static bool passes_at_exit(struct sb_capture *cap, u64 duration)
+{
+	enum sb_passing passing;
+
+	passing = sb_filter_outcome(&cap->view, duration, cap->left_out & SB_CALL_FEW_FILES);
+	if (passing == SB_MAY_PASS) {
+		sb_count_unresolved(false);
+		sb_capture_note(cap, SB_FACT_UNSURE, 0, "", 0);
+	}
+	return passing != SB_FAILS;
+}
+
+/* False if the symbols filter leaves the call out. */
+static bool capture_places(struct sb_capture *cap, struct sb_call *call, struct pt_regs *regs,
+			   bool name_futexes)
+{
+	unsigned int wants = SB_APPLY_SYMBOLS;
+	struct sb_finding finding;
+
+	if (!(call->flags & SB_CALL_NO_LINE))
+		wants |= SB_SHOW_CALLERS | (name_futexes ? SB_NAME_FUTEXES : 0);
+	finding = sb_capture_places(cap, call, regs, wants);
+	if (finding.unresolved)
+		sb_count_unresolved(finding.unjudged);
+	return finding.kept;
 }
 
 /* The last filters and the notes. @regs is NULL if the call's places are already dealt with. */
 static void conclude(struct sb_capture *cap, struct sb_call *call, struct sb_task *task,
 		     struct pt_regs *regs, u64 end)
 {
+	bool is_unseen = call->flags & SB_CALL_UNSEEN, name_futexes = false;
 	u32 flags = sb_syscalls[call->id].flags;
-	bool name_futexes = false;
 
+	call->flags |= cap->left_out;
 	if (READ_ONCE(sb_filter.at_exit) &&
-	    !sb_filter_outcome(call, cap->buffer, cap->view.size, end))
+	    !passes_at_exit(cap, is_unseen ? sb_unseen_duration(call, task) : end - call->start))
 		return;
 	if (flags & (SB_FUTEX | SB_RESUMES) && call->state == SB_DONE)
-		name_futexes = sb_capture_wakeups(cap, call->flags & SB_CALL_UNSEEN ? NULL : task);
+		name_futexes = is_unseen ?
+			       sb_capture_unseen_wait(cap, sb_unseen_duration(call, task)) :
+			       sb_capture_wakeups(cap, task);
 	if (regs && (name_futexes || sb_wants_callers()) &&
-	    !sb_capture_places(cap, call, regs, name_futexes, true))
+	    !capture_places(cap, call, regs, name_futexes))
 		return;
 	if (flags & SB_PERF && sb_failed(call))
 		call->flags |= SB_CALL_UNFINISHED;
+	if (unlikely(call->flags & (SB_CALL_FEW_FILES | SB_CALL_CUT)))
+		atomic64_inc(&sb_losses.cut);
 	submit(task, call, cap->buffer, cap->view.size, end);
 	if (flags & (SB_FUTEX | SB_RESUMES) && !(call->flags & SB_CALL_UNDECIDED))
 		sb_locks_count(cap, end);
@@ -77,27 +110,6 @@ static noinline bool enter_restart(struct pt_regs *regs, struct sb_capture *cap,
 	return sb_is_selected(task->call.id) || sb_is_selected(task->interrupted.id);
 }
 
-/*
- * Seccomp skips the entry probe, but so does a call that began before tracing.
- * Where that cannot be ruled out, only the errors that filters commonly give count.
- */
-static void suspect_seccomp(struct sb_call *call, const struct sb_task *task)
-{
-	u64 traced_since = READ_ONCE(sb_filter.changed_at);
-
-	if (!seccomp_mode(&current->seccomp))
-		return;
-	if (sigismember(&current->pending.signal, SIGSYS) && !sb_failed(call)) {
-		/* It trapped, and the register holds no result. */
-		call->state = SB_NORETURN;
-		call->flags |= SB_CALL_SECCOMP;
-	} else if (call->ret == -EPERM || call->ret == -ENOSYS || call->ret == -EACCES ||
-		   (sb_failed(call) && !sb_is_restart(-call->ret) &&
-		    max(current->start_time, task ? task->last_end : 0) > traced_since)) {
-		call->flags |= SB_CALL_SECCOMP;
-	}
-}
-
 /* For a call that is recorded in one step: it never returns, or its entry was not seen. */
 static noinline void record_at_once(struct pt_regs *regs, struct sb_task *task, unsigned int id,
 				    int nr, enum sb_state state, long ret)
@@ -117,17 +129,20 @@ static noinline void record_at_once(struct pt_regs *regs, struct sb_task *task, 
 		call.flags |= SB_CALL_UNSEEN;
 		moved_on = syscall->flags & SB_SIGRETURNS || (syscall->flags & SB_EXECS && !ret);
 		if (!moved_on)
-			suspect_seccomp(&call, task);
+			sb_suspect_seccomp(&call, task, regs);
 	}
-	if (moved_on && rcu_access_pointer(sb_filter.symbols))
+	if (moved_on && rcu_access_pointer(sb_filter.symbols)) {
+		/* Its callers are gone. */
+		sb_count_unresolved(true);
 		return;
+	}
 
 	cap = (struct sb_capture)SB_BEGIN_CAPTURE(&call, 0, SB_FACTS_MAX);
 	if (moved_on)
 		call.flags |= SB_CALL_NO_ARGS;
 	else
 		returning = sb_gather_input(&cap, syscall);
-	if (!sb_filter_arguments(&cap))
+	if (!sb_filter_arguments(&cap.view))
 		return;
 	cap.missed = 0;
 	if (call.state == SB_DONE)
@@ -143,7 +158,7 @@ static noinline struct sb_task *prepare(struct pt_regs *regs, struct sb_task *ta
 {
 	if (task && sb_task_is_open(task)) {
 		/* A ptracer changed the number of the last call, and we missed its exit. */
-		atomic64_inc(&sb_untracked);
+		atomic64_inc(&sb_losses.untracked);
 		sb_task_close(task);
 	}
 	if (sb_syscalls[id].flags & SB_NEVER_RETURNS) {
@@ -155,7 +170,7 @@ static noinline struct sb_task *prepare(struct pt_regs *regs, struct sb_task *ta
 	task = sb_task_create();
 	/* It will still get its line, as a call whose entry was not seen. */
 	if (!task)
-		atomic64_inc(&sb_untracked);
+		sb_entry_was_lost();
 	return task;
 }
 
@@ -167,9 +182,9 @@ static noinline bool enter_with_care(struct pt_regs *regs, struct sb_capture *ca
 
 	if (flags & SB_RESUMES && !enter_restart(regs, cap, task))
 		return false;
-	task->declined = !sb_filter_arguments(cap) ||
+	task->declined = !sb_filter_arguments(&cap->view) ||
 			 (flags & SB_PLACES_AT_ENTRY &&
-			  !sb_capture_places(cap, &task->call, regs, false, true));
+			  !capture_places(cap, &task->call, regs, false));
 	if (task->declined)
 		cap->view.size = 0;
 	return true;
@@ -180,6 +195,17 @@ static __always_inline bool needs_facts(const struct sb_call *call, u32 flags)
 {
 	return likely(!(call->flags & SB_CALL_NO_LINE)) || flags & (SB_FUTEX | SB_IOCTL_OPS) ||
 	       READ_ONCE(sb_filter.by_arguments);
+}
+
+/* Until the call's exit. With no room for them all, some go, and the call stays. */
+static void keep_facts(struct sb_capture *cap, struct sb_task *task)
+{
+	if (unlikely(!sb_task_keep_facts(task, cap->buffer, cap->view.size))) {
+		sb_paths_shrink(cap, SB_OWN_FACTS_MAX);
+		sb_task_keep_facts(task, cap->buffer, cap->view.size);
+	}
+	task->call.flags |= cap->left_out;
+	task->work = cap->view.work;
 }
 
 /* False if the call is not to be opened. */
@@ -195,10 +221,8 @@ static __always_inline bool capture_entry(struct pt_regs *regs, struct sb_task *
 	if (unlikely(syscall->flags & (SB_RESUMES | SB_PLACES_AT_ENTRY) ||
 		     READ_ONCE(sb_filter.by_arguments)) && !enter_with_care(regs, &cap, task))
 		return false;
-	if (cap.view.size && !sb_task_keep_facts(task, cap.buffer, cap.view.size)) {
-		atomic64_inc(&sb_untracked);
-		return false;
-	}
+	if (cap.view.size)
+		keep_facts(&cap, task);
 	return true;
 }
 
@@ -252,6 +276,8 @@ static noinline void return_with_facts(struct pt_regs *regs, struct sb_task *tas
 		return;
 	memcpy(cap.buffer, task->facts, task->facts_size);
 	cap.missed = task->missed;
+	/* So that both probes together mostly keep to the budget of one. */
+	cap.view.work = task->facts_size ? min_t(int, task->work, SB_UNTIL_ARGUMENTS) / 2 : 0;
 	sb_gather_output(&cap, syscall->row, task->returning);
 	conclude(&cap, &call, task, syscall->flags & SB_PLACES_AT_ENTRY ? NULL : regs, end);
 }
@@ -261,7 +287,8 @@ static __always_inline bool is_complete(const struct sb_task *task)
 {
 	u32 flags = sb_syscalls[task->call.id].flags;
 
-	if (task->returning || task->missed || READ_ONCE(sb_filter.at_exit))
+	if (task->returning || task->missed || READ_ONCE(sb_filter.at_exit) ||
+	    task->call.flags & (SB_CALL_FEW_FILES | SB_CALL_CUT))
 		return false;
 	return !(flags & (SB_FUTEX | SB_RESUMES | SB_EXECS)) ||
 	       (sb_futex_role(flags, task->call.args[1]) == SB_FUTEX_WAKES &&
@@ -293,8 +320,7 @@ static noinline void return_unseen(struct pt_regs *regs, unsigned int id, long r
 	bool is_32bit = id >= SB_IDS_PER_ABI;
 	int nr = syscall_get_nr(current, regs);
 
-	/* No call is number -1, so anything but ENOSYS is what sigreturn restored. */
-	if (nr == -1 && ret != -ENOSYS)
+	if (nr == -1 && sb_can_be_sigreturn(ret))
 		id = sb_syscall_named("rt_sigreturn", is_32bit);
 	if (!sb_is_selected(id) || (sb_syscalls[id].flags & SB_FORKS && !ret))
 		return;
@@ -317,6 +343,29 @@ void sb_call_exit(struct pt_regs *regs, unsigned int id, long ret)
 	preempt_enable();
 }
 
+/* An exec has read its strings, and the memory that holds them is about to go. */
+void sb_call_task_will_exec(void)
+{
+	struct sb_capture cap;
+	struct sb_task *task;
+
+	preempt_disable();
+	task = sb_task_find(current);
+	if (task && sb_task_is_open(task) && task->missed && !task->declined) {
+		cap = (struct sb_capture)SB_BEGIN_CAPTURE(&task->call, task->facts_size,
+							  SB_ENTRY_FACTS_MAX);
+		memcpy(cap.buffer, task->facts, task->facts_size);
+		cap.missed = task->missed;
+		sb_gather_missed(&cap, sb_syscalls[task->call.id].row);
+		/* Readers expect the facts of an open call to hold still. */
+		sb_task_close(task);
+		task->missed = cap.missed;
+		keep_facts(&cap, task);
+		sb_task_open(task);
+	}
+	preempt_enable();
+}
+
 void sb_call_task_exits(void)
 {
 	struct sb_task *task = sb_task_find(current);
@@ -325,10 +374,11 @@ void sb_call_task_exits(void)
 		return;
 	/* As in reboot(), or after an oops. */
 	if (sb_task_is_open(task) && !task->declined) {
+		struct sb_view view = SB_VIEW(&task->call, task->facts, task->facts_size);
 		u64 end = ktime_get_ns();
 
 		task->call.state = SB_NORETURN;
-		if (sb_filter_outcome(&task->call, task->facts, task->facts_size, end))
+		if (sb_filter_outcome(&view, end - task->call.start, false) != SB_FAILS)
 			submit(task, &task->call, task->facts, task->facts_size, end);
 	}
 	sb_task_destroy(task);

@@ -4,12 +4,10 @@
 
 #include "task.h"
 
-/* Selected calls whose entry there was no memory for. */
-extern atomic64_t sb_untracked;
-
-/* These run in the traced task. The first two turn preemption off, and the last needs it off. */
+/* These run in the traced task. The last needs preemption off, and the others turn it off. */
 void sb_call_enter(struct pt_regs *regs, unsigned int id, int nr);
 void sb_call_exit(struct pt_regs *regs, unsigned int id, long ret);
+void sb_call_task_will_exec(void);
 void sb_call_task_exits(void);
 
 #endif

@@ -3,13 +3,17 @@
 #ifndef SB_COMPAT_H
 #define SB_COMPAT_H
 
+#include <linux/cgroup.h>
 #include <linux/fs.h>
 #include <linux/fs_struct.h>
 #include <linux/hugetlb_inline.h>
 #include <linux/magic.h>
 #include <linux/mm.h>
+#include <linux/mount.h>
 #include <linux/net.h>
 #include <linux/pid.h>
+#include <linux/socket.h>
+#include <uapi/linux/futex.h>
 
 #include "features.h"
 
@@ -40,6 +44,11 @@
 #define SB_EXIT_PROBE_ARGS	struct task_struct *task
 #endif
 
+/* Where a tracepoint is missing, its probe still has a type to be checked against. */
+#ifndef SB_HAVE_PREPARE_EXEC
+#define check_trace_callback_type_sched_prepare_exec(probe)	((void)(probe))
+#endif
+
 #ifdef SB_HAVE_U64_CLONE_FLAGS
 #define SB_CLONE_FLAGS		u64
 #else
@@ -51,6 +60,53 @@
 #define SB_BPF_COMMON_ATTRS	BPF_COMMON_ATTRS
 #else
 #define SB_BPF_COMMON_ATTRS	0
+#endif
+
+/* Constants that older headers lack. A program can pass them to any kernel. */
+#ifndef F_DUPFD_QUERY
+#define F_DUPFD_QUERY		(F_LINUX_SPECIFIC_BASE + 3)
+#endif
+#ifndef F_CREATED_QUERY
+#define F_CREATED_QUERY		(F_LINUX_SPECIFIC_BASE + 4)
+#endif
+#ifndef F_GETDELEG
+#define F_GETDELEG		(F_LINUX_SPECIFIC_BASE + 15)
+#define F_SETDELEG		(F_LINUX_SPECIFIC_BASE + 16)
+#endif
+#ifndef AT_HANDLE_MNT_ID_UNIQUE
+#define AT_HANDLE_MNT_ID_UNIQUE	0x1
+#endif
+
+/* Entries of tables that mean something only to a kernel that has the feature. */
+#ifdef FUTEX_ROBUST_UNLOCK
+#define SB_IF_ROBUST_UNLOCK(...)	__VA_ARGS__,
+#else
+#define SB_IF_ROBUST_UNLOCK(...)
+#endif
+
+#ifdef SCM_PIDFD
+#define SB_IF_SOCKET_PIDFD(...)		__VA_ARGS__,
+#else
+#define SB_IF_SOCKET_PIDFD(...)
+#endif
+
+/* Members that a struct sock has only with IPv6. Without it, no socket is of that family. */
+#if IS_ENABLED(CONFIG_IPV6)
+#define sb_sk_v6_address(sk, remote)	((remote) ? &(sk)->sk_v6_daddr : &(sk)->sk_v6_rcv_saddr)
+#else
+#define sb_sk_v6_address(...)		(&(const struct in6_addr){})
+#endif
+
+#ifdef SB_HAVE_TASK_FUTEX
+#define SB_FUTEX_STATE(task)	(&(task)->futex)
+#else
+#define SB_FUTEX_STATE(task)	(task)
+#endif
+
+#ifdef untagged_addr_remote
+#define sb_untagged_remote(mm, address)	untagged_addr_remote(mm, address)
+#else
+#define sb_untagged_remote(mm, address)	((void)(mm), untagged_addr(address))
 #endif
 
 #ifdef SB_HAVE_FOLLOW_HUGETLB_PAGE
@@ -93,15 +149,18 @@ static inline const struct path *sb_file_path(struct file *file)
 /* Call with the mmap lock. It faults nothing in. */
 static inline bool sb_get_present_page(struct mm_struct *mm, u64 address, struct page **page)
 {
+	/* Without force, 6.1 takes a page that NUMA balancing has hidden for absent. */
+	const unsigned int flags = FOLL_NOFAULT | FOLL_FORCE;
 	struct vm_area_struct *vma = vma_lookup(mm, address);
 
 	/* Older kernels would grow a stack down to it, and ignore FOLL_NOFAULT for huge pages. */
-	if (!vma || (SB_GUP_FAULTS_HUGETLB && is_vm_hugetlb_page(vma)))
+	if (!vma || !(vma->vm_flags & VM_READ) ||
+	    (SB_GUP_FAULTS_HUGETLB && is_vm_hugetlb_page(vma)))
 		return false;
 #ifdef SB_HAVE_GUP_WITHOUT_VMAS
-	return get_user_pages_remote(mm, address, 1, FOLL_NOFAULT, page, NULL) == 1;
+	return get_user_pages_remote(mm, address, 1, flags, page, NULL) == 1;
 #else
-	return get_user_pages_remote(mm, address, 1, FOLL_NOFAULT, page, NULL, NULL) == 1;
+	return get_user_pages_remote(mm, address, 1, flags, page, NULL, NULL) == 1;
 #endif
 }
 
@@ -109,6 +168,77 @@ static inline bool sb_get_present_page(struct mm_struct *mm, u64 address, struct
 static inline seqcount_t *sb_fs_seqcount(struct fs_struct *fs)
 {
 	return (seqcount_t *)&fs->seq;
+}
+
+/* The bare count, since on PREEMPT_RT reading the seqlock's own takes its lock. */
+static inline seqcount_t *sb_rename_seqcount(void)
+{
+	return &rename_lock.seqcount.seqcount;
+}
+
+/* How the kernel's private struct mount has begun since 3.3. sb_path_text_init() checks it. */
+struct sb_mount {
+	struct hlist_node hash;
+	struct sb_mount *parent;
+	struct dentry *mountpoint;
+	struct vfsmount mnt;
+};
+
+/* Where @mnt is mounted; at the top of a tree, on itself. Call under RCU. */
+static inline struct path sb_mount_point(const struct vfsmount *mnt)
+{
+	const struct sb_mount *mount = container_of(mnt, struct sb_mount, mnt);
+
+	return (struct path){
+		.mnt = &READ_ONCE(mount->parent)->mnt, .dentry = READ_ONCE(mount->mountpoint),
+	};
+}
+
+static inline bool sb_is_on_cpu(const struct task_struct *task)
+{
+#ifdef CONFIG_SMP
+	return READ_ONCE(task->on_cpu);
+#else
+	return task == current;
+#endif
+}
+
+/* The address of the thread's robust_list_head, or 0. */
+static inline u64 sb_robust_list_of(const struct task_struct *task, bool is_32bit)
+{
+#if defined(CONFIG_FUTEX) && defined(CONFIG_COMPAT)
+	if (is_32bit)
+		return (uintptr_t)READ_ONCE(SB_FUTEX_STATE(task)->compat_robust_list);
+#endif
+#ifdef CONFIG_FUTEX
+	return (uintptr_t)READ_ONCE(SB_FUTEX_STATE(task)->robust_list);
+#else
+	return 0;
+#endif
+}
+
+/* Version 2 of cgroups: one by its path, a task's, and the names of its ancestors. */
+#ifdef CONFIG_CGROUPS
+#define sb_get_cgroup(path)		cgroup_get_from_path(path)
+#define sb_put_cgroup(cgroup)		cgroup_put(cgroup)
+#define sb_cgroup_of(task)		task_dfl_cgroup(task)
+#define sb_cgroup_level(cgroup)		((cgroup)->level)
+/* It is __rcu on newer kernels, for the sake of renames. */
+#define sb_cgroup_name(cgroup, level) \
+	((const char __force *)READ_ONCE((cgroup)->ancestors[level]->kn->name))
+#else
+#define sb_get_cgroup(path)		((void)(path), ERR_PTR(-EOPNOTSUPP))
+#define sb_put_cgroup(cgroup)		((void)(cgroup))
+#define sb_cgroup_of(...)		NULL
+#define sb_cgroup_level(cgroup)		((void)(cgroup), 0)
+#define sb_cgroup_name(...)		""
+#endif
+
+/* An inode's locks and leases, or NULL. */
+static inline const struct file_lock_context *sb_lock_context(const struct inode *inode)
+{
+	/* Pairs with locks_get_lock_context(); early 6.1 has no helper for it. */
+	return smp_load_acquire(&inode->i_flctx);
 }
 
 #endif

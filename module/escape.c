@@ -9,7 +9,7 @@
 
 #include "text.h"
 
-#define EVERYWHERE	(SB_ESCAPE_STRING | SB_ESCAPE_PATH | SB_ESCAPE_NAME)
+#define EVERYWHERE	(SB_ESCAPE_STRING | SB_ESCAPE_PATH | SB_ESCAPE_NAME | SB_ESCAPE_NOTE)
 
 /* Where a byte needs a closer look. */
 static const u8 suspect[256] = {
@@ -20,8 +20,8 @@ static const u8 suspect[256] = {
 	['>'] = SB_ESCAPE_PATH | SB_ESCAPE_NAME,
 	['('] = SB_ESCAPE_NAME,
 	[')'] = SB_ESCAPE_NAME,
-	['['] = SB_ESCAPE_NAME,
-	[']'] = SB_ESCAPE_NAME,
+	['['] = SB_ESCAPE_NAME | SB_ESCAPE_NOTE,
+	[']'] = SB_ESCAPE_NAME | SB_ESCAPE_NOTE,
 	[','] = SB_ESCAPE_NAME,
 	[0x7f ... 0xff] = EVERYWHERE,
 };

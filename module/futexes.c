@@ -20,7 +20,7 @@ const u8 sb_futex_roles[SB_FUTEX_OP_NUMBER + 1] = {
 };
 
 /* restart_syscall still has the registers of the call that it resumes. */
-static const struct sb_row *row_of(const struct sb_view *view)
+static const struct sb_row *row_of(struct sb_view *view)
 {
 	const struct sb_syscall *syscall = &sb_syscalls[view->call->id];
 	const struct sb_fact *resumed;
@@ -29,9 +29,20 @@ static const struct sb_row *row_of(const struct sb_view *view)
 	return resumed ? sb_syscalls[resumed->key].row : syscall->row;
 }
 
-enum sb_futex_role sb_futex_role_of(const struct sb_view *view)
+enum sb_futex_role sb_futex_role_of(struct sb_view *view)
 {
 	return sb_futex_role(row_of(view)->flags, view->call->args[1]);
+}
+
+/* Of a call that waits on all of its futexes. */
+unsigned int sb_futex_count(struct sb_view *view)
+{
+	const struct sb_fact *waiters;
+
+	if (row_of(view)->args[0].type == &sb_futex_address)
+		return 1;
+	waiters = sb_fact_in(view, 0, SB_FACT_MEMORY, view->call->args[0]);
+	return waiters ? waiters->len / sizeof(struct futex_waitv) : 0;
 }
 
 /* Each of the call's futexes in turn; false past the last. */
@@ -48,6 +59,8 @@ bool sb_futex_address_at(struct sb_view *view, unsigned int index, u64 *address)
 		return !index || (index == 1 && row->flags & SB_FUTEX_OPS &&
 				  SECOND_FUTEX & BIT(sb_futex_op_of(call)));
 	}
+	/* It is the first fact, unless it could be read only at exit. */
+	view->next = 0;
 	waiters = sb_fact_in(view, 0, SB_FACT_MEMORY, call->args[0]);
 	if (!waiters || index >= waiters->len / sizeof(struct futex_waitv))
 		return false;

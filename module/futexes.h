@@ -25,7 +25,8 @@ static inline enum sb_futex_role sb_futex_role(u32 flags, u64 op)
 	return flags & SB_WAKES ? SB_FUTEX_WAKES : SB_FUTEX_NONE;
 }
 
-enum sb_futex_role sb_futex_role_of(const struct sb_view *view);
+enum sb_futex_role sb_futex_role_of(struct sb_view *view);
+unsigned int sb_futex_count(struct sb_view *view);
 bool sb_futex_address_at(struct sb_view *view, unsigned int index, u64 *address);
 
 #endif

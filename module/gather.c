@@ -14,24 +14,29 @@ void sb_gather_exit(void)
 	free_percpu(sb_scratch);
 }
 
+/* By now the call has faulted in what could not be read at its entry. */
+void sb_gather_missed(struct sb_capture *cap, const struct sb_row *row)
+{
+	unsigned long missed = cap->missed;
+	unsigned int slot;
+
+	cap->missed = 0;
+	sb_capture_retry(cap);
+	for_each_set_bit(slot, &missed, SB_NR_ARGS) {
+		const struct sb_type *type = sb_open_slot(&cap->view, row, slot);
+
+		if (type && !(type->flags & SB_NO_RETRY))
+			sb_capture(cap, type, cap->view.call->args[slot]);
+	}
+	cap->retrying = false;
+}
+
 void sb_gather_output(struct sb_capture *cap, const struct sb_row *row, unsigned long slots)
 {
 	const struct sb_call *call = cap->view.call;
 
-	/* The call has faulted in what we could not read at entry. */
-	if (cap->missed && !(row->flags & SB_EXECS && !call->ret)) {
-		unsigned long missed = cap->missed;
-		unsigned int slot;
-
-		cap->retrying = true;
-		for_each_set_bit(slot, &missed, SB_NR_ARGS) {
-			const struct sb_type *type = sb_open_slot(&cap->view, row, slot);
-
-			if (type && !(type->flags & SB_NO_RETRY))
-				sb_capture(cap, type, call->args[slot]);
-		}
-		cap->retrying = false;
-	}
+	if (cap->missed && !(row->flags & SB_EXECS && !call->ret))
+		sb_gather_missed(cap, row);
 
 	for (; slots; slots &= slots - 1) {
 		unsigned int slot = __ffs(slots);

@@ -68,6 +68,7 @@ static __always_inline u8 sb_gather_input(struct sb_capture *cap, const struct s
 	return returning;
 }
 
+void sb_gather_missed(struct sb_capture *cap, const struct sb_row *row);
 void sb_gather_output(struct sb_capture *cap, const struct sb_row *row, unsigned long slots);
 
 #endif

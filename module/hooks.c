@@ -48,6 +48,11 @@ static void on_task_newtask(void *unused, struct task_struct *child, SB_CLONE_FL
 	sb_stop_ignoring(child);
 }
 
+static void on_sched_prepare_exec(void *unused, struct task_struct *task, struct linux_binprm *bprm)
+{
+	sb_call_task_will_exec();
+}
+
 static void on_sched_process_exec(void *unused, struct task_struct *task, pid_t old_tid,
 				  struct linux_binprm *bprm)
 {
@@ -82,18 +87,21 @@ static void on_sched_waking(void *unused, struct task_struct *woken)
 struct hook {
 	const char *name;
 	void *probe;
+	bool is_optional;
 	struct tracepoint *tracepoint;
 };
 
 /* The expression fails to compile unless the probe has the tracepoint's type. */
-#define HOOK(event) \
-	{ #event, sizeof((check_trace_callback_type_##event(on_##event), 0)) ? on_##event : NULL }
+#define HOOK(event, ...)								\
+	{ #event, sizeof((check_trace_callback_type_##event(on_##event), 0)) ? on_##event : NULL, \
+	  __VA_ARGS__ }
 
 /* Attached in this order and detached in reverse: no call is opened that nothing would close. */
 static struct hook hooks[] = {
 	HOOK(sched_process_exit),
 	HOOK(task_newtask),
 	HOOK(sched_process_exec),
+	HOOK(sched_prepare_exec, .is_optional = true),
 	HOOK(signal_deliver),
 	HOOK(sched_waking),
 	HOOK(sys_exit),
@@ -120,6 +128,8 @@ static int attach_up_to(unsigned int count)
 		int err;
 
 		for_each_kernel_tracepoint(match_tracepoint, hook);
+		if (!hook->tracepoint && hook->is_optional)
+			continue;
 		if (!hook->tracepoint) {
 			pr_err("this kernel has no %s tracepoint\n", hook->name);
 			return -ENODEV;
@@ -136,7 +146,8 @@ static void detach(void)
 	while (nr_attached) {
 		const struct hook *hook = &hooks[--nr_attached];
 
-		tracepoint_probe_unregister(hook->tracepoint, hook->probe, NULL);
+		if (hook->tracepoint)
+			tracepoint_probe_unregister(hook->tracepoint, hook->probe, NULL);
 	}
 	tracepoint_synchronize_unregister();
 	sb_exited_forget_all();
@@ -154,6 +165,7 @@ int sb_hooks_enable(unsigned int enable)
 		return 0;
 	}
 
+	sb_filter_changing();
 	err = attach_up_to(NR_LIFETIME_HOOKS);
 	if (!err) {
 		/* Catch up with the forks and exits that nothing saw. */
@@ -166,6 +178,11 @@ int sb_hooks_enable(unsigned int enable)
 		detach();
 	WRITE_ONCE(sb_filter.changed_at, ktime_get_ns());
 	return err;
+}
+
+bool sb_hooks_are_enabled(void)
+{
+	return READ_ONCE(nr_attached) == ARRAY_SIZE(hooks);
 }
 
 /* For a reader that applies the filters itself: with no probe attached, they go stale. */

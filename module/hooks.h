@@ -4,6 +4,7 @@
 
 /* Serialised by the parameter lock. */
 int sb_hooks_enable(unsigned int enable);
+bool sb_hooks_are_enabled(void);
 void sb_hooks_catch_up(void);
 
 #endif

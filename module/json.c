@@ -4,6 +4,8 @@
 
 #include "errors.h"
 #include "print.h"
+#include "types/file.h"
+#include "types/path.h"
 #include "types/signal.h"
 
 #define put_key(p, key)		sb_puts(&(p)->out, ",\"" key "\":")
@@ -92,6 +94,25 @@ static const char *state_of(const struct sb_call *call)
 	return call->state == SB_RUNNING ? "running" : "noreturn";
 }
 
+static void put_notes(struct sb_printer *p, unsigned long noted)
+{
+	const struct sb_fact *program = sb_first_fact(&p->view, SB_FACT_PROGRAM);
+	const struct sb_fact *cwd = sb_noted_cwd(&p->view);
+
+	put_key(p, "notes");
+	sb_putc(&p->out, '[');
+	sb_print_notes(p, noted);
+	sb_putc(&p->out, ']');
+	if (program) {
+		put_key(p, "program");
+		put_string(p, sb_print_file(p, program, SB_ESCAPE_NOTE));
+	}
+	if (cwd) {
+		put_key(p, "cwd");
+		put_string(p, sb_print_file(p, cwd, SB_ESCAPE_NOTE));
+	}
+}
+
 static void put_call(struct sb_printer *p, const struct sb_record *record)
 {
 	const struct sb_call *call = &record->call;
@@ -121,10 +142,7 @@ static void put_call(struct sb_printer *p, const struct sb_record *record)
 	put_key(p, "error");
 	if (is_given(p, error))
 		put_string(p, sb_puts(&p->out, error));
-	put_key(p, "notes");
-	sb_putc(&p->out, '[');
-	sb_print_notes(p, noted);
-	sb_putc(&p->out, ']');
+	put_notes(p, noted);
 }
 
 static void put_signal(struct sb_printer *p, const struct sb_record *record)
@@ -155,12 +173,31 @@ static void put_exit(struct sb_printer *p, const struct sb_record *record)
 	sb_puts(&p->out, SB_EXIT_CORE(status) ? "true" : "false");
 }
 
+static void put_pause(struct sb_printer *p, const struct sb_record *record)
+{
+	static const char *const states[] = {
+		[SB_PAUSE_STOPPED] = "stopped", [SB_PAUSE_TRACED] = "traced",
+		[SB_PAUSE_FROZEN] = "frozen", [SB_PAUSE_EXITING] = "exiting",
+		[SB_PAUSE_FAULT] = "fault",
+	};
+
+	sb_puts(&p->out, "{\"type\":\"paused\",\"state\":");
+	put_string(p, sb_puts(&p->out, states[record->call.args[0]]));
+	put_times(p, &record->call);
+	put_caller(p, record);
+	put_key(p, "reason");
+	put_string(p, sb_print_pause(p));
+	put_notes(p, 0);
+}
+
 void sb_print_json(struct sb_printer *p, const struct sb_record *record)
 {
 	if (record->call.id == SB_ID_DELIVERED)
 		put_signal(p, record);
 	else if (record->call.id == SB_ID_EXITED)
 		put_exit(p, record);
+	else if (record->call.id == SB_ID_PAUSED)
+		put_pause(p, record);
 	else
 		put_call(p, record);
 	sb_puts(&p->out, "}\n");

@@ -4,10 +4,18 @@
 #include <linux/overflow.h>
 #include <linux/string_helpers.h>
 
+#include "budget.h"
 #include "list.h"
 #include "memory.h"
 
 #define BLANKS	" \t"
+#define SPECIAL	"*?[\\"
+
+#define ENTRY_COST	40
+#define BYTE_COST	7
+/* In glob_match(): a character of the pattern, and an attempt that fails at its first. */
+#define STEP_COST	16
+#define ATTEMPT_COST	32
 
 /* End the entry that begins at @text, and return the next one or NULL. */
 static char *split_entry(char *text)
@@ -48,19 +56,55 @@ static void unescape(char *word)
 	*to = '\0';
 }
 
+/* The characters of the pattern that glob_match() takes in one step, and those that it looks at. */
+static size_t step_at(const char *at, size_t *looked_at)
+{
+	const char *close = NULL;
+
+	*looked_at = *at == '\\' && at[1] ? 2 : 1;
+	if (*at != '[')
+		return *looked_at;
+	if (at[1] && (at[1] != '!' || at[2]))
+		close = strchr(at + 2 + (at[1] == '!'), ']');
+	*looked_at = close ? close + 1 - at : strlen(at);
+	return close ? *looked_at : 1;
+}
+
+void sb_entry_init(struct sb_entry *entry, const char *word, bool negated)
+{
+	size_t run = 0, looked_at;
+	const char *at;
+
+	*entry = (struct sb_entry){
+		.word = word, .negated = negated, .is_glob = strpbrk(word, SPECIAL),
+		.len = strlen(word), .head = strcspn(word, SPECIAL),
+	};
+	for (at = word + entry->head; *at;) {
+		entry->tail = strchr(SPECIAL, *at) ? 0 : entry->tail + 1;
+		if (*at == '*') {
+			run = 0;
+			if (*++at)
+				entry->starts |= strchr("?[\\", *at) ? U64_MAX : BIT_ULL(*at & 63);
+			continue;
+		}
+		at += step_at(at, &looked_at);
+		run += looked_at;
+		entry->stride = max_t(size_t, entry->stride, run);
+	}
+}
+
 static int add_entry(struct sb_list *list, char *word)
 {
-	struct sb_entry *entry = &list->entries[list->count++];
+	bool negated = *word == '!';
 
-	entry->negated = *word == '!';
-	if (entry->negated)
+	if (negated)
 		word = trim(word + 1);
 	if (!*word)
-		return sb_refuse(entry->negated ? "!" : ",", "an entry is empty");
+		return sb_refuse(negated ? "!" : ",", "an entry is empty");
 	unescape(word);
-	entry->word = word;
-	entry->is_glob = strpbrk(word, "*?[\\");
-	list->has_plain |= !entry->negated;
+	sb_entry_init(&list->entries[list->count++], word, negated);
+	list->has_plain |= !negated;
+	list->has_negated |= negated;
 	return 0;
 }
 
@@ -129,4 +173,75 @@ bool sb_entry_matches(const struct sb_entry *entry, const char *subject)
 {
 	return !strcmp(entry->word, subject) ||
 	       (entry->is_glob && glob_match(entry->word, subject));
+}
+
+/* glob_match() goes back only to the last star, so it makes one attempt for each character. */
+static bool afford_glob(const struct sb_entry *entry, const struct sb_subject *subject)
+{
+	size_t len = entry->starts ? subject->len - entry->head : 0, long_attempts = 1, i;
+
+	if (!sb_afford(subject->work, len * ATTEMPT_COST + entry->len * STEP_COST, subject->mark))
+		return false;
+	for (i = 0; i < len; i++)
+		long_attempts += entry->starts >> (subject->text[entry->head + i] & 63) & 1;
+	return sb_afford(subject->work, long_attempts * entry->stride * STEP_COST, subject->mark);
+}
+
+static bool has_bytes(const struct sb_subject *subject, size_t at, const char *bytes, size_t len)
+{
+	size_t i;
+
+	for (i = 0; i < len && subject->text[at + i] == bytes[i]; i++)
+		;
+	*subject->work += BYTE_COST * i;
+	return i == len;
+}
+
+/* As sb_entry_matches(), for a probe. Past the budget, the verdict becomes unsure. */
+void sb_entry_try(const struct sb_entry *entry, const struct sb_subject *subject,
+		  struct sb_verdict *verdict)
+{
+	size_t head = entry->head, tail = entry->tail;
+
+	/* Comparing bytes is paid for afterwards, since it mostly ends at the first. */
+	if (!sb_afford(subject->work, 2 * ENTRY_COST,
+		       subject->mark - 2 * BYTE_COST * min_t(size_t, entry->len, subject->len))) {
+		verdict->unsure = true;
+		return;
+	}
+	if (subject->len == entry->len && has_bytes(subject, 0, entry->word, entry->len)) {
+		sb_verdict_add(verdict, entry);
+		return;
+	}
+	if (!entry->is_glob || subject->len < head + tail ||
+	    !has_bytes(subject, subject->len - tail, entry->word + entry->len - tail, tail) ||
+	    !has_bytes(subject, 0, entry->word, head))
+		return;
+	if (!afford_glob(entry, subject))
+		verdict->unsure = true;
+	else if (glob_match(entry->word + head, subject->text + head))
+		sb_verdict_add(verdict, entry);
+}
+
+void sb_list_try(const struct sb_list *list, const struct sb_subject *subject,
+		 struct sb_verdict *verdict)
+{
+	const struct sb_entry *entry;
+
+	if (!sb_afford(subject->work, ENTRY_COST + list->count * 12, subject->mark)) {
+		verdict->unsure = true;
+		return;
+	}
+	sb_for_each_entry(entry, list) {
+		/* Most entries of a long list end here. */
+		if (!entry->is_glob && entry->len != subject->len)
+			continue;
+		sb_entry_try(entry, subject, verdict);
+		if (sb_verdict_is_final(*verdict, list))
+			return;
+		if (*subject->work + 2 * ENTRY_COST > subject->mark) {
+			verdict->unsure = true;
+			return;
+		}
+	}
 }

@@ -15,6 +15,7 @@
 #include "symbols/place.h"
 #include "task.h"
 #include "types/exited.h"
+#include "types/path_text.h"
 
 /* Each step copes with its init having failed, or never run. */
 static void stop(void)
@@ -40,7 +41,9 @@ static int __init sb_init(void)
 		pr_err("the kernel is locked down for confidentiality, which forbids tracing\n");
 		return err;
 	}
+	sb_path_text_init();
 	sb_syscalls_init();
+	sb_cache_init();
 	sb_buffer_init();
 	err = sb_exited_init() ?: sb_tasks_init() ?: sb_gather_init() ?: sb_summary_init() ?:
 	      sb_locks_init() ?: sb_params_init() ?: sb_files_init();

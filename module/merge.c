@@ -17,6 +17,7 @@ struct lane {
 	u64 end;		/* that record's end time */
 	u64 shown;
 	u64 filtered;
+	u64 skipped;
 	int cpu;
 };
 
@@ -92,6 +93,7 @@ void sb_merge_rewind(struct sb_merge *merge)
 		lane->end = 0;
 		lane->shown = 0;
 		lane->filtered = 0;
+		lane->skipped = 0;
 	}
 }
 
@@ -147,6 +149,9 @@ void sb_merge_advance(struct sb_merge *merge, const struct sb_item *item, bool s
 	const struct sb_record *record = item->record;
 	struct lane *lane = &merge->lanes[item->cpu];
 
+	if (item->lost)
+		lane->skipped += item->lost - ((record ? record->dropped : lane->head.dropped) -
+					       lane->cursor.dropped);
 	if (record)
 		lane->cursor = (struct sb_cursor){ lane->pos, record->seq, record->dropped };
 	else
@@ -176,7 +181,9 @@ void sb_merge_consume(struct sb_merge *merge)
 		WRITE_ONCE(ring->consumed.dropped, lane->cursor.dropped);
 		ring->shown += lane->shown;
 		ring->filtered += lane->filtered;
+		ring->skipped += lane->skipped;
 		lane->shown = 0;
 		lane->filtered = 0;
+		lane->skipped = 0;
 	}
 }

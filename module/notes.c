@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What follows a call's result: " [a] [b]" in text, and "a","b" in JSON. */
 #include "print.h"
+#include "types/file.h"
+#include "types/path.h"
 #include "types/symbol.h"
 
 struct note {
@@ -76,7 +78,9 @@ static void put_owner(struct sb_printer *p, const struct sb_fact *fact)
 	const struct sb_owner *owner = (const struct sb_owner *)fact->data;
 	const struct sb_thread *thread = &owner->thread;
 
-	sb_puts(&p->out, owner->is_guess ? "likely held by " : "held by ");
+	if (owner->is_guess)
+		sb_puts(&p->out, "likely ");
+	sb_puts(&p->out, owner->is_inherited ? "inherited locked from " : "held by ");
 	if (thread->tid)
 		sb_put_thread(&p->out, *thread->comm ? thread->comm : "?", thread->tid);
 	else
@@ -85,16 +89,51 @@ static void put_owner(struct sb_printer *p, const struct sb_fact *fact)
 		sb_puts(&p->out, " (exited)");
 }
 
-static void put_frames(struct sb_printer *p)
+static void put_unsure(struct sb_printer *p, const struct sb_fact *fact)
 {
-	const struct sb_fact *fact;
+	sb_puts(&p->out, "not sure to match paths");
+}
 
+static void print_path_note(struct sb_printer *p, const char *label, const struct sb_fact *file)
+{
+	struct note note;
+
+	if (!file)
+		return;
+	note = open_note(p);
+	sb_puts(&p->out, label);
+	sb_print_file(p, file, SB_ESCAPE_NOTE);
+	close_note(p, note);
+}
+
+static void print_frames(struct sb_printer *p)
+{
+	const struct sb_fact *fact, *too_large = NULL;
+	const struct sb_named_place *frame = NULL;
+	struct note note;
+
+	sb_for_each_fact(fact, &p->view)
+		if (fact->kind == SB_FACT_FRAME &&
+		    ((const struct sb_named_place *)fact->data)->is_too_large)
+			too_large = fact;
+	if (too_large) {
+		note = open_note(p);
+		sb_put_file_of(&p->out, too_large);
+		sb_puts(&p->out, " is too large for the symbol cache");
+		close_note(p, note);
+	}
+
+	note = open_note(p);
 	sb_for_each_fact(fact, &p->view) {
 		if (fact->kind != SB_FACT_FRAME)
 			continue;
-		sb_puts(&p->out, fact->key ? " < " : "at ");
+		sb_puts(&p->out, frame ? " < " : "at ");
 		sb_put_frame(&p->out, fact);
+		frame = (const struct sb_named_place *)fact->data;
 	}
+	if (frame && !frame->is_last)
+		sb_puts(&p->out, " < ?");
+	close_note(p, note);
 }
 
 void sb_print_notes(struct sb_printer *p, unsigned long noted)
@@ -102,6 +141,7 @@ void sb_print_notes(struct sb_printer *p, unsigned long noted)
 	static void (*const writers[SB_FACT_FRAME])(struct sb_printer *p,
 						    const struct sb_fact *fact) = {
 		[SB_FACT_RESUMES] = put_resumed,
+		[SB_FACT_UNSURE] = put_unsure,
 		[SB_FACT_WAKER] = put_waker,
 		[SB_FACT_WOKEN] = put_woken,
 		[SB_FACT_OWNER] = put_owner,
@@ -109,7 +149,7 @@ void sb_print_notes(struct sb_printer *p, unsigned long noted)
 	const struct sb_call *call = p->view.call;
 	const struct sb_row *row = sb_syscalls[call->id].row;
 	const struct sb_fact *fact;
-	bool has_frames = false;
+	unsigned long kinds = 0;
 	struct note note;
 
 	for (; noted; noted &= noted - 1) {
@@ -125,18 +165,21 @@ void sb_print_notes(struct sb_printer *p, unsigned long noted)
 	sb_for_each_fact(fact, &p->view) {
 		if (fact->slot != SB_NOTES)
 			continue;
-		has_frames |= fact->kind == SB_FACT_FRAME;
+		kinds |= BIT(fact->kind);
 		if (fact->kind >= ARRAY_SIZE(writers) || !writers[fact->kind])
 			continue;
 		note = open_note(p);
 		writers[fact->kind](p, fact);
 		close_note(p, note);
 	}
+	if (kinds & BIT(SB_FACT_PROGRAM))
+		print_path_note(p, "program ", sb_first_fact(&p->view, SB_FACT_PROGRAM));
+	if (kinds & BIT(SB_FACT_CWD))
+		print_path_note(p, "cwd ", sb_noted_cwd(&p->view));
+	if (call->flags & SB_CALL_CUT)
+		print_fixed_note(p, "arguments cut");
 	if (call->is_32bit)
 		print_fixed_note(p, "32-bit");
-	if (has_frames) {
-		note = open_note(p);
-		put_frames(p);
-		close_note(p, note);
-	}
+	if (kinds & BIT(SB_FACT_FRAME))
+		print_frames(p);
 }

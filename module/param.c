@@ -113,6 +113,8 @@ static int apply(const struct kernel_param *kp, char *text)
 	int err;
 
 	being_set = kp->name;
+	if (param->is_filter)
+		sb_filter_changing();
 	err = param->set_list ? apply_list(param, text) : apply_value(param, text);
 	if (!err && !param->is_action)
 		swap(param->text, text);

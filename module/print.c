@@ -131,6 +131,35 @@ void sb_print_siginfo(struct sb_printer *p)
 	sb_print_mem(p, &sb_delivered_siginfo, sb_bytes_of(info));
 }
 
+void sb_print_pause(struct sb_printer *p)
+{
+	const struct sb_fact *fact = sb_first_fact(&p->view, SB_FACT_TRACER);
+	const struct sb_thread *tracer = fact ? (const struct sb_thread *)fact->data : NULL;
+
+	switch ((enum sb_pause)p->view.call->args[0]) {
+	case SB_PAUSE_STOPPED:
+		sb_puts(&p->out, "stopped by ");
+		sb_print(p, &sb_signal, p->view.call->args[1]);
+		break;
+	case SB_PAUSE_TRACED:
+		sb_puts(&p->out, "stopped by its tracer");
+		if (tracer) {
+			sb_putc(&p->out, ' ');
+			sb_put_thread(&p->out, tracer->comm, tracer->tid);
+		}
+		break;
+	case SB_PAUSE_FROZEN:
+		sb_puts(&p->out, "frozen");
+		break;
+	case SB_PAUSE_EXITING:
+		sb_puts(&p->out, "asleep while exiting");
+		break;
+	case SB_PAUSE_FAULT:
+		sb_puts(&p->out, "asleep outside any call, likely in a page fault");
+		break;
+	}
+}
+
 static noinline void print_event(struct sb_printer *p)
 {
 	u64 value = p->view.call->args[0];
@@ -141,6 +170,11 @@ static noinline void print_event(struct sb_printer *p)
 		sb_putc(&p->out, ' ');
 		sb_print_siginfo(p);
 		sb_puts(&p->out, " ---");
+	} else if (p->view.call->id == SB_ID_PAUSED) {
+		sb_puts(&p->out, "--- ");
+		sb_print_pause(p);
+		sb_puts(&p->out, " ---");
+		sb_print_notes(p, 0);
 	} else if (SB_EXIT_SIGNAL(value)) {
 		sb_puts(&p->out, "+++ killed by ");
 		sb_print(p, &sb_signal, SB_EXIT_SIGNAL(value));
@@ -164,7 +198,8 @@ static void print_call(struct sb_printer *p)
 		sb_puts(&p->out, ") = ");
 		sb_print_result(p);
 	}
-	if (noted || p->view.size || call->is_32bit || call->flags & SB_CALL_SECCOMP)
+	if (noted || p->view.size || call->is_32bit ||
+	    call->flags & (SB_CALL_SECCOMP | SB_CALL_CUT))
 		sb_print_notes(p, noted);
 }
 

@@ -20,6 +20,7 @@ void sb_put_thread(struct sb_out *out, const char *comm, u32 tid);
 void sb_put_call_name(struct sb_out *out, unsigned int id, int nr);
 void sb_print_result(struct sb_printer *p);
 void sb_print_siginfo(struct sb_printer *p);
+void sb_print_pause(struct sb_printer *p);
 
 static inline struct sb_text sb_arg_name(const struct sb_row *row, unsigned int slot,
 					 const struct sb_type *type)

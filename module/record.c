@@ -15,6 +15,7 @@ const struct sb_fact *sb_fact_in(struct sb_view *view, u8 slot, enum sb_fact_kin
 		if (at >= view->size)
 			at = 0;
 		fact = view->facts + at;
+		view->work += SB_FACT_STEP_COST;
 		at += sb_fact_size(fact->len);
 		left -= sb_fact_size(fact->len);
 		if (fact->key == key && fact->kind == kind && fact->slot == slot) {
@@ -25,12 +26,14 @@ const struct sb_fact *sb_fact_in(struct sb_view *view, u8 slot, enum sb_fact_kin
 	return NULL;
 }
 
-const struct sb_fact *sb_first_fact(const struct sb_view *view, enum sb_fact_kind kind)
+const struct sb_fact *sb_first_fact(struct sb_view *view, enum sb_fact_kind kind)
 {
 	const struct sb_fact *fact;
 
-	sb_for_each_fact(fact, view)
+	sb_for_each_fact(fact, view) {
+		view->work += SB_FACT_STEP_COST;
 		if (fact->kind == kind)
 			return fact;
+	}
 	return NULL;
 }

@@ -11,6 +11,8 @@
 #include <linux/sizes.h>
 #include <linux/types.h>
 
+#include "budget.h"
+
 #define SB_NR_ARGS		6
 
 /* A fact's slot says whose it is: argument 0 to 5, or one of these. */
@@ -39,6 +41,17 @@ enum sb_state {
 #define SB_CALL_UNDECIDED	BIT(3)	/* and the symbols filter to apply */
 #define SB_CALL_NO_LINE		BIT(4)	/* it is only for summary and locks */
 #define SB_CALL_SECCOMP		BIT(5)	/* likely refused by a filter */
+#define SB_CALL_FEW_FILES	BIT(6)	/* files and paths may lack their facts */
+#define SB_CALL_CUT		BIT(7)	/* more than the names of fds was left out */
+
+/* What holds up the thread of an SB_ID_PAUSED record: its args[0]. A stop's signal is args[1]. */
+enum sb_pause {
+	SB_PAUSE_STOPPED,
+	SB_PAUSE_TRACED,
+	SB_PAUSE_FROZEN,
+	SB_PAUSE_EXITING,
+	SB_PAUSE_FAULT,
+};
 
 struct sb_call {
 	u64 start;
@@ -69,12 +82,21 @@ enum sb_fact_kind {
 	SB_FACT_STRING,		/* without its NUL, by address */
 	SB_FACT_NUMBER,		/* a u64, by a key of the type's choosing */
 	SB_FACT_FILE,		/* struct sb_file, by fd */
+	SB_FACT_NO_FILE,	/* the fd in the key was not open */
+	SB_FACT_BOUND,		/* struct sb_file: where a socket with a relative name is */
+	SB_FACT_SOCKADDR,	/* a socket address among the arguments */
 	SB_FACT_TASK,		/* struct sb_task_name, by pid */
 
 	/* The rest stand in SB_NOTES. */
 	SB_FACT_RESUMES,	/* the key is the resumed call's id */
-	SB_FACT_WAITED,		/* the key is sb_run_of() the waiter */
-	SB_FACT_WAKER,		/* struct sb_thread */
+	SB_FACT_MISSED,		/* the key has the slots that a running call could not read */
+	SB_FACT_CWD,		/* struct sb_file; see sb_capture_path() for the key */
+	SB_FACT_PROGRAM,	/* struct sb_file */
+	SB_FACT_VERDICT,	/* struct sb_verdict: of paths, on the facts before a cut */
+	SB_FACT_UNSURE,		/* the call was kept since paths could not be applied */
+	SB_FACT_WAITED,		/* a u64: since when. The key is sb_run_of() the waiter */
+	SB_FACT_WAKER,		/* struct sb_thread; the key is when it woke the caller */
+	SB_FACT_TRACER,		/* struct sb_thread: the ptracer of a stopped thread */
 	SB_FACT_WOKEN,		/* an array of them; the key is how many there were */
 	SB_FACT_OWNER,		/* struct sb_owner */
 	SB_FACT_FRAME,		/* struct sb_named_place, by depth */
@@ -93,6 +115,7 @@ struct sb_owner {
 	struct sb_thread thread;	/* with no name if it exited unseen */
 	bool is_guess;
 	bool has_exited;
+	bool is_inherited;		/* it held the lock when the waiter's process forked */
 	bool can_unlock;		/* it is alive, and shares the lock's memory */
 	bool is_for_ever;		/* the wait has no timeout */
 };
@@ -112,6 +135,7 @@ struct sb_view {
 	const void *facts;
 	u32 size;
 	u32 next;		/* where the next search begins */
+	int work;		/* spent on the call so far; see budget.h */
 	u8 slot;		/* the one being captured or printed */
 	bool is_32bit;
 };
@@ -143,6 +167,7 @@ static inline struct sb_view sb_view_of_record(const struct sb_record *record)
 {
 	struct sb_view view = SB_VIEW(&record->call, record->facts, record->size - sizeof(*record));
 
+	view.work = -SB_READER_WORK;
 	return view;
 }
 
@@ -159,7 +184,10 @@ static inline u64 sb_run_of(const struct task_struct *task)
 	return task->group_leader->start_time + task->self_exec_id;
 }
 
-const struct sb_fact *sb_first_fact(const struct sb_view *view, enum sb_fact_kind kind);
+/* What a search costs for each fact that it passes. */
+#define SB_FACT_STEP_COST	18
+
+const struct sb_fact *sb_first_fact(struct sb_view *view, enum sb_fact_kind kind);
 const struct sb_fact *sb_fact_in(struct sb_view *view, u8 slot, enum sb_fact_kind kind, u64 key);
 
 static inline const struct sb_fact *sb_fact(struct sb_view *view, enum sb_fact_kind kind, u64 key)

@@ -45,6 +45,7 @@ struct sb_ring {
 	struct sb_cursor cleared;
 	u64 shown;		/* records that trace_pipe delivered since @cleared */
 	u64 filtered;		/* and that it left out */
+	u64 skipped;		/* and that it found overwritten */
 	u64 settled;		/* records before this position are counted; see finish.c */
 };
 

@@ -129,6 +129,12 @@ static bool sb_task_copy(const struct sb_task *task, struct sb_record *record, b
 	*record = (struct sb_record){ .size = sizeof(*record) + size, .call = task->call };
 	record->call.state = SB_RUNNING;
 	memcpy(record->facts, facts, size);
+	if (task->missed) {
+		*(struct sb_fact *)(record->facts + size) = (struct sb_fact){
+			.key = task->missed, .kind = SB_FACT_MISSED, .slot = SB_NOTES,
+		};
+		record->size += sb_fact_size(0);
+	}
 	*declined = task->declined;
 	/* Pairs with sb_task_close(). */
 	smp_rmb();

@@ -22,6 +22,7 @@ struct sb_interrupted {
 struct sb_wakeup {
 	unsigned int seq;
 	struct sb_thread by;
+	u64 at;
 };
 
 /* A traced thread. But for @wakeup, only the thread itself writes here. */
@@ -33,6 +34,7 @@ struct sb_task {
 	u8 returning;		/* slots to look at again at exit */
 	u8 missed;
 	u32 facts_size;
+	int work;		/* that those facts cost */
 	u32 nr_woken;		/* their names follow the facts in @own_facts */
 	unsigned long sleeps;	/* the thread's count of them at entry */
 	void *facts;		/* @own_facts, or a spill buffer */

@@ -31,6 +31,7 @@ enum sb_escape {
 	SB_ESCAPE_STRING = 1,
 	SB_ESCAPE_PATH = 2,	/* inside <> */
 	SB_ESCAPE_NAME = 4,	/* of a thread or a symbol */
+	SB_ESCAPE_NOTE = 8,	/* a path inside [] */
 };
 
 static inline char *sb_out_short(const struct sb_out *out)

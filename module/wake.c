@@ -4,6 +4,7 @@
  * futex's if the waker is waking futexes and the other waits on one, unsignalled.
  * Both are known from the saved registers, so neither needs to be traced.
  */
+#include <linux/ktime.h>
 #include <linux/sched/signal.h>
 #include <linux/sched/task_stack.h>
 
@@ -43,6 +44,7 @@ static void tell_woken(struct sb_task *woken)
 	/* The thread may not have gone to sleep yet, and be reading; see capture_waker(). */
 	smp_wmb();
 	sb_name_thread(&woken->wakeup.by, current);
+	woken->wakeup.at = ktime_get_ns();
 	/* Likewise. */
 	smp_store_release(&woken->wakeup.seq, READ_ONCE(woken->seq));
 }
@@ -74,16 +76,16 @@ void sb_task_wakes(struct task_struct *woken)
 
 static void capture_waker(struct sb_capture *cap, const struct sb_task *task)
 {
-	struct sb_thread by;
+	struct sb_wakeup wakeup;
 
 	/* Pairs with tell_woken(). */
 	if (smp_load_acquire(&task->wakeup.seq) != task->seq)
 		return;
-	by = task->wakeup.by;
+	wakeup = task->wakeup;
 	/* So does this. */
 	smp_rmb();
 	if (READ_ONCE(task->wakeup.seq) == task->seq)
-		sb_capture_note(cap, SB_FACT_WAKER, 0, &by, sizeof(by));
+		sb_capture_note(cap, SB_FACT_WAKER, wakeup.at, &wakeup.by, sizeof(wakeup.by));
 }
 
 static bool capture_woken(struct sb_capture *cap, const struct sb_task *task)
@@ -91,12 +93,24 @@ static bool capture_woken(struct sb_capture *cap, const struct sb_task *task)
 	const struct sb_thread *names;
 	unsigned int room;
 
-	if (!task || !task->nr_woken)
+	if (!task->nr_woken)
 		return cap->view.call->ret > 0;
 	names = woken_names(task, &room);
 	sb_capture_note(cap, SB_FACT_WOKEN, task->nr_woken, names,
 			min(task->nr_woken, room) * sizeof(*names));
 	return true;
+}
+
+/* It makes the call count in locks. */
+void sb_capture_waited(struct sb_capture *cap, u64 since)
+{
+	sb_capture_note(cap, SB_FACT_WAITED, sb_run_of(sb_subject(cap)), &since, sizeof(since));
+}
+
+static bool may_have_slept(enum sb_futex_role role, long ret)
+{
+	return role >= SB_FUTEX_WAITS &&
+	       (ret >= 0 || ret == -ETIMEDOUT || ret == -EINTR || sb_is_restart(-ret));
 }
 
 bool sb_capture_wakeups(struct sb_capture *cap, const struct sb_task *task)
@@ -107,18 +121,28 @@ bool sb_capture_wakeups(struct sb_capture *cap, const struct sb_task *task)
 
 	if (role == SB_FUTEX_WAKES)
 		return capture_woken(cap, task);
-	if (role == SB_FUTEX_NONE ||
-	    (ret < 0 && ret != -ETIMEDOUT && ret != -EINTR && !sb_is_restart(-ret)))
+	if (!may_have_slept(role, ret))
 		return false;
-	if (!task)
-		return true;
 
 	/* A wake can come between the queueing and the sleep. */
 	slept = current->nvcsw != task->sleeps || (ret >= 0 && role == SB_FUTEX_WAITS) ||
 		(ret >= 0 && READ_ONCE(task->wakeup.seq) == task->seq);
 	if (slept || ret == -ETIMEDOUT)
-		sb_capture_note(cap, SB_FACT_WAITED, sb_run_of(current), "", 0);
+		sb_capture_waited(cap, cap->view.call->start);
 	if (ret >= 0)
 		capture_waker(cap, task);
 	return slept;
+}
+
+bool sb_capture_unseen_wait(struct sb_capture *cap, u64 duration)
+{
+	enum sb_futex_role role = sb_futex_role_of(&cap->view);
+	const struct sb_call *call = cap->view.call;
+
+	if (role == SB_FUTEX_WAKES)
+		return call->ret > 0;
+	if (!may_have_slept(role, call->ret) || call->flags & SB_CALL_SECCOMP)
+		return false;
+	sb_capture_waited(cap, call->start - duration);
+	return true;
 }

@@ -43,11 +43,19 @@ shell_scripts()
 	} | sort -u | xargs shellcheck --external-sources
 }
 
+# Beyond its own guard, no other file may ask the preprocessor what it is built for.
+differences()
+{
+	! grep -rnE --include='*.[ch]' --exclude=compat.h --exclude=arch.h \
+		'^#\s*(if|elif)|\bIS_ENABLED\(|SB_HAVE_|LINUX_VERSION' module | grep -vE ':#ifndef SB_\w+_H$'
+}
+
 need_packages perl shellcheck sparse
 need_source
 cd "$TOP" || exit
 check checkpatch checkpatch
 check shellcheck shell_scripts
+check "only compat.h and arch.h know how kernels differ" differences
 for name in ${KERNELS:-6.1 6.12}; do
 	kernel=$(kernel_dir "$name")
 	check "W=1 and sparse on $name" build_module "$name" "$kernel" C=2

@@ -14,9 +14,11 @@ LOCAL_HDRS := $(wildcard *.h)
 TEST_PROGS := $(wildcard *_test.sh)
 TEST_FILES := lib.sh $(wildcard *.py)
 # Programs to trace, built as a distribution builds its own.
-APPS := app app_fixed app_static app_rebuilt $(if $(filter %32_test,$(TEST_GEN_PROGS)),app32)
+IS_X86 := $(filter %32_test,$(TEST_GEN_PROGS))
+APPS := app app_fixed app_static app_rebuilt app_large app_huge $(if $(IS_X86),app32 app_musl)
+RUNTIMES := app_go $(if $(IS_X86),mutexes_musl rwlock)
 PROGRAMS := hang slow storm hostile load_failing reload
-TEST_GEN_FILES := $(APPS) $(PROGRAMS) libplugin.so
+TEST_GEN_FILES := $(APPS) $(RUNTIMES) $(PROGRAMS) libplugin.so
 
 include $(KSELFTEST)/lib.mk
 
@@ -41,11 +43,31 @@ $(OUTPUT)/app_fixed: VARIANT := -no-pie
 $(OUTPUT)/app_static: VARIANT := -static -DSTATIC
 $(OUTPUT)/app_rebuilt: VARIANT := -Dload_config=load_settings
 $(OUTPUT)/app32: VARIANT := $(FLAGS_32)
+$(OUTPUT)/app_musl $(OUTPUT)/mutexes_musl: override CC := musl-gcc
+$(OUTPUT)/app_musl: VARIANT := -idirafter /usr/include -idirafter /usr/include/x86_64-linux-gnu
+$(OUTPUT)/app_large: VARIANT := $(OUTPUT)/names1000.s
+$(OUTPUT)/app_huge: VARIANT := $(OUTPUT)/names13000.s
 $(OUTPUT)/libplugin.so: VARIANT := -shared -fPIC
 BUILD_PROGRAM = $(CC) -O2 -fomit-frame-pointer -Wall -Werror -D_GNU_SOURCE -pthread $(VARIANT) $< -o $@
 
 $(addprefix $(OUTPUT)/,$(APPS)): programs/app.c
 	$(BUILD_PROGRAM)
+
+$(OUTPUT)/app_large: | $(OUTPUT)/names1000.s
+$(OUTPUT)/app_huge: | $(OUTPUT)/names13000.s
+
+$(OUTPUT)/names%.s: programs/names.awk
+	awk -v kib=$* -f $< >$@
+
+$(OUTPUT)/mutexes_musl: programs/mutexes.c
+	$(BUILD_PROGRAM)
+
+$(OUTPUT)/app_go: programs/go_app.go
+	GOCACHE=$(abspath $(OUTPUT))/go-cache GOARCH=$(if $(IS_X86),amd64,arm64) go build -o $@ $<
+
+# By its path, since a rustup in PATH may have no toolchain.
+$(OUTPUT)/rwlock: programs/rwlock.rs
+	/usr/bin/rustc -O -C strip=debuginfo -o $@ $<
 
 $(OUTPUT)/libplugin.so: programs/plugin.c
 	$(BUILD_PROGRAM)

@@ -14,6 +14,10 @@
 /* As EXPECT_CALL(), for a line that ends with the note of this program's ABI. */
 #define EXPECT_ARGS(tid, ...)	EXPECT_CALL(tid, "%s%s", text(__VA_ARGS__), ABI_NOTE)
 
+/* The harness's 30 seconds are too few for hundreds of threads under emulation. */
+#undef TEST_TIMEOUT_DEFAULT
+#define TEST_TIMEOUT_DEFAULT	300
+
 /* Starts tracing in a fresh directory, and returns its path. */
 static inline char *trace_in_scratch(const char *syscalls)
 {

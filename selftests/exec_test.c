@@ -20,6 +20,14 @@ static pid_t run(const char *path, char *const *argv)
 	return child;
 }
 
+/* The note of a program that was given by @path. */
+static char *program_note(const char *path)
+{
+	char *real = realpath(path, NULL);
+
+	return strcmp(real, path) ? text(" [program %s]", real) : "";
+}
+
 static char *hidden(const char *string)
 {
 	return untouched(string, strlen(string) + 1);
@@ -43,7 +51,8 @@ TEST(path_and_argv)
 	trace_self("execve");
 	child = run("/bin/true", argv);
 	EXPECT_CALL(child,
-		    "execve(filename: \"/bin/true\", argv: [\"true\", \"a b\", \"\", \"\\\"\\n\"], envp: NULL) = 0");
+		    "execve(filename: \"/bin/true\", argv: [\"true\", \"a b\", \"\", \"\\\"\\n\"], envp: NULL) = 0%s",
+		    program_note("/bin/true"));
 	argv[1] = BAD_ADDRESS;
 	argv[2] = NULL;
 	child = run("/nonexistent", argv);
@@ -64,8 +73,9 @@ TEST(argv_keeps_to_its_limit_when_it_is_read_again)
 	/* With nothing in it, the kernel refuses it only after it has read the arguments. */
 	MUST(truncate(path, 0));
 	child = run(path, argv);
-	EXPECT_CALL(child, "execve(@@, argv: [\"first\", \"%s\", ...], envp: NULL) = %s",
-		    argv[1], failure(ENOEXEC));
+	EXPECT_CALL(child,
+		    "execve(@@, argv: [\"first\", \"%4000s@@\"..., \"third\"], envp: NULL) = %s",
+		    "", failure(ENOEXEC));
 }
 
 #ifdef __aarch64__
@@ -112,19 +122,92 @@ TEST(arguments_on_untouched_pages)
 	trace_self("execve");
 	child = run(hidden("/bin/true"), argv);
 	EXPECT_CALL(child,
-		    "execve(filename: \"/bin/true\", argv: [\"name\", \"seen\", \"unseen\"], envp: NULL) = 0");
+		    "execve(filename: \"/bin/true\", argv: [\"name\", \"seen\", \"unseen\"], envp: NULL) = 0%s",
+		    program_note("/bin/true"));
 	argv[0] = hidden("name");
 	argv[2] = hidden("unseen");
 	child = run("/bin/true", untouched(argv, sizeof(argv)));
 	EXPECT_CALL(child,
-		    "execve(filename: \"/bin/true\", argv: [\"name\", \"seen\", \"unseen\"], envp: NULL) = 0");
-	/* An interpreter replaces argv[0], which must not be shown as the caller's. */
+		    "execve(filename: \"/bin/true\", argv: [\"name\", \"seen\", \"unseen\"], envp: NULL) = 0%s",
+		    program_note("/bin/true"));
+	/* An interpreter replaces argv[0], so only a kernel that tells of an exec ahead has it. */
 	argv[0] = hidden("name");
 	argv[2] = hidden("unseen");
 	child = run(hidden(script), argv);
 	EXPECT_CALL(child,
-		    "execve(filename: \"%s\", argv: [%p, \"seen\", \"unseen\"], envp: NULL) = 0",
-		    script, argv[0]);
+		    "execve(filename: \"%s\", argv: [%s, \"seen\", \"unseen\"], envp: NULL) = 0 [program %s]",
+		    script,
+		    access("/sys/kernel/tracing/events/sched/sched_prepare_exec", F_OK) ?
+		    text("%p", argv[0]) : "\"name\"", realpath("/bin/sh", NULL));
+}
+
+TEST(an_fd_and_a_name_on_an_untouched_page)
+{
+	char *real = realpath("/bin/true", NULL), *argv[2] = { text("true") };
+	int fd = MUST(open(real, O_PATH)), root = MUST(open("/", O_PATH));
+	const struct { int fd; char *name, *note; } execs[] = {
+		{ fd, "", text(" [program %s]", real) }, { root, real + 1, "" }, { root, real, "" },
+	};
+
+	trace_self("execveat");
+	for (size_t i = 0; i < ARRAY_SIZE(execs); i++) {
+		char *name = hidden(execs[i].name);
+		pid_t child = vfork();
+
+		if (!child)
+			_exit(syscall(SYS_execveat, execs[i].fd, name, argv, NULL, AT_EMPTY_PATH));
+		wait(NULL);
+		EXPECT_CALL(child, "execveat(@@, filename: \"%s\", argv: [\"true\"], @@) = 0%s",
+			    execs[i].name, execs[i].note);
+	}
+}
+
+TEST(a_link_and_a_relative_path)
+{
+	char *real = realpath("/bin/true", NULL), *dir = scratch_dir(), *argv[2] = { "true" };
+
+	MUST(chdir(dir));
+	MUST(symlink(real, "alias"));
+	MUST(system("cp alias copy"));
+	trace_self("execve");
+	EXPECT_CALL(run("./alias", argv), "execve(@@) = 0 [program %s] [cwd %s]", real, dir);
+	EXPECT_CALL(run("./copy", argv), "execve(@@) = 0 [cwd %s]", dir);
+	EXPECT_CALL(run(real, argv), "execve(@@) = 0");
+	run("./alias", argv);
+	set_param("format", "json");
+	EXPECT_TRUE(matches(text("{@@],\"program\":\"%s\",\"cwd\":\"%s\"}\n", real, dir),
+			    drain_pipe()));
+}
+
+TEST(a_long_argument_leaves_the_others_whole)
+{
+	char *argv[6] = { "true", "-cp", text("%06000d", 0), "Main", "--port=1" };
+
+	trace_self("execve");
+	for (int is_hidden = 0; is_hidden < 2; is_hidden++) {
+		pid_t child = run(realpath("/bin/true", NULL),
+				  is_hidden ? untouched(argv, sizeof(argv)) : argv);
+
+		EXPECT_CALL(child,
+			    "execve(@@[\"true\", \"-cp\", \"%04000d@@\"..., \"Main\", \"--port=1\"], envp: NULL) = 0",
+			    0);
+	}
+}
+
+TEST(many_arguments_on_untouched_pages)
+{
+	char *argv[129] = {}, *expected = "", words[128][8], *hidden_words;
+
+	for (int i = 0; i < 128; i++) {
+		sprintf(words[i], "%d", i);
+		expected = text("%s%s\"%d\"", expected, i ? ", " : "", i);
+	}
+	hidden_words = untouched(words, sizeof(words));
+	for (int i = 0; i < 128; i++)
+		argv[i] = hidden_words + i * sizeof(*words);
+	trace_self("execve");
+	EXPECT_CALL(run(realpath("/bin/true", NULL), argv),
+		    "execve(@@, argv: [%s], envp: NULL) = 0", expected);
 }
 
 TEST(long_argv_is_cut_and_marked)
@@ -138,14 +221,12 @@ TEST(long_argv_is_cut_and_marked)
 		if (i < 128)
 			expected = text("%s\"%s\", ", expected, argv[i]);
 	}
-	child = run("/bin/true", argv);
-	EXPECT_CALL(child, "execve(filename: \"/bin/true\", argv: [%s...], envp: NULL) = 0",
-		    expected);
+	child = run(realpath("/bin/true", NULL), argv);
+	EXPECT_CALL(child, "execve(@@, argv: [%s...], envp: NULL) = 0", expected);
 	argv[0] = text("%05000d", 0);
-	child = run("/bin/true", argv);
-	EXPECT_CALL(child,
-		    "execve(filename: \"/bin/true\", argv: [\"%03072d@@\"..., ...], envp: NULL) = 0",
-		    0);
+	child = run(realpath("/bin/true", NULL), argv);
+	EXPECT_CALL(child, "execve(@@, argv: [\"%01024d@@\"..., %s...], envp: NULL) = 0", 0,
+		    strchr(expected, ' ') + 1);
 }
 
 TEST(execveat_alone_is_closed)
@@ -160,8 +241,8 @@ TEST(execveat_alone_is_closed)
 		syscall(SYS_execveat, dir, text("bin/true"), argv, NULL, AT_SYMLINK_NOFOLLOW);
 	wait(NULL);
 	EXPECT_CALL(child,
-		    "execveat(fd: %d</>, filename: \"bin/true\", argv: [\"true\"], envp: NULL, flags: AT_SYMLINK_NOFOLLOW) = 0",
-		    dir);
+		    "execveat(fd: %d</>, filename: \"bin/true\", argv: [\"true\"], envp: NULL, flags: AT_SYMLINK_NOFOLLOW) = 0%s",
+		    dir, program_note("/bin/true"));
 }
 
 static void *exec_true(void *unused)
@@ -184,7 +265,7 @@ TEST(from_a_second_thread)
 	}
 	wait(NULL);
 	line = last_call(0, "execve(");
-	EXPECT_TRUE(matches("execve(filename: \"/bin/true\", argv: [\"true\"], @@) = 0",
+	EXPECT_TRUE(matches("execve(filename: \"/bin/true\", argv: [\"true\"], @@) = 0@@",
 			    line.call));
 	EXPECT_NE(child, line.tid);
 	EXPECT_CALL(child, "exit_group(error_code: 0) = ?");

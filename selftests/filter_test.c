@@ -20,9 +20,6 @@ static bool kept(void)
 	return *drain_pipe();
 }
 
-#define KEEPS(call)	do { (void)!(call); EXPECT_TRUE(kept()); } while (0)
-#define DROPS(call)	do { (void)!(call); EXPECT_FALSE(kept()); } while (0)
-
 /* A process that calls getsid() whenever it is asked, itself or in a new child. */
 struct puppet {
 	pid_t tid;
@@ -266,32 +263,6 @@ TEST(target)
 	set_param("target", "!%d", victim);
 	KEEPS(kill(leader, 0));
 	DROPS(kill(victim, 0));
-}
-
-TEST(paths)
-{
-	char *dir = scratch_dir();
-	int dirfd = MUST(open(dir, O_PATH)), fd;
-
-	if (is_preempt_rt())
-		SKIP(return, "on PREEMPT_RT the paths of fds lack their mount point");
-	MUST(chdir(dir));
-	fd = MUST(open("app.conf", O_CREAT | O_WRONLY, 0600));
-	trace_self("openat,execve,ioctl,getsid");
-	set_param("paths", "%s/*.conf,given,!*secret*", dir);
-	KEEPS(ioctl(fd, FIOCLEX));
-	DROPS(ioctl(dirfd, FIOCLEX));
-	KEEPS(open(text("%s/sub/dir/missing.conf", dir), O_RDONLY));
-	KEEPS(open("./missing.conf", O_RDONLY));
-	KEEPS(open(untouched("late.conf", 10), O_RDONLY));
-	KEEPS(open("given", O_RDONLY));
-	KEEPS(execl("missing.conf", "x", NULL));
-	DROPS(open("secret.conf", O_RDONLY));
-	DROPS(open("/missing.conf", O_RDONLY));
-	DROPS(getsid(0));
-	MUST(chdir("/"));
-	KEEPS(openat(dirfd, "missing.conf", O_RDONLY));
-	DROPS(open("missing.conf", O_RDONLY));
 }
 
 static void on_alarm(int sig)

@@ -3,7 +3,6 @@
 #include <poll.h>
 #include <sys/fanotify.h>
 #include <sys/mman.h>
-#include <sys/socket.h>
 
 #include "abi.h"
 #include "threads.h"
@@ -43,16 +42,25 @@ static bool is_named(pid_t app)
 	return count_matches(parse_lines(read_file(FILES "blocked")), app, "@@ < doze+0x@@");
 }
 
-/* The open waits for our answer, as it would for a dead server's. */
-TEST_F_TIMEOUT(harm, a_file_that_never_opens_holds_no_reader, 200)
+/* An open then waits for our answer, as it would for a dead server's. */
+static int gate_opens_of(const char *path)
 {
 	int gate = fanotify_init(FAN_CLASS_CONTENT, O_RDONLY);
+
+	if (gate < 0 || fanotify_mark(gate, FAN_MARK_ADD, FAN_OPEN_PERM, AT_FDCWD, path))
+		return -1;
+	return gate;
+}
+
+TEST_F_TIMEOUT(harm, a_file_that_never_opens_holds_no_reader, 200)
+{
 	char *path = text("%s/app", scratch_dir());
 	struct fanotify_event_metadata open_event;
 	struct fanotify_response answer;
 	pid_t app = start_new_app(path);
+	int gate = gate_opens_of(path);
 
-	if (gate < 0 || fanotify_mark(gate, FAN_MARK_ADD, FAN_OPEN_PERM, AT_FDCWD, path))
+	if (gate < 0)
 		SKIP(return, "the kernel has no fanotify permission events");
 	set_param("stack", "2");
 	EXPECT_LINE_IN("blocked", app, "@@ (libc.so.6) < 0x@@]");
@@ -63,6 +71,59 @@ TEST_F_TIMEOUT(harm, a_file_that_never_opens_holds_no_reader, 200)
 	EXPECT_EQ(0, poll(&(struct pollfd){ gate, POLLIN }, 1, 0));
 	answer = (struct fanotify_response){ open_event.fd, FAN_ALLOW };
 	MUST(write(gate, &answer, sizeof(answer)));
+	while (!is_named(app))
+		usleep(10000);
+}
+
+static pid_t start_reader(void)
+{
+	pid_t reader = MUST(fork());
+
+	if (!reader) {
+		read_file(FILES "blocked");
+		_exit(0);
+	}
+	return reader;
+}
+
+TEST_F_TIMEOUT(harm, a_passing_failure_is_not_remembered, 200)
+{
+	char *path = text("%s/app", scratch_dir());
+	struct fanotify_event_metadata open_event;
+	pid_t app = start_new_app(path), reader;
+	int gate = gate_opens_of(path);
+
+	if (gate < 0)
+		SKIP(return, "the kernel has no fanotify permission events");
+	set_param("stack", "2");
+	reader = start_reader();
+	MUST(read(gate, &open_event, sizeof(open_event)));
+	MUST(write(gate, &(struct fanotify_response){ open_event.fd, FAN_DENY },
+		   sizeof(struct fanotify_response)));
+	close(gate);
+	MUST(waitpid(reader, NULL, 0));
+	EXPECT_TRUE(is_named(app));
+}
+
+TEST_F_TIMEOUT(harm, a_reader_that_is_killed_leaves_its_load_counted, 200)
+{
+	char *path = text("%s/app", scratch_dir());
+	struct fanotify_event_metadata open_event;
+	pid_t app = start_new_app(path), reader;
+	int gate = gate_opens_of(path);
+
+	if (gate < 0)
+		SKIP(return, "the kernel has no fanotify permission events");
+	set_param("stack", "2");
+	reader = start_reader();
+	MUST(read(gate, &open_event, sizeof(open_event)));
+	kill(reader, SIGKILL);
+	MUST(waitpid(reader, NULL, 0));
+
+	/* The file system holds one loader already, so it is not asked again. */
+	EXPECT_FALSE(is_named(app));
+	EXPECT_EQ(0, poll(&(struct pollfd){ gate, POLLIN }, 1, 0));
+	close(gate);
 	while (!is_named(app))
 		usleep(10000);
 }
@@ -103,37 +164,6 @@ TEST_F(harm, a_huge_page_is_not_faulted_in)
 	EXPECT_LINE_IN("blocked", writer->tid, "write(@@, buf: %p, @@", page);
 	MUST(mincore(page, 4096, &resident));
 	EXPECT_EQ(0, resident & 1);
-}
-
-static size_t occurrences(const char *all, const char *part)
-{
-	size_t count = 0;
-
-	for (; (all = strstr(all, part)); all++)
-		count++;
-	return count;
-}
-
-TEST_F(harm, one_call_looks_up_a_bounded_number_of_paths)
-{
-	struct {
-		struct cmsghdr header;
-		int fds[32];
-	} rights = { { sizeof(rights), SOL_SOCKET, SCM_RIGHTS } };
-	int fd = MUST(open("/", O_PATH));
-	struct mmsghdr messages[4] = {};
-	const char *line;
-
-	for (int i = 0; i < ARRAY_SIZE(rights.fds); i++)
-		rights.fds[i] = fd;
-	for (int i = 0; i < ARRAY_SIZE(messages); i++)
-		messages[i].msg_hdr = (struct msghdr){
-			.msg_control = &rights, .msg_controllen = sizeof(rights),
-		};
-	sendmmsg(-1, messages, ARRAY_SIZE(messages), 0);
-	line = last_call(getpid(), "sendmmsg(").call;
-	EXPECT_EQ(96, occurrences(line, "</>"));
-	EXPECT_EQ(4 * 32 - 96, occurrences(line, "<...>"));
 }
 
 TEST_HARNESS_MAIN

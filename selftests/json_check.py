@@ -90,8 +90,18 @@ subprocess.run([f"{BUILT}/slow"], check=True)
 in_child(lambda: [os.getppid() for _ in range(100)])
 assert any(r["type"] == "lost" and r["count"] > 50 for r in objects("trace"))
 lock = objects("locks")[0]
-assert list(lock) == read("locks", "text")[0].split()
+assert list(lock) == read("locks", "text")[0].split() + ["holder"]
+assert lock["holder"] == lock["waker"]
 assert lock["address"].endswith("<cache_lock>") and re.fullmatch(r"flusher/\d+", lock["waker"])
+
+with subprocess.Popen(["sleep", "1000"]) as sleeper:
+    sleeper.send_signal(signal.SIGSTOP)
+    os.waitpid(sleeper.pid, os.WUNTRACED)
+    while not objects("blocked"):
+        time.sleep(0.1)
+    paused, = objects("blocked")
+    sleeper.kill()
+assert (paused["type"], paused["state"], paused["tid"]) == ("paused", "stopped", sleeper.pid)
 
 with subprocess.Popen([f"{BUILT}/hang"]) as hang:
     while not any(r["type"] == "deadlock" for r in objects("blocked")):

@@ -163,16 +163,21 @@ void wait_on(pid_t tid, const void *address)
 	wait_for_sleep(tid, text("@@ %p @@", address));
 }
 
-void refuse_by_seccomp(int nr, int error)
+void answer_by_seccomp(int nr, __u32 action)
 {
 	struct sock_filter filter[] = {
 		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
 		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, nr, 0, 1),
-		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | error),
+		BPF_STMT(BPF_RET | BPF_K, action),
 		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
 	};
 	struct sock_fprog program = { ARRAY_SIZE(filter), filter };
 
 	MUST(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0));
 	MUST(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program));
+}
+
+void refuse_by_seccomp(int nr, int error)
+{
+	answer_by_seccomp(nr, SECCOMP_RET_ERRNO | error);
 }

@@ -45,7 +45,8 @@ pid_t spawn_sleeper(const char *name);
 void wait_in_call(pid_t tid, long nr);
 /* Until @tid sleeps in a call that has @address for an argument. */
 void wait_on(pid_t tid, const void *address);
-/* From now on, this thread's call @nr fails with @error. */
+/* From now on, this thread's call @nr gets seccomp's @action, or fails with @error. */
+void answer_by_seccomp(int nr, __u32 action);
 void refuse_by_seccomp(int nr, int error);
 
 /* Returns 0 or the errno. */
@@ -79,6 +80,8 @@ struct lines read_trace(void);
 /* All that trace_pipe holds now. */
 char *drain_pipe(void);
 
+size_t occurrences(const char *all, const char *part);
+
 /* In @pattern, @@ stands for any text. */
 bool matches(const char *pattern, const char *text);
 size_t count_matches(struct lines lines, pid_t tid, const char *pattern);
@@ -87,7 +90,10 @@ struct line last_call(pid_t tid, const char *pattern);
 void forget_calls(void);
 const char *expected_if_matching(const char *pattern, const char *seen);
 
-/* The thread's last call of that name has this line, after COMM/TID. It is then forgotten. */
+/*
+ * The thread's last call of that name has this line, after COMM/TID. It is then forgotten.
+ * Here @@ never stands for a note: each has to be in the pattern.
+ */
 #define EXPECT_CALL(tid, ...) do {						\
 	const char *pattern_ = text(__VA_ARGS__);				\
 	const char *seen_ = last_call(tid, pattern_).call;			\
@@ -109,5 +115,9 @@ extern pid_t self;
 char *failure(int error);
 /* The result of the call that just returned @result, as a plain number or a failure. */
 char *outcome(long result);
+
+/* Whether @call leaves a line. */
+#define KEEPS(call)	do { (void)!(call); EXPECT_STRNE("", drain_pipe()); } while (0)
+#define DROPS(call)	do { (void)!(call); EXPECT_STREQ("", drain_pipe()); } while (0)
 
 #endif

@@ -36,11 +36,6 @@ need_disposable_machine()
 	[[ -n ${SYSBEAUTY_DISPOSABLE:-} ]] || skip_all "changes the machine; set SYSBEAUTY_DISPOSABLE=1"
 }
 
-is_preempt_rt()
-{
-	[[ $(</proc/version) == *PREEMPT_RT* ]]
-}
-
 unload()
 {
 	[[ ! -d $PARAMETERS ]] || rmmod sysbeauty
@@ -50,6 +45,24 @@ reload()
 {
 	unload
 	modprobe sysbeauty "$@"
+}
+
+# watch SETTING...: the calls that programs/app.c makes, afresh, with the files that the cache has.
+watch()
+{
+	local setting
+
+	for setting in syscalls=dup2,dup3 comms='app*' pids= symbols= addr_range=0 stack=0 lines=Y \
+		buffer_size_kb=2048 "$@" enabled=Y clear=1; do
+		[[ $(<"$PARAMETERS/${setting%%=*}") == "${setting#*=}" ]] ||
+			echo "${setting#*=}" >"$PARAMETERS/${setting%%=*}"
+	done
+}
+
+# frames N: the functions in the note of the call that had N for its new fd.
+frames()
+{
+	grep -oP "newfd: $1\b.*\[at \K.*(?=\]$)" $FILES/trace | sed -E 's/(\+0x\w+)? \([^)]*\)//g'
 }
 
 same()
@@ -107,17 +120,15 @@ end_jobs()
 
 run_cases()
 {
-	local cases name n=0 failed=0 dir status scratch=/dev/shm
+	local cases name n=0 failed=0 dir status
 
 	((EUID == 0)) || skip_all "needs root"
-	# On PREEMPT_RT only programs on the root mount have symbols.
-	! is_preempt_rt || scratch=/var/tmp
 	mapfile -t cases < <(compgen -A function test_)
 	echo "TAP version 13"
 	echo "1..${#cases[@]}"
 	for name in "${cases[@]}"; do
 		n=$((n + 1))
-		dir=$(mktemp -d "$scratch/sysbeauty.XXXXXX")
+		dir=$(mktemp -d /dev/shm/sysbeauty.XXXXXX)
 		chmod 755 "$dir"
 		SKIP_FILE=$dir/.skip
 		(

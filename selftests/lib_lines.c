@@ -82,24 +82,13 @@ struct lines read_trace(void)
 	return parse_lines(read_file(FILES "trace"));
 }
 
-/* On PREEMPT_RT a path may lack its mount point, and a unix socket its peer. */
+/* On PREEMPT_RT a unix socket lacks its peer. */
 static bool matches_with_less(const char *pattern, const char *subject)
 {
-	static int is_rt = -1;
 	const char *end = strchr(pattern, '>');
-	bool lacks_mount = *pattern == '/' && !strncmp(subject, "...", 3);
-	bool lacks_peer = *pattern == ' ' && !strncmp(subject, "]>", 2);
 
-	if (!end || (!lacks_mount && !lacks_peer))
-		return false;
-	if (is_rt < 0)
-		is_rt = is_preempt_rt();
-	if (is_rt && lacks_peer)
-		return matches(end - 1, subject);
-	for (; is_rt && pattern <= end; pattern++)
-		if (matches(pattern, subject + 3))
-			return true;
-	return false;
+	return end && *pattern == ' ' && !strncmp(subject, "]>", 2) && is_preempt_rt() &&
+	       matches(end - 1, subject);
 }
 
 bool matches(const char *pattern, const char *subject)
@@ -115,6 +104,15 @@ bool matches(const char *pattern, const char *subject)
 			return true;
 	} while (*subject++);
 	return false;
+}
+
+size_t occurrences(const char *all, const char *part)
+{
+	size_t count = 0;
+
+	for (; (all = strstr(all, part)); all++)
+		count++;
+	return count;
 }
 
 size_t count_matches(struct lines lines, pid_t tid, const char *pattern)
@@ -158,7 +156,25 @@ void forget_calls(void)
 	seen.count = 0;
 }
 
+/* No text in a note has a bracket, and no result ends with one. */
+static int count_notes(const char *call)
+{
+	const char *end = call + strlen(call), *start;
+	int count = 0;
+
+	while (end > call && end[-1] == ']' && (start = memrchr(call, '[', end - call)) &&
+	       start > call) {
+		end = start - (start[-1] == ' ');
+		count++;
+	}
+	return count;
+}
+
 const char *expected_if_matching(const char *pattern, const char *subject)
 {
-	return matches(pattern, subject) ? subject : pattern;
+	if (!matches(pattern, subject))
+		return pattern;
+	if (count_notes(pattern) != count_notes(subject))
+		return text("%s, and no other note", pattern);
+	return subject;
 }

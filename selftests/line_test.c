@@ -74,9 +74,11 @@ TEST(every_errno_in_libc_s_words)
 		refuse_by_seccomp(SYS_getsid, error);
 		getsid(0);
 		if (strerrorname_np(error))
-			EXPECT_CALL(self, "getsid(pid: 0) = %s@@", failure(error));
+			EXPECT_CALL(self, "getsid(pid: 0) = %s [likely: refused by seccomp]",
+				    failure(error));
 		else
-			EXPECT_CALL(self, "getsid(pid: 0) = -1 %d %s@@", error, strerror(error));
+			EXPECT_CALL(self, "getsid(pid: 0) = -1 %d %s [likely: refused by seccomp]",
+				    error, strerror(error));
 	}
 }
 

@@ -29,8 +29,8 @@ TEST(mount_and_statfs)
 	struct statfs fs;
 
 	EXPECT_ARGS(self,
-		    "mount(dev_name: \"none\", dir_name: \"%s\", type: \"tmpfs\", flags: MS_NOSUID|MS_NOATIME, data: \"size=40k,nr_inodes=7\") = 0",
-		    dir);
+		    "mount(dev_name: \"none\", dir_name: \"%s\", type: \"tmpfs\", flags: MS_NOSUID|MS_NOATIME, data: \"size=40k,nr_inodes=7\") = 0 [cwd %s]",
+		    dir, dir);
 	MUST(syscall(SYS_statfs, dir, &fs));
 	MUST(asprintf(&shown,
 		      "{ f_type: TMPFS_MAGIC, f_bsize: 4096, f_blocks: 10, f_bfree: 10, f_bavail: 10, f_files: 7, f_ffree: 6, f_fsid: [0x%x, 0x%x], f_namelen: 255, f_frsize: 4096, f_flags: ST_NOSUID|ST_VALID|ST_NOATIME }",

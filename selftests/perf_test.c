@@ -29,11 +29,14 @@ static union attr task_clock(__u32 size)
 static char *open_event(void *attr, const char *members)
 {
 	int fd = syscall(SYS_perf_event_open, attr, 0, -1, -1, 0);
+	const char *end = fd < 0 ? "" : PERF_FD;
 
-	/* Why it failed is another test's subject. */
+	if (fd < 0 && errno == ENOENT)
+		end = " [likely: no PMU for this event]";
+	if (fd < 0 && errno == E2BIG && strcmp(members, "size: 63"))
+		end = " [likely: the attr is larger than @@]";
 	return text("perf_event_open(attr_uptr: { %s }, %s) = %s%s", members,
-		    "pid: 0, cpu: -1, group_fd: -1, flags: 0", outcome(fd),
-		    fd < 0 ? "@@" : PERF_FD);
+		    "pid: 0, cpu: -1, group_fd: -1, flags: 0", outcome(fd), end);
 }
 
 #define EXPECT_ATTR(attr, ...)	EXPECT_CALL(self, "%s", open_event(attr, text(__VA_ARGS__)))

@@ -344,29 +344,18 @@ TEST(the_pipe_blocks_polls_and_has_one_reader)
 	EXPECT_EQ(EAGAIN, errno);
 }
 
-TEST(calls_that_find_no_room_still_get_a_line)
+TEST(overwritten_is_what_the_pipe_reports_lost)
 {
-	char *fifo = text("%s/fifo", scratch_dir()), *path = text("%03000d%s", 0, fifo);
-	struct lines lines;
-	pid_t children[70];
+	unsigned long reported = 0;
 
-	memset(path, '/', 3000);
-	MUST(mkfifo(fifo, 0600));
-	trace_self("openat");
-	for (size_t i = 0; i < ARRAY_SIZE(children); i++) {
-		children[i] = MUST(fork());
-		if (!children[i])
-			_exit(openat(AT_FDCWD, strdup(path), O_RDONLY) < 0);
-		wait_in_call(children[i], SYS_openat);
+	start(7);
+	for (int round = 0; round < 3; round++) {
+		calls(0, 500);
+		reported += lost_in(parse_lines(drain_pipe()));
 	}
-	MUST(open(fifo, O_WRONLY));
-	while (wait(NULL) > 0)
-		;
-	lines = read_trace();
-	path = text("openat(dfd: AT_FDCWD, filename: \"%s\", flags: O_RDONLY) = @@", path);
-	EXPECT_EQ(ARRAY_SIZE(children), count_matches(lines, 0, path));
-	/* One user may hold 64 of the large buffers. */
-	EXPECT_EQ(ARRAY_SIZE(children) - 64, get_stat("untracked"));
+	EXPECT_LT(0, reported);
+	EXPECT_EQ(reported, get_stat("overwritten"));
+	EXPECT_EQ(3 * 500 - reported, get_stat("consumed"));
 }
 
 TEST_HARNESS_MAIN

@@ -78,6 +78,12 @@ TEST(another_process)
 	got = syscall(SYS_kcmp, child, child, KCMP_VM, 1, 2);
 	EXPECT_ARGS(self, "kcmp(pid1: %d (victim), pid2: %d (victim), type: KCMP_VM) = %s", child,
 		    child, outcome(got));
+	syscall(SYS_process_vm_readv, child, NULL, 0L, NULL, 0L, ~0UL << 31);
+	EXPECT_ARGS(self, "process_vm_readv(@@, flags: %#lx) = %s", ~0UL << 31, failure(EINVAL));
+	set_param("syscalls", "%s,unshare", get_param("syscalls"));
+	syscall(SYS_unshare, ~0UL << (8 * sizeof(long) - 1) | CLONE_PARENT);
+	EXPECT_ARGS(self, "unshare(unshare_flags: CLONE_PARENT|%s) = %s",
+		    IS_32BIT ? "CLONE_IO" : "0x8000000000000000", failure(EINVAL));
 	process_vm_readv(child, &vec, 1, &vec, 1, 0);
 	EXPECT_ARGS(self,
 		    "process_vm_readv(pid: %d (victim), lvec: [{ iov_base: %p, iov_len: 4 }], liovcnt: 1, rvec: [{ iov_base: %p, iov_len: 4 }], riovcnt: 1, flags: 0) = 4",

@@ -146,8 +146,8 @@ TEST(unix_names)
 	MUST(chdir(scratch_dir()));
 	syscall(SYS_bind, server, &path, sizeof(path));
 	EXPECT_ARGS(self,
-		    "bind(fd: %d<UNIX:[%lu]>, umyaddr: { sun_family: AF_UNIX, sun_path: \"a>b\" }, addrlen: 110) = 0",
-		    server, inode_of(server));
+		    "bind(fd: %d<UNIX:[%lu]>, umyaddr: { sun_family: AF_UNIX, sun_path: \"a>b\" }, addrlen: 110) = 0 [cwd %s]",
+		    server, inode_of(server), getcwd(NULL, 0));
 	syscall(SYS_bind, client, &abstract, 6);
 	EXPECT_ARGS(self,
 		    "bind(fd: %d<UNIX:[%lu]>, umyaddr: { sun_family: AF_UNIX, sun_path: @\"x\\x00y\" }, addrlen: 6) = 0",

@@ -136,21 +136,25 @@ TEST(directory_entries)
 
 TEST(extended_attributes)
 {
+	char *dir = trace_in_scratch("*xattr");
 	char buf[64];
 
-	trace_in_scratch("*xattr");
 	set_param("string_size", "8");
 	make_file("f");
 	setxattr("f", "trusted.a", "one", 3, XATTR_CREATE);
 	EXPECT_ARGS(self,
-		    "setxattr(pathname: \"f\", name: \"trusted.a\", value: \"one\", size: 3, flags: XATTR_CREATE) = 0");
+		    "setxattr(pathname: \"f\", name: \"trusted.a\", value: \"one\", size: 3, flags: XATTR_CREATE) = 0 [cwd %s]",
+		    dir);
 	getxattr("f", "trusted.a", buf, 0);
-	EXPECT_ARGS(self, "getxattr(pathname: \"f\", name: \"trusted.a\", value: %p, size: 0) = 3",
-		    buf);
+	EXPECT_ARGS(self,
+		    "getxattr(pathname: \"f\", name: \"trusted.a\", value: %p, size: 0) = 3 [cwd %s]",
+		    buf, dir);
 	listxattr("f", buf, sizeof(buf));
-	EXPECT_ARGS(self, "listxattr(pathname: \"f\", list: [\"trusted.a\"], size: 64) = 10");
+	EXPECT_ARGS(self,
+		    "listxattr(pathname: \"f\", list: [\"trusted.a\"], size: 64) = 10 [cwd %s]",
+		    dir);
 	listxattr("f", buf, 0);
-	EXPECT_ARGS(self, "listxattr(pathname: \"f\", list: %p, size: 0) = 10", buf);
+	EXPECT_ARGS(self, "listxattr(pathname: \"f\", list: %p, size: 0) = 10 [cwd %s]", buf, dir);
 }
 
 TEST(file_handles)

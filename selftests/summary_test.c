@@ -59,6 +59,7 @@ static void time_out(__u32 *word, long ns)
 
 TEST(columns)
 {
+	trace_self("futex");
 	EXPECT_STREQ("name calls errors total_ms avg_ms p50_ms p99_ms max_ms ",
 		     heading(FILES "summary"));
 	EXPECT_STREQ("pid address waits timeouts total_ms max_ms waker ", heading(FILES "locks"));
@@ -172,6 +173,103 @@ TEST(waits_time_outs_and_the_most_frequent_waker)
 	EXPECT_TRUE(matches("@@<gate>@@<idle>@@", read_file(FILES "locks")));
 	set_param("clear", "1");
 	EXPECT_EQ(0, lock_of(text("%p<gate>", &gate)).waits);
+}
+
+static pthread_mutex_t convoy = PTHREAD_MUTEX_INITIALIZER;
+
+static void pass_through(void *mutex)
+{
+	pthread_mutex_lock(mutex);
+	pthread_mutex_unlock(mutex);
+}
+
+TEST(the_holder_is_who_kept_a_convoy_waiting)
+{
+	trace_self("futex");
+	for (int round = 0; round < 3; round++) {
+		struct thread *queue[4];
+
+		pthread_mutex_lock(&convoy);
+		for (int i = 0; i < 4; i++)
+			queue[i] = start_waiter("queued", pass_through, &convoy);
+		usleep(80000);
+		pthread_mutex_unlock(&convoy);
+		for (int i = 0; i < 4; i++)
+			join(queue[i]);
+	}
+	set_param("format", "json");
+	EXPECT_TRUE(matches(text("@@<convoy>\",\"waits\":12,@@,\"holder\":\"test/%d\"}\n@@", self),
+			    read_file(FILES "locks")));
+}
+
+/* All five wait a second for one unlock. Another thread then lets four of them go at once. */
+TEST(each_stretch_is_charged_to_the_unlock_that_ends_it)
+{
+	struct thread *queue[5], *slow;
+
+	trace_self("futex");
+	for (int i = 0; i < 5; i++)
+		queue[i] = start_waiter("queued", wait_for_zero, &gate);
+	sleep(1);
+	slow = start_thread("slow", wake_one, &gate);
+	join(queue[0]);
+	for (int i = 1; i < 5; i++) {
+		wake_one(&gate);
+		join(queue[i]);
+	}
+	set_param("format", "json");
+	EXPECT_TRUE(matches(text("@@<gate>\"@@\"waker\":\"test/%d\",\"holder\":\"slow/%d\"}\n@@",
+				 self, slow->tid), read_file(FILES "locks")));
+}
+
+TEST(waits_that_still_go_on_have_rows)
+{
+	struct thread *waiters[2];
+	__u64 before;
+	struct lock lock;
+
+	trace_self("futex");
+	set_param("lines", "N");
+	before = now_ns();
+	for (int i = 0; i < 2; i++)
+		waiters[i] = start_waiter("worker", wait_for_zero, &gate);
+	usleep(200000);
+	lock = lock_of(text("%p<gate>", &gate));
+	EXPECT_EQ(2, lock.waits);
+	EXPECT_TRUE(lock.max >= 200 && lock.total >= 400 && lock.max <= (now_ns() - before) / 1e6);
+
+	/* They count once, and only where the filters pass them. */
+	wake_one(&gate);
+	join(waiters[0]);
+	EXPECT_EQ(2, lock_of(text("%p<gate>", &gate)).waits);
+	set_param("symbols", "idle");
+	EXPECT_EQ(1, lock_of(text("%p<gate>", &gate)).waits);
+	set_param("symbols", "gate");
+	EXPECT_EQ(2, lock_of(text("%p<gate>", &gate)).waits);
+}
+
+TEST(a_wait_from_before_tracing_counts_from_then)
+{
+	struct thread *waiter;
+	__u64 before;
+
+	trace_self("getsid");
+	waiter = start_waiter("worker", wait_for_zero, &gate);
+	usleep(300000);
+	EXPECT_EQ(0, lock_of(text("%p<gate>", &gate)).waits);
+	before = now_ns();
+	set_param("syscalls", "futex");
+	usleep(200000);
+	for (int ended = 0; ended < 2; ended++) {
+		struct lock lock = lock_of(text("%p<gate>", &gate));
+
+		EXPECT_EQ(1, lock.waits);
+		EXPECT_TRUE(lock.total >= 200 && lock.total <= (now_ns() - before) / 1e6);
+		EXPECT_TRUE(!!strstr(read_file(FILES "locks"), "\n# 1 waits began before tracing"));
+		wake_one(&gate);
+		if (!ended)
+			join(waiter);
+	}
 }
 
 TEST(what_does_not_fit_is_counted)

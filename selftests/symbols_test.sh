@@ -7,20 +7,7 @@
 
 need_disposable_machine
 reload enabled=Y
-DUP=dup2,dup3
 HEX='0x[0-9a-f]+'
-
-# Afresh, but with whatever files the cache has.
-watch()
-{
-	local setting
-
-	for setting in syscalls=$DUP comms='app*' pids= symbols= addr_range=0 stack=0 lines=Y "$@" \
-		enabled=Y clear=1; do
-		[[ $(<"$PARAMETERS/${setting%%=*}") == "${setting#*=}" ]] ||
-			echo "${setting#*=}" >"$PARAMETERS/${setting%%=*}"
-	done
-}
 
 # The places that trace shows calls from, by their numbers in app.c.
 seen()
@@ -40,12 +27,6 @@ keeps()
 address_of()
 {
 	nm "$1" | awk -v name="$2" '$3 == name { print $1 }'
-}
-
-# The functions in the note of the call from place $1.
-frames()
-{
-	grep -oP "newfd: $1\b.*\[at \K.*(?=\]$)" $FILES/trace | sed -E 's/(\+0x\w+)? \([^)]*\)//g'
 }
 
 test_the_first_call_of_a_new_program_and_the_next()
@@ -217,7 +198,6 @@ test_replaced_before_anyone_read_it()
 
 test_another_mount_namespace_and_nothing_keeps_it_mounted()
 {
-	! is_preempt_rt || skip "on PREEMPT_RT only programs on the root mount have symbols"
 	mkdir private
 	watch stack=2 symbols=serve
 	# shellcheck disable=SC2016 # the inner shell expands these
@@ -228,7 +208,6 @@ test_another_mount_namespace_and_nothing_keeps_it_mounted()
 
 test_a_reader_that_waits_keeps_no_file_open()
 {
-	! is_preempt_rt || skip "on PREEMPT_RT only programs on the root mount have symbols"
 	mkdir private
 	mount -t tmpfs none private
 	cp "$BUILT/app" private
@@ -240,13 +219,14 @@ test_a_reader_that_waits_keeps_no_file_open()
 	umount private
 }
 
-test_globs_go_through_a_bounded_length_of_names()
+test_a_reader_takes_over_globs_that_are_too_costly_for_a_probe()
 {
 	watch
 	keeps main 102 "$BUILT/app" deep
+	keeps '*ai[n]' 102 "$BUILT/app" deep
 	same 0 "$(stat_of unresolved)"
-	keeps 'mai[n]' '' "$BUILT/app" deep
-	same 1 "$(stat_of unresolved)"
+	keeps "*$(printf 'deep%.0s' {1..400})x*" '' "$BUILT/app" deep
+	same '1 1' "$(stat_of unresolved) $(stat_of unjudged)"
 }
 
 test_damaged_files_give_plain_addresses()
@@ -276,7 +256,7 @@ test_the_cache_keeps_to_its_limit()
 
 	reload enabled=Y
 	watch stack=2
-	cp "$BUILT/app_static" app
+	cp "$BUILT/app_large" app
 	./app
 	same '101 102 103' "$(seen)"
 	count=$(($(stat_of symbol_limit) / $(stat_of symbol_bytes) + 2))

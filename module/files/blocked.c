@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * blocked: every thread that is asleep in a call, then the deadlocks among them. Programs
+ * blocked: every thread that is asleep or stopped, then the deadlocks among them. Programs
  * choose how long that is, so it is made a piece at a time: a line, or a link of a cycle.
  */
 #include <linux/module.h>
@@ -35,38 +35,19 @@ static void *birth_of(const struct task_struct *task)
 	return xa_mk_value(task->start_time & LONG_MAX);
 }
 
-/* The birth of the next thread after @tid that the filters pass, which @tid then names. */
-static void *next_wanted(int *tid)
-{
-	struct task_struct *task;
-	void *birth = NULL;
-	struct pid *pid;
-
-	do {
-		cond_resched();
-		rcu_read_lock();
-		pid = find_ge_pid(*tid + 1, &init_pid_ns);
-		*tid = pid_nr(pid);
-		task = pid_task(pid, PIDTYPE_PID);
-		preempt_disable();
-		if (task && sb_filter_process(task) && sb_filter_other_task(task))
-			birth = birth_of(task);
-		preempt_enable();
-		rcu_read_unlock();
-	} while (pid && !birth);
-	return birth;
-}
-
 /* Under the parameter lock, since catching up empties the filters for a moment. */
 static int list_threads(struct survey *survey)
 {
+	struct task_struct *task;
 	int tid = 0, err = 0;
-	void *birth;
 
 	kernel_param_lock(THIS_MODULE);
 	sb_hooks_catch_up();
-	while (!err && (birth = next_wanted(&tid)))
-		err = xa_err(xa_store(&survey->threads, tid, birth, GFP_KERNEL | __GFP_NOWARN));
+	while (!err && (task = sb_next_traced_thread(&tid))) {
+		err = xa_err(xa_store(&survey->threads, tid, birth_of(task),
+				      GFP_KERNEL | __GFP_NOWARN));
+		put_task_struct(task);
+	}
 	kernel_param_unlock(THIS_MODULE);
 	return err;
 }
@@ -89,7 +70,7 @@ static int note_waiter(struct survey *survey, unsigned long switches)
 	return sb_waiters_add(&survey->waiters, survey->record, switches, name, end - name);
 }
 
-/* Prints nothing for a thread that is not asleep in a call. */
+/* Prints nothing for a thread that is not held up. */
 static int print_thread(struct survey *survey, pid_t tid, const void *birth)
 {
 	struct task_struct *task = sb_get_task(tid);

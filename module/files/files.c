@@ -8,13 +8,12 @@
 #include <linux/slab.h>
 
 #include "buffer.h"
-#include "call.h"
 #include "files.h"
 #include "filter/mute.h"
+#include "losses.h"
 #include "memory.h"
 #include "reports/locks.h"
 #include "reports/summary.h"
-#include "symbols/place.h"
 
 static struct dentry *directory;
 
@@ -119,9 +118,7 @@ void sb_clear(void)
 	sb_summary_clear();
 	sb_buffer_clear();
 	sb_locks_clear();
-	atomic64_set(&sb_untracked, 0);
-	atomic64_set(&sb_unresolved, 0);
-	atomic64_set(&sb_undecided, 0);
+	sb_losses_clear();
 }
 
 int sb_files_init(void)

@@ -6,6 +6,7 @@
  */
 #include "buffer.h"
 #include "finish.h"
+#include "losses.h"
 #include "memory.h"
 #include "reports/locks.h"
 #include "reports/summary.h"
@@ -13,19 +14,19 @@
 #include "syscalls/table.h"
 #include "types/perf_why.h"
 
-static int finish(struct sb_record *record, bool *unresolved)
+static int finish(struct sb_record *record, struct sb_finding *finding)
 {
 	struct sb_capture cap = sb_reopen(record);
-	int outcome = sb_resolve_places(&cap, unresolved);
+	int err = sb_resolve_places(&cap, finding);
 
-	if (outcome < 0)
-		return outcome;
+	if (err)
+		return err;
 	/* The files that this opens close only when the reader returns with a line. */
-	if (outcome == SB_KEEP && !(record->call.flags & SB_CALL_NO_LINE) &&
+	if (finding->kept && !(record->call.flags & SB_CALL_NO_LINE) &&
 	    sb_syscalls[record->call.id].flags & SB_PERF && sb_failed(&record->call))
 		sb_finish_perf_failure(&cap);
 	record->size = sizeof(*record) + cap.view.size;
-	return outcome == SB_KEEP;
+	return finding->kept;
 }
 
 static int has_line(const struct sb_record *record, int kept)
@@ -35,22 +36,22 @@ static int has_line(const struct sb_record *record, int kept)
 
 int sb_finish(struct sb_record *record)
 {
-	bool unresolved;
+	struct sb_finding finding;
 
 	return record->call.flags & SB_CALL_UNFINISHED ?
-	       has_line(record, finish(record, &unresolved)) : 1;
+	       has_line(record, finish(record, &finding)) : 1;
 }
 
-static void count(struct sb_record *record, bool kept, bool unresolved)
+static void count(struct sb_record *record, struct sb_finding finding)
 {
 	struct sb_capture cap = sb_reopen(record);
 
-	if (unresolved)
-		atomic64_inc(&sb_unresolved);
+	if (finding.unresolved)
+		sb_count_unresolved(finding.unjudged);
 	if (!(record->call.flags & SB_CALL_UNDECIDED))
 		return;
-	atomic64_dec(&sb_undecided);
-	if (kept) {
+	atomic64_inc(&sb_losses.decided);
+	if (finding.kept) {
 		preempt_disable();
 		sb_summary_count(&record->call, cap.buffer, cap.view.size, record->end);
 		sb_locks_count(&cap, record->end);
@@ -62,15 +63,15 @@ static void count(struct sb_record *record, bool kept, bool unresolved)
 int sb_finish_and_count(const struct sb_item *item)
 {
 	struct sb_ring *ring = per_cpu_ptr(&sb_rings, item->cpu);
-	bool unresolved;
-	int kept = finish(item->record, &unresolved);
+	struct sb_finding finding;
+	int kept = finish(item->record, &finding);
 
 	if (kept < 0)
 		return kept;
 	mutex_lock(&sb_rings_lock);
 	if (item->pos >= ring->settled) {
 		ring->settled = item->pos + item->size;
-		count(item->record, kept, unresolved);
+		count(item->record, finding);
 	}
 	mutex_unlock(&sb_rings_lock);
 	return has_line(item->record, kept);
@@ -97,9 +98,11 @@ static bool copy_unsettled(struct sb_item *item, u64 limit)
 	return found;
 }
 
-int sb_settle(void)
+int sb_settle(u64 *lost)
 {
 	struct sb_item item = { .record = sb_alloc(SB_READER_RECORD_MAX) };
+	/* Each of these is in a ring by now, or lost; pairs with submit(). */
+	u64 deferred = atomic64_read_acquire(&sb_losses.deferred);
 	struct sb_marks marks;
 	int err = 0;
 
@@ -111,5 +114,6 @@ int sb_settle(void)
 			err = sb_finish_and_count(&item);
 	}
 	sb_free(item.record);
+	*lost = sb_undecided_of(deferred);
 	return min(err, 0);
 }

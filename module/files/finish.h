@@ -8,7 +8,7 @@
 int sb_finish(struct sb_record *record);
 int sb_finish_and_count(const struct sb_item *item);
 
-/* Count all that waits in the live rings. */
-int sb_settle(void);
+/* Count all that waits in the live rings. @lost calls left them before they had a verdict. */
+int sb_settle(u64 *lost);
 
 #endif

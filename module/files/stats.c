@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /* stats: what became of every call, and what the module holds. */
 #include "buffer.h"
-#include "call.h"
 #include "files.h"
 #include "filter/filter.h"
+#include "losses.h"
 #include "memory.h"
 #include "reports/locks.h"
 #include "reports/summary.h"
 #include "reserve.h"
-#include "symbols/place.h"
+#include "symbols/cache.h"
+#include "task.h"
 
 static size_t fixed_memory(void)
 {
@@ -33,10 +34,9 @@ int sb_show_stats(struct seq_file *m, struct sb_reader *reader)
 	seq_printf(m, "overwritten: %llu\n", counts.overwritten);
 	seq_printf(m, "dropped: %llu\n", counts.dropped);
 	seq_printf(m, "filtered: %llu\n", counts.filtered);
-	seq_printf(m, "untracked: %lld\n", atomic64_read(&sb_untracked));
-	seq_printf(m, "unresolved: %lld\n", atomic64_read(&sb_unresolved));
-	/* A clear can come between a probe's count and its record. */
-	seq_printf(m, "undecided: %lld\n", max(atomic64_read(&sb_undecided), 0LL));
+	seq_printf(m, "untracked: %lld\n", atomic64_read(&sb_losses.untracked));
+	seq_printf(m, "unresolved: %lld\n", atomic64_read(&sb_losses.unresolved));
+	seq_printf(m, "undecided: %llu\n", sb_undecided_of(atomic64_read(&sb_losses.deferred)));
 	seq_printf(m, "summary_unlisted: %llu\n", sb_summary_unlisted());
 	seq_printf(m, "locks_unlisted: %llu\n", sb_locks_unlisted());
 	seq_printf(m, "threads: %lu\n", threads);
@@ -45,5 +45,7 @@ int sb_show_stats(struct seq_file *m, struct sb_reader *reader)
 	seq_printf(m, "other_bytes: %zu\n", fixed_memory() + sb_memory_used());
 	seq_printf(m, "symbol_bytes: %zu\n", sb_cache_bytes());
 	seq_printf(m, "symbol_limit: %zu\n", sb_cache_limit());
+	seq_printf(m, "unjudged: %lld\n", atomic64_read(&sb_losses.unjudged));
+	seq_printf(m, "cut: %lld\n", atomic64_read(&sb_losses.cut));
 	return 0;
 }

@@ -62,7 +62,8 @@ static void print_row(struct sb_table *table, const struct sb_summary_row *row)
 	cell_percentile(table, row, 100);
 }
 
-static int print_sorted(struct seq_file *m, struct sb_reader *reader, struct xarray *rows)
+static int print_sorted(struct seq_file *m, struct sb_reader *reader, struct xarray *rows,
+			u64 undecided)
 {
 	struct sb_summary_row **sorted, *row;
 	unsigned long key, count = 0, i = 0;
@@ -80,8 +81,9 @@ static int print_sorted(struct seq_file *m, struct sb_reader *reader, struct xar
 	sb_table_begin(&table, m, reader, columns);
 	for (i = 0; i < count; i++)
 		print_row(&table, sorted[i]);
-	sb_table_end(&table, sb_summary_unlisted(),
-		     "calls did not fit in their operation's row, or in its percentiles");
+	sb_table_lacks(&table, sb_summary_unlisted(),
+		       "calls did not fit in their operation's row, or in its percentiles");
+	sb_table_end(&table, undecided);
 	sb_free(sorted);
 	return 0;
 }
@@ -89,10 +91,12 @@ static int print_sorted(struct seq_file *m, struct sb_reader *reader, struct xar
 int sb_show_summary(struct seq_file *m, struct sb_reader *reader)
 {
 	struct xarray rows;
+	u64 undecided;
 	int err;
 
 	xa_init(&rows);
-	err = sb_settle() ?: sb_summary_collect(&rows) ?: print_sorted(m, reader, &rows);
+	err = sb_settle(&undecided) ?: sb_summary_collect(&rows) ?:
+	      print_sorted(m, reader, &rows, undecided);
 	sb_free_all(&rows);
 	return err;
 }

@@ -1,10 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Rows as aligned text, or as JSON objects keyed by column. */
+#include "losses.h"
 #include "table.h"
 
 static struct sb_printer *printer_of(const struct sb_table *table)
 {
 	return &table->reader->printer;
+}
+
+static bool is_shown(const struct sb_table *table, const struct sb_column *column)
+{
+	return column->name && (!column->only_in_json || printer_of(table)->options.json);
 }
 
 static void open_cell(struct sb_table *table, bool is_string)
@@ -38,7 +44,7 @@ static void close_cell(struct sb_table *table, bool is_string)
 		pad(&p->out, table->cell.pos, table->next);
 	else if (is_string)
 		sb_close_json_string(&p->out, table->cell);
-	if ((++table->next)->name)
+	if (is_shown(table, ++table->next))
 		return;
 	sb_puts(&p->out, p->options.json ? "}\n" : "\n");
 	sb_reader_flush(table->reader, table->m);
@@ -81,16 +87,27 @@ void sb_table_begin(struct sb_table *table, struct seq_file *m, struct sb_reader
 		    const struct sb_column *columns)
 {
 	*table = (struct sb_table){ m, reader, columns, columns };
-	for (; columns->name && !reader->printer.options.json; columns++) {
+	for (; is_shown(table, columns) && !reader->printer.options.json; columns++) {
 		sb_puts(&sb_open_cell(table)->out, columns->name);
 		sb_close_cell(table);
 	}
 }
 
-void sb_table_end(struct sb_table *table, u64 unlisted, const char *what)
+void sb_table_lacks(struct sb_table *table, u64 count, const char *what)
 {
-	if (unlisted && printer_of(table)->options.json)
-		seq_printf(table->m, "{\"type\":\"lost\",\"cpu\":null,\"count\":%llu}\n", unlisted);
-	else if (unlisted)
-		seq_printf(table->m, "# %llu %s\n", unlisted, what);
+	if (count && printer_of(table)->options.json)
+		seq_printf(table->m, "{\"type\":\"lost\",\"cpu\":null,\"count\":%llu,\"what\":\"%s\"}\n",
+			   count, what);
+	else if (count)
+		seq_printf(table->m, "# %llu %s\n", count, what);
+}
+
+void sb_table_end(struct sb_table *table, u64 undecided)
+{
+	sb_table_lacks(table, undecided,
+		       "calls are missing: the ring lost them before symbols was applied");
+	sb_table_lacks(table, atomic64_read(&sb_losses.unjudged),
+		       "calls may be missing: not all their callers were known to symbols");
+	sb_table_lacks(table, atomic64_read(&sb_losses.untracked),
+		       "calls lack their time, or are missing: their entry could not be kept");
 }

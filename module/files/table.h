@@ -9,6 +9,7 @@ struct sb_column {
 	const char *name;
 	u8 width;
 	bool is_text;
+	bool only_in_json;	/* such columns come last */
 };
 
 struct sb_table {
@@ -21,7 +22,9 @@ struct sb_table {
 
 void sb_table_begin(struct sb_table *table, struct seq_file *m, struct sb_reader *reader,
 		    const struct sb_column *columns);
-void sb_table_end(struct sb_table *table, u64 unlisted, const char *what);
+/* After the last row: that @count things are not in it, and the calls that no table has. */
+void sb_table_lacks(struct sb_table *table, u64 count, const char *what);
+void sb_table_end(struct sb_table *table, u64 undecided);
 
 /* Cells come in the columns' order, and the last one ends its row. */
 struct sb_printer *sb_open_cell(struct sb_table *table);

@@ -9,6 +9,7 @@
 #include "files.h"
 #include "filter/filter.h"
 #include "finish.h"
+#include "losses.h"
 #include "memory.h"
 #include "param.h"
 #include "reports/inspect.h"
@@ -34,17 +35,19 @@ struct trace {
 /* A call from under earlier filters still gets its line when it ends, but is not listed. */
 static bool passes_now(const struct sb_record *record)
 {
+	struct sb_view view = sb_view_of_record(record);
 	const struct sb_call *call = &record->call;
 	struct task_struct *task;
 	bool passes;
 
+	/* Preemption is off, as in a probe. */
+	view.work = 0;
 	rcu_read_lock();
 	preempt_disable();
 	task = sb_find_task(call->tid);
 	passes = task && task != current && READ_ONCE(sb_gate[call->id]) & SB_GATE_ENTRY &&
 		 sb_filter_process(task) && sb_filter_other_task(task) &&
-		 sb_filter_outcome(call, record->facts, record->size - sizeof(*record),
-				   record->end);
+		 sb_filter_outcome(&view, record->end - call->start, false) != SB_FAILS;
 	preempt_enable();
 	rcu_read_unlock();
 	return passes;
@@ -81,6 +84,7 @@ static int make_header(struct trace *trace)
 {
 	struct sb_printer *p = sb_reader_restart(&trace->reader);
 	const struct sb_counts *counts = &trace->counts;
+	u64 unjudged = atomic64_read(&sb_losses.unjudged);
 
 	sb_printf(&p->out, "# sysbeauty %s\n# entries-in-buffer/entries-written: %llu/%llu\n",
 		  THIS_MODULE->version, counts->buffered, counts->calls);
@@ -88,6 +92,8 @@ static int make_header(struct trace *trace)
 	sb_params_put_filters(&p->out);
 	sb_puts(&p->out, "\n# complete-since: ");
 	sb_print_time(p, counts->complete_since + NSEC_PER_USEC - 1, 0);
+	if (unjudged)
+		sb_printf(&p->out, "\n# unjudged: %llu", unjudged);
 	sb_puts(&p->out, "\n#\n#    START ( DURATION): COMM/TID CALL = RESULT\n");
 	trace->header = kmemdup_nul(trace->reader.text, sb_reader_len(&trace->reader), GFP_KERNEL);
 	sb_reader_restart(&trace->reader);
@@ -96,6 +102,7 @@ static int make_header(struct trace *trace)
 
 static int take_snapshot(struct trace *trace)
 {
+	u64 lost;
 	int err;
 
 	trace->inspected = sb_alloc(SB_READER_RECORD_MAX);
@@ -113,7 +120,7 @@ static int take_snapshot(struct trace *trace)
 	mutex_unlock(&sb_rings_lock);
 
 	trace->merge = trace->snapshot ? sb_merge_create(trace->snapshot) : NULL;
-	return trace->merge ? make_header(trace) ?: sb_settle() : -ENOMEM;
+	return trace->merge ? sb_settle(&lost) ?: make_header(trace) : -ENOMEM;
 }
 
 static void rewind(struct trace *trace)

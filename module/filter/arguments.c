@@ -4,8 +4,9 @@
 #include <linux/sched/signal.h>
 
 #include "filter.h"
-#include "paths.h"
-#include "types/fd.h"
+#include "types/file.h"
+
+#define MEMBER_COST	40
 
 static bool mark_ops(const struct sb_entry *entry, unsigned long *ops)
 {
@@ -79,6 +80,7 @@ static bool judge_group_argument(const struct sb_ids *target, struct sb_view *vi
 
 	if (!type || !(type->flags & (nr > 0 ? SB_GROUP : SB_SIGNED_GROUP)))
 		return false;
+	view->work += target->count * MEMBER_COST;
 	rcu_read_lock();
 	group = nr ? find_vpid(abs(nr)) : task_pgrp(current);
 	if (nr == -1 ? row->flags & SB_SIGNAL : !!group)
@@ -116,18 +118,13 @@ bool sb_filter_targets_current(void)
 	return !target || sb_ids_pass(target, current->tgid);
 }
 
-bool sb_filter_arguments(struct sb_capture *cap)
+bool sb_filter_arguments(struct sb_view *view)
 {
 	const struct sb_ids *target = rcu_dereference_sched(sb_filter.target);
 	const unsigned long *ops = rcu_dereference_sched(sb_filter.ops);
-	struct sb_view *view = &cap->view;
 
 	if (ops && sb_syscalls[view->call->id].flags & (SB_FUTEX_OPS | SB_IOCTL_OPS) &&
 	    !test_bit(sb_op_of(view), ops))
 		return false;
-	if (target && !target_passes(target, view))
-		return false;
-	if (rcu_access_pointer(sb_filter.paths))
-		sb_paths_capture_cwd(cap);
-	return true;
+	return !target || target_passes(target, view);
 }

@@ -28,6 +28,12 @@ int sb_filter_set_lines(unsigned int lines)
 	return 0;
 }
 
+/* Call before any member changes, since probes use the new value at once. */
+void sb_filter_changing(void)
+{
+	WRITE_ONCE(sb_filter.changed_at, ktime_get_ns());
+}
+
 /* Call after any member has changed. */
 void sb_filter_changed(void)
 {

@@ -30,7 +30,7 @@ struct sb_filter {
 	const struct sb_symbols __rcu *symbols;
 	unsigned int frames;		/* the stack parameter */
 	u8 call_flags;			/* the lines parameter, as SB_CALL_NO_LINE */
-	u64 changed_at;
+	u64 changed_at;			/* calls that began before may have gone unseen */
 
 	/* Which groups of the above are in use, so that the usual call tests one byte. */
 	bool by_task;
@@ -71,11 +71,14 @@ static inline void sb_stop_ignoring(const struct task_struct *task)
 
 void sb_ignore_if_unlisted(void);
 
+/* A call that may pass is kept: a limit costs it detail, never its line. */
+enum sb_passing { SB_FAILS, SB_PASSES, SB_MAY_PASS };
+
 /* The tests. Call them with preemption off. */
 bool sb_filter_other_task(struct task_struct *task);
 bool sb_filter_awaits_exec(void);
-bool sb_filter_arguments(struct sb_capture *cap);
-bool sb_filter_outcome(const struct sb_call *call, const void *facts, u32 size, u64 end);
+bool sb_filter_arguments(struct sb_view *view);
+enum sb_passing sb_filter_outcome(struct sb_view *view, u64 duration, bool lost_files);
 bool sb_filter_targets_current(void);
 
 static __always_inline bool sb_filter_process(const struct task_struct *task)
@@ -111,6 +114,7 @@ static inline bool sb_wants_callers(void)
 void sb_filter_task_execs(void);
 
 /* The setters, under the parameter lock. */
+void sb_filter_changing(void);
 void sb_filter_changed(void);
 int sb_filter_set_syscalls(struct sb_list *list);
 int sb_filter_set_pids(struct sb_list *list);

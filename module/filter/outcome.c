@@ -72,13 +72,21 @@ int sb_filter_set_min_duration(unsigned int us)
 	return 0;
 }
 
-bool sb_filter_outcome(const struct sb_call *call, const void *facts, u32 size, u64 end)
+/* @duration is the least that the call can have taken. */
+enum sb_passing sb_filter_outcome(struct sb_view *view, u64 duration, bool lost_files)
 {
 	const unsigned long *errors = rcu_dereference_sched(sb_filter.errors);
 	const struct sb_list *paths = rcu_dereference_sched(sb_filter.paths);
-	struct sb_view view = SB_VIEW(call, facts, size);
+	const struct sb_call *call = view->call;
+	struct sb_verdict verdict;
 
-	return end - call->start >= READ_ONCE(sb_filter.min_duration) &&
-	       (!errors || test_bit(sb_failed(call) ? -call->ret : 0, errors)) &&
-	       (!paths || sb_paths_pass(paths, &view));
+	if (duration < READ_ONCE(sb_filter.min_duration) ||
+	    (errors && !test_bit(sb_failed(call) ? -call->ret : 0, errors)))
+		return SB_FAILS;
+	if (!paths)
+		return SB_PASSES;
+	verdict = sb_paths_judge(paths, view, lost_files);
+	if (verdict.unsure && !sb_verdict_is_final(verdict, paths))
+		return SB_MAY_PASS;
+	return sb_verdict_passes(verdict, paths) ? SB_PASSES : SB_FAILS;
 }

@@ -4,7 +4,7 @@
 
 #include "filter.h"
 
-void sb_paths_capture_cwd(struct sb_capture *cap);
-bool sb_paths_pass(const struct sb_list *paths, struct sb_view *view);
+struct sb_verdict sb_paths_judge(const struct sb_list *paths, struct sb_view *view, bool lost_files);
+void sb_paths_shrink(struct sb_capture *cap, size_t most);
 
 #endif

@@ -8,6 +8,10 @@
 /* A crafted name may be megabytes long. No entry is this long, and no glob gets to see one. */
 #define NAME_LIMIT	SZ_4K
 
+#define SEARCH_COST	400
+#define WANTED_COST	90
+#define HEX_NAME_COST	120
+
 struct wanted {
 	struct sb_entry name;
 	const char *file;	/* NULL for the program, and for a name in any file */
@@ -22,7 +26,7 @@ static struct sb_symbols kept[NR_KEPT];
 static u32 serial;
 static unsigned int addr_range;
 
-/* Call with preemption off. NULL if it has been replaced too often since. */
+/* Call under RCU or with preemption off. NULL if it has been replaced too often since. */
 const struct sb_symbols *sb_symbols_find(u32 wanted)
 {
 	const struct sb_symbols *symbols = &kept[wanted % NR_KEPT];
@@ -33,7 +37,6 @@ const struct sb_symbols *sb_symbols_find(u32 wanted)
 
 static void publish(struct sb_list *list)
 {
-	const struct sb_entry *entry;
 	struct sb_symbols *symbols;
 
 	serial = serial + 1 ?: 1;
@@ -46,9 +49,6 @@ static void publish(struct sb_list *list)
 	list->more_users++;
 	symbols->list = list;
 	symbols->range = addr_range;
-	symbols->has_globs = false;
-	sb_for_each_entry(entry, list)
-		symbols->has_globs |= entry->is_glob;
 	/* Whole before sb_symbols_find() can return it. */
 	smp_store_release(&symbols->serial, serial);
 	rcu_assign_pointer(sb_filter.symbols, symbols);
@@ -87,7 +87,7 @@ static int compile(const struct sb_entry *entry, struct wanted *wanted)
 	if (!err && wanted->number >= TASK_SIZE_MAX)
 		return sb_refuse(entry->word, "a kernel address, and no call is made from one");
 	wanted->is_number = !err;
-	wanted->name = (struct sb_entry){ name, entry->negated, strpbrk(name, "*?[\\") };
+	sb_entry_init(&wanted->name, name, entry->negated);
 	if (colon) {
 		*colon = '\0';
 		wanted->file = kbasename(entry->word);
@@ -116,18 +116,14 @@ int sb_filter_set_symbols(struct sb_list *list)
 }
 
 /* So f stands for f.cold and f.isra.0 too, and libfoo.so.1 for the libfoo.so.1.2 that it is. */
-static bool is_or_extends(const char *name, const char *stem)
+static bool is_or_extends(const char *name, const char *stem, int *work)
 {
-	size_t len = str_has_prefix(name, stem);
+	size_t len;
 
-	return len && (!name[len] || name[len] == '.' || name[len] == '@');
-}
-
-static bool names(const struct sb_entry *entry, const char *name)
-{
-	return is_or_extends(name, entry->word) ||
-	       (entry->is_glob && strnlen(name, NAME_LIMIT) < NAME_LIMIT &&
-		sb_entry_matches(entry, name));
+	for (len = 0; stem[len] && name[len] == stem[len]; len++)
+		;
+	*work += 8 * len;
+	return !stem[len] && (!name[len] || name[len] == '.' || name[len] == '@');
 }
 
 static bool covers(const struct wanted *wanted, u32 range, u64 address, u64 into_symbol)
@@ -136,17 +132,12 @@ static bool covers(const struct wanted *wanted, u32 range, u64 address, u64 into
 	       address - wanted->number < range;
 }
 
-static bool matches(const struct wanted *wanted, u32 range, const struct sb_place *place,
-		    const struct sb_symbol *symbol)
+static bool is_at(const struct wanted *wanted, u32 range, const struct sb_place *place,
+		  const struct sb_symbol *symbol)
 {
-	const struct sb_image *image = place->file ? &place->file->image : NULL;
 	u64 into_symbol = symbol ? place->file_address - symbol->address : 0;
 
-	if (wanted->file && !(image && is_or_extends(place->file->name, wanted->file)))
-		return false;
-	if (symbol && names(&wanted->name, image->names + symbol->name))
-		return true;
-	if (!wanted->is_number || (image && sb_image_has_hex_name(image, wanted->name.word)))
+	if (place->file && sb_image_has_hex_name(&place->file->image, wanted->name.word))
 		return false;
 	if (!wanted->file && covers(wanted, range, place->address, into_symbol))
 		return true;
@@ -154,29 +145,55 @@ static bool matches(const struct wanted *wanted, u32 range, const struct sb_plac
 	       covers(wanted, range, place->file_address, into_symbol);
 }
 
-/*
- * Once for each alias of the symbol that holds the place, or once if none does.
- * Returns how many bytes of names the globs were tried on.
- */
-size_t sb_symbols_judge(const struct sb_symbols *symbols, const struct sb_place *place,
-			struct sb_verdict *verdict)
+/* @name is that of @symbol. Its length is found only if a glob needs it. */
+static void try(const struct wanted *wanted, u32 range, const struct sb_place *place,
+		const struct sb_symbol *symbol, struct sb_subject *name, struct sb_verdict *verdict)
 {
+	if (wanted->file &&
+	    !(place->file && is_or_extends(place->file->name, wanted->file, name->work)))
+		return;
+	if (wanted->is_number && place->file)
+		*name->work += place->file->image.nr_hex_names * HEX_NAME_COST;
+	if ((symbol && is_or_extends(name->text, wanted->name.word, name->work)) ||
+	    (wanted->is_number && is_at(wanted, range, place, symbol))) {
+		sb_verdict_add(verdict, &wanted->name);
+	} else if (symbol && wanted->name.is_glob) {
+		if (!name->len) {
+			name->len = strnlen(name->text, NAME_LIMIT);
+			*name->work += 6 * name->len;
+		}
+		if (name->len < NAME_LIMIT)
+			sb_entry_try(&wanted->name, name, verdict);
+		else
+			verdict->unsure = true;
+	}
+}
+
+/* Once for each alias of the symbol that holds the place, or once if none does. */
+void sb_symbols_judge(const struct sb_symbols *symbols, const struct sb_place *place, int *work,
+		      struct sb_verdict *verdict)
+{
+	const struct sb_image *image = place->file ? &place->file->image : NULL;
 	const struct wanted *wanted = symbols->list->rule;
-	const struct sb_symbol *symbol = NULL;
-	size_t globbed = 0;
-	bool first = true;
+	u64 inside = place->file_address - place->is_return;
+	const struct sb_symbol *symbol;
 	unsigned int i;
 
+	symbol = image ? sb_image_next_symbol(image, inside, NULL) : NULL;
 	do {
-		if (place->file)
-			symbol = sb_image_next_symbol(&place->file->image,
-						      place->file_address - place->is_code, symbol);
-		for (i = 0; i < symbols->list->count && (symbol || first); i++)
-			if (matches(&wanted[i], symbols->range, place, symbol))
-				sb_verdict_add(verdict, &wanted[i].name);
-		if (symbol && symbols->has_globs)
-			globbed += strnlen(place->file->image.names + symbol->name, NAME_LIMIT);
-		first = false;
+		struct sb_subject name = {
+			symbol ? image->names + symbol->name : "", 0, work, SB_UNTIL_WALK,
+		};
+
+		*work += SEARCH_COST;
+		for (i = 0; i < symbols->list->count; i++) {
+			if (!sb_afford(work, WANTED_COST, SB_UNTIL_WALK)) {
+				verdict->unsure = true;
+				return;
+			}
+			try(&wanted[i], symbols->range, place, symbol, &name, verdict);
+		}
+		if (symbol)
+			symbol = sb_image_next_symbol(image, inside, symbol);
 	} while (symbol);
-	return globbed;
 }

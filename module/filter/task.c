@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Filters on who makes a call: pids, follow, tids, comms, uids and cgroup. */
-#include <linux/cgroup.h>
 #include <linux/cred.h>
 
+#include "compat.h"
 #include "filter.h"
 
 /* By name, since a unit that restarts gets a new cgroup. Version 2 has no rename. */
@@ -35,25 +35,29 @@ int sb_filter_set_tids(struct sb_list *list)
 
 int sb_filter_set_comms(struct sb_list *list)
 {
-	const struct sb_entry *entry;
+	struct sb_entry *entry;
 
-	sb_for_each_entry(entry, list)
-		if (!entry->is_glob && strlen(entry->word) >= TASK_COMM_LEN)
+	sb_for_each_entry(entry, list) {
+		if (!entry->is_glob && entry->len >= TASK_COMM_LEN) {
 			((char *)entry->word)[TASK_COMM_LEN - 1] = '\0';
+			sb_entry_init(entry, entry->word, entry->negated);
+		}
+	}
 	rcu_assign_pointer(sb_filter.comms, list->count ? list : NULL);
 	return 0;
 }
 
+/* A thread that cannot be judged within the budget is traced, so that nothing is lost. */
 static bool comm_passes(const struct sb_list *comms, const struct task_struct *task)
 {
 	struct sb_verdict verdict = {};
-	const struct sb_entry *entry;
 	char comm[TASK_COMM_LEN];
+	int work = 0;
 
 	strscpy(comm, task->comm, sizeof(comm));
-	sb_for_each_entry(entry, comms)
-		if (sb_entry_matches(entry, comm))
-			sb_verdict_add(&verdict, entry);
+	sb_list_try(comms, &(struct sb_subject){ comm, strlen(comm), &work, SB_COMMS_WORK },
+		    &verdict);
+	verdict.wanted |= verdict.unsure;
 	return sb_verdict_passes(verdict, comms);
 }
 
@@ -84,13 +88,6 @@ static bool uid_passes(const struct sb_list *list, const struct task_struct *tas
 	return sb_verdict_passes(verdict, list);
 }
 
-#ifdef CONFIG_CGROUPS
-static const char *name_at(const struct cgroup *cgroup, int level)
-{
-	/* It is __rcu on newer kernels, for the sake of renames. */
-	return (const char __force *)READ_ONCE(cgroup->ancestors[level]->kn->name);
-}
-
 static int compile_cgroup(struct sb_list *list, const char *text)
 {
 	static const char mount[] = "/sys/fs/cgroup";
@@ -99,16 +96,19 @@ static int compile_cgroup(struct sb_list *list, const char *text)
 	struct cgroup *cgroup;
 	int level;
 
-	cgroup = cgroup_get_from_path(skip && text[skip] && text[skip] != '/' ? text : text + skip);
+	cgroup = sb_get_cgroup(skip && text[skip] && text[skip] != '/' ? text : text + skip);
+	if (cgroup == ERR_PTR(-EOPNOTSUPP))
+		return sb_refuse(text, "this kernel has no cgroups");
 	if (IS_ERR(cgroup))
 		return sb_refuse(text, "no such cgroup (version 2)");
-	path = sb_list_alloc_rule(list, struct_size(path, names, cgroup->level));
+	path = sb_list_alloc_rule(list, struct_size(path, names, sb_cgroup_level(cgroup)));
 	if (path) {
-		path->depth = cgroup->level;
+		path->depth = sb_cgroup_level(cgroup);
 		for (level = 0; level < path->depth; level++)
-			strscpy(path->names[level], name_at(cgroup, level + 1), NAME_MAX + 1);
+			strscpy(path->names[level], sb_cgroup_name(cgroup, level + 1),
+				NAME_MAX + 1);
 	}
-	cgroup_put(cgroup);
+	sb_put_cgroup(cgroup);
 	return path ? 0 : -ENOMEM;
 }
 
@@ -118,24 +118,13 @@ static bool cgroup_passes(const struct sb_cgroup_path *path, struct task_struct 
 	int level = path->depth;
 
 	rcu_read_lock();
-	cgroup = task_dfl_cgroup(task);
-	if (cgroup->level >= level)
-		while (level && !strcmp(name_at(cgroup, level), path->names[level - 1]))
+	cgroup = sb_cgroup_of(task);
+	if (sb_cgroup_level(cgroup) >= level)
+		while (level && !strcmp(sb_cgroup_name(cgroup, level), path->names[level - 1]))
 			level--;
 	rcu_read_unlock();
 	return !level;
 }
-#else
-static int compile_cgroup(struct sb_list *list, const char *text)
-{
-	return sb_refuse(text, "this kernel has no cgroups");
-}
-
-static bool cgroup_passes(const struct sb_cgroup_path *path, struct task_struct *task)
-{
-	return true;
-}
-#endif
 
 int sb_filter_set_cgroup(struct sb_list *list)
 {

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A call that is still running, as a reader finds it. Its thread is neither
- * stopped nor signalled: we copy, and then check that it has not moved on.
+ * A thread that is held up, as a reader finds it. It is neither stopped nor
+ * signalled: we copy, and then check that it has not moved on.
  */
 #include <linux/ktime.h>
+#include <linux/sched/jobctl.h>
 #include <linux/sched/mm.h>
 #include <linux/sched/task_stack.h>
 
@@ -16,17 +17,20 @@
 #include "symbols/place.h"
 #include "task.h"
 #include "types/remote.h"
+#include "unseen.h"
+#include "wake.h"
 
 #define TRIES	3
 
+/* What to add to a record, beside enum sb_wants. */
+#define ARGUMENTS	BIT(8)
+#define OWNER		BIT(9)
+
 static bool is_asleep(const struct task_struct *task)
 {
-#ifdef CONFIG_SMP
-	if (READ_ONCE(task->on_cpu))
-		return false;
-#endif
-	return READ_ONCE(task->__state) & (TASK_NORMAL | TASK_FROZEN) &&
-	       !(task->flags & (PF_EXITING | SB_PF_WORKER));
+	return !sb_is_on_cpu(task) && !(task->flags & SB_PF_WORKER) &&
+	       READ_ONCE(task->__state) & (TASK_NORMAL | TASK_FROZEN | __TASK_STOPPED |
+					   __TASK_TRACED);
 }
 
 static unsigned long switches_of(const struct task_struct *task)
@@ -53,62 +57,135 @@ static bool copy_registers(struct task_struct *task, struct pt_regs *regs)
 	return !copy_from_kernel_nofault(regs, task_pt_regs(task), sizeof(*regs));
 }
 
-/* Arguments too, if the record has no facts from the call's entry. */
-static bool capture(struct task_struct *task, struct pt_regs *regs, struct sb_record *record,
-		    bool arguments, bool filter)
+static void capture_arguments(struct sb_capture *cap, unsigned int wants)
 {
-	const struct sb_syscall *syscall = &sb_syscalls[record->call.id];
+	const struct sb_syscall *syscall = &sb_syscalls[cap->view.call->id];
+	const struct sb_fact *missed = sb_first_fact(&cap->view, SB_FACT_MISSED);
+
+	if (wants & ARGUMENTS) {
+		cap->capacity = SB_ENTRY_FACTS_MAX;
+		sb_gather_input(cap, syscall);
+	} else if (missed) {
+		cap->missed = missed->key;
+		sb_gather_missed(cap, syscall->row);
+	}
+	cap->capacity = SB_FACTS_MAX;
+}
+
+/* False if the task has no memory any more, or if the symbols filter leaves the call out. */
+static bool capture(struct task_struct *task, struct pt_regs *regs, struct sb_record *record,
+		    unsigned int wants)
+{
 	struct sb_capture cap = sb_reopen(record);
+	struct sb_call *call = &record->call;
 	bool kept = true;
 
 	cap.remote = task;
 	cap.remote_mm = get_task_mm(task);
 	if (!cap.remote_mm)
 		return false;
-	cap.capacity = SB_ENTRY_FACTS_MAX;
-	if (arguments)
-		sb_gather_input(&cap, syscall);
 	cap.capacity = SB_FACTS_MAX;
-	sb_capture_owner(&cap);
-	if (arguments || !(syscall->flags & SB_PLACES_AT_ENTRY))
-		kept = sb_capture_places(&cap, &record->call, regs,
-					 sb_futex_role_of(&cap.view) >= SB_FUTEX_WAITS, filter);
+	capture_arguments(&cap, wants);
+	call->flags |= cap.left_out;
+	if (wants & OWNER)
+		sb_capture_owner(&cap);
+	if (sb_futex_role_of(&cap.view) >= SB_FUTEX_WAITS)
+		wants |= SB_NAME_FUTEXES;
+	if (wants & ARGUMENTS || !(sb_syscalls[call->id].flags & SB_PLACES_AT_ENTRY))
+		kept = sb_capture_places(&cap, call, regs, wants).kept;
 	/* Tearing it down, should it have exited, can wait on a dead file system. */
 	mmput_async(cap.remote_mm);
 	record->size = sizeof(*record) + cap.view.size;
 	return kept;
 }
 
-static bool copy_sleeping_call(struct task_struct *task, struct sb_record *record)
+/* False if it is in a call that can go on. @nr is negative outside any call. */
+static bool find_pause(struct task_struct *task, int nr, enum sb_pause *pause)
 {
-	bool declined, from_registers = true;
+	unsigned int state = READ_ONCE(task->__state);
+
+	if (task->flags & PF_EXITING)
+		*pause = SB_PAUSE_EXITING;
+	else if (state & __TASK_TRACED)
+		*pause = SB_PAUSE_TRACED;
+	else if (state & __TASK_STOPPED)
+		*pause = SB_PAUSE_STOPPED;
+	else if (state & TASK_FROZEN || cgroup_task_frozen(task))
+		*pause = SB_PAUSE_FROZEN;
+	else if (nr < 0)
+		*pause = SB_PAUSE_FAULT;
+	else
+		return false;
+	return true;
+}
+
+static void copy_pause(struct task_struct *task, struct pt_regs *regs, enum sb_pause pause,
+		       struct sb_record *record)
+{
+	struct sb_thread tracer;
+	struct sb_capture cap;
+
+	*record = (struct sb_record){
+		.size = sizeof(*record),
+		.end = ktime_get_ns(),
+		.call = {
+			.args = { pause, READ_ONCE(task->jobctl) & JOBCTL_STOP_SIGMASK },
+			.nr = syscall_get_nr(task, regs), .state = SB_RUNNING,
+			.is_32bit = sb_is_32bit_code(regs),
+		},
+	};
+	sb_identify_caller(&record->call, task, SB_ID_PAUSED);
+	record->call.start = record->end;
+	record->call.flags = SB_CALL_UNSEEN;
+	cap = sb_reopen(record);
+	rcu_read_lock();
+	if (pause == SB_PAUSE_TRACED && pid_alive(task)) {
+		sb_name_thread(&tracer, rcu_dereference(task->parent));
+		sb_capture_note(&cap, SB_FACT_TRACER, 0, &tracer, sizeof(tracer));
+	}
+	rcu_read_unlock();
+	record->size += cap.view.size;
+	capture(task, regs, record, SB_SHOW_CALLERS);
+}
+
+/* For a call with no facts from its entry. A @start of 0 is not known. */
+static void read_call(struct task_struct *task, struct pt_regs *regs, u64 start,
+		      struct sb_record *record)
+{
+	int nr = syscall_get_nr(task, regs);
+
+	sb_read_call(&record->call, task, regs, sb_syscall_id(nr, sb_in_32bit_call(task)), nr);
+	record->call.start = start ?: record->end;
+	record->call.flags = start ? 0 : SB_CALL_UNSEEN;
+	record->size = sizeof(*record);
+}
+
+static bool copy_sleeper(struct task_struct *task, struct sb_record *record)
+{
+	unsigned int wants = ARGUMENTS | OWNER | SB_SHOW_CALLERS;
+	enum sb_pause pause;
 	struct pt_regs regs;
+	bool declined;
 	u64 start = 0;
-	int nr;
 
 	if (!copy_registers(task, &regs))
 		return false;
-	/* It is -1 in a page fault. */
-	nr = syscall_get_nr(task, &regs);
-	if (nr < 0)
-		return false;
+	if (find_pause(task, syscall_get_nr(task, &regs), &pause)) {
+		copy_pause(task, &regs, pause, record);
+		return true;
+	}
 	if (sb_copy_open_call(task, record, &declined)) {
 		start = record->call.start;
-		from_registers = declined ||
-				 record->call.flags & (SB_CALL_NO_LINE | SB_CALL_UNDECIDED);
+		if (!declined && !(record->call.flags & (SB_CALL_NO_LINE | SB_CALL_UNDECIDED)))
+			wants &= ~ARGUMENTS;
 	}
 	record->end = ktime_get_ns();
-	if (from_registers) {
-		sb_read_call(&record->call, task, &regs,
-			     sb_syscall_id(nr, sb_in_32bit_call(task)), nr);
-		record->call.start = start ?: record->end;
-		record->call.flags = start ? 0 : SB_CALL_UNSEEN;
-		record->size = sizeof(*record);
-	}
-	return capture(task, &regs, record, from_registers, false);
+	if (wants & ARGUMENTS)
+		read_call(task, &regs, start, record);
+	return capture(task, &regs, record, wants);
 }
 
-/* False if @task is not asleep in a call. */
+/* False if @task is not held up. */
 bool sb_inspect_sleeper(struct task_struct *task, struct sb_record *record,
 			unsigned long *switches)
 {
@@ -118,10 +195,60 @@ bool sb_inspect_sleeper(struct task_struct *task, struct sb_record *record,
 		*switches = switches_of(task);
 		if (!sb_slept_since(task, *switches))
 			return false;
-		if (copy_sleeping_call(task, record) && sb_slept_since(task, *switches))
+		if (copy_sleeper(task, record) && sb_slept_since(task, *switches))
 			return true;
 	}
 	return false;
+}
+
+/* The filters on arguments and outcome, and the fact that makes the wait count in locks. */
+static bool accept_wait(struct task_struct *task, struct sb_record *record)
+{
+	struct sb_capture cap = sb_reopen(record);
+	u64 since = record->call.start;
+	bool passes;
+
+	rcu_read_lock();
+	preempt_disable();
+	if (record->call.flags & SB_CALL_UNSEEN)
+		since = min(since, sb_unseen_since(task, sb_task_find(task)));
+	passes = sb_futex_role_of(&cap.view) >= SB_FUTEX_WAITS && sb_filter_arguments(&cap.view) &&
+		 sb_filter_outcome(&cap.view, record->end - since, false) != SB_FAILS;
+	cap.remote = task;
+	if (passes && pid_alive(task))
+		sb_capture_waited(&cap, since);
+	preempt_enable();
+	rcu_read_unlock();
+	record->size = sizeof(*record) + cap.view.size;
+	return passes;
+}
+
+/* False unless @task is asleep in a futex wait that passes the filters, as far as they can tell. */
+bool sb_inspect_waiter(struct task_struct *task, struct sb_record *record)
+{
+	unsigned long switches = switches_of(task);
+	unsigned int id, wants = SB_APPLY_SYMBOLS;
+	bool declined = false;
+	enum sb_pause pause;
+	struct pt_regs regs;
+	int nr;
+
+	if (!sb_slept_since(task, switches) || !copy_registers(task, &regs))
+		return false;
+	nr = syscall_get_nr(task, &regs);
+	id = sb_syscall_id(nr, sb_in_32bit_call(task));
+	if (find_pause(task, nr, &pause) || !(sb_syscalls[id].flags & (SB_FUTEX | SB_RESUMES)))
+		return false;
+	if (!sb_copy_open_call(task, record, &declined))
+		wants |= ARGUMENTS;
+	record->end = ktime_get_ns();
+	if (declined || (wants & ARGUMENTS && !sb_is_selected(id)))
+		return false;
+	if (wants & ARGUMENTS)
+		read_call(task, &regs, 0, record);
+	record->call.flags &= ~SB_CALL_NO_LINE;
+	return capture(task, &regs, record, wants) && accept_wait(task, record) &&
+	       sb_slept_since(task, switches);
 }
 
 /* Add to the copy of an open call. False if the symbols parameter has to leave it out. */
@@ -132,11 +259,35 @@ bool sb_inspect_open_call(struct sb_record *record)
 	struct pt_regs regs;
 	bool whole;
 
-	whole = task && copy_registers(task, &regs) && capture(task, &regs, record, false, true) &&
+	whole = task && copy_registers(task, &regs) &&
+		capture(task, &regs, record, OWNER | SB_SHOW_CALLERS | SB_APPLY_SYMBOLS) &&
 		sb_call_is_open(task, &record->call);
 	if (task)
 		put_task_struct(task);
 	if (!whole)
 		*record = before;
 	return whole || !rcu_access_pointer(sb_filter.symbols);
+}
+
+/* A reference to the next thread after @tid that the filters pass, which @tid then names. */
+struct task_struct *sb_next_traced_thread(int *tid)
+{
+	struct task_struct *task;
+	struct pid *pid;
+
+	do {
+		cond_resched();
+		rcu_read_lock();
+		pid = find_ge_pid(*tid + 1, &init_pid_ns);
+		*tid = pid_nr(pid);
+		task = pid_task(pid, PIDTYPE_PID);
+		preempt_disable();
+		if (task && sb_filter_process(task) && sb_filter_other_task(task))
+			get_task_struct(task);
+		else
+			task = NULL;
+		preempt_enable();
+		rcu_read_unlock();
+	} while (pid && !task);
+	return task;
 }

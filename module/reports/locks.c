@@ -13,47 +13,60 @@
 #define WAYS_PER_PROCESS	12
 #define NR_SETS			(SB_NR_LOCKS / NR_WAYS)
 
+#define WAIT_COST		1200
+#define EVICTION_COST		3000
+
 struct set {
 	raw_spinlock_t lock;	/* never taken in an interrupt */
 	unsigned int count;
 	struct sb_lock locks[NR_WAYS];
 };
 
-static struct set *sets;
-static atomic64_t unlisted;
+struct sb_lock_table {
+	atomic64_t unlisted;
+	atomic64_t unseen;
+	struct set sets[NR_SETS];
+};
+
+static struct sb_lock_table *live;
+
+static struct sb_lock_table *create(void)
+{
+	struct sb_lock_table *table = sb_alloc(sizeof(*table));
+	unsigned int i;
+
+	for (i = 0; table && i < NR_SETS; i++)
+		raw_spin_lock_init(&table->sets[i].lock);
+	return table;
+}
 
 int sb_locks_init(void)
 {
-	unsigned int i;
-
-	sets = sb_alloc(NR_SETS * sizeof(*sets));
-	if (!sets)
-		return -ENOMEM;
-	for (i = 0; i < NR_SETS; i++)
-		raw_spin_lock_init(&sets[i].lock);
-	return 0;
+	live = create();
+	return live ? 0 : -ENOMEM;
 }
 
 void sb_locks_exit(void)
 {
-	sb_free(sets);
+	sb_free(live);
 }
 
 void sb_locks_clear(void)
 {
 	struct set *set;
 
-	for (set = sets; set < sets + NR_SETS; set++) {
+	for (set = live->sets; set < live->sets + NR_SETS; set++) {
 		raw_spin_lock(&set->lock);
 		set->count = 0;
 		raw_spin_unlock(&set->lock);
 	}
-	atomic64_set(&unlisted, 0);
+	atomic64_set(&live->unlisted, 0);
+	atomic64_set(&live->unseen, 0);
 }
 
 u64 sb_locks_unlisted(void)
 {
-	return atomic64_read(&unlisted);
+	return atomic64_read(&live->unlisted);
 }
 
 static struct sb_lock *find(struct set *set, u32 pid, u64 run, u64 address)
@@ -79,7 +92,7 @@ static bool has_ended(const struct sb_lock *lock)
 }
 
 /* Only a row that can never grow again is given up, so that none starts over. */
-static struct sb_lock *make_room(struct set *set, u32 pid, u64 run)
+static struct sb_lock *make_room(struct sb_lock_table *table, struct set *set, u32 pid, u64 run)
 {
 	struct sb_lock *lock, *least = NULL;
 	unsigned int own = 0;
@@ -94,51 +107,24 @@ static struct sb_lock *make_room(struct set *set, u32 pid, u64 run)
 		if ((!least || lock->total < least->total) && has_ended(lock))
 			least = lock;
 	if (least)
-		atomic64_add(least->waits, &unlisted);
+		atomic64_add(least->waits, &table->unlisted);
 	return least;
 }
 
-/* A newcomer takes over the rarest one's count, so a frequent waker is never pushed out. */
-static void count_waker(struct sb_lock *lock, const struct sb_thread *thread)
-{
-	struct sb_waker *waker, *chosen = lock->wakers;
-
-	for (waker = lock->wakers; waker < lock->wakers + SB_LOCK_WAKERS; waker++) {
-		if (waker->thread.tid == thread->tid) {
-			chosen = waker;
-			break;
-		}
-		if (waker->wakes < chosen->wakes)
-			chosen = waker;
-	}
-	chosen->thread = *thread;
-	chosen->wakes += chosen->wakes < U32_MAX;
-}
-
-const struct sb_thread *sb_lock_waker(const struct sb_lock *lock)
-{
-	const struct sb_waker *waker, *most = lock->wakers;
-
-	for (waker = lock->wakers; waker < lock->wakers + SB_LOCK_WAKERS; waker++)
-		if (waker->wakes > most->wakes)
-			most = waker;
-	return most->wakes ? &most->thread : NULL;
-}
-
-static void count_wait(struct sb_lock *lock, const struct sb_view *view, u64 ns)
+static void count_wait(struct sb_lock *lock, struct sb_view *view, u64 since, u64 end)
 {
 	const struct sb_fact *waker = sb_first_fact(view, SB_FACT_WAKER);
 
 	lock->waits++;
-	lock->timeouts += view->call->ret == -ETIMEDOUT;
-	lock->total += ns;
-	lock->max = max(lock->max, ns);
-	if (waker)
-		count_waker(lock, (const struct sb_thread *)waker->data);
+	lock->timeouts += view->call->state == SB_DONE && view->call->ret == -ETIMEDOUT;
+	lock->total += end - since;
+	lock->max = max(lock->max, end - since);
+	sb_blame_wait(&lock->blame, since, waker ? waker->key : end,
+		      waker ? (const struct sb_thread *)waker->data : NULL);
 }
 
 /* The reader names the lock later, from where it lay. */
-static void locate(struct sb_lock *lock, const struct sb_view *view)
+static void locate(struct sb_lock *lock, struct sb_view *view)
 {
 	const struct sb_fact *request = sb_first_fact(view, SB_FACT_REQUEST);
 	struct sb_mapping *kept = (struct sb_mapping *)lock->mapping;
@@ -154,67 +140,122 @@ static void locate(struct sb_lock *lock, const struct sb_view *view)
 	}
 }
 
-static void count_futex(struct sb_capture *cap, u64 run, u64 address, u64 ns)
+static struct set *set_of(struct sb_lock_table *table, u32 pid, u64 address)
 {
-	u32 pid = cap->view.call->pid;
-	struct set *set = &sets[hash_64(address + ((u64)pid << 40), ilog2(NR_SETS))];
+	return &table->sets[hash_64(address + ((u64)pid << 40), ilog2(NR_SETS))];
+}
+
+/* Returns whether the lock's row has yet to learn where it lies. */
+static bool count_futex(struct sb_lock_table *table, struct sb_view *view,
+			const struct sb_fact *waited, u64 address, u64 end)
+{
+	u32 pid = view->call->pid;
+	struct set *set = set_of(table, pid, address);
 	struct sb_lock *lock;
-	bool done;
+	bool is_lost;
 
 	raw_spin_lock(&set->lock);
-	lock = find(set, pid, run, address);
+	lock = find(set, pid, waited->key, address);
 	if (!lock) {
-		lock = make_room(set, pid, run);
+		view->work += set->count == NR_WAYS ? EVICTION_COST : 0;
+		lock = make_room(table, set, pid, waited->key);
 		if (lock)
-			*lock = (struct sb_lock){ .address = address, .run = run, .pid = pid };
+			*lock = (struct sb_lock){
+				.address = address, .run = waited->key, .pid = pid,
+			};
 	}
 	if (lock)
-		count_wait(lock, &cap->view, ns);
+		count_wait(lock, view, *(const u64 *)waited->data, end);
 	else
-		atomic64_inc(&unlisted);
-	done = !lock || lock->located;
+		atomic64_inc(&table->unlisted);
+	is_lost = lock && !lock->located;
 	raw_spin_unlock(&set->lock);
-	if (done)
-		return;
+	return is_lost;
+}
 
-	/* A record that a reader counts has them, so this is always the waiter itself. */
-	if (!sb_first_fact(&cap->view, SB_FACT_REQUEST))
-		sb_capture_futex_mappings(cap);
+static void locate_futex(struct sb_lock_table *table, struct sb_view *view, u64 run, u64 address)
+{
+	struct set *set = set_of(table, view->call->pid, address);
+	struct sb_lock *lock;
+
 	raw_spin_lock(&set->lock);
-	lock = find(set, pid, run, address);
-	if (lock)
-		locate(lock, &cap->view);
+	lock = find(set, view->call->pid, run, address);
+	if (lock && !lock->located)
+		locate(lock, view);
 	raw_spin_unlock(&set->lock);
 }
 
-void sb_locks_count(struct sb_capture *cap, u64 end)
+void sb_locks_count_in(struct sb_lock_table *table, struct sb_capture *cap, u64 end)
 {
 	const struct sb_fact *waited = sb_first_fact(&cap->view, SB_FACT_WAITED);
 	const struct sb_call *call = cap->view.call;
-	unsigned int first = 0, last = 0;
+	unsigned int first = 0, last = 0, i;
+	struct sb_view *view = &cap->view;
+	bool any_lost = false;
 	u64 address;
 
 	if (!waited)
 		return;
+	if (call->flags & SB_CALL_UNSEEN)
+		atomic64_inc(&table->unseen);
 	/* futex_waitv() tells which futex woke it. If none did, it has waited on all. */
 	if (sb_syscalls[call->id].flags & SB_WAITS) {
-		first = max(call->ret, 0LL);
-		last = call->ret < 0 ? FUTEX_WAITV_MAX : first;
+		first = sb_succeeded(call) ? call->ret : 0;
+		last = sb_succeeded(call) ? first : sb_futex_count(view) - 1;
 	}
-	for (; first <= last && sb_futex_address_at(&cap->view, first, &address); first++)
-		count_futex(cap, waited->key, address, end - call->start);
+	for (i = first; i <= last && sb_futex_address_at(view, i, &address); i++) {
+		if (i > first && !sb_afford(&view->work, WAIT_COST, SB_UNTIL_LOCKS)) {
+			atomic64_add(last - i + 1, &table->unlisted);
+			break;
+		}
+		any_lost |= count_futex(table, view, waited, address, end);
+	}
+	if (!any_lost)
+		return;
+
+	/* A probe that named the places itself has kept no mappings. Only the waiter can. */
+	if (call->tid == current->pid && !sb_first_fact(view, SB_FACT_REQUEST))
+		sb_capture_futex_mappings(cap);
+	for (i = first; i <= last && sb_futex_address_at(view, i, &address) &&
+	     sb_afford(&view->work, WAIT_COST, SB_UNTIL_LOCKS); i++)
+		locate_futex(table, view, waited->key, address);
 }
 
-unsigned int sb_locks_collect(struct sb_lock *locks)
+void sb_locks_count(struct sb_capture *cap, u64 end)
 {
-	unsigned int count = 0;
-	struct set *set;
+	sb_locks_count_in(live, cap, end);
+}
 
-	for (set = sets; set < sets + NR_SETS; set++) {
+struct sb_lock_table *sb_locks_copy(void)
+{
+	struct sb_lock_table *copy = create();
+	unsigned int i;
+
+	if (!copy)
+		return NULL;
+	for (i = 0; i < NR_SETS; i++) {
+		struct set *set = &live->sets[i];
+
 		raw_spin_lock(&set->lock);
-		memcpy(locks + count, set->locks, set->count * sizeof(*locks));
-		count += set->count;
+		copy->sets[i].count = set->count;
+		memcpy(copy->sets[i].locks, set->locks, set->count * sizeof(*set->locks));
 		raw_spin_unlock(&set->lock);
 	}
+	atomic64_set(&copy->unlisted, atomic64_read(&live->unlisted));
+	atomic64_set(&copy->unseen, atomic64_read(&live->unseen));
+	return copy;
+}
+
+unsigned int sb_locks_list(const struct sb_lock_table *table, const struct sb_lock **locks,
+			   struct sb_lock_gaps *gaps)
+{
+	unsigned int count = 0, i;
+	const struct set *set;
+
+	for (set = table->sets; set < table->sets + NR_SETS; set++)
+		for (i = 0; i < set->count; i++)
+			locks[count++] = &set->locks[i];
+	gaps->unlisted = atomic64_read(&table->unlisted);
+	gaps->unseen = atomic64_read(&table->unseen);
 	return count;
 }

@@ -4,18 +4,21 @@
 #include <linux/fs.h>
 #include <linux/hashtable.h>
 #include <linux/mm.h>
+#include <linux/random.h>
+#include <linux/siphash.h>
 
 #include "cache.h"
 
-#define MEMORY_SHARE	512
-#define LIMIT_MIN	(6 * SZ_1M)
+#define MEMORY_SHARE	64
+#define LIMIT_MIN	SZ_16M
 #define LIMIT_MAX	SZ_256M
 /* Each eviction looks at them all. */
 #define FILES_MAX	4096
 
-static DEFINE_HASHTABLE(cache, 9);
+static DEFINE_HASHTABLE(cache, 11);
 static DEFINE_MUTEX(cache_lock);	/* for changes; never held across I/O */
 static size_t cache_bytes;
+static hsiphash_key_t secret __ro_after_init;
 
 struct file_source {
 	struct sb_source source;
@@ -33,12 +36,23 @@ size_t sb_cache_bytes(void)
 	return READ_ONCE(cache_bytes);
 }
 
+void sb_cache_init(void)
+{
+	get_random_bytes(&secret, sizeof(secret));
+}
+
+/* Users choose these numbers, and must not be able to put all their files in one chain. */
+static u32 key_of(const struct sb_file_id *file)
+{
+	return hsiphash(file, sizeof(*file), &secret);
+}
+
 const struct sb_cached *sb_cache_find(const struct sb_file_id *file)
 {
 	unsigned long second = jiffies / HZ;
 	struct sb_cached *cached;
 
-	hash_for_each_possible_rcu(cache, cached, node, file->inode ^ file->ctime, true) {
+	hash_for_each_possible_rcu(cache, cached, node, key_of(file), true) {
 		if (memcmp(&cached->file, file, sizeof(*file)))
 			continue;
 		/* The line is shared, so it is written once a second at most. */
@@ -95,7 +109,7 @@ static void insert(struct sb_cached *cached)
 	} else {
 		shrink_to(sb_cache_limit() - cached->bytes);
 		cached->used = jiffies / HZ;
-		hash_add_rcu(cache, &cached->node, cached->file.inode ^ cached->file.ctime);
+		hash_add_rcu(cache, &cached->node, key_of(&cached->file));
 		WRITE_ONCE(cache_bytes, cache_bytes + cached->bytes);
 	}
 	mutex_unlock(&cache_lock);
@@ -110,7 +124,7 @@ static int read_file(const struct sb_source *source, void *to, u64 offset, size_
 		ssize_t got = kernel_read(file, to, min_t(size_t, len, SZ_1M), &pos);
 
 		if (got <= 0)
-			return -EIO;
+			return got ?: -EIO;
 		to += got;
 		len -= got;
 		cond_resched();
@@ -124,15 +138,15 @@ static int parse(struct sb_cached *cached, struct file *file)
 	struct sb_file_id after;
 	int err;
 
-	/* kernel_read() warns about any other kind. */
+	/* kernel_read() warns about any other kind, so its image stays empty. */
 	if (!file->f_op->read_iter || file->f_op->read)
-		return -EIO;
+		return 0;
 	err = sb_image_parse(&cached->image, &from.source, sb_cache_limit() * 3 / 4);
 	sb_identify(d_real_inode(file->f_path.dentry), &after);
 	return err ?: memcmp(&after, &cached->file, sizeof(after)) ? -ESTALE : 0;
 }
 
-/* A file that refuses to be read is kept too, as an empty image, so that nobody tries again. */
+/* No failure is kept here, since any may pass: a lack of memory, a server, a permission. */
 int sb_cache_load(struct sb_search *search)
 {
 	struct sb_cached *cached;
@@ -150,7 +164,7 @@ int sb_cache_load(struct sb_search *search)
 		err = parse(cached, file);
 		__fput_sync(file);
 	}
-	if (err && err != -EIO) {
+	if (err) {
 		free_cached(cached);
 		return err;
 	}

@@ -14,11 +14,12 @@ struct sb_cached {
 	char name[NAME_MAX + 1];
 };
 
-/* Call with preemption off, and use the result only until it is on again. */
+/* Call under RCU or with preemption off, and use the result only until then. */
 const struct sb_cached *sb_cache_find(const struct sb_file_id *file);
 
 size_t sb_cache_bytes(void);
 size_t sb_cache_limit(void);
+void sb_cache_init(void);
 void sb_cache_exit(void);
 
 struct sb_search {

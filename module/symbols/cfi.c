@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * .eh_frame, boiled down to a sorted table of the few rules that compilers
- * commonly use. Anything else, such as an expression, becomes "unknown".
+ * commonly use. Anything else, such as most expressions, becomes "unknown".
  */
 #include "image.h"
 
@@ -28,6 +28,8 @@ enum opcode {
 	CFA_ADVANCE = 0x40, CFA_OFFSET = 0x80, CFA_RESTORE = 0xc0,
 	CFA_OPERAND = 0x3f,
 };
+
+enum operation { OP_LOAD = 0x06, OP_REGISTER_PLUS = 0x70 };
 
 /* A read past @end gives zeros and sets @failed. */
 struct cursor {
@@ -277,6 +279,16 @@ static void set_base(struct machine *m, u64 reg)
 		      reg == m->parser->fp_register ? SB_BASE_FP : SB_BASE_UNKNOWN;
 }
 
+/* Only the one that gcc gives a realigned stack, as in every 32-bit x86 main(). */
+static void set_base_expression(struct machine *m, struct cursor c)
+{
+	bool from_fp = take(&c, 1) == OP_REGISTER_PLUS + m->parser->fp_register;
+
+	m->now.frame_offset = take_leb(&c, true);
+	m->now.base = from_fp && take(&c, 1) == OP_LOAD && c.at == c.end && !c.failed ?
+		      SB_BASE_WORD_AT_FP : SB_BASE_UNKNOWN;
+}
+
 static bool advance(struct machine *m, u64 factored)
 {
 	u64 distance = factored * m->function->code_factor;
@@ -322,7 +334,9 @@ static bool step_register(struct machine *m, u8 opcode, struct cursor *c)
 		take_block(c, take_leb(c, false));
 		break;
 	case CFA_UNDEFINED:
-		break;
+		save(m, reg, reg == m->function->ra_register ? SB_SAVED_NOWHERE : SB_SAVED_UNKNOWN,
+		     0);
+		return true;
 	default:
 		return false;
 	}
@@ -364,8 +378,7 @@ static bool step(struct machine *m, struct cursor *c)
 		m->now.frame_offset = take_leb(c, true) * m->function->data_factor;
 		return true;
 	case CFA_DEF_EXPRESSION:
-		take_block(c, take_leb(c, false));
-		m->now.base = SB_BASE_UNKNOWN;
+		set_base_expression(m, take_block(c, take_leb(c, false)));
 		return true;
 	case CFA_ARGS_SIZE:
 		take_leb(c, false);
@@ -487,6 +500,7 @@ int sb_cfi_parse(struct sb_image *image, const u8 *eh_frame, size_t size, u64 ad
 	sort(entries, count, sizeof(*entries), by_start, NULL);
 
 	bytes = emit_all(&parser, entries, count) * sizeof(*image->rules);
+	image->lacks_rules = bytes > budget;
 	if (bytes <= budget) {
 		image->rules = sb_alloc(bytes);
 		err = image->rules ? 0 : -ENOMEM;

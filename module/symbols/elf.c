@@ -127,17 +127,21 @@ static int read_symbols(const struct elf *elf, u32 index)
 {
 	u64 count = SECTION(elf, index, sh_size) / SIZE_OF(elf, sym), done, names_size;
 	u64 offset = SECTION(elf, index, sh_offset), link = SECTION(elf, index, sh_link);
-	size_t bytes = count * sizeof(struct sb_symbol);
+	size_t bytes = count * sizeof(struct sb_symbol), room = elf->budget - elf->image->bytes;
 	struct sb_image *image = elf->image;
 	u8 *names;
 	int err;
 
-	if (!in_file(elf, offset, SECTION(elf, index, sh_size)) || bytes > elf->budget)
+	if (!in_file(elf, offset, SECTION(elf, index, sh_size)) || link >= elf->nr_sections)
 		return -ENOEXEC;
-	err = load_section(elf, link, elf->budget - bytes, &names);
+	names_size = SECTION(elf, link, sh_size);
+	if (bytes > room || names_size > room - bytes) {
+		image->lacks_symbols = true;
+		return -ENOEXEC;
+	}
+	err = load_section(elf, link, room - bytes, &names);
 	if (err)
 		return err;
-	names_size = SECTION(elf, link, sh_size);
 	image->names = (char *)names;
 	image->symbols = sb_alloc(bytes);
 	err = image->symbols ? 0 : -ENOMEM;
@@ -171,25 +175,43 @@ static int read_symbols_of_type(const struct elf *elf, u32 type)
 	return -ENOEXEC;
 }
 
+/* The section's index, or the number of sections. */
+static u32 find_section(const struct elf *elf, const u8 *names, u64 size, const char *name)
+{
+	u32 i;
+
+	for (i = 0; i < elf->nr_sections; i++)
+		if (SECTION(elf, i, sh_name) < size &&
+		    !strcmp((const char *)names + SECTION(elf, i, sh_name), name))
+			break;
+	return i;
+}
+
 /* By its name: a static program has no PT_GNU_EH_FRAME. */
 static int read_rules(const struct elf *elf, u64 names_index)
 {
 	u8 *names, *eh_frame = NULL;
 	int err = load_section(elf, names_index, MAX_SECTION_NAMES, &names);
+	u64 size;
 	u32 i;
 
 	if (err)
 		return err;
-	for (i = 0; i < elf->nr_sections; i++)
-		if (SECTION(elf, i, sh_name) < SECTION(elf, names_index, sh_size) &&
-		    !strcmp((char *)names + SECTION(elf, i, sh_name), ".eh_frame"))
-			break;
+	size = SECTION(elf, names_index, sh_size);
+	/* Go has its own tables in place of .eh_frame, and frame pointers where words are wide. */
+	elf->image->keeps_frame_pointers =
+		elf->is_64bit && find_section(elf, names, size, ".go.buildinfo") < elf->nr_sections;
+	i = find_section(elf, names, size, ".eh_frame");
 	sb_free(names);
+	if (i == elf->nr_sections)
+		return -ENOEXEC;
 
-	err = load_section(elf, i, elf->budget / 2, &eh_frame);
+	size = SECTION(elf, i, sh_size);
+	elf->image->lacks_rules = size > elf->budget && in_file(elf, 0, size);
+	err = load_section(elf, i, elf->budget, &eh_frame);
 	if (!err)
-		err = sb_cfi_parse(elf->image, eh_frame, SECTION(elf, i, sh_size),
-				   SECTION(elf, i, sh_addr), elf->budget - elf->image->bytes);
+		err = sb_cfi_parse(elf->image, eh_frame, size, SECTION(elf, i, sh_addr),
+				   elf->budget);
 	sb_free(eh_frame);
 	return err;
 }
@@ -207,11 +229,12 @@ static int read_sections(struct elf *elf, const void *header)
 		return err;
 	elf->nr_sections = count;
 
-	err = read_symbols_of_type(elf, SHT_SYMTAB);
+	/* Rules first: without names a frame is a number, but without rules the rest are lost. */
+	err = read_rules(elf, GET(elf, hdr, header, 0, e_shstrndx));
+	if (!err || err == -ENOEXEC)
+		err = read_symbols_of_type(elf, SHT_SYMTAB);
 	if (err == -ENOEXEC)
 		err = read_symbols_of_type(elf, SHT_DYNSYM);
-	if (!err || err == -ENOEXEC)
-		err = read_rules(elf, GET(elf, hdr, header, 0, e_shstrndx));
 	sb_free(elf->sections);
 	return err;
 }

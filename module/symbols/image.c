@@ -68,13 +68,16 @@ static bool is_better(const struct sb_image *image, const struct sb_symbol *a,
 	return strnlen(name_a, 64) < strnlen(name_b, 64);
 }
 
-const struct sb_symbol *sb_image_symbol(const struct sb_image *image, u64 address)
+/* Adds to *@aliases how many symbols it had to choose from. */
+const struct sb_symbol *sb_image_symbol(const struct sb_image *image, u64 address, u32 *aliases)
 {
 	const struct sb_symbol *symbol = NULL, *best = NULL;
 
-	while ((symbol = sb_image_next_symbol(image, address, symbol)))
+	while ((symbol = sb_image_next_symbol(image, address, symbol))) {
 		if (!best || is_better(image, symbol, best))
 			best = symbol;
+		++*aliases;
+	}
 	return best;
 }
 

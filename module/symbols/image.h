@@ -24,8 +24,10 @@ struct sb_symbol {
 	u32 name;		/* an offset into @names */
 };
 
-enum sb_base { SB_BASE_UNKNOWN, SB_BASE_SP, SB_BASE_FP };
-enum sb_saved { SB_SAVED_UNKNOWN, SB_SAVED_IN_PLACE, SB_SAVED_ON_STACK };
+/* A function that realigns its stack keeps the frame address in a word near the frame pointer. */
+enum sb_base { SB_BASE_UNKNOWN, SB_BASE_SP, SB_BASE_FP, SB_BASE_WORD_AT_FP };
+/* The outermost frame has no return address. */
+enum sb_saved { SB_SAVED_UNKNOWN, SB_SAVED_IN_PLACE, SB_SAVED_ON_STACK, SB_SAVED_NOWHERE };
 
 /* How to find the caller's frame, from @address up to the next rule's. */
 struct sb_rule {
@@ -52,6 +54,9 @@ struct sb_image {
 	u32 nr_rules;
 	u16 machine;
 	u8 word_size;
+	bool keeps_frame_pointers;	/* its code that has no rules does, as Go's */
+	bool lacks_symbols;		/* a table was too large for the budget */
+	bool lacks_rules;
 };
 
 struct sb_source {
@@ -70,7 +75,7 @@ bool sb_image_address(const struct sb_image *image, u64 offset, u32 flag, u64 pa
 		      u64 *address);
 const struct sb_symbol *sb_image_next_symbol(const struct sb_image *image, u64 address,
 					     const struct sb_symbol *after);
-const struct sb_symbol *sb_image_symbol(const struct sb_image *image, u64 address);
+const struct sb_symbol *sb_image_symbol(const struct sb_image *image, u64 address, u32 *aliases);
 bool sb_image_has_hex_name(const struct sb_image *image, const char *name);
 const struct sb_rule *sb_image_rule(const struct sb_image *image, u64 address);
 

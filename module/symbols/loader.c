@@ -14,12 +14,13 @@
 #include "cache.h"
 
 #define PATIENCE	(3 * HZ)
-#define STUCK_MAX	16
+#define LOADS_MAX	16
 
 struct load {
 	struct kref users;
 	struct completion done;
-	struct list_head node;		/* in stuck_loads, once its reader has given up */
+	struct list_head node;		/* in loads, until its thread is done */
+	bool is_stuck;			/* its reader has given up, or was killed */
 	struct sb_search search;
 	const struct cred *cred;
 	int err;
@@ -34,7 +35,7 @@ struct failure {
 };
 
 static DEFINE_MUTEX(history_lock);
-static LIST_HEAD(stuck_loads);
+static LIST_HEAD(loads);
 static struct failure failures[64];
 
 static void free_load(struct kref *users)
@@ -86,38 +87,50 @@ static bool is_hopeless(const struct sb_mapping *mapping)
 	const struct failure *failure = failure_of(mapping);
 	unsigned int count = 0;
 	const struct load *load;
-	bool hopeless;
 
-	mutex_lock(&history_lock);
-	hopeless = is_same(&failure->file, &mapping->file) && failure->pid == mapping->pid &&
-		   failure->reader == current->pid && time_is_after_jiffies64(failure->until);
-	list_for_each_entry(load, &stuck_loads, node) {
+	if (is_same(&failure->file, &mapping->file) && failure->pid == mapping->pid &&
+	    failure->reader == current->pid && time_is_after_jiffies64(failure->until))
+		return true;
+	list_for_each_entry(load, &loads, node) {
 		const struct sb_file_id *stuck = &load->search.mapping->file;
 
-		hopeless |= READ_ONCE(load->search.found) ? stuck->device == mapping->file.device :
-							    is_same(stuck, &mapping->file);
+		if (READ_ONCE(load->is_stuck) &&
+		    (READ_ONCE(load->search.found) ? stuck->device == mapping->file.device :
+						     is_same(stuck, &mapping->file)))
+			return true;
 		count++;
 	}
+	return count >= LOADS_MAX;
+}
+
+/* A load counts from its start, so that the cap holds however its reader ends. */
+static bool admit(struct load *load)
+{
+	bool admitted;
+
+	mutex_lock(&history_lock);
+	admitted = !is_hopeless(load->search.mapping);
+	if (admitted)
+		list_add(&load->node, &loads);
 	mutex_unlock(&history_lock);
-	return hopeless || count >= STUCK_MAX;
+	return admitted;
 }
 
 /* For as long as it makes progress. A brief load is seen out, so that rmmod can follow a kill. */
 static int wait_for(struct load *load, const struct task_struct *thread)
 {
-	u64 ran;
+	bool progressed;
 
 	do {
-		ran = READ_ONCE(thread->se.sum_exec_runtime);
+		u64 ran = READ_ONCE(thread->se.sum_exec_runtime);
+
 		if (wait_for_completion_timeout(&load->done, PATIENCE))
 			return 0;
-		if (fatal_signal_pending(current))
-			return -EINTR;
-	} while (task_is_running(thread) || READ_ONCE(thread->se.sum_exec_runtime) != ran);
+		progressed = task_is_running(thread) ||
+			     READ_ONCE(thread->se.sum_exec_runtime) != ran;
+	} while (progressed && !fatal_signal_pending(current));
 
-	mutex_lock(&history_lock);
-	list_add(&load->node, &stuck_loads);
-	mutex_unlock(&history_lock);
+	WRITE_ONCE(load->is_stuck, true);
 	return -ETIMEDOUT;
 }
 
@@ -148,8 +161,8 @@ int sb_load_file(const struct sb_mapping *mapping)
 	struct load *load;
 	int err;
 
-	if (fatal_signal_pending(current) || is_hopeless(mapping))
-		return -EBUSY;
+	if (fatal_signal_pending(current))
+		return -EINTR;
 	load = kzalloc(sizeof(*load), GFP_KERNEL);
 	if (!load)
 		return -ENOMEM;
@@ -160,9 +173,15 @@ int sb_load_file(const struct sb_mapping *mapping)
 	load->search.reader = current->pid;
 	load->search.mapping = kmemdup(mapping, sizeof(*mapping) + strlen(mapping->path) + 1,
 				       GFP_KERNEL);
-	err = load->search.mapping ? run(load) : -ENOMEM;
-	if (err)
-		note_failure(mapping);
+	if (!load->search.mapping) {
+		err = -ENOMEM;
+	} else if (!admit(load)) {
+		err = -EBUSY;
+	} else {
+		err = run(load);
+		if (err)
+			note_failure(mapping);
+	}
 	kref_put(&load->users, free_load);
 	return err;
 }

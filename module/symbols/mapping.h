@@ -19,8 +19,8 @@ struct sb_mapping {
 	u64 start;
 	u64 end;
 	u64 offset;
-	u32 pid;		/* of the process and its parent, whose roots */
-	u32 parent;		/* the reader may find the file through */
+	u32 pid;		/* the process and its parent, through whose */
+	u32 parent;		/* roots the reader may find the file */
 	bool has_file;
 	bool is_code;
 	bool is_main;		/* the program, not a library */

@@ -4,6 +4,7 @@
 #include <linux/file.h>
 #include <linux/fs_struct.h>
 #include <linux/sched/mm.h>
+#include <linux/sched/signal.h>
 
 #include "cache.h"
 #include "compat.h"
@@ -12,19 +13,17 @@
 /* Opening the file would break a write lease, and send its holder SIGIO. */
 static bool is_leased(const struct inode *inode)
 {
-	/* Pairs with locks_get_lock_context(); early 6.1 has no helper for it. */
-	const struct file_lock_context *locks = smp_load_acquire(&inode->i_flctx);
+	const struct file_lock_context *locks = sb_lock_context(inode);
 
 	return locks && !list_empty_careful(&locks->flc_lease);
 }
 
-/* -ENOENT if it is another file, and -EIO if it is the one and will open for nobody. */
+/* -ENOENT if it is another file. */
 static struct file *open_if_same(const struct path *path, struct sb_search *search)
 {
 	const struct sb_mapping *mapping = search->mapping;
 	const struct inode *real;
 	struct sb_file_id found;
-	struct file *file;
 
 	/* The size first, since overlayfs warns if asked for a real inode that it has lost. */
 	if (!d_is_reg(path->dentry) || i_size_read(d_inode(path->dentry)) != mapping->file.size)
@@ -39,8 +38,7 @@ static struct file *open_if_same(const struct path *path, struct sb_search *sear
 		return ERR_PTR(-EACCES);
 	if (is_leased(real) || is_leased(d_inode(path->dentry)))
 		return ERR_PTR(-EBUSY);
-	file = dentry_open(path, O_RDONLY | O_LARGEFILE | O_NOATIME | O_NONBLOCK, current_cred());
-	return IS_ERR(file) ? ERR_PTR(-EIO) : file;
+	return dentry_open(path, O_RDONLY | O_LARGEFILE | O_NOATIME | O_NONBLOCK, current_cred());
 }
 
 /* While the process lives, this finds even a file that has been deleted. */
@@ -88,6 +86,25 @@ static bool path_from_root(struct task_struct *task, const struct sb_mapping *ma
 	return true;
 }
 
+/* Any thread of the process may have ended, its first one too. */
+static struct task_struct *get_living_thread(pid_t pid)
+{
+	struct task_struct *process, *thread, *found = NULL;
+
+	rcu_read_lock();
+	process = sb_find_task(pid);
+	if (process) {
+		for_each_thread(process, thread) {
+			if (!(READ_ONCE(thread->flags) & PF_EXITING)) {
+				found = get_task_struct(thread);
+				break;
+			}
+		}
+	}
+	rcu_read_unlock();
+	return found;
+}
+
 struct file *sb_open_mapped_file(struct sb_search *search)
 {
 	const struct sb_mapping *mapping = search->mapping;
@@ -106,7 +123,7 @@ struct file *sb_open_mapped_file(struct sb_search *search)
 	unsigned int i;
 
 	for (i = 0; i < ARRAY_SIZE(ways) && file == ERR_PTR(-ENOENT); i++) {
-		struct task_struct *task = sb_get_task(ways[i].pid);
+		struct task_struct *task = get_living_thread(ways[i].pid);
 		struct path path;
 
 		if (!task)

@@ -8,6 +8,7 @@
 
 #define SB_STACK_MAX		32	/* frames that a line can show */
 #define SB_SEARCH_DEPTH		64	/* and that the symbols filter looks at */
+#define SB_MAPPINGS_MAX		32	/* that a record takes along for a reader */
 
 /* Rows at whose exit the registers and the stack are no longer the caller's. */
 #define SB_PLACES_AT_ENTRY	(SB_EXECS | SB_SIGRETURNS)
@@ -18,23 +19,26 @@ struct sb_place {
 	const struct sb_cached *file;	/* NULL if it lies in none that we know */
 	u64 file_address;		/* as nm has it */
 	bool is_main;
-	bool is_code;			/* then it is just after the instruction that counts */
+	bool is_return;			/* it is just after the instruction that counts */
 };
 
 struct sb_registers {
 	u64 ip;
 	u64 sp;
 	u64 fp;
-	u64 link;		/* where calls leave the return address in a register */
+	u64 link;		/* the return address, if the innermost function has no frame */
 };
 
 /* An SB_FACT_REQUEST: what is wanted of a call's places. */
 struct sb_request {
 	struct sb_registers registers;
+	u64 stack_top;		/* the stack pointer with which the program began */
 	u32 filter;		/* the serial of the symbols to judge by, or 0 */
 	u8 frames;		/* to show */
 	bool name_futexes;
-	bool incomplete;	/* the stack or the mappings did not all fit */
+	bool is_call;		/* else the thread stopped at an instruction, not after it */
+	bool is_leaf;		/* @registers.link is sure to be the innermost caller */
+	bool incomplete;	/* the futexes' mappings did not all fit */
 };
 
 /* One process's memory: as it is now, or else as a record has kept it. */
@@ -44,8 +48,8 @@ struct sb_space {
 	struct sb_mapping mapping;	/* the last one found, and its file */
 	const struct sb_cached *file;
 	struct sb_mapping *missing;	/* stopped here, for a file that is not in the cache */
-	size_t globbed;			/* bytes of names that globs were tried on */
-	bool unresolved;
+	bool over_budget;		/* or stopped for that */
+	bool unnamed;			/* a place has no name for lack of data */
 };
 
 /* One value of the symbols and addr_range parameters. */
@@ -53,29 +57,60 @@ struct sb_symbols {
 	struct sb_list *list;
 	u32 range;
 	u32 serial;
-	bool has_globs;
 };
 
-enum sb_outcome { SB_KEEP, SB_LEAVE_OUT, SB_NEEDS_FILE };
+/* What came of a call's places. */
+struct sb_finding {
+	bool kept;		/* it passes the symbols filter, or a reader is to say */
+	bool unresolved;	/* a name, a wanted caller or a sure verdict is missing */
+	bool unjudged;		/* the filter might have kept it, had all its places been known */
+};
 
-/* walk.c. Call with preemption off. */
-enum sb_outcome sb_walk_places(struct sb_capture *cap, struct sb_space *space,
-			       const struct sb_request *request);
+enum sb_wants {
+	SB_NAME_FUTEXES = BIT(0),
+	SB_SHOW_CALLERS = BIT(1),
+	SB_APPLY_SYMBOLS = BIT(2),
+};
+
+/* walk.c. Call under RCU. */
+bool sb_walk_places(struct sb_capture *cap, struct sb_space *space,
+		    const struct sb_request *request, struct sb_finding *finding);
+struct sb_finding sb_give_up_places(struct sb_capture *cap, const struct sb_request *request);
+const struct sb_mapping *sb_recorded_mapping(struct sb_view *view, u64 address, bool is_code);
+
+/* unwind.c */
+enum sb_step { SB_STEPPED, SB_OUTERMOST, SB_LOST };
+
+/* How far below the stack pointer a frame may keep its frame pointer, as Go's do on arm64. */
+#define SB_BELOW_STACK		16
+
+/* A walk up the stack. */
+struct sb_frame {
+	struct sb_registers registers;
+	const struct sb_cached *callee;	/* the file of the frame before */
+	bool is_innermost;
+	bool knows_fp;
+};
+
+bool sb_find_leaf_caller(struct sb_capture *cap, struct sb_registers *registers);
+enum sb_step sb_step_out(struct sb_capture *cap, const struct sb_space *space,
+			 const struct sb_request *request, const struct sb_place *place,
+			 struct sb_frame *frame);
+
+/* defer.c. Call with the mmap lock. */
+bool sb_defer_places(struct sb_capture *cap, struct mm_struct *mm,
+		     const struct sb_request *request);
 
 /* places.c */
-extern atomic64_t sb_unresolved;	/* calls with a place that got no name for lack of data */
-extern atomic64_t sb_undecided;		/* calls that await a reader's verdict */
-
-bool sb_capture_places(struct sb_capture *cap, struct sb_call *call, struct pt_regs *regs,
-		       bool name_futexes, bool filter);
+struct sb_finding sb_capture_places(struct sb_capture *cap, struct sb_call *call,
+				    struct pt_regs *regs, unsigned int wants);
 void sb_capture_futex_mappings(struct sb_capture *cap);
-int sb_resolve_places(struct sb_capture *cap, bool *unresolved);
-const struct sb_mapping *sb_recorded_mapping(const struct sb_view *view, u64 address, bool is_code);
+int sb_resolve_places(struct sb_capture *cap, struct sb_finding *finding);
 
 /* filter/symbols.c */
 const struct sb_symbols *sb_symbols_find(u32 serial);
 void sb_symbols_exit(void);
-size_t sb_symbols_judge(const struct sb_symbols *symbols, const struct sb_place *place,
-			struct sb_verdict *verdict);
+void sb_symbols_judge(const struct sb_symbols *symbols, const struct sb_place *place, int *work,
+		      struct sb_verdict *verdict);
 
 #endif

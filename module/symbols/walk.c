@@ -3,29 +3,26 @@
  * A call's places: its instruction pointer, its callers and its futexes. The
  * same walk serves a probe, over live memory, and a reader, over a record.
  */
-#include "arch.h"
 #include "futexes.h"
 #include "place.h"
 
 #define SYMBOL_NAME_MAX		512
-/* The program chooses its names, and preemption is off while globs go through them. */
-#define GLOBBED_MAX		SZ_64K
 
-/* The vDSO is in no file, and it is where 32-bit x86 makes every call. */
-static const struct sb_rule vdso32_rule = {
-	.base = SB_BASE_SP, .frame_offset = SB_VDSO32_FRAME,
-	.ra = SB_SAVED_ON_STACK, .ra_offset = -4,
-	.fp = SB_SAVED_ON_STACK, .fp_offset = -SB_VDSO32_FRAME,
-};
+#define MAPPING_COST		700
+#define PLACE_COST		450
+#define NAME_COST		500
+#define ALIAS_COST		900
 
-const struct sb_mapping *sb_recorded_mapping(const struct sb_view *view, u64 address, bool is_code)
+const struct sb_mapping *sb_recorded_mapping(struct sb_view *view, u64 address, bool is_code)
 {
 	const struct sb_fact *fact;
 
-	sb_for_each_fact(fact, view)
+	sb_for_each_fact(fact, view) {
+		view->work += SB_FACT_STEP_COST;
 		if (fact->kind == SB_FACT_MAPPING &&
 		    sb_mapping_holds((const struct sb_mapping *)fact->data, address, is_code))
 			return (const struct sb_mapping *)fact->data;
+	}
 	return NULL;
 }
 
@@ -33,6 +30,7 @@ static void enter_mapping(struct sb_space *space, u64 address, bool is_code)
 {
 	struct sb_mapping *mapping = &space->mapping;
 
+	space->view->work += is_code ? MAPPING_COST : 3 * MAPPING_COST;
 	if (space->mm) {
 		sb_find_mapping(space->mm, address, is_code, mapping);
 	} else {
@@ -44,180 +42,208 @@ static void enter_mapping(struct sb_space *space, u64 address, bool is_code)
 		space->missing = mapping;
 }
 
-/* False if @address is no place of that kind at all, or if its file has to be loaded first. */
-static bool locate(struct sb_space *space, u64 address, bool is_code, struct sb_place *place)
+static bool has_stopped(const struct sb_space *space)
+{
+	return space->missing || space->over_budget;
+}
+
+/* False if @place->address is no place of that kind at all, or if the walk has to stop. */
+static bool locate(struct sb_space *space, bool is_code, struct sb_place *place)
 {
 	const struct sb_mapping *mapping = &space->mapping;
-	u64 start;
+	u64 start, inside = place->address - place->is_return;
 
-	*place = (struct sb_place){ .address = address, .is_code = is_code };
-	if (!sb_mapping_holds(mapping, address - is_code, is_code))
-		enter_mapping(space, address - is_code, is_code);
+	space->over_budget |= !sb_afford(&space->view->work, PLACE_COST, SB_UNTIL_WALK);
+	if (space->over_budget)
+		return false;
+	if (!sb_mapping_holds(mapping, inside, is_code))
+		enter_mapping(space, inside, is_code);
 	if (space->missing || !mapping->end)
 		return false;
 	if (space->file && sb_image_address(&space->file->image, mapping->offset,
 					    is_code ? PF_X : PF_W, PAGE_SIZE, &start)) {
 		place->file = space->file;
-		place->file_address = start + (address - mapping->start);
+		place->file_address = start + (place->address - mapping->start);
 		place->is_main = mapping->is_main;
+		space->unnamed |= space->file->image.lacks_symbols;
 	} else if ((is_code && !mapping->is_vdso) || mapping->gave_up) {
-		space->unresolved = true;
+		space->unnamed = true;
 	}
 	return true;
-}
-
-static bool read_stack(struct sb_space *space, const struct sb_request *request, u64 address,
-		       size_t size, u64 *word)
-{
-	const struct sb_fact *stack;
-
-	*word = 0;
-	if (space->mm)
-		return !copy_from_user_nofault(word, sb_user(address), size);
-	stack = sb_fact_in(space->view, SB_NOTES, SB_FACT_STACK, request->registers.sp);
-	if (!stack || address - stack->key >= stack->len)
-		return false;
-	*word = sb_load(sb_bytes_of(stack), address - stack->key, size);
-	return true;
-}
-
-/* A frame or link register of zero is one whose value is not known. */
-static bool step_out(struct sb_space *space, const struct sb_request *request,
-		     const struct sb_place *place, struct sb_registers *now)
-{
-	size_t word = place->file ? place->file->image.word_size : sizeof(u32);
-	const struct sb_rule *rule = NULL;
-	u64 frame;
-
-	if (place->file)
-		rule = sb_image_rule(&place->file->image, place->file_address - 1);
-	else if (space->mapping.is_vdso && place->address == request->registers.ip &&
-		 space->view->is_32bit && SB_VDSO32_FRAME > 0)
-		rule = &vdso32_rule;
-	if (!rule || (rule->base == SB_BASE_FP && !now->fp))
-		return false;
-
-	frame = (rule->base == SB_BASE_FP ? now->fp : now->sp) + rule->frame_offset;
-	if (frame < now->sp || (frame == now->sp && rule->ra == SB_SAVED_ON_STACK))
-		return false;
-	if (rule->ra == SB_SAVED_IN_PLACE) {
-		now->ip = now->link;
-	} else if (!read_stack(space, request, frame + rule->ra_offset, word, &now->ip)) {
-		space->unresolved = true;
-		return false;
-	}
-	if (rule->fp == SB_SAVED_ON_STACK)
-		read_stack(space, request, frame + rule->fp_offset, word, &now->fp);
-	else if (rule->fp == SB_SAVED_UNKNOWN)
-		now->fp = 0;
-	now->ip = sb_code_address(now->ip);
-	now->sp = frame;
-	now->link = 0;
-	return now->ip;
 }
 
 /* Names are copied, so that printing needs no cache. An SB_FACT_SYMBOL needs a symbol. */
-static void add_place(struct sb_capture *cap, enum sb_fact_kind kind, u64 key,
-		      const struct sb_place *place)
+static struct sb_named_place *add_place(struct sb_capture *cap, enum sb_fact_kind kind, u64 key,
+					const struct sb_place *place)
 {
-	struct sb_named_place named = { .address = place->address };
+	struct sb_named_place named = { .address = place->address }, *to;
 	const char *symbol_name = "", *file_name = "";
 	const struct sb_symbol *symbol = NULL;
 	struct sb_fact *fact;
 
 	if (place->file) {
-		symbol = sb_image_symbol(&place->file->image, place->file_address - place->is_code);
+		const struct sb_image *image = &place->file->image;
+		u32 aliases = 0;
+
+		symbol = sb_image_symbol(image, place->file_address - place->is_return, &aliases);
+		cap->view.work += NAME_COST + aliases * ALIAS_COST;
 		named.address = place->file_address - (symbol ? symbol->address : 0);
+		named.is_too_large = image->lacks_rules || (image->lacks_symbols && !symbol);
 		file_name = place->file->name;
 	}
 	if (symbol)
 		symbol_name = place->file->image.names + symbol->name;
 	else if (kind == SB_FACT_SYMBOL)
-		return;
+		return NULL;
 	named.symbol_len = strnlen(symbol_name, SYMBOL_NAME_MAX);
 	named.file_len = strlen(file_name);
+	cap->view.work += 6 * (named.symbol_len + named.file_len);
 
 	cap->view.slot = SB_NOTES;
 	fact = sb_fact_begin(cap, kind, key, sizeof(named) + named.symbol_len + named.file_len);
-	if (fact) {
-		struct sb_named_place *to = (struct sb_named_place *)fact->data;
-
-		*to = named;
-		memcpy(to->names, symbol_name, named.symbol_len);
-		memcpy(to->names + named.symbol_len, file_name, named.file_len);
-		fact->cut = !!symbol_name[named.symbol_len];
-		sb_fact_commit(cap, fact);
-	}
+	if (!fact)
+		return NULL;
+	to = (struct sb_named_place *)fact->data;
+	*to = named;
+	memcpy(to->names, symbol_name, named.symbol_len);
+	memcpy(to->names + named.symbol_len, file_name, named.file_len);
+	fact->cut = !!symbol_name[named.symbol_len];
+	sb_fact_commit(cap, fact);
+	return to;
 }
 
-static void judge(struct sb_space *space, const struct sb_symbols *symbols,
-		  const struct sb_place *place, struct sb_verdict *verdict)
+/* One call's walk. */
+struct walk {
+	struct sb_capture *cap;
+	struct sb_space *space;
+	const struct sb_request *request;
+	const struct sb_symbols *symbols;	/* NULL if no filter applies */
+	struct sb_verdict verdict;
+	bool shows_too_few;
+};
+
+static bool is_judging(const struct walk *walk)
 {
-	if (space->globbed < GLOBBED_MAX)
-		space->globbed += sb_symbols_judge(symbols, place, verdict);
-	else
-		space->unresolved = true;
+	return walk->symbols && !sb_verdict_is_final(walk->verdict, walk->symbols->list);
 }
 
-static void walk_futexes(struct sb_capture *cap, struct sb_space *space, bool name,
-			 const struct sb_symbols *symbols, struct sb_verdict *verdict)
+static void judge(struct walk *walk, const struct sb_place *place)
 {
-	struct sb_place place;
+	if (!is_judging(walk))
+		return;
+	sb_symbols_judge(walk->symbols, place, &walk->cap->view.work, &walk->verdict);
+	/* A reader has the time that a probe lacks. */
+	walk->space->over_budget |= walk->verdict.unsure && walk->space->mm;
+}
+
+static void walk_futexes(struct walk *walk)
+{
+	struct sb_space *space = walk->space;
 	unsigned int i;
 	u64 address;
 
-	for (i = 0; !space->missing && sb_futex_address_at(&cap->view, i, &address); i++) {
-		locate(space, untagged_addr(address), false, &place);
-		if (symbols)
-			judge(space, symbols, &place, verdict);
-		if (name)
-			add_place(cap, SB_FACT_SYMBOL, address, &place);
+	for (i = 0; sb_futex_address_at(&walk->cap->view, i, &address); i++) {
+		struct sb_place place = { .address = untagged_addr(address) };
+
+		if (!locate(space, false, &place))
+			space->unnamed |= walk->request->incomplete;
+		if (has_stopped(space))
+			return;
+		judge(walk, &place);
+		if (walk->request->name_futexes)
+			add_place(walk->cap, SB_FACT_SYMBOL, address, &place);
 	}
 }
 
-static void walk_callers(struct sb_capture *cap, struct sb_space *space,
-			 const struct sb_request *request, const struct sb_symbols *symbols,
-			 struct sb_verdict *verdict)
+/* Frames end in "< ?" unless their last says that nothing wanted is missing. */
+static void walk_callers(struct walk *walk)
 {
-	unsigned int depth = symbols ? SB_SEARCH_DEPTH : request->frames, i;
-	struct sb_registers now = request->registers;
-	struct sb_place place;
+	const struct sb_request *request = walk->request;
+	struct sb_frame frame = { request->registers, .is_innermost = true, .knows_fp = true };
+	struct sb_named_place *shown = NULL;
+	enum sb_step step = SB_STEPPED;
+	unsigned int depth;
 
-	for (i = 0; i < depth; i++) {
-		if (i && !step_out(space, request, &place, &now))
-			return;
-		if (!locate(space, now.ip, true, &place)) {
-			space->unresolved |= request->incomplete;
-			return;
+	for (depth = 0; depth < request->frames || is_judging(walk); depth++) {
+		struct sb_place place = {
+			.address = frame.registers.ip, .is_return = depth || request->is_call,
+		};
+		bool found = depth < SB_SEARCH_DEPTH && locate(walk->space, true, &place);
+
+		if (depth < request->frames && (found || !depth))
+			shown = add_place(walk->cap, SB_FACT_FRAME, depth, &place);
+		if (!found) {
+			step = SB_LOST;
+			break;
 		}
-		if (symbols)
-			judge(space, symbols, &place, verdict);
-		if (i < request->frames)
-			add_place(cap, SB_FACT_FRAME, i, &place);
+		judge(walk, &place);
+		if (shown && depth + 1 == request->frames) {
+			shown->is_last = true;
+			if (!is_judging(walk))
+				break;
+		}
+		if (depth < request->frames && !shown)
+			step = SB_LOST;
+		else
+			step = sb_step_out(walk->cap, walk->space, request, &place, &frame);
+		if (step != SB_STEPPED || has_stopped(walk->space))
+			break;
 	}
+	if (shown && step == SB_OUTERMOST)
+		shown->is_last = true;
+	walk->shows_too_few = request->frames && !(shown && shown->is_last);
+	walk->verdict.unsure |= step == SB_LOST;
 }
 
-/* With SB_NEEDS_FILE it has added nothing, and space->missing says which. */
-enum sb_outcome sb_walk_places(struct sb_capture *cap, struct sb_space *space,
-			       const struct sb_request *request)
+static struct sb_finding conclude(const struct walk *walk)
 {
-	const struct sb_symbols *symbols;
-	struct sb_verdict verdict = {};
+	bool unsure = is_judging(walk) && (walk->verdict.unsure || walk->space->unnamed);
+	struct sb_finding finding = {
+		.kept = !walk->symbols || sb_verdict_passes(walk->verdict, walk->symbols->list),
+	};
+
+	finding.unjudged = unsure && !finding.kept;
+	finding.unresolved = unsure ||
+			     (finding.kept && (walk->space->unnamed || walk->shows_too_few));
+	return finding;
+}
+
+/*
+ * False if a reader has to take over, or to load the file of space->missing; then it has
+ * added nothing. A reader that is over its own budget keeps what it has.
+ */
+bool sb_walk_places(struct sb_capture *cap, struct sb_space *space,
+		    const struct sb_request *request, struct sb_finding *finding)
+{
+	struct walk walk = { cap, space, request };
 	u32 size = cap->view.size;
 
-	symbols = request->filter ? sb_symbols_find(request->filter) : NULL;
-	if (request->filter && !symbols) {
-		space->unresolved = true;
-		return SB_LEAVE_OUT;
+	walk.symbols = request->filter ? sb_symbols_find(request->filter) : NULL;
+	if (request->filter && !walk.symbols) {
+		*finding = (struct sb_finding){ .unresolved = true, .unjudged = true };
+		return true;
 	}
-	if (symbols || request->name_futexes)
-		walk_futexes(cap, space, request->name_futexes, symbols, &verdict);
+	if (walk.symbols || request->name_futexes)
+		walk_futexes(&walk);
 	if (!space->missing)
-		walk_callers(cap, space, request, symbols, &verdict);
-	if (space->missing) {
-		cap->view.size = size;
-		cap->view.next = 0;
-		return SB_NEEDS_FILE;
+		walk_callers(&walk);
+	if (space->missing || (space->over_budget && space->mm)) {
+		sb_capture_rewind(cap, size);
+		return false;
 	}
-	return !symbols || sb_verdict_passes(verdict, symbols->list) ? SB_KEEP : SB_LEAVE_OUT;
+	walk.verdict.unsure |= space->over_budget;
+	*finding = conclude(&walk);
+	return true;
+}
+
+/* With no way to look at the mappings, only the instruction pointer is known. */
+struct sb_finding sb_give_up_places(struct sb_capture *cap, const struct sb_request *request)
+{
+	const struct sb_place place = { .address = request->registers.ip };
+
+	if (request->frames)
+		add_place(cap, SB_FACT_FRAME, 0, &place);
+	return (struct sb_finding){
+		.kept = !request->filter, .unresolved = true, .unjudged = request->filter,
+	};
 }

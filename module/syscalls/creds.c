@@ -4,8 +4,8 @@
 #include "types/creds.h"
 #include "types/fd.h"
 #include "types/open.h"
+#include "types/path.h"
 #include "types/scalar.h"
-#include "types/string.h"
 
 /* With no room, getgroups() only counts. */
 static bool has_room(struct sb_view *view)

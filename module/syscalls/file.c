@@ -9,6 +9,7 @@
 #include "types/handle.h"
 #include "types/ioctl.h"
 #include "types/open.h"
+#include "types/path.h"
 #include "types/scalar.h"
 #include "types/split.h"
 #include "types/string.h"

@@ -4,6 +4,7 @@
 #include "types/fd.h"
 #include "types/mount.h"
 #include "types/open.h"
+#include "types/path.h"
 #include "types/quota.h"
 #include "types/scalar.h"
 #include "types/stat.h"

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Names that have a number and, on most 64-bit kernels, no call behind it. */
 #include "row.h"
+#include "types/path.h"
 #include "types/scalar.h"
 #include "types/string.h"
 

@@ -5,6 +5,7 @@
 #include "types/dirent.h"
 #include "types/fd.h"
 #include "types/open.h"
+#include "types/path.h"
 #include "types/scalar.h"
 #include "types/stat.h"
 #include "types/string.h"
@@ -68,9 +69,10 @@ const struct sb_row sb_path_rows[] = {
 	SB_ROW(linkat, SB_FILE | SB_DESC, sb_long,
 	       SB_ARG(olddfd, sb_dirfd), SB_ARG(oldname, sb_path), SB_ARG(newdfd, sb_dirfd),
 	       SB_ARG(newname, sb_path), SB_ARG(flags, sb_at_flags)),
-	SB_ROW(symlink, SB_FILE, sb_long, SB_ARG(oldname, sb_path), SB_ARG(newname, sb_path)),
+	SB_ROW(symlink, SB_FILE, sb_long,
+	       SB_ARG(oldname, sb_link_target), SB_ARG(newname, sb_path)),
 	SB_ROW(symlinkat, SB_FILE | SB_DESC, sb_long,
-	       SB_ARG(oldname, sb_path), SB_ARG(newdfd, sb_dirfd), SB_ARG(newname, sb_path)),
+	       SB_ARG(oldname, sb_link_target), SB_ARG(newdfd, sb_dirfd), SB_ARG(newname, sb_path)),
 	SB_ROW(readlink, SB_FILE, sb_long,
 	       SB_ARG(path, sb_path), SB_ARG(buf, sb_filled_chars), SB_ARG(bufsiz, sb_int)),
 	SB_ROW(readlinkat, SB_FILE | SB_DESC, sb_long,

@@ -6,10 +6,10 @@
 #include "types/io_uring.h"
 #include "types/notify.h"
 #include "types/open.h"
+#include "types/path.h"
 #include "types/poll.h"
 #include "types/scalar.h"
 #include "types/select.h"
-#include "types/string.h"
 #include "types/time.h"
 
 const struct sb_row sb_poll_rows[] = {

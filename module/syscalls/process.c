@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The life of a process, its ids, and calls that look into another. */
+#include "arch.h"
 #include "row.h"
 #include "types/clone.h"
 #include "types/creds.h"
@@ -31,11 +32,8 @@ static const struct sb_type page_status = { SB_OUT(sb_int), SB_ELEMENTS(1) };
 const struct sb_row sb_process_rows[] = {
 	SB_ROW(fork, SB_PID | SB_PROCESS | SB_FORKS, sb_child_pid),
 	SB_ROW(vfork, SB_PID | SB_PROCESS | SB_FORKS, sb_child_pid),
-#ifdef CONFIG_CLONE_BACKWARDS
-	CLONE(0, tls, child_tidptr),
-#else
-	CLONE(0, child_tidptr, tls),
-#endif
+	SB_IF_X86(CLONE(0, child_tidptr, tls))
+	SB_IF_ARM64(CLONE(0, tls, child_tidptr))
 	CLONE(SB_ONLY_32BIT, tls, child_tidptr),
 	SB_ROW(clone3, SB_PID | SB_PROCESS | SB_FORKS, sb_child_pid,
 	       SB_ARG(uargs, sb_clone_args), SB_ARG(size, sb_ulong)),
@@ -72,7 +70,7 @@ const struct sb_row sb_process_rows[] = {
 	       SB_ARG(pidfd, sb_fd), SB_ARG(fd, sb_int), SB_ARG(flags, sb_no_flags)),
 	SB_ROW(setns, SB_PID | SB_DESC, sb_long,
 	       SB_ARG(fd, sb_fd), SB_ARG(flags, sb_namespace_flags)),
-	SB_ROW(unshare, 0, sb_long, SB_ARG(unshare_flags, sb_namespace_flags)),
+	SB_ROW(unshare, 0, sb_long, SB_ARG(unshare_flags, sb_unshare_flags)),
 	SB_ROW(prlimit64, SB_PID, sb_long,
 	       SB_ARG(pid, sb_pid), SB_ARG(resource, sb_resource),
 	       SB_ARG(new_rlim, sb_rlimit64_in), SB_ARG(old_rlim, sb_rlimit64_out)),
@@ -88,10 +86,12 @@ const struct sb_row sb_process_rows[] = {
 	       SB_ARG(idx1, sb_kcmp_index), SB_ARG(idx2, sb_kcmp_index)),
 	SB_ROW(process_vm_readv, SB_PID, sb_long,
 	       SB_ARG(pid, sb_pid), SB_ARG(lvec, iovecs), SB_ARG(liovcnt, sb_ulong),
-	       SB_ARG(rvec, remote_iovecs), SB_ARG(riovcnt, sb_ulong), SB_ARG(flags, sb_no_flags)),
+	       SB_ARG(rvec, remote_iovecs), SB_ARG(riovcnt, sb_ulong),
+	       SB_ARG(flags, sb_no_long_flags)),
 	SB_ROW(process_vm_writev, SB_PID, sb_long,
 	       SB_ARG(pid, sb_pid), SB_ARG(lvec, iovecs), SB_ARG(liovcnt, sb_ulong),
-	       SB_ARG(rvec, remote_iovecs), SB_ARG(riovcnt, sb_ulong), SB_ARG(flags, sb_no_flags)),
+	       SB_ARG(rvec, remote_iovecs), SB_ARG(riovcnt, sb_ulong),
+	       SB_ARG(flags, sb_no_long_flags)),
 	SB_ROW(process_madvise, SB_PID | SB_DESC, sb_long,
 	       SB_ARG(pidfd, sb_fd), SB_ARG(vec, iovecs), SB_ARG(vlen, sb_ulong),
 	       SB_ARG(behavior, sb_advice), SB_ARG(flags, sb_no_flags)),

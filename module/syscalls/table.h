@@ -13,7 +13,9 @@
 #define SB_IDS_PER_ABI		(SB_OUT_OF_RANGE + 1)
 #define SB_ID_DELIVERED		(2 * SB_IDS_PER_ABI)
 #define SB_ID_EXITED		(SB_ID_DELIVERED + 1)
-#define SB_NR_IDS		(SB_ID_EXITED + 1)
+/* Only in blocked: a thread that is held up, but not in a call. */
+#define SB_ID_PAUSED		(SB_ID_EXITED + 1)
+#define SB_NR_IDS		(SB_ID_PAUSED + 1)
 
 struct sb_syscall {
 	const struct sb_row *row;

@@ -2,10 +2,30 @@
 #include "capture.h"
 #include "remote.h"
 
+/* With the type's own work around it. A read that fails has taken a page fault. */
+#define READ_COST	200
+#define STRING_COST	140
+#define FAULT_COST	2500
+#define STRING_BYTE_COST	2
+
+/* A string that has to shrink keeps at least this much. */
+#define STRING_KEPT_MIN	16
+
 static void note_miss(struct sb_capture *cap)
 {
 	if (!(cap->view.slot & SB_OUTPUT))
 		cap->missed |= BIT(cap->view.slot);
+}
+
+struct sb_fact *sb_fact_from_first_try(struct sb_capture *cap, enum sb_fact_kind kind, u64 key)
+{
+	const struct sb_fact *fact;
+	u32 size = cap->view.size;
+
+	cap->view.size = cap->first_try;
+	fact = sb_fact(&cap->view, kind, key);
+	cap->view.size = size;
+	return (struct sb_fact *)fact;
 }
 
 struct sb_fact *sb_capture_bytes(struct sb_capture *cap, enum sb_fact_kind kind, u64 key,
@@ -13,6 +33,7 @@ struct sb_fact *sb_capture_bytes(struct sb_capture *cap, enum sb_fact_kind kind,
 {
 	struct sb_fact *fact = sb_fact_begin(cap, kind, key, len);
 
+	cap->view.work += 60 + len;
 	if (fact) {
 		memcpy(fact->data, bytes, len);
 		sb_fact_commit(cap, fact);
@@ -20,16 +41,20 @@ struct sb_fact *sb_capture_bytes(struct sb_capture *cap, enum sb_fact_kind kind,
 	return fact;
 }
 
-bool sb_read_user(const struct sb_capture *cap, void *to, u64 address, size_t len)
+bool sb_read_user(struct sb_capture *cap, void *to, u64 address, size_t len)
 {
+	cap->view.work += READ_COST + len;
 	if (unlikely(cap->remote))
 		return sb_remote_read(cap->remote_mm, to, address, len) == len;
-	return !copy_from_user_nofault(to, sb_user(address), len);
+	if (likely(!copy_from_user_nofault(to, sb_user(address), len)))
+		return true;
+	cap->view.work += FAULT_COST;
+	return false;
 }
 
 bool sb_peek(struct sb_capture *cap, void *to, u64 address, size_t len)
 {
-	if (!address)
+	if (!address || !sb_capture_afford(cap, 0))
 		return false;
 	if (sb_read_user(cap, to, address, len))
 		return true;
@@ -57,6 +82,7 @@ struct sb_fact *sb_capture_extensible(struct sb_capture *cap, u64 address, u64 l
 	struct sb_fact *fact = sb_capture_memory(cap, address, min_t(u64, len, known));
 
 	if (fact && len > known) {
+		cap->view.work += FAULT_COST + min_t(u64, len, PAGE_SIZE);
 		pagefault_disable();
 		fact->cut = len > PAGE_SIZE || cap->remote ||
 			    check_zeroed_user(sb_user(address + known), len - known) != 1;
@@ -81,6 +107,23 @@ static long read_string(const struct sb_capture *cap, char *to, u64 address, siz
 	return len;
 }
 
+/* Its length, or @most if it is longer. Negative if it cannot be read; then exit tries again. */
+long sb_string_length(struct sb_capture *cap, u64 address, size_t most)
+{
+	long size;
+
+	if (unlikely(cap->remote))
+		return read_string(cap, cap->buffer + cap->view.size, address,
+				   min(most, sb_capture_room(cap)));
+	pagefault_disable();
+	size = strnlen_user(sb_user(address), most);
+	pagefault_enable();
+	cap->view.work += size ? STRING_COST / 2 + 3 * size / 2 : FAULT_COST + 3 * most / 2;
+	if (!size)
+		note_miss(cap);
+	return size - 1;
+}
+
 struct sb_fact *sb_capture_string_as(struct sb_capture *cap, u64 key, u64 address, size_t max)
 {
 	/* One byte more tells a string that fits from one that was cut. */
@@ -88,19 +131,58 @@ struct sb_fact *sb_capture_string_as(struct sb_capture *cap, u64 key, u64 addres
 	struct sb_fact *fact;
 	long len;
 
-	if (!address || !room)
+	if (!address || !sb_capture_afford(cap, STRING_COST))
 		return NULL;
-	fact = sb_fact_begin(cap, SB_FACT_STRING, key, room);
+	fact = sb_fact_begin(cap, SB_FACT_STRING, key, room ?: 1);
 	if (!fact)
 		return sb_fact_from_entry(cap, SB_FACT_STRING, key);
 
 	len = read_string(cap, fact->data, address, room);
 	if (len < 0) {
+		/* It may have faulted at the last byte, first by words and then by bytes. */
+		cap->view.work += 2 * FAULT_COST + room * STRING_BYTE_COST;
 		note_miss(cap);
 		return NULL;
 	}
+	cap->view.work += len * STRING_BYTE_COST;
 	fact->cut = len == room;
 	fact->len = len - fact->cut;
 	sb_fact_commit(cap, fact);
 	return fact;
+}
+
+/* Cut a string to a share of @room, so that the arguments after it have some too. */
+static bool shrink_string(struct sb_fact *fact, size_t room)
+{
+	size_t len = max_t(size_t, room / 4, STRING_KEPT_MIN);
+
+	if (fact->kind != SB_FACT_STRING || sb_fact_size(fact->len) <= room / 2 || fact->len <= len)
+		return false;
+	fact->len = len;
+	fact->cut = true;
+	return true;
+}
+
+/* Keep the facts that fit in @most bytes. Notes go from the end, since frames may have no gap. */
+void sb_capture_shrink(struct sb_capture *cap, size_t most)
+{
+	void *from = cap->buffer, *end = from + cap->view.size;
+	bool notes_ended = false;
+
+	sb_capture_rewind(cap, 0);
+	while (from < end) {
+		size_t room = most - cap->view.size;
+		struct sb_fact *fact = from;
+
+		from += sb_fact_size(fact->len);
+		if (shrink_string(fact, room))
+			sb_leave_out(cap, fact->kind);
+		if (sb_fact_size(fact->len) > room || (notes_ended && fact->slot == SB_NOTES)) {
+			notes_ended |= fact->slot == SB_NOTES;
+			sb_leave_out(cap, fact->kind);
+			continue;
+		}
+		sb_fact_commit(cap, memmove(cap->buffer + cap->view.size, fact,
+					    sb_fact_size(fact->len)));
+	}
 }

@@ -17,8 +17,10 @@ struct sb_capture {
 	void *buffer;		/* the same, to append to */
 	struct task_struct *remote;	/* the caller, if it is not current */
 	struct mm_struct *remote_mm;
+	u64 known_paths;	/* the entries of file.c's table that are this call's */
 	u32 capacity;
-	u16 nr_paths;		/* that were looked up */
+	u32 first_try;		/* while @retrying, the size of the facts from before */
+	u8 left_out;		/* SB_CALL_FEW_FILES and SB_CALL_CUT, for the call's flags */
 	u8 missed;		/* slots with input that could not be read */
 	bool retrying;		/* at exit, reading that input again */
 	bool returning;		/* at exit, looking for output */
@@ -42,11 +44,36 @@ static inline size_t sb_capture_room(const struct sb_capture *cap)
 	return used < cap->capacity ? cap->capacity - used : 0;
 }
 
+/* What is lost may have named a file, or led to one. An fd shows that by itself. */
+static inline void sb_leave_out(struct sb_capture *cap, enum sb_fact_kind kind)
+{
+	cap->left_out |= SB_CALL_FEW_FILES;
+	if (kind != SB_FACT_FILE && kind != SB_FACT_NO_FILE)
+		cap->left_out |= SB_CALL_CUT;
+}
+
+/* For one step through the arguments. Once this fails, the line says that it was cut. */
+static inline bool sb_capture_afford(struct sb_capture *cap, long cost)
+{
+	if (likely(sb_afford(&cap->view.work, cost, SB_UNTIL_ARGUMENTS)))
+		return true;
+	sb_leave_out(cap, SB_FACT_MEMORY);
+	return false;
+}
+
+static inline void sb_capture_retry(struct sb_capture *cap)
+{
+	cap->retrying = true;
+	cap->first_try = cap->view.size;
+}
+
+struct sb_fact *sb_fact_from_first_try(struct sb_capture *cap, enum sb_fact_kind kind, u64 key);
+
 /* On a retry, what was read at entry stands. */
 static inline struct sb_fact *sb_fact_from_entry(struct sb_capture *cap, enum sb_fact_kind kind,
 						 u64 key)
 {
-	return unlikely(cap->retrying) ? (struct sb_fact *)sb_fact(&cap->view, kind, key) : NULL;
+	return unlikely(cap->retrying) ? sb_fact_from_first_try(cap, kind, key) : NULL;
 }
 
 /* Begin a fact, fill its data, then commit it; or just abandon it. */
@@ -55,9 +82,12 @@ static inline struct sb_fact *sb_fact_begin(struct sb_capture *cap, enum sb_fact
 {
 	struct sb_fact *fact = cap->buffer + cap->view.size;
 
-	if (len > cap->capacity || cap->view.size + sb_fact_size(len) > cap->capacity ||
-	    sb_fact_from_entry(cap, kind, key))
+	if (sb_fact_from_entry(cap, kind, key))
 		return NULL;
+	if (len > cap->capacity || cap->view.size + sb_fact_size(len) > cap->capacity) {
+		sb_leave_out(cap, kind);
+		return NULL;
+	}
 	*fact = (struct sb_fact){ .key = key, .len = len, .kind = kind, .slot = cap->view.slot };
 	return fact;
 }
@@ -66,6 +96,16 @@ static inline void sb_fact_commit(struct sb_capture *cap, const struct sb_fact *
 {
 	cap->view.size += sb_fact_size(fact->len);
 }
+
+/* Forget the facts that came after the first @size bytes. */
+static inline void sb_capture_rewind(struct sb_capture *cap, u32 size)
+{
+	cap->view.size = size;
+	cap->view.next = 0;
+	cap->known_paths = 0;
+}
+
+void sb_capture_shrink(struct sb_capture *cap, size_t most);
 
 /* These return NULL if the memory cannot be read or the record is full. */
 struct sb_fact *sb_capture_bytes(struct sb_capture *cap, enum sb_fact_kind kind, u64 key,
@@ -105,8 +145,10 @@ static inline struct sb_capture sb_reopen(struct sb_record *record)
 	};
 }
 
+long sb_string_length(struct sb_capture *cap, u64 address, size_t most);
+
 /* Read user memory without keeping it. After sb_peek() fails, exit tries again. */
-bool sb_read_user(const struct sb_capture *cap, void *to, u64 address, size_t len);
+bool sb_read_user(struct sb_capture *cap, void *to, u64 address, size_t len);
 bool sb_peek(struct sb_capture *cap, void *to, u64 address, size_t len);
 
 #endif

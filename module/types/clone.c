@@ -58,6 +58,9 @@ const struct sb_type sb_clone_flags = {
 };
 
 const struct sb_type sb_namespace_flags = { SB_FLAGS(flags, u32), .prefix = "CLONE_" };
+const struct sb_type sb_unshare_flags = {
+	.print = sb_print_flags, .names = flags, .prefix = "CLONE_", SB_WORD,
+};
 
 static const struct sb_type tid_out = { SB_OUT(sb_child_pid) };
 

@@ -6,6 +6,7 @@
 #include <linux/socket.h>
 
 #include "cmsg.h"
+#include "compat.h"
 #include "fd.h"
 #include "scalar.h"
 #include "signal.h"
@@ -13,6 +14,8 @@
 #include "sockopt.h"
 #include "sockopt_names.h"
 #include "time.h"
+
+#define MESSAGE_COST	400
 
 struct message {
 	u64 len;
@@ -66,9 +69,7 @@ static const struct sb_type error = { SB_STRUCT(struct sock_extended_err, error_
 static const struct sb_socket_value values[] = {
 	{ SOL_SOCKET, SCM_RIGHTS, &fds },
 	{ SOL_SOCKET, SCM_CREDENTIALS, &sb_ucred },
-#ifdef SCM_PIDFD
-	{ SOL_SOCKET, SCM_PIDFD, &sb_fd },
-#endif
+	SB_IF_SOCKET_PIDFD({ SOL_SOCKET, SCM_PIDFD, &sb_fd })
 	{ SOL_SOCKET, SO_TIMESTAMP_OLD, &sb_timeval },
 	{ SOL_SOCKET, SO_TIMESTAMP_NEW, &sb_sock_timeval },
 	{ SOL_SOCKET, SO_TIMESTAMPNS_OLD, &sb_timespec },
@@ -126,7 +127,8 @@ void sb_capture_control(struct sb_capture *cap, struct sb_bytes control)
 
 	/* The fds and pids that arrived are looked up now. */
 	cap->returning = false;
-	while (next_message(&cap->view, control, &at, &message))
+	while (next_message(&cap->view, control, &at, &message) &&
+	       sb_capture_afford(cap, MESSAGE_COST))
 		if (message.type)
 			sb_capture_mem(cap, message.type, message.data);
 	cap->returning = returning;

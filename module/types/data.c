@@ -4,13 +4,16 @@
 
 unsigned int sb_string_size __read_mostly;
 
-void sb_capture_data(struct sb_capture *cap, u64 address, u64 len)
+/* Data names no file, so leaving it out casts no doubt on the paths filter. */
+void sb_capture_data_as(struct sb_capture *cap, u64 key, u64 address, u64 len)
 {
 	unsigned int most = READ_ONCE(sb_string_size);
-	struct sb_fact *fact = most ? sb_capture_memory(cap, address, min_t(u64, len, most)) : NULL;
+	u8 left_out = cap->left_out;
 
-	if (fact)
-		fact->cut = len > fact->len;
+	if (!most)
+		return;
+	sb_capture_part(cap, key, address, len, most);
+	cap->left_out = left_out | (cap->left_out & SB_CALL_CUT);
 }
 
 void sb_capture_counted_data(struct sb_capture *cap, const struct sb_type *type, u64 address)

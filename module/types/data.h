@@ -19,8 +19,13 @@ extern unsigned int sb_string_size;
 extern const struct sb_type sb_data_in, sb_data_out;
 
 u64 sb_next_argument(struct sb_view *view);
-void sb_capture_data(struct sb_capture *cap, u64 address, u64 len);
+void sb_capture_data_as(struct sb_capture *cap, u64 key, u64 address, u64 len);
 void sb_capture_counted_data(struct sb_capture *cap, const struct sb_type *type, u64 address);
 void sb_print_data(struct sb_printer *p, const struct sb_type *type, u64 address);
+
+static inline void sb_capture_data(struct sb_capture *cap, u64 address, u64 len)
+{
+	sb_capture_data_as(cap, address, address, len);
+}
 
 #endif

@@ -2,6 +2,7 @@
 /* fcntl() and flock(). */
 #include <linux/fcntl.h>
 
+#include "compat.h"
 #include "descriptor.h"
 #include "fcntl.h"
 #include "fd.h"
@@ -9,17 +10,6 @@
 #include "open.h"
 #include "scalar.h"
 #include "signal.h"
-
-#ifndef F_DUPFD_QUERY
-#define F_DUPFD_QUERY	(F_LINUX_SPECIFIC_BASE + 3)
-#endif
-#ifndef F_CREATED_QUERY
-#define F_CREATED_QUERY	(F_LINUX_SPECIFIC_BASE + 4)
-#endif
-#ifndef F_GETDELEG
-#define F_GETDELEG	(F_LINUX_SPECIFIC_BASE + 15)
-#define F_SETDELEG	(F_LINUX_SPECIFIC_BASE + 16)
-#endif
 
 static const struct sb_name fcntl_cmd_names[] = {
 	SB_NAME(F_DUPFD),

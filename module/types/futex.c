@@ -3,6 +3,7 @@
 #include <linux/bitfield.h>
 #include <linux/nospec.h>
 
+#include "compat.h"
 #include "futex.h"
 #include "scalar.h"
 #include "symbol.h"
@@ -38,10 +39,7 @@ const struct sb_name sb_futex_ops[SB_NR_FUTEX_OPS + 1] = {
 static const struct sb_name op_flags[] = {
 	SB_NAME(FUTEX_PRIVATE_FLAG),
 	SB_NAME(FUTEX_CLOCK_REALTIME),
-#ifdef FUTEX_ROBUST_UNLOCK
-	SB_NAME(FUTEX_ROBUST_UNLOCK),
-	SB_NAME(FUTEX_ROBUST_LIST32),
-#endif
+	SB_IF_ROBUST_UNLOCK(SB_NAME(FUTEX_ROBUST_UNLOCK), SB_NAME(FUTEX_ROBUST_LIST32))
 	{}
 };
 

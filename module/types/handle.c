@@ -3,12 +3,9 @@
 #include <linux/exportfs.h>
 #include <linux/fcntl.h>
 
+#include "compat.h"
 #include "handle.h"
 #include "scalar.h"
-
-#ifndef AT_HANDLE_MNT_ID_UNIQUE
-#define AT_HANDLE_MNT_ID_UNIQUE	0x1
-#endif
 
 struct longest_handle {
 	u32 handle_bytes;

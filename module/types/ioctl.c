@@ -12,6 +12,7 @@
 #define CMD_SLOT	1
 #define SIZE_BITS	(_IOC_SIZEMASK << _IOC_SIZESHIFT)
 #define BUCKET_BITS	12
+#define FIT_COST	1000
 
 /* Commands are hashed by type and number, which every size and both ABIs have in common. */
 static u16 buckets[1 << BUCKET_BITS] __ro_after_init;
@@ -176,6 +177,7 @@ static noinline void capture_choice(struct sb_capture *cap, u32 cmd)
 	file = sb_get_file(cap, cap->view.call->args[FD_SLOT]);
 	if (!file)
 		return;
+	cap->view.work += found.count * FIT_COST;
 	if (!(file->f_mode & FMODE_PATH))
 		sb_capture_number(cap, cmd, choose(&found, file));
 	fput(file);

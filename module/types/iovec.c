@@ -8,6 +8,8 @@
 #include "open_file.h"
 #include "scalar.h"
 
+#define IOVEC_COST	180
+
 static const struct sb_member members[] = {
 	SB_MEMBER2(struct iovec, struct compat_iovec, iov_base, sb_address),
 	SB_MEMBER2(struct iovec, struct compat_iovec, iov_len, sb_ulong),
@@ -37,17 +39,21 @@ static bool load_iovec(const struct sb_view *view, const struct sb_fact *array, 
 /* The first @total bytes of the buffers that the array named at entry. */
 void sb_capture_iovec_data(struct sb_capture *cap, u64 key, u64 total)
 {
-	unsigned int most = READ_ONCE(sb_string_size), i;
 	const struct sb_fact *array;
+	unsigned int i;
 	u64 base, len;
 
-	if (!most)
+	if (!READ_ONCE(sb_string_size))
 		return;
 	array = sb_fact_in(&cap->view, cap->view.slot & ~SB_OUTPUT, SB_FACT_MEMORY, key);
 	for (i = 0; array && total && load_iovec(&cap->view, array, i, &base, &len); i++) {
+		if (!sb_afford(&cap->view.work, IOVEC_COST, SB_UNTIL_ARGUMENTS)) {
+			cap->left_out |= SB_CALL_CUT;
+			return;
+		}
 		len = min(len, total);
 		total -= len;
-		sb_capture_part(cap, key + 1 + i, base, len, most);
+		sb_capture_data_as(cap, key + 1 + i, base, len);
 	}
 }
 

@@ -3,6 +3,7 @@
 #include <linux/mman.h>
 #include <uapi/linux/mempolicy.h>
 
+#include "arch.h"
 #include "data.h"
 #include "fd.h"
 #include "mman.h"
@@ -18,10 +19,7 @@ static const struct sb_name prot[] = {
 	SB_NAME(PROT_WRITE),
 	SB_NAME(PROT_EXEC),
 	SB_NAME(PROT_SEM),
-#ifdef PROT_BTI
-	SB_NAME(PROT_BTI),
-	SB_NAME(PROT_MTE),
-#endif
+	SB_IF_ARM64(SB_NAME(PROT_BTI), SB_NAME(PROT_MTE))
 	SB_NAME(PROT_GROWSDOWN),
 	SB_NAME(PROT_GROWSUP),
 	{}
@@ -37,10 +35,7 @@ static const struct sb_name map_flags[] = {
 	{ 0x8, MAP_TYPE, SB_TEXT("MAP_DROPPABLE") },
 	SB_NAME(MAP_FIXED),
 	SB_NAME(MAP_ANONYMOUS),
-#ifdef MAP_32BIT
-	SB_NAME(MAP_32BIT),
-	SB_NAME_AS(MAP_ABOVE4G, 0x80),
-#endif
+	SB_IF_X86(SB_NAME(MAP_32BIT), SB_NAME_AS(MAP_ABOVE4G, 0x80))
 	SB_NAME(MAP_GROWSDOWN),
 	SB_NAME(MAP_DENYWRITE),
 	SB_NAME(MAP_EXECUTABLE),
@@ -152,10 +147,7 @@ const struct sb_type sb_mlockall_flags = { SB_FLAGS(mlockall_flags, u32), .prefi
 static const struct sb_name pkey_rights[] = {
 	SB_NAME(PKEY_DISABLE_ACCESS),
 	SB_NAME(PKEY_DISABLE_WRITE),
-#ifdef PKEY_DISABLE_READ
-	SB_NAME(PKEY_DISABLE_EXECUTE),
-	SB_NAME(PKEY_DISABLE_READ),
-#endif
+	SB_IF_ARM64(SB_NAME_AS(PKEY_DISABLE_EXECUTE, 0x4), SB_NAME_AS(PKEY_DISABLE_READ, 0x8))
 	{}
 };
 

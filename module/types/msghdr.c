@@ -12,6 +12,8 @@
 /* The keys of the facts: that of all the headers, and a range for each message. */
 #define HEADERS		0
 
+#define HEADER_COST	600
+
 enum part { NAME = 1, CONTROL, IOVECS, NR_PARTS = IOVECS + SB_IOVEC_KEYS };
 
 struct header {
@@ -86,11 +88,13 @@ static const struct sb_fact *capture_headers(struct sb_capture *cap, const struc
 static void capture_contents(struct sb_capture *cap, unsigned int i, const struct header *header,
 			     u64 len)
 {
-	const struct sb_fact *control = NULL;
+	const struct sb_fact *name = NULL, *control = NULL;
 
 	if (header->namelen > 0)
-		sb_capture_part(cap, key_of(i, NAME), header->name, header->namelen,
-				sizeof(struct sockaddr_storage));
+		name = sb_capture_part(cap, key_of(i, NAME), header->name, header->namelen,
+				       sizeof(struct sockaddr_storage));
+	if (name)
+		sb_capture_mem(cap, &sb_sockaddr, sb_bytes_of(name));
 	if (header->controllen)
 		control = sb_capture_part(cap, key_of(i, CONTROL), header->control,
 					  header->controllen, SB_CONTROL_MAX);
@@ -112,6 +116,8 @@ static void capture_entry(struct sb_capture *cap, const struct sb_type *type, u6
 		headers = capture_headers(cap, type, address, cap->view.call->args[2]);
 
 	for (i = 0; load_header(&cap->view, type, headers, i, &header); i++) {
+		if (!sb_capture_afford(cap, HEADER_COST))
+			return;
 		sb_capture_iovecs(cap, key_of(i, IOVECS), header.iov, header.iovlen);
 		if (!is_received(type))
 			capture_contents(cap, i, &header, U64_MAX);
@@ -137,6 +143,8 @@ static void capture_exit(struct sb_capture *cap, const struct sb_type *type, u64
 	discards = sb_socket_discards(view, call->args[is_vector(type) ? 3 : 2]);
 	for (i = 0; load_header(view, type, before, i, &given) &&
 	     load_header(view, type, after, i, &filled); i++) {
+		if (!sb_capture_afford(cap, 2 * HEADER_COST))
+			return;
 		/* The new length is the whole name's, however little room there was for it. */
 		given.namelen = min(given.namelen, filled.namelen);
 		if (call->flags & SB_CALL_UNSEEN)

@@ -1,68 +1,194 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/dcache.h>
-#include <linux/mount.h>
-#include <linux/uaccess.h>
+/*
+ * A path as /proc shows it. d_path() would do, but its work has no bound: any user
+ * can stack 100,000 mounts. It also waits for renames, which on PREEMPT_RT is a sleep.
+ */
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
+#include <linux/dcache.h>
+#include <linux/namei.h>
+
+#include "budget.h"
 #include "compat.h"
 #include "path_text.h"
 
-/* Returns the new start, or NULL if there is no room. */
-static char *prepend(const char *buffer, char *start, const char *text, size_t len)
+#define FS_TRIES	100
+
+#define FS_TRY_COST	15
+#define TRY_COST	100
+#define MOUNT_COST	30
+#define NAME_COST	70
+#define D_PATH_COST	3000
+
+static bool knows_mounts __ro_after_init;
+
+/* The layout of a mount is private, so check it against the kernel's own way up from one. */
+void sb_path_text_init(void)
 {
-	if (!start || start - buffer < len)
-		return NULL;
-	/* A rename can free a name, or pair it with another's length. */
-	return copy_from_kernel_nofault(start - len, text, len) ? NULL : start - len;
+	struct path root, above;
+
+	get_fs_root(current->fs, &root);
+	above = root;
+	path_get(&above);
+	follow_up(&above);
+	knows_mounts = sb_mount_point(root.mnt).mnt == above.mnt &&
+		       (root.mnt == above.mnt || sb_mount_point(root.mnt).dentry == above.dentry);
+	path_put(&above);
+	path_put(&root);
+	if (!knows_mounts)
+		pr_warn("this kernel's mounts have an unknown layout, so %s\n",
+			SB_RT ? "files have no paths" : "the work for one path has no bound");
 }
 
 /*
- * d_path() waits for renames and mounts, and on PREEMPT_RT that is a sleep. This
- * gives up instead. It cannot leave a mount, so any but the root's begins with "...".
+ * The root or the working directory, for use under RCU: dropping a reference can sleep.
+ * It never waits for a chdir(), since on PREEMPT_RT that may be one that we have preempted.
  */
-static char *path_without_waiting(const struct path *path, char *buffer, size_t size)
+bool sb_read_fs_path(struct fs_struct *fs, const struct path *member, struct path *copy, int *work)
 {
-	const unsigned int *renames = (const unsigned int *)&rename_lock.seqcount;
-	const struct path *root = &current->fs->root;
-	const struct dentry *top = path->mnt == root->mnt ? root->dentry : path->mnt->mnt_root;
-	const struct dentry *dentry = path->dentry;
-	char *start = prepend(buffer, buffer + size, "", 1);
-	/* The names are read between two looks at the count, as with any seqlock. */
-	unsigned int before = smp_load_acquire(renames);
+	unsigned int seq, tries;
 
-	if (d_unlinked(dentry))
-		start = prepend(buffer, start, " (deleted)", strlen(" (deleted)"));
-	if (dentry == root->dentry && path->mnt == root->mnt)
-		start = prepend(buffer, start, "/", 1);
-	rcu_read_lock();
-	for (; start && dentry != top && !IS_ROOT(dentry); dentry = READ_ONCE(dentry->d_parent)) {
-		start = prepend(buffer, start, READ_ONCE(dentry->d_name.name),
-				READ_ONCE(dentry->d_name.len));
-		start = prepend(buffer, start, "/", 1);
+	for (tries = 0; tries < FS_TRIES; tries++) {
+		seq = raw_seqcount_begin(sb_fs_seqcount(fs));
+		*copy = *member;
+		if (!read_seqcount_retry(sb_fs_seqcount(fs), seq))
+			return true;
+		*work += FS_TRY_COST;
 	}
-	rcu_read_unlock();
-	if (dentry != root->dentry || path->mnt != root->mnt)
-		start = prepend(buffer, start, "...", 3);
-	/* See above. */
-	smp_rmb();
-	return start && !(before & 1) && before == READ_ONCE(*renames) ? start : ERR_PTR(-EAGAIN);
+	return false;
 }
 
-/* These write their own names with no lock, and d_path() does no more for them. */
-static bool names_itself(const struct dentry *dentry)
+static void restart(struct sb_path_text *to)
 {
+	to->text = (struct sb_text){ to->buffer + to->size };
+}
+
+static __always_inline bool prepend(struct sb_path_text *to, const void *bytes, size_t len)
+{
+	if (len > to->size - to->text.len)
+		return false;
+	to->text.len += len;
+	to->text.chars = memcpy(to->buffer + to->size - to->text.len, bytes, len);
+	return true;
+}
+
+#define prepend_literal(to, literal)	prepend(to, literal, sizeof(literal) - 1)
+
+static bool prepend_inode(struct sb_path_text *to, const struct inode *inode)
+{
+	char digits[SB_OUT_SLACK];
+	struct sb_out out = { digits, digits + sizeof(digits) };
+
+	sb_puts(&out, ":[");
+	sb_put_unsigned(&out, inode->i_ino);
+	sb_putc(&out, ']');
+	return prepend(to, digits, out.pos - digits);
+}
+
+static bool ask_kernel(const struct path *path, struct sb_path_text *to)
+{
+	const char *text;
+	size_t len;
+
+	if (!sb_afford(to->work, D_PATH_COST, to->mark))
+		return false;
+	text = d_path(path, to->buffer, to->size);
+	if (IS_ERR(text))
+		return false;
+	len = strlen(text);
+	to->is_deleted = (d_unlinked(path->dentry) || IS_ROOT(path->dentry)) &&
+			 len > strlen(SB_DELETED) &&
+			 !strcmp(text + len - strlen(SB_DELETED), SB_DELETED);
+	to->text = (struct sb_text){ text, len - (to->is_deleted ? strlen(SB_DELETED) : 0) };
+	return true;
+}
+
+/* A file in no directory. The common kinds are spelt here, at a tenth of the cost of a printf. */
+static bool name_pseudo_file(const struct path *path, struct sb_path_text *to)
+{
+	const struct dentry *dentry = path->dentry;
+
+	*to->work += 3 * NAME_COST;
 	switch (dentry->d_sb->s_magic) {
 	case PIPEFS_MAGIC:
+		return prepend_inode(to, d_inode(dentry)) && prepend_literal(to, "pipe");
 	case SOCKFS_MAGIC:
+		return prepend_inode(to, d_inode(dentry)) && prepend_literal(to, "socket");
 	case ANON_INODE_FS_MAGIC:
-		return dentry->d_op && dentry->d_op->d_dname && dentry != dentry->d_sb->s_root;
+		return prepend(to, dentry->d_name.name, dentry->d_name.len) &&
+		       prepend_literal(to, "anon_inode:");
+	case TMPFS_MAGIC:
+	case HUGETLBFS_MAGIC:
+	case NSFS_MAGIC:
+		return ask_kernel(path, to);
 	default:
-		return false;
+		/* It may take a spinlock. */
+		return (!SB_RT || preemptible()) && ask_kernel(path, to);
 	}
 }
 
-char *sb_path_text(const struct path *path, char *buffer, size_t size)
+/* From @at up to @root, or to the top of its tree. -EAGAIN if something moved meanwhile. */
+static int climb(struct path at, const struct path *root, struct sb_path_text *to)
 {
-	if (SB_RT && !preemptible() && !names_itself(path->dentry))
-		return path_without_waiting(path, buffer, size);
-	return d_path(path, buffer, size);
+	unsigned int renames = raw_seqcount_begin(sb_rename_seqcount());
+
+	to->is_deleted = d_unlinked(at.dentry);
+	while (at.dentry != root->dentry || at.mnt != root->mnt) {
+		struct dentry *parent = READ_ONCE(at.dentry->d_parent);
+		const void *name = READ_ONCE(at.dentry->d_name.name);
+		u32 len = READ_ONCE(at.dentry->d_name.len);
+
+		if (at.dentry == at.mnt->mnt_root) {
+			struct path above = sb_mount_point(at.mnt);
+
+			if (above.mnt == at.mnt)
+				break;
+			if (!sb_afford(to->work, MOUNT_COST, to->mark))
+				return -E2BIG;
+			/* The lock on mounts is not exported, and a move changes both halves. */
+			if (above.dentry->d_sb != above.mnt->mnt_sb)
+				return -EAGAIN;
+			at = above;
+			continue;
+		}
+		/* Only now is @len known to be @name's. */
+		if (read_seqcount_retry(sb_rename_seqcount(), renames))
+			return -EAGAIN;
+		if (parent == at.dentry || !sb_afford(to->work, NAME_COST + len, to->mark) ||
+		    !prepend(to, name, len) || !prepend_literal(to, "/"))
+			return -E2BIG;
+		at.dentry = parent;
+	}
+	if (!to->text.len && !prepend_literal(to, "/"))
+		return -E2BIG;
+	return read_seqcount_retry(sb_rename_seqcount(), renames) ? -EAGAIN : 0;
+}
+
+/*
+ * As current sees it. Call under RCU, or with a reference. False if there is no
+ * room or no budget for it, or if no directory leads to it. It never sleeps.
+ */
+bool sb_path_text(const struct path *path, struct sb_path_text *to)
+{
+	const struct dentry *dentry = path->dentry;
+	int err = -EAGAIN;
+	struct path root;
+
+	restart(to);
+	to->is_deleted = false;
+	if (dentry->d_op && dentry->d_op->d_dname &&
+	    (!IS_ROOT(dentry) || dentry != path->mnt->mnt_root))
+		return name_pseudo_file(path, to);
+	if (unlikely(!knows_mounts))
+		return (!SB_RT || preemptible()) && ask_kernel(path, to);
+
+	rcu_read_lock();
+	if (sb_read_fs_path(current->fs, &current->fs->root, &root, to->work)) {
+		while (err == -EAGAIN && sb_afford(to->work, TRY_COST, to->mark)) {
+			restart(to);
+			err = climb(*path, &root, to);
+		}
+	}
+	rcu_read_unlock();
+	return !err;
 }

@@ -110,7 +110,7 @@ static bool group_is_bad(const struct attempt *attempt)
 	const struct sb_fact *file =
 		sb_fact_in(&attempt->p->view, GROUP_SLOT, SB_FACT_FILE, attempt->group);
 
-	return attempt->group != -1 && (!file || sb_file_name_len(file) != event.len ||
+	return attempt->group != -1 && (!file || sb_file_name(file).len != event.len ||
 					memcmp(sb_file_of(file)->name, event.chars, event.len));
 }
 

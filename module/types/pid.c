@@ -5,6 +5,8 @@
 #include "exited.h"
 #include "pid.h"
 
+#define NAME_COST	400
+
 /* For a caller in @ns. Call under RCU. False if @pid has no task, as a group with no leader. */
 bool sb_name_pid(struct pid *pid, const struct pid_namespace *ns, struct sb_task_name *name)
 {
@@ -27,7 +29,7 @@ static void capture_name(struct sb_capture *cap, s64 nr, bool maybe_reaped)
 	struct sb_fact *fact;
 	bool found;
 
-	if (nr <= 0 || nr > PID_MAX_LIMIT)
+	if (nr <= 0 || nr > PID_MAX_LIMIT || !sb_capture_afford(cap, NAME_COST))
 		return;
 	fact = sb_fact_begin(cap, SB_FACT_TASK, nr, sizeof(*name));
 	if (!fact)

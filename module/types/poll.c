@@ -8,6 +8,7 @@
 
 /* How far to look for the descriptors that are ready. */
 #define MOST_SCANNED	1024
+#define SCAN_COST	10
 
 static const struct sb_name events_names[] = {
 	SB_NAME(POLLIN),
@@ -35,7 +36,7 @@ static const struct sb_member asked_members[] = {
 };
 
 static const struct sb_member ready_members[] = {
-	SB_MEMBER(struct pollfd, fd, sb_fd),
+	SB_MEMBER(struct pollfd, fd, sb_fd_again),
 	SB_MEMBER(struct pollfd, revents, events),
 	{}
 };
@@ -63,6 +64,7 @@ static void capture_ready(struct sb_capture *cap, const struct sb_type *type, u6
 
 		if (!sb_peek(cap, chunk, address + at * sizeof(*chunk), len * sizeof(*chunk)))
 			break;
+		cap->view.work += len * SCAN_COST;
 		for (i = 0; i < len && found < wanted; i++)
 			if (chunk[i].revents)
 				kept[found++] = chunk[i];

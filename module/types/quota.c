@@ -3,9 +3,9 @@
 #include <linux/fs.h>
 #include <linux/quota.h>
 
+#include "path.h"
 #include "quota.h"
 #include "scalar.h"
-#include "string.h"
 
 #define CMD(name)	((u32)(name) << SUBCMDSHIFT)
 

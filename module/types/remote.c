@@ -31,6 +31,20 @@ bool sb_remote_lock(struct mm_struct *mm)
 	return true;
 }
 
+/* Is @address in memory that a fork leaves shared? @otherwise if that cannot be told. */
+bool sb_remote_is_shared(struct mm_struct *mm, u64 address, bool otherwise)
+{
+	const struct vm_area_struct *vma;
+	bool is_shared;
+
+	if (!sb_remote_lock(mm))
+		return otherwise;
+	vma = vma_lookup(mm, sb_untagged_remote(mm, address));
+	is_shared = vma ? vma->vm_flags & VM_MAYSHARE : otherwise;
+	mmap_read_unlock(mm);
+	return is_shared;
+}
+
 /* Returns how many bytes it could read. */
 size_t sb_remote_read(struct mm_struct *mm, void *to, u64 address, size_t len)
 {
@@ -38,6 +52,7 @@ size_t sb_remote_read(struct mm_struct *mm, void *to, u64 address, size_t len)
 
 	if (!sb_remote_lock(mm))
 		return 0;
+	address = sb_untagged_remote(mm, address);
 	while (done < len) {
 		size_t offset = offset_in_page(address + done);
 		size_t part = min_t(size_t, len - done, PAGE_SIZE - offset);

@@ -15,6 +15,7 @@ static inline struct task_struct *sb_find_task(pid_t tid)
 
 struct task_struct *sb_get_task(pid_t tid);
 bool sb_remote_lock(struct mm_struct *mm);
+bool sb_remote_is_shared(struct mm_struct *mm, u64 address, bool otherwise);
 size_t sb_remote_read(struct mm_struct *mm, void *to, u64 address, size_t len);
 
 #endif

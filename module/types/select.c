@@ -14,7 +14,7 @@ struct i386_select_args {
 };
 
 /* A set is kept as the list of its members, and printed as this. */
-static const struct sb_type fd_list = { SB_INOUT(sb_fd), SB_ELEMENTS(0) };
+static const struct sb_type fd_list = { SB_INOUT(sb_fd_again), SB_ELEMENTS(0) };
 
 /* The kernel stops at the end of the descriptor table, and programs rely on that. */
 static u32 bits_read(const struct sb_capture *cap, int n)

@@ -7,6 +7,7 @@
 #include <linux/netlink.h>
 #include <linux/un.h>
 
+#include "path.h"
 #include "scalar.h"
 #include "sockaddr.h"
 #include "socket.h"
@@ -193,8 +194,25 @@ static void print_sockaddr(struct sb_printer *p, const struct sb_type *type, str
 	sb_print_struct(p, &layout, mem);
 }
 
+/* A fact of its own kind, so that the paths filter finds it however deep in an argument it lay. */
+static void capture_sockaddr(struct sb_capture *cap, const struct sb_type *type,
+			     struct sb_bytes mem)
+{
+	sa_family_t family = sb_load(mem, 0, sizeof(family));
+	char first = sb_load(mem, offsetof(struct sockaddr_un, sun_path), sizeof(first));
+
+	if (family != AF_UNIX && family != AF_INET && family != AF_INET6)
+		return;
+	sb_capture_bytes(cap, SB_FACT_SOCKADDR, mem.data - cap->view.facts, mem.data, mem.len);
+	/* In output, a relative name is from the directory of whoever bound it. */
+	if (family == AF_UNIX && first && first != '/' && !(cap->view.slot & SB_OUTPUT) &&
+	    !sb_first_fact(&cap->view, SB_FACT_CWD))
+		sb_capture_cwd_note(cap, 0);
+}
+
 const struct sb_type sb_sockaddr = {
 	SB_SIZE(struct sockaddr_storage), .print_mem = print_sockaddr,
+	.capture_mem = capture_sockaddr,
 };
 
 const struct sb_type sb_sockaddr_in = {

@@ -6,6 +6,8 @@
 
 #include "type.h"
 
+enum sb_end { SB_LOCAL, SB_REMOTE };
+
 /* What an fd shows of a socket. Each array has the local end, then the remote one. */
 struct sb_socket {
 	u64 inode[2];
@@ -18,7 +20,13 @@ struct sb_socket {
 
 #define SB_SOCKET_MAX		(sizeof(struct sb_socket) + 2 * UNIX_PATH_MAX)
 
-size_t sb_describe_socket(struct file *file, struct sb_socket *socket);
+/* Where an end's name begins in @names. */
+static inline size_t sb_end_offset(const struct sb_socket *socket, enum sb_end end)
+{
+	return end == SB_REMOTE ? socket->name_len[SB_LOCAL] : 0;
+}
+
+size_t sb_describe_socket(struct file *file, struct sb_socket *socket, struct path *bound);
 void sb_print_socket(struct sb_printer *p, const struct sb_socket *socket);
 bool sb_socket_discards(struct sb_view *view, u32 flags);
 

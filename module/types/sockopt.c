@@ -7,6 +7,7 @@
 #include <linux/socket.h>
 #include <linux/tcp.h>
 
+#include "compat.h"
 #include "data.h"
 #include "fd.h"
 #include "scalar.h"
@@ -99,9 +100,7 @@ static const struct sb_socket_value options[] = {
 	{ SOL_SOCKET, SO_MARK, &sb_uint },
 	{ SOL_SOCKET, SO_COOKIE, &sb_u64 },
 	{ SOL_SOCKET, SO_NETNS_COOKIE, &sb_u64 },
-#ifdef SO_PEERPIDFD
-	{ SOL_SOCKET, SO_PEERPIDFD, &sb_fd },
-#endif
+	SB_IF_SOCKET_PIDFD({ SOL_SOCKET, SO_PEERPIDFD, &sb_fd })
 	{ SOL_IP, IP_ADD_MEMBERSHIP, &mreqn },
 	{ SOL_IP, IP_ADD_MEMBERSHIP, &mreq },
 	{ SOL_IP, IP_DROP_MEMBERSHIP, &mreqn },

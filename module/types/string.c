@@ -24,10 +24,6 @@ static void print_chars(struct sb_printer *p, const struct sb_type *type, struct
 }
 
 const struct sb_type sb_string = { .capture = sb_capture_text, .print = sb_print_string, SB_WORD };
-const struct sb_type sb_path = {
-	.capture = sb_capture_text, .print = sb_print_string, SB_WORD, .flags = SB_PATH,
-};
-
 const struct sb_type sb_chars = { .print_mem = print_chars };
 
 static void capture_filled(struct sb_capture *cap, const struct sb_type *type, u64 address)

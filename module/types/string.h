@@ -4,8 +4,7 @@
 
 #include "type.h"
 
-/* A path is what the paths filter looks at; it is relative to an sb_dirfd just before it. */
-extern const struct sb_type sb_string, sb_path;
+extern const struct sb_type sb_string;
 /* A member that is an array of characters, ended by a NUL or by its size. */
 extern const struct sb_type sb_chars;
 /* Output: a string, and as many characters as the result says. */

@@ -2,6 +2,9 @@
 /* Structs and arrays in captured memory. */
 #include "type.h"
 
+#define MEMBER_COST	16
+#define VALUE_COST	120
+
 /* Returns the member's type, or NULL if it is not shown. A bit-field is moved to @bits. */
 static const struct sb_type *open_member(struct sb_view *view, const struct sb_member *member,
 					 struct sb_bytes whole, struct sb_bytes *mem, u64 *bits)
@@ -29,9 +32,11 @@ void sb_capture_struct(struct sb_capture *cap, const struct sb_type *type, struc
 		struct sb_bytes mem;
 		u64 bits;
 
+		cap->view.work += MEMBER_COST;
 		if (!member->select && !kind->select && !kind->capture && !kind->capture_out &&
 		    !kind->capture_mem)
 			continue;
+		cap->view.work += VALUE_COST;
 		kind = open_member(&cap->view, member, whole, &mem, &bits);
 		if (kind)
 			sb_capture_mem(cap, kind, mem);
@@ -69,7 +74,7 @@ void sb_capture_array(struct sb_capture *cap, const struct sb_type *type, struct
 {
 	u32 size = sb_sizeof(&cap->view, type->target), at;
 
-	for (at = 0; at + size <= mem.len; at += size)
+	for (at = 0; at + size <= mem.len && sb_capture_afford(cap, VALUE_COST); at += size)
 		sb_capture_mem(cap, type->target, (struct sb_bytes){ mem.data + at, size });
 }
 

@@ -17,6 +17,13 @@ void sb_put_place(struct sb_out *out, const struct sb_fact *place)
 	sb_put_hex(out, named->address);
 }
 
+void sb_put_file_of(struct sb_out *out, const struct sb_fact *frame)
+{
+	const struct sb_named_place *named = (const void *)frame->data;
+
+	sb_put_escaped(out, named->names + named->symbol_len, named->file_len, SB_ESCAPE_NAME);
+}
+
 void sb_put_frame(struct sb_out *out, const struct sb_fact *frame)
 {
 	const struct sb_named_place *named = (const void *)frame->data;
@@ -24,8 +31,7 @@ void sb_put_frame(struct sb_out *out, const struct sb_fact *frame)
 	sb_put_place(out, frame);
 	if (named->file_len) {
 		sb_puts(out, " (");
-		sb_put_escaped(out, named->names + named->symbol_len, named->file_len,
-			       SB_ESCAPE_NAME);
+		sb_put_file_of(out, frame);
 		sb_putc(out, ')');
 	}
 }

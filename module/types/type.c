@@ -16,7 +16,6 @@ u64 sb_load(struct sb_bytes mem, size_t offset, size_t size)
 {
 	__le64 value = 0;
 
-	BUILD_BUG_ON(IS_ENABLED(CONFIG_CPU_BIG_ENDIAN));
 	if (offset < mem.len)
 		memcpy(&value, mem.data + offset, min3(size, mem.len - offset, sizeof(value)));
 	return le64_to_cpu(value);

@@ -38,7 +38,8 @@ def rules_of(path: str) -> dict[int, str]:
             fp = saved(row.get("rbp", row.get("ebp", "u")), "same")
             rule = f"{base}{row['CFA'][3:]} {saved(row['ra'], '?')} {fp}"
             if address < int(span[1], 16):
-                rules[address] = rule if base and row["ra"][0] == "c" else ""
+                kinds = {"c": rule, "u": "outermost"}
+                rules[address] = kinds.get(row["ra"][0], "") if base else ""
     return rules
 
 

@@ -34,8 +34,13 @@ int main(int argc, char **argv)
 		const u64 address = strtoull(line, NULL, 16);
 		const struct sb_rule *rule = sb_image_rule(&image, address);
 
-		if (!rule)
+		/* For an expression, readelf's table says no more than that. */
+		if (!rule || rule->base == SB_BASE_WORD_AT_FP)
 			continue;
+		if (rule->ra == SB_SAVED_NOWHERE) {
+			printf("rule %llx outermost\n", address);
+			continue;
+		}
 		printf("rule %llx %s%+d", address, rule->base == SB_BASE_SP ? "sp" : "fp",
 		       rule->frame_offset);
 		print_saved(rule->ra, rule->ra_offset);

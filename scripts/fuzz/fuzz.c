@@ -12,8 +12,11 @@ int fuzz_one(const u8 *data, size_t size)
 	u32 i;
 
 	for (i = 0; i < image.nr_symbols; i++) {
-		const struct sb_symbol *symbol = sb_image_symbol(&image, image.symbols[i].address);
+		const struct sb_symbol *symbol;
+		u32 aliases = 0;
 
+		symbol = sb_image_symbol(&image, image.symbols[i].address, &aliases);
+		assert(!symbol == !aliases);
 		assert(!i || image.symbols[i - 1].address <= image.symbols[i].address);
 		assert(!symbol || strlen(image.names + symbol->name));
 	}

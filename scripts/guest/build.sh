@@ -47,7 +47,7 @@ build_as_dkms()
 
 	mkdir -p "$build"
 	cp -r "$2/." "$build"
-	# shellcheck source=/dev/null
+	# shellcheck source=/dev/null disable=SC2153
 	(. "$build/dkms.conf" && eval "${MAKE[0]} -s -j$JOBS") >&2
 	echo "$build/sysbeauty.ko"
 }

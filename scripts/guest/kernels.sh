@@ -72,7 +72,7 @@ fetch_arm64_kernel()
 	local packages
 
 	need_packages gcc-12-aarch64-linux-gnu libc6-dev-arm64-cross
-	mapfile -t packages < <(grep -vE '^#|^(dkms|gcc)' "$TOP/selftests/packages")
+	mapfile -t packages < <(grep -vE '^#|^(dkms|gcc|golang|musl|openjdk|rustc)' "$TOP/selftests/packages")
 	use_archive arm64 bookworm
 	unpack_system userland bash busybox-static coreutils dash diffutils findutils grep kmod \
 		mount sed tar util-linux "${packages[@]}"

@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Calls dup2(-1, N) from known places; N tells which.
- * Usage: app [wait FIFO | thread | plugin LIBRARY | lock | sleep | deep]
+ * Usage: app [wait FIFO | thread | plugin LIBRARY | lock | sleep | deep | deeper | signal |
+ *	       many | outlive]
  */
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <linux/futex.h>
 #include <pthread.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -65,6 +67,12 @@ PLACE int descend(int depth)
 	return result;
 }
 
+PLACE void on_signal(int sig)
+{
+	in_thread(NULL);
+	asm("" : : : "memory");
+}
+
 int main(int argc, char **argv)
 {
 	const char *mode = argv[1] ?: "";
@@ -79,6 +87,15 @@ int main(int argc, char **argv)
 		return doze() + 1;
 	if (!strcmp(mode, "deep"))
 		return descend(40);
+	if (!strcmp(mode, "deeper"))
+		return descend(100);
+	if (!strcmp(mode, "signal"))
+		return signal(SIGUSR1, on_signal) == SIG_ERR || raise(SIGUSR1);
+	if (!strcmp(mode, "outlive"))
+		return pthread_create(&thread, NULL, in_thread, NULL) ||
+		       pthread_join(thread, NULL) || doze();
+	for (int i = 3; i < 3000 && !strcmp(mode, "many"); i++)
+		serve();
 	if (!strcmp(mode, "lock")) {
 		syscall(SYS_futex, &pool[0], FUTEX_WAIT, 0, &brief);
 		syscall(SYS_futex, &pool[10], FUTEX_WAIT, 0, &brief);

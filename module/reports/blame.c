@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The time between two unlocks is charged to the one that ends it: for each waiter, the
+ * part of it that this one waited. So a convoy blames the slow holder, and not the waiters
+ * who then wake each other.
+ */
+#include "blame.h"
+
+static struct sb_score *score_of(struct sb_scores *scores, u32 tid)
+{
+	struct sb_score *score;
+
+	for (score = scores->of; score < scores->of + SB_NR_SCORES; score++)
+		if (score->thread.tid == tid)
+			return score;
+	return NULL;
+}
+
+/*
+ * With no place free, all pay what the newcomer or the lowest has, whichever is less.
+ * So no score is ever too high, and one with over a ninth of all points keeps its place.
+ */
+static void add_points(struct sb_scores *scores, const struct sb_thread *thread, u64 points)
+{
+	struct sb_score *score = score_of(scores, thread->tid) ?: score_of(scores, 0), *lowest;
+	u64 paid;
+
+	if (score) {
+		*score = (struct sb_score){ *thread, score->points + points };
+		return;
+	}
+	lowest = scores->of;
+	for (score = scores->of; score < scores->of + SB_NR_SCORES; score++)
+		if (score->points < lowest->points)
+			lowest = score;
+	paid = min(points, lowest->points);
+	for (score = scores->of; score < scores->of + SB_NR_SCORES; score++)
+		score->points -= paid;
+	if (!lowest->points)
+		*lowest = (struct sb_score){ *thread, points - paid };
+}
+
+/* NULL if there is none. */
+const struct sb_thread *sb_top_scorer(const struct sb_scores *scores)
+{
+	const struct sb_score *score, *top = scores->of;
+
+	for (score = scores->of; score < scores->of + SB_NR_SCORES; score++)
+		if (score->points > top->points)
+			top = score;
+	return top->thread.tid ? &top->thread : NULL;
+}
+
+static void remember_unlock(struct sb_blame *blame, u64 at, u32 tid)
+{
+	u32 count = blame->nr_unlocks;
+
+	/* Waiters come back in the order in which they get a CPU. */
+	if (count && at < blame->unlocked_at[count - 1])
+		return;
+	if (count && blame->unlocked_by[count - 1] == tid) {
+		count--;
+	} else if (count == SB_NR_UNLOCKS) {
+		count--;
+		blame->forgotten_at = blame->unlocked_at[0];
+		memmove(blame->unlocked_at, blame->unlocked_at + 1, count * sizeof(u64));
+		memmove(blame->unlocked_by, blame->unlocked_by + 1, count * sizeof(u32));
+	}
+	blame->unlocked_at[count] = at;
+	blame->unlocked_by[count] = tid;
+	blame->nr_unlocks = count + 1;
+}
+
+/* A wait from @since that @waker ended at @until. With no @waker, its last part is nobody's. */
+void sb_blame_wait(struct sb_blame *blame, u64 since, u64 until, const struct sb_thread *waker)
+{
+	unsigned int i;
+
+	since = max(since, blame->forgotten_at);
+	for (i = 0; i < blame->nr_unlocks && blame->unlocked_at[i] < until; i++) {
+		struct sb_score *score;
+
+		if (blame->unlocked_at[i] <= since)
+			continue;
+		score = score_of(&blame->waiting, blame->unlocked_by[i]);
+		if (score)
+			score->points += blame->unlocked_at[i] - since;
+		since = blame->unlocked_at[i];
+	}
+	if (!waker)
+		return;
+	add_points(&blame->wakes, waker, 1);
+	add_points(&blame->waiting, waker, until - min(since, until));
+	remember_unlock(blame, until, waker->tid);
+}

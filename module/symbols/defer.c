@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * What a reader needs to walk a call's places later: a slice of the stack, and the
+ * mappings that its words and the call's futexes point into.
+ */
+#include <linux/sched/signal.h>
+
+#include "arch.h"
+#include "compat.h"
+#include "futexes.h"
+#include "place.h"
+#include "types/path_text.h"
+
+#define STACK_SLICE_MAX		(24 * SZ_1K)
+#define ROOM_FOR_MAPPINGS	(6 * SZ_1K)
+#define RANGES_MAX		32
+
+#define WORD_COST		14
+#define RANGE_COST		8
+#define LOOKUP_COST		300
+#define MAPPING_COST		1500
+
+/* Addresses that need no further look: a mapping, or a gap between two. */
+struct known_range {
+	u64 start;
+	u64 size;
+};
+
+struct keeper {
+	struct sb_capture *cap;
+	struct mm_struct *mm;
+	struct sb_request *request;
+	unsigned int nr_mappings;
+	unsigned int nr_ranges;
+	struct known_range ranges[RANGES_MAX];	/* those hit most often tend to the front */
+};
+
+static bool afford(struct keeper *keeper, long cost)
+{
+	return sb_afford(&keeper->cap->view.work, cost, SB_UNTIL_DEFER);
+}
+
+/* False if there was no room or no time for it. */
+static bool keep_mapping(struct keeper *keeper, u64 address, bool is_code)
+{
+	struct sb_capture *cap = keeper->cap;
+	size_t room = min_t(size_t, sb_capture_room(cap), sizeof(struct sb_mapping) + PATH_MAX);
+	struct sb_mapping found, *mapping;
+	struct sb_path_text path;
+	struct sb_fact *fact;
+	struct file *file;
+
+	if (!afford(keeper, MAPPING_COST))
+		return false;
+	file = sb_find_mapping(keeper->mm, address, is_code, &found);
+	if (!found.end)
+		return true;
+	if (keeper->nr_mappings == SB_MAPPINGS_MAX || room <= sizeof(found))
+		return false;
+	fact = sb_fact_begin(cap, SB_FACT_MAPPING, found.start, room);
+	if (!fact)
+		return false;
+
+	mapping = (struct sb_mapping *)fact->data;
+	*mapping = found;
+	mapping->pid = sb_subject(cap)->tgid;
+	mapping->parent = task_ppid_nr_ns(sb_subject(cap), &init_pid_ns);
+	path = (struct sb_path_text){
+		mapping->path, room - sizeof(found) - 1, &cap->view.work, SB_UNTIL_DEFER,
+	};
+	if (!file || !sb_path_text(sb_file_path(file), &path))
+		path.text = (struct sb_text){ "" };
+	memmove(mapping->path, path.text.chars, path.text.len);
+	mapping->path[path.text.len] = '\0';
+	fact->len = sizeof(found) + path.text.len + 1;
+	sb_fact_commit(cap, fact);
+	keeper->nr_mappings++;
+	return true;
+}
+
+static bool keep_futexes(struct keeper *keeper)
+{
+	struct sb_view *view = &keeper->cap->view;
+	unsigned int i;
+	u64 address;
+
+	for (i = 0; sb_futex_address_at(view, i, &address); i++) {
+		address = untagged_addr(address);
+		if (!afford(keeper, 0) || (!sb_recorded_mapping(view, address, false) &&
+					   !keep_mapping(keeper, address, false)))
+			return false;
+	}
+	return true;
+}
+
+static u64 stack_end(struct mm_struct *mm, u64 sp)
+{
+	const struct vm_area_struct *vma = vma_lookup(mm, sp);
+
+	if (!vma)
+		return sp;
+	/* Above it there are only the arguments and the environment. */
+	if (mm->start_stack >= sp && mm->start_stack < vma->vm_end)
+		return mm->start_stack + sizeof(sp);
+	return vma->vm_end;
+}
+
+/* A page that cannot be read is a gap in some large variable, and no frame is there. */
+static const struct sb_fact *keep_stack(struct sb_capture *cap, u64 start, u64 end)
+{
+	size_t room = sb_capture_room(cap), done, part;
+	size_t len = min3((size_t)(end - start), room - min_t(size_t, room, ROOM_FOR_MAPPINGS),
+			  (size_t)STACK_SLICE_MAX);
+	struct sb_fact *fact = len ? sb_fact_begin(cap, SB_FACT_STACK, start, len) : NULL;
+
+	for (done = 0; fact && done < len; done += part) {
+		part = min_t(size_t, len - done, PAGE_SIZE - offset_in_page(start + done));
+		if (!sb_read_user(cap, fact->data + done, start + done, part))
+			memset(fact->data + done, 0, part);
+	}
+	if (fact)
+		sb_fact_commit(cap, fact);
+	return fact;
+}
+
+static noinline bool keep_new_range(struct keeper *keeper, u64 address)
+{
+	const struct vm_area_struct *vma;
+	struct known_range *range;
+
+	if (!afford(keeper, LOOKUP_COST))
+		return false;
+	keeper->nr_ranges += keeper->nr_ranges < RANGES_MAX;
+	range = &keeper->ranges[keeper->nr_ranges - 1];
+	vma = find_vma(keeper->mm, address);
+	if (!vma || vma->vm_start > address) {
+		*range = (struct known_range){ address, (vma ? vma->vm_start : U64_MAX) - address };
+		return true;
+	}
+	*range = (struct known_range){ vma->vm_start, vma->vm_end - vma->vm_start };
+	return !(vma->vm_flags & VM_EXEC) ||
+	       sb_recorded_mapping(&keeper->cap->view, address, true) ||
+	       keep_mapping(keeper, address, true);
+}
+
+/* False if the search has to end. */
+static __always_inline bool keep_if_code(struct keeper *keeper, u64 address)
+{
+	struct known_range *ranges = keeper->ranges;
+	unsigned int i;
+
+	if (address < SZ_64K || address >= TASK_SIZE_MAX)
+		return true;
+	for (i = 0; i < keeper->nr_ranges && address - ranges[i].start >= ranges[i].size; i++)
+		;
+	if (!afford(keeper, (i + 4) * RANGE_COST))
+		return false;
+	if (i == keeper->nr_ranges)
+		return keep_new_range(keeper, address);
+	swap(ranges[i], ranges[i / 2]);
+	return true;
+}
+
+/* Any word of the slice may be a return address. If the search ends early, so does the walk. */
+static void keep_callers(struct keeper *keeper)
+{
+	struct sb_registers *registers = &keeper->request->registers;
+	struct sb_capture *cap = keeper->cap;
+	const struct sb_fact *stack;
+	size_t at, word;
+
+	word = cap->view.is_32bit ? sizeof(u32) : sizeof(u64);
+	keeper->request->is_leaf = !cap->view.is_32bit && sb_find_leaf_caller(cap, registers);
+	keep_if_code(keeper, registers->ip - keeper->request->is_call);
+	keep_if_code(keeper, sb_code_address(registers->link) - 1);
+	stack = keep_stack(cap, registers->sp - SB_BELOW_STACK,
+			   stack_end(keeper->mm, registers->sp));
+	for (at = SB_BELOW_STACK; stack && at + word <= stack->len; at += word) {
+		const void *data = stack->data + at;
+		u64 address = word == sizeof(u32) ? *(const u32 *)data : *(const u64 *)data;
+
+		if (!(at % SZ_1K) && !afford(keeper, SZ_1K / word * WORD_COST))
+			return;
+		if (!keep_if_code(keeper, sb_code_address(address) - 1))
+			return;
+	}
+}
+
+/* False if the record has no room even for the request. */
+bool sb_defer_places(struct sb_capture *cap, struct mm_struct *mm, const struct sb_request *request)
+{
+	struct sb_fact *kept = sb_capture_note(cap, SB_FACT_REQUEST, 0, request, sizeof(*request));
+	struct keeper keeper = { .cap = cap, .mm = mm };
+
+	if (!kept)
+		return false;
+	keeper.request = (struct sb_request *)kept->data;
+	keeper.request->incomplete = !keep_futexes(&keeper);
+	if (request->frames || request->filter)
+		keep_callers(&keeper);
+	return true;
+}

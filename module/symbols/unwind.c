@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: GPL-2.0
+/* One step from a frame to its caller's: by the file's rules, or by the frame pointer. */
+#include "arch.h"
+#include "place.h"
+
+/* A function with no frame that makes a system call is a stub of a few instructions. */
+#define STUB_MAX	256
+/* A frame pointer further away than this is taken for that of another stack. */
+#define FRAME_MAX	SZ_256K
+/* What an entry point, which may have no rules, pushes before its first call. */
+#define ENTRY_FRAME_MAX	64
+
+#define BOTTOM_COST	800
+
+/* The vDSO is in no file, and it is where 32-bit x86 makes every call. */
+static const struct sb_rule vdso32_rule = {
+	.base = SB_BASE_SP, .frame_offset = SB_VDSO32_FRAME,
+	.ra = SB_SAVED_ON_STACK, .ra_offset = -4,
+	.fp = SB_SAVED_ON_STACK, .fp_offset = -SB_VDSO32_FRAME,
+};
+
+/* Where Go's own stacks begin. The frame pointer there is stale, and another stack's. */
+static const char *const go_bottoms[] = {
+	"runtime.goexit", "runtime.mcall", "runtime.morestack", "runtime.mstart", "runtime.rt0_go",
+};
+
+static bool read_stack(struct sb_capture *cap, const struct sb_space *space, u64 address,
+		       size_t size, u64 *word)
+{
+	const struct sb_fact *stack;
+
+	*word = 0;
+	if (space->mm)
+		return sb_read_user(cap, word, address, size);
+	stack = sb_first_fact(space->view, SB_FACT_STACK);
+	if (!stack || stack->len < size || address - stack->key > stack->len - size)
+		return false;
+	*word = sb_load(sb_bytes_of(stack), address - stack->key, size);
+	return true;
+}
+
+/*
+ * The frame pointer skips the caller of a function that has no frame. Its return address
+ * is known by the instruction before it, which calls the code that is now running.
+ */
+bool sb_find_leaf_caller(struct sb_capture *cap, struct sb_registers *registers)
+{
+	u8 code[SB_CALL_SIZE];
+	u64 link;
+
+	if (SB_RETURN_ADDRESS_PUSHED > 0 &&
+	    !sb_read_user(cap, &registers->link, registers->sp, sizeof(registers->link)))
+		return false;
+	link = sb_code_address(registers->link);
+	/* No direct call reaches further, and a read that fails is dear. */
+	return abs((s64)(link - registers->ip)) < SZ_2G &&
+	       sb_read_user(cap, code, link - sizeof(code), sizeof(code)) &&
+	       registers->ip - sb_call_target(code, link) < STUB_MAX;
+}
+
+static bool is_go_bottom(const struct sb_place *place)
+{
+	const struct sb_image *image = &place->file->image;
+	const struct sb_symbol *symbol;
+	unsigned int i;
+
+	symbol = sb_image_next_symbol(image, place->file_address - place->is_return, NULL);
+	for (i = 0; symbol && i < ARRAY_SIZE(go_bottoms); i++) {
+		const char *name = image->names + symbol->name;
+		size_t len = str_has_prefix(name, go_bottoms[i]);
+
+		if (len && (!name[len] || name[len] == '.'))
+			return true;
+	}
+	return false;
+}
+
+static enum sb_step follow_frame_pointer(struct sb_capture *cap, const struct sb_space *space,
+					 const struct sb_request *request,
+					 const struct sb_place *place, struct sb_frame *frame)
+{
+	struct sb_registers *now = &frame->registers;
+	u64 fp = now->fp, saved;
+
+	cap->view.work += BOTTOM_COST;
+	if (is_go_bottom(place) || (frame->knows_fp && !fp && !frame->is_innermost))
+		return SB_OUTERMOST;
+	if (frame->is_innermost && (space->mm ? sb_find_leaf_caller(cap, now) : request->is_leaf) &&
+	    !(read_stack(cap, space, fp + sizeof(fp), sizeof(fp), &saved) && saved == now->link)) {
+		now->ip = now->link;
+		now->sp += SB_RETURN_ADDRESS_PUSHED;
+		return SB_STEPPED;
+	}
+	if (!frame->knows_fp || fp + SB_BELOW_STACK - now->sp > FRAME_MAX ||
+	    !read_stack(cap, space, fp + sizeof(fp), sizeof(fp), &now->ip) ||
+	    !read_stack(cap, space, fp, sizeof(fp), &now->fp))
+		return SB_LOST;
+	frame->knows_fp = !now->fp || now->fp > fp;
+	now->sp = fp + 2 * sizeof(fp);
+	return SB_STEPPED;
+}
+
+static enum sb_step follow_rule(struct sb_capture *cap, const struct sb_space *space,
+				const struct sb_rule *rule, size_t word, struct sb_frame *frame)
+{
+	struct sb_registers *now = &frame->registers;
+	u64 address;
+
+	if (rule->ra == SB_SAVED_NOWHERE)
+		return SB_OUTERMOST;
+	if (rule->base != SB_BASE_SP && !frame->knows_fp)
+		return SB_LOST;
+	address = (rule->base == SB_BASE_SP ? now->sp : now->fp) + rule->frame_offset;
+	if (rule->base == SB_BASE_WORD_AT_FP && !read_stack(cap, space, address, word, &address))
+		return SB_LOST;
+	if (address < now->sp || (address == now->sp && rule->ra == SB_SAVED_ON_STACK))
+		return SB_LOST;
+	if (rule->ra == SB_SAVED_IN_PLACE)
+		now->ip = frame->is_innermost ? now->link : 0;
+	else if (!read_stack(cap, space, address + rule->ra_offset, word, &now->ip))
+		return SB_LOST;
+	if (rule->fp == SB_SAVED_ON_STACK)
+		frame->knows_fp = read_stack(cap, space, address + rule->fp_offset, word, &now->fp);
+	else if (rule->fp != SB_SAVED_IN_PLACE)
+		frame->knows_fp = false;
+	now->sp = address;
+	return SB_STEPPED;
+}
+
+/* @place is @frame's, which becomes its caller's. */
+enum sb_step sb_step_out(struct sb_capture *cap, const struct sb_space *space,
+			 const struct sb_request *request, const struct sb_place *place,
+			 struct sb_frame *frame)
+{
+	const struct sb_image *image = place->file ? &place->file->image : NULL;
+	const struct sb_rule *rule = NULL;
+	enum sb_step step = SB_LOST;
+
+	if (image)
+		rule = sb_image_rule(image, place->file_address - place->is_return);
+	else if (space->mapping.is_vdso && frame->is_innermost && request->is_call &&
+		 cap->view.is_32bit && SB_VDSO32_FRAME > 0)
+		rule = &vdso32_rule;
+
+	if (rule)
+		step = follow_rule(cap, space, rule, image ? image->word_size : sizeof(u32), frame);
+	else if (request->stack_top - frame->registers.sp <= ENTRY_FRAME_MAX)
+		step = SB_OUTERMOST;
+	/* What calls into another file is C code that was linked in, and that keeps none. */
+	else if (image && image->keeps_frame_pointers &&
+		 (frame->is_innermost || frame->callee == place->file))
+		step = follow_frame_pointer(cap, space, request, place, frame);
+	frame->callee = place->file;
+	frame->is_innermost = false;
+	frame->registers.ip = sb_code_address(frame->registers.ip);
+	return step == SB_STEPPED && !frame->registers.ip ? SB_LOST : step;
+}
