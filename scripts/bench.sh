@@ -10,13 +10,22 @@ kernel=$(kernel_dir 6.12)
 say "building for 6.12"
 build_module 6.12 "$kernel"
 gcc -O2 -Wall -pthread -o "$WORK/calls" "$TOP/scripts/bench/calls.c"
+gcc -O2 -Wall -pthread -o "$WORK/worst" "$TOP/scripts/bench/worst.c"
 headers=$(echo "$kernel"/root/usr/src/*-common/include/linux)
 
 # One guest nanosecond is one instruction, so CPU time counts instructions.
-GUEST_QEMU="-accel tcg,thread=single -icount shift=0,sleep=off -smp 1" GUEST_APPEND=tsc=reliable \
-	run_guest "$kernel" "$WORK/6.12/sysbeauty.ko" 3600 \
-	"$TOP/scripts/bench/measure.sh $WORK/calls $headers none disabled sysbeauty \
-	 ${PEERS-ftrace perf bpftrace strace}" | tee "$WORK/bench.log"
+count_instructions()
+{
+	GUEST_QEMU="-accel tcg,thread=single -icount shift=0,sleep=off -smp 1" \
+		GUEST_APPEND=tsc=reliable run_guest "$kernel" "$WORK/6.12/sysbeauty.ko" 3600 "$*" |
+		tee -a "$WORK/bench.log"
+}
+
+: >"$WORK/bench.log"
+say "measuring the worst cases"
+count_instructions "$TOP/scripts/bench/budget.sh" "$WORK/worst"
+count_instructions "$TOP/scripts/bench/measure.sh" "$WORK/calls" "$headers" none disabled \
+	sysbeauty "${PEERS-ftrace perf bpftrace strace}"
 say "measuring wall time on one and two CPUs"
 run_guest "$kernel" "$WORK/6.12/sysbeauty.ko" 600 "$TOP/scripts/bench/contention.sh $WORK/calls" |
 	tee -a "$WORK/bench.log"

@@ -43,6 +43,19 @@ function scale(title, from, to, part, bound)
 	       verdict(cost["sysbeauty", to, part] / cost["sysbeauty", from, part], bound)
 }
 
+# The bound is on one probe, and for an ordinary call on both together.
+function worst(title, name, is_ordinary,    probe, call)
+{
+	probe = cost["sysbeauty", "worst_" name, "own"]
+	call = cost["sysbeauty", "worst_" name, "all"]
+	printf "| %s | %d | %d |", title, probe, call
+	if (!probe || (is_ordinary ? call : probe) > 250000) {
+		printf " MISSED"
+		missed = 1
+	}
+	print ""
+}
+
 END {
 	count = split("sysbeauty ftrace perf bpftrace strace", tracers)
 	peers = "ftrace perf bpftrace strace"
@@ -75,6 +88,25 @@ END {
 	      "all", 1.1)
 	scale("a line of blocked, from 1,000 to 10,000 threads", "blocked1000", "blocked10000",
 	      "all", 1.1)
+
+	print "\n| Instructions | The longer probe | Both |"
+	print "|---|--:|--:|"
+	worst("`poll` of 32 sockets, under four globs", "sockets", 1)
+	worst("`select` of 96 directories", "files", 1)
+	worst("the same, 2,100 deep", "deep", 1)
+	worst("the same, under 20,000 stacked mounts", "mounts", 1)
+	worst("the same, 40 deep, under 340 globs", "many_globs")
+	worst("long paths, under a glob that backtracks", "long_glob")
+	worst("400 globs in `comms`", "long_names")
+	worst("`sendmmsg` of 1,024 buffers, read twice", "buffers")
+	worst("the same, all unreadable", "faults")
+	worst("the same, passing 14,336 fds", "rights")
+	worst("`execve` of 1,099 arguments, read twice", "arguments")
+	worst("unknown files, and a stack that points into 1,000 mappings", "cold_stack")
+	worst("64 callers, under 500 entries in `symbols`", "many_symbols")
+	worst("`futex_waitv` on 128 futexes, with that stack", "futexes")
+	worst("callers, while the mmap lock is held", "locked")
+	worst("the globs, the directories and that stack, in one probe", "everything")
 
 	if (("none", "cpus1", "all") in cost)
 		printf "\nWith two busy CPUs a recorded futex call takes %.2f times as long as with one; " \
