@@ -10,7 +10,8 @@ $(if $(filter 3.% 4.% 5.% 6.0,$(VERSION).$(PATCHLEVEL)),$(error sysbeauty needs 
 endif
 
 obj-m := sysbeauty.o
-sysbeauty-y := $(patsubst $(src)/%.c,%.o,$(sort $(wildcard $(src)/module/*.c $(src)/module/*/*.c)))
+sources := $(wildcard $(addprefix $(src)/module/,*.c */*.c */*/*.c))
+sysbeauty-y := $(patsubst $(src)/%.c,%.o,$(sort $(sources)))
 
 ccflags-y := -I$(src)/module -I$(obj)
 # As for the kernel's own tracers. It also spares ftrace a slow search of our symbols at load.
@@ -32,4 +33,4 @@ $(addprefix $(obj)/,$(generated)): $(obj)/%.h: $(src)/scripts/generate/%.sh FORC
 $(addprefix $(obj)/,$(sysbeauty-y)): $(obj)/features.h
 $(obj)/module/syscalls/table.o: $(obj)/syscall_numbers.h
 $(obj)/ioctl_names.h: $(wildcard $(src)/scripts/generate/ioctl_*)
-$(obj)/module/types/ioctl.o: $(obj)/ioctl_names.h
+$(obj)/module/decode/ioctl/command.o: $(obj)/ioctl_names.h

@@ -4,18 +4,18 @@
 
 #include <linux/module.h>
 
-#include "buffer.h"
-#include "compat.h"
-#include "files/files.h"
-#include "gather.h"
-#include "hooks.h"
-#include "param.h"
-#include "reports/locks.h"
-#include "reports/summary.h"
+#include "base/compat.h"
+#include "capture/path_text.h"
+#include "counters/locks.h"
+#include "counters/summary.h"
+#include "debugfs/files.h"
+#include "decode/common/exited.h"
+#include "probe/hooks.h"
+#include "ring/buffer.h"
+#include "settings/param.h"
 #include "symbols/place.h"
-#include "task.h"
-#include "types/exited.h"
-#include "types/path_text.h"
+#include "syscalls/gather.h"
+#include "threads/task.h"
 
 /* Each step copes with its init having failed, or never run. */
 static void stop(void)

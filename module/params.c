@@ -2,14 +2,14 @@
 /* The parameters. docs/parameters.md is their reference. */
 #include <linux/module.h>
 
-#include "buffer.h"
-#include "files/files.h"
+#include "debugfs/files.h"
+#include "decode/data.h"
 #include "filter/filter.h"
-#include "hooks.h"
-#include "param.h"
-#include "print.h"
+#include "output/print.h"
+#include "probe/hooks.h"
+#include "ring/buffer.h"
+#include "settings/param.h"
 #include "symbols/place.h"
-#include "types/data.h"
 
 #define PARAMETER(name, value, description, ...)				\
 	static struct sb_param name##_param = { .initial = value, __VA_ARGS__ };	\

@@ -12,7 +12,7 @@ KERNELS=coverage TIMEOUT=${TIMEOUT:-7200} "$TOP/scripts/test.sh"
 cd "$WORK/coverage" || exit
 for counts in "$WORK"/counts.*; do
 	cp -r "$counts/module" .
-	gcov --stdout module/*.gcda module/*/*.gcda >>"$WORK/coverage.txt"
+	find module -name "*.gcda" -exec gcov --stdout {} + >>"$WORK/coverage.txt"
 done
 
 # A line has run if it did so in any guest, as part of any object.

@@ -17,8 +17,8 @@ build()
 {
 	clang-14 -O1 -g -Wall -Werror -fwrapv -fno-strict-aliasing "-fsanitize=$2" \
 		-fno-sanitize=alignment -fno-sanitize-recover=all \
-		-I"$TOP/scripts/fuzz" -I"$TOP/module/symbols" \
-		"$TOP"/module/symbols/{elf,cfi,image}.c "$TOP/scripts/fuzz/$1.c" -o "$1"
+		-I"$TOP/scripts/fuzz" -I"$TOP/module/symbols/elf" \
+		"$TOP"/module/symbols/elf/{elf,cfi,image}.c "$TOP/scripts/fuzz/$1.c" -o "$1"
 }
 
 say "comparing the parsers with readelf"
@@ -35,7 +35,7 @@ done
 for bits in 32 64; do
 	gcc-12 -O2 "-m$bits" -shared -fPIC -nostdlib -Wl,-z,noseparate-code,-z,norelro \
 		-I"$TOP/scripts/fuzz" -idirafter /usr/include/x86_64-linux-gnu \
-		"$TOP/module/symbols/image.c" -o "corpus/lib$bits.so"
+		"$TOP/module/symbols/elf/image.c" -o "corpus/lib$bits.so"
 done
 ./fuzz "-runs=${FUZZ_RUNS:-5000000}" "-seed=${SEED:-1}" -timeout=10 -malloc_limit_mb=2 \
 	-max_len=16384 corpus >log 2>&1 || { tail -n 60 log && die "the fuzzer found a fault"; }

@@ -26,10 +26,11 @@ sources()
 }
 
 # Two rules misfire here: tables and iterators must use a macro's argument twice,
-# and ENOSYS is data to a tracer.
+# and ENOSYS is data to a tracer. It runs elsewhere, since it leaves a cache where it runs.
 checkpatch()
 {
-	sources -name '*.[ch]' | xargs -P "$JOBS" -n 10 "$SOURCE/scripts/checkpatch.pl" \
+	sources -name '*.[ch]' | sed "s|^|$TOP/|" |
+		env -C "$WORK" xargs -P "$JOBS" -n 10 "$SOURCE/scripts/checkpatch.pl" \
 		--strict --no-tree --quiet --terse --no-summary --show-types \
 		--ignore MACRO_ARG_REUSE,ENOSYS --file
 }

@@ -3,8 +3,8 @@
 #include <linux/bitmap.h>
 #include <linux/sched/signal.h>
 
+#include "decode/common/file.h"
 #include "filter.h"
-#include "types/file.h"
 
 #define MEMBER_COST	40
 

@@ -6,8 +6,8 @@
 #ifndef SB_FILTER_H
 #define SB_FILTER_H
 
+#include "base/list.h"
 #include "ids.h"
-#include "list.h"
 #include "mute.h"
 #include "syscalls/table.h"
 

@@ -5,9 +5,9 @@
  */
 #include <linux/sched/signal.h>
 
+#include "base/memory.h"
+#include "capture/remote.h"
 #include "ids.h"
-#include "memory.h"
-#include "types/remote.h"
 
 #define BITMAP_BYTES	BITS_TO_BYTES(PID_MAX_LIMIT)
 

@@ -5,7 +5,7 @@
 #include <linux/bitops.h>
 #include <linux/sched.h>
 
-#include "list.h"
+#include "base/list.h"
 
 struct sb_id {
 	struct pid *pid;

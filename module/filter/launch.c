@@ -2,8 +2,8 @@
 /* from_exec: lets a launcher start a command, and the trace begin with that command's execve(). */
 #include <linux/sched/signal.h>
 
+#include "base/memory.h"
 #include "filter.h"
-#include "memory.h"
 
 struct sb_launch {
 	struct pid *pid;

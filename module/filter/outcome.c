@@ -2,7 +2,7 @@
 /* Filters on how a call ended: errors and min_duration_us. */
 #include <linux/bitmap.h>
 
-#include "errors.h"
+#include "base/errors.h"
 #include "paths.h"
 
 /* Bit 0 of the rule stands for a call that did not fail. */

@@ -5,12 +5,12 @@
 #include <linux/percpu.h>
 #include <net/ipv6.h>
 
-#include "memory.h"
+#include "base/memory.h"
+#include "capture/path_text.h"
+#include "decode/common/file.h"
+#include "decode/common/path.h"
+#include "decode/common/socket_file.h"
 #include "paths.h"
-#include "types/file.h"
-#include "types/path.h"
-#include "types/path_text.h"
-#include "types/socket_file.h"
 
 #define IPV4_COST	300
 #define IPV6_COST	3000

@@ -2,9 +2,9 @@
 /* The syscalls parameter. */
 #include <linux/bitmap.h>
 
+#include "base/memory.h"
 #include "filter.h"
-#include "memory.h"
-#include "task.h"
+#include "threads/task.h"
 
 u8 sb_gate[SB_NR_IDS] __read_mostly;
 

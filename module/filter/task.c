@@ -2,7 +2,7 @@
 /* Filters on who makes a call: pids, follow, tids, comms, uids and cgroup. */
 #include <linux/cred.h>
 
-#include "compat.h"
+#include "base/compat.h"
 #include "filter.h"
 
 /* By name, since a unit that restarts gets a new cgroup. Version 2 has no rename. */

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Cycles of waiters and owners. A waiter has one owner, so each is passed once. */
+#include "base/memory.h"
+#include "capture/remote.h"
 #include "deadlock.h"
 #include "inspect.h"
-#include "memory.h"
-#include "types/remote.h"
 
 static const struct sb_owner *awaited_owner(const struct sb_record *record)
 {

@@ -4,7 +4,7 @@
 
 #include <linux/xarray.h>
 
-#include "record.h"
+#include "capture/record.h"
 
 /* A thread that waits, with no timeout, for a lock that another could unlock. */
 struct sb_waiter {

@@ -8,17 +8,17 @@
 #include <linux/sched/mm.h>
 #include <linux/sched/task_stack.h>
 
-#include "compat.h"
+#include "base/compat.h"
+#include "capture/remote.h"
 #include "filter/filter.h"
-#include "futexes.h"
-#include "gather.h"
+#include "filter/unseen.h"
 #include "inspect.h"
 #include "owner.h"
+#include "probe/wake.h"
 #include "symbols/place.h"
-#include "task.h"
-#include "types/remote.h"
-#include "unseen.h"
-#include "wake.h"
+#include "syscalls/futexes.h"
+#include "syscalls/gather.h"
+#include "threads/task.h"
 
 #define TRIES	3
 

@@ -2,7 +2,7 @@
 #ifndef SB_INSPECT_H
 #define SB_INSPECT_H
 
-#include "record.h"
+#include "capture/record.h"
 
 /* Records are of SB_READER_RECORD_MAX bytes, and may come out unfinished. */
 bool sb_inspect_sleeper(struct task_struct *task, struct sb_record *record,

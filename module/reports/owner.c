@@ -3,11 +3,11 @@
 #include <linux/pid_namespace.h>
 #include <linux/sched/signal.h>
 
-#include "compat.h"
-#include "futexes.h"
+#include "base/compat.h"
+#include "capture/remote.h"
+#include "decode/common/exited.h"
 #include "owner.h"
-#include "types/exited.h"
-#include "types/remote.h"
+#include "syscalls/futexes.h"
 
 /* glibc's pthread_mutex_t. 32-bit programs have @users and @kind the other way, and no more. */
 struct glibc_mutex {

@@ -2,8 +2,8 @@
 #ifndef SB_CACHE_H
 #define SB_CACHE_H
 
-#include "image.h"
 #include "mapping.h"
+#include "symbols/elf/image.h"
 
 struct sb_cached {
 	struct hlist_node node;

@@ -5,11 +5,11 @@
  */
 #include <linux/sched/signal.h>
 
-#include "arch.h"
-#include "compat.h"
-#include "futexes.h"
+#include "base/arch.h"
+#include "base/compat.h"
+#include "capture/path_text.h"
 #include "place.h"
-#include "types/path_text.h"
+#include "syscalls/futexes.h"
 
 #define STACK_SLICE_MAX		(24 * SZ_1K)
 #define ROOM_FOR_MAPPINGS	(6 * SZ_1K)

@@ -3,7 +3,7 @@
 #include <linux/fs.h>
 #include <linux/mm.h>
 
-#include "compat.h"
+#include "base/compat.h"
 #include "mapping.h"
 
 /* mprotect() and mlock() can split .bss. */

@@ -6,9 +6,9 @@
 #include <linux/sched/mm.h>
 #include <linux/sched/signal.h>
 
+#include "base/compat.h"
 #include "cache.h"
-#include "compat.h"
-#include "types/remote.h"
+#include "capture/remote.h"
 
 /* Opening the file would break a write lease, and send its holder SIGIO. */
 static bool is_leased(const struct inode *inode)

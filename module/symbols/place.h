@@ -2,9 +2,9 @@
 #ifndef SB_PLACE_H
 #define SB_PLACE_H
 
+#include "base/list.h"
 #include "cache.h"
-#include "list.h"
-#include "types/symbol.h"
+#include "decode/symbol.h"
 
 #define SB_STACK_MAX		32	/* frames that a line can show */
 #define SB_SEARCH_DEPTH		64	/* and that the symbols filter looks at */

@@ -6,11 +6,11 @@
 #include <linux/delay.h>
 #include <linux/sched/signal.h>
 
-#include "arch.h"
-#include "compat.h"
+#include "base/arch.h"
+#include "base/compat.h"
+#include "capture/remote.h"
 #include "filter/filter.h"
 #include "place.h"
-#include "types/remote.h"
 
 /* A microsecond counts for a thousand instructions, and the try for some more. */
 #define SPIN_COST	1300

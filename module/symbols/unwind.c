@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* One step from a frame to its caller's: by the file's rules, or by the frame pointer. */
-#include "arch.h"
+#include "base/arch.h"
 #include "place.h"
 
 /* A function with no frame that makes a system call is a stub of a few instructions. */

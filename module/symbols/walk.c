@@ -3,8 +3,8 @@
  * A call's places: its instruction pointer, its callers and its futexes. The
  * same walk serves a probe, over live memory, and a reader, over a record.
  */
-#include "futexes.h"
 #include "place.h"
+#include "syscalls/futexes.h"
 
 #define SYMBOL_NAME_MAX		512
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "decode/futex/futex.h"
+#include "decode/ioctl/command.h"
+#include "decode/scalar.h"
 #include "table.h"
-#include "types/futex.h"
-#include "types/ioctl.h"
-#include "types/scalar.h"
 
 #define SB_NUMBER(abi, nr, call) \
 	[(abi) * SB_IDS_PER_ABI + (nr)] = { .name = SB_TEXT(call) },

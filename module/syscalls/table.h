@@ -6,7 +6,7 @@
 #include <linux/nospec.h>
 #include <asm/unistd.h>
 
-#include "row.h"
+#include "decode/row.h"
 
 /* The last id of each ABI stands for all numbers that are out of range. */
 #define SB_OUT_OF_RANGE		NR_syscalls

@@ -50,7 +50,7 @@ FILENAME != ARGV[3] {
 }
 
 END {
-	print "#include \"types/ioctl_table.h\"\n"
+	print "#include \"decode/ioctl/table.h\"\n"
 	print "#define NR_LINKS " nr_links + 0 "\n"
 	print "static struct sb_ioctl commands[] __ro_after_init = {"
 	fflush()

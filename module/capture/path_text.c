@@ -1,0 +1,194 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A path as /proc shows it. d_path() would do, but its work has no bound: any user
+ * can stack 100,000 mounts. It also waits for renames, which on PREEMPT_RT is a sleep.
+ */
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
+#include <linux/dcache.h>
+#include <linux/namei.h>
+
+#include "base/budget.h"
+#include "base/compat.h"
+#include "path_text.h"
+
+#define FS_TRIES	100
+
+#define FS_TRY_COST	15
+#define TRY_COST	100
+#define MOUNT_COST	30
+#define NAME_COST	70
+#define D_PATH_COST	3000
+
+static bool knows_mounts __ro_after_init;
+
+/* The layout of a mount is private, so check it against the kernel's own way up from one. */
+void sb_path_text_init(void)
+{
+	struct path root, above;
+
+	get_fs_root(current->fs, &root);
+	above = root;
+	path_get(&above);
+	follow_up(&above);
+	knows_mounts = sb_mount_point(root.mnt).mnt == above.mnt &&
+		       (root.mnt == above.mnt || sb_mount_point(root.mnt).dentry == above.dentry);
+	path_put(&above);
+	path_put(&root);
+	if (!knows_mounts)
+		pr_warn("this kernel's mounts have an unknown layout, so %s\n",
+			SB_RT ? "files have no paths" : "the work for one path has no bound");
+}
+
+/*
+ * The root or the working directory, for use under RCU: dropping a reference can sleep.
+ * It never waits for a chdir(), since on PREEMPT_RT that may be one that we have preempted.
+ */
+bool sb_read_fs_path(struct fs_struct *fs, const struct path *member, struct path *copy, int *work)
+{
+	unsigned int seq, tries;
+
+	for (tries = 0; tries < FS_TRIES; tries++) {
+		seq = raw_seqcount_begin(sb_fs_seqcount(fs));
+		*copy = *member;
+		if (!read_seqcount_retry(sb_fs_seqcount(fs), seq))
+			return true;
+		*work += FS_TRY_COST;
+	}
+	return false;
+}
+
+static void restart(struct sb_path_text *to)
+{
+	to->text = (struct sb_text){ to->buffer + to->size };
+}
+
+static __always_inline bool prepend(struct sb_path_text *to, const void *bytes, size_t len)
+{
+	if (len > to->size - to->text.len)
+		return false;
+	to->text.len += len;
+	to->text.chars = memcpy(to->buffer + to->size - to->text.len, bytes, len);
+	return true;
+}
+
+#define prepend_literal(to, literal)	prepend(to, literal, sizeof(literal) - 1)
+
+static bool prepend_inode(struct sb_path_text *to, const struct inode *inode)
+{
+	char digits[SB_OUT_SLACK];
+	struct sb_out out = { digits, digits + sizeof(digits) };
+
+	sb_puts(&out, ":[");
+	sb_put_unsigned(&out, inode->i_ino);
+	sb_putc(&out, ']');
+	return prepend(to, digits, out.pos - digits);
+}
+
+static bool ask_kernel(const struct path *path, struct sb_path_text *to)
+{
+	const char *text;
+	size_t len;
+
+	if (!sb_afford(to->work, D_PATH_COST, to->mark))
+		return false;
+	text = d_path(path, to->buffer, to->size);
+	if (IS_ERR(text))
+		return false;
+	len = strlen(text);
+	to->is_deleted = (d_unlinked(path->dentry) || IS_ROOT(path->dentry)) &&
+			 len > strlen(SB_DELETED) &&
+			 !strcmp(text + len - strlen(SB_DELETED), SB_DELETED);
+	to->text = (struct sb_text){ text, len - (to->is_deleted ? strlen(SB_DELETED) : 0) };
+	return true;
+}
+
+/* A file in no directory. The common kinds are spelt here, at a tenth of the cost of a printf. */
+static bool name_pseudo_file(const struct path *path, struct sb_path_text *to)
+{
+	const struct dentry *dentry = path->dentry;
+
+	*to->work += 3 * NAME_COST;
+	switch (dentry->d_sb->s_magic) {
+	case PIPEFS_MAGIC:
+		return prepend_inode(to, d_inode(dentry)) && prepend_literal(to, "pipe");
+	case SOCKFS_MAGIC:
+		return prepend_inode(to, d_inode(dentry)) && prepend_literal(to, "socket");
+	case ANON_INODE_FS_MAGIC:
+		return prepend(to, dentry->d_name.name, dentry->d_name.len) &&
+		       prepend_literal(to, "anon_inode:");
+	case TMPFS_MAGIC:
+	case HUGETLBFS_MAGIC:
+	case NSFS_MAGIC:
+		return ask_kernel(path, to);
+	default:
+		/* It may take a spinlock. */
+		return (!SB_RT || preemptible()) && ask_kernel(path, to);
+	}
+}
+
+/* From @at up to @root, or to the top of its tree. -EAGAIN if something moved meanwhile. */
+static int climb(struct path at, const struct path *root, struct sb_path_text *to)
+{
+	unsigned int renames = raw_seqcount_begin(sb_rename_seqcount());
+
+	to->is_deleted = d_unlinked(at.dentry);
+	while (at.dentry != root->dentry || at.mnt != root->mnt) {
+		struct dentry *parent = READ_ONCE(at.dentry->d_parent);
+		const void *name = READ_ONCE(at.dentry->d_name.name);
+		u32 len = READ_ONCE(at.dentry->d_name.len);
+
+		if (at.dentry == at.mnt->mnt_root) {
+			struct path above = sb_mount_point(at.mnt);
+
+			if (above.mnt == at.mnt)
+				break;
+			if (!sb_afford(to->work, MOUNT_COST, to->mark))
+				return -E2BIG;
+			/* The lock on mounts is not exported, and a move changes both halves. */
+			if (above.dentry->d_sb != above.mnt->mnt_sb)
+				return -EAGAIN;
+			at = above;
+			continue;
+		}
+		/* Only now is @len known to be @name's. */
+		if (read_seqcount_retry(sb_rename_seqcount(), renames))
+			return -EAGAIN;
+		if (parent == at.dentry || !sb_afford(to->work, NAME_COST + len, to->mark) ||
+		    !prepend(to, name, len) || !prepend_literal(to, "/"))
+			return -E2BIG;
+		at.dentry = parent;
+	}
+	if (!to->text.len && !prepend_literal(to, "/"))
+		return -E2BIG;
+	return read_seqcount_retry(sb_rename_seqcount(), renames) ? -EAGAIN : 0;
+}
+
+/*
+ * As current sees it. Call under RCU, or with a reference. False if there is no
+ * room or no budget for it, or if no directory leads to it. It never sleeps.
+ */
+bool sb_path_text(const struct path *path, struct sb_path_text *to)
+{
+	const struct dentry *dentry = path->dentry;
+	int err = -EAGAIN;
+	struct path root;
+
+	restart(to);
+	to->is_deleted = false;
+	if (dentry->d_op && dentry->d_op->d_dname &&
+	    (!IS_ROOT(dentry) || dentry != path->mnt->mnt_root))
+		return name_pseudo_file(path, to);
+	if (unlikely(!knows_mounts))
+		return (!SB_RT || preemptible()) && ask_kernel(path, to);
+
+	rcu_read_lock();
+	if (sb_read_fs_path(current->fs, &current->fs->root, &root, to->work)) {
+		while (err == -EAGAIN && sb_afford(to->work, TRY_COST, to->mark)) {
+			restart(to);
+			err = climb(*path, &root, to);
+		}
+	}
+	rcu_read_unlock();
+	return !err;
+}

@@ -1,0 +1,198 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What the probes and the readers share. A record is a call's registers,
+ * followed by facts: copies of whatever could change before it is printed.
+ */
+#ifndef SB_RECORD_H
+#define SB_RECORD_H
+
+#include <linux/err.h>
+#include <linux/sched.h>
+#include <linux/sizes.h>
+#include <linux/types.h>
+
+#include "base/budget.h"
+
+#define SB_NR_ARGS		6
+
+/* A fact's slot says whose it is: argument 0 to 5, or one of these. */
+#define SB_RESULT		6
+#define SB_NOTES		7
+/* Joins the slot of a fact that describes output. */
+#define SB_OUTPUT		8
+
+#define SB_ENTRY_FACTS_MAX	SZ_16K
+#define SB_FACTS_MAX		SZ_32K
+#define SB_RECORD_MAX		(sizeof(struct sb_record) + SB_FACTS_MAX)
+/* A reader's copy has room for the facts that it adds. */
+#define SB_READER_FACTS_MAX	(SB_FACTS_MAX + SZ_64K)
+#define SB_READER_RECORD_MAX	(sizeof(struct sb_record) + SB_READER_FACTS_MAX)
+
+enum sb_state {
+	SB_RUNNING,
+	SB_DONE,
+	SB_NORETURN,
+};
+
+/* sb_call.flags */
+#define SB_CALL_UNSEEN		BIT(0)	/* @start is only when it was noticed */
+#define SB_CALL_NO_ARGS		BIT(1)	/* the registers were gone by then */
+#define SB_CALL_UNFINISHED	BIT(2)	/* a reader has facts to add */
+#define SB_CALL_UNDECIDED	BIT(3)	/* and the symbols filter to apply */
+#define SB_CALL_NO_LINE		BIT(4)	/* it is only for summary and locks */
+#define SB_CALL_SECCOMP		BIT(5)	/* likely refused by a filter */
+#define SB_CALL_FEW_FILES	BIT(6)	/* files and paths may lack their facts */
+#define SB_CALL_CUT		BIT(7)	/* more than the names of fds was left out */
+
+/* What holds up the thread of an SB_ID_PAUSED record: its args[0]. A stop's signal is args[1]. */
+enum sb_pause {
+	SB_PAUSE_STOPPED,
+	SB_PAUSE_TRACED,
+	SB_PAUSE_FROZEN,
+	SB_PAUSE_EXITING,
+	SB_PAUSE_FAULT,
+};
+
+struct sb_call {
+	u64 start;
+	u64 args[SB_NR_ARGS];
+	s64 ret;
+	char comm[TASK_COMM_LEN];
+	u32 pid;
+	u32 tid;
+	s32 nr;
+	u16 id;			/* index into sb_syscalls[] */
+	u8 state : 7;
+	u8 is_32bit : 1;
+	u8 flags;
+};
+
+struct sb_record {
+	u64 seq;		/* records stored on this CPU before it */
+	u64 dropped;		/* records dropped on this CPU before it */
+	u64 end;
+	u32 size;		/* with the facts */
+	u32 cpu;
+	struct sb_call call;
+	u8 facts[];
+};
+
+enum sb_fact_kind {
+	SB_FACT_MEMORY,		/* user memory, by address */
+	SB_FACT_STRING,		/* without its NUL, by address */
+	SB_FACT_NUMBER,		/* a u64, by a key of the type's choosing */
+	SB_FACT_FILE,		/* struct sb_file, by fd */
+	SB_FACT_NO_FILE,	/* the fd in the key was not open */
+	SB_FACT_BOUND,		/* struct sb_file: where a socket with a relative name is */
+	SB_FACT_SOCKADDR,	/* a socket address among the arguments */
+	SB_FACT_TASK,		/* struct sb_task_name, by pid */
+
+	/* The rest stand in SB_NOTES. */
+	SB_FACT_RESUMES,	/* the key is the resumed call's id */
+	SB_FACT_MISSED,		/* the key has the slots that a running call could not read */
+	SB_FACT_CWD,		/* struct sb_file; see sb_capture_path() for the key */
+	SB_FACT_PROGRAM,	/* struct sb_file */
+	SB_FACT_VERDICT,	/* struct sb_verdict: of paths, on the facts before a cut */
+	SB_FACT_UNSURE,		/* the call was kept since paths could not be applied */
+	SB_FACT_WAITED,		/* a u64: since when. The key is sb_run_of() the waiter */
+	SB_FACT_WAKER,		/* struct sb_thread; the key is when it woke the caller */
+	SB_FACT_TRACER,		/* struct sb_thread: the ptracer of a stopped thread */
+	SB_FACT_WOKEN,		/* an array of them; the key is how many there were */
+	SB_FACT_OWNER,		/* struct sb_owner */
+	SB_FACT_FRAME,		/* struct sb_named_place, by depth */
+	SB_FACT_SYMBOL,		/* the same, by a futex's address */
+	SB_FACT_REQUEST,	/* struct sb_request: the places that a reader is to name */
+	SB_FACT_STACK,		/* a slice of it, by address */
+	SB_FACT_MAPPING,	/* struct sb_mapping, by its start */
+};
+
+struct sb_thread {
+	char comm[TASK_COMM_LEN];
+	u32 tid;
+};
+
+struct sb_owner {
+	struct sb_thread thread;	/* with no name if it exited unseen */
+	bool is_guess;
+	bool has_exited;
+	bool is_inherited;		/* it held the lock when the waiter's process forked */
+	bool can_unlock;		/* it is alive, and shares the lock's memory */
+	bool is_for_ever;		/* the wait has no timeout */
+};
+
+struct sb_fact {
+	u64 key;
+	u32 len;
+	u8 kind;
+	u8 slot;
+	u16 cut;		/* there was more than @len bytes */
+	u8 data[];
+};
+
+/* A call and its facts, as both halves of a type see them. */
+struct sb_view {
+	const struct sb_call *call;
+	const void *facts;
+	u32 size;
+	u32 next;		/* where the next search begins */
+	int work;		/* spent on the call so far; see budget.h */
+	u8 slot;		/* the one being captured or printed */
+	bool is_32bit;
+};
+
+static inline size_t sb_fact_size(size_t len)
+{
+	return sizeof(struct sb_fact) + ALIGN(len, sizeof(u64));
+}
+
+#define sb_for_each_fact(fact, view)					\
+	for ((fact) = (view)->facts;					\
+	     (const void *)(fact) < (view)->facts + (view)->size;	\
+	     (fact) = (const void *)(fact) + sb_fact_size((fact)->len))
+
+static inline bool sb_failed(const struct sb_call *call)
+{
+	return call->state == SB_DONE && IS_ERR_VALUE(call->ret);
+}
+
+static inline bool sb_succeeded(const struct sb_call *call)
+{
+	return call->state == SB_DONE && !IS_ERR_VALUE(call->ret);
+}
+
+#define SB_VIEW(of, bytes, len) \
+	{ .call = (of), .facts = (bytes), .size = (len), .is_32bit = (of)->is_32bit }
+
+static inline struct sb_view sb_view_of_record(const struct sb_record *record)
+{
+	struct sb_view view = SB_VIEW(&record->call, record->facts, record->size - sizeof(*record));
+
+	view.work = -SB_READER_WORK;
+	return view;
+}
+
+static inline void sb_name_thread(struct sb_thread *thread, const struct task_struct *task)
+{
+	/* A rename may tear it, as in /proc; a lock here would be shared. */
+	data_race(memcpy(thread->comm, task->comm, TASK_COMM_LEN));
+	thread->tid = task->pid;
+}
+
+/* Tells this run of a program from others that had its pid. */
+static inline u64 sb_run_of(const struct task_struct *task)
+{
+	return task->group_leader->start_time + task->self_exec_id;
+}
+
+/* What a search costs for each fact that it passes. */
+#define SB_FACT_STEP_COST	18
+
+const struct sb_fact *sb_first_fact(struct sb_view *view, enum sb_fact_kind kind);
+const struct sb_fact *sb_fact_in(struct sb_view *view, u8 slot, enum sb_fact_kind kind, u64 key);
+
+static inline const struct sb_fact *sb_fact(struct sb_view *view, enum sb_fact_kind kind, u64 key)
+{
+	return sb_fact_in(view, view->slot, kind, key);
+}
+
+#endif

@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/delay.h>
+#include <linux/highmem.h>
+
+#include "base/compat.h"
+#include "remote.h"
+
+#define LOCK_TRIES	3
+
+/* As sb_find_task(), with a reference. */
+struct task_struct *sb_get_task(pid_t tid)
+{
+	struct task_struct *task;
+
+	rcu_read_lock();
+	task = get_pid_task(find_pid_ns(tid, &init_pid_ns), PIDTYPE_PID);
+	rcu_read_unlock();
+	return task;
+}
+
+/* The mmap lock for reading. A hung process may hold it for ever, so we do not queue. */
+bool sb_remote_lock(struct mm_struct *mm)
+{
+	int tries;
+
+	for (tries = 1; !mmap_read_trylock(mm); tries++) {
+		if (tries == LOCK_TRIES)
+			return false;
+		usleep_range(50, 100);
+	}
+	return true;
+}
+
+/* Is @address in memory that a fork leaves shared? @otherwise if that cannot be told. */
+bool sb_remote_is_shared(struct mm_struct *mm, u64 address, bool otherwise)
+{
+	const struct vm_area_struct *vma;
+	bool is_shared;
+
+	if (!sb_remote_lock(mm))
+		return otherwise;
+	vma = vma_lookup(mm, sb_untagged_remote(mm, address));
+	is_shared = vma ? vma->vm_flags & VM_MAYSHARE : otherwise;
+	mmap_read_unlock(mm);
+	return is_shared;
+}
+
+/* Returns how many bytes it could read. */
+size_t sb_remote_read(struct mm_struct *mm, void *to, u64 address, size_t len)
+{
+	size_t done = 0;
+
+	if (!sb_remote_lock(mm))
+		return 0;
+	address = sb_untagged_remote(mm, address);
+	while (done < len) {
+		size_t offset = offset_in_page(address + done);
+		size_t part = min_t(size_t, len - done, PAGE_SIZE - offset);
+		struct page *page;
+
+		if (!sb_get_present_page(mm, address + done, &page))
+			break;
+		memcpy_from_page(to + done, page, offset, part);
+		put_page(page);
+		done += part;
+	}
+	mmap_read_unlock(mm);
+	return done;
+}

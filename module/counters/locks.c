@@ -1,0 +1,261 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Waits by futex. Only a wait that slept comes here, and beside that a shared lock is cheap. */
+#include <linux/hash.h>
+#include <linux/pid_namespace.h>
+#include <linux/sched/signal.h>
+
+#include "base/memory.h"
+#include "locks.h"
+#include "symbols/place.h"
+#include "syscalls/futexes.h"
+
+#define NR_WAYS			16
+#define WAYS_PER_PROCESS	12
+#define NR_SETS			(SB_NR_LOCKS / NR_WAYS)
+
+#define WAIT_COST		1200
+#define EVICTION_COST		3000
+
+struct set {
+	raw_spinlock_t lock;	/* never taken in an interrupt */
+	unsigned int count;
+	struct sb_lock locks[NR_WAYS];
+};
+
+struct sb_lock_table {
+	atomic64_t unlisted;
+	atomic64_t unseen;
+	struct set sets[NR_SETS];
+};
+
+static struct sb_lock_table *live;
+
+static struct sb_lock_table *create(void)
+{
+	struct sb_lock_table *table = sb_alloc(sizeof(*table));
+	unsigned int i;
+
+	for (i = 0; table && i < NR_SETS; i++)
+		raw_spin_lock_init(&table->sets[i].lock);
+	return table;
+}
+
+int sb_locks_init(void)
+{
+	live = create();
+	return live ? 0 : -ENOMEM;
+}
+
+void sb_locks_exit(void)
+{
+	sb_free(live);
+}
+
+void sb_locks_clear(void)
+{
+	struct set *set;
+
+	for (set = live->sets; set < live->sets + NR_SETS; set++) {
+		raw_spin_lock(&set->lock);
+		set->count = 0;
+		raw_spin_unlock(&set->lock);
+	}
+	atomic64_set(&live->unlisted, 0);
+	atomic64_set(&live->unseen, 0);
+}
+
+u64 sb_locks_unlisted(void)
+{
+	return atomic64_read(&live->unlisted);
+}
+
+static struct sb_lock *find(struct set *set, u32 pid, u64 run, u64 address)
+{
+	struct sb_lock *lock;
+
+	for (lock = set->locks; lock < set->locks + set->count; lock++)
+		if (lock->address == address && lock->pid == pid && lock->run == run)
+			return lock;
+	return NULL;
+}
+
+static bool has_ended(const struct sb_lock *lock)
+{
+	const struct task_struct *task;
+	bool ended;
+
+	rcu_read_lock();
+	task = pid_task(find_pid_ns(lock->pid, &init_pid_ns), PIDTYPE_TGID);
+	ended = !task || sb_run_of(task) != lock->run;
+	rcu_read_unlock();
+	return ended;
+}
+
+/* Only a row that can never grow again is given up, so that none starts over. */
+static struct sb_lock *make_room(struct sb_lock_table *table, struct set *set, u32 pid, u64 run)
+{
+	struct sb_lock *lock, *least = NULL;
+	unsigned int own = 0;
+
+	for (lock = set->locks; lock < set->locks + set->count; lock++)
+		own += lock->pid == pid && lock->run == run;
+	if (own >= WAYS_PER_PROCESS)
+		return NULL;
+	if (set->count < NR_WAYS)
+		return &set->locks[set->count++];
+	for (lock = set->locks; lock < set->locks + NR_WAYS; lock++)
+		if ((!least || lock->total < least->total) && has_ended(lock))
+			least = lock;
+	if (least)
+		atomic64_add(least->waits, &table->unlisted);
+	return least;
+}
+
+static void count_wait(struct sb_lock *lock, struct sb_view *view, u64 since, u64 end)
+{
+	const struct sb_fact *waker = sb_first_fact(view, SB_FACT_WAKER);
+
+	lock->waits++;
+	lock->timeouts += view->call->state == SB_DONE && view->call->ret == -ETIMEDOUT;
+	lock->total += end - since;
+	lock->max = max(lock->max, end - since);
+	sb_blame_wait(&lock->blame, since, waker ? waker->key : end,
+		      waker ? (const struct sb_thread *)waker->data : NULL);
+}
+
+/* The reader names the lock later, from where it lay. */
+static void locate(struct sb_lock *lock, struct sb_view *view)
+{
+	const struct sb_fact *request = sb_first_fact(view, SB_FACT_REQUEST);
+	struct sb_mapping *kept = (struct sb_mapping *)lock->mapping;
+	const struct sb_mapping *found;
+
+	lock->located = request && !((const struct sb_request *)request->data)->incomplete;
+	found = sb_recorded_mapping(view, untagged_addr(lock->address), false);
+	if (found) {
+		lock->located = true;
+		*kept = *found;
+		if (strscpy(kept->path, found->path, SB_LOCK_PATH_MAX) < 0)
+			kept->path[0] = '\0';
+	}
+}
+
+static struct set *set_of(struct sb_lock_table *table, u32 pid, u64 address)
+{
+	return &table->sets[hash_64(address + ((u64)pid << 40), ilog2(NR_SETS))];
+}
+
+/* Returns whether the lock's row has yet to learn where it lies. */
+static bool count_futex(struct sb_lock_table *table, struct sb_view *view,
+			const struct sb_fact *waited, u64 address, u64 end)
+{
+	u32 pid = view->call->pid;
+	struct set *set = set_of(table, pid, address);
+	struct sb_lock *lock;
+	bool is_lost;
+
+	raw_spin_lock(&set->lock);
+	lock = find(set, pid, waited->key, address);
+	if (!lock) {
+		view->work += set->count == NR_WAYS ? EVICTION_COST : 0;
+		lock = make_room(table, set, pid, waited->key);
+		if (lock)
+			*lock = (struct sb_lock){
+				.address = address, .run = waited->key, .pid = pid,
+			};
+	}
+	if (lock)
+		count_wait(lock, view, *(const u64 *)waited->data, end);
+	else
+		atomic64_inc(&table->unlisted);
+	is_lost = lock && !lock->located;
+	raw_spin_unlock(&set->lock);
+	return is_lost;
+}
+
+static void locate_futex(struct sb_lock_table *table, struct sb_view *view, u64 run, u64 address)
+{
+	struct set *set = set_of(table, view->call->pid, address);
+	struct sb_lock *lock;
+
+	raw_spin_lock(&set->lock);
+	lock = find(set, view->call->pid, run, address);
+	if (lock && !lock->located)
+		locate(lock, view);
+	raw_spin_unlock(&set->lock);
+}
+
+void sb_locks_count_in(struct sb_lock_table *table, struct sb_capture *cap, u64 end)
+{
+	const struct sb_fact *waited = sb_first_fact(&cap->view, SB_FACT_WAITED);
+	const struct sb_call *call = cap->view.call;
+	unsigned int first = 0, last = 0, i;
+	struct sb_view *view = &cap->view;
+	bool any_lost = false;
+	u64 address;
+
+	if (!waited)
+		return;
+	if (call->flags & SB_CALL_UNSEEN)
+		atomic64_inc(&table->unseen);
+	/* futex_waitv() tells which futex woke it. If none did, it has waited on all. */
+	if (sb_syscalls[call->id].flags & SB_WAITS) {
+		first = sb_succeeded(call) ? call->ret : 0;
+		last = sb_succeeded(call) ? first : sb_futex_count(view) - 1;
+	}
+	for (i = first; i <= last && sb_futex_address_at(view, i, &address); i++) {
+		if (i > first && !sb_afford(&view->work, WAIT_COST, SB_UNTIL_LOCKS)) {
+			atomic64_add(last - i + 1, &table->unlisted);
+			break;
+		}
+		any_lost |= count_futex(table, view, waited, address, end);
+	}
+	if (!any_lost)
+		return;
+
+	/* A probe that named the places itself has kept no mappings. Only the waiter can. */
+	if (call->tid == current->pid && !sb_first_fact(view, SB_FACT_REQUEST))
+		sb_capture_futex_mappings(cap);
+	for (i = first; i <= last && sb_futex_address_at(view, i, &address) &&
+	     sb_afford(&view->work, WAIT_COST, SB_UNTIL_LOCKS); i++)
+		locate_futex(table, view, waited->key, address);
+}
+
+void sb_locks_count(struct sb_capture *cap, u64 end)
+{
+	sb_locks_count_in(live, cap, end);
+}
+
+struct sb_lock_table *sb_locks_copy(void)
+{
+	struct sb_lock_table *copy = create();
+	unsigned int i;
+
+	if (!copy)
+		return NULL;
+	for (i = 0; i < NR_SETS; i++) {
+		struct set *set = &live->sets[i];
+
+		raw_spin_lock(&set->lock);
+		copy->sets[i].count = set->count;
+		memcpy(copy->sets[i].locks, set->locks, set->count * sizeof(*set->locks));
+		raw_spin_unlock(&set->lock);
+	}
+	atomic64_set(&copy->unlisted, atomic64_read(&live->unlisted));
+	atomic64_set(&copy->unseen, atomic64_read(&live->unseen));
+	return copy;
+}
+
+unsigned int sb_locks_list(const struct sb_lock_table *table, const struct sb_lock **locks,
+			   struct sb_lock_gaps *gaps)
+{
+	unsigned int count = 0, i;
+	const struct set *set;
+
+	for (set = table->sets; set < table->sets + NR_SETS; set++)
+		for (i = 0; i < set->count; i++)
+			locks[count++] = &set->locks[i];
+	gaps->unlisted = atomic64_read(&table->unlisted);
+	gaps->unseen = atomic64_read(&table->unseen);
+	return count;
+}

@@ -1,0 +1,246 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Counts and durations by call. Each CPU keeps its own, and a reader adds them up. */
+#include <linux/hash.h>
+#include <linux/xarray.h>
+
+#include "base/memory.h"
+#include "decode/futex/futex.h"
+#include "summary.h"
+#include "syscalls/table.h"
+
+#define OP_BITS		8
+#define OP_PROBES	16
+#define NR_BLOCKS	2048
+
+#define KEY(id, op)	((u32)(op) << 16 | (id))
+
+struct tally {
+	struct sb_totals totals;
+	u16 blocks[SB_NR_OCTAVES];	/* few octaves occur, so each gets its steps on first use */
+	u32 key;			/* of an operation's tally, plus one */
+};
+
+struct tallies {
+	struct tally calls[SB_NR_IDS];	/* without what @ops has */
+	struct tally ops[(1 << OP_BITS) + OP_PROBES];
+	u64 blocks[NR_BLOCKS][SB_NR_STEPS];	/* 0 is never given out */
+	unsigned int nr_blocks;
+	u64 unlisted;
+};
+
+static DEFINE_PER_CPU(struct tallies *, cpu_tallies);
+static bool paused __read_mostly;
+static DEFINE_MUTEX(clear_lock);	/* keeps readers from a half cleared table */
+
+int sb_summary_init(void)
+{
+	int cpu;
+
+	for_each_possible_cpu(cpu) {
+		per_cpu(cpu_tallies, cpu) = sb_alloc(sizeof(struct tallies));
+		if (!per_cpu(cpu_tallies, cpu))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+void sb_summary_exit(void)
+{
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+		sb_free(per_cpu(cpu_tallies, cpu));
+}
+
+void sb_summary_clear(void)
+{
+	int cpu;
+
+	mutex_lock(&clear_lock);
+	WRITE_ONCE(paused, true);
+	synchronize_rcu_expedited();
+	for_each_possible_cpu(cpu) {
+		memset(per_cpu(cpu_tallies, cpu), 0, sizeof(struct tallies));
+		cond_resched();
+	}
+	/* Pairs with sb_summary_count(). */
+	smp_store_release(&paused, false);
+	mutex_unlock(&clear_lock);
+}
+
+static __always_inline struct tally *op_tally(struct tallies *all, unsigned int id, unsigned int op)
+{
+	u32 key = KEY(id, op) + 1;
+	struct tally *tally = &all->ops[hash_32(key, OP_BITS)];
+	const struct tally *last = tally + OP_PROBES - 1;
+
+	for (; unlikely(tally->key != key); tally++) {
+		if (!tally->key) {
+			WRITE_ONCE(tally->key, key);
+			break;
+		}
+		if (tally == last) {
+			all->unlisted++;
+			return &all->calls[id];
+		}
+	}
+	return tally;
+}
+
+static __always_inline void count_in(struct tallies *all, struct tally *tally,
+				     const struct sb_call *call, u64 ns)
+{
+	unsigned int bit, octave;
+
+	tally->totals.calls++;
+	if (sb_failed(call))
+		tally->totals.errors++;
+	if (unlikely(call->flags & SB_CALL_UNSEEN || call->state != SB_DONE)) {
+		tally->totals.untimed++;
+		return;
+	}
+	tally->totals.total += ns;
+	if (unlikely(ns > tally->totals.max))
+		tally->totals.max = ns;
+
+	bit = __fls(ns | BIT(SB_FIRST_OCTAVE));
+	octave = min(bit - SB_FIRST_OCTAVE, SB_NR_OCTAVES - 1U);
+	if (unlikely(!tally->blocks[octave])) {
+		if (all->nr_blocks == NR_BLOCKS - 1) {
+			all->unlisted++;
+			return;
+		}
+		WRITE_ONCE(tally->blocks[octave], ++all->nr_blocks);
+	}
+	all->blocks[tally->blocks[octave]][(ns >> (bit - SB_STEP_BITS)) % SB_NR_STEPS]++;
+}
+
+static noinline unsigned int ioctl_op(const struct sb_call *call, const void *facts, u32 size)
+{
+	struct sb_view view = SB_VIEW(call, facts, size);
+	unsigned int op = sb_op_of(&view);
+
+	return op < sb_nr_ops() ? op : SB_NO_OP;
+}
+
+void sb_summary_count(const struct sb_call *call, const void *facts, u32 size, u64 end)
+{
+	struct tallies *all = __this_cpu_read(cpu_tallies);
+	u32 flags = sb_syscalls[call->id].flags;
+	unsigned int op = SB_NO_OP;
+
+	/* The zeros of a clear are in place before we add to them. */
+	if (unlikely(smp_load_acquire(&paused)))
+		return;
+	if (flags & SB_FUTEX_OPS)
+		op = sb_futex_op_number(call, SB_NO_OP);
+	else if (flags & SB_IOCTL_OPS)
+		op = ioctl_op(call, facts, size);
+	count_in(all, op == SB_NO_OP ? &all->calls[call->id] : op_tally(all, call->id, op), call,
+		 end - call->start);
+}
+
+u64 sb_summary_unlisted(void)
+{
+	u64 unlisted = 0;
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+		unlisted += READ_ONCE(per_cpu(cpu_tallies, cpu)->unlisted);
+	return unlisted;
+}
+
+/* A 32-bit call shares the row of the 64-bit call of its name. */
+static unsigned int row_id(unsigned int id)
+{
+	unsigned int native;
+
+	if (id < SB_IDS_PER_ABI || !sb_syscalls[id].name.len)
+		return id;
+	native = sb_syscall_named(sb_syscalls[id].name.chars, false);
+	return native == SB_OUT_OF_RANGE ? id : native;
+}
+
+static int add_to_row(struct xarray *rows, unsigned int id, unsigned int op,
+		      const struct tallies *all, const struct tally *tally)
+{
+	struct sb_summary_row *row = xa_load(rows, KEY(id, op));
+	unsigned int octave, step;
+
+	if (!row) {
+		row = sb_alloc(sizeof(*row));
+		if (!row || xa_insert(rows, KEY(id, op), row, GFP_KERNEL)) {
+			sb_free(row);
+			return -ENOMEM;
+		}
+		row->id = id;
+		row->op = op;
+	}
+	row->totals.calls += tally->totals.calls;
+	row->totals.errors += tally->totals.errors;
+	row->totals.untimed += tally->totals.untimed;
+	row->totals.total += tally->totals.total;
+	row->totals.max = max(row->totals.max, tally->totals.max);
+	for (octave = 0; octave < SB_NR_OCTAVES; octave++)
+		for (step = 0; step < SB_NR_STEPS && tally->blocks[octave]; step++)
+			row->steps[octave][step] +=
+				READ_ONCE(all->blocks[tally->blocks[octave]][step]);
+	return 0;
+}
+
+static int collect_cpu(struct xarray *rows, const struct tallies *all)
+{
+	unsigned int i, id;
+	struct tally tally;
+	int err = 0;
+
+	for (i = 0; i < ARRAY_SIZE(all->calls) && !err; i++) {
+		/* Its CPU counts on, which can put a column one call ahead of another. */
+		tally = data_race(all->calls[i]);
+		if (tally.totals.calls)
+			err = add_to_row(rows, row_id(i), SB_NO_OP, all, &tally);
+	}
+	for (i = 0; i < ARRAY_SIZE(all->ops) && !err; i++) {
+		/* Likewise. */
+		tally = data_race(all->ops[i]);
+		if (!tally.key || !tally.totals.calls)
+			continue;
+		id = row_id((u16)(tally.key - 1));
+		err = add_to_row(rows, id, (tally.key - 1) >> 16, all, &tally) ?:
+		      add_to_row(rows, id, SB_NO_OP, all, &tally);
+	}
+	return err;
+}
+
+int sb_summary_collect(struct xarray *rows)
+{
+	int cpu, err = 0;
+
+	mutex_lock(&clear_lock);
+	for_each_possible_cpu(cpu) {
+		err = err ?: collect_cpu(rows, per_cpu(cpu_tallies, cpu));
+		cond_resched();
+	}
+	mutex_unlock(&clear_lock);
+	return err;
+}
+
+/* The middle of the step that holds it, which is within 7%. False if it is not known. */
+bool sb_summary_percentile(const struct sb_summary_row *row, unsigned int percent, u64 *ns)
+{
+	u64 timed = row->totals.calls - row->totals.untimed, seen = 0;
+	u64 rank = DIV_ROUND_UP(timed * percent, 100);
+	unsigned int octave, step;
+
+	*ns = row->totals.max;
+	for (octave = 0; octave < SB_NR_OCTAVES; octave++) {
+		for (step = 0; step < SB_NR_STEPS; step++) {
+			u64 width = BIT_ULL(SB_FIRST_OCTAVE + octave - SB_STEP_BITS);
+
+			seen += row->steps[octave][step];
+			if (seen >= rank && rank < timed)
+				*ns = min(*ns, (SB_NR_STEPS + step) * width + width / 2);
+		}
+	}
+	return timed && (seen >= timed || percent == 100 || !sb_summary_unlisted());
+}

@@ -1,0 +1,270 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * blocked: every thread that is asleep or stopped, then the deadlocks among them. Programs
+ * choose how long that is, so it is made a piece at a time: a line, or a link of a cycle.
+ */
+#include <linux/module.h>
+#include <linux/sched/signal.h>
+
+#include "base/memory.h"
+#include "capture/remote.h"
+#include "decode/symbol.h"
+#include "files.h"
+#include "filter/filter.h"
+#include "probe/hooks.h"
+#include "reports/deadlock.h"
+#include "reports/finish.h"
+#include "reports/inspect.h"
+
+struct survey {
+	struct sb_reader reader;	/* its text is the piece at @index */
+	struct sb_record *record;
+	loff_t index;			/* the first piece is empty */
+	bool at_end;
+
+	struct xarray threads;		/* the start times of those still to see, by tid */
+	struct xarray waiters;
+	unsigned long searched;		/* for cycles, up to this tid */
+	const struct sb_waiter *first;	/* of the cycle being printed */
+	const struct sb_waiter *link;	/* the next in it */
+};
+
+/* Tells a thread from a later one with its tid. */
+static void *birth_of(const struct task_struct *task)
+{
+	return xa_mk_value(task->start_time & LONG_MAX);
+}
+
+/* Under the parameter lock, since catching up empties the filters for a moment. */
+static int list_threads(struct survey *survey)
+{
+	struct task_struct *task;
+	int tid = 0, err = 0;
+
+	kernel_param_lock(THIS_MODULE);
+	sb_hooks_catch_up();
+	while (!err && (task = sb_next_traced_thread(&tid))) {
+		err = xa_err(xa_store(&survey->threads, tid, birth_of(task),
+				      GFP_KERNEL | __GFP_NOWARN));
+		put_task_struct(task);
+	}
+	kernel_param_unlock(THIS_MODULE);
+	return err;
+}
+
+/* Call after printing the record. Its lock's name is written behind the line, and taken back. */
+static int note_waiter(struct survey *survey, unsigned long switches)
+{
+	struct sb_printer *p = &survey->reader.printer;
+	u64 address = survey->record->call.args[0];
+	const struct sb_fact *place = sb_fact_in(&p->view, SB_NOTES, SB_FACT_SYMBOL, address);
+	char *name = p->out.pos, *end;
+
+	p->out.end = survey->reader.text + survey->reader.capacity;
+	if (place)
+		sb_put_place(&p->out, place);
+	else
+		sb_put_hex(&p->out, address);
+	end = p->out.pos;
+	p->out.pos = name;
+	return sb_waiters_add(&survey->waiters, survey->record, switches, name, end - name);
+}
+
+/* Prints nothing for a thread that is not held up. */
+static int print_thread(struct survey *survey, pid_t tid, const void *birth)
+{
+	struct task_struct *task = sb_get_task(tid);
+	struct sb_printer *p = &survey->reader.printer;
+	unsigned long switches;
+	bool asleep;
+	int err;
+
+	if (!task)
+		return 0;
+	asleep = birth_of(task) == birth && sb_inspect_sleeper(task, survey->record, &switches);
+	put_task_struct(task);
+	if (!asleep)
+		return 0;
+	err = sb_finish(survey->record);
+	if (err < 0)
+		return err;
+	p->out.end = p->out.pos + SB_LINE_MAX;
+	sb_print_record(p, survey->record);
+	return note_waiter(survey, switches);
+}
+
+static void print_link(struct sb_printer *p, const struct sb_waiter *waiter)
+{
+	struct sb_out opened;
+
+	if (!p->options.json) {
+		sb_put_thread(&p->out, waiter->thread.comm, waiter->thread.tid);
+		sb_printf(&p->out, " -> %s -> ", waiter->lock);
+		return;
+	}
+	sb_printf(&p->out, "{\"pid\":%u,\"tid\":%u,\"comm\":", waiter->pid, waiter->thread.tid);
+	opened = sb_open_json_string(&p->out);
+	sb_put_comm(&p->out, waiter->thread.comm);
+	sb_close_json_string(&p->out, opened);
+	sb_puts(&p->out, ",\"lock\":");
+	opened = sb_open_json_string(&p->out);
+	sb_puts(&p->out, waiter->lock);
+	sb_close_json_string(&p->out, opened);
+	sb_putc(&p->out, '}');
+}
+
+static void open_cycle(struct survey *survey)
+{
+	struct sb_printer *p = &survey->reader.printer;
+	const struct sb_waiter *waiter = survey->first;
+	bool is_guess = false;
+
+	do {
+		is_guess |= waiter->is_guess;
+		waiter = xa_load(&survey->waiters, waiter->owner);
+	} while (waiter != survey->first);
+
+	if (p->options.json)
+		sb_printf(&p->out, "{\"type\":\"deadlock\",\"likely\":%s,\"cycle\":[",
+			  is_guess ? "true" : "false");
+	else
+		sb_puts(&p->out, is_guess ? "DEADLOCK (likely): " : "DEADLOCK: ");
+	survey->link = survey->first;
+}
+
+static void go_round_cycle(struct survey *survey)
+{
+	struct sb_printer *p = &survey->reader.printer;
+
+	if (p->options.json && survey->link != survey->first)
+		sb_putc(&p->out, ',');
+	print_link(p, survey->link);
+	survey->link = xa_load(&survey->waiters, survey->link->owner);
+	if (survey->link != survey->first)
+		return;
+	if (p->options.json)
+		sb_puts(&p->out, "]}");
+	else
+		sb_put_thread(&p->out, survey->first->thread.comm, survey->first->thread.tid);
+	sb_putc(&p->out, '\n');
+	survey->link = NULL;
+}
+
+/* After an error, the same piece is tried again. */
+static int make_piece(struct survey *survey)
+{
+	unsigned long tid = 0;
+	const void *birth = xa_find(&survey->threads, &tid, ULONG_MAX, XA_PRESENT);
+	int err = 0;
+
+	sb_reader_restart(&survey->reader);
+	if (birth) {
+		err = print_thread(survey, tid, birth);
+		if (!err)
+			xa_erase(&survey->threads, tid);
+	} else if (survey->link) {
+		go_round_cycle(survey);
+	} else {
+		survey->first = sb_next_deadlock(&survey->waiters, &survey->searched,
+						 survey->record);
+		survey->at_end = !survey->first;
+		if (survey->first)
+			open_cycle(survey);
+	}
+	return err;
+}
+
+static void forget(struct survey *survey)
+{
+	xa_destroy(&survey->threads);
+	sb_free_all(&survey->waiters);
+	survey->index = 0;
+	survey->searched = 0;
+	survey->link = NULL;
+	survey->at_end = false;
+}
+
+static void *blocked_start(struct seq_file *m, loff_t *pos)
+{
+	struct survey *survey = m->private;
+	int err = 0;
+
+	if (!*pos || *pos < survey->index) {
+		forget(survey);
+		sb_reader_restart(&survey->reader);
+		err = list_threads(survey);
+	}
+	while (!err && survey->index < *pos && !survey->at_end) {
+		err = fatal_signal_pending(current) ? -EINTR : make_piece(survey);
+		survey->index += !err;
+		cond_resched();
+	}
+	if (err)
+		return ERR_PTR(err);
+	return survey->at_end ? NULL : survey;
+}
+
+static void *blocked_next(struct seq_file *m, void *v, loff_t *pos)
+{
+	++*pos;
+	return blocked_start(m, pos);
+}
+
+static void blocked_stop(struct seq_file *m, void *v)
+{
+}
+
+static int blocked_show(struct seq_file *m, void *v)
+{
+	const struct survey *survey = v;
+
+	seq_write(m, survey->reader.text, sb_reader_len(&survey->reader));
+	return 0;
+}
+
+static const struct seq_operations blocked_ops = {
+	.start = blocked_start,
+	.next = blocked_next,
+	.stop = blocked_stop,
+	.show = blocked_show,
+};
+
+static int blocked_release(struct inode *inode, struct file *file)
+{
+	struct survey *survey = ((struct seq_file *)file->private_data)->private;
+
+	forget(survey);
+	sb_free(survey->record);
+	sb_reader_close(&survey->reader);
+	return seq_release_private(inode, file);
+}
+
+static int blocked_open(struct inode *inode, struct file *file)
+{
+	struct survey *survey;
+	int err;
+
+	if (file->f_mode & FMODE_WRITE)
+		return -EACCES;
+	survey = __seq_open_private(file, &blocked_ops, sizeof(*survey));
+	if (!survey)
+		return -ENOMEM;
+	xa_init(&survey->threads);
+	xa_init(&survey->waiters);
+	survey->record = sb_alloc(SB_READER_RECORD_MAX);
+	/* With room for a lock's name behind the longest line. */
+	err = sb_reader_open(&survey->reader, SB_LINE_MAX + SZ_4K, false);
+	if (!err && !survey->record)
+		err = -ENOMEM;
+	if (err)
+		blocked_release(inode, file);
+	return err;
+}
+
+const struct file_operations sb_blocked_fops = {
+	.owner = THIS_MODULE,
+	.open = blocked_open,
+	.read = seq_read,
+	.llseek = seq_lseek,
+	.release = blocked_release,
+};

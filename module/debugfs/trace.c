@@ -1,0 +1,281 @@
+// SPDX-License-Identifier: GPL-2.0
+/* trace: a header, the rings as of the open, then the calls that were still running. */
+#include <linux/module.h>
+#include <linux/seq_file.h>
+#include <linux/ktime.h>
+#include <linux/xarray.h>
+
+#include "base/memory.h"
+#include "capture/remote.h"
+#include "counters/losses.h"
+#include "files.h"
+#include "filter/filter.h"
+#include "reports/finish.h"
+#include "reports/inspect.h"
+#include "ring/buffer.h"
+#include "settings/param.h"
+#include "threads/task.h"
+
+struct trace {
+	struct sb_reader reader;
+	struct sb_ring *snapshot;
+	struct sb_merge *merge;
+	struct sb_counts counts;
+	struct xarray running;	/* records, by tid */
+	char *header;
+
+	loff_t index;		/* of @item; the header is 0 */
+	struct sb_item item;
+	unsigned long next_tid;
+	bool rings_done;
+	bool finished;		/* seq_file may show an item twice */
+	struct sb_record *inspected;	/* room to add to a running call */
+};
+
+/* A call from under earlier filters still gets its line when it ends, but is not listed. */
+static bool passes_now(const struct sb_record *record)
+{
+	struct sb_view view = sb_view_of_record(record);
+	const struct sb_call *call = &record->call;
+	struct task_struct *task;
+	bool passes;
+
+	/* Preemption is off, as in a probe. */
+	view.work = 0;
+	rcu_read_lock();
+	preempt_disable();
+	task = sb_find_task(call->tid);
+	passes = task && task != current && READ_ONCE(sb_gate[call->id]) & SB_GATE_ENTRY &&
+		 sb_filter_process(task) && sb_filter_other_task(task) &&
+		 sb_filter_outcome(&view, record->end - call->start, false) != SB_FAILS;
+	preempt_enable();
+	rcu_read_unlock();
+	return passes;
+}
+
+static int keep_running(struct sb_record *record, bool declined, void *arg)
+{
+	struct trace *trace = arg;
+	void *copy, *old;
+
+	record->end = ktime_get_ns();
+	if (declined || record->call.flags & SB_CALL_NO_LINE || !passes_now(record))
+		return 0;
+
+	copy = sb_alloc(record->size);
+	if (!copy)
+		return -ENOMEM;
+	old = xa_store(&trace->running, record->call.tid, memcpy(copy, record, record->size),
+		       GFP_KERNEL);
+	sb_free(xa_is_err(old) ? copy : old);
+	return xa_err(old);
+}
+
+/* Running calls are copied before the rings, so that one which ends in between is in both. */
+static void drop_if_finished(struct trace *trace, const struct sb_record *record)
+{
+	const struct sb_record *running = xa_load(&trace->running, record->call.tid);
+
+	if (running && record->call.start >= running->call.start)
+		sb_free(xa_erase(&trace->running, record->call.tid));
+}
+
+static int make_header(struct trace *trace)
+{
+	struct sb_printer *p = sb_reader_restart(&trace->reader);
+	const struct sb_counts *counts = &trace->counts;
+	u64 unjudged = atomic64_read(&sb_losses.unjudged);
+
+	sb_printf(&p->out, "# sysbeauty %s\n# entries-in-buffer/entries-written: %llu/%llu\n",
+		  THIS_MODULE->version, counts->buffered, counts->calls);
+	sb_puts(&p->out, "# filters:");
+	sb_params_put_filters(&p->out);
+	sb_puts(&p->out, "\n# complete-since: ");
+	sb_print_time(p, counts->complete_since + NSEC_PER_USEC - 1, 0);
+	if (unjudged)
+		sb_printf(&p->out, "\n# unjudged: %llu", unjudged);
+	sb_puts(&p->out, "\n#\n#    START ( DURATION): COMM/TID CALL = RESULT\n");
+	trace->header = kmemdup_nul(trace->reader.text, sb_reader_len(&trace->reader), GFP_KERNEL);
+	sb_reader_restart(&trace->reader);
+	return trace->header ? 0 : -ENOMEM;
+}
+
+static int take_snapshot(struct trace *trace)
+{
+	u64 lost;
+	int err;
+
+	trace->inspected = sb_alloc(SB_READER_RECORD_MAX);
+	if (!trace->inspected)
+		return -ENOMEM;
+	err = sb_visit_open_calls(keep_running, trace->inspected, trace);
+	if (err)
+		return err;
+
+	if (mutex_lock_killable(&sb_rings_lock))
+		return -EINTR;
+	trace->snapshot = sb_buffer_snapshot();
+	if (trace->snapshot)
+		sb_buffer_count(&trace->counts, trace->snapshot);
+	mutex_unlock(&sb_rings_lock);
+
+	trace->merge = trace->snapshot ? sb_merge_create(trace->snapshot) : NULL;
+	return trace->merge ? sb_settle(&lost) ?: make_header(trace) : -ENOMEM;
+}
+
+static void rewind(struct trace *trace)
+{
+	sb_merge_rewind(trace->merge);
+	sb_merge_refill(trace->merge, U64_MAX);
+	trace->index = 0;
+	trace->next_tid = 0;
+	trace->rings_done = false;
+}
+
+static bool at_end(const struct trace *trace)
+{
+	return trace->index && !trace->item.record && !trace->item.lost;
+}
+
+static void step(struct trace *trace)
+{
+	struct sb_item *item = &trace->item;
+
+	if (trace->index++ && !trace->rings_done)
+		sb_merge_advance(trace->merge, item, true);
+	trace->finished = false;
+	trace->rings_done = !sb_merge_peek(trace->merge, item);
+	if (trace->rings_done) {
+		item->lost = 0;
+		item->record = xa_find(&trace->running, &trace->next_tid, ULONG_MAX, XA_PRESENT);
+		trace->next_tid++;
+	} else if (item->record) {
+		drop_if_finished(trace, item->record);
+	}
+}
+
+static void *trace_start(struct seq_file *m, loff_t *pos)
+{
+	struct trace *trace = m->private;
+
+	if (!*pos || *pos < trace->index)
+		rewind(trace);
+	while (trace->index < *pos && !at_end(trace)) {
+		step(trace);
+		cond_resched();
+	}
+	return at_end(trace) ? NULL : trace;
+}
+
+static void *trace_next(struct seq_file *m, void *v, loff_t *pos)
+{
+	++*pos;
+	return trace_start(m, pos);
+}
+
+static void trace_stop(struct seq_file *m, void *v)
+{
+}
+
+/* As sb_finish(). */
+static int finish_item(struct trace *trace)
+{
+	struct sb_record *record = trace->item.record;
+	int has_line;
+
+	if (trace->rings_done) {
+		record = memcpy(trace->inspected, record, record->size);
+		if (!sb_inspect_open_call(record))
+			return 0;
+	}
+	has_line = sb_finish(record);
+	if (has_line > 0) {
+		trace->item.record = record;
+		trace->finished = true;
+	}
+	return has_line;
+}
+
+static int trace_show(struct seq_file *m, void *v)
+{
+	struct trace *trace = v;
+
+	if (!trace->index) {
+		if (!trace->reader.printer.options.json)
+			seq_puts(m, trace->header);
+		return 0;
+	}
+	if (!trace->item.lost && !trace->finished) {
+		int has_line = finish_item(trace);
+
+		if (has_line <= 0)
+			return has_line ?: SEQ_SKIP;
+	}
+	sb_reader_print(&trace->reader, &trace->item);
+	sb_reader_flush(&trace->reader, m);
+	return 0;
+}
+
+static const struct seq_operations trace_ops = {
+	.start = trace_start,
+	.next = trace_next,
+	.stop = trace_stop,
+	.show = trace_show,
+};
+
+static int trace_release(struct inode *inode, struct file *file)
+{
+	const struct seq_file *m = file->private_data;
+	struct trace *trace;
+
+	if (!(file->f_mode & FMODE_READ))
+		return 0;
+	trace = m->private;
+	sb_free_all(&trace->running);
+	sb_free(trace->inspected);
+	kfree(trace->header);
+	sb_free(trace->merge);
+	sb_buffer_free_snapshot(trace->snapshot);
+	sb_reader_close(&trace->reader);
+	return seq_release_private(inode, file);
+}
+
+static int trace_open(struct inode *inode, struct file *file)
+{
+	struct trace *trace;
+	int err = sb_files_allowed();
+
+	if (!err && file->f_mode & FMODE_WRITE && file->f_flags & O_TRUNC)
+		sb_clear();
+	if (err || !(file->f_mode & FMODE_READ))
+		return err;
+
+	trace = __seq_open_private(file, &trace_ops, sizeof(*trace));
+	if (!trace)
+		return -ENOMEM;
+	xa_init(&trace->running);
+	err = sb_reader_open(&trace->reader, SB_LINE_MAX, false) ?: take_snapshot(trace);
+	if (err)
+		trace_release(inode, file);
+	return err;
+}
+
+/* As in tracefs, it is the truncating open that clears. */
+static ssize_t trace_write(struct file *file, const char __user *text, size_t len, loff_t *pos)
+{
+	return len;
+}
+
+static loff_t trace_llseek(struct file *file, loff_t offset, int whence)
+{
+	return file->f_mode & FMODE_READ ? seq_lseek(file, offset, whence) : 0;
+}
+
+const struct file_operations sb_trace_fops = {
+	.owner = THIS_MODULE,
+	.open = trace_open,
+	.read = seq_read,
+	.write = trace_write,
+	.llseek = trace_llseek,
+	.release = trace_release,
+};

@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Arrays of iovecs, and the bytes that they point to. */
+#include <linux/fs.h>
+#include <linux/uio.h>
+
+#include "capture/open_file.h"
+#include "decode/data.h"
+#include "decode/scalar.h"
+#include "iovec.h"
+
+#define IOVEC_COST	180
+
+static const struct sb_member members[] = {
+	SB_MEMBER2(struct iovec, struct compat_iovec, iov_base, sb_address),
+	SB_MEMBER2(struct iovec, struct compat_iovec, iov_len, sb_ulong),
+	{}
+};
+
+const struct sb_type sb_iovec = { SB_STRUCT2(struct iovec, struct compat_iovec, members) };
+
+void sb_capture_iovecs(struct sb_capture *cap, u64 key, u64 address, u64 count)
+{
+	size_t size = sb_sizeof(&cap->view, &sb_iovec);
+
+	sb_capture_part(cap, key, address, size_mul(count, size), SB_ARRAY_LIMIT * size);
+}
+
+/* False if @array has no element @i. */
+static bool load_iovec(const struct sb_view *view, const struct sb_fact *array, unsigned int i,
+		       u64 *base, u64 *len)
+{
+	size_t word = sb_sizeof(view, &sb_address), at = 2 * word * i;
+
+	*base = sb_load(sb_bytes_of(array), at, word);
+	*len = sb_load(sb_bytes_of(array), at + word, word);
+	return at < array->len;
+}
+
+/* The first @total bytes of the buffers that the array named at entry. */
+void sb_capture_iovec_data(struct sb_capture *cap, u64 key, u64 total)
+{
+	const struct sb_fact *array;
+	unsigned int i;
+	u64 base, len;
+
+	if (!READ_ONCE(sb_string_size))
+		return;
+	array = sb_fact_in(&cap->view, cap->view.slot & ~SB_OUTPUT, SB_FACT_MEMORY, key);
+	for (i = 0; array && total && load_iovec(&cap->view, array, i, &base, &len); i++) {
+		if (!sb_afford(&cap->view.work, IOVEC_COST, SB_UNTIL_ARGUMENTS)) {
+			cap->left_out |= SB_CALL_CUT;
+			return;
+		}
+		len = min(len, total);
+		total -= len;
+		sb_capture_data_as(cap, key + 1 + i, base, len);
+	}
+}
+
+void sb_print_iovecs(struct sb_printer *p, u64 key, u64 address)
+{
+	const struct sb_fact *array = sb_fact(&p->view, SB_FACT_MEMORY, key), *data;
+	unsigned int i;
+	u64 base, len;
+
+	if (!array) {
+		sb_put_address(&p->out, address);
+		return;
+	}
+	sb_putc(&p->out, '[');
+	for (i = 0; load_iovec(&p->view, array, i, &base, &len); i++) {
+		if (i)
+			sb_puts(&p->out, ", ");
+		sb_puts(&p->out, "{ iov_base: ");
+		data = sb_fact(&p->view, SB_FACT_MEMORY, key + 1 + i) ?:
+		       sb_fact_in(&p->view, p->view.slot | SB_OUTPUT, SB_FACT_MEMORY, key + 1 + i);
+		if (data)
+			sb_put_quoted(&p->out, data->data, data->len, data->cut);
+		else
+			sb_put_address(&p->out, base);
+		sb_puts(&p->out, ", iov_len: ");
+		sb_put_unsigned(&p->out, len);
+		sb_puts(&p->out, " }");
+	}
+	if (array->cut)
+		sb_puts(&p->out, ", ...");
+	sb_putc(&p->out, ']');
+}
+
+static void capture_array(struct sb_capture *cap, const struct sb_type *type, u64 address)
+{
+	/* import_iovec() takes 32 bits of the count. */
+	sb_capture_iovecs(cap, 0, address, (u32)sb_slot_value(&cap->view, cap->view.slot + 1));
+}
+
+static void capture_written(struct sb_capture *cap, const struct sb_type *type, u64 address)
+{
+	capture_array(cap, type, address);
+	sb_capture_iovec_data(cap, 0, U64_MAX);
+}
+
+static void capture_read(struct sb_capture *cap, const struct sb_type *type, u64 address)
+{
+	if (sb_succeeded(cap->view.call))
+		sb_capture_iovec_data(cap, 0, cap->view.call->ret);
+}
+
+static bool pipe_is_written(const struct sb_capture *cap)
+{
+	struct file *file = sb_get_file(cap, cap->view.call->args[0]);
+	bool written = file && file->f_mode & FMODE_WRITE;
+
+	if (file)
+		fput(file);
+	return written;
+}
+
+static void capture_to_pipe(struct sb_capture *cap, const struct sb_type *type, u64 address)
+{
+	if (pipe_is_written(cap))
+		capture_written(cap, type, address);
+	else
+		capture_array(cap, type, address);
+}
+
+static void capture_from_pipe(struct sb_capture *cap, const struct sb_type *type, u64 address)
+{
+	if (!pipe_is_written(cap))
+		capture_read(cap, type, address);
+}
+
+static void print_array(struct sb_printer *p, const struct sb_type *type, u64 address)
+{
+	sb_print_iovecs(p, 0, address);
+}
+
+#define IOVECS(in, out)	.capture = (in), .capture_out = (out), .print = print_array, SB_WORD
+
+const struct sb_type sb_iovecs_in = { IOVECS(capture_written, NULL) };
+const struct sb_type sb_iovecs_out = { IOVECS(capture_array, capture_read) };
+const struct sb_type sb_iovecs_of_pipe = { IOVECS(capture_to_pipe, capture_from_pipe) };

@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Waiting for descriptors, for changes to files and for asynchronous I/O. */
+#include "aio.h"
+#include "decode/common/fd.h"
+#include "decode/common/path.h"
+#include "decode/common/time.h"
+#include "decode/fs/open.h"
+#include "decode/io_uring/io_uring.h"
+#include "decode/row.h"
+#include "decode/scalar.h"
+#include "notify.h"
+#include "poll.h"
+#include "select.h"
+
+const struct sb_row sb_poll_rows[] = {
+	SB_ROW(poll, SB_DESC, sb_long,
+	       SB_ARG(ufds, sb_pollfds), SB_ARG(nfds, sb_uint), SB_ARG(timeout_msecs, sb_int)),
+	SB_ROW(ppoll, SB_DESC, sb_long,
+	       SB_ARG(ufds, sb_pollfds), SB_ARG(nfds, sb_uint), SB_ARG(tsp, sb_select_timespec),
+	       SB_ARG(sigmask, sb_wait_sigmask), SB_ARG(sigsetsize, sb_ulong)),
+	SB_ROW(ppoll_time64, SB_DESC, sb_long,
+	       SB_ARG(ufds, sb_pollfds), SB_ARG(nfds, sb_uint), SB_ARG(tsp, sb_select_timespec64),
+	       SB_ARG(sigmask, sb_wait_sigmask), SB_ARG(sigsetsize, sb_ulong)),
+	SB_ROW(select, SB_DESC, sb_long,
+	       SB_ARG(n, sb_int), SB_ARG(inp, sb_fd_set), SB_ARG(outp, sb_fd_set),
+	       SB_ARG(exp, sb_fd_set), SB_ARG(tvp, sb_select_timeval)),
+	SB_ROW(select, SB_DESC | SB_ONLY_32BIT, sb_long, SB_ARG(arg, sb_old_select_args)),
+	SB_ROW(_newselect, SB_DESC, sb_long,
+	       SB_ARG(n, sb_int), SB_ARG(inp, sb_fd_set), SB_ARG(outp, sb_fd_set),
+	       SB_ARG(exp, sb_fd_set), SB_ARG(tvp, sb_select_timeval)),
+	SB_ROW(pselect6, SB_DESC, sb_long,
+	       SB_ARG(n, sb_int), SB_ARG(inp, sb_fd_set), SB_ARG(outp, sb_fd_set),
+	       SB_ARG(exp, sb_fd_set), SB_ARG(tsp, sb_select_timespec),
+	       SB_ARG(sig, sb_wait_sigmask_pack)),
+	SB_ROW(pselect6_time64, SB_DESC, sb_long,
+	       SB_ARG(n, sb_int), SB_ARG(inp, sb_fd_set), SB_ARG(outp, sb_fd_set),
+	       SB_ARG(exp, sb_fd_set), SB_ARG(tsp, sb_select_timespec64),
+	       SB_ARG(sig, sb_wait_sigmask_pack)),
+	SB_ROW(epoll_create, SB_DESC, sb_fd, SB_ARG(size, sb_int)),
+	SB_ROW(epoll_create1, SB_DESC, sb_fd, SB_ARG(flags, sb_epoll_flags)),
+	SB_ROW(epoll_ctl, SB_DESC, sb_long,
+	       SB_ARG(epfd, sb_fd), SB_ARG(op, sb_epoll_op), SB_ARG(fd, sb_fd),
+	       SB_ARG(event, sb_epoll_ctl_event)),
+	SB_ROW(epoll_wait, SB_DESC, sb_long,
+	       SB_ARG(epfd, sb_fd), SB_ARG(events, sb_epoll_events), SB_ARG(maxevents, sb_int),
+	       SB_ARG(timeout, sb_int)),
+	SB_ROW(epoll_pwait, SB_DESC, sb_long,
+	       SB_ARG(epfd, sb_fd), SB_ARG(events, sb_epoll_events), SB_ARG(maxevents, sb_int),
+	       SB_ARG(timeout, sb_int), SB_ARG(sigmask, sb_wait_sigmask),
+	       SB_ARG(sigsetsize, sb_ulong)),
+	SB_ROW(epoll_pwait2, SB_DESC, sb_long,
+	       SB_ARG(epfd, sb_fd), SB_ARG(events, sb_epoll_events), SB_ARG(maxevents, sb_int),
+	       SB_ARG(timeout, sb_timespec64_in), SB_ARG(sigmask, sb_wait_sigmask),
+	       SB_ARG(sigsetsize, sb_ulong)),
+	SB_ROW(epoll_ctl_old, 0, sb_long),
+	SB_ROW(epoll_wait_old, 0, sb_long),
+
+	SB_ROW(inotify_init, SB_DESC, sb_fd),
+	SB_ROW(inotify_init1, SB_DESC, sb_fd, SB_ARG(flags, sb_inotify_flags)),
+	SB_ROW(inotify_add_watch, SB_FILE | SB_DESC, sb_long,
+	       SB_ARG(fd, sb_fd), SB_ARG(pathname, sb_path), SB_ARG(mask, sb_inotify_mask)),
+	SB_ROW(inotify_rm_watch, SB_DESC, sb_long, SB_ARG(fd, sb_fd), SB_ARG(wd, sb_int)),
+	SB_ROW(fanotify_init, SB_DESC, sb_fd,
+	       SB_ARG(flags, sb_fanotify_flags), SB_ARG(event_f_flags, sb_open_flags)),
+	SB_ROW(fanotify_mark, SB_FILE | SB_DESC, sb_long,
+	       SB_ARG(fanotify_fd, sb_fd), SB_ARG(flags, sb_fanotify_mark_flags),
+	       SB_ARG(mask, sb_fanotify_mask), SB_ARG(dfd, sb_dirfd), SB_ARG(pathname, sb_path)),
+	SB_ROW(fanotify_mark, SB_FILE | SB_DESC | SB_ONLY_32BIT, sb_long,
+	       SB_ARG(fanotify_fd, sb_fd), SB_ARG(flags, sb_fanotify_mark_flags),
+	       SB_ARG(mask, sb_fanotify_split_mask), {}, SB_ARG(dfd, sb_dirfd),
+	       SB_ARG(pathname, sb_path)),
+
+	SB_ROW(io_setup, SB_MEMORY, sb_long,
+	       SB_ARG(nr_events, sb_uint), SB_ARG(ctxp, sb_aio_context_out)),
+	SB_ROW(io_destroy, SB_MEMORY, sb_long, SB_ARG(ctx, sb_hex)),
+	SB_ROW(io_submit, 0, sb_long,
+	       SB_ARG(ctx_id, sb_hex), SB_ARG(nr, sb_long), SB_ARG(iocbpp, sb_aio_iocbs)),
+	SB_ROW(io_cancel, 0, sb_long,
+	       SB_ARG(ctx_id, sb_hex), SB_ARG(iocb, sb_aio_iocb), SB_ARG(result, sb_address)),
+	SB_ROW(io_getevents, 0, sb_long,
+	       SB_ARG(ctx_id, sb_hex), SB_ARG(min_nr, sb_long), SB_ARG(nr, sb_long),
+	       SB_ARG(events, sb_aio_events), SB_ARG(timeout, sb_timespec_in)),
+	SB_ROW(io_pgetevents, 0, sb_long,
+	       SB_ARG(ctx_id, sb_hex), SB_ARG(min_nr, sb_long), SB_ARG(nr, sb_long),
+	       SB_ARG(events, sb_aio_events), SB_ARG(timeout, sb_timespec_in),
+	       SB_ARG(usig, sb_wait_sigmask_pack)),
+	SB_ROW(io_pgetevents_time64, 0, sb_long,
+	       SB_ARG(ctx_id, sb_hex), SB_ARG(min_nr, sb_long), SB_ARG(nr, sb_long),
+	       SB_ARG(events, sb_aio_events), SB_ARG(timeout, sb_timespec64_in),
+	       SB_ARG(usig, sb_wait_sigmask_pack)),
+	SB_ROW(io_uring_setup, SB_DESC, sb_uring_setup_result,
+	       SB_ARG(entries, sb_uint), SB_ARG(params, sb_uring_params)),
+	SB_ROW(io_uring_enter, SB_DESC | SB_SIGNAL, sb_long,
+	       SB_ARG(fd, sb_uring_enter_fd), SB_ARG(to_submit, sb_uint),
+	       SB_ARG(min_complete, sb_uint), SB_ARG(flags, sb_uring_enter_flags),
+	       SB_ARG(argp, sb_uring_enter_arg), SB_ARG(argsz, sb_ulong)),
+	SB_ROW(io_uring_register, SB_DESC | SB_MEMORY, sb_long,
+	       SB_ARG(fd, sb_uring_register_fd), SB_ARG(opcode, sb_uring_register_op),
+	       SB_ARG(arg, sb_uring_register_arg), SB_ARG(nr_args, sb_uint)),
+	{}
+};

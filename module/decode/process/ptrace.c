@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Calls that look into other processes. */
+#include <linux/elf.h>
+#include <linux/kcmp.h>
+#include <linux/ptrace.h>
+
+#include "base/arch.h"
+#include "decode/common/pid.h"
+#include "decode/scalar.h"
+#include "decode/signal/signal.h"
+#include "ptrace.h"
+
+static const struct sb_name requests[] = {
+	SB_NAME(PTRACE_TRACEME),
+	SB_NAME(PTRACE_PEEKTEXT),
+	SB_NAME(PTRACE_PEEKDATA),
+	SB_NAME(PTRACE_PEEKUSR),
+	SB_NAME(PTRACE_POKETEXT),
+	SB_NAME(PTRACE_POKEDATA),
+	SB_NAME(PTRACE_POKEUSR),
+	SB_NAME(PTRACE_CONT),
+	SB_NAME(PTRACE_KILL),
+	SB_NAME(PTRACE_SINGLESTEP),
+	SB_NAME(PTRACE_ATTACH),
+	SB_NAME(PTRACE_DETACH),
+	SB_NAME(PTRACE_SYSCALL),
+	SB_NAME(PTRACE_SYSEMU),
+	SB_NAME(PTRACE_SYSEMU_SINGLESTEP),
+	SB_NAME(PTRACE_SETOPTIONS),
+	SB_NAME(PTRACE_GETEVENTMSG),
+	SB_NAME(PTRACE_GETSIGINFO),
+	SB_NAME(PTRACE_SETSIGINFO),
+	SB_NAME(PTRACE_GETREGSET),
+	SB_NAME(PTRACE_SETREGSET),
+	SB_NAME(PTRACE_SEIZE),
+	SB_NAME(PTRACE_INTERRUPT),
+	SB_NAME(PTRACE_LISTEN),
+	SB_NAME(PTRACE_PEEKSIGINFO),
+	SB_NAME(PTRACE_GETSIGMASK),
+	SB_NAME(PTRACE_SETSIGMASK),
+	SB_NAME(PTRACE_SECCOMP_GET_FILTER),
+	SB_NAME(PTRACE_SECCOMP_GET_METADATA),
+	SB_NAME(PTRACE_GET_SYSCALL_INFO),
+	SB_NAME(PTRACE_GET_RSEQ_CONFIGURATION),
+	SB_NAME_AS(PTRACE_SET_SYSCALL_USER_DISPATCH_CONFIG, 0x4210),
+	SB_NAME_AS(PTRACE_GET_SYSCALL_USER_DISPATCH_CONFIG, 0x4211),
+	SB_NAME_AS(PTRACE_SET_SYSCALL_INFO, 0x4212),
+	SB_IF_X86(SB_NAME(PTRACE_GETREGS), SB_NAME(PTRACE_SETREGS),
+		  SB_NAME(PTRACE_GETFPREGS), SB_NAME(PTRACE_SETFPREGS),
+		  SB_NAME(PTRACE_GETFPXREGS), SB_NAME(PTRACE_SETFPXREGS),
+		  SB_NAME(PTRACE_GET_THREAD_AREA), SB_NAME(PTRACE_SET_THREAD_AREA),
+		  SB_NAME(PTRACE_OLDSETOPTIONS), SB_NAME(PTRACE_ARCH_PRCTL),
+		  SB_NAME(PTRACE_SINGLEBLOCK))
+	{}
+};
+
+static const struct sb_name option_names[] = {
+	SB_NAME(PTRACE_O_TRACESYSGOOD),
+	SB_NAME(PTRACE_O_TRACEFORK),
+	SB_NAME(PTRACE_O_TRACEVFORK),
+	SB_NAME(PTRACE_O_TRACECLONE),
+	SB_NAME(PTRACE_O_TRACEEXEC),
+	SB_NAME(PTRACE_O_TRACEVFORKDONE),
+	SB_NAME(PTRACE_O_TRACEEXIT),
+	SB_NAME(PTRACE_O_TRACESECCOMP),
+	SB_NAME(PTRACE_O_EXITKILL),
+	SB_NAME(PTRACE_O_SUSPEND_SECCOMP),
+	{}
+};
+
+static const struct sb_name regset_names[] = {
+	SB_NAME(NT_PRSTATUS),
+	SB_NAME(NT_PRFPREG),
+	SB_NAME(NT_PRXFPREG),
+	SB_NAME(NT_386_TLS),
+	SB_NAME(NT_386_IOPERM),
+	SB_NAME(NT_X86_XSTATE),
+	SB_NAME(NT_ARM_VFP),
+	SB_NAME(NT_ARM_TLS),
+	SB_NAME(NT_ARM_HW_BREAK),
+	SB_NAME(NT_ARM_HW_WATCH),
+	SB_NAME(NT_ARM_SYSTEM_CALL),
+	SB_NAME(NT_ARM_SVE),
+	SB_NAME(NT_ARM_PAC_MASK),
+	{}
+};
+
+static const struct sb_type options = { SB_FLAGS(option_names, u32), .prefix = "PTRACE_O_" };
+static const struct sb_type regset = { SB_ENUM(regset_names, u32), .prefix = "NT_" };
+static const struct sb_type word_out = { SB_OUT(sb_hex) };
+
+static const struct sb_choice pids[] = {
+	SB_HIDE_WHEN(PTRACE_TRACEME),
+	{}
+};
+
+static const struct sb_choice addrs[] = {
+	SB_HIDE_WHEN(PTRACE_TRACEME),
+	SB_HIDE_WHEN(PTRACE_CONT),
+	SB_HIDE_WHEN(PTRACE_KILL),
+	SB_HIDE_WHEN(PTRACE_SINGLESTEP),
+	SB_HIDE_WHEN(PTRACE_ATTACH),
+	SB_HIDE_WHEN(PTRACE_DETACH),
+	SB_HIDE_WHEN(PTRACE_SYSCALL),
+	SB_HIDE_WHEN(PTRACE_SYSEMU),
+	SB_HIDE_WHEN(PTRACE_SYSEMU_SINGLESTEP),
+	SB_HIDE_WHEN(PTRACE_SETOPTIONS),
+	SB_HIDE_WHEN(PTRACE_GETEVENTMSG),
+	SB_HIDE_WHEN(PTRACE_GETSIGINFO),
+	SB_HIDE_WHEN(PTRACE_SETSIGINFO),
+	SB_HIDE_WHEN(PTRACE_INTERRUPT),
+	SB_HIDE_WHEN(PTRACE_LISTEN),
+	SB_WHEN(PTRACE_PEEKUSR, sb_ulong),
+	SB_WHEN(PTRACE_POKEUSR, sb_ulong),
+	SB_WHEN(PTRACE_GETSIGMASK, sb_ulong),
+	SB_WHEN(PTRACE_SETSIGMASK, sb_ulong),
+	SB_WHEN(PTRACE_GET_SYSCALL_INFO, sb_ulong),
+	SB_WHEN(PTRACE_SECCOMP_GET_FILTER, sb_ulong),
+	SB_WHEN(PTRACE_GETREGSET, regset),
+	SB_WHEN(PTRACE_SETREGSET, regset),
+	{}
+};
+
+static const struct sb_choice data[] = {
+	SB_HIDE_WHEN(PTRACE_TRACEME),
+	SB_HIDE_WHEN(PTRACE_KILL),
+	SB_HIDE_WHEN(PTRACE_ATTACH),
+	SB_HIDE_WHEN(PTRACE_INTERRUPT),
+	SB_HIDE_WHEN(PTRACE_LISTEN),
+	SB_WHEN(PTRACE_PEEKTEXT, word_out),
+	SB_WHEN(PTRACE_PEEKDATA, word_out),
+	SB_WHEN(PTRACE_PEEKUSR, word_out),
+	SB_WHEN(PTRACE_POKETEXT, sb_hex),
+	SB_WHEN(PTRACE_POKEDATA, sb_hex),
+	SB_WHEN(PTRACE_POKEUSR, sb_hex),
+	SB_WHEN(PTRACE_CONT, sb_signal),
+	SB_WHEN(PTRACE_SINGLESTEP, sb_signal),
+	SB_WHEN(PTRACE_DETACH, sb_signal),
+	SB_WHEN(PTRACE_SYSCALL, sb_signal),
+	SB_WHEN(PTRACE_SYSEMU, sb_signal),
+	SB_WHEN(PTRACE_SYSEMU_SINGLESTEP, sb_signal),
+	SB_WHEN(PTRACE_SETOPTIONS, options),
+	SB_WHEN(PTRACE_SEIZE, options),
+	SB_WHEN(PTRACE_GETEVENTMSG, SB_TYPE(SB_OUT(sb_ulong))),
+	SB_WHEN(PTRACE_GETSIGINFO, sb_siginfo_out),
+	SB_WHEN(PTRACE_SETSIGINFO, sb_siginfo_in),
+	SB_WHEN(PTRACE_GETSIGMASK, sb_sigset_out),
+	SB_WHEN(PTRACE_SETSIGMASK, sb_sigset_in),
+	{}
+};
+
+const struct sb_type sb_ptrace_request = { SB_ENUM(requests, long), .prefix = "PTRACE_" };
+const struct sb_type sb_ptrace_pid = { SB_CHOOSE(0, pids), .otherwise = &sb_pid };
+const struct sb_type sb_ptrace_addr = { SB_CHOOSE(0, addrs), .otherwise = &sb_address };
+const struct sb_type sb_ptrace_data = { SB_CHOOSE(0, data), .otherwise = &sb_address };
+
+static const struct sb_name kcmp_types[] = {
+	SB_NAME(KCMP_FILE),
+	SB_NAME(KCMP_VM),
+	SB_NAME(KCMP_FILES),
+	SB_NAME(KCMP_FS),
+	SB_NAME(KCMP_SIGHAND),
+	SB_NAME(KCMP_IO),
+	SB_NAME(KCMP_SYSVSEM),
+	SB_NAME(KCMP_EPOLL_TFD),
+	{}
+};
+
+/* The fds are other processes', so our table cannot name them. */
+static const struct sb_choice kcmp_indexes[] = {
+	SB_WHEN(KCMP_FILE, sb_ulong),
+	SB_WHEN(KCMP_EPOLL_TFD, sb_hex),
+	{}
+};
+
+const struct sb_type sb_kcmp_type = { SB_ENUM(kcmp_types, int), .prefix = "KCMP_" };
+const struct sb_type sb_kcmp_index = { SB_CHOOSE(2, kcmp_indexes), .flags = SB_NO_FACTS };

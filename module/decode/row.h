@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A syscall is one row. Rows go by name; the kernel's headers give the numbers. */
+#ifndef SB_ROW_H
+#define SB_ROW_H
+
+#include "type.h"
+
+enum sb_row_flag {
+	/* The classes of the syscalls parameter. */
+	SB_FUTEX		= BIT(0),
+	SB_PERF			= BIT(1),
+	SB_PID			= BIT(2),
+	SB_PROCESS		= BIT(3),
+	SB_SIGNAL		= BIT(4),
+	SB_FILE			= BIT(5),
+	SB_DESC			= BIT(6),
+	SB_NETWORK		= BIT(7),
+	SB_MEMORY		= BIT(8),
+	SB_IPC			= BIT(9),
+	SB_CLOCK		= BIT(10),
+	SB_CREDS		= BIT(11),
+
+	SB_ONLY_32BIT		= BIT(16),	/* wins over a row of the same name there */
+	SB_FUTEX_OPS		= BIT(17),	/* the ops parameter applies */
+	SB_IOCTL_OPS		= BIT(18),
+	SB_FORKS		= BIT(19),	/* the child returns too */
+	SB_EXECS		= BIT(20),	/* success replaces memory and registers */
+	SB_SIGRETURNS		= BIT(21),	/* its number is gone at exit */
+	SB_NEVER_RETURNS	= BIT(22),
+	SB_RESUMES		= BIT(23),	/* restart_syscall */
+	SB_WAITS		= BIT(24),	/* on futexes, whatever its arguments */
+	SB_WAKES		= BIT(25),
+	SB_EVENT		= BIT(26),	/* no call: a signal, or the end of a process */
+};
+
+struct sb_arg {
+	struct sb_text name;
+	const struct sb_type *type;
+};
+
+struct sb_row {
+	const char *name;
+	u32 flags;
+	const struct sb_type *result;
+	/* One for each register, in order. A NULL type skips its register. */
+	struct sb_arg args[SB_NR_ARGS];
+};
+
+#define SB_ARG(name, type)			{ SB_TEXT(#name), &(type) }
+#define SB_ROW(name, flags, result, ...)	{ #name, (flags), &(result), { __VA_ARGS__ } }
+
+/* By subject. Each ends with {}. */
+extern const struct sb_row sb_creds_rows[];
+extern const struct sb_row sb_file_rows[];
+extern const struct sb_row sb_futex_rows[];
+extern const struct sb_row sb_ipc_rows[];
+extern const struct sb_row sb_memory_rows[];
+extern const struct sb_row sb_mount_rows[];
+extern const struct sb_row sb_network_rows[];
+extern const struct sb_row sb_obsolete_rows[];
+extern const struct sb_row sb_path_rows[];
+extern const struct sb_row sb_poll_rows[];
+extern const struct sb_row sb_process_rows[];
+extern const struct sb_row sb_sched_rows[];
+extern const struct sb_row sb_security_rows[];
+extern const struct sb_row sb_signal_rows[];
+extern const struct sb_row sb_system_rows[];
+extern const struct sb_row sb_time_rows[];
+extern const struct sb_row sb_vector_rows[];
+
+#endif

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef SB_SIGNAL_H
+#define SB_SIGNAL_H
+
+#include "decode/type.h"
+
+extern const struct sb_type sb_signal, sb_errno;
+extern const struct sb_type sb_sigset, sb_sigset_in, sb_sigset_out;
+/* The first 32 signals, in memory or in a register. */
+extern const struct sb_type sb_old_sigset;
+extern const struct sb_type sb_siginfo, sb_siginfo_in, sb_siginfo_out;
+/* Only the members that waitid() fills. */
+extern const struct sb_type sb_wait_siginfo;
+/* As the kernel holds it, and without si_signo. */
+extern const struct sb_type sb_delivered_siginfo;
+extern const struct sb_type sb_pidfd_signal_flags;
+
+void sb_capture_delivered(struct sb_capture *cap, const kernel_siginfo_t *info);
+
+#endif

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* uname() has had three layouts. */
+#ifndef SB_MACHINE_H
+#define SB_MACHINE_H
+
+#include "decode/type.h"
+
+extern const struct sb_type sb_utsname, sb_old_utsname, sb_oldest_utsname;
+extern const struct sb_type sb_host_name, sb_sysinfo, sb_syslog_action, sb_syslog_operand;
+extern const struct sb_type sb_reboot_magic, sb_reboot_cmd, sb_reboot_arg;
+extern const struct sb_type sb_kexec_segments, sb_kexec_flags, sb_kexec_file_flags;
+extern const struct sb_type sb_module_load_flags, sb_module_delete_flags, sb_random_flags;
+extern const struct sb_type sb_listns_request;
+
+#endif

@@ -1,0 +1,204 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A record as a JSON object. The same types write its values, as strings. */
+#include <linux/ktime.h>
+
+#include "base/errors.h"
+#include "decode/common/file.h"
+#include "decode/common/path.h"
+#include "decode/signal/signal.h"
+#include "print.h"
+
+#define put_key(p, key)		sb_puts(&(p)->out, ",\"" key "\":")
+
+/* What @print writes, as a string. */
+#define put_string(p, print)						\
+	do {								\
+		struct sb_out opened = sb_open_json_string(&(p)->out);	\
+									\
+		print;							\
+		sb_close_json_string(&(p)->out, opened);		\
+	} while (0)
+
+/* Writes null and returns false unless @known. */
+static bool is_given(struct sb_printer *p, bool known)
+{
+	if (!known)
+		sb_puts(&p->out, "null");
+	return known;
+}
+
+static void put_times(struct sb_printer *p, const struct sb_call *call)
+{
+	put_key(p, "ts_ns");
+	sb_put_unsigned(&p->out, call->start);
+	put_key(p, "wall_us");
+	sb_put_signed(&p->out, ktime_to_us(ktime_mono_to_real(call->start)));
+}
+
+static void put_caller(struct sb_printer *p, const struct sb_record *record)
+{
+	put_key(p, "cpu");
+	if (is_given(p, record->call.state != SB_RUNNING))
+		sb_put_unsigned(&p->out, record->cpu);
+	put_key(p, "pid");
+	sb_put_unsigned(&p->out, record->call.pid);
+	put_key(p, "tid");
+	sb_put_unsigned(&p->out, record->call.tid);
+	put_key(p, "comm");
+	put_string(p, sb_put_comm(&p->out, record->call.comm));
+}
+
+/* Returns the slots whose types have a note. */
+static unsigned long put_args(struct sb_printer *p, const struct sb_call *call)
+{
+	const struct sb_row *row = sb_syscalls[call->id].row;
+	unsigned long noted = 0;
+	unsigned int slot;
+	bool first = true;
+
+	sb_putc(&p->out, '{');
+	for (slot = 0; slot < SB_NR_ARGS; slot++) {
+		const struct sb_type *type = sb_open_slot(&p->view, row, slot);
+
+		if (!type)
+			continue;
+		sb_puts(&p->out, first ? "\"" : ",\"");
+		first = false;
+		sb_put_text(&p->out, sb_arg_name(row, slot, type));
+		sb_puts(&p->out, "\":");
+		if (!is_given(p, !(call->flags & SB_CALL_NO_ARGS)))
+			continue;
+		put_string(p, sb_print(p, type, call->args[slot]));
+		if (type->note)
+			noted |= BIT(slot);
+	}
+	sb_putc(&p->out, '}');
+	return noted;
+}
+
+static void put_registers(struct sb_printer *p, const struct sb_call *call)
+{
+	unsigned int slot;
+
+	for (slot = 0; slot < SB_NR_ARGS; slot++) {
+		sb_puts(&p->out, slot ? "\",\"" : "[\"");
+		sb_put_hex(&p->out, call->args[slot]);
+	}
+	sb_puts(&p->out, "\"]");
+}
+
+static const char *state_of(const struct sb_call *call)
+{
+	if (call->state == SB_DONE)
+		return call->flags & SB_CALL_UNSEEN ? "entry_unseen" : "done";
+	return call->state == SB_RUNNING ? "running" : "noreturn";
+}
+
+static void put_notes(struct sb_printer *p, unsigned long noted)
+{
+	const struct sb_fact *program = sb_first_fact(&p->view, SB_FACT_PROGRAM);
+	const struct sb_fact *cwd = sb_noted_cwd(&p->view);
+
+	put_key(p, "notes");
+	sb_putc(&p->out, '[');
+	sb_print_notes(p, noted);
+	sb_putc(&p->out, ']');
+	if (program) {
+		put_key(p, "program");
+		put_string(p, sb_print_file(p, program, SB_ESCAPE_NOTE));
+	}
+	if (cwd) {
+		put_key(p, "cwd");
+		put_string(p, sb_print_file(p, cwd, SB_ESCAPE_NOTE));
+	}
+}
+
+static void put_call(struct sb_printer *p, const struct sb_record *record)
+{
+	const struct sb_call *call = &record->call;
+	const char *error = sb_failed(call) ? sb_error_name(-call->ret) : NULL;
+	unsigned long noted;
+
+	sb_puts(&p->out, "{\"type\":\"call\",\"state\":");
+	put_string(p, sb_puts(&p->out, state_of(call)));
+	put_times(p, call);
+	put_key(p, "dur_ns");
+	if (is_given(p, !(call->flags & SB_CALL_UNSEEN) && call->state != SB_NORETURN))
+		sb_put_unsigned(&p->out, record->end - call->start);
+	put_caller(p, record);
+	put_key(p, "name");
+	put_string(p, sb_put_call_name(&p->out, call->id, call->nr));
+	put_key(p, "args");
+	noted = put_args(p, call);
+	put_key(p, "raw");
+	if (is_given(p, !(call->flags & SB_CALL_NO_ARGS)))
+		put_registers(p, call);
+	put_key(p, "ret");
+	if (is_given(p, call->state == SB_DONE))
+		sb_put_signed(&p->out, call->ret);
+	put_key(p, "result");
+	if (is_given(p, call->state == SB_DONE))
+		put_string(p, sb_print_result(p));
+	put_key(p, "error");
+	if (is_given(p, error))
+		put_string(p, sb_puts(&p->out, error));
+	put_notes(p, noted);
+}
+
+static void put_signal(struct sb_printer *p, const struct sb_record *record)
+{
+	sb_puts(&p->out, "{\"type\":\"signal\"");
+	put_times(p, &record->call);
+	put_caller(p, record);
+	put_key(p, "signal");
+	put_string(p, sb_print(p, &sb_signal, record->call.args[0]));
+	put_key(p, "info");
+	put_string(p, sb_print_siginfo(p));
+}
+
+static void put_exit(struct sb_printer *p, const struct sb_record *record)
+{
+	u64 status = record->call.args[0];
+
+	sb_puts(&p->out, "{\"type\":\"exit\"");
+	put_times(p, &record->call);
+	put_caller(p, record);
+	put_key(p, "status");
+	if (is_given(p, !SB_EXIT_SIGNAL(status)))
+		sb_put_unsigned(&p->out, SB_EXIT_CODE(status));
+	put_key(p, "signal");
+	if (is_given(p, SB_EXIT_SIGNAL(status)))
+		put_string(p, sb_print(p, &sb_signal, SB_EXIT_SIGNAL(status)));
+	put_key(p, "core");
+	sb_puts(&p->out, SB_EXIT_CORE(status) ? "true" : "false");
+}
+
+static void put_pause(struct sb_printer *p, const struct sb_record *record)
+{
+	static const char *const states[] = {
+		[SB_PAUSE_STOPPED] = "stopped", [SB_PAUSE_TRACED] = "traced",
+		[SB_PAUSE_FROZEN] = "frozen", [SB_PAUSE_EXITING] = "exiting",
+		[SB_PAUSE_FAULT] = "fault",
+	};
+
+	sb_puts(&p->out, "{\"type\":\"paused\",\"state\":");
+	put_string(p, sb_puts(&p->out, states[record->call.args[0]]));
+	put_times(p, &record->call);
+	put_caller(p, record);
+	put_key(p, "reason");
+	put_string(p, sb_print_pause(p));
+	put_notes(p, 0);
+}
+
+void sb_print_json(struct sb_printer *p, const struct sb_record *record)
+{
+	if (record->call.id == SB_ID_DELIVERED)
+		put_signal(p, record);
+	else if (record->call.id == SB_ID_EXITED)
+		put_exit(p, record);
+	else if (record->call.id == SB_ID_PAUSED)
+		put_pause(p, record);
+	else
+		put_call(p, record);
+	sb_puts(&p->out, "}\n");
+}

@@ -1,0 +1,185 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What follows a call's result: " [a] [b]" in text, and "a","b" in JSON. */
+#include "decode/common/file.h"
+#include "decode/common/path.h"
+#include "decode/symbol.h"
+#include "print.h"
+
+struct note {
+	char *before;
+	struct sb_out text;
+};
+
+static struct note open_note(struct sb_printer *p)
+{
+	struct note note = { p->out.pos };
+
+	if (!p->options.json) {
+		sb_puts(&p->out, " [");
+		note.text = p->out;
+		return note;
+	}
+	if (p->out.pos[-1] != '[')
+		sb_putc(&p->out, ',');
+	note.text = sb_open_json_string(&p->out);
+	return note;
+}
+
+/* A note with no text is taken back. */
+static void close_note(struct sb_printer *p, struct note note)
+{
+	if (p->out.pos == note.text.pos)
+		p->out = (struct sb_out){ note.before, note.text.end };
+	else if (p->options.json)
+		sb_close_json_string(&p->out, note.text);
+	else
+		sb_putc(&p->out, ']');
+}
+
+static void print_fixed_note(struct sb_printer *p, const char *text)
+{
+	struct note note = open_note(p);
+
+	sb_puts(&p->out, text);
+	close_note(p, note);
+}
+
+static void put_resumed(struct sb_printer *p, const struct sb_fact *fact)
+{
+	sb_puts(&p->out, "resuming ");
+	sb_put_text(&p->out, sb_syscalls[fact->key].name);
+}
+
+static void put_waker(struct sb_printer *p, const struct sb_fact *fact)
+{
+	const struct sb_thread *waker = (const struct sb_thread *)fact->data;
+
+	sb_puts(&p->out, "woken by ");
+	sb_put_thread(&p->out, waker->comm, waker->tid);
+}
+
+static void put_woken(struct sb_printer *p, const struct sb_fact *fact)
+{
+	const struct sb_thread *woken = (const struct sb_thread *)fact->data;
+	unsigned int i, count = fact->len / sizeof(*woken);
+
+	sb_puts(&p->out, "woke ");
+	for (i = 0; i < count; i++) {
+		sb_put_thread(&p->out, woken[i].comm, woken[i].tid);
+		if (i + 1 < fact->key)
+			sb_puts(&p->out, ", ");
+	}
+	if (count < fact->key)
+		sb_puts(&p->out, "...");
+}
+
+static void put_owner(struct sb_printer *p, const struct sb_fact *fact)
+{
+	const struct sb_owner *owner = (const struct sb_owner *)fact->data;
+	const struct sb_thread *thread = &owner->thread;
+
+	if (owner->is_guess)
+		sb_puts(&p->out, "likely ");
+	sb_puts(&p->out, owner->is_inherited ? "inherited locked from " : "held by ");
+	if (thread->tid)
+		sb_put_thread(&p->out, *thread->comm ? thread->comm : "?", thread->tid);
+	else
+		sb_puts(&p->out, "?/?");
+	if (owner->has_exited)
+		sb_puts(&p->out, " (exited)");
+}
+
+static void put_unsure(struct sb_printer *p, const struct sb_fact *fact)
+{
+	sb_puts(&p->out, "not sure to match paths");
+}
+
+static void print_path_note(struct sb_printer *p, const char *label, const struct sb_fact *file)
+{
+	struct note note;
+
+	if (!file)
+		return;
+	note = open_note(p);
+	sb_puts(&p->out, label);
+	sb_print_file(p, file, SB_ESCAPE_NOTE);
+	close_note(p, note);
+}
+
+static void print_frames(struct sb_printer *p)
+{
+	const struct sb_fact *fact, *too_large = NULL;
+	const struct sb_named_place *frame = NULL;
+	struct note note;
+
+	sb_for_each_fact(fact, &p->view)
+		if (fact->kind == SB_FACT_FRAME &&
+		    ((const struct sb_named_place *)fact->data)->is_too_large)
+			too_large = fact;
+	if (too_large) {
+		note = open_note(p);
+		sb_put_file_of(&p->out, too_large);
+		sb_puts(&p->out, " is too large for the symbol cache");
+		close_note(p, note);
+	}
+
+	note = open_note(p);
+	sb_for_each_fact(fact, &p->view) {
+		if (fact->kind != SB_FACT_FRAME)
+			continue;
+		sb_puts(&p->out, frame ? " < " : "at ");
+		sb_put_frame(&p->out, fact);
+		frame = (const struct sb_named_place *)fact->data;
+	}
+	if (frame && !frame->is_last)
+		sb_puts(&p->out, " < ?");
+	close_note(p, note);
+}
+
+void sb_print_notes(struct sb_printer *p, unsigned long noted)
+{
+	static void (*const writers[SB_FACT_FRAME])(struct sb_printer *p,
+						    const struct sb_fact *fact) = {
+		[SB_FACT_RESUMES] = put_resumed,
+		[SB_FACT_UNSURE] = put_unsure,
+		[SB_FACT_WAKER] = put_waker,
+		[SB_FACT_WOKEN] = put_woken,
+		[SB_FACT_OWNER] = put_owner,
+	};
+	const struct sb_call *call = p->view.call;
+	const struct sb_row *row = sb_syscalls[call->id].row;
+	const struct sb_fact *fact;
+	unsigned long kinds = 0;
+	struct note note;
+
+	for (; noted; noted &= noted - 1) {
+		unsigned int slot = __ffs(noted);
+		const struct sb_type *type = sb_open_slot(&p->view, row, slot);
+
+		note = open_note(p);
+		type->note(p, type, sb_narrow(&p->view, type, call->args[slot]));
+		close_note(p, note);
+	}
+	if (call->flags & SB_CALL_SECCOMP)
+		print_fixed_note(p, "likely: refused by seccomp");
+	sb_for_each_fact(fact, &p->view) {
+		if (fact->slot != SB_NOTES)
+			continue;
+		kinds |= BIT(fact->kind);
+		if (fact->kind >= ARRAY_SIZE(writers) || !writers[fact->kind])
+			continue;
+		note = open_note(p);
+		writers[fact->kind](p, fact);
+		close_note(p, note);
+	}
+	if (kinds & BIT(SB_FACT_PROGRAM))
+		print_path_note(p, "program ", sb_first_fact(&p->view, SB_FACT_PROGRAM));
+	if (kinds & BIT(SB_FACT_CWD))
+		print_path_note(p, "cwd ", sb_noted_cwd(&p->view));
+	if (call->flags & SB_CALL_CUT)
+		print_fixed_note(p, "arguments cut");
+	if (call->is_32bit)
+		print_fixed_note(p, "32-bit");
+	if (kinds & BIT(SB_FACT_FRAME))
+		print_frames(p);
+}

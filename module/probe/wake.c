@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Who woke whom. The scheduler tells of every wake-up, in the waker. It is a
+ * futex's if the waker is waking futexes and the other waits on one, unsignalled.
+ * Both are known from the saved registers, so neither needs to be traced.
+ */
+#include <linux/ktime.h>
+#include <linux/sched/signal.h>
+#include <linux/sched/task_stack.h>
+
+#include "base/arch.h"
+#include "base/compat.h"
+#include "base/errors.h"
+#include "syscalls/futexes.h"
+#include "wake.h"
+
+static __always_inline enum sb_futex_role role_of(struct task_struct *task)
+{
+	struct pt_regs *regs = task_pt_regs(task);
+	u32 flags = sb_syscalls[sb_syscall_id(syscall_get_nr(task, regs),
+					      sb_in_32bit_call(task))].flags;
+	unsigned long args[SB_NR_ARGS];
+
+	if (task->flags & SB_PF_WORKER || !(flags & (SB_FUTEX | SB_RESUMES)))
+		return SB_FUTEX_NONE;
+	if (flags & SB_RESUMES)
+		return SB_FUTEX_WAITS;
+	syscall_get_arguments(task, regs, args);
+	return sb_futex_role(flags, args[1]);
+}
+
+static struct sb_thread *woken_names(const struct sb_task *task, unsigned int *room)
+{
+	u32 used = task->facts == task->own_facts ? task->facts_size : 0;
+
+	*room = (SB_OWN_FACTS_MAX - used) / sizeof(struct sb_thread);
+	return (struct sb_thread *)(task->own_facts + used);
+}
+
+/* The scheduler holds @woken's pi_lock, so there is one writer at a time. */
+static void tell_woken(struct sb_task *woken)
+{
+	WRITE_ONCE(woken->wakeup.seq, 0);
+	/* The thread may not have gone to sleep yet, and be reading; see capture_waker(). */
+	smp_wmb();
+	sb_name_thread(&woken->wakeup.by, current);
+	woken->wakeup.at = ktime_get_ns();
+	/* Likewise. */
+	smp_store_release(&woken->wakeup.seq, READ_ONCE(woken->seq));
+}
+
+void sb_task_wakes(struct task_struct *woken)
+{
+	/* A thread that ends or execs wakes its joiner, and the waiters on its robust locks. */
+	bool leaving = current->flags & PF_EXITING || current->in_execve;
+	struct sb_task *task;
+
+	if (!in_task() || (!leaving && role_of(current) != SB_FUTEX_WAKES) ||
+	    !(READ_ONCE(woken->__state) & TASK_INTERRUPTIBLE) || signal_pending(woken) ||
+	    role_of(woken) < SB_FUTEX_WAITS)
+		return;
+
+	task = sb_task_find(woken);
+	if (task)
+		tell_woken(task);
+	task = leaving ? NULL : sb_task_find(current);
+	if (task && sb_task_is_open(task)) {
+		unsigned int room;
+		struct sb_thread *names = woken_names(task, &room);
+
+		if (task->nr_woken < room)
+			sb_name_thread(&names[task->nr_woken], woken);
+		task->nr_woken++;
+	}
+}
+
+static void capture_waker(struct sb_capture *cap, const struct sb_task *task)
+{
+	struct sb_wakeup wakeup;
+
+	/* Pairs with tell_woken(). */
+	if (smp_load_acquire(&task->wakeup.seq) != task->seq)
+		return;
+	wakeup = task->wakeup;
+	/* So does this. */
+	smp_rmb();
+	if (READ_ONCE(task->wakeup.seq) == task->seq)
+		sb_capture_note(cap, SB_FACT_WAKER, wakeup.at, &wakeup.by, sizeof(wakeup.by));
+}
+
+static bool capture_woken(struct sb_capture *cap, const struct sb_task *task)
+{
+	const struct sb_thread *names;
+	unsigned int room;
+
+	if (!task->nr_woken)
+		return cap->view.call->ret > 0;
+	names = woken_names(task, &room);
+	sb_capture_note(cap, SB_FACT_WOKEN, task->nr_woken, names,
+			min(task->nr_woken, room) * sizeof(*names));
+	return true;
+}
+
+/* It makes the call count in locks. */
+void sb_capture_waited(struct sb_capture *cap, u64 since)
+{
+	sb_capture_note(cap, SB_FACT_WAITED, sb_run_of(sb_subject(cap)), &since, sizeof(since));
+}
+
+static bool may_have_slept(enum sb_futex_role role, long ret)
+{
+	return role >= SB_FUTEX_WAITS &&
+	       (ret >= 0 || ret == -ETIMEDOUT || ret == -EINTR || sb_is_restart(-ret));
+}
+
+bool sb_capture_wakeups(struct sb_capture *cap, const struct sb_task *task)
+{
+	enum sb_futex_role role = sb_futex_role_of(&cap->view);
+	long ret = cap->view.call->ret;
+	bool slept;
+
+	if (role == SB_FUTEX_WAKES)
+		return capture_woken(cap, task);
+	if (!may_have_slept(role, ret))
+		return false;
+
+	/* A wake can come between the queueing and the sleep. */
+	slept = current->nvcsw != task->sleeps || (ret >= 0 && role == SB_FUTEX_WAITS) ||
+		(ret >= 0 && READ_ONCE(task->wakeup.seq) == task->seq);
+	if (slept || ret == -ETIMEDOUT)
+		sb_capture_waited(cap, cap->view.call->start);
+	if (ret >= 0)
+		capture_waker(cap, task);
+	return slept;
+}
+
+bool sb_capture_unseen_wait(struct sb_capture *cap, u64 duration)
+{
+	enum sb_futex_role role = sb_futex_role_of(&cap->view);
+	const struct sb_call *call = cap->view.call;
+
+	if (role == SB_FUTEX_WAKES)
+		return call->ret > 0;
+	if (!may_have_slept(role, call->ret) || call->flags & SB_CALL_SECCOMP)
+		return false;
+	sb_capture_waited(cap, call->start - duration);
+	return true;
+}

@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* From registers and a row to a call and its facts. */
+#ifndef SB_GATHER_H
+#define SB_GATHER_H
+
+#include "base/arch.h"
+#include "table.h"
+
+/* Facts are gathered here, since their size is not known until they are. */
+extern void __percpu *sb_scratch;
+
+int sb_gather_init(void);
+void sb_gather_exit(void);
+
+static __always_inline void sb_identify_caller(struct sb_call *call, const struct task_struct *task,
+					       unsigned int id)
+{
+	memcpy(call->comm, task->comm, TASK_COMM_LEN);
+	call->pid = task->tgid;
+	call->tid = task->pid;
+	call->id = id;
+	call->flags = 0;
+}
+
+static __always_inline void sb_read_call(struct sb_call *call, struct task_struct *task,
+					 struct pt_regs *regs, unsigned int id, int nr)
+{
+	unsigned int i;
+
+	static_assert(sizeof(*call->args) == sizeof(long));
+	syscall_get_arguments(task, regs, (unsigned long *)call->args);
+	call->is_32bit = id >= SB_IDS_PER_ABI;
+	call->state = SB_RUNNING;
+	if (unlikely(call->is_32bit))
+		for (i = 0; i < SB_NR_ARGS; i++)
+			call->args[i] = (u32)call->args[i];
+	call->nr = nr;
+	sb_identify_caller(call, task, id);
+}
+
+/*
+ * In a probe. The first @used bytes of the buffer are the caller's to fill. This is an
+ * initializer since a struct that is returned gets cleared and copied twice over.
+ */
+#define SB_BEGIN_CAPTURE(of, used, most) {				\
+	.view = SB_VIEW(of, this_cpu_ptr(sb_scratch), used),		\
+	.buffer = this_cpu_ptr(sb_scratch), .capacity = (most),		\
+}
+
+/* Returns the slots that have something to capture at exit. */
+static __always_inline u8 sb_gather_input(struct sb_capture *cap, const struct sb_syscall *syscall)
+{
+	unsigned long slots = syscall->capturing;
+	u8 returning = 0;
+
+	for (; slots; slots &= slots - 1) {
+		unsigned int slot = __ffs(slots);
+		const struct sb_type *type = sb_open_slot(&cap->view, syscall->row, slot);
+
+		if (!type)
+			continue;
+		if (type->capture_out || (slot == SB_RESULT && type->capture))
+			returning |= BIT(slot);
+		if (type->capture && slot != SB_RESULT)
+			type->capture(cap, type,
+				      sb_narrow(&cap->view, type, cap->view.call->args[slot]));
+	}
+	return returning;
+}
+
+void sb_gather_missed(struct sb_capture *cap, const struct sb_row *row);
+void sb_gather_output(struct sb_capture *cap, const struct sb_row *row, unsigned long slots);
+
+#endif

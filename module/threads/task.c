@@ -1,0 +1,210 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Traced threads and their open calls, keyed by task: execve can change a tid. */
+#include <linux/cred.h>
+
+#include "base/memory.h"
+#include "reserve.h"
+#include "task.h"
+
+/* For the few calls with more facts than that. No user can hold more than a share. */
+#define NR_SPILLS	192
+#define SPILLS_PER_USER	(NR_SPILLS / 3)
+
+struct hlist_head sb_tasks[1 << SB_TASK_BITS];
+/* Taken at a thread's first call and at its end. */
+static DEFINE_RAW_SPINLOCK(tasks_lock);
+static unsigned long nr_tasks;
+
+/* Never freed while we are loaded, so a reader may race with their reuse. */
+static u8 (*spills)[SB_ENTRY_FACTS_MAX];
+static kuid_t spill_users[NR_SPILLS] = { [0 ... NR_SPILLS - 1] = KUIDT_INIT(-1) };
+static DEFINE_RAW_SPINLOCK(spills_lock);
+
+int sb_tasks_init(void)
+{
+	spills = sb_alloc(NR_SPILLS * sizeof(*spills));
+	return spills ? sb_reserve_init() : -ENOMEM;
+}
+
+void sb_tasks_exit(void)
+{
+	sb_reserve_exit();
+	sb_free(spills);
+}
+
+struct sb_task *sb_task_create(void)
+{
+	struct sb_task *task = sb_reserve_take();
+
+	if (!task)
+		return NULL;
+	*task = (struct sb_task){ .owner = current, .facts = task->own_facts };
+
+	raw_spin_lock(&tasks_lock);
+	hlist_add_head_rcu(&task->node, &sb_tasks[hash_ptr(current, SB_TASK_BITS)]);
+	WRITE_ONCE(nr_tasks, nr_tasks + 1);
+	raw_spin_unlock(&tasks_lock);
+	return task;
+}
+
+static void *take_spill(void)
+{
+	kuid_t user = current_uid();
+	int i, spare = -1, held = 0;
+
+	raw_spin_lock(&spills_lock);
+	for (i = 0; i < NR_SPILLS; i++) {
+		if (!uid_valid(spill_users[i]))
+			spare = i;
+		held += uid_eq(spill_users[i], user);
+	}
+	if (held >= SPILLS_PER_USER)
+		spare = -1;
+	if (spare >= 0)
+		spill_users[spare] = user;
+	raw_spin_unlock(&spills_lock);
+	return spare < 0 ? NULL : spills[spare];
+}
+
+void sb_task_unspill(struct sb_task *task)
+{
+	raw_spin_lock(&spills_lock);
+	spill_users[(typeof(spills))task->facts - spills] = INVALID_UID;
+	raw_spin_unlock(&spills_lock);
+	WRITE_ONCE(task->facts, task->own_facts);
+}
+
+bool sb_task_keep_facts(struct sb_task *task, const void *facts, u32 size)
+{
+	void *home = size > SB_OWN_FACTS_MAX ? take_spill() : task->own_facts;
+
+	if (!home)
+		return false;
+	memcpy(home, facts, size);
+	WRITE_ONCE(task->facts, home);
+	WRITE_ONCE(task->facts_size, size);
+	return true;
+}
+
+void sb_task_destroy(struct sb_task *task)
+{
+	if (sb_task_is_open(task))
+		sb_task_close(task);
+	raw_spin_lock(&tasks_lock);
+	hlist_del_rcu(&task->node);
+	WRITE_ONCE(nr_tasks, nr_tasks - 1);
+	raw_spin_unlock(&tasks_lock);
+	kfree_rcu(task, rcu);
+}
+
+/* Call when no probe can run any more. */
+void sb_tasks_destroy_all(void)
+{
+	struct hlist_node *next;
+	struct sb_task *task;
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(sb_tasks); i++) {
+		hlist_for_each_entry_safe(task, next, &sb_tasks[i], node)
+			sb_task_destroy(task);
+		cond_resched();
+	}
+}
+
+unsigned long sb_tasks_count(void)
+{
+	return READ_ONCE(nr_tasks);
+}
+
+/* False if no call is open, or if it ended while we copied. */
+static bool sb_task_copy(const struct sb_task *task, struct sb_record *record, bool *declined)
+{
+	/* Pairs with sb_task_open(). */
+	unsigned int seq = smp_load_acquire(&task->seq);
+	const void *facts = READ_ONCE(task->facts);
+	u32 size = READ_ONCE(task->facts_size);
+
+	if (!(seq & 1) || (facts == task->own_facts && size > SB_OWN_FACTS_MAX))
+		return false;
+	*record = (struct sb_record){ .size = sizeof(*record) + size, .call = task->call };
+	record->call.state = SB_RUNNING;
+	memcpy(record->facts, facts, size);
+	if (task->missed) {
+		*(struct sb_fact *)(record->facts + size) = (struct sb_fact){
+			.key = task->missed, .kind = SB_FACT_MISSED, .slot = SB_NOTES,
+		};
+		record->size += sb_fact_size(0);
+	}
+	*declined = task->declined;
+	/* Pairs with sb_task_close(). */
+	smp_rmb();
+	return READ_ONCE(task->seq) == seq;
+}
+
+bool sb_copy_open_call(const struct task_struct *owner, struct sb_record *buffer, bool *declined)
+{
+	const struct sb_task *task;
+	bool copied;
+
+	rcu_read_lock();
+	task = sb_task_find(owner);
+	copied = task && sb_task_copy(task, buffer, declined);
+	rcu_read_unlock();
+	return copied;
+}
+
+/* If so, all that was read from @owner since @call was copied belongs to that call. */
+bool sb_call_is_open(const struct task_struct *owner, const struct sb_call *call)
+{
+	const struct sb_task *task;
+	bool open;
+
+	/* Those reads come first; pairs with sb_task_close(). */
+	smp_rmb();
+	rcu_read_lock();
+	task = sb_task_find(owner);
+	/* A later call's start is in place before it shows as open. */
+	open = task && smp_load_acquire(&task->seq) & 1 &&
+	       READ_ONCE(task->call.start) == call->start;
+	rcu_read_unlock();
+	return open;
+}
+
+/* Copy bucket @i's open call of the lowest owner above @after, which then moves there. */
+static bool copy_next(unsigned int i, const struct task_struct **after, struct sb_record *record,
+		      bool *declined)
+{
+	const struct sb_task *task, *next;
+
+	rcu_read_lock();
+	do {
+		next = NULL;
+		hlist_for_each_entry_rcu(task, &sb_tasks[i], node)
+			if (task->owner > *after && (!next || task->owner < next->owner))
+				next = task;
+		if (next)
+			*after = next->owner;
+	} while (next && !sb_task_copy(next, record, declined));
+	rcu_read_unlock();
+	return next;
+}
+
+/* @visit gets each copy in @buffer, of SB_RECORD_MAX bytes. It may sleep; an error stops it. */
+int sb_visit_open_calls(sb_visit_t visit, struct sb_record *buffer, void *arg)
+{
+	unsigned int i;
+	bool declined;
+	int err;
+
+	for (i = 0; i < ARRAY_SIZE(sb_tasks); i++) {
+		const struct task_struct *after = NULL;
+
+		while (!hlist_empty(&sb_tasks[i]) && copy_next(i, &after, buffer, &declined)) {
+			err = visit(buffer, declined, arg);
+			if (err)
+				return err;
+			cond_resched();
+		}
+	}
+	return 0;
+}
