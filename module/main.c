@@ -9,7 +9,7 @@
 #include "counters/locks.h"
 #include "counters/summary.h"
 #include "debugfs/files.h"
-#include "decode/common/exited.h"
+#include "decode/common/common.h"
 #include "probe/hooks.h"
 #include "ring/buffer.h"
 #include "settings/param.h"

@@ -3,7 +3,7 @@
 #include <linux/module.h>
 
 #include "debugfs/files.h"
-#include "decode/data.h"
+#include "decode/values.h"
 #include "filter/filter.h"
 #include "output/print.h"
 #include "probe/hooks.h"

@@ -20,7 +20,7 @@ struct sb_capture {
 	u64 known_paths;	/* the entries of file.c's table that are this call's */
 	u32 capacity;
 	u32 first_try;		/* while @retrying, the size of the facts from before */
-	u8 left_out;		/* SB_CALL_FEW_FILES and SB_CALL_CUT, for the call's flags */
+	u8 call_flags;		/* to add to the call's: what was left out, and what is to do */
 	u8 missed;		/* slots with input that could not be read */
 	bool retrying;		/* at exit, reading that input again */
 	bool returning;		/* at exit, looking for output */
@@ -47,9 +47,15 @@ static inline size_t sb_capture_room(const struct sb_capture *cap)
 /* What is lost may have named a file, or led to one. An fd shows that by itself. */
 static inline void sb_leave_out(struct sb_capture *cap, enum sb_fact_kind kind)
 {
-	cap->left_out |= SB_CALL_FEW_FILES;
+	cap->call_flags |= SB_CALL_FEW_FILES;
 	if (kind != SB_FACT_FILE && kind != SB_FACT_NO_FILE)
-		cap->left_out |= SB_CALL_CUT;
+		cap->call_flags |= SB_CALL_CUT;
+}
+
+/* Have a reader call the .finish of the call's types. */
+static inline void sb_ask_reader(struct sb_capture *cap)
+{
+	cap->call_flags |= SB_CALL_UNFINISHED;
 }
 
 /* For one step through the arguments. Once this fails, the line says that it was cut. */

@@ -132,6 +132,7 @@ struct sb_fact {
 /* A call and its facts, as both halves of a type see them. */
 struct sb_view {
 	const struct sb_call *call;
+	const struct sb_row *row;	/* that @slot is of */
 	const void *facts;
 	u32 size;
 	u32 next;		/* where the next search begins */

@@ -8,7 +8,7 @@
 
 #include "base/memory.h"
 #include "capture/remote.h"
-#include "decode/symbol.h"
+#include "decode/values.h"
 #include "files.h"
 #include "filter/filter.h"
 #include "probe/hooks.h"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Data buffers. They hold secrets, so none is read unless string_size asks. */
-#include "data.h"
+#include "values.h"
 
 unsigned int sb_string_size __read_mostly;
 
@@ -8,12 +8,12 @@ unsigned int sb_string_size __read_mostly;
 void sb_capture_data_as(struct sb_capture *cap, u64 key, u64 address, u64 len)
 {
 	unsigned int most = READ_ONCE(sb_string_size);
-	u8 left_out = cap->left_out;
+	u8 before = cap->call_flags;
 
 	if (!most)
 		return;
 	sb_capture_part(cap, key, address, len, most);
-	cap->left_out = left_out | (cap->left_out & SB_CALL_CUT);
+	cap->call_flags = before | (cap->call_flags & SB_CALL_CUT);
 }
 
 void sb_capture_counted_data(struct sb_capture *cap, const struct sb_type *type, u64 address)

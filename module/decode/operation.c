@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "operation.h"
-#include "scalar.h"
+#include "values.h"
 
 static const struct sb_operation *find(const struct sb_operation *table, u32 value)
 {

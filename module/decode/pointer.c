@@ -36,15 +36,6 @@ static struct sb_fact *copy_target(struct sb_capture *cap, const struct sb_type 
 	return fact;
 }
 
-static void follow_target(struct sb_capture *cap, const struct sb_type *type,
-			  const struct sb_fact *fact)
-{
-	if (fact && is_array(type))
-		sb_capture_array(cap, type, sb_bytes_of(fact));
-	else if (fact)
-		sb_capture_mem(cap, type->target, sb_bytes_of(fact));
-}
-
 static bool was_filled(struct sb_view *view, const struct sb_type *type)
 {
 	return type->filled ? type->filled(view) : sb_succeeded(view->call);
@@ -52,20 +43,26 @@ static bool was_filled(struct sb_view *view, const struct sb_type *type)
 
 void sb_capture_pointer(struct sb_capture *cap, const struct sb_type *type, u64 address)
 {
-	bool returning = cap->returning;
+	const struct sb_fact *fact;
 
-	if (!address || (returning && !was_filled(&cap->view, type)))
+	if (!address || (cap->returning && !was_filled(&cap->view, type)))
 		return;
-	/* Within output, a pid or an fd is looked up now, as one in input is at entry. */
-	cap->returning = false;
-	follow_target(cap, type, copy_target(cap, type, address));
-	cap->returning = returning;
+	fact = copy_target(cap, type, address);
+	if (fact && is_array(type))
+		sb_capture_elements(cap, type->target, sb_bytes_of(fact));
+	else if (fact)
+		sb_capture_contents(cap, type->target, sb_bytes_of(fact));
 }
 
 void sb_capture_through(struct sb_capture *cap, const struct sb_type *type, u64 address)
 {
-	follow_target(cap, type,
-		      sb_fact_in(&cap->view, cap->view.slot & ~SB_OUTPUT, SB_FACT_MEMORY, address));
+	const struct sb_fact *fact;
+
+	fact = sb_fact_in(&cap->view, cap->view.slot & ~SB_OUTPUT, SB_FACT_MEMORY, address);
+	if (fact && is_array(type))
+		sb_capture_array(cap, type, sb_bytes_of(fact));
+	else if (fact)
+		sb_capture_mem(cap, type->target, sb_bytes_of(fact));
 }
 
 static void print_target(struct sb_printer *p, const struct sb_type *type,

@@ -49,23 +49,40 @@ struct sb_row {
 #define SB_ARG(name, type)			{ SB_TEXT(#name), &(type) }
 #define SB_ROW(name, flags, result, ...)	{ #name, (flags), &(result), { __VA_ARGS__ } }
 
-/* By subject. Each ends with {}. */
-extern const struct sb_row sb_creds_rows[];
-extern const struct sb_row sb_file_rows[];
-extern const struct sb_row sb_futex_rows[];
-extern const struct sb_row sb_ipc_rows[];
-extern const struct sb_row sb_memory_rows[];
-extern const struct sb_row sb_mount_rows[];
-extern const struct sb_row sb_network_rows[];
-extern const struct sb_row sb_obsolete_rows[];
-extern const struct sb_row sb_path_rows[];
-extern const struct sb_row sb_poll_rows[];
-extern const struct sb_row sb_process_rows[];
-extern const struct sb_row sb_sched_rows[];
-extern const struct sb_row sb_security_rows[];
-extern const struct sb_row sb_signal_rows[];
-extern const struct sb_row sb_system_rows[];
-extern const struct sb_row sb_time_rows[];
-extern const struct sb_row sb_vector_rows[];
+static inline const struct sb_type *sb_slot_type(const struct sb_row *row, unsigned int slot)
+{
+	return slot < SB_NR_ARGS ? row->args[slot].type : row->result;
+}
+
+/* The type in force for @slot of the viewed call, or NULL if it is hidden. */
+static inline const struct sb_type *sb_open_slot(struct sb_view *view, const struct sb_row *row,
+						 unsigned int slot)
+{
+	view->row = row;
+	view->slot = slot;
+	return sb_resolve(view, sb_slot_type(row, slot));
+}
+
+/* subcall.c: a call within socketcall() or ipc(). */
+
+/* An argument that is word @n behind the multiplexer's pointer. */
+#define SB_FETCHED(n)		(SB_NR_ARGS + (n))
+
+struct sb_subcall {
+	const struct sb_row *row;	/* NULL if the call is unknown */
+	u8 from[SB_NR_ARGS];		/* each argument's register, or SB_FETCHED() */
+};
+
+/* The pointer argument of a 32-bit multiplexer. It shows all the arguments of the sub-call. */
+struct sb_multiplexer {
+	struct sb_type type;
+	struct sb_subcall (*find)(const struct sb_call *call);
+};
+
+#define SB_MULTIPLEXER(finder)	.find = (finder), .type = { .capture = sb_capture_subcall, \
+	.capture_out = sb_capture_subcall, .print = sb_print_subcall, SB_WORD, SB_LABEL(args) }
+
+void sb_capture_subcall(struct sb_capture *cap, const struct sb_type *type, u64 address);
+void sb_print_subcall(struct sb_printer *p, const struct sb_type *type, u64 address);
 
 #endif

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Plain numbers. */
-#include "scalar.h"
+#include "values.h"
 
 void sb_print_signed(struct sb_printer *p, const struct sb_type *type, u64 value)
 {
@@ -54,3 +54,4 @@ const struct sb_type sb_int_out = { SB_OUT(sb_int) };
 static const struct sb_name no_names[] = { {} };
 
 const struct sb_type sb_no_flags = { SB_FLAGS(no_names, u32) };
+const struct sb_type sb_no_long_flags = { SB_FLAGS(no_names, u64) };

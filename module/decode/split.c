@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* 64-bit arguments of 32-bit calls. A row gives the second register no entry. */
-#include "scalar.h"
-#include "split.h"
+#include "values.h"
 
 static u64 other_half(const struct sb_printer *p)
 {

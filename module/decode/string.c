@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/limits.h>
 
-#include "string.h"
+#include "values.h"
 
 void sb_capture_text(struct sb_capture *cap, const struct sb_type *type, u64 address)
 {

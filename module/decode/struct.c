@@ -70,12 +70,24 @@ void sb_print_struct(struct sb_printer *p, const struct sb_type *type, struct sb
 	sb_puts(&p->out, " }");
 }
 
-void sb_capture_array(struct sb_capture *cap, const struct sb_type *type, struct sb_bytes mem)
+static __always_inline void walk_array(struct sb_capture *cap, const struct sb_type *element,
+				       struct sb_bytes mem, typeof(sb_capture_mem) *capture)
 {
-	u32 size = sb_sizeof(&cap->view, type->target), at;
+	u32 size = sb_sizeof(&cap->view, element), at;
 
 	for (at = 0; at + size <= mem.len && sb_capture_afford(cap, VALUE_COST); at += size)
-		sb_capture_mem(cap, type->target, (struct sb_bytes){ mem.data + at, size });
+		capture(cap, element, (struct sb_bytes){ mem.data + at, size });
+}
+
+void sb_capture_array(struct sb_capture *cap, const struct sb_type *type, struct sb_bytes mem)
+{
+	walk_array(cap, type->target, mem, sb_capture_mem);
+}
+
+/* As sb_capture_contents(), for each element. */
+void sb_capture_elements(struct sb_capture *cap, const struct sb_type *element, struct sb_bytes mem)
+{
+	walk_array(cap, element, mem, sb_capture_contents);
 }
 
 void sb_print_array(struct sb_printer *p, const struct sb_type *type, struct sb_bytes mem)

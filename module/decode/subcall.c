@@ -3,9 +3,7 @@
  * A call within socketcall() or ipc(). It is unpacked into a call of its own,
  * which the types of the direct call's row then see as if it had been made.
  */
-#include "decode/common/iovec.h"
-#include "subcall.h"
-#include "syscalls/table.h"
+#include "row.h"
 
 /* The key of the fetched words, beyond every 32-bit address. */
 #define WORDS		U64_MAX

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Addresses that have a name. symbols/ finds the names. */
-#include "symbol.h"
+#include "values.h"
 
 void sb_put_place(struct sb_out *out, const struct sb_fact *place)
 {

@@ -38,6 +38,16 @@ void sb_capture_mem(struct sb_capture *cap, const struct sb_type *type, struct s
 		sb_capture(cap, type, load_number(type, mem));
 }
 
+/* For memory that was just copied, input or output: the pids and fds in it are looked up now. */
+void sb_capture_contents(struct sb_capture *cap, const struct sb_type *type, struct sb_bytes mem)
+{
+	bool returning = cap->returning;
+
+	cap->returning = false;
+	sb_capture_mem(cap, type, mem);
+	cap->returning = returning;
+}
+
 void sb_print_mem(struct sb_printer *p, const struct sb_type *type, struct sb_bytes mem)
 {
 	if (type->print_mem)

@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * A type says how one value is captured and printed. Most types are data for
- * the engines declared here; docs/extending.md has examples of each.
+/**
+ * DOC: Decoding
+ *
+ * A type says how one value is captured and printed, and a row gives a call its types.
+ * Most types are data for the engines declared here. Each folder below is a subject,
+ * with its rows, its types and one header. docs/extending.md has examples.
  */
 #ifndef SB_TYPE_H
 #define SB_TYPE_H
@@ -64,32 +67,34 @@ struct sb_type {
 	/* Writes a note's text, or nothing. */
 	void (*note)(struct sb_printer *p, const struct sb_type *type, u64 value);
 
+	/* In a reader, adds facts that no probe can get. Capture asks with sb_ask_reader(). */
+	void (*finish)(struct sb_capture *cap);
+
 	struct sb_text label;	/* replaces the argument's or the member's name */
 	u16 size[2];		/* in a 64-bit and in a 32-bit call */
 	u16 flags;
 
-	union {
-		struct {
-			const struct sb_name *names;
-			const char *prefix;	/* what show_prefix=N strips */
-		};
-		const struct sb_member *members;
-		struct {
-			const struct sb_type *target;
-			/* Did the call write the output? If NULL, when it succeeded. */
-			bool (*filled)(struct sb_view *view);
-			/* Elements or bytes. If NULL, the value in @count_slot. */
-			u64 (*count)(struct sb_view *view);
-			u16 count_slot;
-			u16 limit;
-		};
-		struct {
-			const struct sb_choice *choices;
-			const struct sb_type *otherwise;
-			u32 key_mask;
-			u8 key_slot;
-		};
-	};
+	/* For SB_ENUM() and SB_FLAGS(). */
+	const struct sb_name *names;
+	const char *prefix;	/* what show_prefix=N strips */
+
+	/* For SB_STRUCT(). */
+	const struct sb_member *members;
+
+	/* For pointers and arrays. */
+	const struct sb_type *target;
+	/* Did the call write the output? If NULL, when it succeeded. */
+	bool (*filled)(struct sb_view *view);
+	/* Elements or bytes. If NULL, the value in @count_slot. */
+	u64 (*count)(struct sb_view *view);
+	u16 count_slot;
+	u16 limit;
+
+	/* For SB_CHOOSE(). */
+	u32 key_mask;
+	u8 key_slot;
+	const struct sb_choice *choices;
+	const struct sb_type *otherwise;
 };
 
 /* A type with no name of its own, for use in a table: SB_TYPE(SB_IN(sb_timespec)). */
@@ -139,6 +144,7 @@ static inline struct sb_bytes sb_bytes_of(const struct sb_fact *fact)
 /* type.c */
 void sb_capture(struct sb_capture *cap, const struct sb_type *type, u64 value);
 void sb_capture_mem(struct sb_capture *cap, const struct sb_type *type, struct sb_bytes mem);
+void sb_capture_contents(struct sb_capture *cap, const struct sb_type *type, struct sb_bytes mem);
 void sb_print_mem(struct sb_printer *p, const struct sb_type *type, struct sb_bytes mem);
 u64 sb_load(struct sb_bytes mem, size_t offset, size_t size);
 bool sb_fact_number(struct sb_view *view, u64 key, u64 *number);
@@ -227,6 +233,8 @@ void sb_print_struct(struct sb_printer *p, const struct sb_type *type, struct sb
 				.target = &(element)
 
 void sb_capture_array(struct sb_capture *cap, const struct sb_type *type, struct sb_bytes mem);
+void sb_capture_elements(struct sb_capture *cap, const struct sb_type *element,
+			 struct sb_bytes mem);
 void sb_print_array(struct sb_printer *p, const struct sb_type *type, struct sb_bytes mem);
 
 /* pointer.c */
@@ -257,5 +265,43 @@ void sb_capture_pointer(struct sb_capture *cap, const struct sb_type *type, u64 
 void sb_capture_through(struct sb_capture *cap, const struct sb_type *type, u64 address);
 void sb_print_pointer(struct sb_printer *p, const struct sb_type *type, u64 address);
 bool sb_result_positive(struct sb_view *view);
+
+/* operation.c: calls whose first argument is an operation, which decides what the rest are. */
+#define SB_NR_OPERANDS	4
+
+/* A table ends with {}. */
+struct sb_operation {
+	struct sb_name name;
+	/* From the second argument on. NULL hides one. */
+	const struct sb_type *operands[SB_NR_OPERANDS];
+	/* If NULL, a plain number. */
+	const struct sb_type *result;
+	/* The kernel wants the hidden arguments zero, so one that is not shows after all. */
+	bool strict;
+};
+
+/* Defines the type of the first argument, and the one type of all the others and the result. */
+#define SB_DEFINE_OPERATIONS(operation, operand, table, family)				\
+static void table##_print(struct sb_printer *p, const struct sb_type *type, u64 value)	\
+{											\
+	sb_print_operation(p, table, family, value);					\
+}											\
+											\
+static const struct sb_type *table##_select(struct sb_view *view,			\
+					    const struct sb_type *type)			\
+{											\
+	return sb_select_operand(view, table, view->call->args[0]);			\
+}											\
+											\
+const struct sb_type operation = { SB_SIZE(u32), .print = table##_print };		\
+const struct sb_type operand = { .select = table##_select }
+
+void sb_print_operation(struct sb_printer *p, const struct sb_operation *table, const char *prefix,
+			u32 value);
+const struct sb_type *sb_select_operand(struct sb_view *view, const struct sb_operation *table,
+					u32 value);
+
+/* An argument that the call never reads, and one that shows only if it is not zero. */
+extern const struct sb_type sb_unused, sb_reserved;
 
 #endif

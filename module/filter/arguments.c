@@ -3,7 +3,7 @@
 #include <linux/bitmap.h>
 #include <linux/sched/signal.h>
 
-#include "decode/common/file.h"
+#include "decode/common/common.h"
 #include "filter.h"
 
 #define MEMBER_COST	40

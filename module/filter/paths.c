@@ -7,9 +7,7 @@
 
 #include "base/memory.h"
 #include "capture/path_text.h"
-#include "decode/common/file.h"
-#include "decode/common/path.h"
-#include "decode/common/socket_file.h"
+#include "decode/common/common.h"
 #include "paths.h"
 
 #define IPV4_COST	300
@@ -295,7 +293,7 @@ void sb_paths_shrink(struct sb_capture *cap, size_t most)
 		sb_capture_shrink(cap, most);
 		return;
 	}
-	verdict = sb_paths_judge(paths, &cap->view, cap->left_out & SB_CALL_FEW_FILES);
+	verdict = sb_paths_judge(paths, &cap->view, cap->call_flags & SB_CALL_FEW_FILES);
 	sb_capture_shrink(cap, most - sb_fact_size(sizeof(verdict)));
 	sb_capture_note(cap, SB_FACT_VERDICT, 0, &verdict, sizeof(verdict));
 }

@@ -3,8 +3,6 @@
 #include <linux/ktime.h>
 
 #include "base/errors.h"
-#include "decode/common/file.h"
-#include "decode/common/path.h"
 #include "decode/signal/signal.h"
 #include "print.h"
 

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What follows a call's result: " [a] [b]" in text, and "a","b" in JSON. */
-#include "decode/common/file.h"
-#include "decode/common/path.h"
-#include "decode/symbol.h"
+#include "decode/common/common.h"
 #include "print.h"
 
 struct note {

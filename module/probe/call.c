@@ -33,7 +33,7 @@ static bool passes_at_exit(struct sb_capture *cap, u64 duration)
 {
 	enum sb_passing passing;
 
-	passing = sb_filter_outcome(&cap->view, duration, cap->left_out & SB_CALL_FEW_FILES);
+	passing = sb_filter_outcome(&cap->view, duration, cap->call_flags & SB_CALL_FEW_FILES);
 	if (passing == SB_MAY_PASS) {
 		sb_count_unresolved(false);
 		sb_capture_note(cap, SB_FACT_UNSURE, 0, "", 0);
@@ -63,7 +63,7 @@ static void conclude(struct sb_capture *cap, struct sb_call *call, struct sb_tas
 	bool is_unseen = call->flags & SB_CALL_UNSEEN, name_futexes = false;
 	u32 flags = sb_syscalls[call->id].flags;
 
-	call->flags |= cap->left_out;
+	call->flags |= cap->call_flags;
 	if (READ_ONCE(sb_filter.at_exit) &&
 	    !passes_at_exit(cap, is_unseen ? sb_unseen_duration(call, task) : end - call->start))
 		return;
@@ -74,8 +74,6 @@ static void conclude(struct sb_capture *cap, struct sb_call *call, struct sb_tas
 	if (regs && (name_futexes || sb_wants_callers()) &&
 	    !capture_places(cap, call, regs, name_futexes))
 		return;
-	if (flags & SB_PERF && sb_failed(call))
-		call->flags |= SB_CALL_UNFINISHED;
 	if (unlikely(call->flags & (SB_CALL_FEW_FILES | SB_CALL_CUT)))
 		atomic64_inc(&sb_losses.cut);
 	submit(task, call, cap->buffer, cap->view.size, end);
@@ -204,7 +202,7 @@ static void keep_facts(struct sb_capture *cap, struct sb_task *task)
 		sb_paths_shrink(cap, SB_OWN_FACTS_MAX);
 		sb_task_keep_facts(task, cap->buffer, cap->view.size);
 	}
-	task->call.flags |= cap->left_out;
+	task->call.flags |= cap->call_flags;
 	task->work = cap->view.work;
 }
 

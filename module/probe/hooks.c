@@ -14,7 +14,7 @@
 #include "base/arch.h"
 #include "base/compat.h"
 #include "call.h"
-#include "decode/common/exited.h"
+#include "decode/common/common.h"
 #include "event.h"
 #include "filter/filter.h"
 #include "hooks.h"

@@ -8,11 +8,23 @@
 #include "counters/locks.h"
 #include "counters/losses.h"
 #include "counters/summary.h"
-#include "decode/perf/why.h"
 #include "finish.h"
 #include "ring/buffer.h"
 #include "symbols/place.h"
 #include "syscalls/table.h"
+
+static void finish_types(struct sb_capture *cap)
+{
+	unsigned int slot;
+
+	for (slot = 0; slot < SB_NR_ARGS; slot++) {
+		const struct sb_type *type;
+
+		type = sb_open_slot(&cap->view, sb_syscalls[cap->view.call->id].row, slot);
+		if (type && type->finish)
+			type->finish(cap);
+	}
+}
 
 static int finish(struct sb_record *record, struct sb_finding *finding)
 {
@@ -22,9 +34,8 @@ static int finish(struct sb_record *record, struct sb_finding *finding)
 	if (err)
 		return err;
 	/* The files that this opens close only when the reader returns with a line. */
-	if (finding->kept && !(record->call.flags & SB_CALL_NO_LINE) &&
-	    sb_syscalls[record->call.id].flags & SB_PERF && sb_failed(&record->call))
-		sb_finish_perf_failure(&cap);
+	if (finding->kept && !(record->call.flags & SB_CALL_NO_LINE))
+		finish_types(&cap);
 	record->size = sizeof(*record) + cap.view.size;
 	return finding->kept;
 }

@@ -86,7 +86,7 @@ static bool capture(struct task_struct *task, struct pt_regs *regs, struct sb_re
 		return false;
 	cap.capacity = SB_FACTS_MAX;
 	capture_arguments(&cap, wants);
-	call->flags |= cap.left_out;
+	call->flags |= cap.call_flags;
 	if (wants & OWNER)
 		sb_capture_owner(&cap);
 	if (sb_futex_role_of(&cap.view) >= SB_FUTEX_WAITS)

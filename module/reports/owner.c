@@ -5,7 +5,7 @@
 
 #include "base/compat.h"
 #include "capture/remote.h"
-#include "decode/common/exited.h"
+#include "decode/futex/futex.h"
 #include "owner.h"
 #include "syscalls/futexes.h"
 

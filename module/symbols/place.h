@@ -4,7 +4,7 @@
 
 #include "base/list.h"
 #include "cache.h"
-#include "decode/symbol.h"
+#include "decode/values.h"
 
 #define SB_STACK_MAX		32	/* frames that a line can show */
 #define SB_SEARCH_DEPTH		64	/* and that the symbols filter looks at */

@@ -1,7 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "decode/fs/fs.h"
 #include "decode/futex/futex.h"
-#include "decode/ioctl/command.h"
-#include "decode/scalar.h"
+#include "decode/io_uring/io_uring.h"
+#include "decode/ioctl/ioctl.h"
+#include "decode/ipc/ipc.h"
+#include "decode/mm/mm.h"
+#include "decode/mount/mount.h"
+#include "decode/net/net.h"
+#include "decode/perf/perf.h"
+#include "decode/poll/poll.h"
+#include "decode/process/process.h"
+#include "decode/security/security.h"
+#include "decode/signal/signal.h"
+#include "decode/system/system.h"
+#include "decode/time/time.h"
 #include "table.h"
 
 #define SB_NUMBER(abi, nr, call) \
@@ -15,14 +27,17 @@ struct sb_syscall sb_syscalls[SB_NR_IDS] __ro_after_init = {
 
 static const struct sb_row *const subjects[] = {
 	sb_creds_rows,
-	sb_file_rows,
+	sb_fd_rows,
 	sb_futex_rows,
+	sb_io_uring_rows,
+	sb_ioctl_rows,
 	sb_ipc_rows,
-	sb_memory_rows,
+	sb_mm_rows,
 	sb_mount_rows,
-	sb_network_rows,
+	sb_net_rows,
 	sb_obsolete_rows,
 	sb_path_rows,
+	sb_perf_rows,
 	sb_poll_rows,
 	sb_process_rows,
 	sb_sched_rows,

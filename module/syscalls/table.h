@@ -33,19 +33,6 @@ static inline unsigned int sb_syscall_id(unsigned int nr, bool is_32bit)
 	return is_32bit ? nr + SB_IDS_PER_ABI : nr;
 }
 
-static inline const struct sb_type *sb_slot_type(const struct sb_row *row, unsigned int slot)
-{
-	return slot < SB_NR_ARGS ? row->args[slot].type : row->result;
-}
-
-/* The type in force for @slot of the viewed call, or NULL if it is hidden. */
-static inline const struct sb_type *sb_open_slot(struct sb_view *view, const struct sb_row *row,
-						 unsigned int slot)
-{
-	view->slot = slot;
-	return sb_resolve(view, sb_slot_type(row, slot));
-}
-
 void sb_syscalls_init(void);
 bool sb_any_row(bool (*test)(const struct sb_row *row, const void *arg), const void *arg);
 unsigned int sb_syscall_named(const char *name, bool is_32bit);

@@ -8,7 +8,7 @@
 
 #include "base/memory.h"
 #include "capture/remote.h"
-#include "exited.h"
+#include "common.h"
 
 #define NR_SETS	4096
 #define NR_WAYS	4

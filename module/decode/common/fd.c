@@ -3,7 +3,7 @@
 #include <linux/fcntl.h>
 
 #include "capture/open_file.h"
-#include "fd.h"
+#include "common.h"
 
 #define FD_COST		220
 

@@ -6,8 +6,7 @@
 
 #include "base/compat.h"
 #include "capture/path_text.h"
-#include "file.h"
-#include "socket_file.h"
+#include "common.h"
 
 #define KNOWN_BITS	6
 #define SOCKET_COST	250

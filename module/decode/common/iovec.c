@@ -4,9 +4,7 @@
 #include <linux/uio.h>
 
 #include "capture/open_file.h"
-#include "decode/data.h"
-#include "decode/scalar.h"
-#include "iovec.h"
+#include "common.h"
 
 #define IOVEC_COST	180
 
@@ -48,7 +46,7 @@ void sb_capture_iovec_data(struct sb_capture *cap, u64 key, u64 total)
 	array = sb_fact_in(&cap->view, cap->view.slot & ~SB_OUTPUT, SB_FACT_MEMORY, key);
 	for (i = 0; array && total && load_iovec(&cap->view, array, i, &base, &len); i++) {
 		if (!sb_afford(&cap->view.work, IOVEC_COST, SB_UNTIL_ARGUMENTS)) {
-			cap->left_out |= SB_CALL_CUT;
+			cap->call_flags |= SB_CALL_CUT;
 			return;
 		}
 		len = min(len, total);

@@ -2,14 +2,11 @@
 /* Path arguments, and the directories that they are relative to. */
 #include <linux/limits.h>
 
-#include "decode/string.h"
-#include "fd.h"
-#include "path.h"
-#include "syscalls/table.h"
+#include "common.h"
 
 static bool follows_dirfd(const struct sb_view *view, unsigned int slot)
 {
-	return slot && sb_syscalls[view->call->id].row->args[slot - 1].type == &sb_dirfd;
+	return slot && view->row->args[slot - 1].type == &sb_dirfd;
 }
 
 static bool is_relative(const struct sb_fact *path)
@@ -57,7 +54,7 @@ const struct sb_fact *sb_noted_cwd(struct sb_view *view)
 	return NULL;
 }
 
-/* The file that the path in @slot is relative to, or NULL. */
+/* The file that the path in @slot is relative to, or NULL. A slot of the call must be open. */
 const struct sb_fact *sb_directory_of(struct sb_view *view, unsigned int slot)
 {
 	if (follows_dirfd(view, slot))

@@ -2,8 +2,7 @@
 /* Pids, named as of the call, in the caller's namespace. */
 #include <linux/pid_namespace.h>
 
-#include "exited.h"
-#include "pid.h"
+#include "common.h"
 
 #define NAME_COST	400
 

@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A socket's protocol and ends, as they show beside its fd. */
+#include <linux/netlink.h>
 #include <net/af_unix.h>
 #include <net/inet_sock.h>
 
 #include "base/compat.h"
-#include "decode/net/sockaddr.h"
-#include "decode/net/socket.h"
-#include "file.h"
-#include "socket_file.h"
+#include "common.h"
 
 static void set_name(struct sb_socket *socket, enum sb_end end, const void *name, size_t len)
 {
@@ -97,6 +95,51 @@ size_t sb_describe_socket(struct file *file, struct sb_socket *socket, struct pa
 	}
 	return struct_size(socket, names,
 			   socket->name_len[SB_LOCAL] + socket->name_len[SB_REMOTE]);
+}
+
+static const struct sb_name netlink_protocols[] = {
+	SB_NAME(NETLINK_ROUTE),
+	SB_NAME(NETLINK_UNUSED),
+	SB_NAME(NETLINK_USERSOCK),
+	SB_NAME(NETLINK_FIREWALL),
+	SB_NAME(NETLINK_SOCK_DIAG),
+	SB_NAME(NETLINK_NFLOG),
+	SB_NAME(NETLINK_XFRM),
+	SB_NAME(NETLINK_SELINUX),
+	SB_NAME(NETLINK_ISCSI),
+	SB_NAME(NETLINK_AUDIT),
+	SB_NAME(NETLINK_FIB_LOOKUP),
+	SB_NAME(NETLINK_CONNECTOR),
+	SB_NAME(NETLINK_NETFILTER),
+	SB_NAME(NETLINK_IP6_FW),
+	SB_NAME(NETLINK_DNRTMSG),
+	SB_NAME(NETLINK_KOBJECT_UEVENT),
+	SB_NAME(NETLINK_GENERIC),
+	SB_NAME(NETLINK_SCSITRANSPORT),
+	SB_NAME(NETLINK_ECRYPTFS),
+	SB_NAME(NETLINK_RDMA),
+	SB_NAME(NETLINK_CRYPTO),
+	SB_NAME(NETLINK_SMC),
+	{}
+};
+
+const struct sb_type sb_netlink_protocol = {
+	SB_ENUM(netlink_protocols, int), .prefix = "NETLINK_",
+};
+
+/* A path ends at its first NUL. An abstract name begins with one, shown as @, and has no end. */
+void sb_put_unix_name(struct sb_out *out, const char *name, size_t len, enum sb_escape where)
+{
+	if (*name) {
+		len = strnlen(name, len);
+	} else {
+		sb_putc(out, '@');
+		name++;
+		len--;
+	}
+	sb_putc(out, '"');
+	sb_put_escaped(out, name, len, where);
+	sb_putc(out, '"');
 }
 
 static void print_inet_end(struct sb_out *out, const struct sb_socket *socket, enum sb_end end)

@@ -2,8 +2,7 @@
 /* Time values and clocks. */
 #include <linux/time.h>
 
-#include "decode/scalar.h"
-#include "time.h"
+#include "common.h"
 
 static const struct sb_member timespec_members[] = {
 	SB_MEMBER2(struct __kernel_timespec, struct old_timespec32, tv_sec, sb_s64),

@@ -6,9 +6,7 @@
 #include <uapi/linux/memfd.h>
 #include <uapi/linux/userfaultfd.h>
 
-#include "decode/common/fd.h"
-#include "decode/scalar.h"
-#include "descriptor.h"
+#include "fs.h"
 
 #define HUGE_SIZE	((u32)MFD_HUGE_MASK << MFD_HUGE_SHIFT)
 

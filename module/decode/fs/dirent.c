@@ -2,9 +2,7 @@
 /* Directory entries: as many as fit in the first kilobyte that the call returned. */
 #include <linux/fs.h>
 
-#include "decode/scalar.h"
-#include "decode/string.h"
-#include "dirent.h"
+#include "fs.h"
 
 static const struct sb_name entry_type_names[] = {
 	SB_NAME(DT_UNKNOWN),

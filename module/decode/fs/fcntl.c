@@ -3,13 +3,8 @@
 #include <linux/fcntl.h>
 
 #include "base/compat.h"
-#include "decode/common/fd.h"
-#include "decode/scalar.h"
 #include "decode/signal/signal.h"
-#include "descriptor.h"
-#include "fcntl.h"
-#include "file_range.h"
-#include "open.h"
+#include "fs.h"
 
 static const struct sb_name fcntl_cmd_names[] = {
 	SB_NAME(F_DUPFD),

@@ -1,28 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Descriptors, and the data that goes through them. */
-#include "decode/common/fd.h"
-#include "decode/common/path.h"
-#include "decode/data.h"
-#include "decode/ioctl/command.h"
-#include "decode/row.h"
-#include "decode/scalar.h"
-#include "decode/split.h"
-#include "decode/string.h"
-#include "descriptor.h"
-#include "fcntl.h"
-#include "file_range.h"
-#include "handle.h"
-#include "open.h"
+#include "fs.h"
 
-const struct sb_row sb_file_rows[] = {
+const struct sb_row sb_fd_rows[] = {
 	SB_ROW(open, SB_FILE | SB_DESC, sb_fd,
 	       SB_ARG(filename, sb_path), SB_ARG(flags, sb_open_flags), SB_ARG(mode, sb_open_mode)),
 	SB_ROW(openat, SB_FILE | SB_DESC, sb_fd,
 	       SB_ARG(dfd, sb_dirfd), SB_ARG(filename, sb_path), SB_ARG(flags, sb_open_flags),
 	       SB_ARG(mode, sb_open_mode)),
 	SB_ROW(close, SB_DESC, sb_long, SB_ARG(fd, sb_fd)),
-	SB_ROW(ioctl, SB_DESC | SB_IOCTL_OPS, sb_long,
-	       SB_ARG(fd, sb_fd), SB_ARG(cmd, sb_ioctl_cmd), SB_ARG(arg, sb_ioctl_arg)),
 	SB_ROW(openat2, SB_FILE | SB_DESC, sb_fd,
 	       SB_ARG(dfd, sb_dirfd), SB_ARG(filename, sb_path), SB_ARG(how, sb_open_how),
 	       SB_ARG(usize, sb_ulong)),

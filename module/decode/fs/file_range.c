@@ -5,8 +5,7 @@
 #include <linux/fs.h>
 #include <linux/splice.h>
 
-#include "decode/scalar.h"
-#include "file_range.h"
+#include "fs.h"
 
 static const struct sb_name whence_names[] = {
 	SB_NAME(SEEK_SET),

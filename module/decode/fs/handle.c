@@ -4,8 +4,7 @@
 #include <linux/fcntl.h>
 
 #include "base/compat.h"
-#include "decode/scalar.h"
-#include "handle.h"
+#include "fs.h"
 
 struct longest_handle {
 	u32 handle_bytes;

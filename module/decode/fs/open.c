@@ -3,9 +3,7 @@
 #include <linux/fcntl.h>
 #include <linux/fs.h>
 
-#include "decode/common/fd.h"
-#include "decode/scalar.h"
-#include "open.h"
+#include "fs.h"
 
 #define CREATES		(O_CREAT | __O_TMPFILE)
 

@@ -1,16 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Names and directories, and what an inode says about its file. */
-#include "decode/common/fd.h"
-#include "decode/common/path.h"
-#include "decode/data.h"
-#include "decode/row.h"
-#include "decode/scalar.h"
-#include "decode/string.h"
-#include "dirent.h"
-#include "open.h"
-#include "stat.h"
-#include "utime.h"
-#include "xattr.h"
+#include "fs.h"
 
 const struct sb_row sb_path_rows[] = {
 	SB_ROW(stat, SB_FILE, sb_long, SB_ARG(filename, sb_path), SB_ARG(statbuf, sb_stat)),

@@ -4,9 +4,7 @@
 #include <linux/kdev_t.h>
 #include <linux/stat.h>
 
-#include "decode/common/time.h"
-#include "decode/scalar.h"
-#include "stat.h"
+#include "fs.h"
 
 /* The three layouts of 32-bit x86. */
 struct i386_old_stat {

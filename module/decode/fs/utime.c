@@ -3,9 +3,7 @@
 #include <linux/stat.h>
 #include <linux/utime.h>
 
-#include "decode/common/time.h"
-#include "decode/scalar.h"
-#include "utime.h"
+#include "fs.h"
 
 static const struct sb_name nanosecond_names[] = {
 	SB_NAME(UTIME_NOW),

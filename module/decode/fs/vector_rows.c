@@ -3,10 +3,7 @@
 #include <linux/fs.h>
 #include <linux/splice.h>
 
-#include "decode/common/fd.h"
-#include "decode/common/iovec.h"
-#include "decode/row.h"
-#include "decode/scalar.h"
+#include "fs.h"
 
 static const struct sb_name rw_names[] = {
 	SB_NAME_AS(RWF_HIPRI, (__force int)RWF_HIPRI),

@@ -3,9 +3,7 @@
 #include <linux/fs.h>
 #include <linux/xattr.h>
 
-#include "decode/data.h"
-#include "decode/scalar.h"
-#include "xattr.h"
+#include "fs.h"
 
 static const struct sb_name xattr_flags[] = {
 	SB_NAME(XATTR_CREATE),

@@ -4,9 +4,6 @@
 #include <linux/nospec.h>
 
 #include "base/compat.h"
-#include "decode/common/time.h"
-#include "decode/scalar.h"
-#include "decode/symbol.h"
 #include "futex.h"
 
 /* FUTEX_WAKE_OP's val3, as FUTEX_OP() packs it. */

@@ -1,11 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* futex() and its successors. */
 #ifndef SB_FUTEX_H
 #define SB_FUTEX_H
 
 #include <uapi/linux/futex.h>
 
-#include "decode/type.h"
+#include "decode/common/common.h"
 
+extern const struct sb_row sb_futex_rows[];
+
+/* futex.c */
 #define SB_NR_FUTEX_OPS		(FUTEX_LOCK_PI2 + 1)
 #define SB_FUTEX_OP_NUMBER	(FUTEX_PRIVATE_FLAG - 1)
 

@@ -1,9 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Futexes. */
-#include "decode/common/pid.h"
-#include "decode/common/time.h"
-#include "decode/row.h"
-#include "decode/scalar.h"
 #include "futex.h"
 
 const struct sb_row sb_futex_rows[] = {

@@ -2,13 +2,8 @@
 /* io_uring's three calls. What passes through the rings is no syscall, and is not seen. */
 #include <uapi/linux/io_uring.h>
 
-#include "decode/common/fd.h"
-#include "decode/common/iovec.h"
-#include "decode/common/time.h"
-#include "decode/fs/descriptor.h"
-#include "decode/poll/select.h"
-#include "decode/process/sched.h"
-#include "decode/scalar.h"
+#include "decode/fs/fs.h"
+#include "decode/poll/poll.h"
 #include "io_uring.h"
 
 /* What the oldest supported kernel's header lacks. */

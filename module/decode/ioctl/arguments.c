@@ -2,14 +2,10 @@
 /* What each ioctl command takes. They go by name, since a kernel may lack any of them. */
 #include <uapi/linux/perf_event.h>
 
-#include "decode/common/fd.h"
-#include "decode/fs/open.h"
-#include "decode/perf/attr.h"
-#include "decode/scalar.h"
+#include "decode/fs/fs.h"
+#include "decode/perf/perf.h"
 #include "decode/signal/signal.h"
-#include "decode/string.h"
 #include "table.h"
-#include "termios.h"
 
 #define IN(type)	(&SB_TYPE(SB_IN(type)))
 #define OUT(type)	(&SB_TYPE(SB_OUT(type)))

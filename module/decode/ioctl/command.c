@@ -4,8 +4,7 @@
 #include <linux/hash.h>
 
 #include "capture/open_file.h"
-#include "command.h"
-#include "decode/scalar.h"
+#include "ioctl.h"
 #include "ioctl_names.h"
 
 #define FD_SLOT		0

@@ -12,8 +12,6 @@
 
 #include "base/compat.h"
 #include "capture/open_file.h"
-#include "decode/scalar.h"
-#include "decode/string.h"
 #include "table.h"
 
 static const struct sb_name interface_flags[] = {

@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Which files take which ioctl commands, to settle the numbers that several share. */
-#include <drm/drm_device.h>
-#include <drm/drm_drv.h>
-#include <drm/drm_file.h>
 #include <drm/drm_ioctl.h>
 #include <linux/glob.h>
 #include <linux/magic.h>
 #include <linux/major.h>
 #include <linux/miscdevice.h>
+#include <linux/module.h>
+#include <uapi/drm/drm.h>
 
 #include "table.h"
 
@@ -115,42 +114,26 @@ static enum sb_ioctl_fit by_magic(const struct owner *owner, const struct sb_ioc
 		    (!owner->name || is_named(file, owner->name)));
 }
 
-/* Nothing proves that the device is DRM's but its major, so no pointer is trusted. */
-static bool read_drm_driver(const struct file *file, char *name, size_t size)
-{
-	struct drm_file *client = file->private_data;
-	const struct drm_driver *driver;
-	struct drm_device *device;
-	struct drm_minor *minor;
-	const char *chars;
-
-	if (get_kernel_nofault(minor, &client->minor) || get_kernel_nofault(device, &minor->dev) ||
-	    get_kernel_nofault(driver, &device->driver) ||
-	    copy_from_kernel_nofault(&chars, &driver->name, sizeof(chars)))
-		return false;
-	for (; size && !get_kernel_nofault(*name, chars); size--, name++, chars++)
-		if (!*name)
-			return true;
-	return false;
-}
-
-/* A driver's own commands are called DRM_IOCTL_DRIVER_*, unless @owner names it. */
+/*
+ * A driver's own commands are called DRM_IOCTL_DRIVER_*, after its module, unless @owner
+ * names that. The file's private data would tell too, but nothing proves its type.
+ */
 static enum sb_ioctl_fit by_drm(const struct owner *owner, const struct sb_ioctl *command,
 				const struct file *file)
 {
 	const char *word = command->name + strlen(DRM_PREFIX);
+	const struct module *driver = file->f_op->owner;
 	unsigned int nr = _IOC_NR(command->number[0]);
-	char driver[32];
 
 	if (major_of(file) != DRM_MAJOR && major_of(file) != DRM_ACCEL)
 		return SB_FIT_NO;
 	if (nr < DRM_COMMAND_BASE || nr >= DRM_COMMAND_END)
 		return SB_FIT_YES;
-	if (!read_drm_driver(file, driver, sizeof(driver)))
+	if (!driver)
 		return SB_FIT_MAYBE;
 	if (owner->name)
-		return sure(!strcmp(driver, owner->name));
-	return sure(!strncasecmp(word, driver, strlen(driver)) && word[strlen(driver)] == '_');
+		return sure(!strcmp(driver->name, owner->name));
+	return sure(!strncasecmp(word, driver->name, strcspn(word, "_")));
 }
 
 #define TTY			.fit = by_tty
@@ -182,10 +165,8 @@ static const struct owner owners[] = {
 	{ "VFIO_EEH_*", MISC(VFIO_MINOR) },
 	{ "VFIO_MIG_*", ANON("*_mig*") },
 	{ "VFIO_DEVICE_*", NODE("*vfio[-0-9]*") },
-	{ DRM_PREFIX "ARMADA_*", DRM("armada-drm") },
 	{ DRM_PREFIX "HL_*", DRM("habanalabs") },
 	{ DRM_PREFIX "IVPU_*", DRM("intel_vpu") },
-	{ DRM_PREFIX "OMAP_*", DRM("omapdrm") },
 	{ DRM_PREFIX "PVR_*", DRM("powervr") },
 	{ DRM_PREFIX "VIRTGPU_*", DRM("virtio_gpu") },
 	{ DRM_PREFIX "*", DRM(NULL) },

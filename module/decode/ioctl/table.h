@@ -5,7 +5,7 @@
 
 #include <linux/fs.h>
 
-#include "decode/type.h"
+#include "ioctl.h"
 
 /* sb_ioctl.flags */
 #define SB_IOCTL_SIZED		BIT(0)	/* its macro takes the size, as EVIOCGNAME(len) does */

@@ -2,8 +2,7 @@
 /* A terminal's settings, which are laid out alike for 32-bit and 64-bit callers. */
 #include <linux/termios.h>
 
-#include "decode/scalar.h"
-#include "termios.h"
+#include "ioctl.h"
 
 static const struct sb_name input_modes[] = {
 	SB_NAME(IGNBRK), SB_NAME(BRKINT), SB_NAME(IGNPAR), SB_NAME(PARMRK), SB_NAME(INPCK),

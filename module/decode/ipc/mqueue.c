@@ -3,10 +3,8 @@
 #include <linux/fcntl.h>
 #include <linux/mqueue.h>
 
-#include "decode/common/fd.h"
-#include "decode/scalar.h"
 #include "decode/signal/signal.h"
-#include "mqueue.h"
+#include "ipc.h"
 
 struct mq_attr32 {
 	s32 mq_flags, mq_maxmsg, mq_msgsize, mq_curmsgs, reserved[4];

@@ -3,16 +3,8 @@
 #include <linux/ipc.h>
 #include <linux/sem.h>
 
-#include "decode/common/fd.h"
-#include "decode/common/time.h"
-#include "decode/data.h"
-#include "decode/fs/open.h"
-#include "decode/scalar.h"
-#include "decode/string.h"
-#include "decode/subcall.h"
-#include "mqueue.h"
-#include "sysv.h"
-#include "sysv_ctl.h"
+#include "decode/fs/fs.h"
+#include "ipc.h"
 
 /* ipc()'s registers. The first has the call in its low half, and a version in its high one. */
 enum { CALL, FIRST, SECOND, THIRD, PTR, FIFTH };

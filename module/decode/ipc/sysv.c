@@ -4,9 +4,7 @@
 #include <linux/sem.h>
 #include <uapi/linux/shm.h>
 
-#include "decode/data.h"
-#include "decode/scalar.h"
-#include "sysv.h"
+#include "ipc.h"
 
 #define HUGE_SIZE(name)	{ name, (u32)SHM_HUGE_MASK << SHM_HUGE_SHIFT, SB_TEXT(#name) }
 

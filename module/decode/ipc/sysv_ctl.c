@@ -4,10 +4,7 @@
 #include <linux/sem.h>
 #include <uapi/linux/shm.h>
 
-#include "decode/common/pid.h"
-#include "decode/scalar.h"
-#include "sysv.h"
-#include "sysv_ctl.h"
+#include "ipc.h"
 
 struct shminfo32 {
 	u32 shmmax, shmmin, shmmni, shmseg, shmall;

@@ -4,11 +4,7 @@
 #include <uapi/linux/mempolicy.h>
 
 #include "base/arch.h"
-#include "decode/common/fd.h"
-#include "decode/data.h"
-#include "decode/process/sched.h"
-#include "decode/scalar.h"
-#include "mman.h"
+#include "mm.h"
 
 #define HUGE_SIZE	((u32)MAP_HUGE_MASK << MAP_HUGE_SHIFT)
 #define POLICY		GENMASK(7, 0)
@@ -162,10 +158,6 @@ static const struct sb_name shadow_stack_flags[] = {
 const struct sb_type sb_shadow_stack_flags = {
 	SB_FLAGS(shadow_stack_flags, u32), .prefix = "SHADOW_STACK_",
 };
-
-static const struct sb_name no_names[] = { {} };
-
-const struct sb_type sb_no_long_flags = { SB_FLAGS(no_names, u64) };
 
 static u64 pages_asked(struct sb_view *view)
 {

@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The caller's own address space. */
-#include "decode/row.h"
-#include "decode/scalar.h"
-#include "mman.h"
+#include "mm.h"
 
-const struct sb_row sb_memory_rows[] = {
+const struct sb_row sb_mm_rows[] = {
 	SB_ROW(brk, SB_MEMORY, sb_address, SB_ARG(brk, sb_address)),
 	SB_ROW(mmap, SB_DESC | SB_MEMORY, sb_address,
 	       SB_ARG(addr, sb_address), SB_ARG(len, sb_ulong), SB_ARG(prot, sb_prot),

@@ -5,11 +5,7 @@
 #include <linux/swap.h>
 #include <uapi/linux/mount.h>
 
-#include "decode/common/fd.h"
-#include "decode/data.h"
-#include "decode/fs/open.h"
-#include "decode/scalar.h"
-#include "decode/string.h"
+#include "decode/fs/fs.h"
 #include "mount.h"
 
 /* An enumerator that the oldest supported kernel lacks. */

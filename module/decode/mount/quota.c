@@ -3,9 +3,7 @@
 #include <linux/fs.h>
 #include <linux/quota.h>
 
-#include "decode/common/path.h"
-#include "decode/scalar.h"
-#include "quota.h"
+#include "mount.h"
 
 #define CMD(name)	((u32)(name) << SUBCMDSHIFT)
 

@@ -1,16 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Whole file systems. */
-#include "decode/common/fd.h"
-#include "decode/common/path.h"
-#include "decode/fs/open.h"
-#include "decode/fs/stat.h"
-#include "decode/row.h"
-#include "decode/scalar.h"
-#include "decode/string.h"
+#include "decode/fs/fs.h"
 #include "mount.h"
-#include "quota.h"
-#include "statfs.h"
-#include "statmount.h"
 
 const struct sb_row sb_mount_rows[] = {
 	SB_ROW(mount, SB_FILE, sb_long,

@@ -3,9 +3,7 @@
 #include <linux/magic.h>
 #include <linux/statfs.h>
 
-#include "decode/scalar.h"
-#include "decode/string.h"
-#include "statfs.h"
+#include "mount.h"
 
 struct i386_statfs {
 	u32 f_type, f_bsize, f_blocks, f_bfree, f_bavail, f_files, f_ffree;

@@ -1,11 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* statmount() and listmount(). The oldest supported kernel has neither. */
-#include "decode/common/fd.h"
-#include "decode/scalar.h"
-#include "decode/string.h"
 #include "mount.h"
-#include "statfs.h"
-#include "statmount.h"
 
 /* Where the strings begin in statmount()'s buffer. */
 #define STRINGS		512

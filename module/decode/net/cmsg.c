@@ -6,14 +6,8 @@
 #include <linux/socket.h>
 
 #include "base/compat.h"
-#include "cmsg.h"
-#include "decode/common/fd.h"
-#include "decode/common/time.h"
-#include "decode/scalar.h"
 #include "decode/signal/signal.h"
-#include "sockaddr.h"
-#include "sockopt.h"
-#include "sockopt_names.h"
+#include "net.h"
 
 #define MESSAGE_COST	400
 
@@ -121,17 +115,13 @@ static bool next_message(const struct sb_view *view, struct sb_bytes control, u3
 
 void sb_capture_control(struct sb_capture *cap, struct sb_bytes control)
 {
-	bool returning = cap->returning;
 	struct message message;
 	u32 at = 0;
 
-	/* The fds and pids that arrived are looked up now. */
-	cap->returning = false;
 	while (next_message(&cap->view, control, &at, &message) &&
 	       sb_capture_afford(cap, MESSAGE_COST))
 		if (message.type)
-			sb_capture_mem(cap, message.type, message.data);
-	cap->returning = returning;
+			sb_capture_contents(cap, message.type, message.data);
 }
 
 /* Most messages go by the name of the option that asks for them. */

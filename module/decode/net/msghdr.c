@@ -2,12 +2,7 @@
 /* Message headers. What they point to is captured at entry if sent, and at exit if received. */
 #include <net/compat.h>
 
-#include "cmsg.h"
-#include "decode/common/iovec.h"
-#include "decode/common/socket_file.h"
-#include "msghdr.h"
-#include "sockaddr.h"
-#include "socket.h"
+#include "net.h"
 
 /* The keys of the facts: that of all the headers, and a range for each message. */
 #define HEADERS		0

@@ -3,16 +3,7 @@
 #include <linux/net.h>
 #include <linux/nospec.h>
 
-#include "decode/common/fd.h"
-#include "decode/common/time.h"
-#include "decode/data.h"
-#include "decode/scalar.h"
-#include "decode/subcall.h"
-#include "msghdr.h"
-#include "sockaddr.h"
-#include "socket.h"
-#include "sockopt.h"
-#include "sockopt_names.h"
+#include "net.h"
 
 /* The rows begin with socketcall()'s calls, in the order of their numbers. */
 #define ROW_OF(call)	((call) - SYS_SOCKET)
@@ -53,7 +44,7 @@ static struct sb_subcall find_subcall(const struct sb_call *call)
 	u32 row = ROW_OF(call->args[0]), rows = ROW_OF(SYS_SENDMMSG) + 1;
 
 	return (struct sb_subcall){
-		row < rows ? &sb_network_rows[array_index_nospec(row, rows)] : NULL,
+		row < rows ? &sb_net_rows[array_index_nospec(row, rows)] : NULL,
 		{ SB_FETCHED(0), SB_FETCHED(1), SB_FETCHED(2), SB_FETCHED(3), SB_FETCHED(4),
 		  SB_FETCHED(5) },
 	};
@@ -68,7 +59,7 @@ static const struct sb_type time64_left = { SB_INOUT(sb_timespec64) };
 #define CALL(call, name, result, ...) \
 	[ROW_OF(call)] = SB_ROW(name, SB_NETWORK, result, __VA_ARGS__)
 
-const struct sb_row sb_network_rows[] = {
+const struct sb_row sb_net_rows[] = {
 	CALL(SYS_SOCKET, socket, sb_fd,
 	     SB_ARG(family, sb_socket_family), SB_ARG(type, sb_socket_type),
 	     SB_ARG(protocol, sb_socket_protocol)),

@@ -7,10 +7,7 @@
 #include <linux/netlink.h>
 #include <linux/un.h>
 
-#include "decode/common/path.h"
-#include "decode/scalar.h"
-#include "sockaddr.h"
-#include "socket.h"
+#include "net.h"
 
 static void print_in_addr(struct sb_printer *p, const struct sb_type *type, struct sb_bytes mem)
 {
@@ -30,21 +27,6 @@ static void print_port(struct sb_printer *p, const struct sb_type *type, u64 val
 static void print_flowinfo(struct sb_printer *p, const struct sb_type *type, u64 value)
 {
 	sb_put_unsigned(&p->out, ntohl((__force __be32)value));
-}
-
-/* A path ends at its first NUL. An abstract name begins with one, shown as @, and has no end. */
-void sb_put_unix_name(struct sb_out *out, const char *name, size_t len, enum sb_escape where)
-{
-	if (*name) {
-		len = strnlen(name, len);
-	} else {
-		sb_putc(out, '@');
-		name++;
-		len--;
-	}
-	sb_putc(out, '"');
-	sb_put_escaped(out, name, len, where);
-	sb_putc(out, '"');
 }
 
 static void print_unix_name(struct sb_printer *p, const struct sb_type *type, struct sb_bytes mem)

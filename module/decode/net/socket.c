@@ -6,11 +6,7 @@
 #include <linux/net.h>
 #include <linux/netlink.h>
 
-#include "decode/common/fd.h"
-#include "decode/common/socket_file.h"
-#include "decode/data.h"
-#include "decode/scalar.h"
-#include "socket.h"
+#include "net.h"
 
 static const struct sb_name families[] = {
 	SB_NAME(AF_UNSPEC),
@@ -121,32 +117,6 @@ static const struct sb_name ip_protocols[] = {
 	{}
 };
 
-static const struct sb_name netlink_protocols[] = {
-	SB_NAME(NETLINK_ROUTE),
-	SB_NAME(NETLINK_UNUSED),
-	SB_NAME(NETLINK_USERSOCK),
-	SB_NAME(NETLINK_FIREWALL),
-	SB_NAME(NETLINK_SOCK_DIAG),
-	SB_NAME(NETLINK_NFLOG),
-	SB_NAME(NETLINK_XFRM),
-	SB_NAME(NETLINK_SELINUX),
-	SB_NAME(NETLINK_ISCSI),
-	SB_NAME(NETLINK_AUDIT),
-	SB_NAME(NETLINK_FIB_LOOKUP),
-	SB_NAME(NETLINK_CONNECTOR),
-	SB_NAME(NETLINK_NETFILTER),
-	SB_NAME(NETLINK_IP6_FW),
-	SB_NAME(NETLINK_DNRTMSG),
-	SB_NAME(NETLINK_KOBJECT_UEVENT),
-	SB_NAME(NETLINK_GENERIC),
-	SB_NAME(NETLINK_SCSITRANSPORT),
-	SB_NAME(NETLINK_ECRYPTFS),
-	SB_NAME(NETLINK_RDMA),
-	SB_NAME(NETLINK_CRYPTO),
-	SB_NAME(NETLINK_SMC),
-	{}
-};
-
 static const struct sb_name ethernet_protocols[] = {
 	SB_NAME(ETH_P_802_3),
 	SB_NAME(ETH_P_ALL),
@@ -232,9 +202,6 @@ const struct sb_type sb_socket_flags = { SB_FLAGS(flags, u32), .prefix = "SOCK_"
 const struct sb_type sb_socket_how = { SB_ENUM(hows, int), .prefix = "SHUT_" };
 const struct sb_type sb_message_flags = { SB_FLAGS(message_flags, u32), .prefix = "MSG_" };
 const struct sb_type sb_ethernet_protocol = { SB_SIZE(u32), .print = print_ethernet_protocol };
-const struct sb_type sb_netlink_protocol = {
-	SB_ENUM(netlink_protocols, int), .prefix = "NETLINK_",
-};
 
 static const struct sb_type ip_protocol = { SB_ENUM(ip_protocols, int), .prefix = "IPPROTO_" };
 

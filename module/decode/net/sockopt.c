@@ -8,16 +8,8 @@
 #include <linux/tcp.h>
 
 #include "base/compat.h"
-#include "decode/common/fd.h"
-#include "decode/common/time.h"
-#include "decode/data.h"
-#include "decode/scalar.h"
 #include "decode/signal/signal.h"
-#include "decode/string.h"
-#include "sockaddr.h"
-#include "socket.h"
-#include "sockopt.h"
-#include "sockopt_names.h"
+#include "net.h"
 
 #define TEXT_MAX	256
 
@@ -157,7 +149,7 @@ static void capture_option(struct sb_capture *cap, u64 address, u64 len)
 	}
 	fact = sb_capture_memory(cap, address, sb_sizeof(&cap->view, type) ?: len);
 	if (fact)
-		sb_capture_mem(cap, type, sb_bytes_of(fact));
+		sb_capture_contents(cap, type, sb_bytes_of(fact));
 }
 
 static void capture_given(struct sb_capture *cap, const struct sb_type *type, u64 address)
@@ -169,11 +161,8 @@ static void capture_filled(struct sb_capture *cap, const struct sb_type *type, u
 {
 	u64 len = sb_succeeded(cap->view.call) ? sb_socket_length_filled(&cap->view) : 0;
 
-	/* A pid or an fd in it is looked up now. */
-	cap->returning = false;
 	if (len)
 		capture_option(cap, address, len);
-	cap->returning = true;
 }
 
 static void print_option(struct sb_printer *p, const struct sb_type *type, u64 address)

@@ -13,8 +13,7 @@
 #include <linux/udp.h>
 #include <uapi/linux/if_xdp.h>
 
-#include "decode/scalar.h"
-#include "sockopt_names.h"
+#include "net.h"
 
 static const struct sb_name levels[] = {
 	SB_NAME(SOL_SOCKET),

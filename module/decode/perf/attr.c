@@ -3,11 +3,7 @@
 #include <uapi/linux/hw_breakpoint.h>
 #include <uapi/linux/perf_event.h>
 
-#include "attr.h"
-#include "decode/common/fd.h"
-#include "decode/common/time.h"
-#include "decode/scalar.h"
-#include "why.h"
+#include "perf.h"
 
 /* The newest attr that we know. A program may pass it to any kernel. */
 #define NEWEST_SIZE		176
@@ -417,6 +413,7 @@ const struct sb_type sb_perf_attr = {
 const struct sb_type sb_perf_open_attr = {
 	.capture = capture_attr, .print = print_attr, .target = &attr, SB_WORD,
 	.capture_out = sb_capture_perf_failure, .note = sb_print_perf_failure,
+	.finish = sb_finish_perf_failure,
 };
 
 const struct sb_type sb_perf_pid = {

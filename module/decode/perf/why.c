@@ -6,8 +6,7 @@
 #include <uapi/linux/perf_event.h>
 
 #include "base/compat.h"
-#include "decode/common/fd.h"
-#include "why.h"
+#include "perf.h"
 
 #define ATTR_SLOT	0
 #define GROUP_SLOT	3
@@ -37,6 +36,7 @@ void sb_capture_perf_failure(struct sb_capture *cap, const struct sb_type *type,
 	sb_capture_number(cap, IS_ADMIN, holds(CAP_SYS_ADMIN));
 	sb_capture_number(cap, IS_MONITOR, holds(CAP_PERFMON));
 	sb_capture_number(cap, FILE_LIMIT, rlimit(RLIMIT_NOFILE));
+	sb_ask_reader(cap);
 }
 
 static void capture_sysctl(struct sb_capture *cap, u64 key, const char *path)
@@ -57,6 +57,8 @@ static void capture_sysctl(struct sb_capture *cap, u64 key, const char *path)
 /* In a reader, since the kernel exports neither setting. */
 void sb_finish_perf_failure(struct sb_capture *cap)
 {
+	if (!sb_failed(cap->view.call))
+		return;
 	cap->view.slot = ATTR_SLOT | SB_OUTPUT;
 	if (cap->view.call->ret == -EACCES)
 		capture_sysctl(cap, PARANOID, "/proc/sys/kernel/perf_event_paranoid");

@@ -2,9 +2,7 @@
 /* The requests and events of io_submit() and its family. */
 #include <linux/aio_abi.h>
 
-#include "aio.h"
-#include "decode/common/fd.h"
-#include "decode/scalar.h"
+#include "poll.h"
 
 static const struct sb_name opcode_names[] = {
 	SB_NAME(IOCB_CMD_PREAD),

@@ -4,8 +4,7 @@
 #include <uapi/linux/fanotify.h>
 #include <uapi/linux/inotify.h>
 
-#include "decode/split.h"
-#include "notify.h"
+#include "poll.h"
 
 #define CLASS_BITS	(FAN_CLASS_CONTENT | FAN_CLASS_PRE_CONTENT)
 

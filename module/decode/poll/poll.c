@@ -2,8 +2,6 @@
 /* poll() and epoll. */
 #include <linux/poll.h>
 
-#include "decode/common/fd.h"
-#include "decode/scalar.h"
 #include "poll.h"
 
 /* How far to look for the descriptors that are ready. */
@@ -72,11 +70,7 @@ static void capture_ready(struct sb_capture *cap, const struct sb_type *type, u6
 	fact->len = found * sizeof(*kept);
 	fact->cut = found < total;
 	sb_fact_commit(cap, fact);
-
-	/* An fd is looked up as input is. */
-	cap->returning = false;
-	sb_capture_mem(cap, &all_ready, sb_bytes_of(fact));
-	cap->returning = true;
+	sb_capture_elements(cap, &ready, sb_bytes_of(fact));
 }
 
 static void print_pollfds(struct sb_printer *p, const struct sb_type *type, u64 address)

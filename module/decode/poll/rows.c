@@ -1,16 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Waiting for descriptors, for changes to files and for asynchronous I/O. */
-#include "aio.h"
-#include "decode/common/fd.h"
-#include "decode/common/path.h"
-#include "decode/common/time.h"
-#include "decode/fs/open.h"
-#include "decode/io_uring/io_uring.h"
-#include "decode/row.h"
-#include "decode/scalar.h"
-#include "notify.h"
+#include "decode/fs/fs.h"
 #include "poll.h"
-#include "select.h"
 
 const struct sb_row sb_poll_rows[] = {
 	SB_ROW(poll, SB_DESC, sb_long,
@@ -88,14 +79,5 @@ const struct sb_row sb_poll_rows[] = {
 	       SB_ARG(ctx_id, sb_hex), SB_ARG(min_nr, sb_long), SB_ARG(nr, sb_long),
 	       SB_ARG(events, sb_aio_events), SB_ARG(timeout, sb_timespec64_in),
 	       SB_ARG(usig, sb_wait_sigmask_pack)),
-	SB_ROW(io_uring_setup, SB_DESC, sb_uring_setup_result,
-	       SB_ARG(entries, sb_uint), SB_ARG(params, sb_uring_params)),
-	SB_ROW(io_uring_enter, SB_DESC | SB_SIGNAL, sb_long,
-	       SB_ARG(fd, sb_uring_enter_fd), SB_ARG(to_submit, sb_uint),
-	       SB_ARG(min_complete, sb_uint), SB_ARG(flags, sb_uring_enter_flags),
-	       SB_ARG(argp, sb_uring_enter_arg), SB_ARG(argsz, sb_ulong)),
-	SB_ROW(io_uring_register, SB_DESC | SB_MEMORY, sb_long,
-	       SB_ARG(fd, sb_uring_register_fd), SB_ARG(opcode, sb_uring_register_op),
-	       SB_ARG(arg, sb_uring_register_arg), SB_ARG(nr_args, sb_uint)),
 	{}
 };

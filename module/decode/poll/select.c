@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* select()'s sets, and the timeouts and signal masks that other waits share with it. */
 #include "capture/open_file.h"
-#include "decode/common/fd.h"
-#include "decode/common/time.h"
-#include "decode/scalar.h"
 #include "decode/signal/signal.h"
-#include "select.h"
+#include "poll.h"
 
 #define MOST_SCANNED	4096
 
@@ -25,12 +22,11 @@ static u32 bits_read(const struct sb_capture *cap, int n)
 static void capture_set(struct sb_capture *cap, const struct sb_type *type, u64 address)
 {
 	int n = type->count(&cap->view), *fds;
-	bool returning = cap->returning;
 	DECLARE_BITMAP(set, MOST_SCANNED);
 	u32 all, bits, fd, found = 0;
 	struct sb_fact *fact;
 
-	if (!address || n < 0 || (returning && !sb_succeeded(cap->view.call)))
+	if (!address || n < 0 || (cap->returning && !sb_succeeded(cap->view.call)))
 		return;
 	all = bits_read(cap, n);
 	bits = min_t(u32, all, MOST_SCANNED);
@@ -48,11 +44,7 @@ static void capture_set(struct sb_capture *cap, const struct sb_type *type, u64 
 	fact->len = found * sizeof(*fds);
 	fact->cut = fd < all;
 	sb_fact_commit(cap, fact);
-
-	/* An fd is looked up as input is. */
-	cap->returning = false;
-	sb_capture_array(cap, &fd_list, sb_bytes_of(fact));
-	cap->returning = returning;
+	sb_capture_elements(cap, &sb_fd_again, sb_bytes_of(fact));
 }
 
 static void print_set(struct sb_printer *p, const struct sb_type *type, u64 address)

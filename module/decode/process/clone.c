@@ -3,10 +3,8 @@
 #include <linux/pid_namespace.h>
 #include <uapi/linux/pidfd.h>
 
-#include "clone.h"
-#include "decode/common/fd.h"
-#include "decode/scalar.h"
 #include "decode/signal/signal.h"
+#include "process.h"
 
 static const struct sb_name flags[] = {
 	SB_NAME(CLONE_NEWTIME),

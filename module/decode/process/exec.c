@@ -8,10 +8,7 @@
 #include <linux/mm_types.h>
 
 #include "base/compat.h"
-#include "decode/common/file.h"
-#include "decode/common/path.h"
-#include "decode/string.h"
-#include "exec.h"
+#include "process.h"
 
 #define ARGV_ENTRIES	128
 #define ARGV_BYTES	SZ_4K
@@ -71,7 +68,7 @@ static void measure(struct sb_capture *cap, struct entries *entries)
 			continue;
 		entries->address[i] = 0;
 		/* An address on the new stack is none that the caller gave. */
-		if (address && !cap->returning && !cap->left_out)
+		if (address && !cap->returning && !cap->call_flags)
 			sb_capture_number(cap, i, address);
 	}
 }

@@ -5,10 +5,8 @@
 #include <linux/ptrace.h>
 
 #include "base/arch.h"
-#include "decode/common/pid.h"
-#include "decode/scalar.h"
 #include "decode/signal/signal.h"
-#include "ptrace.h"
+#include "process.h"
 
 static const struct sb_name requests[] = {
 	SB_NAME(PTRACE_TRACEME),

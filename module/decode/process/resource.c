@@ -3,9 +3,7 @@
 #include <linux/resource.h>
 #include <linux/times.h>
 
-#include "decode/common/time.h"
-#include "decode/scalar.h"
-#include "resource.h"
+#include "process.h"
 
 #define USAGE(...)	SB_MEMBER2(struct rusage, struct compat_rusage, __VA_ARGS__)
 

@@ -1,20 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The life of a process, its ids, and calls that look into another. */
 #include "base/arch.h"
-#include "clone.h"
-#include "decode/common/fd.h"
-#include "decode/common/iovec.h"
-#include "decode/fs/open.h"
-#include "decode/mm/mman.h"
-#include "decode/perf/attr.h"
-#include "decode/row.h"
-#include "decode/scalar.h"
-#include "decode/security/creds.h"
-#include "exec.h"
-#include "ptrace.h"
-#include "resource.h"
-#include "sched.h"
-#include "wait.h"
+#include "decode/fs/fs.h"
+#include "decode/mm/mm.h"
+#include "decode/security/security.h"
+#include "process.h"
 
 static const struct sb_type iovecs = { SB_IN(sb_iovec), SB_ELEMENTS(2) };
 static const struct sb_type remote_iovecs = { SB_IN(sb_iovec), SB_ELEMENTS(4) };
@@ -103,8 +93,5 @@ const struct sb_row sb_process_rows[] = {
 	SB_ROW(move_pages, SB_PID | SB_MEMORY, sb_long,
 	       SB_ARG(pid, sb_pid), SB_ARG(nr_pages, sb_ulong), SB_ARG(pages, pages),
 	       SB_ARG(nodes, nodes), SB_ARG(status, page_status), SB_ARG(flags, sb_move_flags)),
-	SB_ROW(perf_event_open, SB_PERF | SB_PID | SB_DESC, sb_fd,
-	       SB_ARG(attr_uptr, sb_perf_open_attr), SB_ARG(pid, sb_perf_pid), SB_ARG(cpu, sb_int),
-	       SB_ARG(group_fd, sb_fd), SB_ARG(flags, sb_perf_flags)),
 	{}
 };

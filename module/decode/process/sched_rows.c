@@ -1,10 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Scheduling. */
-#include "decode/common/pid.h"
-#include "decode/common/time.h"
-#include "decode/row.h"
-#include "decode/scalar.h"
-#include "sched.h"
+#include "process.h"
 
 const struct sb_row sb_sched_rows[] = {
 	SB_ROW(sched_yield, 0, sb_long),

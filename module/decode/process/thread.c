@@ -4,9 +4,7 @@
 #include <uapi/linux/membarrier.h>
 #include <uapi/linux/rseq.h>
 
-#include "decode/operation.h"
-#include "decode/scalar.h"
-#include "thread.h"
+#include "process.h"
 
 /* Most kinds imply some flags. */
 #define KIND(name)	{ (name), PER_MASK | (name), SB_TEXT(#name) }

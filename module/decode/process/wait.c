@@ -3,11 +3,8 @@
 #include <linux/ptrace.h>
 #include <uapi/linux/wait.h>
 
-#include "decode/common/fd.h"
-#include "decode/scalar.h"
 #include "decode/signal/signal.h"
-#include "resource.h"
-#include "wait.h"
+#include "process.h"
 
 /* The status word, as libc's W* macros take it apart. */
 #define STATUS_SIGNAL		0x7f

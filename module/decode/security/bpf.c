@@ -3,12 +3,7 @@
 #include <uapi/linux/bpf.h>
 
 #include "base/compat.h"
-#include "bpf.h"
-#include "bpf_names.h"
-#include "decode/common/fd.h"
-#include "decode/operation.h"
-#include "decode/scalar.h"
-#include "decode/string.h"
+#include "security.h"
 
 /* The attr's pointers have 64 bits in any program. */
 static const struct sb_type string = {

@@ -2,7 +2,7 @@
 /* The constants in bpf()'s attr. */
 #include <uapi/linux/bpf.h>
 
-#include "bpf_names.h"
+#include "security.h"
 
 static const struct sb_name map_types[] = {
 	SB_NAME(BPF_MAP_TYPE_UNSPEC),

@@ -2,9 +2,7 @@
 /* Capabilities and ids. */
 #include <linux/capability.h>
 
-#include "creds.h"
-#include "decode/common/pid.h"
-#include "decode/scalar.h"
+#include "security.h"
 
 #define CAP(name)	{ BIT_ULL(name), BIT_ULL(name), SB_TEXT(#name) }
 

@@ -1,11 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* User and group ids. A 32-bit program has each call twice: the plain name takes 16-bit ids. */
-#include "creds.h"
-#include "decode/common/fd.h"
-#include "decode/common/path.h"
-#include "decode/fs/open.h"
-#include "decode/row.h"
-#include "decode/scalar.h"
+#include "decode/fs/fs.h"
+#include "security.h"
 
 /* With no room, getgroups() only counts. */
 static bool has_room(struct sb_view *view)

@@ -2,14 +2,8 @@
 /* The kernel's keyrings. A payload is a secret, and shows only as string_size allows. */
 #include <linux/keyctl.h>
 
-#include "decode/common/fd.h"
-#include "decode/common/iovec.h"
-#include "decode/data.h"
-#include "decode/operation.h"
-#include "decode/scalar.h"
 #include "decode/signal/signal.h"
-#include "decode/string.h"
-#include "keys.h"
+#include "security.h"
 
 static const struct sb_name special_keys[] = {
 	SB_NAME(KEY_SPEC_THREAD_KEYRING),

@@ -2,10 +2,7 @@
 /* Landlock, and the attributes of security modules. */
 #include <uapi/linux/landlock.h>
 
-#include "decode/common/fd.h"
-#include "decode/scalar.h"
-#include "decode/string.h"
-#include "lsm.h"
+#include "security.h"
 
 static const struct sb_name fs_access_names[] = {
 	SB_NAME(LANDLOCK_ACCESS_FS_EXECUTE),

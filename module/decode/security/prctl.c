@@ -3,14 +3,8 @@
 #include <linux/prctl.h>
 #include <linux/securebits.h>
 
-#include "creds.h"
-#include "decode/common/fd.h"
-#include "decode/operation.h"
-#include "decode/scalar.h"
 #include "decode/signal/signal.h"
-#include "decode/string.h"
-#include "prctl.h"
-#include "seccomp.h"
+#include "security.h"
 
 /* The kernel cuts a name that is too long, and needs no NUL after it. */
 static void capture_name(struct sb_capture *cap, const struct sb_type *type, u64 address)

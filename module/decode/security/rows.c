@@ -1,15 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What a process may do: its own settings, sandboxes, keys and BPF. */
-#include "bpf.h"
-#include "decode/common/fd.h"
-#include "decode/data.h"
-#include "decode/row.h"
-#include "decode/scalar.h"
-#include "decode/string.h"
-#include "keys.h"
-#include "lsm.h"
-#include "prctl.h"
-#include "seccomp.h"
+#include "security.h"
 
 const struct sb_row sb_security_rows[] = {
 	SB_ROW(prctl, SB_CREDS, sb_prctl_operand,

@@ -2,10 +2,7 @@
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 
-#include "decode/common/fd.h"
-#include "decode/operation.h"
-#include "decode/scalar.h"
-#include "seccomp.h"
+#include "security.h"
 
 static const struct sb_member program_members[] = {
 	SB_MEMBER2(struct sock_fprog, struct compat_sock_fprog, len, sb_u16),

@@ -1,11 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Signals. */
-#include "decode/common/fd.h"
-#include "decode/common/time.h"
-#include "decode/operation.h"
-#include "decode/row.h"
-#include "decode/scalar.h"
-#include "sigaction.h"
 #include "signal.h"
 
 static const struct sb_type pending = { SB_OUT(sb_sigset), SB_BYTES(1) };

@@ -3,8 +3,6 @@
 #include <linux/signal.h>
 #include <linux/signalfd.h>
 
-#include "decode/scalar.h"
-#include "sigaction.h"
 #include "signal.h"
 
 static const struct sb_name handlers[] = {

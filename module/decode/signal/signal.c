@@ -3,8 +3,6 @@
 #include <linux/signal.h>
 
 #include "base/errors.h"
-#include "decode/common/fd.h"
-#include "decode/scalar.h"
 #include "signal.h"
 
 static const struct sb_name signals[] = {

@@ -1,9 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Signals, their sets, their handlers and what they carry. */
 #ifndef SB_SIGNAL_H
 #define SB_SIGNAL_H
 
-#include "decode/type.h"
+#include "decode/common/common.h"
 
+extern const struct sb_row sb_signal_rows[];
+
+/* sigaction.c */
+extern const struct sb_type sb_sighandler, sb_sigaction_in, sb_sigaction_out;
+extern const struct sb_type sb_old_sigaction_in, sb_old_sigaction_out;
+extern const struct sb_type sb_sigstack_in, sb_sigstack_out;
+extern const struct sb_type sb_sigmask_how, sb_signalfd_flags;
+
+/* signal.c */
 extern const struct sb_type sb_signal, sb_errno;
 extern const struct sb_type sb_sigset, sb_sigset_in, sb_sigset_out;
 /* The first 32 signals, in memory or in a register. */

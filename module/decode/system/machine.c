@@ -9,11 +9,7 @@
 #include <linux/utsname.h>
 #include <uapi/linux/module.h>
 
-#include "decode/data.h"
-#include "decode/operation.h"
-#include "decode/scalar.h"
-#include "decode/string.h"
-#include "machine.h"
+#include "system.h"
 
 static const struct sb_member utsname_members[] = {
 	SB_MEMBER(struct new_utsname, sysname, sb_chars),

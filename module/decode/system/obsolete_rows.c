@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Names that have a number and, on most 64-bit kernels, no call behind it. */
-#include "decode/common/path.h"
-#include "decode/row.h"
-#include "decode/scalar.h"
-#include "decode/string.h"
+#include "system.h"
 
 const struct sb_row sb_obsolete_rows[] = {
 	SB_ROW(_sysctl, 0, sb_long, SB_ARG(args, sb_address)),

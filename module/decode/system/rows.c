@@ -1,14 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The machine, a process's share of it, and how a thread runs on it. */
-#include "decode/common/fd.h"
-#include "decode/data.h"
-#include "decode/operation.h"
-#include "decode/process/resource.h"
-#include "decode/process/thread.h"
-#include "decode/row.h"
-#include "decode/scalar.h"
-#include "decode/string.h"
-#include "machine.h"
+#include "decode/process/process.h"
+#include "system.h"
 
 static const struct sb_type uint_out = { SB_OUT(sb_uint) };
 static const struct sb_type namespace_ids = { SB_OUT(sb_u64), SB_ELEMENTS(SB_RESULT) };

@@ -4,10 +4,7 @@
 #include <linux/time32.h>
 #include <linux/timex.h>
 
-#include "clock.h"
-#include "decode/common/fd.h"
-#include "decode/common/time.h"
-#include "decode/scalar.h"
+#include "time.h"
 
 static const struct sb_name cpu_clocks[] = {
 	SB_NAME(CPUCLOCK_PROF),

@@ -1,11 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Clocks, sleeps and timers. */
-#include "clock.h"
-#include "decode/common/fd.h"
-#include "decode/common/time.h"
-#include "decode/row.h"
-#include "decode/scalar.h"
-#include "timer.h"
+#include "time.h"
 
 static const struct sb_type seconds_in = { SB_IN(sb_long) };
 static const struct sb_type seconds_out = { SB_OUT(sb_long) };

@@ -3,11 +3,8 @@
 #include <linux/time.h>
 #include <linux/timerfd.h>
 
-#include "decode/common/pid.h"
-#include "decode/common/time.h"
-#include "decode/scalar.h"
 #include "decode/signal/signal.h"
-#include "timer.h"
+#include "time.h"
 
 /* A sleep until an absolute time has no remainder, and ends with another code. */
 static bool cut_short(struct sb_view *view)

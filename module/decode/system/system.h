@@ -1,10 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* uname() has had three layouts. */
-#ifndef SB_MACHINE_H
-#define SB_MACHINE_H
+/* The machine as a whole, and calls that are obsolete. */
+#ifndef SB_SYSTEM_H
+#define SB_SYSTEM_H
 
-#include "decode/type.h"
+#include "decode/common/common.h"
 
+extern const struct sb_row sb_obsolete_rows[], sb_system_rows[];
+
+/* machine.c */
 extern const struct sb_type sb_utsname, sb_old_utsname, sb_oldest_utsname;
 extern const struct sb_type sb_host_name, sb_sysinfo, sb_syslog_action, sb_syslog_operand;
 extern const struct sb_type sb_reboot_magic, sb_reboot_cmd, sb_reboot_arg;

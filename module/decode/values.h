@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The types of plain values: numbers, strings, data and addresses with names. */
+#ifndef SB_VALUES_H
+#define SB_VALUES_H
+
+#include "type.h"
+
+/* scalar.c: A member that is narrower than its type is widened by the type's sign. */
+extern const struct sb_type sb_int, sb_uint, sb_long, sb_ulong, sb_s64, sb_u64, sb_u8, sb_u16;
+extern const struct sb_type sb_hex, sb_hex32, sb_hex64, sb_address, sb_address64;
+extern const struct sb_type sb_mode, sb_uid;
+/* Flags of which none is defined yet. */
+extern const struct sb_type sb_no_flags, sb_no_long_flags;
+extern const struct sb_type sb_int_in, sb_int_out;
+
+void sb_print_signed(struct sb_printer *p, const struct sb_type *type, u64 value);
+void sb_print_unsigned(struct sb_printer *p, const struct sb_type *type, u64 value);
+void sb_print_hex(struct sb_printer *p, const struct sb_type *type, u64 value);
+void sb_print_address(struct sb_printer *p, const struct sb_type *type, u64 value);
+
+/* string.c */
+extern const struct sb_type sb_string;
+/* A member that is an array of characters, ended by a NUL or by its size. */
+extern const struct sb_type sb_chars;
+/* Output: a string, and as many characters as the result says. */
+extern const struct sb_type sb_filled_string, sb_filled_chars;
+
+void sb_capture_text(struct sb_capture *cap, const struct sb_type *type, u64 address);
+void sb_print_filled_string(struct sb_printer *p, const struct sb_type *type, u64 address);
+void sb_print_string(struct sb_printer *p, const struct sb_type *type, u64 address);
+
+/* data.c */
+#define SB_STRING_SIZE_MAX	4096
+
+/* The string_size parameter. */
+extern unsigned int sb_string_size;
+
+/* A buffer of the program's data: its first string_size bytes, or its address. */
+#define SB_DATA(direction, slot)	.direction = sb_capture_counted_data, \
+					.print = sb_print_data, SB_WORD, SB_BYTES(slot)
+#define SB_DATA_IN(slot)		SB_DATA(capture, slot)
+#define SB_DATA_OUT(slot)		SB_DATA(capture_out, slot)
+
+/* Input whose length is the next argument, and output whose length is the result. */
+extern const struct sb_type sb_data_in, sb_data_out;
+
+u64 sb_next_argument(struct sb_view *view);
+void sb_capture_data_as(struct sb_capture *cap, u64 key, u64 address, u64 len);
+void sb_capture_counted_data(struct sb_capture *cap, const struct sb_type *type, u64 address);
+void sb_print_data(struct sb_printer *p, const struct sb_type *type, u64 address);
+
+static inline void sb_capture_data(struct sb_capture *cap, u64 address, u64 len)
+{
+	sb_capture_data_as(cap, address, address, len);
+}
+
+/* split.c: A 64-bit value that a 32-bit call passes in two registers, the low half first. */
+#define SB_SPLIT(whole)		.print = sb_print_split, .target = &(whole), SB_SIZE(u32)
+
+extern const struct sb_type sb_split_s64, sb_split_s64_high_first;
+
+void sb_print_split(struct sb_printer *p, const struct sb_type *type, u64 low);
+
+/* symbol.c: An SB_FACT_FRAME or an SB_FACT_SYMBOL. The fact is cut if the symbol's name was. */
+struct sb_named_place {
+	u64 address;		/* from the symbol's start, else in the file, else in memory */
+	u16 symbol_len;
+	u16 file_len;
+	bool is_last;		/* no frame that was asked for is missing after this one */
+	bool is_too_large;	/* its file's names or rules do not fit in the cache */
+	char names[];
+};
+
+void sb_put_place(struct sb_out *out, const struct sb_fact *place);
+void sb_put_file_of(struct sb_out *out, const struct sb_fact *frame);
+void sb_put_frame(struct sb_out *out, const struct sb_fact *frame);
+void sb_print_named_address(struct sb_printer *p, const struct sb_type *type, u64 address);
+
+#endif
