@@ -1,33 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The order of start-up and shut-down. */
+/* The order of start-up and shut-down. docs/architecture.md has the map of the layers. */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include <linux/module.h>
 
-#include "base/compat.h"
 #include "capture/path_text.h"
-#include "counters/locks.h"
-#include "counters/summary.h"
 #include "debugfs/files.h"
 #include "decode/common/common.h"
-#include "probe/hooks.h"
-#include "ring/buffer.h"
-#include "settings/param.h"
-#include "symbols/place.h"
+#include "settings/settings.h"
 #include "syscalls/gather.h"
-#include "threads/task.h"
 
 /* Each step copes with its init having failed, or never run. */
 static void stop(void)
 {
-	sb_hooks_enable(false);
-	sb_buffer_exit();
+	sb_params_close();
+	sb_files_exit();
+	sb_default_instance_exit();
 	rcu_barrier();
-	sb_params_exit();
-	sb_symbols_exit();
 	sb_cache_exit();
-	sb_locks_exit();
-	sb_summary_exit();
 	sb_gather_exit();
 	sb_tasks_exit();
 	sb_exited_exit();
@@ -44,20 +34,15 @@ static int __init sb_init(void)
 	sb_path_text_init();
 	sb_syscalls_init();
 	sb_cache_init();
-	sb_buffer_init();
-	err = sb_exited_init() ?: sb_tasks_init() ?: sb_gather_init() ?: sb_summary_init() ?:
-	      sb_locks_init() ?: sb_params_init() ?: sb_files_init();
-	if (err) {
-		sb_params_close();
+	err = sb_exited_init() ?: sb_tasks_init() ?: sb_gather_init() ?:
+	      sb_default_instance_init() ?: sb_files_init();
+	if (err)
 		stop();
-	}
 	return err;
 }
 
 static void __exit sb_exit(void)
 {
-	sb_params_close();
-	sb_files_exit();
 	stop();
 }
 

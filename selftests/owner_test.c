@@ -71,6 +71,7 @@ TEST(a_lock_that_was_inherited_locked)
 
 		pthread_mutex_unlock(mutexes[i]);
 		EXPECT_BLOCKED(child, "futex(@@) ... [likely inherited locked from test/%d]", self);
+		kill(child, SIGKILL);
 	}
 }
 

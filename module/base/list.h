@@ -78,7 +78,11 @@ void sb_entry_try(const struct sb_entry *entry, const struct sb_subject *subject
 void sb_list_try(const struct sb_list *list, const struct sb_subject *subject,
 		 struct sb_verdict *verdict);
 
-/* Log why the parameter being set refuses @word. Returns -EINVAL. */
+/* refusal.c */
+#define SB_REFUSAL_MAX	768
+
+void sb_begin_setting(const char *name);
 int sb_refuse(const char *word, const char *reason);
+const char *sb_last_refusal(void);
 
 #endif

@@ -1,15 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "capture.h"
-#include "remote.h"
 
 /* With the type's own work around it. A read that fails has taken a page fault. */
 #define READ_COST	200
 #define STRING_COST	140
 #define FAULT_COST	2500
 #define STRING_BYTE_COST	2
-
-/* A string that has to shrink keeps at least this much. */
-#define STRING_KEPT_MIN	16
 
 static void note_miss(struct sb_capture *cap)
 {
@@ -62,18 +58,35 @@ bool sb_peek(struct sb_capture *cap, void *to, u64 address, size_t len)
 	return false;
 }
 
-/* Up to @most of @len bytes, as memory fact @key. */
-struct sb_fact *sb_capture_part(struct sb_capture *cap, u64 key, u64 address, u64 len, size_t most)
+static __always_inline struct sb_fact *capture_part(struct sb_capture *cap, enum sb_fact_kind kind,
+						    u64 key, u64 address, u64 len, size_t most)
 {
-	struct sb_fact *fact = sb_fact_begin(cap, SB_FACT_MEMORY, key, min_t(u64, len, most));
+	struct sb_fact *fact = sb_fact_begin(cap, kind, key, min_t(u64, len, most));
 
 	if (!fact)
-		return sb_fact_from_entry(cap, SB_FACT_MEMORY, key);
+		return sb_fact_from_entry(cap, kind, key);
 	if (!sb_peek(cap, fact->data, address, fact->len))
 		return NULL;
 	fact->cut = len > most;
 	sb_fact_commit(cap, fact);
 	return fact;
+}
+
+/* Up to @most of @len bytes, as memory fact @key. */
+struct sb_fact *sb_capture_part(struct sb_capture *cap, u64 key, u64 address, u64 len, size_t most)
+{
+	return capture_part(cap, SB_FACT_MEMORY, key, address, len, most);
+}
+
+/* A program's data, if it was asked for. Leaving it out casts no doubt on the paths filter. */
+void sb_capture_data_as(struct sb_capture *cap, u64 key, u64 address, u64 len)
+{
+	u8 before = cap->call_flags;
+
+	if (!cap->data_size)
+		return;
+	capture_part(cap, SB_FACT_DATA, key, address, len, cap->data_size);
+	cap->call_flags = before | (cap->call_flags & SB_CALL_CUT);
 }
 
 /* Of @len bytes we can decode @known. The fact is cut unless the rest is zero. */
@@ -149,40 +162,4 @@ struct sb_fact *sb_capture_string_as(struct sb_capture *cap, u64 key, u64 addres
 	fact->len = len - fact->cut;
 	sb_fact_commit(cap, fact);
 	return fact;
-}
-
-/* Cut a string to a share of @room, so that the arguments after it have some too. */
-static bool shrink_string(struct sb_fact *fact, size_t room)
-{
-	size_t len = max_t(size_t, room / 4, STRING_KEPT_MIN);
-
-	if (fact->kind != SB_FACT_STRING || sb_fact_size(fact->len) <= room / 2 || fact->len <= len)
-		return false;
-	fact->len = len;
-	fact->cut = true;
-	return true;
-}
-
-/* Keep the facts that fit in @most bytes. Notes go from the end, since frames may have no gap. */
-void sb_capture_shrink(struct sb_capture *cap, size_t most)
-{
-	void *from = cap->buffer, *end = from + cap->view.size;
-	bool notes_ended = false;
-
-	sb_capture_rewind(cap, 0);
-	while (from < end) {
-		size_t room = most - cap->view.size;
-		struct sb_fact *fact = from;
-
-		from += sb_fact_size(fact->len);
-		if (shrink_string(fact, room))
-			sb_leave_out(cap, fact->kind);
-		if (sb_fact_size(fact->len) > room || (notes_ended && fact->slot == SB_NOTES)) {
-			notes_ended |= fact->slot == SB_NOTES;
-			sb_leave_out(cap, fact->kind);
-			continue;
-		}
-		sb_fact_commit(cap, memmove(cap->buffer + cap->view.size, fact,
-					    sb_fact_size(fact->len)));
-	}
 }

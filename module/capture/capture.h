@@ -1,13 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * How a type copies facts. It runs in the traced task with preemption off, so
- * nothing may sleep, allocate or fault a page in. A reader also runs the entry
- * half for a task that is asleep, so that half never uses current.
+/**
+ * DOC: Capture
+ *
+ * How facts are copied from a task. It runs in the traced task with preemption off, so
+ * nothing may sleep, allocate or fault a page in. A reader also runs the entry half for a
+ * task that is asleep, so that half asks sb_subject() and never uses current.
  */
 #ifndef SB_CAPTURE_H
 #define SB_CAPTURE_H
 
+#include <linux/file.h>
 #include <linux/mm.h>
+#include <linux/pid_namespace.h>
+#include <linux/sched/task.h>
 #include <linux/uaccess.h>
 
 #include "record.h"
@@ -20,6 +25,7 @@ struct sb_capture {
 	u64 known_paths;	/* the entries of file.c's table that are this call's */
 	u32 capacity;
 	u32 first_try;		/* while @retrying, the size of the facts from before */
+	u16 data_size;		/* the most that any instance wants of a data buffer */
 	u8 call_flags;		/* to add to the call's: what was left out, and what is to do */
 	u8 missed;		/* slots with input that could not be read */
 	bool retrying;		/* at exit, reading that input again */
@@ -94,7 +100,10 @@ static inline struct sb_fact *sb_fact_begin(struct sb_capture *cap, enum sb_fact
 		sb_leave_out(cap, kind);
 		return NULL;
 	}
-	*fact = (struct sb_fact){ .key = key, .len = len, .kind = kind, .slot = cap->view.slot };
+	*fact = (struct sb_fact){
+		.key = key, .len = len, .kind = kind, .slot = cap->view.slot,
+		.only_for = cap->view.only_for,
+	};
 	return fact;
 }
 
@@ -111,18 +120,22 @@ static inline void sb_capture_rewind(struct sb_capture *cap, u32 size)
 	cap->known_paths = 0;
 }
 
-void sb_capture_shrink(struct sb_capture *cap, size_t most);
-
 /* These return NULL if the memory cannot be read or the record is full. */
 struct sb_fact *sb_capture_bytes(struct sb_capture *cap, enum sb_fact_kind kind, u64 key,
 				 const void *bytes, size_t len);
 struct sb_fact *sb_capture_part(struct sb_capture *cap, u64 key, u64 address, u64 len, size_t most);
+void sb_capture_data_as(struct sb_capture *cap, u64 key, u64 address, u64 len);
 struct sb_fact *sb_capture_extensible(struct sb_capture *cap, u64 address, u64 len, size_t known);
 struct sb_fact *sb_capture_string_as(struct sb_capture *cap, u64 key, u64 address, size_t max);
 
 static inline struct sb_fact *sb_capture_memory(struct sb_capture *cap, u64 address, size_t len)
 {
 	return sb_capture_part(cap, address, address, len, len);
+}
+
+static inline void sb_capture_data(struct sb_capture *cap, u64 address, u64 len)
+{
+	sb_capture_data_as(cap, address, address, len);
 }
 
 static inline struct sb_fact *sb_capture_string(struct sb_capture *cap, u64 address, size_t max)
@@ -156,5 +169,43 @@ long sb_string_length(struct sb_capture *cap, u64 address, size_t most);
 /* Read user memory without keeping it. After sb_peek() fails, exit tries again. */
 bool sb_read_user(struct sb_capture *cap, void *to, u64 address, size_t len);
 bool sb_peek(struct sb_capture *cap, void *to, u64 address, size_t len);
+
+/* share.c */
+
+/**
+ * struct sb_share - which of a call's facts one instance gets
+ * @only_for: as in struct sb_view; the facts of other instances are left out
+ * @data_size: data buffers are cut to this, or left out if it is 0
+ * @unwanted: a bit for each enum sb_fact_kind that is left out
+ * @mark: where the copy has to stop; see budget.h
+ */
+struct sb_share {
+	u8 only_for;
+	u16 data_size;
+	u32 unwanted;
+	int mark;
+};
+
+u32 sb_copy_share(struct sb_view *view, const struct sb_share *share, void *to, u8 *call_flags);
+void sb_capture_shrink(struct sb_capture *cap, size_t most);
+
+/* open_file.c: the subject's open files, in ways that do not sleep. */
+
+/* Release it with fput() at once: held across the call, it would change what close() does. */
+struct file *sb_get_file(const struct sb_capture *cap, int fd);
+unsigned int sb_fd_table_size(const struct sb_capture *cap);
+
+/* remote.c: another task, from a reader, without stopping it or faulting a page in. */
+
+/* The task that lines call @tid, or NULL. Call under RCU. */
+static inline struct task_struct *sb_find_task(pid_t tid)
+{
+	return pid_task(find_pid_ns(tid, &init_pid_ns), PIDTYPE_PID);
+}
+
+struct task_struct *sb_get_task(pid_t tid);
+bool sb_remote_lock(struct mm_struct *mm);
+bool sb_remote_is_shared(struct mm_struct *mm, u64 address, bool otherwise);
+size_t sb_remote_read(struct mm_struct *mm, void *to, u64 address, size_t len);
 
 #endif

@@ -3,7 +3,7 @@
 #include <linux/sched/task.h>
 
 #include "base/compat.h"
-#include "open_file.h"
+#include "capture.h"
 
 static struct file *get_locked_file(struct files_struct *files, unsigned int fd)
 {

@@ -32,7 +32,7 @@ const struct sb_fact *sb_first_fact(struct sb_view *view, enum sb_fact_kind kind
 
 	sb_for_each_fact(fact, view) {
 		view->work += SB_FACT_STEP_COST;
-		if (fact->kind == kind)
+		if (sb_fact_is(fact, kind, view))
 			return fact;
 	}
 	return NULL;

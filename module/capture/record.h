@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * What the probes and the readers share. A record is a call's registers,
- * followed by facts: copies of whatever could change before it is printed.
+/**
+ * DOC: Records
+ *
+ * A record is what the probes and the readers share: a call's registers, times and
+ * result, followed by facts. A fact is a copy of something that could change or vanish
+ * before the record is printed, such as a string or the path of an fd.
  */
 #ifndef SB_RECORD_H
 #define SB_RECORD_H
@@ -79,6 +82,7 @@ struct sb_record {
 
 enum sb_fact_kind {
 	SB_FACT_MEMORY,		/* user memory, by address */
+	SB_FACT_DATA,		/* the same, for what string_size has to ask for */
 	SB_FACT_STRING,		/* without its NUL, by address */
 	SB_FACT_NUMBER,		/* a u64, by a key of the type's choosing */
 	SB_FACT_FILE,		/* struct sb_file, by fd */
@@ -125,7 +129,8 @@ struct sb_fact {
 	u32 len;
 	u8 kind;
 	u8 slot;
-	u16 cut;		/* there was more than @len bytes */
+	bool cut;		/* there was more than @len bytes */
+	u8 only_for;		/* in a probe: see struct sb_view */
 	u8 data[];
 };
 
@@ -138,6 +143,11 @@ struct sb_view {
 	u32 next;		/* where the next search begins */
 	int work;		/* spent on the call so far; see budget.h */
 	u8 slot;		/* the one being captured or printed */
+	/*
+	 * While several instances share a call: one more than the number of the instance
+	 * whose own facts are being added and can be found. 0 stands for all of them.
+	 */
+	u8 only_for;
 	bool is_32bit;
 };
 
@@ -150,6 +160,12 @@ static inline size_t sb_fact_size(size_t len)
 	for ((fact) = (view)->facts;					\
 	     (const void *)(fact) < (view)->facts + (view)->size;	\
 	     (fact) = (const void *)(fact) + sb_fact_size((fact)->len))
+
+static inline bool sb_fact_is(const struct sb_fact *fact, enum sb_fact_kind kind,
+			      const struct sb_view *view)
+{
+	return fact->kind == kind && (!fact->only_for || fact->only_for == view->only_for);
+}
 
 static inline bool sb_failed(const struct sb_call *call)
 {

@@ -3,7 +3,7 @@
 #include <linux/highmem.h>
 
 #include "base/compat.h"
-#include "remote.h"
+#include "capture.h"
 
 #define LOCK_TRIES	3
 

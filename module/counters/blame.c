@@ -4,7 +4,7 @@
  * part of it that this one waited. So a convoy blames the slow holder, and not the waiters
  * who then wake each other.
  */
-#include "blame.h"
+#include "counters.h"
 
 static struct sb_score *score_of(struct sb_scores *scores, u32 tid)
 {

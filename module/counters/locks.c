@@ -5,8 +5,8 @@
 #include <linux/sched/signal.h>
 
 #include "base/memory.h"
-#include "locks.h"
-#include "symbols/place.h"
+#include "counters.h"
+#include "symbols/symbols.h"
 #include "syscalls/futexes.h"
 
 #define NR_WAYS			16
@@ -28,9 +28,7 @@ struct sb_lock_table {
 	struct set sets[NR_SETS];
 };
 
-static struct sb_lock_table *live;
-
-static struct sb_lock_table *create(void)
+struct sb_lock_table *sb_locks_create(void)
 {
 	struct sb_lock_table *table = sb_alloc(sizeof(*table));
 	unsigned int i;
@@ -40,33 +38,22 @@ static struct sb_lock_table *create(void)
 	return table;
 }
 
-int sb_locks_init(void)
-{
-	live = create();
-	return live ? 0 : -ENOMEM;
-}
-
-void sb_locks_exit(void)
-{
-	sb_free(live);
-}
-
-void sb_locks_clear(void)
+void sb_locks_clear(struct sb_lock_table *table)
 {
 	struct set *set;
 
-	for (set = live->sets; set < live->sets + NR_SETS; set++) {
+	for (set = table->sets; set < table->sets + NR_SETS; set++) {
 		raw_spin_lock(&set->lock);
 		set->count = 0;
 		raw_spin_unlock(&set->lock);
 	}
-	atomic64_set(&live->unlisted, 0);
-	atomic64_set(&live->unseen, 0);
+	atomic64_set(&table->unlisted, 0);
+	atomic64_set(&table->unseen, 0);
 }
 
-u64 sb_locks_unlisted(void)
+u64 sb_locks_unlisted(const struct sb_lock_table *table)
 {
-	return atomic64_read(&live->unlisted);
+	return atomic64_read(&table->unlisted);
 }
 
 static struct sb_lock *find(struct set *set, u32 pid, u64 run, u64 address)
@@ -185,7 +172,13 @@ static void locate_futex(struct sb_lock_table *table, struct sb_view *view, u64 
 	raw_spin_unlock(&set->lock);
 }
 
-void sb_locks_count_in(struct sb_lock_table *table, struct sb_capture *cap, u64 end)
+/* It makes the call count in locks. */
+void sb_capture_waited(struct sb_capture *cap, u64 since)
+{
+	sb_capture_note(cap, SB_FACT_WAITED, sb_run_of(sb_subject(cap)), &since, sizeof(since));
+}
+
+void sb_locks_count(struct sb_lock_table *table, struct sb_capture *cap, u64 end)
 {
 	const struct sb_fact *waited = sb_first_fact(&cap->view, SB_FACT_WAITED);
 	const struct sb_call *call = cap->view.call;
@@ -221,28 +214,23 @@ void sb_locks_count_in(struct sb_lock_table *table, struct sb_capture *cap, u64 
 		locate_futex(table, view, waited->key, address);
 }
 
-void sb_locks_count(struct sb_capture *cap, u64 end)
+struct sb_lock_table *sb_locks_copy(struct sb_lock_table *table)
 {
-	sb_locks_count_in(live, cap, end);
-}
-
-struct sb_lock_table *sb_locks_copy(void)
-{
-	struct sb_lock_table *copy = create();
+	struct sb_lock_table *copy = sb_locks_create();
 	unsigned int i;
 
 	if (!copy)
 		return NULL;
 	for (i = 0; i < NR_SETS; i++) {
-		struct set *set = &live->sets[i];
+		struct set *set = &table->sets[i];
 
 		raw_spin_lock(&set->lock);
 		copy->sets[i].count = set->count;
 		memcpy(copy->sets[i].locks, set->locks, set->count * sizeof(*set->locks));
 		raw_spin_unlock(&set->lock);
 	}
-	atomic64_set(&copy->unlisted, atomic64_read(&live->unlisted));
-	atomic64_set(&copy->unseen, atomic64_read(&live->unseen));
+	atomic64_set(&copy->unlisted, atomic64_read(&table->unlisted));
+	atomic64_set(&copy->unseen, atomic64_read(&table->unseen));
 	return copy;
 }
 

@@ -4,8 +4,8 @@
 #include <linux/xarray.h>
 
 #include "base/memory.h"
+#include "counters.h"
 #include "decode/futex/futex.h"
-#include "summary.h"
 #include "syscalls/table.h"
 
 #define OP_BITS		8
@@ -20,7 +20,7 @@ struct tally {
 	u32 key;			/* of an operation's tally, plus one */
 };
 
-struct tallies {
+struct sb_tallies {
 	struct tally calls[SB_NR_IDS];	/* without what @ops has */
 	struct tally ops[(1 << OP_BITS) + OP_PROBES];
 	u64 blocks[NR_BLOCKS][SB_NR_STEPS];	/* 0 is never given out */
@@ -28,47 +28,57 @@ struct tallies {
 	u64 unlisted;
 };
 
-static DEFINE_PER_CPU(struct tallies *, cpu_tallies);
-static bool paused __read_mostly;
-static DEFINE_MUTEX(clear_lock);	/* keeps readers from a half cleared table */
+static struct sb_tallies *tallies_of(const struct sb_summary *summary, int cpu)
+{
+	return *per_cpu_ptr(summary->tallies, cpu);
+}
 
-int sb_summary_init(void)
+int sb_summary_init(struct sb_summary *summary)
 {
 	int cpu;
 
+	mutex_init(&summary->clear_lock);
+	summary->tallies = alloc_percpu(struct sb_tallies *);
+	if (!summary->tallies)
+		return -ENOMEM;
 	for_each_possible_cpu(cpu) {
-		per_cpu(cpu_tallies, cpu) = sb_alloc(sizeof(struct tallies));
-		if (!per_cpu(cpu_tallies, cpu))
+		*per_cpu_ptr(summary->tallies, cpu) = sb_alloc(sizeof(struct sb_tallies));
+		if (!tallies_of(summary, cpu))
 			return -ENOMEM;
 	}
 	return 0;
 }
 
-void sb_summary_exit(void)
+/* Also after a failed init. */
+void sb_summary_exit(struct sb_summary *summary)
 {
 	int cpu;
 
+	if (!summary->tallies)
+		return;
 	for_each_possible_cpu(cpu)
-		sb_free(per_cpu(cpu_tallies, cpu));
+		sb_free(tallies_of(summary, cpu));
+	free_percpu(summary->tallies);
 }
 
-void sb_summary_clear(void)
+void sb_summary_clear(struct sb_summary *summary)
 {
 	int cpu;
 
-	mutex_lock(&clear_lock);
-	WRITE_ONCE(paused, true);
+	mutex_lock(&summary->clear_lock);
+	WRITE_ONCE(summary->paused, true);
 	synchronize_rcu_expedited();
 	for_each_possible_cpu(cpu) {
-		memset(per_cpu(cpu_tallies, cpu), 0, sizeof(struct tallies));
+		memset(tallies_of(summary, cpu), 0, sizeof(struct sb_tallies));
 		cond_resched();
 	}
 	/* Pairs with sb_summary_count(). */
-	smp_store_release(&paused, false);
-	mutex_unlock(&clear_lock);
+	smp_store_release(&summary->paused, false);
+	mutex_unlock(&summary->clear_lock);
 }
 
-static __always_inline struct tally *op_tally(struct tallies *all, unsigned int id, unsigned int op)
+static __always_inline struct tally *op_tally(struct sb_tallies *all, unsigned int id,
+					      unsigned int op)
 {
 	u32 key = KEY(id, op) + 1;
 	struct tally *tally = &all->ops[hash_32(key, OP_BITS)];
@@ -87,7 +97,7 @@ static __always_inline struct tally *op_tally(struct tallies *all, unsigned int 
 	return tally;
 }
 
-static __always_inline void count_in(struct tallies *all, struct tally *tally,
+static __always_inline void count_in(struct sb_tallies *all, struct tally *tally,
 				     const struct sb_call *call, u64 ns)
 {
 	unsigned int bit, octave;
@@ -123,14 +133,15 @@ static noinline unsigned int ioctl_op(const struct sb_call *call, const void *fa
 	return op < sb_nr_ops() ? op : SB_NO_OP;
 }
 
-void sb_summary_count(const struct sb_call *call, const void *facts, u32 size, u64 end)
+void sb_summary_count(struct sb_summary *summary, const struct sb_call *call, const void *facts,
+		      u32 size, u64 end)
 {
-	struct tallies *all = __this_cpu_read(cpu_tallies);
+	struct sb_tallies *all = __this_cpu_read(*summary->tallies);
 	u32 flags = sb_syscalls[call->id].flags;
 	unsigned int op = SB_NO_OP;
 
 	/* The zeros of a clear are in place before we add to them. */
-	if (unlikely(smp_load_acquire(&paused)))
+	if (unlikely(smp_load_acquire(&summary->paused)))
 		return;
 	if (flags & SB_FUTEX_OPS)
 		op = sb_futex_op_number(call, SB_NO_OP);
@@ -140,14 +151,24 @@ void sb_summary_count(const struct sb_call *call, const void *facts, u32 size, u
 		 end - call->start);
 }
 
-u64 sb_summary_unlisted(void)
+u64 sb_summary_unlisted(const struct sb_summary *summary)
 {
 	u64 unlisted = 0;
 	int cpu;
 
 	for_each_possible_cpu(cpu)
-		unlisted += READ_ONCE(per_cpu(cpu_tallies, cpu)->unlisted);
+		unlisted += READ_ONCE(tallies_of(summary, cpu)->unlisted);
 	return unlisted;
+}
+
+bool sb_summary_is_empty(const struct sb_summary *summary)
+{
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+		if (memchr_inv(tallies_of(summary, cpu), 0, offsetof(struct sb_tallies, blocks)))
+			return false;
+	return true;
 }
 
 /* A 32-bit call shares the row of the 64-bit call of its name. */
@@ -162,7 +183,7 @@ static unsigned int row_id(unsigned int id)
 }
 
 static int add_to_row(struct xarray *rows, unsigned int id, unsigned int op,
-		      const struct tallies *all, const struct tally *tally)
+		      const struct sb_tallies *all, const struct tally *tally)
 {
 	struct sb_summary_row *row = xa_load(rows, KEY(id, op));
 	unsigned int octave, step;
@@ -188,7 +209,7 @@ static int add_to_row(struct xarray *rows, unsigned int id, unsigned int op,
 	return 0;
 }
 
-static int collect_cpu(struct xarray *rows, const struct tallies *all)
+static int collect_cpu(struct xarray *rows, const struct sb_tallies *all)
 {
 	unsigned int i, id;
 	struct tally tally;
@@ -212,21 +233,22 @@ static int collect_cpu(struct xarray *rows, const struct tallies *all)
 	return err;
 }
 
-int sb_summary_collect(struct xarray *rows)
+int sb_summary_collect(struct sb_summary *summary, struct xarray *rows)
 {
 	int cpu, err = 0;
 
-	mutex_lock(&clear_lock);
+	mutex_lock(&summary->clear_lock);
 	for_each_possible_cpu(cpu) {
-		err = err ?: collect_cpu(rows, per_cpu(cpu_tallies, cpu));
+		err = err ?: collect_cpu(rows, tallies_of(summary, cpu));
 		cond_resched();
 	}
-	mutex_unlock(&clear_lock);
+	mutex_unlock(&summary->clear_lock);
 	return err;
 }
 
 /* The middle of the step that holds it, which is within 7%. False if it is not known. */
-bool sb_summary_percentile(const struct sb_summary_row *row, unsigned int percent, u64 *ns)
+bool sb_summary_percentile(const struct sb_summary *summary, const struct sb_summary_row *row,
+			   unsigned int percent, u64 *ns)
 {
 	u64 timed = row->totals.calls - row->totals.untimed, seen = 0;
 	u64 rank = DIV_ROUND_UP(timed * percent, 100);
@@ -242,5 +264,5 @@ bool sb_summary_percentile(const struct sb_summary_row *row, unsigned int percen
 				*ns = min(*ns, (SB_NR_STEPS + step) * width + width / 2);
 		}
 	}
-	return timed && (seen >= timed || percent == 100 || !sb_summary_unlisted());
+	return timed && (seen >= timed || percent == 100 || !sb_summary_unlisted(summary));
 }

@@ -7,14 +7,8 @@
 #include <linux/sched/signal.h>
 
 #include "base/memory.h"
-#include "capture/remote.h"
-#include "decode/values.h"
 #include "files.h"
-#include "filter/filter.h"
-#include "probe/hooks.h"
-#include "reports/deadlock.h"
-#include "reports/finish.h"
-#include "reports/inspect.h"
+#include "probe/probe.h"
 
 struct survey {
 	struct sb_reader reader;	/* its text is the piece at @index */
@@ -35,20 +29,20 @@ static void *birth_of(const struct task_struct *task)
 	return xa_mk_value(task->start_time & LONG_MAX);
 }
 
-/* Under the parameter lock, since catching up empties the filters for a moment. */
+/* Under the lock on settings, since catching up empties the filters for a moment. */
 static int list_threads(struct survey *survey)
 {
 	struct task_struct *task;
 	int tid = 0, err = 0;
 
-	kernel_param_lock(THIS_MODULE);
-	sb_hooks_catch_up();
-	while (!err && (task = sb_next_traced_thread(&tid))) {
+	sb_lock_settings();
+	sb_probes_catch_up();
+	while (!err && (task = sb_next_traced_thread(survey->reader.instance, &tid))) {
 		err = xa_err(xa_store(&survey->threads, tid, birth_of(task),
 				      GFP_KERNEL | __GFP_NOWARN));
 		put_task_struct(task);
 	}
-	kernel_param_unlock(THIS_MODULE);
+	sb_unlock_settings();
 	return err;
 }
 
@@ -81,36 +75,17 @@ static int print_thread(struct survey *survey, pid_t tid, const void *birth)
 
 	if (!task)
 		return 0;
-	asleep = birth_of(task) == birth && sb_inspect_sleeper(task, survey->record, &switches);
+	asleep = birth_of(task) == birth &&
+		 sb_inspect_sleeper(survey->reader.instance, task, survey->record, &switches);
 	put_task_struct(task);
 	if (!asleep)
 		return 0;
-	err = sb_finish(survey->record);
+	err = sb_finish(survey->reader.instance, survey->record);
 	if (err < 0)
 		return err;
 	p->out.end = p->out.pos + SB_LINE_MAX;
 	sb_print_record(p, survey->record);
 	return note_waiter(survey, switches);
-}
-
-static void print_link(struct sb_printer *p, const struct sb_waiter *waiter)
-{
-	struct sb_out opened;
-
-	if (!p->options.json) {
-		sb_put_thread(&p->out, waiter->thread.comm, waiter->thread.tid);
-		sb_printf(&p->out, " -> %s -> ", waiter->lock);
-		return;
-	}
-	sb_printf(&p->out, "{\"pid\":%u,\"tid\":%u,\"comm\":", waiter->pid, waiter->thread.tid);
-	opened = sb_open_json_string(&p->out);
-	sb_put_comm(&p->out, waiter->thread.comm);
-	sb_close_json_string(&p->out, opened);
-	sb_puts(&p->out, ",\"lock\":");
-	opened = sb_open_json_string(&p->out);
-	sb_puts(&p->out, waiter->lock);
-	sb_close_json_string(&p->out, opened);
-	sb_putc(&p->out, '}');
 }
 
 static void open_cycle(struct survey *survey)
@@ -124,11 +99,7 @@ static void open_cycle(struct survey *survey)
 		waiter = xa_load(&survey->waiters, waiter->owner);
 	} while (waiter != survey->first);
 
-	if (p->options.json)
-		sb_printf(&p->out, "{\"type\":\"deadlock\",\"likely\":%s,\"cycle\":[",
-			  is_guess ? "true" : "false");
-	else
-		sb_puts(&p->out, is_guess ? "DEADLOCK (likely): " : "DEADLOCK: ");
+	sb_print_cycle_start(p, is_guess);
 	survey->link = survey->first;
 }
 
@@ -136,17 +107,11 @@ static void go_round_cycle(struct survey *survey)
 {
 	struct sb_printer *p = &survey->reader.printer;
 
-	if (p->options.json && survey->link != survey->first)
-		sb_putc(&p->out, ',');
-	print_link(p, survey->link);
+	sb_print_cycle_link(p, survey->link, survey->link == survey->first);
 	survey->link = xa_load(&survey->waiters, survey->link->owner);
 	if (survey->link != survey->first)
 		return;
-	if (p->options.json)
-		sb_puts(&p->out, "]}");
-	else
-		sb_put_thread(&p->out, survey->first->thread.comm, survey->first->thread.tid);
-	sb_putc(&p->out, '\n');
+	sb_print_cycle_end(p, survey->first);
 	survey->link = NULL;
 }
 
@@ -165,8 +130,8 @@ static int make_piece(struct survey *survey)
 	} else if (survey->link) {
 		go_round_cycle(survey);
 	} else {
-		survey->first = sb_next_deadlock(&survey->waiters, &survey->searched,
-						 survey->record);
+		survey->first = sb_next_deadlock(survey->reader.instance, &survey->waiters,
+						 &survey->searched, survey->record);
 		survey->at_end = !survey->first;
 		if (survey->first)
 			open_cycle(survey);
@@ -231,40 +196,40 @@ static const struct seq_operations blocked_ops = {
 
 static int blocked_release(struct inode *inode, struct file *file)
 {
-	struct survey *survey = ((struct seq_file *)file->private_data)->private;
+	const struct seq_file *m = file->private_data;
+	struct survey *survey;
 
+	if (!m)
+		return 0;
+	survey = m->private;
 	forget(survey);
 	sb_free(survey->record);
 	sb_reader_close(&survey->reader);
 	return seq_release_private(inode, file);
 }
 
-static int blocked_open(struct inode *inode, struct file *file)
+static int blocked_open(struct file *file, struct sb_instance *instance,
+			const struct sb_served *kind)
 {
-	struct survey *survey;
+	struct survey *survey = __seq_open_private(file, &blocked_ops, sizeof(*survey));
 	int err;
 
-	if (file->f_mode & FMODE_WRITE)
-		return -EACCES;
-	survey = __seq_open_private(file, &blocked_ops, sizeof(*survey));
 	if (!survey)
 		return -ENOMEM;
 	xa_init(&survey->threads);
 	xa_init(&survey->waiters);
 	survey->record = sb_alloc(SB_READER_RECORD_MAX);
 	/* With room for a lock's name behind the longest line. */
-	err = sb_reader_open(&survey->reader, SB_LINE_MAX + SZ_4K, false);
-	if (!err && !survey->record)
-		err = -ENOMEM;
-	if (err)
-		blocked_release(inode, file);
-	return err;
+	err = sb_reader_open(&survey->reader, instance, SB_LINE_MAX + SZ_4K, false);
+	return err ?: survey->record ? 0 : -ENOMEM;
 }
 
-const struct file_operations sb_blocked_fops = {
+static const struct file_operations blocked_fops = {
 	.owner = THIS_MODULE,
-	.open = blocked_open,
+	.open = sb_open_in_debugfs,
 	.read = seq_read,
 	.llseek = seq_lseek,
 	.release = blocked_release,
 };
+
+const struct sb_served sb_served_blocked = { "blocked", &blocked_fops, blocked_open };

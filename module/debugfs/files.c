@@ -3,19 +3,17 @@
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include <linux/debugfs.h>
+#include <linux/miscdevice.h>
 #include <linux/module.h>
 #include <linux/security.h>
 #include <linux/slab.h>
 
 #include "base/memory.h"
-#include "counters/locks.h"
-#include "counters/losses.h"
-#include "counters/summary.h"
 #include "files.h"
-#include "filter/mute.h"
-#include "ring/buffer.h"
+#include "settings/settings.h"
 
 static struct dentry *directory;
+static bool has_device;
 
 /* The rule that tracefs keeps. Lockdown can be raised at any time, so every open asks. */
 int sb_files_allowed(void)
@@ -23,18 +21,16 @@ int sb_files_allowed(void)
 	return security_locked_down(LOCKDOWN_TRACEFS);
 }
 
-int sb_reader_open(struct sb_reader *reader, size_t capacity, bool with_relays)
+int sb_reader_open(struct sb_reader *reader, struct sb_instance *instance, size_t capacity,
+		   bool is_stream)
 {
-	int err = sb_files_allowed();
-
-	if (err)
-		return err;
+	reader->instance = sb_instance_get(instance);
 	/* Each option stands alone, so a racing write does no harm. */
-	reader->printer.options = data_race(sb_options);
+	reader->printer.options = data_race(instance->options);
 	/* JSON holds the texts of the default line. */
 	reader->printer.options.show_prefix |= reader->printer.options.json;
 	reader->capacity = capacity;
-	reader->mute = sb_mute_reader(with_relays);
+	reader->mute = sb_mute_reader(sb_bit_of(instance), is_stream);
 	reader->text = sb_alloc(capacity + SB_OUT_SLACK);
 	sb_reader_restart(reader);
 	return reader->mute && reader->text ? 0 : -ENOMEM;
@@ -45,6 +41,7 @@ void sb_reader_close(struct sb_reader *reader)
 {
 	sb_free(reader->text);
 	sb_unmute(reader->mute);
+	sb_instance_put(reader->instance);
 }
 
 void sb_reader_print(struct sb_reader *reader, const struct sb_item *item)
@@ -55,16 +52,10 @@ void sb_reader_print(struct sb_reader *reader, const struct sb_item *item)
 		sb_print_record(&reader->printer, item->record);
 }
 
-struct file_kind {
-	const char *name;
-	const struct file_operations *fops;
-	int (*show)(struct seq_file *m, struct sb_reader *reader);
-};
-
 /* An open file that one function writes. */
 struct report {
 	struct sb_reader reader;
-	const struct file_kind *kind;
+	const struct sb_served *kind;
 };
 
 static int report_show(struct seq_file *m, void *unused)
@@ -77,78 +68,128 @@ static int report_show(struct seq_file *m, void *unused)
 
 static int report_release(struct inode *inode, struct file *file)
 {
-	struct report *report = ((struct seq_file *)file->private_data)->private;
+	const struct seq_file *m = file->private_data;
+	struct report *report;
 
+	if (!m)
+		return 0;
+	report = m->private;
 	sb_reader_close(&report->reader);
 	kfree(report);
 	return single_release(inode, file);
 }
 
-static int report_open(struct inode *inode, struct file *file)
+static int report_open(struct file *file, struct sb_instance *instance,
+		       const struct sb_served *kind)
 {
-	struct report *report;
-	int err;
+	struct report *report = kzalloc(sizeof(*report), GFP_KERNEL);
+	int err = report ? single_open_size(file, report_show, report, SZ_64K) : -ENOMEM;
 
-	if (file->f_mode & FMODE_WRITE)
-		return -EACCES;
-	report = kzalloc(sizeof(*report), GFP_KERNEL);
-	err = report ? single_open_size(file, report_show, report, SZ_64K) : -ENOMEM;
 	if (err) {
 		kfree(report);
 		return err;
 	}
-	report->kind = inode->i_private;
-	err = sb_reader_open(&report->reader, SB_LINE_MAX, false);
-	if (err)
-		report_release(inode, file);
-	return err;
+	report->kind = kind;
+	return sb_reader_open(&report->reader, instance, SB_LINE_MAX, false);
 }
 
 static const struct file_operations report_fops = {
 	.owner = THIS_MODULE,
-	.open = report_open,
+	.open = sb_open_in_debugfs,
 	.read = seq_read,
 	.llseek = seq_lseek,
 	.release = report_release,
 };
 
-void sb_clear(void)
+static int show_parameters(struct seq_file *m, struct sb_reader *reader)
 {
-	/* This one takes a grace period, so the others come just after it. */
-	sb_summary_clear();
-	sb_buffer_clear();
-	sb_locks_clear();
-	sb_losses_clear();
+	sb_settings_put(reader->instance, &reader->printer.out, false);
+	sb_reader_flush(reader, m);
+	return 0;
+}
+
+#define REPORT(name, show) \
+	(&(const struct sb_served){ name, &report_fops, report_open, show })
+
+/* The last is not in debugfs, since the default instance's parameters are in sysfs. */
+static const struct sb_served *const kinds[] = {
+	&sb_served_trace,
+	&sb_served_pipe,
+	REPORT("stats", sb_show_stats),
+	REPORT("summary", sb_show_summary),
+	REPORT("locks", sb_show_locks),
+	&sb_served_blocked,
+	REPORT("parameters", show_parameters),
+};
+
+const struct sb_served *sb_served_named(const char *name)
+{
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(kinds); i++)
+		if (!strcmp(kinds[i]->name, name))
+			return kinds[i];
+	return NULL;
+}
+
+/* After an error, the file has nothing to release. */
+int sb_open_file(struct file *file, struct sb_instance *instance, const struct sb_served *kind)
+{
+	int err = sb_files_allowed() ?: kind->open(file, instance, kind);
+
+	if (err) {
+		kind->fops->release(file_inode(file), file);
+		file->private_data = NULL;
+	}
+	return err;
+}
+
+/* Only trace opens for writing: as in tracefs, an open that truncates it clears the instance. */
+int sb_open_in_debugfs(struct inode *inode, struct file *file)
+{
+	const struct sb_served *kind = inode->i_private;
+	struct sb_instance *instance;
+	int err = sb_files_allowed();
+
+	if (!err && file->f_mode & FMODE_WRITE && !kind->fops->write)
+		err = -EACCES;
+	if (err)
+		return err;
+	instance = sb_get_shown_instance();
+	if (file->f_mode & FMODE_WRITE && file->f_flags & O_TRUNC)
+		sb_instance_clear(instance);
+	if (file->f_mode & FMODE_READ)
+		err = sb_open_file(file, instance, kind);
+	sb_instance_put(instance);
+	return err;
 }
 
 int sb_files_init(void)
 {
-	static const struct file_kind files[] = {
-		{ "trace", &sb_trace_fops },
-		{ "trace_pipe", &sb_pipe_fops },
-		{ "stats", &report_fops, sb_show_stats },
-		{ "summary", &report_fops, sb_show_summary },
-		{ "locks", &report_fops, sb_show_locks },
-		{ "blocked", &sb_blocked_fops },
-	};
 	struct dentry *made;
 	unsigned int i;
+	int err;
 
 	directory = debugfs_create_dir(KBUILD_MODNAME, NULL);
 	made = directory;
 	/* Under lockdown, debugfs opens only files that have no write bit. */
-	for (i = 0; i < ARRAY_SIZE(files) && !IS_ERR(made); i++)
-		made = debugfs_create_file(files[i].name, 0400, directory, (void *)&files[i],
-					   files[i].fops);
-	if (!IS_ERR(made))
-		return 0;
-	pr_err("cannot create files in debugfs (%pe)%s\n", made,
-	       made == ERR_PTR(-ENOMEM) ? "" : "; was the kernel booted with debugfs=off?");
-	debugfs_remove(directory);
-	return PTR_ERR(made);
+	for (i = 0; i < ARRAY_SIZE(kinds) - 1 && !IS_ERR(made); i++)
+		made = debugfs_create_file(kinds[i]->name, 0400, directory, (void *)kinds[i],
+					   kinds[i]->fops);
+	if (IS_ERR(made)) {
+		pr_err("cannot create files in debugfs (%pe)%s\n", made,
+		       made == ERR_PTR(-ENOMEM) ? "" : "; was the kernel booted with debugfs=off?");
+		return PTR_ERR(made);
+	}
+	err = misc_register(&sb_control_device);
+	has_device = !err;
+	return err;
 }
 
+/* Also after a failed init. */
 void sb_files_exit(void)
 {
+	if (has_device)
+		misc_deregister(&sb_control_device);
 	debugfs_remove(directory);
 }

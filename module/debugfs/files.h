@@ -1,22 +1,29 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/**
+ * DOC: Files
+ *
+ * How an instance is read: trace, trace_pipe, stats, summary, locks and blocked. The default
+ * instance's are in debugfs. A private instance's are opened through the control device.
+ */
 #ifndef SB_FILES_H
 #define SB_FILES_H
 
 #include <linux/fs.h>
 #include <linux/seq_file.h>
 
-#include "output/print.h"
-#include "ring/merge.h"
+#include "output/output.h"
 
-/* What every open file has: its opener muted, the options as of the open, room for text. */
+/* What every open file has: its instance, its opener muted, the options as of the open, text. */
 struct sb_reader {
+	struct sb_instance *instance;
 	struct sb_mute *mute;
 	struct sb_printer printer;
 	char *text;
 	size_t capacity;
 };
 
-int sb_reader_open(struct sb_reader *reader, size_t capacity, bool with_relays);
+int sb_reader_open(struct sb_reader *reader, struct sb_instance *instance, size_t capacity,
+		   bool is_stream);
 void sb_reader_close(struct sb_reader *reader);
 void sb_reader_print(struct sb_reader *reader, const struct sb_item *item);
 
@@ -38,16 +45,35 @@ static inline void sb_reader_flush(struct sb_reader *reader, struct seq_file *m)
 	sb_reader_restart(reader);
 }
 
-extern const struct file_operations sb_trace_fops, sb_pipe_fops, sb_blocked_fops;
+/**
+ * struct sb_served - one of an instance's files
+ * @name: in debugfs, and for SYSBEAUTY_OPEN
+ * @fops: its .release undoes whatever @open has left in the file's private data, if anything
+ * @open: for a file that can only be read
+ * @show: for a report: writes all of it, and runs again with more room if that overflows
+ */
+struct sb_served {
+	const char *name;
+	const struct file_operations *fops;
+	int (*open)(struct file *file, struct sb_instance *instance,
+		    const struct sb_served *kind);
+	int (*show)(struct seq_file *m, struct sb_reader *reader);
+};
 
-/* Each writes a whole file, and runs again with more room if @m overflows. */
+extern const struct sb_served sb_served_trace, sb_served_pipe, sb_served_blocked;
+
 int sb_show_stats(struct seq_file *m, struct sb_reader *reader);
 int sb_show_summary(struct seq_file *m, struct sb_reader *reader);
 int sb_show_locks(struct seq_file *m, struct sb_reader *reader);
 
+const struct sb_served *sb_served_named(const char *name);
+int sb_open_file(struct file *file, struct sb_instance *instance, const struct sb_served *kind);
+int sb_open_in_debugfs(struct inode *inode, struct file *file);
+
+extern struct miscdevice sb_control_device;
+
 int sb_files_allowed(void);
 int sb_files_init(void);
 void sb_files_exit(void);
-void sb_clear(void);
 
 #endif

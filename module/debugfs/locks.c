@@ -4,13 +4,7 @@
 #include <linux/sort.h>
 
 #include "base/memory.h"
-#include "counters/locks.h"
-#include "decode/futex/futex.h"
-#include "output/table.h"
-#include "probe/hooks.h"
-#include "reports/finish.h"
-#include "reports/inspect.h"
-#include "symbols/place.h"
+#include "table.h"
 
 static const struct sb_column columns[] = {
 	{ "pid", 7 }, { "address", 32, true }, { "waits", 8 }, { "timeouts", 8 },
@@ -22,6 +16,7 @@ struct listing {
 	struct sb_lock_table *table;
 	const struct sb_lock *locks[SB_NR_LOCKS];
 	u64 undecided;
+	u8 name[SZ_1K] __aligned(8);
 	u8 record[SB_READER_RECORD_MAX] __aligned(8);
 };
 
@@ -31,26 +26,6 @@ static int by_time(const void *left, const void *right)
 	const struct sb_lock *b = *(const struct sb_lock *const *)right;
 
 	return (a->total < b->total) - (a->total > b->total);
-}
-
-/* As a wait on it would be named that a probe had left unfinished. */
-static int name_lock(const struct sb_lock *lock, struct sb_record *record)
-{
-	const struct sb_request request = { .name_futexes = true };
-	struct sb_capture cap;
-
-	*record = (struct sb_record){
-		.size = sizeof(*record),
-		.call = {
-			.id = sb_syscall_id(__NR_futex, false), .flags = SB_CALL_UNFINISHED,
-			.args = { lock->address, FUTEX_WAIT },
-		},
-	};
-	cap = sb_reopen(record);
-	sb_capture_note(&cap, SB_FACT_REQUEST, 0, &request, sizeof(request));
-	sb_capture_note(&cap, SB_FACT_MAPPING, 0, lock->mapping, sizeof(lock->mapping));
-	record->size += cap.view.size;
-	return sb_finish(record);
 }
 
 static void cell_thread(struct sb_table *table, const struct sb_thread *thread)
@@ -63,15 +38,16 @@ static void cell_thread(struct sb_table *table, const struct sb_thread *thread)
 	}
 }
 
+/* @name has the fact that names the lock, if it has a name. */
 static void print_row(struct sb_table *table, const struct sb_lock *lock,
-		      const struct sb_record *named)
+		      const struct sb_view *name)
 {
 	struct sb_printer *p;
 
 	sb_cell_count(table, lock->pid);
 	p = sb_open_cell(table);
-	p->view = sb_view_of_record(named);
-	sb_print(p, &sb_futex_address, lock->address);
+	p->view = *name;
+	sb_print_named_address(p, NULL, lock->address);
 	sb_close_cell(table);
 	sb_cell_count(table, lock->waits);
 	sb_cell_count(table, lock->timeouts);
@@ -83,21 +59,22 @@ static void print_row(struct sb_table *table, const struct sb_lock *lock,
 }
 
 /* After the copy was made, so that no wait which has just ended is counted twice. */
-static int add_running_waits(struct listing *listing)
+static int add_running_waits(struct sb_instance *instance, struct listing *listing)
 {
 	struct sb_record *record = (struct sb_record *)listing->record;
 	struct task_struct *task;
 	int tid = 0, kept = 0;
 
-	while (kept >= 0 && sb_hooks_are_enabled() && (task = sb_next_traced_thread(&tid))) {
-		kept = sb_inspect_waiter(task, record);
+	while (kept >= 0 && READ_ONCE(instance->is_enabled) &&
+	       (task = sb_next_traced_thread(instance, &tid))) {
+		kept = sb_inspect_waiter(instance, task, record);
 		put_task_struct(task);
-		if (kept && record->call.flags & SB_CALL_UNDECIDED)
-			kept = sb_finish(record);
+		if (kept && sb_is_undecided(&record->call))
+			kept = sb_finish(instance, record);
 		if (kept > 0) {
 			struct sb_capture cap = sb_reopen(record);
 
-			sb_locks_count_in(listing->table, &cap, record->end);
+			sb_locks_count(listing->table, &cap, record->end);
 		}
 		if (fatal_signal_pending(current))
 			return -EINTR;
@@ -107,7 +84,6 @@ static int add_running_waits(struct listing *listing)
 
 static int print_locks(struct seq_file *m, struct sb_reader *reader, struct listing *listing)
 {
-	struct sb_record *record = (struct sb_record *)listing->record;
 	struct sb_lock_gaps gaps;
 	struct sb_table table;
 	unsigned int i, count;
@@ -116,11 +92,18 @@ static int print_locks(struct seq_file *m, struct sb_reader *reader, struct list
 	sort(listing->locks, count, sizeof(*listing->locks), by_time, NULL);
 	sb_table_begin(&table, m, reader, columns);
 	for (i = 0; i < count && !seq_has_overflowed(m); i++) {
-		int err = name_lock(listing->locks[i], record);
+		const struct sb_lock *lock = listing->locks[i];
+		struct sb_capture name = {
+			.view.facts = listing->name, .buffer = listing->name,
+			.capacity = sizeof(listing->name),
+		};
+		int err;
 
-		if (err < 0)
+		err = sb_name_object(&name, (const struct sb_mapping *)lock->mapping,
+				     lock->address);
+		if (err)
 			return err;
-		print_row(&table, listing->locks[i], record);
+		print_row(&table, lock, &name.view);
 		cond_resched();
 	}
 	if (gaps.unseen && !reader->printer.options.json)
@@ -138,10 +121,10 @@ int sb_show_locks(struct seq_file *m, struct sb_reader *reader)
 
 	if (!listing)
 		return -ENOMEM;
-	err = sb_settle(&listing->undecided);
+	err = sb_settle(reader->instance, &listing->undecided);
 	if (!err) {
-		listing->table = sb_locks_copy();
-		err = listing->table ? add_running_waits(listing) : -ENOMEM;
+		listing->table = sb_locks_copy(reader->instance->locks);
+		err = listing->table ? add_running_waits(reader->instance, listing) : -ENOMEM;
 	}
 	err = err ?: print_locks(m, reader, listing);
 	sb_free(listing->table);

@@ -9,8 +9,6 @@
 
 #include "base/memory.h"
 #include "files.h"
-#include "reports/finish.h"
-#include "ring/buffer.h"
 
 #define BATCH_MAX	SZ_64K
 /* Probes wake the reader only when a ring is filling up. This does the rest. */
@@ -18,6 +16,7 @@
 
 struct pipe {
 	struct sb_reader reader;
+	struct sb_buffer *buffer;
 	struct mutex lock;	/* against threads that share the file */
 	struct sb_merge *merge;
 	struct delayed_work tick;
@@ -26,24 +25,24 @@ struct pipe {
 	size_t delivered;
 };
 
-static atomic_t is_open;
-
 static void tick(struct work_struct *work)
 {
-	if (sb_buffer_has_news())
-		wake_up_interruptible(&sb_ring_readers);
+	const struct pipe *pipe = container_of(to_delayed_work(work), struct pipe, tick);
+
+	if (sb_buffer_has_news(pipe->buffer))
+		wake_up_interruptible(&pipe->buffer->readers);
 	queue_delayed_work(system_highpri_wq, to_delayed_work(work), TICK);
 }
 
 /* Loading a file can take long, and must hold up no other reader. */
-static noinline int finish_unlocked(const struct sb_item *item)
+static noinline int finish_unlocked(struct pipe *pipe, const struct sb_item *item)
 {
 	int has_line;
 
-	mutex_unlock(&sb_rings_lock);
-	has_line = sb_finish_and_count(item);
+	mutex_unlock(&pipe->buffer->lock);
+	has_line = sb_finish_item(pipe->reader.instance, item);
 	cond_resched();
-	mutex_lock(&sb_rings_lock);
+	mutex_lock(&pipe->buffer->lock);
 	return has_line;
 }
 
@@ -54,9 +53,9 @@ static void fill(struct pipe *pipe, size_t size)
 	bool refilled = false;
 	struct sb_item item;
 
-	if (pipe->epoch != sb_buffer_epoch)
+	if (pipe->epoch != pipe->buffer->epoch)
 		sb_merge_rewind(pipe->merge);
-	pipe->epoch = sb_buffer_epoch;
+	pipe->epoch = pipe->buffer->epoch;
 	sb_reader_restart(reader);
 
 	while (pipe->len < size) {
@@ -65,13 +64,13 @@ static void fill(struct pipe *pipe, size_t size)
 		if (!sb_merge_peek(pipe->merge, &item)) {
 			if (refilled)
 				break;
-			sb_merge_refill(pipe->merge, sb_buffer_horizon());
+			sb_merge_refill(pipe->merge, sb_buffer_horizon(pipe->buffer));
 			refilled = true;
 			continue;
 		}
-		if (unlikely(!item.lost && item.record->call.flags & SB_CALL_UNFINISHED)) {
-			has_line = finish_unlocked(&item);
-			if (has_line < 0 || pipe->epoch != sb_buffer_epoch)
+		if (unlikely(!item.lost && sb_is_unfinished(item.record))) {
+			has_line = finish_unlocked(pipe, &item);
+			if (has_line < 0 || pipe->epoch != pipe->buffer->epoch)
 				break;
 		}
 		if (has_line)
@@ -85,10 +84,10 @@ static void fill(struct pipe *pipe, size_t size)
 
 static void finish_batch(struct pipe *pipe)
 {
-	mutex_lock(&sb_rings_lock);
-	if (pipe->epoch == sb_buffer_epoch)
+	mutex_lock(&pipe->buffer->lock);
+	if (pipe->epoch == pipe->buffer->epoch)
 		sb_merge_consume(pipe->merge);
-	mutex_unlock(&sb_rings_lock);
+	mutex_unlock(&pipe->buffer->lock);
 	pipe->len = 0;
 	pipe->delivered = 0;
 }
@@ -99,10 +98,10 @@ static ssize_t deliver(struct pipe *pipe, char __user *to, size_t size)
 	size_t copied;
 
 	if (!pipe->len) {
-		if (mutex_lock_interruptible(&sb_rings_lock))
+		if (mutex_lock_interruptible(&pipe->buffer->lock))
 			return -ERESTARTSYS;
 		fill(pipe, min_t(size_t, size, BATCH_MAX));
-		mutex_unlock(&sb_rings_lock);
+		mutex_unlock(&pipe->buffer->lock);
 	}
 	size = min(size, pipe->len - pipe->delivered);
 	copied = size - copy_to_user(to, pipe->reader.text + pipe->delivered, size);
@@ -110,6 +109,12 @@ static ssize_t deliver(struct pipe *pipe, char __user *to, size_t size)
 	if (pipe->delivered == pipe->len)
 		finish_batch(pipe);
 	return size && !copied ? -EFAULT : copied;
+}
+
+static bool has_ended(const struct pipe *pipe)
+{
+	/* What was recorded before the end is seen after it; pairs with sb_instance_end(). */
+	return smp_load_acquire(&pipe->reader.instance->has_ended);
 }
 
 static ssize_t pipe_read(struct file *file, char __user *to, size_t size, loff_t *pos)
@@ -122,12 +127,13 @@ static ssize_t pipe_read(struct file *file, char __user *to, size_t size, loff_t
 			return -ERESTARTSYS;
 		done = deliver(pipe, to, size);
 		mutex_unlock(&pipe->lock);
-		if (done)
+		if (done || (has_ended(pipe) && !sb_buffer_has_news(pipe->buffer)))
 			break;
-		if (file->f_flags & O_NONBLOCK && !sb_buffer_has_news())
+		if (file->f_flags & O_NONBLOCK && !sb_buffer_has_news(pipe->buffer))
 			return -EAGAIN;
 		if (signal_pending(current) ||
-		    wait_event_interruptible(sb_ring_readers, sb_buffer_has_news()))
+		    wait_event_interruptible(pipe->buffer->readers,
+					     sb_buffer_has_news(pipe->buffer) || has_ended(pipe)))
 			return -ERESTARTSYS;
 		cond_resched();
 	}
@@ -137,63 +143,67 @@ static ssize_t pipe_read(struct file *file, char __user *to, size_t size, loff_t
 static __poll_t pipe_poll(struct file *file, poll_table *wait)
 {
 	const struct pipe *pipe = file->private_data;
+	__poll_t events;
 
-	poll_wait(file, &sb_ring_readers, wait);
-	return READ_ONCE(pipe->len) || sb_buffer_has_news() ? EPOLLIN | EPOLLRDNORM : 0;
+	poll_wait(file, &pipe->buffer->readers, wait);
+	events = has_ended(pipe) ? EPOLLHUP : 0;
+	if (READ_ONCE(pipe->len) || sb_buffer_has_news(pipe->buffer))
+		events |= EPOLLIN | EPOLLRDNORM;
+	return events;
 }
 
-static void free_pipe(struct pipe *pipe)
+static int pipe_open(struct file *file, struct sb_instance *instance,
+		     const struct sb_served *kind)
 {
-	if (pipe) {
-		sb_free(pipe->merge);
-		sb_reader_close(&pipe->reader);
-	}
-	sb_free(pipe);
-	atomic_set_release(&is_open, 0);
-}
-
-static int pipe_open(struct inode *inode, struct file *file)
-{
-	struct pipe *pipe;
+	struct pipe *pipe = sb_alloc(sizeof(*pipe));
 	int err;
 
-	if (file->f_mode & FMODE_WRITE)
-		return -EACCES;
-	if (atomic_xchg(&is_open, 1))
+	if (!pipe)
+		return -ENOMEM;
+	if (atomic_xchg(&instance->has_pipe_reader, 1)) {
+		sb_free(pipe);
 		return -EBUSY;
-	pipe = sb_alloc(sizeof(*pipe));
-	err = pipe ? sb_reader_open(&pipe->reader, BATCH_MAX + SB_LINE_MAX, true) : -ENOMEM;
-	if (!err) {
-		mutex_lock(&sb_rings_lock);
-		pipe->merge = sb_merge_create(NULL);
-		pipe->epoch = sb_buffer_epoch;
-		mutex_unlock(&sb_rings_lock);
 	}
-	if (err || !pipe->merge) {
-		free_pipe(pipe);
-		return err ?: -ENOMEM;
-	}
-
+	file->private_data = pipe;
+	pipe->buffer = &instance->buffer;
 	mutex_init(&pipe->lock);
 	INIT_DELAYED_WORK(&pipe->tick, tick);
+	err = sb_reader_open(&pipe->reader, instance, BATCH_MAX + SB_LINE_MAX, true);
+
+	mutex_lock(&pipe->buffer->lock);
+	pipe->merge = sb_merge_create(pipe->buffer, NULL);
+	pipe->epoch = pipe->buffer->epoch;
+	mutex_unlock(&pipe->buffer->lock);
+	if (err || !pipe->merge)
+		return err ?: -ENOMEM;
 	queue_delayed_work(system_highpri_wq, &pipe->tick, TICK);
-	file->private_data = pipe;
-	return stream_open(inode, file);
+	return stream_open(file_inode(file), file);
 }
 
 static int pipe_release(struct inode *inode, struct file *file)
 {
 	struct pipe *pipe = file->private_data;
+	struct sb_instance *instance;
 
+	if (!pipe)
+		return 0;
 	cancel_delayed_work_sync(&pipe->tick);
-	free_pipe(pipe);
+	sb_free(pipe->merge);
+	/* The next reader may come only when this one's mute has gone. */
+	instance = sb_instance_get(pipe->reader.instance);
+	sb_reader_close(&pipe->reader);
+	atomic_set_release(&instance->has_pipe_reader, 0);
+	sb_instance_put(instance);
+	sb_free(pipe);
 	return 0;
 }
 
-const struct file_operations sb_pipe_fops = {
+static const struct file_operations pipe_fops = {
 	.owner = THIS_MODULE,
-	.open = pipe_open,
+	.open = sb_open_in_debugfs,
 	.read = pipe_read,
 	.poll = pipe_poll,
 	.release = pipe_release,
 };
+
+const struct sb_served sb_served_pipe = { "trace_pipe", &pipe_fops, pipe_open };

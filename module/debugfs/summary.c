@@ -3,9 +3,7 @@
 #include <linux/sort.h>
 
 #include "base/memory.h"
-#include "counters/summary.h"
-#include "output/table.h"
-#include "reports/finish.h"
+#include "table.h"
 
 static const struct sb_column columns[] = {
 	{ "name", 28, true }, { "calls", 9 }, { "errors", 7 }, { "total_ms", 11 }, { "avg_ms", 9 },
@@ -38,7 +36,7 @@ static void cell_percentile(struct sb_table *table, const struct sb_summary_row 
 {
 	u64 ns;
 
-	if (sb_summary_percentile(row, percent, &ns))
+	if (sb_summary_percentile(&table->reader->instance->summary, row, percent, &ns))
 		sb_cell_ms(table, ns);
 	else
 		sb_cell_none(table);
@@ -81,7 +79,7 @@ static int print_sorted(struct seq_file *m, struct sb_reader *reader, struct xar
 	sb_table_begin(&table, m, reader, columns);
 	for (i = 0; i < count; i++)
 		print_row(&table, sorted[i]);
-	sb_table_lacks(&table, sb_summary_unlisted(),
+	sb_table_lacks(&table, sb_summary_unlisted(&reader->instance->summary),
 		       "calls did not fit in their operation's row, or in its percentiles");
 	sb_table_end(&table, undecided);
 	sb_free(sorted);
@@ -95,7 +93,8 @@ int sb_show_summary(struct seq_file *m, struct sb_reader *reader)
 	int err;
 
 	xa_init(&rows);
-	err = sb_settle(&undecided) ?: sb_summary_collect(&rows) ?:
+	err = sb_settle(reader->instance, &undecided) ?:
+	      sb_summary_collect(&reader->instance->summary, &rows) ?:
 	      print_sorted(m, reader, &rows, undecided);
 	sb_free_all(&rows);
 	return err;

@@ -6,15 +6,8 @@
 #include <linux/xarray.h>
 
 #include "base/memory.h"
-#include "capture/remote.h"
-#include "counters/losses.h"
 #include "files.h"
-#include "filter/filter.h"
-#include "reports/finish.h"
-#include "reports/inspect.h"
-#include "ring/buffer.h"
-#include "settings/param.h"
-#include "threads/task.h"
+#include "settings/settings.h"
 
 struct trace {
 	struct sb_reader reader;
@@ -33,7 +26,7 @@ struct trace {
 };
 
 /* A call from under earlier filters still gets its line when it ends, but is not listed. */
-static bool passes_now(const struct sb_record *record)
+static bool passes_now(const struct sb_filter *filter, const struct sb_record *record)
 {
 	struct sb_view view = sb_view_of_record(record);
 	const struct sb_call *call = &record->call;
@@ -45,21 +38,24 @@ static bool passes_now(const struct sb_record *record)
 	rcu_read_lock();
 	preempt_disable();
 	task = sb_find_task(call->tid);
-	passes = task && task != current && READ_ONCE(sb_gate[call->id]) & SB_GATE_ENTRY &&
-		 sb_filter_process(task) && sb_filter_other_task(task) &&
-		 sb_filter_outcome(&view, record->end - call->start, false) != SB_FAILS;
+	passes = task && task != current &&
+		 (test_bit(call->id, filter->selected) ||
+		  sb_syscalls[call->id].flags & SB_RESUMES) && sb_filter_thread(filter, task) &&
+		 sb_filter_outcome(filter, &view, record->end - call->start, false) != SB_FAILS;
 	preempt_enable();
 	rcu_read_unlock();
 	return passes;
 }
 
-static int keep_running(struct sb_record *record, bool declined, void *arg)
+static int keep_running(struct sb_record *record, const struct sb_audience *audience, void *arg)
 {
 	struct trace *trace = arg;
+	const struct sb_instance *instance = trace->reader.instance;
 	void *copy, *old;
 
 	record->end = ktime_get_ns();
-	if (declined || record->call.flags & SB_CALL_NO_LINE || !passes_now(record))
+	if (!sb_take_share(instance, audience, record) || record->call.flags & SB_CALL_NO_LINE ||
+	    !passes_now(&instance->filter, record))
 		return 0;
 
 	copy = sb_alloc(record->size);
@@ -84,12 +80,12 @@ static int make_header(struct trace *trace)
 {
 	struct sb_printer *p = sb_reader_restart(&trace->reader);
 	const struct sb_counts *counts = &trace->counts;
-	u64 unjudged = atomic64_read(&sb_losses.unjudged);
+	u64 unjudged = atomic64_read(&trace->reader.instance->losses.unjudged);
 
 	sb_printf(&p->out, "# sysbeauty %s\n# entries-in-buffer/entries-written: %llu/%llu\n",
 		  THIS_MODULE->version, counts->buffered, counts->calls);
 	sb_puts(&p->out, "# filters:");
-	sb_params_put_filters(&p->out);
+	sb_settings_put(trace->reader.instance, &p->out, true);
 	sb_puts(&p->out, "\n# complete-since: ");
 	sb_print_time(p, counts->complete_since + NSEC_PER_USEC - 1, 0);
 	if (unjudged)
@@ -102,6 +98,7 @@ static int make_header(struct trace *trace)
 
 static int take_snapshot(struct trace *trace)
 {
+	struct sb_instance *instance = trace->reader.instance;
 	u64 lost;
 	int err;
 
@@ -112,15 +109,15 @@ static int take_snapshot(struct trace *trace)
 	if (err)
 		return err;
 
-	if (mutex_lock_killable(&sb_rings_lock))
+	if (mutex_lock_killable(&instance->buffer.lock))
 		return -EINTR;
-	trace->snapshot = sb_buffer_snapshot();
+	trace->snapshot = sb_buffer_snapshot(&instance->buffer);
 	if (trace->snapshot)
-		sb_buffer_count(&trace->counts, trace->snapshot);
-	mutex_unlock(&sb_rings_lock);
+		sb_buffer_count(&instance->buffer, trace->snapshot, &trace->counts);
+	mutex_unlock(&instance->buffer.lock);
 
-	trace->merge = trace->snapshot ? sb_merge_create(trace->snapshot) : NULL;
-	return trace->merge ? sb_settle(&lost) ?: make_header(trace) : -ENOMEM;
+	trace->merge = trace->snapshot ? sb_merge_create(&instance->buffer, trace->snapshot) : NULL;
+	return trace->merge ? sb_settle(instance, &lost) ?: make_header(trace) : -ENOMEM;
 }
 
 static void rewind(struct trace *trace)
@@ -185,10 +182,10 @@ static int finish_item(struct trace *trace)
 
 	if (trace->rings_done) {
 		record = memcpy(trace->inspected, record, record->size);
-		if (!sb_inspect_open_call(record))
+		if (!sb_inspect_open_call(trace->reader.instance, record))
 			return 0;
 	}
-	has_line = sb_finish(record);
+	has_line = sb_finish(trace->reader.instance, record);
 	if (has_line > 0) {
 		trace->item.record = record;
 		trace->finished = true;
@@ -228,7 +225,7 @@ static int trace_release(struct inode *inode, struct file *file)
 	const struct seq_file *m = file->private_data;
 	struct trace *trace;
 
-	if (!(file->f_mode & FMODE_READ))
+	if (!m)
 		return 0;
 	trace = m->private;
 	sb_free_all(&trace->running);
@@ -240,27 +237,18 @@ static int trace_release(struct inode *inode, struct file *file)
 	return seq_release_private(inode, file);
 }
 
-static int trace_open(struct inode *inode, struct file *file)
+static int trace_open(struct file *file, struct sb_instance *instance,
+		      const struct sb_served *kind)
 {
-	struct trace *trace;
-	int err = sb_files_allowed();
+	struct trace *trace = __seq_open_private(file, &trace_ops, sizeof(*trace));
 
-	if (!err && file->f_mode & FMODE_WRITE && file->f_flags & O_TRUNC)
-		sb_clear();
-	if (err || !(file->f_mode & FMODE_READ))
-		return err;
-
-	trace = __seq_open_private(file, &trace_ops, sizeof(*trace));
 	if (!trace)
 		return -ENOMEM;
 	xa_init(&trace->running);
-	err = sb_reader_open(&trace->reader, SB_LINE_MAX, false) ?: take_snapshot(trace);
-	if (err)
-		trace_release(inode, file);
-	return err;
+	return sb_reader_open(&trace->reader, instance, SB_LINE_MAX, false) ?: take_snapshot(trace);
 }
 
-/* As in tracefs, it is the truncating open that clears. */
+/* It is the open that clears. */
 static ssize_t trace_write(struct file *file, const char __user *text, size_t len, loff_t *pos)
 {
 	return len;
@@ -271,11 +259,13 @@ static loff_t trace_llseek(struct file *file, loff_t offset, int whence)
 	return file->f_mode & FMODE_READ ? seq_lseek(file, offset, whence) : 0;
 }
 
-const struct file_operations sb_trace_fops = {
+static const struct file_operations trace_fops = {
 	.owner = THIS_MODULE,
-	.open = trace_open,
+	.open = sb_open_in_debugfs,
 	.read = seq_read,
 	.write = trace_write,
 	.llseek = trace_llseek,
 	.release = trace_release,
 };
+
+const struct sb_served sb_served_trace = { "trace", &trace_fops, trace_open };

@@ -2,20 +2,6 @@
 /* Data buffers. They hold secrets, so none is read unless string_size asks. */
 #include "values.h"
 
-unsigned int sb_string_size __read_mostly;
-
-/* Data names no file, so leaving it out casts no doubt on the paths filter. */
-void sb_capture_data_as(struct sb_capture *cap, u64 key, u64 address, u64 len)
-{
-	unsigned int most = READ_ONCE(sb_string_size);
-	u8 before = cap->call_flags;
-
-	if (!most)
-		return;
-	sb_capture_part(cap, key, address, len, most);
-	cap->call_flags = before | (cap->call_flags & SB_CALL_CUT);
-}
-
 void sb_capture_counted_data(struct sb_capture *cap, const struct sb_type *type, u64 address)
 {
 	struct sb_view *view = &cap->view;
@@ -33,7 +19,7 @@ void sb_capture_counted_data(struct sb_capture *cap, const struct sb_type *type,
 void sb_print_data(struct sb_printer *p, const struct sb_type *type, u64 address)
 {
 	u8 slot = p->view.slot | (type->capture_out ? SB_OUTPUT : 0);
-	const struct sb_fact *fact = sb_fact_in(&p->view, slot, SB_FACT_MEMORY, address);
+	const struct sb_fact *fact = sb_fact_in(&p->view, slot, SB_FACT_DATA, address);
 
 	if (fact)
 		sb_put_quoted(&p->out, fact->data, fact->len, fact->cut);

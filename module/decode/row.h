@@ -33,6 +33,10 @@ enum sb_row_flag {
 	SB_EVENT		= BIT(26),	/* no call: a signal, or the end of a process */
 };
 
+/* Rows that may wait on a futex or wake one, and rows whose counts go by their facts. */
+#define SB_MAY_WAIT		(SB_FUTEX | SB_RESUMES)
+#define SB_COUNTED_BY_FACTS	(SB_FUTEX | SB_IOCTL_OPS)
+
 struct sb_arg {
 	struct sb_text name;
 	const struct sb_type *type;

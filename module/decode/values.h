@@ -32,9 +32,6 @@ void sb_print_string(struct sb_printer *p, const struct sb_type *type, u64 addre
 /* data.c */
 #define SB_STRING_SIZE_MAX	4096
 
-/* The string_size parameter. */
-extern unsigned int sb_string_size;
-
 /* A buffer of the program's data: its first string_size bytes, or its address. */
 #define SB_DATA(direction, slot)	.direction = sb_capture_counted_data, \
 					.print = sb_print_data, SB_WORD, SB_BYTES(slot)
@@ -45,14 +42,8 @@ extern unsigned int sb_string_size;
 extern const struct sb_type sb_data_in, sb_data_out;
 
 u64 sb_next_argument(struct sb_view *view);
-void sb_capture_data_as(struct sb_capture *cap, u64 key, u64 address, u64 len);
 void sb_capture_counted_data(struct sb_capture *cap, const struct sb_type *type, u64 address);
 void sb_print_data(struct sb_printer *p, const struct sb_type *type, u64 address);
-
-static inline void sb_capture_data(struct sb_capture *cap, u64 address, u64 len)
-{
-	sb_capture_data_as(cap, address, address, len);
-}
 
 /* split.c: A 64-bit value that a 32-bit call passes in two registers, the low half first. */
 #define SB_SPLIT(whole)		.print = sb_print_split, .target = &(whole), SB_SIZE(u32)

@@ -23,7 +23,7 @@ static bool mark_ops(const struct sb_entry *entry, unsigned long *ops)
 	return known;
 }
 
-int sb_filter_set_ops(struct sb_list *list)
+int sb_filter_set_ops(struct sb_filter *filter, struct sb_list *list)
 {
 	size_t longs = BITS_TO_LONGS(sb_nr_ops() + 1);
 	unsigned long *ops = sb_list_alloc_rule(list, longs * sizeof(*ops));
@@ -39,13 +39,13 @@ int sb_filter_set_ops(struct sb_list *list)
 		sb_for_each_entry(entry, list)
 			if (entry->negated == negated && !mark_ops(entry, ops))
 				return sb_refuse(entry->word, "no such futex or ioctl operation");
-	rcu_assign_pointer(sb_filter.ops, list->count ? ops : NULL);
+	rcu_assign_pointer(filter->ops, list->count ? ops : NULL);
 	return 0;
 }
 
-int sb_filter_set_target(struct sb_list *list)
+int sb_filter_set_target(struct sb_filter *filter, struct sb_list *list)
 {
-	return sb_ids_set(&sb_filter.target, list, PIDTYPE_TGID, false);
+	return sb_ids_set(&filter->target, list, PIDTYPE_TGID, false);
 }
 
 static void judge_process(const struct sb_ids *target, pid_t tgid, struct sb_verdict *verdict)
@@ -111,17 +111,17 @@ static bool target_passes(const struct sb_ids *target, struct sb_view *view)
 	return (verdict.wanted || !target->wanted) && !verdict.excluded;
 }
 
-bool sb_filter_targets_current(void)
+bool sb_filter_targets_current(const struct sb_filter *filter)
 {
-	const struct sb_ids *target = rcu_dereference_sched(sb_filter.target);
+	const struct sb_ids *target = rcu_dereference_sched(filter->target);
 
 	return !target || sb_ids_pass(target, current->tgid);
 }
 
-bool sb_filter_arguments(struct sb_view *view)
+bool sb_filter_arguments(const struct sb_filter *filter, struct sb_view *view)
 {
-	const struct sb_ids *target = rcu_dereference_sched(sb_filter.target);
-	const unsigned long *ops = rcu_dereference_sched(sb_filter.ops);
+	const struct sb_ids *target = rcu_dereference_sched(filter->target);
+	const unsigned long *ops = rcu_dereference_sched(filter->ops);
 
 	if (ops && sb_syscalls[view->call->id].flags & (SB_FUTEX_OPS | SB_IOCTL_OPS) &&
 	    !test_bit(sb_op_of(view), ops))

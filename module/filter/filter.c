@@ -1,56 +1,68 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/bitmap.h>
+/* The filter as a whole, and the parameters that only store something in it. */
 #include <linux/ktime.h>
 
 #include "filter.h"
 
-struct sb_filter sb_filter __read_mostly;
-DECLARE_BITMAP(sb_ignored, PID_MAX_LIMIT);
-
-/* Call with preemption off, in a thread that has no open call. */
-void sb_ignore_if_unlisted(void)
+/* Call before a member changes, since probes use the new value at once, and again after. */
+void sb_filter_stamp(struct sb_filter *filter)
 {
-	const struct sb_ids *tids = rcu_dereference_sched(sb_filter.tids);
-
-	if (!sb_filter_process(current) || (tids && !sb_ids_pass(tids, current->pid)))
-		set_bit(current->pid, sb_ignored);
+	WRITE_ONCE(filter->changed_at, ktime_get_ns());
 }
 
-int sb_filter_set_stack(unsigned int frames)
+/* Tests of a thread whose outcome can change at any moment. */
+bool sb_filter_has_traits(const struct sb_filter *filter)
 {
-	WRITE_ONCE(sb_filter.frames, frames);
+	return rcu_access_pointer(filter->comms) || rcu_access_pointer(filter->uids) ||
+	       rcu_access_pointer(filter->cgroup);
+}
+
+/* Tests that need a call's facts from its entry. */
+bool sb_filter_by_arguments(const struct sb_filter *filter)
+{
+	return rcu_access_pointer(filter->ops) || rcu_access_pointer(filter->target) ||
+	       rcu_access_pointer(filter->paths);
+}
+
+/* Anything that is done for each call at its exit. */
+bool sb_filter_at_exit(const struct sb_filter *filter)
+{
+	return rcu_access_pointer(filter->paths) || rcu_access_pointer(filter->errors) ||
+	       filter->min_duration || rcu_access_pointer(filter->symbols) || filter->frames;
+}
+
+int sb_filter_set_symbols(struct sb_filter *filter, struct sb_list *list)
+{
+	const struct sb_symbols *symbols = NULL;
+	int err = sb_symbols_compile(list);
+
+	if (err)
+		return err;
+	if (list->count)
+		symbols = sb_symbols_add(&filter->symbols_history, list, filter->addr_range);
+	rcu_assign_pointer(filter->symbols, symbols);
 	return 0;
 }
 
-int sb_filter_set_lines(unsigned int lines)
+int sb_filter_set_addr_range(struct sb_filter *filter, unsigned int bytes)
 {
-	WRITE_ONCE(sb_filter.call_flags, lines ? 0 : SB_CALL_NO_LINE);
+	const struct sb_symbols *symbols = rcu_dereference_protected(filter->symbols, true);
+
+	filter->addr_range = bytes;
+	if (symbols)
+		rcu_assign_pointer(filter->symbols,
+				   sb_symbols_add(&filter->symbols_history, symbols->list, bytes));
 	return 0;
 }
 
-/* Call before any member changes, since probes use the new value at once. */
-void sb_filter_changing(void)
+int sb_filter_set_stack(struct sb_filter *filter, unsigned int frames)
 {
-	WRITE_ONCE(sb_filter.changed_at, ktime_get_ns());
+	WRITE_ONCE(filter->frames, frames);
+	return 0;
 }
 
-/* Call after any member has changed. */
-void sb_filter_changed(void)
+int sb_filter_set_lines(struct sb_filter *filter, unsigned int lines)
 {
-	struct sb_filter *f = &sb_filter;
-
-	WRITE_ONCE(f->by_task,
-		   rcu_access_pointer(f->tids) || rcu_access_pointer(f->comms) ||
-		   rcu_access_pointer(f->uids) || rcu_access_pointer(f->cgroup) ||
-		   rcu_access_pointer(f->launch));
-	WRITE_ONCE(f->by_arguments,
-		   rcu_access_pointer(f->ops) || rcu_access_pointer(f->target) ||
-		   rcu_access_pointer(f->paths));
-	WRITE_ONCE(f->at_exit,
-		   rcu_access_pointer(f->paths) || rcu_access_pointer(f->errors) ||
-		   f->min_duration || rcu_access_pointer(f->symbols) || f->frames);
-	synchronize_rcu();
-	/* No probe can still be setting a bit by the old lists. */
-	bitmap_zero(sb_ignored, PID_MAX_LIMIT);
-	WRITE_ONCE(f->changed_at, ktime_get_ns());
+	WRITE_ONCE(filter->lines, lines);
+	return 0;
 }

@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * What is recorded. A parameter write changes one member of sb_filter, then
+/**
+ * DOC: Filters
+ *
+ * What one instance records. A call meets the tests in this order: its id, its thread, its
+ * arguments, its outcome and its places. A parameter write changes one member, and then
  * waits for the probes, so that none sees half of two writes.
  */
 #ifndef SB_FILTER_H
@@ -8,10 +11,11 @@
 
 #include "base/list.h"
 #include "ids.h"
-#include "mute.h"
+#include "symbols/symbols.h"
 #include "syscalls/table.h"
+#include "threads/task.h"
 
-/* NULL filters nothing. */
+/* A NULL member filters nothing. */
 struct sb_filter {
 	struct sb_ids __rcu *pids;
 	struct sb_ids __rcu *tids;
@@ -29,109 +33,93 @@ struct sb_filter {
 
 	const struct sb_symbols __rcu *symbols;
 	unsigned int frames;		/* the stack parameter */
-	u8 call_flags;			/* the lines parameter, as SB_CALL_NO_LINE */
+	bool lines;
+	bool follow;
+	u32 addr_range;
 	u64 changed_at;			/* calls that began before may have gone unseen */
 
-	/* Which groups of the above are in use, so that the usual call tests one byte. */
-	bool by_task;
-	bool by_arguments;
-	bool at_exit;
+	DECLARE_BITMAP(selected, SB_NR_IDS);	/* probes go by the gates, which copy it */
+	struct sb_symbols_history symbols_history;
 };
-
-extern struct sb_filter sb_filter;
-
-/* The syscalls parameter, by id: all that a call which is not selected ever touches. */
-#define SB_GATE_SELECTED	BIT(0)
-#define SB_GATE_ENTRY		BIT(1)
-#define SB_GATE_EXIT		BIT(2)
-
-extern u8 sb_gate[SB_NR_IDS];
-
-static inline bool sb_is_selected(unsigned int id)
-{
-	return READ_ONCE(sb_gate[id]) & SB_GATE_SELECTED;
-}
-
-/*
- * By tid, threads that pids or tids has turned down and that have no open call.
- * It only caches their verdict, so that such a thread pays for one bit test.
- */
-extern unsigned long sb_ignored[];
-
-static __always_inline bool sb_is_ignored(void)
-{
-	return arch_test_bit((unsigned int)current->pid, sb_ignored);
-}
-
-static inline void sb_stop_ignoring(const struct task_struct *task)
-{
-	if (test_bit(task->pid, sb_ignored))
-		clear_bit(task->pid, sb_ignored);
-}
-
-void sb_ignore_if_unlisted(void);
 
 /* A call that may pass is kept: a limit costs it detail, never its line. */
 enum sb_passing { SB_FAILS, SB_PASSES, SB_MAY_PASS };
 
 /* The tests. Call them with preemption off. */
-bool sb_filter_other_task(struct task_struct *task);
-bool sb_filter_awaits_exec(void);
-bool sb_filter_arguments(struct sb_view *view);
-enum sb_passing sb_filter_outcome(struct sb_view *view, u64 duration, bool lost_files);
-bool sb_filter_targets_current(void);
-
-static __always_inline bool sb_filter_process(const struct task_struct *task)
-{
-	const struct sb_ids *pids = rcu_dereference_sched(sb_filter.pids);
-
-	return !pids || sb_ids_pass(pids, task->tgid);
-}
-
-/* @task is current, or another thread of its process. */
-static __always_inline bool sb_filter_as(struct task_struct *task, unsigned int id)
-{
-	if (!sb_filter_process(task))
-		return false;
-	if (unlikely(READ_ONCE(sb_filter.by_task)) &&
-	    (!sb_filter_other_task(task) ||
-	     (sb_filter_awaits_exec() && !(sb_syscalls[id].flags & SB_EXECS))))
-		return false;
-	return likely(!sb_may_be_muted(current)) || !sb_is_muted();
-}
-
-static __always_inline bool sb_filter_task(unsigned int id)
-{
-	return sb_filter_as(current, id);
-}
-
-static inline bool sb_wants_callers(void)
-{
-	return READ_ONCE(sb_filter.frames) || rcu_access_pointer(sb_filter.symbols);
-}
+bool sb_filter_lists(const struct sb_filter *filter, const struct task_struct *task);
+bool sb_filter_traits(const struct sb_filter *filter, struct task_struct *task, int *work);
+bool sb_filter_thread(const struct sb_filter *filter, struct task_struct *task);
+bool sb_filter_awaits_exec(const struct sb_filter *filter);
+bool sb_filter_arguments(const struct sb_filter *filter, struct sb_view *view);
+bool sb_filter_targets_current(const struct sb_filter *filter);
+enum sb_passing sb_filter_outcome(const struct sb_filter *filter, struct sb_view *view,
+				  u64 duration, bool lost_files);
+struct sb_verdict sb_paths_judge(const struct sb_list *paths, struct sb_view *view,
+				 bool lost_files);
 
 /* From the probe for a successful execve(). */
-void sb_filter_task_execs(void);
+void sb_filter_task_execs(struct sb_filter *filter);
 
-/* The setters, under the parameter lock. */
-void sb_filter_changing(void);
-void sb_filter_changed(void);
-int sb_filter_set_syscalls(struct sb_list *list);
-int sb_filter_set_pids(struct sb_list *list);
-int sb_filter_set_follow(unsigned int follow);
-int sb_filter_set_tids(struct sb_list *list);
-int sb_filter_set_comms(struct sb_list *list);
-int sb_filter_set_uids(struct sb_list *list);
-int sb_filter_set_cgroup(struct sb_list *list);
-int sb_filter_set_from_exec(struct sb_list *list);
-int sb_filter_set_ops(struct sb_list *list);
-int sb_filter_set_target(struct sb_list *list);
-int sb_filter_set_paths(struct sb_list *list);
-int sb_filter_set_errors(struct sb_list *list);
-int sb_filter_set_min_duration(unsigned int us);
-int sb_filter_set_symbols(struct sb_list *list);
-int sb_filter_set_addr_range(unsigned int bytes);
-int sb_filter_set_stack(unsigned int frames);
-int sb_filter_set_lines(unsigned int lines);
+/* Which groups of tests are in use. */
+bool sb_filter_has_traits(const struct sb_filter *filter);
+bool sb_filter_by_arguments(const struct sb_filter *filter);
+bool sb_filter_at_exit(const struct sb_filter *filter);
+
+/* The setters, under the lock on settings. A list lasts until a grace period after the next. */
+void sb_filter_stamp(struct sb_filter *filter);
+int sb_filter_set_syscalls(struct sb_filter *filter, struct sb_list *list);
+int sb_filter_set_pids(struct sb_filter *filter, struct sb_list *list);
+int sb_filter_set_follow(struct sb_filter *filter, unsigned int follow);
+int sb_filter_set_tids(struct sb_filter *filter, struct sb_list *list);
+int sb_filter_set_comms(struct sb_filter *filter, struct sb_list *list);
+int sb_filter_set_uids(struct sb_filter *filter, struct sb_list *list);
+int sb_filter_set_cgroup(struct sb_filter *filter, struct sb_list *list);
+int sb_filter_set_from_exec(struct sb_filter *filter, struct sb_list *list);
+int sb_filter_set_ops(struct sb_filter *filter, struct sb_list *list);
+int sb_filter_set_target(struct sb_filter *filter, struct sb_list *list);
+int sb_filter_set_paths(struct sb_filter *filter, struct sb_list *list);
+int sb_filter_set_errors(struct sb_filter *filter, struct sb_list *list);
+int sb_filter_set_min_duration(struct sb_filter *filter, unsigned int us);
+int sb_filter_set_symbols(struct sb_filter *filter, struct sb_list *list);
+int sb_filter_set_addr_range(struct sb_filter *filter, unsigned int bytes);
+int sb_filter_set_stack(struct sb_filter *filter, unsigned int frames);
+int sb_filter_set_lines(struct sb_filter *filter, unsigned int lines);
+
+/* mute.c: readers are not traced. An instance is a bit here. */
+#define SB_MUTE_BUCKETS	1024
+
+struct sb_mute;
+
+/* How many muted processes have a pid that falls in each bucket. */
+extern unsigned int sb_muted[SB_MUTE_BUCKETS];
+
+static inline bool sb_may_be_muted(const struct task_struct *task)
+{
+	return READ_ONCE(sb_muted[(u32)task->tgid % SB_MUTE_BUCKETS]);
+}
+
+bool sb_is_muted(const struct sb_filter *filter, u32 instance);
+struct sb_mute *sb_mute_reader(u32 instance, bool is_stream);
+void sb_unmute(struct sb_mute *mute);
+
+/* unseen.c: calls whose entry was not seen. */
+
+/* What is known of when such a call began. */
+struct sb_unseen {
+	u64 traced_since;	/* calls that began after this were seen, if they passed */
+	u64 last_outside;	/* the thread was not yet in the call then */
+};
+
+static inline u64 sb_unseen_since(struct sb_unseen unseen)
+{
+	return max(unseen.traced_since, unseen.last_outside);
+}
+
+void sb_entry_was_lost(void);
+struct sb_unseen sb_unseen_of(const struct task_struct *thread, const struct sb_task *task,
+			      u64 changed_at);
+u64 sb_unseen_duration(const struct sb_call *call, struct sb_unseen unseen);
+bool sb_can_be_sigreturn(long ret);
+void sb_suspect_seccomp(struct sb_call *call, const struct pt_regs *regs, bool would_have_shown);
 
 #endif

@@ -6,12 +6,12 @@
 #include <linux/sched/signal.h>
 
 #include "base/memory.h"
-#include "capture/remote.h"
+#include "capture/capture.h"
 #include "ids.h"
 
 #define BITMAP_BYTES	BITS_TO_BYTES(PID_MAX_LIMIT)
 
-/* Changed under the parameter lock. A set is kept current from before it is used. */
+/* Those of all instances, changed under the lock on settings. Each is kept current. */
 static LIST_HEAD(live_sets);
 
 static void inherit(unsigned long *bits, pid_t child, pid_t parent, bool follow)

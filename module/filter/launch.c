@@ -16,7 +16,7 @@ static void free_launch(const void *rule)
 	sb_free(rule);
 }
 
-int sb_filter_set_from_exec(struct sb_list *list)
+int sb_filter_set_from_exec(struct sb_filter *filter, struct sb_list *list)
 {
 	struct sb_launch *launch = NULL;
 	int nr;
@@ -31,21 +31,22 @@ int sb_filter_set_from_exec(struct sb_list *list)
 		if (!launch->pid)
 			return sb_refuse(list->entries[0].word, "not the id of one process");
 	}
-	rcu_assign_pointer(sb_filter.launch, launch);
+	rcu_assign_pointer(filter->launch, launch);
 	return 0;
 }
 
-bool sb_filter_awaits_exec(void)
+bool sb_filter_awaits_exec(const struct sb_filter *filter)
 {
-	const struct sb_launch *launch = rcu_dereference_sched(sb_filter.launch);
+	const struct sb_launch *launch = rcu_dereference_sched(filter->launch);
 
 	return launch && launch->pid == task_tgid(current) && !launch->done;
 }
 
-void sb_filter_task_execs(void)
+/* Call with preemption off. */
+void sb_filter_task_execs(struct sb_filter *filter)
 {
-	preempt_disable();
-	if (sb_filter_awaits_exec())
-		rcu_dereference_sched(sb_filter.launch)->done = true;
-	preempt_enable();
+	struct sb_launch *launch = rcu_dereference_sched(filter->launch);
+
+	if (launch && launch->pid == task_tgid(current))
+		launch->done = true;
 }

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Readers are not traced, or each line would cause the next. Nor are the relays
- * of trace_pipe's reader: its ancestors outside its session, such as sshd.
+ * of trace_pipe's reader: its ancestors outside its session, such as sshd. That holds
+ * for the reader's own instance, and between instances that both have such a reader.
  */
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
@@ -13,35 +14,42 @@
 struct sb_mute {
 	struct list_head node;
 	struct rcu_head rcu;
+	u32 instance;
+	bool is_stream;
 	unsigned int count;
 	struct pid *pids[1 + MAX_RELAYS];	/* the reader, then its relays */
 };
 
 unsigned int sb_muted[SB_MUTE_BUCKETS] __read_mostly;
+static u32 streaming;		/* the instances whose trace_pipe is open */
 static LIST_HEAD(mutes);
 static DEFINE_MUTEX(mutes_lock);
 
 /* The caller has passed the filters, so any list with a plain entry has matched it. */
-static bool is_named(void)
+static bool is_named(const struct sb_filter *filter)
 {
-	const struct sb_list *comms = rcu_dereference_sched(sb_filter.comms);
-	const struct sb_ids *pids = rcu_dereference_sched(sb_filter.pids);
-	const struct sb_ids *tids = rcu_dereference_sched(sb_filter.tids);
+	const struct sb_list *comms = rcu_dereference_sched(filter->comms);
+	const struct sb_ids *pids = rcu_dereference_sched(filter->pids);
+	const struct sb_ids *tids = rcu_dereference_sched(filter->tids);
 
 	return (comms && comms->has_plain) || (tids && tids->wanted) ||
 	       (pids && sb_ids_names(pids, task_tgid(current)));
 }
 
 /* Call with preemption off. */
-bool sb_is_muted(void)
+bool sb_is_muted(const struct sb_filter *filter, u32 instance)
 {
 	const struct sb_mute *mute;
 	unsigned int i;
 
-	list_for_each_entry_rcu(mute, &mutes, node, true)
+	list_for_each_entry_rcu(mute, &mutes, node, true) {
+		if (mute->instance != instance &&
+		    !(mute->is_stream && READ_ONCE(streaming) & instance))
+			continue;
 		for (i = 0; i < mute->count; i++)
-			if (mute->pids[i] == task_tgid(current) && (!i || !is_named()))
+			if (mute->pids[i] == task_tgid(current) && (!i || !is_named(filter)))
 				return true;
+	}
 	return false;
 }
 
@@ -49,6 +57,8 @@ static void count(const struct sb_mute *mute, int step)
 {
 	unsigned int i;
 
+	if (mute->is_stream)
+		WRITE_ONCE(streaming, streaming ^ mute->instance);
 	for (i = 0; i < mute->count; i++) {
 		unsigned int *bucket = &sb_muted[pid_nr(mute->pids[i]) % SB_MUTE_BUCKETS];
 
@@ -73,14 +83,17 @@ static void add_relays(struct sb_mute *mute)
 	rcu_read_unlock();
 }
 
-struct sb_mute *sb_mute_reader(bool with_relays)
+/* An instance has one stream at most. */
+struct sb_mute *sb_mute_reader(u32 instance, bool is_stream)
 {
 	struct sb_mute *mute = kzalloc(sizeof(*mute), GFP_KERNEL);
 
 	if (!mute)
 		return NULL;
 	mute->pids[mute->count++] = get_task_pid(current, PIDTYPE_TGID);
-	if (with_relays)
+	mute->instance = instance;
+	mute->is_stream = is_stream;
+	if (is_stream)
 		add_relays(mute);
 
 	mutex_lock(&mutes_lock);

@@ -3,7 +3,7 @@
 #include <linux/bitmap.h>
 
 #include "base/errors.h"
-#include "paths.h"
+#include "filter.h"
 
 /* Bit 0 of the rule stands for a call that did not fail. */
 #define NR_OUTCOMES	(MAX_ERRNO + 1)
@@ -41,7 +41,7 @@ static bool mark_errors(const struct sb_entry *entry, unsigned long *outcomes)
 	return known;
 }
 
-int sb_filter_set_errors(struct sb_list *list)
+int sb_filter_set_errors(struct sb_filter *filter, struct sb_list *list)
 {
 	static const struct sb_entry any = { .word = "ANY" };
 	unsigned long *outcomes = sb_list_alloc_rule(list, BITS_TO_BYTES(NR_OUTCOMES));
@@ -62,25 +62,26 @@ int sb_filter_set_errors(struct sb_list *list)
 		sb_for_each_entry(entry, list)
 			if (entry->negated == negated && !mark_errors(entry, outcomes))
 				return sb_refuse(entry->word, "neither 'any' nor an errno name");
-	rcu_assign_pointer(sb_filter.errors, list->count ? outcomes : NULL);
+	rcu_assign_pointer(filter->errors, list->count ? outcomes : NULL);
 	return 0;
 }
 
-int sb_filter_set_min_duration(unsigned int us)
+int sb_filter_set_min_duration(struct sb_filter *filter, unsigned int us)
 {
-	WRITE_ONCE(sb_filter.min_duration, (u64)us * NSEC_PER_USEC);
+	WRITE_ONCE(filter->min_duration, (u64)us * NSEC_PER_USEC);
 	return 0;
 }
 
 /* @duration is the least that the call can have taken. */
-enum sb_passing sb_filter_outcome(struct sb_view *view, u64 duration, bool lost_files)
+enum sb_passing sb_filter_outcome(const struct sb_filter *filter, struct sb_view *view,
+				  u64 duration, bool lost_files)
 {
-	const unsigned long *errors = rcu_dereference_sched(sb_filter.errors);
-	const struct sb_list *paths = rcu_dereference_sched(sb_filter.paths);
+	const unsigned long *errors = rcu_dereference_sched(filter->errors);
+	const struct sb_list *paths = rcu_dereference_sched(filter->paths);
 	const struct sb_call *call = view->call;
 	struct sb_verdict verdict;
 
-	if (duration < READ_ONCE(sb_filter.min_duration) ||
+	if (duration < READ_ONCE(filter->min_duration) ||
 	    (errors && !test_bit(sb_failed(call) ? -call->ret : 0, errors)))
 		return SB_FAILS;
 	if (!paths)

@@ -8,7 +8,7 @@
 #include "base/memory.h"
 #include "capture/path_text.h"
 #include "decode/common/common.h"
-#include "paths.h"
+#include "filter.h"
 
 #define IPV4_COST	300
 #define IPV6_COST	3000
@@ -57,7 +57,7 @@ static void compile(struct rule *rule, struct sb_entry *entry)
 	rule->has_dots |= !!strstr(word, "..");
 }
 
-int sb_filter_set_paths(struct sb_list *list)
+int sb_filter_set_paths(struct sb_filter *filter, struct sb_list *list)
 {
 	struct sb_entry *entry;
 
@@ -73,7 +73,7 @@ int sb_filter_set_paths(struct sb_list *list)
 		sb_for_each_entry(entry, list)
 			compile(rule, entry);
 	}
-	rcu_assign_pointer(sb_filter.paths, list->count ? list : NULL);
+	rcu_assign_pointer(filter->paths, list->count ? list : NULL);
 	return 0;
 }
 
@@ -269,7 +269,7 @@ struct sb_verdict sb_paths_judge(const struct sb_list *paths, struct sb_view *vi
 	if (view->call->flags & SB_CALL_FEW_FILES) {
 		trial.verdict.unsure = true;
 		sb_for_each_fact(fact, view)
-			judged = fact->kind == SB_FACT_VERDICT ? fact : judged;
+			judged = sb_fact_is(fact, SB_FACT_VERDICT, view) ? fact : judged;
 	}
 	if (judged)
 		trial.verdict = *(const struct sb_verdict *)judged->data;
@@ -281,19 +281,4 @@ struct sb_verdict sb_paths_judge(const struct sb_list *paths, struct sb_view *vi
 			try_fact(&trial, fact);
 	}
 	return trial.verdict;
-}
-
-/* As sb_capture_shrink(). The filter sees the facts first, and its verdict is kept among them. */
-void sb_paths_shrink(struct sb_capture *cap, size_t most)
-{
-	const struct sb_list *paths = rcu_dereference_sched(sb_filter.paths);
-	struct sb_verdict verdict;
-
-	if (!paths) {
-		sb_capture_shrink(cap, most);
-		return;
-	}
-	verdict = sb_paths_judge(paths, &cap->view, cap->call_flags & SB_CALL_FEW_FILES);
-	sb_capture_shrink(cap, most - sb_fact_size(sizeof(verdict)));
-	sb_capture_note(cap, SB_FACT_VERDICT, 0, &verdict, sizeof(verdict));
 }

@@ -5,35 +5,35 @@
 #include "base/compat.h"
 #include "filter.h"
 
+#define UID_COST	6
+
 /* By name, since a unit that restarts gets a new cgroup. Version 2 has no rename. */
 struct sb_cgroup_path {
 	int depth;
 	char names[][NAME_MAX + 1];	/* from the root's child down */
 };
 
-static bool follow_pids;
-
-int sb_filter_set_pids(struct sb_list *list)
+int sb_filter_set_pids(struct sb_filter *filter, struct sb_list *list)
 {
-	return sb_ids_set(&sb_filter.pids, list, PIDTYPE_TGID, follow_pids);
+	return sb_ids_set(&filter->pids, list, PIDTYPE_TGID, filter->follow);
 }
 
-int sb_filter_set_follow(unsigned int follow)
+int sb_filter_set_follow(struct sb_filter *filter, unsigned int follow)
 {
-	struct sb_ids *pids = rcu_dereference_protected(sb_filter.pids, true);
+	struct sb_ids *pids = rcu_dereference_protected(filter->pids, true);
 
-	if (pids && follow != follow_pids)
+	if (pids && follow != filter->follow)
 		sb_ids_set_follow(pids, follow);
-	follow_pids = follow;
+	filter->follow = follow;
 	return 0;
 }
 
-int sb_filter_set_tids(struct sb_list *list)
+int sb_filter_set_tids(struct sb_filter *filter, struct sb_list *list)
 {
-	return sb_ids_set(&sb_filter.tids, list, PIDTYPE_PID, false);
+	return sb_ids_set(&filter->tids, list, PIDTYPE_PID, false);
 }
 
-int sb_filter_set_comms(struct sb_list *list)
+int sb_filter_set_comms(struct sb_filter *filter, struct sb_list *list)
 {
 	struct sb_entry *entry;
 
@@ -43,25 +43,24 @@ int sb_filter_set_comms(struct sb_list *list)
 			sb_entry_init(entry, entry->word, entry->negated);
 		}
 	}
-	rcu_assign_pointer(sb_filter.comms, list->count ? list : NULL);
+	rcu_assign_pointer(filter->comms, list->count ? list : NULL);
 	return 0;
 }
 
 /* A thread that cannot be judged within the budget is traced, so that nothing is lost. */
-static bool comm_passes(const struct sb_list *comms, const struct task_struct *task)
+static bool comm_passes(const struct sb_list *comms, const struct task_struct *task, int *work)
 {
 	struct sb_verdict verdict = {};
 	char comm[TASK_COMM_LEN];
-	int work = 0;
 
 	strscpy(comm, task->comm, sizeof(comm));
-	sb_list_try(comms, &(struct sb_subject){ comm, strlen(comm), &work, SB_COMMS_WORK },
+	sb_list_try(comms, &(struct sb_subject){ comm, strlen(comm), work, SB_COMMS_WORK },
 		    &verdict);
 	verdict.wanted |= verdict.unsure;
 	return sb_verdict_passes(verdict, comms);
 }
 
-int sb_filter_set_uids(struct sb_list *list)
+int sb_filter_set_uids(struct sb_filter *filter, struct sb_list *list)
 {
 	uid_t *uids = sb_list_alloc_rule(list, list->count * sizeof(*uids));
 	unsigned int i;
@@ -71,17 +70,19 @@ int sb_filter_set_uids(struct sb_list *list)
 	for (i = 0; i < list->count; i++)
 		if (kstrtouint(list->entries[i].word, 10, &uids[i]) || uids[i] == (uid_t)-1)
 			return sb_refuse(list->entries[i].word, "not a numeric user id");
-	rcu_assign_pointer(sb_filter.uids, list->count ? list : NULL);
+	rcu_assign_pointer(filter->uids, list->count ? list : NULL);
 	return 0;
 }
 
-static bool uid_passes(const struct sb_list *list, const struct task_struct *task)
+static bool uid_passes(const struct sb_list *list, const struct task_struct *task, int *work)
 {
 	uid_t uid = __kuid_val(task_uid(task));
 	struct sb_verdict verdict = {};
 	const uid_t *uids = list->rule;
 	unsigned int i;
 
+	if (!sb_afford(work, UID_COST * list->count, SB_COMMS_WORK))
+		return true;
 	for (i = 0; i < list->count; i++)
 		if (uids[i] == uid)
 			sb_verdict_add(&verdict, &list->entries[i]);
@@ -126,23 +127,39 @@ static bool cgroup_passes(const struct sb_cgroup_path *path, struct task_struct 
 	return !level;
 }
 
-int sb_filter_set_cgroup(struct sb_list *list)
+int sb_filter_set_cgroup(struct sb_filter *filter, struct sb_list *list)
 {
 	int err = list->count ? compile_cgroup(list, list->entries[0].word) : 0;
 
 	if (!err)
-		rcu_assign_pointer(sb_filter.cgroup, list->rule);
+		rcu_assign_pointer(filter->cgroup, list->rule);
 	return err;
 }
 
-/* All of them but pids, which sb_filter_process() tests. */
-bool sb_filter_other_task(struct task_struct *task)
+/* pids and tids, whose verdict on a thread lasts until one of them is set again. */
+bool sb_filter_lists(const struct sb_filter *filter, const struct task_struct *task)
 {
-	const struct sb_cgroup_path *cgroup = rcu_dereference_sched(sb_filter.cgroup);
-	const struct sb_list *comms = rcu_dereference_sched(sb_filter.comms);
-	const struct sb_list *uids = rcu_dereference_sched(sb_filter.uids);
-	const struct sb_ids *tids = rcu_dereference_sched(sb_filter.tids);
+	const struct sb_ids *pids = rcu_dereference_sched(filter->pids);
+	const struct sb_ids *tids = rcu_dereference_sched(filter->tids);
 
-	return (!tids || sb_ids_pass(tids, task->pid)) && (!uids || uid_passes(uids, task)) &&
-	       (!comms || comm_passes(comms, task)) && (!cgroup || cgroup_passes(cgroup, task));
+	return (!pids || sb_ids_pass(pids, task->tgid)) && (!tids || sb_ids_pass(tids, task->pid));
+}
+
+/* uids, comms and cgroup. @work is the sum that SB_COMMS_WORK bounds. */
+bool sb_filter_traits(const struct sb_filter *filter, struct task_struct *task, int *work)
+{
+	const struct sb_cgroup_path *cgroup = rcu_dereference_sched(filter->cgroup);
+	const struct sb_list *comms = rcu_dereference_sched(filter->comms);
+	const struct sb_list *uids = rcu_dereference_sched(filter->uids);
+
+	return (!uids || uid_passes(uids, task, work)) &&
+	       (!comms || comm_passes(comms, task, work)) &&
+	       (!cgroup || cgroup_passes(cgroup, task));
+}
+
+bool sb_filter_thread(const struct sb_filter *filter, struct task_struct *task)
+{
+	int work = 0;
+
+	return sb_filter_lists(filter, task) && sb_filter_traits(filter, task, &work);
 }

@@ -4,18 +4,7 @@
 
 #include "base/errors.h"
 #include "decode/signal/signal.h"
-#include "print.h"
-
-#define put_key(p, key)		sb_puts(&(p)->out, ",\"" key "\":")
-
-/* What @print writes, as a string. */
-#define put_string(p, print)						\
-	do {								\
-		struct sb_out opened = sb_open_json_string(&(p)->out);	\
-									\
-		print;							\
-		sb_close_json_string(&(p)->out, opened);		\
-	} while (0)
+#include "json.h"
 
 /* Writes null and returns false unless @known. */
 static bool is_given(struct sb_printer *p, bool known)
@@ -27,23 +16,23 @@ static bool is_given(struct sb_printer *p, bool known)
 
 static void put_times(struct sb_printer *p, const struct sb_call *call)
 {
-	put_key(p, "ts_ns");
+	sb_json_key(p, "ts_ns");
 	sb_put_unsigned(&p->out, call->start);
-	put_key(p, "wall_us");
+	sb_json_key(p, "wall_us");
 	sb_put_signed(&p->out, ktime_to_us(ktime_mono_to_real(call->start)));
 }
 
 static void put_caller(struct sb_printer *p, const struct sb_record *record)
 {
-	put_key(p, "cpu");
+	sb_json_key(p, "cpu");
 	if (is_given(p, record->call.state != SB_RUNNING))
 		sb_put_unsigned(&p->out, record->cpu);
-	put_key(p, "pid");
+	sb_json_key(p, "pid");
 	sb_put_unsigned(&p->out, record->call.pid);
-	put_key(p, "tid");
+	sb_json_key(p, "tid");
 	sb_put_unsigned(&p->out, record->call.tid);
-	put_key(p, "comm");
-	put_string(p, sb_put_comm(&p->out, record->call.comm));
+	sb_json_key(p, "comm");
+	sb_json_string(p, sb_put_comm(&p->out, record->call.comm));
 }
 
 /* Returns the slots whose types have a note. */
@@ -66,7 +55,7 @@ static unsigned long put_args(struct sb_printer *p, const struct sb_call *call)
 		sb_puts(&p->out, "\":");
 		if (!is_given(p, !(call->flags & SB_CALL_NO_ARGS)))
 			continue;
-		put_string(p, sb_print(p, type, call->args[slot]));
+		sb_json_string(p, sb_print(p, type, call->args[slot]));
 		if (type->note)
 			noted |= BIT(slot);
 	}
@@ -97,17 +86,17 @@ static void put_notes(struct sb_printer *p, unsigned long noted)
 	const struct sb_fact *program = sb_first_fact(&p->view, SB_FACT_PROGRAM);
 	const struct sb_fact *cwd = sb_noted_cwd(&p->view);
 
-	put_key(p, "notes");
+	sb_json_key(p, "notes");
 	sb_putc(&p->out, '[');
 	sb_print_notes(p, noted);
 	sb_putc(&p->out, ']');
 	if (program) {
-		put_key(p, "program");
-		put_string(p, sb_print_file(p, program, SB_ESCAPE_NOTE));
+		sb_json_key(p, "program");
+		sb_json_string(p, sb_print_file(p, program, SB_ESCAPE_NOTE));
 	}
 	if (cwd) {
-		put_key(p, "cwd");
-		put_string(p, sb_print_file(p, cwd, SB_ESCAPE_NOTE));
+		sb_json_key(p, "cwd");
+		sb_json_string(p, sb_print_file(p, cwd, SB_ESCAPE_NOTE));
 	}
 }
 
@@ -117,58 +106,59 @@ static void put_call(struct sb_printer *p, const struct sb_record *record)
 	const char *error = sb_failed(call) ? sb_error_name(-call->ret) : NULL;
 	unsigned long noted;
 
-	sb_puts(&p->out, "{\"type\":\"call\",\"state\":");
-	put_string(p, sb_puts(&p->out, state_of(call)));
+	sb_json_begin(p, "call");
+	sb_json_key(p, "state");
+	sb_json_string(p, sb_puts(&p->out, state_of(call)));
 	put_times(p, call);
-	put_key(p, "dur_ns");
+	sb_json_key(p, "dur_ns");
 	if (is_given(p, !(call->flags & SB_CALL_UNSEEN) && call->state != SB_NORETURN))
 		sb_put_unsigned(&p->out, record->end - call->start);
 	put_caller(p, record);
-	put_key(p, "name");
-	put_string(p, sb_put_call_name(&p->out, call->id, call->nr));
-	put_key(p, "args");
+	sb_json_key(p, "name");
+	sb_json_string(p, sb_put_call_name(&p->out, call->id, call->nr));
+	sb_json_key(p, "args");
 	noted = put_args(p, call);
-	put_key(p, "raw");
+	sb_json_key(p, "raw");
 	if (is_given(p, !(call->flags & SB_CALL_NO_ARGS)))
 		put_registers(p, call);
-	put_key(p, "ret");
+	sb_json_key(p, "ret");
 	if (is_given(p, call->state == SB_DONE))
 		sb_put_signed(&p->out, call->ret);
-	put_key(p, "result");
+	sb_json_key(p, "result");
 	if (is_given(p, call->state == SB_DONE))
-		put_string(p, sb_print_result(p));
-	put_key(p, "error");
+		sb_json_string(p, sb_print_result(p));
+	sb_json_key(p, "error");
 	if (is_given(p, error))
-		put_string(p, sb_puts(&p->out, error));
+		sb_json_string(p, sb_puts(&p->out, error));
 	put_notes(p, noted);
 }
 
 static void put_signal(struct sb_printer *p, const struct sb_record *record)
 {
-	sb_puts(&p->out, "{\"type\":\"signal\"");
+	sb_json_begin(p, "signal");
 	put_times(p, &record->call);
 	put_caller(p, record);
-	put_key(p, "signal");
-	put_string(p, sb_print(p, &sb_signal, record->call.args[0]));
-	put_key(p, "info");
-	put_string(p, sb_print_siginfo(p));
+	sb_json_key(p, "signal");
+	sb_json_string(p, sb_print(p, &sb_signal, record->call.args[0]));
+	sb_json_key(p, "info");
+	sb_json_string(p, sb_print_siginfo(p));
 }
 
 static void put_exit(struct sb_printer *p, const struct sb_record *record)
 {
 	u64 status = record->call.args[0];
 
-	sb_puts(&p->out, "{\"type\":\"exit\"");
+	sb_json_begin(p, "exit");
 	put_times(p, &record->call);
 	put_caller(p, record);
-	put_key(p, "status");
+	sb_json_key(p, "status");
 	if (is_given(p, !SB_EXIT_SIGNAL(status)))
 		sb_put_unsigned(&p->out, SB_EXIT_CODE(status));
-	put_key(p, "signal");
+	sb_json_key(p, "signal");
 	if (is_given(p, SB_EXIT_SIGNAL(status)))
-		put_string(p, sb_print(p, &sb_signal, SB_EXIT_SIGNAL(status)));
-	put_key(p, "core");
-	sb_puts(&p->out, SB_EXIT_CORE(status) ? "true" : "false");
+		sb_json_string(p, sb_print(p, &sb_signal, SB_EXIT_SIGNAL(status)));
+	sb_json_key(p, "core");
+	sb_json_bool(p, SB_EXIT_CORE(status));
 }
 
 static void put_pause(struct sb_printer *p, const struct sb_record *record)
@@ -179,12 +169,13 @@ static void put_pause(struct sb_printer *p, const struct sb_record *record)
 		[SB_PAUSE_FAULT] = "fault",
 	};
 
-	sb_puts(&p->out, "{\"type\":\"paused\",\"state\":");
-	put_string(p, sb_puts(&p->out, states[record->call.args[0]]));
+	sb_json_begin(p, "paused");
+	sb_json_key(p, "state");
+	sb_json_string(p, sb_puts(&p->out, states[record->call.args[0]]));
 	put_times(p, &record->call);
 	put_caller(p, record);
-	put_key(p, "reason");
-	put_string(p, sb_print_pause(p));
+	sb_json_key(p, "reason");
+	sb_json_string(p, sb_print_pause(p));
 	put_notes(p, 0);
 }
 
@@ -198,5 +189,5 @@ void sb_print_json(struct sb_printer *p, const struct sb_record *record)
 		put_pause(p, record);
 	else
 		put_call(p, record);
-	sb_puts(&p->out, "}\n");
+	sb_json_end(p);
 }

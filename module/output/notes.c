@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What follows a call's result: " [a] [b]" in text, and "a","b" in JSON. */
 #include "decode/common/common.h"
-#include "print.h"
+#include "output.h"
 
 struct note {
 	char *before;

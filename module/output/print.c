@@ -4,12 +4,10 @@
 
 #include "base/errors.h"
 #include "decode/signal/signal.h"
-#include "print.h"
+#include "output.h"
 
 #define START_WIDTH	10
 #define DURATION_WIDTH	6
-
-struct sb_options sb_options;
 
 void sb_print_time(struct sb_printer *p, u64 ns, unsigned int width)
 {
@@ -216,12 +214,4 @@ void sb_print_record(struct sb_printer *p, const struct sb_record *record)
 	else
 		print_call(p);
 	end_line(p);
-}
-
-void sb_print_loss(struct sb_printer *p, int cpu, u64 count)
-{
-	if (p->options.json)
-		sb_printf(&p->out, "{\"type\":\"lost\",\"cpu\":%d,\"count\":%llu}\n", cpu, count);
-	else
-		sb_printf(&p->out, "CPU:%d [LOST %llu EVENTS]\n", cpu, count);
 }

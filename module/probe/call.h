@@ -1,13 +1,102 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* What the files that take a call from its entry to the rings have in common. */
 #ifndef SB_CALL_H
 #define SB_CALL_H
 
-#include "threads/task.h"
+#include "gate.h"
+#include "reports/reports.h"
+#include "syscalls/futexes.h"
 
-/* These run in the traced task. The last needs preemption off, and the others turn it off. */
+/**
+ * struct sb_passage - a call on its way through one run of a probe
+ * @cap: its facts so far
+ * @call: the same as @cap's, to change
+ * @audience: its instances. A stage takes out those whose filters it fails.
+ * @task: its thread's state; NULL if there was no memory for one
+ * @regs: its thread's registers; NULL once its places are dealt with, or gone
+ * @end: when it returned
+ * @duration: the least that it took
+ * @names_futexes: it slept or woke someone, so its futexes are worth their names
+ */
+struct sb_passage {
+	struct sb_capture *cap;
+	struct sb_call *call;
+	struct sb_audience *audience;
+	struct sb_task *task;
+	struct pt_regs *regs;
+	u64 end;
+	u64 duration;
+	bool names_futexes;
+};
+
+/* Facts that are added from now on are @instance's own. With NULL, they are everyone's again. */
+static inline void sb_turn_to(struct sb_passage *pass, const struct sb_instance *instance)
+{
+	pass->cap->view.only_for = instance && pass->audience->is_shared ? instance->number + 1 : 0;
+}
+
+static __always_inline void sb_set_audience(struct sb_audience *audience, u32 instances)
+{
+	*audience = (struct sb_audience){
+		.wanting = instances, .seen = instances, .lineless = ~READ_ONCE(sb_needs.lines),
+		.is_shared = instances & (instances - 1),
+	};
+}
+
+/* A thread's records get rising times even where the clock is coarse. @task may be NULL. */
+static __always_inline void sb_write_in_order(struct sb_instance *instance, struct sb_task *task,
+					      const struct sb_call *call, const void *facts,
+					      u32 size, u64 end)
+{
+	struct sb_ring *ring = this_cpu_ptr(instance->buffer.rings);
+
+	if (task)
+		task->last_end = sb_ring_write(ring, call, facts, size,
+					       max(end, task->last_end + 1));
+	else
+		sb_ring_write(ring, call, facts, size, end);
+}
+
+/* call.c. They run in the traced task, and turn preemption off. */
 void sb_call_enter(struct pt_regs *regs, unsigned int id, int nr);
 void sb_call_exit(struct pt_regs *regs, unsigned int id, long ret);
 void sb_call_task_will_exec(void);
+/* This one needs it off, as do all that follow. */
 void sb_call_task_exits(void);
+
+/* stages.c */
+u16 sb_data_size_for(u32 instances);
+void sb_count_untracked(u32 instances);
+void sb_filter_by_resumed_call(struct sb_passage *pass);
+void sb_filter_by_input(struct sb_passage *pass);
+void sb_shrink_facts(struct sb_passage *pass);
+void sb_filter_by_launch(struct sb_passage *pass);
+void sb_filter_by_outcome(struct sb_passage *pass);
+void sb_add_places(struct sb_passage *pass);
+void sb_deliver(struct sb_passage *pass);
+void sb_remember_interruption(struct pt_regs *regs, struct sb_task *task, unsigned int id);
+void sb_judge_unseen(struct sb_passage *pass);
+
+/* waits.c: all that the probes know of futexes. */
+void sb_task_wakes(struct task_struct *woken);
+void sb_add_wakeups(struct sb_passage *pass);
+
+static __always_inline void sb_begin_waits(struct sb_task *task)
+{
+	task->nr_woken = 0;
+	task->sleeps = current->nvcsw;
+}
+
+/* Is it sure that the open call, which has returned, neither slept on a futex nor woke anyone? */
+static __always_inline bool sb_has_no_wakeups(const struct sb_task *task, u32 row_flags)
+{
+	return !(row_flags & SB_MAY_WAIT) ||
+	       (sb_futex_role(row_flags, task->call.args[1]) == SB_FUTEX_WAKES &&
+		task->call.ret <= 0 && !task->nr_woken);
+}
+
+/* event.c */
+void sb_event_signal(int sig, const kernel_siginfo_t *info);
+void sb_event_task_exits(void);
 
 #endif

@@ -4,31 +4,41 @@
 #include <linux/sched/signal.h>
 
 #include "base/compat.h"
+#include "call.h"
 #include "decode/signal/signal.h"
-#include "event.h"
-#include "filter/filter.h"
 #include "syscalls/gather.h"
-#include "threads/task.h"
 
 #define QUEUE_SEARCH_MAX	64
 
-/* These are made from no place, so any symbols filter leaves them out. */
-static bool is_wanted(unsigned int id)
+/* Those that want the event of @task. It is made from no place, so any symbols filter drops it. */
+static u32 instances_for(struct task_struct *task, unsigned int id)
 {
-	return sb_is_selected(id) && !(READ_ONCE(sb_filter.call_flags) & SB_CALL_NO_LINE) &&
-	       !rcu_access_pointer(sb_filter.symbols) && sb_filter_targets_current();
+	u32 instances = READ_ONCE(sb_gates[id].selected) & READ_ONCE(sb_needs.lines);
+	const struct sb_instance *instance;
+
+	sb_for_each_instance(instance, instances) {
+		const struct sb_filter *filter = &instance->filter;
+
+		if (rcu_access_pointer(filter->symbols) || !sb_filter_lists(filter, task) ||
+		    !sb_filter_targets_current(filter))
+			instances &= ~sb_bit_of(instance);
+	}
+	return sb_test_thread(instances, task, id);
 }
 
-static void submit(const struct task_struct *whose, unsigned int id, u64 value,
+static void record(u32 instances, const struct task_struct *whose, unsigned int id, u64 value,
 		   const kernel_siginfo_t *info)
 {
 	struct sb_call call = { .start = ktime_get_ns(), .args = { value }, .state = SB_DONE };
 	struct sb_capture cap = SB_BEGIN_CAPTURE(&call, 0, SB_FACTS_MAX);
+	struct sb_task *task = sb_task_find(current);
+	struct sb_instance *instance;
 
 	sb_identify_caller(&call, whose, id);
 	if (info)
 		sb_capture_delivered(&cap, info);
-	sb_write_in_order(sb_task_find(current), &call, cap.buffer, cap.view.size, call.start);
+	sb_for_each_instance(instance, instances)
+		sb_write_in_order(instance, task, &call, cap.buffer, cap.view.size, call.start);
 }
 
 static const kernel_siginfo_t *find_queued(const struct sigpending *pending, int sig)
@@ -51,7 +61,9 @@ static const kernel_siginfo_t *find_queued(const struct sigpending *pending, int
  */
 void sb_event_signal(int sig, const kernel_siginfo_t *info)
 {
-	if (current->flags & SB_PF_WORKER || !is_wanted(SB_ID_DELIVERED))
+	u32 instances = current->flags & SB_PF_WORKER ? 0 : instances_for(current, SB_ID_DELIVERED);
+
+	if (!instances)
 		return;
 	if (!info) {
 		sig = current->signal->group_exit_code;
@@ -59,8 +71,8 @@ void sb_event_signal(int sig, const kernel_siginfo_t *info)
 	}
 	if (!info && thread_group_leader(current))
 		info = find_queued(&current->signal->shared_pending, sig);
-	if (info && sb_filter_task(SB_ID_DELIVERED))
-		submit(current, SB_ID_DELIVERED, sig, info);
+	if (info)
+		record(instances, current, SB_ID_DELIVERED, sig, info);
 }
 
 /* Threads that exit together can all find that none is left. */
@@ -76,13 +88,15 @@ void sb_event_task_exits(void)
 {
 	const struct signal_struct *signal = current->signal;
 	struct task_struct *leader = current->group_leader;
+	u32 instances;
 	int status;
 
-	if (current->flags & PF_KTHREAD || atomic_read(&signal->live) || !is_wanted(SB_ID_EXITED))
+	if (current->flags & PF_KTHREAD || atomic_read(&signal->live))
 		return;
 	/* It is the leader's line, whichever thread happens to be last. */
-	if (!sb_filter_as(leader, SB_ID_EXITED) || !is_first_to_tell(leader))
+	instances = instances_for(leader, SB_ID_EXITED);
+	if (!instances || !is_first_to_tell(leader))
 		return;
 	status = signal->flags & SIGNAL_GROUP_EXIT ? signal->group_exit_code : leader->exit_code;
-	submit(leader, SB_ID_EXITED, status, NULL);
+	record(instances, leader, SB_ID_EXITED, status, NULL);
 }

@@ -15,37 +15,36 @@
 #include "base/compat.h"
 #include "call.h"
 #include "decode/common/common.h"
-#include "event.h"
-#include "filter/filter.h"
-#include "hooks.h"
-#include "wake.h"
+#include "probe.h"
 
 static void on_sys_enter(void *unused, struct pt_regs *regs, long nr)
 {
+	u32 listing = sb_cached_listing();
 	unsigned int id;
 
-	if (sb_is_ignored())
+	if (!listing)
 		return;
 	id = sb_syscall_id(nr, sb_in_32bit_call(current));
-	if (READ_ONCE(sb_gate[id]) & SB_GATE_ENTRY)
+	if (sb_may_pass(READ_ONCE(sb_gates[id].entry), listing))
 		sb_call_enter(regs, id, nr);
 }
 
 static void on_sys_exit(void *unused, struct pt_regs *regs, long ret)
 {
+	u32 listing = sb_cached_listing();
 	unsigned int id;
 
-	if (sb_is_ignored())
+	if (!listing)
 		return;
 	id = sb_syscall_id(syscall_get_nr(current, regs), sb_in_32bit_call(current));
-	if (READ_ONCE(sb_gate[id]) & SB_GATE_EXIT)
+	if (sb_may_pass(READ_ONCE(sb_gates[id].exit), listing))
 		sb_call_exit(regs, id, ret);
 }
 
 static void on_task_newtask(void *unused, struct task_struct *child, SB_CLONE_FLAGS flags)
 {
 	sb_ids_task_born(child);
-	sb_stop_ignoring(child);
+	sb_forget_listing(child);
 }
 
 static void on_sched_prepare_exec(void *unused, struct task_struct *task, struct linux_binprm *bprm)
@@ -56,9 +55,14 @@ static void on_sched_prepare_exec(void *unused, struct task_struct *task, struct
 static void on_sched_process_exec(void *unused, struct task_struct *task, pid_t old_tid,
 				  struct linux_binprm *bprm)
 {
+	struct sb_instance *instance;
+
 	sb_ids_task_renumbered(task, old_tid);
-	sb_stop_ignoring(task);
-	sb_filter_task_execs();
+	sb_forget_listing(task);
+	preempt_disable();
+	sb_for_each_instance(instance, READ_ONCE(sb_needs.enabled))
+		sb_filter_task_execs(&instance->filter);
+	preempt_enable();
 }
 
 static void on_sched_process_exit(void *unused, SB_EXIT_PROBE_ARGS)
@@ -154,39 +158,82 @@ static void detach(void)
 	sb_tasks_destroy_all();
 }
 
-int sb_hooks_enable(unsigned int enable)
+static int attach(void)
 {
-	int err;
+	int err = attach_up_to(NR_LIFETIME_HOOKS);
 
-	if (!!enable == !!nr_attached)
-		return 0;
-	if (!enable) {
-		detach();
-		return 0;
-	}
-
-	sb_filter_changing();
-	err = attach_up_to(NR_LIFETIME_HOOKS);
 	if (!err) {
 		/* Catch up with the forks and exits that nothing saw. */
 		sb_exited_find_zombies();
 		sb_ids_refresh();
-		bitmap_zero(sb_ignored, PID_MAX_LIMIT);
 		err = attach_up_to(ARRAY_SIZE(hooks));
 	}
 	if (err)
 		detach();
-	WRITE_ONCE(sb_filter.changed_at, ktime_get_ns());
 	return err;
 }
 
-bool sb_hooks_are_enabled(void)
+static void disable(struct sb_instance *instance)
 {
-	return READ_ONCE(nr_attached) == ARRAY_SIZE(hooks);
+	WRITE_ONCE(instance->is_enabled, false);
+	sb_gates_update();
+	if (!sb_needs.enabled) {
+		detach();
+		return;
+	}
+	sb_tasks_forget(sb_bit_of(instance));
+	/* For exits that had already read whom their call was for. */
+	synchronize_rcu();
 }
 
-/* For a reader that applies the filters itself: with no probe attached, they go stale. */
-void sb_hooks_catch_up(void)
+/**
+ * sb_probes_enable() - start or stop recording for an instance
+ * @instance: its running calls are dropped when it stops
+ * @enable: which of the two
+ *
+ * The probes are attached for as long as any instance is enabled. Once this has stopped
+ * one, no probe looks at it any more.
+ *
+ * Return: 0, or why the probes could not be attached. Stopping cannot fail.
+ */
+int sb_probes_enable(struct sb_instance *instance, unsigned int enable)
+{
+	int err;
+
+	if (!!enable == instance->is_enabled)
+		return 0;
+	if (!enable) {
+		disable(instance);
+		return 0;
+	}
+	err = nr_attached ? 0 : attach();
+	if (err)
+		return err;
+	sb_filter_stamp(&instance->filter);
+	WRITE_ONCE(instance->is_enabled, true);
+	sb_probes_update(instance);
+	return 0;
+}
+
+/**
+ * sb_probes_update() - put a changed setting into force
+ * @instance: whose setting
+ *
+ * If it is enabled, this waits until no probe uses the old value.
+ */
+void sb_probes_update(struct sb_instance *instance)
+{
+	if (instance->is_enabled)
+		sb_gates_update();
+	sb_filter_stamp(&instance->filter);
+}
+
+/**
+ * sb_probes_catch_up() - refresh the filters, for a reader that applies them itself
+ *
+ * With no probe attached, they miss the births of tasks.
+ */
+void sb_probes_catch_up(void)
 {
 	if (!nr_attached)
 		sb_ids_refresh();

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Cycles of waiters and owners. A waiter has one owner, so each is passed once. */
 #include "base/memory.h"
-#include "capture/remote.h"
-#include "deadlock.h"
-#include "inspect.h"
+#include "capture/capture.h"
+#include "reports.h"
 
 static const struct sb_owner *awaited_owner(const struct sb_record *record)
 {
@@ -38,7 +37,8 @@ int sb_waiters_add(struct xarray *waiters, const struct sb_record *record, unsig
 	return 0;
 }
 
-static bool still_waits(const struct sb_waiter *waiter, struct sb_record *scratch)
+static bool still_waits(const struct sb_instance *instance, const struct sb_waiter *waiter,
+			struct sb_record *scratch)
 {
 	struct task_struct *task = sb_get_task(waiter->thread.tid);
 	const struct sb_owner *owner = NULL;
@@ -46,7 +46,8 @@ static bool still_waits(const struct sb_waiter *waiter, struct sb_record *scratc
 
 	if (!task)
 		return false;
-	if (sb_inspect_sleeper(task, scratch, &switches) && switches == waiter->switches)
+	if (sb_inspect_sleeper(instance, task, scratch, &switches) &&
+	    switches == waiter->switches)
 		owner = awaited_owner(scratch);
 	put_task_struct(task);
 	return owner && owner->thread.tid == waiter->owner;
@@ -57,14 +58,14 @@ static bool still_waits(const struct sb_waiter *waiter, struct sb_record *scratc
  * that never was. Going round twice, the first round reads every owner at a
  * time when, as the second proves, all of them slept.
  */
-static bool is_real(struct xarray *waiters, const struct sb_waiter *first,
-		    struct sb_record *scratch)
+static bool is_real(const struct sb_instance *instance, struct xarray *waiters,
+		    const struct sb_waiter *first, struct sb_record *scratch)
 {
 	const struct sb_waiter *waiter = first;
 	int rounds = 0;
 
 	while (rounds < 2) {
-		if (!still_waits(waiter, scratch))
+		if (!still_waits(instance, waiter, scratch))
 			return false;
 		waiter = xa_load(waiters, waiter->owner);
 		rounds += waiter == first;
@@ -84,7 +85,8 @@ static const struct sb_waiter *lowest_in_cycle(struct xarray *waiters, const str
 }
 
 /* A member of the next cycle that is reached from tid @from or above, which moves on. */
-const struct sb_waiter *sb_next_deadlock(struct xarray *waiters, unsigned long *from,
+const struct sb_waiter *sb_next_deadlock(const struct sb_instance *instance,
+					 struct xarray *waiters, unsigned long *from,
 					 struct sb_record *scratch)
 {
 	struct sb_waiter *waiter;
@@ -94,7 +96,7 @@ const struct sb_waiter *sb_next_deadlock(struct xarray *waiters, unsigned long *
 
 		for (; waiter && !waiter->walk; waiter = xa_load(waiters, waiter->owner))
 			waiter->walk = walk;
-		if (waiter && waiter->walk == walk && is_real(waiters, waiter, scratch))
+		if (waiter && waiter->walk == walk && is_real(instance, waiters, waiter, scratch))
 			return lowest_in_cycle(waiters, waiter);
 	}
 	return NULL;

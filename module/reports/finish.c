@@ -1,17 +1,68 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What a probe left to a reader: places in files that were not in the cache,
- * and settings that only /proc/sys has. Any reader finishes its own copy of a
- * record, and the first to do so on the live rings also counts it.
+ * The finishing of deferred records. A probe leaves to a reader the places in files that are
+ * not in the cache, and what a type can get only where it may sleep. Such a record is
+ * unfinished. If the symbols filter waits for those places, it is also undecided, and is in
+ * no counter yet.
+ *
+ * Any reader finishes its own copy. The first to do so on the live rings also counts it:
+ * instance->settled has, for each ring, the position up to which that has been done.
  */
+#include <linux/sched/signal.h>
+
 #include "base/memory.h"
-#include "counters/locks.h"
-#include "counters/losses.h"
-#include "counters/summary.h"
-#include "finish.h"
-#include "ring/buffer.h"
-#include "symbols/place.h"
-#include "syscalls/table.h"
+#include "reports.h"
+
+/* In a probe: the call's places, which @wish asked for, are left to the instance's reader. */
+void sb_defer(struct sb_audience *audience, const struct sb_instance *instance,
+	      const struct sb_wish *wish)
+{
+	audience->deferred |= sb_bit_of(instance);
+	if (wish->symbols)
+		audience->undecided |= sb_bit_of(instance);
+}
+
+/* In a probe, once an undecided record is in the ring. */
+void sb_count_deferred(struct sb_instance *instance)
+{
+	/* A reader who has seen the count can also find the record; pairs with sb_settle(). */
+	smp_mb__before_atomic();
+	atomic64_inc(&instance->losses.deferred);
+}
+
+/* Walk the record, loading each file that the walk stops at. Returns 0 or -ERESTARTSYS. */
+static int finish_places(const struct sb_instance *instance, struct sb_capture *cap,
+			 struct sb_finding *finding)
+{
+	const struct sb_fact *fact = sb_first_fact(&cap->view, SB_FACT_REQUEST);
+	bool is_undecided = sb_is_undecided(cap->view.call);
+	unsigned int loads;
+
+	/* A record that had to shrink can have lost its request. */
+	*finding = (struct sb_finding){
+		.kept = !is_undecided, .unresolved = is_undecided, .unjudged = is_undecided,
+	};
+	for (loads = 0; fact; loads++) {
+		const struct sb_request *request = (const struct sb_request *)fact->data;
+		struct sb_space space = { .view = &cap->view };
+		bool walked;
+		int err;
+
+		cap->view.work = -SB_READER_WORK;
+		rcu_read_lock();
+		space.symbols = sb_symbols_find(&instance->filter.symbols_history, request->filter);
+		walked = sb_walk_places(cap, &space, request, finding);
+		rcu_read_unlock();
+		if (walked)
+			break;
+		/* Files that do not fit in the cache together would evict each other for ever. */
+		err = loads < SB_MAPPINGS_MAX ? sb_load_file(space.missing) : -ENOSPC;
+		if (err && fatal_signal_pending(current))
+			return -ERESTARTSYS;
+		space.missing->gave_up = err;
+	}
+	return 0;
+}
 
 static void finish_types(struct sb_capture *cap)
 {
@@ -26,105 +77,121 @@ static void finish_types(struct sb_capture *cap)
 	}
 }
 
-static int finish(struct sb_record *record, struct sb_finding *finding)
+static int finish(const struct sb_instance *instance, struct sb_record *record,
+		  struct sb_finding *finding)
 {
 	struct sb_capture cap = sb_reopen(record);
-	int err = sb_resolve_places(&cap, finding);
+	int err = finish_places(instance, &cap, finding);
+	bool has_line = finding->kept && !(record->call.flags & SB_CALL_NO_LINE);
 
 	if (err)
 		return err;
-	/* The files that this opens close only when the reader returns with a line. */
-	if (finding->kept && !(record->call.flags & SB_CALL_NO_LINE))
+	/* The files that a type opens close only when the reader returns with a line. */
+	if (has_line)
 		finish_types(&cap);
 	record->size = sizeof(*record) + cap.view.size;
-	return finding->kept;
+	return has_line;
 }
 
-static int has_line(const struct sb_record *record, int kept)
-{
-	return kept > 0 ? !(record->call.flags & SB_CALL_NO_LINE) : kept;
-}
-
-int sb_finish(struct sb_record *record)
+/* For a copy that is not of the live rings, and so counts for nothing. */
+int sb_finish(struct sb_instance *instance, struct sb_record *record)
 {
 	struct sb_finding finding;
 
-	return record->call.flags & SB_CALL_UNFINISHED ?
-	       has_line(record, finish(record, &finding)) : 1;
+	return sb_is_unfinished(record) ? finish(instance, record, &finding) : 1;
 }
 
-static void count(struct sb_record *record, struct sb_finding finding)
+static void count(struct sb_instance *instance, struct sb_record *record, struct sb_finding finding)
 {
 	struct sb_capture cap = sb_reopen(record);
 
 	if (finding.unresolved)
-		sb_count_unresolved(finding.unjudged);
-	if (!(record->call.flags & SB_CALL_UNDECIDED))
+		sb_count_unresolved(&instance->losses, finding.unjudged);
+	if (!sb_is_undecided(&record->call))
 		return;
-	atomic64_inc(&sb_losses.decided);
+	atomic64_inc(&instance->losses.decided);
 	if (finding.kept) {
 		preempt_disable();
-		sb_summary_count(&record->call, cap.buffer, cap.view.size, record->end);
-		sb_locks_count(&cap, record->end);
+		sb_summary_count(&instance->summary, &record->call, cap.buffer, cap.view.size,
+				 record->end);
+		sb_locks_count(instance->locks, &cap, record->end);
 		preempt_enable();
 	}
 }
 
-/* For an unfinished record of the live rings, whose earlier ones have all been through here. */
-int sb_finish_and_count(const struct sb_item *item)
+/* Call with the buffer's lock. What a clear has dropped needs no counting. */
+static u64 *settled_of(struct sb_instance *instance, int cpu)
 {
-	struct sb_ring *ring = per_cpu_ptr(&sb_rings, item->cpu);
-	struct sb_finding finding;
-	int kept = finish(item->record, &finding);
+	u64 *settled = &instance->settled[cpu];
 
-	if (kept < 0)
-		return kept;
-	mutex_lock(&sb_rings_lock);
-	if (item->pos >= ring->settled) {
-		ring->settled = item->pos + item->size;
-		count(item->record, finding);
-	}
-	mutex_unlock(&sb_rings_lock);
-	return has_line(item->record, kept);
+	*settled = max(*settled, sb_ring_of(&instance->buffer, cpu)->cleared.pos);
+	return settled;
 }
 
-static bool copy_unsettled(struct sb_item *item, u64 limit)
+/* For an unfinished record of the live rings, whose earlier ones have all been through here. */
+int sb_finish_item(struct sb_instance *instance, const struct sb_item *item)
 {
-	struct sb_ring *ring = per_cpu_ptr(&sb_rings, item->cpu);
-	bool found = false;
-	u64 end;
+	struct sb_finding finding;
+	int has_line = finish(instance, item->record, &finding);
+	u64 *settled;
 
-	mutex_lock(&sb_rings_lock);
-	while (!found && sb_ring_peek(ring, &ring->settled, limit, &end)) {
-		if (!sb_ring_read(ring, ring->settled, item->record))
+	if (has_line < 0)
+		return has_line;
+	mutex_lock(&instance->buffer.lock);
+	settled = settled_of(instance, item->cpu);
+	if (item->pos >= *settled) {
+		*settled = item->pos + item->size;
+		count(instance, item->record, finding);
+	}
+	mutex_unlock(&instance->buffer.lock);
+	return has_line;
+}
+
+static bool copy_unsettled(struct sb_instance *instance, struct sb_item *item, u64 limit)
+{
+	const struct sb_ring *ring = sb_ring_of(&instance->buffer, item->cpu);
+	bool found = false;
+	u64 *settled, end;
+
+	mutex_lock(&instance->buffer.lock);
+	settled = settled_of(instance, item->cpu);
+	while (!found && sb_ring_peek(ring, settled, limit, &end)) {
+		if (!sb_ring_read(ring, *settled, item->record))
 			continue;
-		item->pos = ring->settled;
+		item->pos = *settled;
 		item->size = item->record->size;
-		found = item->record->call.flags & SB_CALL_UNFINISHED;
+		found = sb_is_unfinished(item->record);
 		if (!found)
-			ring->settled += item->size;
+			*settled += item->size;
 		cond_resched();
 	}
-	mutex_unlock(&sb_rings_lock);
+	mutex_unlock(&instance->buffer.lock);
 	return found;
 }
 
-int sb_settle(u64 *lost)
+/**
+ * sb_settle() - count all that waits in the live rings
+ * @instance: whose rings
+ * @lost: is set to how many undecided calls left them before any reader came
+ *
+ * Return: 0 or an error.
+ */
+int sb_settle(struct sb_instance *instance, u64 *lost)
 {
 	struct sb_item item = { .record = sb_alloc(SB_READER_RECORD_MAX) };
-	/* Each of these is in a ring by now, or lost; pairs with submit(). */
-	u64 deferred = atomic64_read_acquire(&sb_losses.deferred);
+	/* Each of these is in a ring by now, or lost; pairs with sb_count_deferred(). */
+	u64 deferred = atomic64_read_acquire(&instance->losses.deferred);
 	struct sb_marks marks;
 	int err = 0;
 
 	if (!item.record)
 		return -ENOMEM;
 	for_each_possible_cpu(item.cpu) {
-		sb_ring_marks(per_cpu_ptr(&sb_rings, item.cpu), &marks);
-		while (err >= 0 && copy_unsettled(&item, marks.head.pos))
-			err = sb_finish_and_count(&item);
+		sb_ring_marks(sb_ring_of(&instance->buffer, item.cpu), &marks);
+		while (err >= 0 && copy_unsettled(instance, &item, marks.head.pos))
+			err = sb_finish_item(instance, &item);
 	}
 	sb_free(item.record);
-	*lost = sb_undecided_of(deferred);
+	*lost = sb_undecided_of(&instance->losses, deferred);
 	return min(err, 0);
 }

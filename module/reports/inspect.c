@@ -9,22 +9,17 @@
 #include <linux/sched/task_stack.h>
 
 #include "base/compat.h"
-#include "capture/remote.h"
-#include "filter/filter.h"
-#include "filter/unseen.h"
-#include "inspect.h"
-#include "owner.h"
-#include "probe/wake.h"
-#include "symbols/place.h"
+#include "reports.h"
 #include "syscalls/futexes.h"
 #include "syscalls/gather.h"
-#include "threads/task.h"
 
 #define TRIES	3
 
-/* What to add to a record, beside enum sb_wants. */
-#define ARGUMENTS	BIT(8)
-#define OWNER		BIT(9)
+/* What to add to a record. */
+#define ARGUMENTS	BIT(0)
+#define OWNER		BIT(1)
+#define CALLERS		BIT(2)
+#define VERDICT		BIT(3)	/* of the symbols filter */
 
 static bool is_asleep(const struct task_struct *task)
 {
@@ -39,7 +34,7 @@ static unsigned long switches_of(const struct task_struct *task)
 }
 
 /* Had it run, it would be on a CPU still, or have counted a switch before it left. */
-bool sb_slept_since(const struct task_struct *task, unsigned long switches)
+static bool slept_since(const struct task_struct *task, unsigned long switches)
 {
 	bool asleep;
 
@@ -72,14 +67,34 @@ static void capture_arguments(struct sb_capture *cap, unsigned int wants)
 	cap->capacity = SB_FACTS_MAX;
 }
 
+/* False if the symbols filter leaves the call out. */
+static bool capture_places(const struct sb_instance *instance, struct sb_capture *cap,
+			   struct sb_call *call, struct pt_regs *regs, unsigned int wants)
+{
+	const struct sb_wish wish = {
+		/* It lies in the filter itself, and only its serial is read. */
+		.symbols = wants & VERDICT ? rcu_dereference_raw(instance->filter.symbols) : NULL,
+		.frames = wants & CALLERS ? READ_ONCE(instance->filter.frames) : 0,
+		.name_futexes = sb_futex_role_of(&cap->view) >= SB_FUTEX_WAITS,
+	};
+	struct sb_finding finding = sb_capture_places(cap, regs, &wish);
+	struct sb_audience audience = {};
+
+	if (finding.deferred)
+		sb_defer(&audience, instance, &wish);
+	call->flags |= sb_flags_for(instance, &audience);
+	return finding.kept;
+}
+
 /* False if the task has no memory any more, or if the symbols filter leaves the call out. */
-static bool capture(struct task_struct *task, struct pt_regs *regs, struct sb_record *record,
-		    unsigned int wants)
+static bool capture(const struct sb_instance *instance, struct task_struct *task,
+		    struct pt_regs *regs, struct sb_record *record, unsigned int wants)
 {
 	struct sb_capture cap = sb_reopen(record);
 	struct sb_call *call = &record->call;
 	bool kept = true;
 
+	cap.data_size = READ_ONCE(instance->string_size);
 	cap.remote = task;
 	cap.remote_mm = get_task_mm(task);
 	if (!cap.remote_mm)
@@ -89,10 +104,8 @@ static bool capture(struct task_struct *task, struct pt_regs *regs, struct sb_re
 	call->flags |= cap.call_flags;
 	if (wants & OWNER)
 		sb_capture_owner(&cap);
-	if (sb_futex_role_of(&cap.view) >= SB_FUTEX_WAITS)
-		wants |= SB_NAME_FUTEXES;
 	if (wants & ARGUMENTS || !(sb_syscalls[call->id].flags & SB_PLACES_AT_ENTRY))
-		kept = sb_capture_places(&cap, call, regs, wants).kept;
+		kept = capture_places(instance, &cap, call, regs, wants);
 	/* Tearing it down, should it have exited, can wait on a dead file system. */
 	mmput_async(cap.remote_mm);
 	record->size = sizeof(*record) + cap.view.size;
@@ -119,8 +132,8 @@ static bool find_pause(struct task_struct *task, int nr, enum sb_pause *pause)
 	return true;
 }
 
-static void copy_pause(struct task_struct *task, struct pt_regs *regs, enum sb_pause pause,
-		       struct sb_record *record)
+static void copy_pause(const struct sb_instance *instance, struct task_struct *task,
+		       struct pt_regs *regs, enum sb_pause pause, struct sb_record *record)
 {
 	struct sb_thread tracer;
 	struct sb_capture cap;
@@ -145,7 +158,7 @@ static void copy_pause(struct task_struct *task, struct pt_regs *regs, enum sb_p
 	}
 	rcu_read_unlock();
 	record->size += cap.view.size;
-	capture(task, regs, record, SB_SHOW_CALLERS);
+	capture(instance, task, regs, record, CALLERS);
 }
 
 /* For a call with no facts from its entry. A @start of 0 is not known. */
@@ -160,49 +173,52 @@ static void read_call(struct task_struct *task, struct pt_regs *regs, u64 start,
 	record->size = sizeof(*record);
 }
 
-static bool copy_sleeper(struct task_struct *task, struct sb_record *record)
+static bool copy_sleeper(const struct sb_instance *instance, struct task_struct *task,
+			 struct sb_record *record)
 {
-	unsigned int wants = ARGUMENTS | OWNER | SB_SHOW_CALLERS;
+	unsigned int wants = ARGUMENTS | OWNER | CALLERS;
+	struct sb_audience audience;
 	enum sb_pause pause;
 	struct pt_regs regs;
-	bool declined;
 	u64 start = 0;
 
 	if (!copy_registers(task, &regs))
 		return false;
 	if (find_pause(task, syscall_get_nr(task, &regs), &pause)) {
-		copy_pause(task, &regs, pause, record);
+		copy_pause(instance, task, &regs, pause, record);
 		return true;
 	}
-	if (sb_copy_open_call(task, record, &declined)) {
+	if (sb_copy_open_call(task, record, &audience)) {
 		start = record->call.start;
-		if (!declined && !(record->call.flags & (SB_CALL_NO_LINE | SB_CALL_UNDECIDED)))
+		if (sb_take_share(instance, &audience, record) &&
+		    !(record->call.flags & SB_CALL_NO_LINE) && !sb_is_undecided(&record->call))
 			wants &= ~ARGUMENTS;
 	}
 	record->end = ktime_get_ns();
 	if (wants & ARGUMENTS)
 		read_call(task, &regs, start, record);
-	return capture(task, &regs, record, wants);
+	return capture(instance, task, &regs, record, wants);
 }
 
 /* False if @task is not held up. */
-bool sb_inspect_sleeper(struct task_struct *task, struct sb_record *record,
-			unsigned long *switches)
+bool sb_inspect_sleeper(const struct sb_instance *instance, struct task_struct *task,
+			struct sb_record *record, unsigned long *switches)
 {
 	int tries;
 
 	for (tries = 0; tries < TRIES; tries++) {
 		*switches = switches_of(task);
-		if (!sb_slept_since(task, *switches))
+		if (!slept_since(task, *switches))
 			return false;
-		if (copy_sleeper(task, record) && sb_slept_since(task, *switches))
+		if (copy_sleeper(instance, task, record) && slept_since(task, *switches))
 			return true;
 	}
 	return false;
 }
 
 /* The filters on arguments and outcome, and the fact that makes the wait count in locks. */
-static bool accept_wait(struct task_struct *task, struct sb_record *record)
+static bool accept_wait(const struct sb_filter *filter, struct task_struct *task,
+			struct sb_record *record)
 {
 	struct sb_capture cap = sb_reopen(record);
 	u64 since = record->call.start;
@@ -211,9 +227,11 @@ static bool accept_wait(struct task_struct *task, struct sb_record *record)
 	rcu_read_lock();
 	preempt_disable();
 	if (record->call.flags & SB_CALL_UNSEEN)
-		since = min(since, sb_unseen_since(task, sb_task_find(task)));
-	passes = sb_futex_role_of(&cap.view) >= SB_FUTEX_WAITS && sb_filter_arguments(&cap.view) &&
-		 sb_filter_outcome(&cap.view, record->end - since, false) != SB_FAILS;
+		since = min(since, sb_unseen_since(sb_unseen_of(task, sb_task_find(task),
+								READ_ONCE(filter->changed_at))));
+	passes = sb_futex_role_of(&cap.view) >= SB_FUTEX_WAITS &&
+		 sb_filter_arguments(filter, &cap.view) &&
+		 sb_filter_outcome(filter, &cap.view, record->end - since, false) != SB_FAILS;
 	cap.remote = task;
 	if (passes && pid_alive(task))
 		sb_capture_waited(&cap, since);
@@ -224,35 +242,37 @@ static bool accept_wait(struct task_struct *task, struct sb_record *record)
 }
 
 /* False unless @task is asleep in a futex wait that passes the filters, as far as they can tell. */
-bool sb_inspect_waiter(struct task_struct *task, struct sb_record *record)
+bool sb_inspect_waiter(const struct sb_instance *instance, struct task_struct *task,
+		       struct sb_record *record)
 {
 	unsigned long switches = switches_of(task);
-	unsigned int id, wants = SB_APPLY_SYMBOLS;
-	bool declined = false;
+	unsigned int id, wants = VERDICT;
+	struct sb_audience audience;
 	enum sb_pause pause;
 	struct pt_regs regs;
 	int nr;
 
-	if (!sb_slept_since(task, switches) || !copy_registers(task, &regs))
+	if (!slept_since(task, switches) || !copy_registers(task, &regs))
 		return false;
 	nr = syscall_get_nr(task, &regs);
 	id = sb_syscall_id(nr, sb_in_32bit_call(task));
-	if (find_pause(task, nr, &pause) || !(sb_syscalls[id].flags & (SB_FUTEX | SB_RESUMES)))
+	if (find_pause(task, nr, &pause) || !(sb_syscalls[id].flags & SB_MAY_WAIT))
 		return false;
-	if (!sb_copy_open_call(task, record, &declined))
+	if (!sb_copy_open_call(task, record, &audience) || !(audience.seen & sb_bit_of(instance)))
 		wants |= ARGUMENTS;
 	record->end = ktime_get_ns();
-	if (declined || (wants & ARGUMENTS && !sb_is_selected(id)))
+	if (wants & ARGUMENTS ? !test_bit(id, instance->filter.selected) :
+				!sb_take_share(instance, &audience, record))
 		return false;
 	if (wants & ARGUMENTS)
 		read_call(task, &regs, 0, record);
 	record->call.flags &= ~SB_CALL_NO_LINE;
-	return capture(task, &regs, record, wants) && accept_wait(task, record) &&
-	       sb_slept_since(task, switches);
+	return capture(instance, task, &regs, record, wants) &&
+	       accept_wait(&instance->filter, task, record) && slept_since(task, switches);
 }
 
 /* Add to the copy of an open call. False if the symbols parameter has to leave it out. */
-bool sb_inspect_open_call(struct sb_record *record)
+bool sb_inspect_open_call(const struct sb_instance *instance, struct sb_record *record)
 {
 	struct task_struct *task = sb_get_task(record->call.tid);
 	const struct sb_record before = *record;
@@ -260,17 +280,17 @@ bool sb_inspect_open_call(struct sb_record *record)
 	bool whole;
 
 	whole = task && copy_registers(task, &regs) &&
-		capture(task, &regs, record, OWNER | SB_SHOW_CALLERS | SB_APPLY_SYMBOLS) &&
+		capture(instance, task, &regs, record, OWNER | CALLERS | VERDICT) &&
 		sb_call_is_open(task, &record->call);
 	if (task)
 		put_task_struct(task);
 	if (!whole)
 		*record = before;
-	return whole || !rcu_access_pointer(sb_filter.symbols);
+	return whole || !rcu_access_pointer(instance->filter.symbols);
 }
 
 /* A reference to the next thread after @tid that the filters pass, which @tid then names. */
-struct task_struct *sb_next_traced_thread(int *tid)
+struct task_struct *sb_next_traced_thread(const struct sb_instance *instance, int *tid)
 {
 	struct task_struct *task;
 	struct pid *pid;
@@ -282,7 +302,7 @@ struct task_struct *sb_next_traced_thread(int *tid)
 		*tid = pid_nr(pid);
 		task = pid_task(pid, PIDTYPE_PID);
 		preempt_disable();
-		if (task && sb_filter_process(task) && sb_filter_other_task(task))
+		if (task && sb_filter_thread(&instance->filter, task))
 			get_task_struct(task);
 		else
 			task = NULL;

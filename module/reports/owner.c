@@ -4,9 +4,7 @@
 #include <linux/sched/signal.h>
 
 #include "base/compat.h"
-#include "capture/remote.h"
-#include "decode/futex/futex.h"
-#include "owner.h"
+#include "reports.h"
 #include "syscalls/futexes.h"
 
 /* glibc's pthread_mutex_t. 32-bit programs have @users and @kind the other way, and no more. */

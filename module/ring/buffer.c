@@ -5,32 +5,46 @@
 #include <linux/ktime.h>
 
 #include "base/memory.h"
-#include "buffer.h"
+#include "ring.h"
 
-DEFINE_MUTEX(sb_rings_lock);	/* see buffer.h */
-unsigned long sb_buffer_epoch;
-static u64 cleared_at;
+static void wake_readers(struct irq_work *work)
+{
+	wake_up_interruptible(&container_of(work, struct sb_buffer, wake_readers)->readers);
+}
 
-void sb_buffer_init(void)
+/* @buffer is zeroed. It has no room until it is resized. */
+int sb_buffer_init(struct sb_buffer *buffer)
 {
 	int cpu;
 
+	init_waitqueue_head(&buffer->readers);
+	init_irq_work(&buffer->wake_readers, wake_readers);
+	mutex_init(&buffer->lock);
+	buffer->cleared_at = ktime_get_ns();
+	buffer->rings = alloc_percpu(struct sb_ring);
+	if (!buffer->rings)
+		return -ENOMEM;
 	for_each_possible_cpu(cpu) {
-		struct sb_ring *ring = per_cpu_ptr(&sb_rings, cpu);
+		struct sb_ring *ring = sb_ring_of(buffer, cpu);
 
 		seqcount_init(&ring->seq);
 		ring->cpu = cpu;
+		ring->buffer = buffer;
 	}
-	cleared_at = ktime_get_ns();
+	return 0;
 }
 
-void sb_buffer_exit(void)
+/* Call when no probe can write to it any more; also after a failed init. */
+void sb_buffer_exit(struct sb_buffer *buffer)
 {
 	int cpu;
 
-	sb_ring_sync();
+	if (!buffer->rings)
+		return;
+	irq_work_sync(&buffer->wake_readers);
 	for_each_possible_cpu(cpu)
-		kvfree(per_cpu_ptr(&sb_rings, cpu)->data);
+		kvfree(sb_ring_of(buffer, cpu)->data);
+	free_percpu(buffer->rings);
 }
 
 /* The writer is paused: it counts drops, and touches nothing else that we do. */
@@ -52,13 +66,13 @@ static void move_into(struct sb_ring *ring, struct sb_ring *fresh)
 	smp_store_release(&ring->paused, false);
 }
 
-int sb_buffer_resize(unsigned int kb)
+int sb_buffer_resize(struct sb_buffer *buffer, unsigned int kb)
 {
 	size_t size = (size_t)kb * SZ_1K, bytes = size + SB_RECORD_MAX;
 	struct sb_ring *fresh;
 	int cpu, err = -ENOMEM;
 
-	if (size == per_cpu_ptr(&sb_rings, 0)->size)
+	if (size == sb_ring_of(buffer, 0)->size)
 		return 0;
 	if (!sb_memory_available(bytes * num_possible_cpus()))
 		return -ENOMEM;
@@ -74,14 +88,14 @@ int sb_buffer_resize(unsigned int kb)
 			goto out;
 	}
 
-	mutex_lock(&sb_rings_lock);
+	mutex_lock(&buffer->lock);
 	for_each_possible_cpu(cpu)
-		WRITE_ONCE(per_cpu_ptr(&sb_rings, cpu)->paused, true);
+		WRITE_ONCE(sb_ring_of(buffer, cpu)->paused, true);
 	/* Calls are dropped until we are done, so hurry. */
 	synchronize_rcu_expedited();
 	for_each_possible_cpu(cpu)
-		move_into(per_cpu_ptr(&sb_rings, cpu), &fresh[cpu]);
-	mutex_unlock(&sb_rings_lock);
+		move_into(sb_ring_of(buffer, cpu), &fresh[cpu]);
+	mutex_unlock(&buffer->lock);
 	err = 0;
 out:
 	for_each_possible_cpu(cpu)
@@ -91,14 +105,14 @@ out:
 }
 
 /* Clearing moves the readers' cursors to the head, so the writers never notice. */
-void sb_buffer_clear(void)
+void sb_buffer_clear(struct sb_buffer *buffer)
 {
 	struct sb_marks marks;
 	int cpu;
 
-	mutex_lock(&sb_rings_lock);
+	mutex_lock(&buffer->lock);
 	for_each_possible_cpu(cpu) {
-		struct sb_ring *ring = per_cpu_ptr(&sb_rings, cpu);
+		struct sb_ring *ring = sb_ring_of(buffer, cpu);
 
 		sb_ring_marks(ring, &marks);
 		ring->cleared = marks.head;
@@ -106,20 +120,19 @@ void sb_buffer_clear(void)
 		ring->shown = 0;
 		ring->filtered = 0;
 		ring->skipped = 0;
-		ring->settled = marks.head.pos;
 	}
-	cleared_at = ktime_get_ns();
-	sb_buffer_epoch++;
-	mutex_unlock(&sb_rings_lock);
+	buffer->cleared_at = ktime_get_ns();
+	buffer->epoch++;
+	mutex_unlock(&buffer->lock);
 }
 
 /* Is there a record or a loss that trace_pipe has not delivered? Needs no lock. */
-bool sb_buffer_has_news(void)
+bool sb_buffer_has_news(const struct sb_buffer *buffer)
 {
 	int cpu;
 
 	for_each_possible_cpu(cpu) {
-		const struct sb_ring *ring = per_cpu_ptr(&sb_rings, cpu);
+		const struct sb_ring *ring = sb_ring_of(buffer, cpu);
 
 		if (READ_ONCE(ring->head.seq) != READ_ONCE(ring->consumed.seq) ||
 		    READ_ONCE(ring->head.dropped) != READ_ONCE(ring->consumed.dropped))
@@ -133,29 +146,30 @@ bool sb_buffer_has_news(void)
  * the next. So marks taken after this cover, for every record up to the
  * horizon, all that its thread stored before it, on whichever CPU.
  */
-u64 sb_buffer_horizon(void)
+u64 sb_buffer_horizon(const struct sb_buffer *buffer)
 {
 	struct sb_marks marks;
 	u64 horizon = 0;
 	int cpu;
 
 	for_each_possible_cpu(cpu) {
-		sb_ring_marks(per_cpu_ptr(&sb_rings, cpu), &marks);
+		sb_ring_marks(sb_ring_of(buffer, cpu), &marks);
 		horizon = max(horizon, marks.latest);
 	}
 	return horizon;
 }
 
 /* Count in @snapshot, or in the live rings if it is NULL. */
-void sb_buffer_count(struct sb_counts *counts, const struct sb_ring *snapshot)
+void sb_buffer_count(struct sb_buffer *buffer, const struct sb_ring *snapshot,
+		     struct sb_counts *counts)
 {
 	struct sb_marks marks;
 	int cpu;
 
-	lockdep_assert_held(&sb_rings_lock);
-	*counts = (struct sb_counts){ .complete_since = cleared_at };
+	lockdep_assert_held(&buffer->lock);
+	*counts = (struct sb_counts){ .complete_since = buffer->cleared_at };
 	for_each_possible_cpu(cpu) {
-		const struct sb_ring *live = per_cpu_ptr(&sb_rings, cpu);
+		const struct sb_ring *live = sb_ring_of(buffer, cpu);
 		u64 oldest, dropped;
 
 		sb_ring_marks(snapshot ? &snapshot[cpu] : live, &marks);
@@ -175,14 +189,14 @@ void sb_buffer_count(struct sb_counts *counts, const struct sb_ring *snapshot)
 }
 
 /* A private copy of every ring as of one moment, indexed by CPU. */
-struct sb_ring *sb_buffer_snapshot(void)
+struct sb_ring *sb_buffer_snapshot(struct sb_buffer *buffer)
 {
 	struct sb_ring *snapshot = sb_alloc(array_size(nr_cpu_ids, sizeof(*snapshot)));
 	struct sb_marks marks;
 	u64 horizon;
 	int cpu;
 
-	lockdep_assert_held(&sb_rings_lock);
+	lockdep_assert_held(&buffer->lock);
 	if (!snapshot)
 		goto fail;
 
@@ -191,7 +205,7 @@ struct sb_ring *sb_buffer_snapshot(void)
 	 * marks that count, and leaves room for what arrives meanwhile.
 	 */
 	for_each_possible_cpu(cpu) {
-		const struct sb_ring *ring = per_cpu_ptr(&sb_rings, cpu);
+		const struct sb_ring *ring = sb_ring_of(buffer, cpu);
 		u64 held = READ_ONCE(ring->head.pos) - ring->consumed.pos;
 
 		snapshot[cpu].size = min_t(u64, ring->size, 2 * held + SZ_64K);
@@ -199,9 +213,9 @@ struct sb_ring *sb_buffer_snapshot(void)
 		if (!snapshot[cpu].data)
 			goto fail;
 	}
-	horizon = sb_buffer_horizon();
+	horizon = sb_buffer_horizon(buffer);
 	for_each_possible_cpu(cpu) {
-		const struct sb_ring *ring = per_cpu_ptr(&sb_rings, cpu);
+		const struct sb_ring *ring = sb_ring_of(buffer, cpu);
 
 		sb_ring_marks(ring, &marks);
 		sb_ring_copy(&snapshot[cpu], ring, &marks, horizon);

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The rings of all CPUs as one stream, by end time, with each loss in its
- * place. On the live rings, the caller holds sb_rings_lock.
+ * place. On the live rings, the caller holds the buffer's lock.
  */
 #include <linux/rbtree.h>
 
 #include "base/memory.h"
-#include "merge.h"
+#include "ring.h"
 
 struct lane {
 	struct rb_node node;
@@ -65,7 +65,7 @@ static void requeue_first(struct sb_merge *merge, struct lane *lane)
 }
 
 /* Over @snapshot, or over the live rings if it is NULL. Release it with sb_free(). */
-struct sb_merge *sb_merge_create(struct sb_ring *snapshot)
+struct sb_merge *sb_merge_create(struct sb_buffer *buffer, struct sb_ring *snapshot)
 {
 	struct sb_merge *merge = sb_alloc(struct_size(merge, lanes, nr_cpu_ids));
 	int cpu;
@@ -73,7 +73,7 @@ struct sb_merge *sb_merge_create(struct sb_ring *snapshot)
 	if (!merge)
 		return NULL;
 	for_each_possible_cpu(cpu) {
-		merge->lanes[cpu].ring = snapshot ? &snapshot[cpu] : per_cpu_ptr(&sb_rings, cpu);
+		merge->lanes[cpu].ring = snapshot ? &snapshot[cpu] : sb_ring_of(buffer, cpu);
 		merge->lanes[cpu].cpu = cpu;
 	}
 	sb_merge_rewind(merge);

@@ -7,27 +7,12 @@
  * crosses the end runs on into SB_RECORD_MAX spare bytes, and leaves as many
  * unused at the start.
  */
-#include <linux/irq_work.h>
-#include <linux/wait.h>
-
 #include "ring.h"
 
 /* Evicting in batches gives a reader that was overtaken a tail that holds still. */
 #define EVICT_SHARE	16
 #define EVICT_MAX	SZ_16K
 #define WAKE_SHARE	4
-
-DEFINE_PER_CPU_ALIGNED(struct sb_ring, sb_rings);
-DECLARE_WAIT_QUEUE_HEAD(sb_ring_readers);
-bool sb_overwrite __read_mostly;
-
-static void wake_readers(struct irq_work *work)
-{
-	wake_up_interruptible(&sb_ring_readers);
-}
-
-/* A probe may run under scheduler locks, so it wakes nobody itself. */
-static DEFINE_IRQ_WORK(wake_work, wake_readers);
 
 static struct sb_record *record_at(const struct sb_ring *ring, u64 pos)
 {
@@ -38,7 +23,7 @@ static noinline bool make_room(struct sb_ring *ring, u32 size)
 {
 	u64 unread = READ_ONCE(ring->consumed.pos), head = ring->head.pos;
 	u64 tail = ring->tail, evicted = ring->evicted, last_loss = ring->last_loss;
-	u64 limit = READ_ONCE(sb_overwrite) ? head : unread;
+	u64 limit = READ_ONCE(ring->buffer->overwrite) ? head : unread;
 	u32 wanted = size + min_t(u32, ring->size / EVICT_SHARE, EVICT_MAX);
 	u32 offset;
 
@@ -75,10 +60,10 @@ static noinline void drop(struct sb_ring *ring, u64 end)
 	raw_write_seqcount_end(&ring->seq);
 }
 
-/* Returns the end time that the record got: times never fall within a ring. */
-u64 sb_ring_write(const struct sb_call *call, const void *facts, u32 facts_size, u64 end)
+/* On @ring's CPU. Returns the end time that the record got: times never fall within a ring. */
+u64 sb_ring_write(struct sb_ring *ring, const struct sb_call *call, const void *facts,
+		  u32 facts_size, u64 end)
 {
-	struct sb_ring *ring = this_cpu_ptr(&sb_rings);
 	u32 size = sizeof(struct sb_record) + facts_size;
 	struct sb_record *record;
 
@@ -114,8 +99,8 @@ u64 sb_ring_write(const struct sb_call *call, const void *facts, u32 facts_size,
 	if (unlikely(ring->head.pos >= ring->wake_at)) {
 		ring->wake_at = ring->head.pos + ring->size / WAKE_SHARE;
 		/* A missed wake-up is made good by trace_pipe's tick. */
-		if (waitqueue_active(&sb_ring_readers))
-			irq_work_queue(&wake_work);
+		if (waitqueue_active(&ring->buffer->readers))
+			irq_work_queue(&ring->buffer->wake_readers);
 	}
 	return end;
 }
@@ -210,10 +195,4 @@ void sb_ring_copy(struct sb_ring *to, const struct sb_ring *from, const struct s
 		to->evicted = to->head.seq;
 		to->last_loss = max(to->last_loss, marks->latest);
 	}
-}
-
-/* Call when no probe can run any more. */
-void sb_ring_sync(void)
-{
-	irq_work_sync(&wake_work);
 }

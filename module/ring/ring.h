@@ -1,9 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/**
+ * DOC: Rings
+ *
+ * A ring holds one CPU's records. Its one writer is a probe, which never waits. A buffer
+ * is an instance's rings together, and a merge reads them as one stream, by end time, with
+ * each loss in its place.
+ */
 #ifndef SB_RING_H
 #define SB_RING_H
 
+#include <linux/irq_work.h>
+#include <linux/mutex.h>
 #include <linux/percpu.h>
 #include <linux/seqlock.h>
+#include <linux/wait.h>
 
 #include "capture/record.h"
 
@@ -36,29 +46,88 @@ struct sb_ring {
 	u64 tail ____cacheline_aligned;
 	u64 evicted;
 	u64 last_loss;		/* the end of the newest record that was lost */
+	struct sb_buffer *buffer;
 	void *data;
 	u32 size;
 	bool paused;
 
-	/* Written by readers, under sb_rings_lock. */
+	/* Written by readers, under the buffer's lock. */
 	struct sb_cursor consumed ____cacheline_aligned;
 	struct sb_cursor cleared;
 	u64 shown;		/* records that trace_pipe delivered since @cleared */
 	u64 filtered;		/* and that it left out */
 	u64 skipped;		/* and that it found overwritten */
-	u64 settled;		/* records before this position are counted; see finish.c */
 };
 
-DECLARE_PER_CPU_ALIGNED(struct sb_ring, sb_rings);
-extern bool sb_overwrite;
-extern struct wait_queue_head sb_ring_readers;
+struct sb_buffer {
+	struct sb_ring __percpu *rings;
+	bool overwrite;			/* the parameter */
+	struct wait_queue_head readers;
+	struct irq_work wake_readers;	/* a probe may run under the scheduler's locks */
 
-u64 sb_ring_write(const struct sb_call *call, const void *facts, u32 facts_size, u64 end);
+	/* Held to read the rings' data or to move their cursors. Probes never take it. */
+	struct mutex lock;
+	/* Changes with every clear, which voids the cursors that readers keep. */
+	unsigned long epoch;
+	u64 cleared_at;
+};
+
+static inline struct sb_ring *sb_ring_of(const struct sb_buffer *buffer, int cpu)
+{
+	return per_cpu_ptr(buffer->rings, cpu);
+}
+
+/* ring.c */
+u64 sb_ring_write(struct sb_ring *ring, const struct sb_call *call, const void *facts,
+		  u32 facts_size, u64 end);
 void sb_ring_marks(const struct sb_ring *ring, struct sb_marks *marks);
 bool sb_ring_peek(const struct sb_ring *ring, u64 *pos, u64 limit, u64 *end);
 bool sb_ring_read(const struct sb_ring *ring, u64 pos, struct sb_record *record);
 void sb_ring_copy(struct sb_ring *to, const struct sb_ring *from, const struct sb_marks *marks,
 		  u64 horizon);
-void sb_ring_sync(void);
+
+/* buffer.c */
+#define SB_BUFFER_KB_MAX	SZ_1M
+
+struct sb_counts {
+	u64 calls;
+	u64 buffered;
+	u64 consumed;
+	u64 overwritten;
+	u64 dropped;
+	u64 filtered;
+	u64 complete_since;
+	u64 bytes;
+};
+
+int sb_buffer_init(struct sb_buffer *buffer);
+void sb_buffer_exit(struct sb_buffer *buffer);
+int sb_buffer_resize(struct sb_buffer *buffer, unsigned int kb);
+void sb_buffer_clear(struct sb_buffer *buffer);
+bool sb_buffer_has_news(const struct sb_buffer *buffer);
+u64 sb_buffer_horizon(const struct sb_buffer *buffer);
+void sb_buffer_count(struct sb_buffer *buffer, const struct sb_ring *snapshot,
+		     struct sb_counts *counts);
+struct sb_ring *sb_buffer_snapshot(struct sb_buffer *buffer);
+void sb_buffer_free_snapshot(struct sb_ring *snapshot);
+
+/* merge.c */
+struct sb_merge;
+
+/* What comes next: @lost records of @cpu, or else @record. */
+struct sb_item {
+	struct sb_record *record;
+	u64 lost;
+	u64 pos;		/* of the record in the ring */
+	u32 size;		/* there; a reader may add to its copy */
+	int cpu;
+};
+
+struct sb_merge *sb_merge_create(struct sb_buffer *buffer, struct sb_ring *snapshot);
+void sb_merge_rewind(struct sb_merge *merge);
+void sb_merge_refill(struct sb_merge *merge, u64 horizon);
+bool sb_merge_peek(struct sb_merge *merge, struct sb_item *item);
+void sb_merge_advance(struct sb_merge *merge, const struct sb_item *item, bool shown);
+void sb_merge_consume(struct sb_merge *merge);
 
 #endif

@@ -8,7 +8,7 @@
 #include "base/arch.h"
 #include "base/compat.h"
 #include "capture/path_text.h"
-#include "place.h"
+#include "symbols.h"
 #include "syscalls/futexes.h"
 
 #define STACK_SLICE_MAX		(24 * SZ_1K)
@@ -171,6 +171,8 @@ static void keep_callers(struct keeper *keeper)
 
 	word = cap->view.is_32bit ? sizeof(u32) : sizeof(u64);
 	keeper->request->is_leaf = !cap->view.is_32bit && sb_find_leaf_caller(cap, registers);
+	if (sb_first_fact(&cap->view, SB_FACT_STACK))
+		return;
 	keep_if_code(keeper, registers->ip - keeper->request->is_call);
 	keep_if_code(keeper, sb_code_address(registers->link) - 1);
 	stack = keep_stack(cap, registers->sp - SB_BELOW_STACK,
@@ -186,17 +188,23 @@ static void keep_callers(struct keeper *keeper)
 	}
 }
 
-/* False if the record has no room even for the request. */
+/*
+ * False if the record has no room even for the request. That is one instance's own, but
+ * the stack and the mappings serve every instance that defers.
+ */
 bool sb_defer_places(struct sb_capture *cap, struct mm_struct *mm, const struct sb_request *request)
 {
 	struct sb_fact *kept = sb_capture_note(cap, SB_FACT_REQUEST, 0, request, sizeof(*request));
 	struct keeper keeper = { .cap = cap, .mm = mm };
+	u8 only_for = cap->view.only_for;
 
 	if (!kept)
 		return false;
 	keeper.request = (struct sb_request *)kept->data;
+	cap->view.only_for = 0;
 	keeper.request->incomplete = !keep_futexes(&keeper);
 	if (request->frames || request->filter)
 		keep_callers(&keeper);
+	cap->view.only_for = only_for;
 	return true;
 }

@@ -8,7 +8,7 @@
 
 #include "base/compat.h"
 #include "cache.h"
-#include "capture/remote.h"
+#include "capture/capture.h"
 
 /* Opening the file would break a write lease, and send its holder SIGIO. */
 static bool is_leased(const struct inode *inode)

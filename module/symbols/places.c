@@ -1,16 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Who resolves a call's places. A probe does if every file is in the cache and the
- * budget allows. If not, it defers them, and a reader loads the files and walks the record.
- */
+/* Where the naming of places begins: for a call, and for an object by itself. */
 #include <linux/delay.h>
 #include <linux/sched/signal.h>
 
 #include "base/arch.h"
 #include "base/compat.h"
-#include "capture/remote.h"
-#include "filter/filter.h"
-#include "place.h"
+#include "symbols.h"
+#include "syscalls/table.h"
 
 /* A microsecond counts for a thousand instructions, and the try for some more. */
 #define SPIN_COST	1300
@@ -41,24 +37,20 @@ void sb_capture_futex_mappings(struct sb_capture *cap)
 	}
 }
 
-static u32 filter_in_force(void)
-{
-	const struct sb_symbols *symbols;
-	u32 serial;
-
-	preempt_disable();
-	symbols = rcu_dereference_sched(sb_filter.symbols);
-	serial = symbols ? symbols->serial : 0;
-	preempt_enable();
-	return serial;
-}
-
-/* @wants holds enum sb_wants. If it defers, it says so in the flags of @call. */
-struct sb_finding sb_capture_places(struct sb_capture *cap, struct sb_call *call,
-				    struct pt_regs *regs, unsigned int wants)
+/**
+ * sb_capture_places() - name a call's places for one instance, or defer that
+ * @cap: the call, and where its facts go. A remote capture always defers.
+ * @regs: the thread's saved registers
+ * @wish: what the instance wants
+ *
+ * Return: what came of it.
+ */
+struct sb_finding sb_capture_places(struct sb_capture *cap, struct pt_regs *regs,
+				    const struct sb_wish *wish)
 {
 	struct mm_struct *mm = cap->remote_mm ?: current->mm;
-	struct sb_space space = { .mm = mm, .view = &cap->view };
+	struct sb_space space = { .mm = mm, .view = &cap->view, .symbols = wish->symbols };
+	const struct sb_call *call = cap->view.call;
 	struct sb_finding finding = { .kept = true };
 	const struct sb_request request = {
 		.registers = {
@@ -66,9 +58,9 @@ struct sb_finding sb_capture_places(struct sb_capture *cap, struct sb_call *call
 			sb_link_register(regs),
 		},
 		.stack_top = mm ? mm->start_stack : 0,
-		.filter = wants & SB_APPLY_SYMBOLS ? filter_in_force() : 0,
-		.frames = wants & SB_SHOW_CALLERS ? READ_ONCE(sb_filter.frames) : 0,
-		.name_futexes = wants & SB_NAME_FUTEXES,
+		.filter = wish->symbols ? READ_ONCE(wish->symbols->serial) : 0,
+		.frames = wish->frames,
+		.name_futexes = wish->name_futexes,
 		.is_call = call->id != SB_ID_PAUSED || call->nr >= 0,
 	};
 
@@ -77,44 +69,33 @@ struct sb_finding sb_capture_places(struct sb_capture *cap, struct sb_call *call
 	if (!mm || !lock_mappings(cap, mm, &request))
 		return sb_give_up_places(cap, &request);
 	if (cap->remote || !sb_walk_places(cap, &space, &request, &finding)) {
-		if (sb_defer_places(cap, mm, &request))
-			call->flags |= SB_CALL_UNFINISHED |
-				       (request.filter ? SB_CALL_UNDECIDED : 0);
-		else
+		finding.deferred = sb_defer_places(cap, mm, &request);
+		if (!finding.deferred)
 			finding = sb_give_up_places(cap, &request);
 	}
 	mmap_read_unlock(mm);
 	return finding;
 }
 
-/* In a reader: finish what was deferred. Returns 0 or -ERESTARTSYS. */
-int sb_resolve_places(struct sb_capture *cap, struct sb_finding *finding)
+/**
+ * sb_name_object() - name an address in a program's data, in a reader
+ * @cap: gets an SB_FACT_SYMBOL, if the address has a name
+ * @mapping: where the address lay; its file is loaded if need be
+ * @address: the address
+ *
+ * Return: 0, or -ERESTARTSYS if the reader was killed.
+ */
+int sb_name_object(struct sb_capture *cap, const struct sb_mapping *mapping, u64 address)
 {
-	const struct sb_fact *fact = sb_first_fact(&cap->view, SB_FACT_REQUEST);
-	bool is_undecided = cap->view.call->flags & SB_CALL_UNDECIDED;
-	unsigned int loads;
+	bool is_cached = !mapping->has_file;
+	int tries;
 
-	/* An exec that had to shrink can have lost its request. */
-	*finding = (struct sb_finding){
-		.kept = !is_undecided, .unresolved = is_undecided, .unjudged = is_undecided,
-	};
-	for (loads = 0; fact; loads++) {
-		const struct sb_request *request = (const struct sb_request *)fact->data;
-		struct sb_space space = { .view = &cap->view };
-		bool walked;
-		int err;
-
-		cap->view.work = -SB_READER_WORK;
+	for (tries = 0; tries < 2 && !is_cached; tries++) {
+		if (tries && sb_load_file(mapping))
+			return fatal_signal_pending(current) ? -ERESTARTSYS : 0;
 		rcu_read_lock();
-		walked = sb_walk_places(cap, &space, request, finding);
+		is_cached = sb_name_data(cap, mapping, address);
 		rcu_read_unlock();
-		if (walked)
-			break;
-		/* Files that do not fit in the cache together would evict each other for ever. */
-		err = loads < SB_MAPPINGS_MAX ? sb_load_file(space.missing) : -ENOSPC;
-		if (err && fatal_signal_pending(current))
-			return -ERESTARTSYS;
-		space.missing->gave_up = err;
 	}
 	return 0;
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* One step from a frame to its caller's: by the file's rules, or by the frame pointer. */
 #include "base/arch.h"
-#include "place.h"
+#include "symbols.h"
 
 /* A function with no frame that makes a system call is a stub of a few instructions. */
 #define STUB_MAX	256

@@ -3,7 +3,7 @@
  * A call's places: its instruction pointer, its callers and its futexes. The
  * same walk serves a probe, over live memory, and a reader, over a record.
  */
-#include "place.h"
+#include "symbols.h"
 #include "syscalls/futexes.h"
 
 #define SYMBOL_NAME_MAX		512
@@ -47,11 +47,25 @@ static bool has_stopped(const struct sb_space *space)
 	return space->missing || space->over_budget;
 }
 
+static bool find_in_file(const struct sb_mapping *mapping, const struct sb_cached *file,
+			 struct sb_place *place)
+{
+	u64 start;
+
+	if (!file || !sb_image_address(&file->image, mapping->offset,
+				       mapping->is_code ? PF_X : PF_W, PAGE_SIZE, &start))
+		return false;
+	place->file = file;
+	place->file_address = start + (place->address - mapping->start);
+	place->is_main = mapping->is_main;
+	return true;
+}
+
 /* False if @place->address is no place of that kind at all, or if the walk has to stop. */
 static bool locate(struct sb_space *space, bool is_code, struct sb_place *place)
 {
 	const struct sb_mapping *mapping = &space->mapping;
-	u64 start, inside = place->address - place->is_return;
+	u64 inside = place->address - place->is_return;
 
 	space->over_budget |= !sb_afford(&space->view->work, PLACE_COST, SB_UNTIL_WALK);
 	if (space->over_budget)
@@ -60,15 +74,10 @@ static bool locate(struct sb_space *space, bool is_code, struct sb_place *place)
 		enter_mapping(space, inside, is_code);
 	if (space->missing || !mapping->end)
 		return false;
-	if (space->file && sb_image_address(&space->file->image, mapping->offset,
-					    is_code ? PF_X : PF_W, PAGE_SIZE, &start)) {
-		place->file = space->file;
-		place->file_address = start + (place->address - mapping->start);
-		place->is_main = mapping->is_main;
+	if (find_in_file(mapping, space->file, place))
 		space->unnamed |= space->file->image.lacks_symbols;
-	} else if ((is_code && !mapping->is_vdso) || mapping->gave_up) {
+	else if ((is_code && !mapping->is_vdso) || mapping->gave_up)
 		space->unnamed = true;
-	}
 	return true;
 }
 
@@ -110,6 +119,17 @@ static struct sb_named_place *add_place(struct sb_capture *cap, enum sb_fact_kin
 	fact->cut = !!symbol_name[named.symbol_len];
 	sb_fact_commit(cap, fact);
 	return to;
+}
+
+/* Adds the SB_FACT_SYMBOL of @address, if it has one. False if the file is not in the cache. */
+bool sb_name_data(struct sb_capture *cap, const struct sb_mapping *mapping, u64 address)
+{
+	const struct sb_cached *file = sb_cache_find(&mapping->file);
+	struct sb_place place = { .address = untagged_addr(address) };
+
+	if (find_in_file(mapping, file, &place))
+		add_place(cap, SB_FACT_SYMBOL, address, &place);
+	return file;
 }
 
 /* One call's walk. */
@@ -195,7 +215,7 @@ static void walk_callers(struct walk *walk)
 	walk->verdict.unsure |= step == SB_LOST;
 }
 
-static struct sb_finding conclude(const struct walk *walk)
+static struct sb_finding finding_of(const struct walk *walk)
 {
 	bool unsure = is_judging(walk) && (walk->verdict.unsure || walk->space->unnamed);
 	struct sb_finding finding = {
@@ -215,10 +235,9 @@ static struct sb_finding conclude(const struct walk *walk)
 bool sb_walk_places(struct sb_capture *cap, struct sb_space *space,
 		    const struct sb_request *request, struct sb_finding *finding)
 {
-	struct walk walk = { cap, space, request };
+	struct walk walk = { cap, space, request, space->symbols };
 	u32 size = cap->view.size;
 
-	walk.symbols = request->filter ? sb_symbols_find(request->filter) : NULL;
 	if (request->filter && !walk.symbols) {
 		*finding = (struct sb_finding){ .unresolved = true, .unjudged = true };
 		return true;
@@ -232,7 +251,7 @@ bool sb_walk_places(struct sb_capture *cap, struct sb_space *space,
 		return false;
 	}
 	walk.verdict.unsure |= space->over_budget;
-	*finding = conclude(&walk);
+	*finding = finding_of(&walk);
 	return true;
 }
 

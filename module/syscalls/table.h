@@ -1,5 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Every syscall number of every ABI has an id, and every id has a row. */
+/**
+ * DOC: The table of calls
+ *
+ * Every syscall number of every ABI has an id, and every id has a row. gather.h runs a
+ * row's types over a call, and futexes.h tells what any of the futex calls does.
+ */
 #ifndef SB_TABLE_H
 #define SB_TABLE_H
 

@@ -5,7 +5,6 @@
 #include <linux/workqueue.h>
 
 #include "base/compat.h"
-#include "reserve.h"
 #include "task.h"
 
 #define RESERVE		256

@@ -3,7 +3,6 @@
 #include <linux/cred.h>
 
 #include "base/memory.h"
-#include "reserve.h"
 #include "task.h"
 
 /* For the few calls with more facts than that. No user can hold more than a share. */
@@ -111,13 +110,34 @@ void sb_tasks_destroy_all(void)
 	}
 }
 
+/* Take @instances out of every open call. Call when no probe can put them into one any more. */
+void sb_tasks_forget(u32 instances)
+{
+	struct sb_task *task;
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(sb_tasks); i++) {
+		if (hlist_empty(&sb_tasks[i]))
+			continue;
+		rcu_read_lock();
+		hlist_for_each_entry_rcu(task, &sb_tasks[i], node) {
+			/* Atomic, since the thread may be beginning another call. */
+			set_mask_bits(&task->audience.wanting, instances, 0);
+			set_mask_bits(&task->audience.seen, instances, 0);
+		}
+		rcu_read_unlock();
+		cond_resched();
+	}
+}
+
 unsigned long sb_tasks_count(void)
 {
 	return READ_ONCE(nr_tasks);
 }
 
 /* False if no call is open, or if it ended while we copied. */
-static bool sb_task_copy(const struct sb_task *task, struct sb_record *record, bool *declined)
+static bool sb_task_copy(const struct sb_task *task, struct sb_record *record,
+			 struct sb_audience *audience)
 {
 	/* Pairs with sb_task_open(). */
 	unsigned int seq = smp_load_acquire(&task->seq);
@@ -135,20 +155,21 @@ static bool sb_task_copy(const struct sb_task *task, struct sb_record *record, b
 		};
 		record->size += sb_fact_size(0);
 	}
-	*declined = task->declined;
+	*audience = task->audience;
 	/* Pairs with sb_task_close(). */
 	smp_rmb();
 	return READ_ONCE(task->seq) == seq;
 }
 
-bool sb_copy_open_call(const struct task_struct *owner, struct sb_record *buffer, bool *declined)
+bool sb_copy_open_call(const struct task_struct *owner, struct sb_record *buffer,
+		       struct sb_audience *audience)
 {
 	const struct sb_task *task;
 	bool copied;
 
 	rcu_read_lock();
 	task = sb_task_find(owner);
-	copied = task && sb_task_copy(task, buffer, declined);
+	copied = task && sb_task_copy(task, buffer, audience);
 	rcu_read_unlock();
 	return copied;
 }
@@ -172,7 +193,7 @@ bool sb_call_is_open(const struct task_struct *owner, const struct sb_call *call
 
 /* Copy bucket @i's open call of the lowest owner above @after, which then moves there. */
 static bool copy_next(unsigned int i, const struct task_struct **after, struct sb_record *record,
-		      bool *declined)
+		      struct sb_audience *audience)
 {
 	const struct sb_task *task, *next;
 
@@ -184,7 +205,7 @@ static bool copy_next(unsigned int i, const struct task_struct **after, struct s
 				next = task;
 		if (next)
 			*after = next->owner;
-	} while (next && !sb_task_copy(next, record, declined));
+	} while (next && !sb_task_copy(next, record, audience));
 	rcu_read_unlock();
 	return next;
 }
@@ -192,15 +213,15 @@ static bool copy_next(unsigned int i, const struct task_struct **after, struct s
 /* @visit gets each copy in @buffer, of SB_RECORD_MAX bytes. It may sleep; an error stops it. */
 int sb_visit_open_calls(sb_visit_t visit, struct sb_record *buffer, void *arg)
 {
+	struct sb_audience audience;
 	unsigned int i;
-	bool declined;
 	int err;
 
 	for (i = 0; i < ARRAY_SIZE(sb_tasks); i++) {
 		const struct task_struct *after = NULL;
 
-		while (!hlist_empty(&sb_tasks[i]) && copy_next(i, &after, buffer, &declined)) {
-			err = visit(buffer, declined, arg);
+		while (!hlist_empty(&sb_tasks[i]) && copy_next(i, &after, buffer, &audience)) {
+			err = visit(buffer, &audience, arg);
 			if (err)
 				return err;
 			cond_resched();

@@ -1,11 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/**
+ * DOC: Traced threads
+ *
+ * A thread gets a struct sb_task at its first traced call. It holds the thread's open
+ * call: one that has begun and not yet returned. Only the thread writes to it, and readers
+ * copy it under a sequence count.
+ */
 #ifndef SB_TASK_H
 #define SB_TASK_H
 
 #include <linux/hash.h>
 #include <linux/rculist.h>
 
-#include "ring/ring.h"
+#include "capture/record.h"
 
 #define SB_TASK_BITS	15
 #define SB_TASK_SIZE	SZ_2K
@@ -18,19 +25,36 @@ struct sb_interrupted {
 	u16 id;
 };
 
-/* Who last woke a thread, and in which of its calls. See wake.c. */
+/* Who last woke a thread, and in which of its calls. See probe/waits.c. */
 struct sb_wakeup {
 	unsigned int seq;
 	struct sb_thread by;
 	u64 at;
 };
 
-/* A traced thread. But for @wakeup, only the thread itself writes here. */
+/**
+ * struct sb_audience - the instances of one call, each as a bit
+ * @wanting: it has passed their filters so far
+ * @seen: they looked at its entry, so that its exit is no news to them
+ * @lineless: they only count it
+ * @deferred: a reader of theirs has to finish its places
+ * @undecided: and to apply their symbols filter
+ * @is_shared: it began with more than one, so each gets only its share of the facts
+ */
+struct sb_audience {
+	u32 wanting;
+	u32 seen;
+	u16 lineless;
+	u16 deferred;
+	u16 undecided;
+	bool is_shared;
+};
+
+/* A traced thread. Others write only to @wakeup, and take an instance out of @audience. */
 struct sb_task {
 	struct hlist_node node;
 	const struct task_struct *owner;
 	unsigned int seq;	/* odd while a call is open */
-	bool declined;		/* the open call failed a filter, and has no line */
 	u8 returning;		/* slots to look at again at exit */
 	u8 missed;
 	u32 facts_size;
@@ -39,6 +63,7 @@ struct sb_task {
 	unsigned long sleeps;	/* the thread's count of them at entry */
 	void *facts;		/* @own_facts, or a spill buffer */
 	u64 last_end;
+	struct sb_audience audience;
 	struct sb_call call;
 	struct sb_interrupted interrupted;
 	struct sb_wakeup wakeup;
@@ -83,29 +108,29 @@ static inline void sb_task_close(struct sb_task *task)
 		sb_task_unspill(task);
 }
 
-/* A thread's records get rising times even where the clock is coarse. @task may be NULL. */
-static __always_inline void sb_write_in_order(struct sb_task *task, const struct sb_call *call,
-					      const void *facts, u32 size, u64 end)
-{
-	if (task)
-		task->last_end = sb_ring_write(call, facts, size, max(end, task->last_end + 1));
-	else
-		sb_ring_write(call, facts, size, end);
-}
-
 int sb_tasks_init(void);
 void sb_tasks_exit(void);
 struct sb_task *sb_task_create(void);
 bool sb_task_keep_facts(struct sb_task *task, const void *facts, u32 size);
 void sb_task_destroy(struct sb_task *task);
 void sb_tasks_destroy_all(void);
+void sb_tasks_forget(u32 instances);
 unsigned long sb_tasks_count(void);
 
-bool sb_copy_open_call(const struct task_struct *owner, struct sb_record *buffer, bool *declined);
+bool sb_copy_open_call(const struct task_struct *owner, struct sb_record *buffer,
+		       struct sb_audience *audience);
 bool sb_call_is_open(const struct task_struct *owner, const struct sb_call *call);
 
-typedef int (*sb_visit_t)(struct sb_record *record, bool declined, void *arg);
+typedef int (*sb_visit_t)(struct sb_record *record, const struct sb_audience *audience, void *arg);
 
 int sb_visit_open_calls(sb_visit_t visit, struct sb_record *buffer, void *arg);
+
+/* reserve.c */
+int sb_reserve_init(void);
+void sb_reserve_exit(void);
+size_t sb_reserve_bytes(void);
+
+/* SB_TASK_SIZE bytes for kfree(), or NULL. For a probe. */
+void *sb_reserve_take(void);
 
 #endif

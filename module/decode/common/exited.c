@@ -7,7 +7,6 @@
 #include <linux/sched/signal.h>
 
 #include "base/memory.h"
-#include "capture/remote.h"
 #include "common.h"
 
 #define NR_SETS	4096

@@ -2,7 +2,6 @@
 /* File descriptors, with what they referred to as of the call. */
 #include <linux/fcntl.h>
 
-#include "capture/open_file.h"
 #include "common.h"
 
 #define FD_COST		220

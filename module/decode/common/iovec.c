@@ -3,7 +3,6 @@
 #include <linux/fs.h>
 #include <linux/uio.h>
 
-#include "capture/open_file.h"
 #include "common.h"
 
 #define IOVEC_COST	180
@@ -41,7 +40,7 @@ void sb_capture_iovec_data(struct sb_capture *cap, u64 key, u64 total)
 	unsigned int i;
 	u64 base, len;
 
-	if (!READ_ONCE(sb_string_size))
+	if (!cap->data_size)
 		return;
 	array = sb_fact_in(&cap->view, cap->view.slot & ~SB_OUTPUT, SB_FACT_MEMORY, key);
 	for (i = 0; array && total && load_iovec(&cap->view, array, i, &base, &len); i++) {
@@ -70,8 +69,8 @@ void sb_print_iovecs(struct sb_printer *p, u64 key, u64 address)
 		if (i)
 			sb_puts(&p->out, ", ");
 		sb_puts(&p->out, "{ iov_base: ");
-		data = sb_fact(&p->view, SB_FACT_MEMORY, key + 1 + i) ?:
-		       sb_fact_in(&p->view, p->view.slot | SB_OUTPUT, SB_FACT_MEMORY, key + 1 + i);
+		data = sb_fact(&p->view, SB_FACT_DATA, key + 1 + i) ?:
+		       sb_fact_in(&p->view, p->view.slot | SB_OUTPUT, SB_FACT_DATA, key + 1 + i);
 		if (data)
 			sb_put_quoted(&p->out, data->data, data->len, data->cut);
 		else

@@ -3,7 +3,6 @@
 #include <linux/glob.h>
 #include <linux/hash.h>
 
-#include "capture/open_file.h"
 #include "ioctl.h"
 #include "ioctl_names.h"
 

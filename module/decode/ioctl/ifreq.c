@@ -11,7 +11,6 @@
 #include <net/sock.h>
 
 #include "base/compat.h"
-#include "capture/open_file.h"
 #include "table.h"
 
 static const struct sb_name interface_flags[] = {

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* select()'s sets, and the timeouts and signal masks that other waits share with it. */
-#include "capture/open_file.h"
 #include "decode/signal/signal.h"
 #include "poll.h"
 

@@ -1,6 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef SB_PLACE_H
-#define SB_PLACE_H
+/**
+ * DOC: Symbols
+ *
+ * A place is an address that a call was made from or waits on. This layer names places,
+ * unwinds to a call's callers, and matches them against the symbols parameter. A probe does
+ * that at once if every file is in the cache and the budget allows. Otherwise it defers: it
+ * keeps a request, the stack and the mappings as facts, and a reader walks those.
+ */
+#ifndef SB_SYMBOLS_H
+#define SB_SYMBOLS_H
 
 #include "base/list.h"
 #include "cache.h"
@@ -45,6 +53,7 @@ struct sb_request {
 struct sb_space {
 	struct mm_struct *mm;
 	struct sb_view *view;
+	const struct sb_symbols *symbols;	/* those of the request; NULL if they are gone */
 	struct sb_mapping mapping;	/* the last one found, and its file */
 	const struct sb_cached *file;
 	struct sb_mapping *missing;	/* stopped here, for a file that is not in the cache */
@@ -59,23 +68,32 @@ struct sb_symbols {
 	u32 serial;
 };
 
+/* A reader judges a call by the values in force when it was made, so the last few are kept. */
+struct sb_symbols_history {
+	struct sb_symbols kept[16];
+	u32 serial;
+};
+
+/* What one instance wants of a call's places. */
+struct sb_wish {
+	const struct sb_symbols *symbols;	/* to judge by, or NULL */
+	u8 frames;
+	bool name_futexes;
+};
+
 /* What came of a call's places. */
 struct sb_finding {
 	bool kept;		/* it passes the symbols filter, or a reader is to say */
+	bool deferred;
 	bool unresolved;	/* a name, a wanted caller or a sure verdict is missing */
 	bool unjudged;		/* the filter might have kept it, had all its places been known */
-};
-
-enum sb_wants {
-	SB_NAME_FUTEXES = BIT(0),
-	SB_SHOW_CALLERS = BIT(1),
-	SB_APPLY_SYMBOLS = BIT(2),
 };
 
 /* walk.c. Call under RCU. */
 bool sb_walk_places(struct sb_capture *cap, struct sb_space *space,
 		    const struct sb_request *request, struct sb_finding *finding);
 struct sb_finding sb_give_up_places(struct sb_capture *cap, const struct sb_request *request);
+bool sb_name_data(struct sb_capture *cap, const struct sb_mapping *mapping, u64 address);
 const struct sb_mapping *sb_recorded_mapping(struct sb_view *view, u64 address, bool is_code);
 
 /* unwind.c */
@@ -102,14 +120,17 @@ bool sb_defer_places(struct sb_capture *cap, struct mm_struct *mm,
 		     const struct sb_request *request);
 
 /* places.c */
-struct sb_finding sb_capture_places(struct sb_capture *cap, struct sb_call *call,
-				    struct pt_regs *regs, unsigned int wants);
+struct sb_finding sb_capture_places(struct sb_capture *cap, struct pt_regs *regs,
+				    const struct sb_wish *wish);
 void sb_capture_futex_mappings(struct sb_capture *cap);
-int sb_resolve_places(struct sb_capture *cap, struct sb_finding *finding);
+int sb_name_object(struct sb_capture *cap, const struct sb_mapping *mapping, u64 address);
 
-/* filter/symbols.c */
-const struct sb_symbols *sb_symbols_find(u32 serial);
-void sb_symbols_exit(void);
+/* match.c */
+int sb_symbols_compile(struct sb_list *list);
+const struct sb_symbols *sb_symbols_add(struct sb_symbols_history *history, struct sb_list *list,
+					u32 range);
+const struct sb_symbols *sb_symbols_find(const struct sb_symbols_history *history, u32 serial);
+void sb_symbols_forget(struct sb_symbols_history *history);
 void sb_symbols_judge(const struct sb_symbols *symbols, const struct sb_place *place, int *work,
 		      struct sb_verdict *verdict);
 

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The symbols and addr_range parameters. */
+/* Values of the symbols parameter, and whether a place matches one. */
 #include <linux/ctype.h>
 
-#include "filter.h"
-#include "symbols/place.h"
+#include "symbols.h"
 
 /* A crafted name may be megabytes long. No entry is this long, and no glob gets to see one. */
 #define NAME_LIMIT	SZ_4K
@@ -19,57 +18,42 @@ struct wanted {
 	bool is_number;
 };
 
-/* A reader judges a call by the values in force when it was made, so the last few are kept. */
-#define NR_KEPT		16
-
-static struct sb_symbols kept[NR_KEPT];
-static u32 serial;
-static unsigned int addr_range;
-
 /* Call under RCU or with preemption off. NULL if it has been replaced too often since. */
-const struct sb_symbols *sb_symbols_find(u32 wanted)
+const struct sb_symbols *sb_symbols_find(const struct sb_symbols_history *history, u32 serial)
 {
-	const struct sb_symbols *symbols = &kept[wanted % NR_KEPT];
+	const struct sb_symbols *symbols = &history->kept[serial % ARRAY_SIZE(history->kept)];
 
-	/* Pairs with publish(). */
-	return smp_load_acquire(&symbols->serial) == wanted ? symbols : NULL;
+	/* Pairs with sb_symbols_add(). */
+	return serial && smp_load_acquire(&symbols->serial) == serial ? symbols : NULL;
 }
 
-static void publish(struct sb_list *list)
+/* @list has been compiled. The history keeps it until it is among the oldest. */
+const struct sb_symbols *sb_symbols_add(struct sb_symbols_history *history, struct sb_list *list,
+					u32 range)
 {
 	struct sb_symbols *symbols;
 
-	serial = serial + 1 ?: 1;
-	symbols = &kept[serial % NR_KEPT];
+	history->serial = history->serial + 1 ?: 1;
+	symbols = &history->kept[history->serial % ARRAY_SIZE(history->kept)];
+	list->more_users++;
 	if (symbols->list) {
 		WRITE_ONCE(symbols->serial, 0);
 		synchronize_rcu();
 		sb_list_free(symbols->list);
 	}
-	list->more_users++;
 	symbols->list = list;
-	symbols->range = addr_range;
+	symbols->range = range;
 	/* Whole before sb_symbols_find() can return it. */
-	smp_store_release(&symbols->serial, serial);
-	rcu_assign_pointer(sb_filter.symbols, symbols);
+	smp_store_release(&symbols->serial, history->serial);
+	return symbols;
 }
 
-void sb_symbols_exit(void)
+void sb_symbols_forget(struct sb_symbols_history *history)
 {
 	unsigned int i;
 
-	for (i = 0; i < NR_KEPT; i++)
-		sb_list_free(kept[i].list);
-}
-
-int sb_filter_set_addr_range(unsigned int bytes)
-{
-	const struct sb_symbols *symbols = rcu_dereference_protected(sb_filter.symbols, true);
-
-	addr_range = bytes;
-	if (symbols)
-		publish(symbols->list);
-	return 0;
+	for (i = 0; i < ARRAY_SIZE(history->kept); i++)
+		sb_list_free(history->kept[i].list);
 }
 
 static int compile(const struct sb_entry *entry, struct wanted *wanted)
@@ -95,7 +79,7 @@ static int compile(const struct sb_entry *entry, struct wanted *wanted)
 	return 0;
 }
 
-int sb_filter_set_symbols(struct sb_list *list)
+int sb_symbols_compile(struct sb_list *list)
 {
 	struct wanted *wanted = sb_list_alloc_rule(list, list->count * sizeof(*wanted));
 	unsigned int i;
@@ -108,10 +92,6 @@ int sb_filter_set_symbols(struct sb_list *list)
 		if (err)
 			return err;
 	}
-	if (list->count)
-		publish(list);
-	else
-		RCU_INIT_POINTER(sb_filter.symbols, NULL);
 	return 0;
 }
 

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Rows as aligned text, or as JSON objects keyed by column. */
-#include "counters/losses.h"
 #include "table.h"
 
 static struct sb_printer *printer_of(const struct sb_table *table)
@@ -95,19 +94,20 @@ void sb_table_begin(struct sb_table *table, struct seq_file *m, struct sb_reader
 
 void sb_table_lacks(struct sb_table *table, u64 count, const char *what)
 {
-	if (count && printer_of(table)->options.json)
-		seq_printf(table->m, "{\"type\":\"lost\",\"cpu\":null,\"count\":%llu,\"what\":\"%s\"}\n",
-			   count, what);
-	else if (count)
-		seq_printf(table->m, "# %llu %s\n", count, what);
+	if (!count)
+		return;
+	sb_print_lack(printer_of(table), count, what);
+	sb_reader_flush(table->reader, table->m);
 }
 
 void sb_table_end(struct sb_table *table, u64 undecided)
 {
+	const struct sb_losses *losses = &table->reader->instance->losses;
+
 	sb_table_lacks(table, undecided,
 		       "calls are missing: the ring lost them before symbols was applied");
-	sb_table_lacks(table, atomic64_read(&sb_losses.unjudged),
+	sb_table_lacks(table, atomic64_read(&losses->unjudged),
 		       "calls may be missing: not all their callers were known to symbols");
-	sb_table_lacks(table, atomic64_read(&sb_losses.untracked),
+	sb_table_lacks(table, atomic64_read(&losses->untracked),
 		       "calls lack their time, or are missing: their entry could not be kept");
 }

@@ -1,18 +1,27 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef SB_PRINT_H
-#define SB_PRINT_H
+/**
+ * DOC: Output
+ *
+ * A record as a line of text or of JSON. Printing is a pure function of the record and the
+ * reader's options: it looks at no task and no file, and so shows the call as it was.
+ */
+#ifndef SB_OUTPUT_H
+#define SB_OUTPUT_H
 
-#include "syscalls/table.h"
+#include "reports/reports.h"
 
 /* Only a crafted program gets near it. A line that reaches it ends in "...". */
 #define SB_LINE_MAX	SZ_256K
 
-/* The parameters' current values. A reader copies them when it opens a file. */
-extern struct sb_options sb_options;
-
 /* Whole lines, as text or as JSON. */
 void sb_print_record(struct sb_printer *p, const struct sb_record *record);
 void sb_print_loss(struct sb_printer *p, int cpu, u64 count);
+void sb_print_lack(struct sb_printer *p, u64 count, const char *what);
+
+/* deadlock.c: a cycle's line, in pieces, since programs choose how long it is. */
+void sb_print_cycle_start(struct sb_printer *p, bool is_guess);
+void sb_print_cycle_link(struct sb_printer *p, const struct sb_waiter *waiter, bool is_first);
+void sb_print_cycle_end(struct sb_printer *p, const struct sb_waiter *first);
 
 /* The parts that both forms have. */
 void sb_print_time(struct sb_printer *p, u64 ns, unsigned int width);

@@ -2,7 +2,7 @@
 #ifndef SB_FILES_TABLE_H
 #define SB_FILES_TABLE_H
 
-#include "debugfs/files.h"
+#include "files.h"
 
 /* A table of them ends with {}. */
 struct sb_column {

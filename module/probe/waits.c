@@ -11,8 +11,7 @@
 #include "base/arch.h"
 #include "base/compat.h"
 #include "base/errors.h"
-#include "syscalls/futexes.h"
-#include "wake.h"
+#include "call.h"
 
 static __always_inline enum sb_futex_role role_of(struct task_struct *task)
 {
@@ -21,7 +20,7 @@ static __always_inline enum sb_futex_role role_of(struct task_struct *task)
 					      sb_in_32bit_call(task))].flags;
 	unsigned long args[SB_NR_ARGS];
 
-	if (task->flags & SB_PF_WORKER || !(flags & (SB_FUTEX | SB_RESUMES)))
+	if (task->flags & SB_PF_WORKER || !(flags & SB_MAY_WAIT))
 		return SB_FUTEX_NONE;
 	if (flags & SB_RESUMES)
 		return SB_FUTEX_WAITS;
@@ -101,19 +100,14 @@ static bool capture_woken(struct sb_capture *cap, const struct sb_task *task)
 	return true;
 }
 
-/* It makes the call count in locks. */
-void sb_capture_waited(struct sb_capture *cap, u64 since)
-{
-	sb_capture_note(cap, SB_FACT_WAITED, sb_run_of(sb_subject(cap)), &since, sizeof(since));
-}
-
 static bool may_have_slept(enum sb_futex_role role, long ret)
 {
 	return role >= SB_FUTEX_WAITS &&
 	       (ret >= 0 || ret == -ETIMEDOUT || ret == -EINTR || sb_is_restart(-ret));
 }
 
-bool sb_capture_wakeups(struct sb_capture *cap, const struct sb_task *task)
+/* These two return whether the call slept or woke someone. */
+static bool capture_wakeups(struct sb_capture *cap, const struct sb_task *task)
 {
 	enum sb_futex_role role = sb_futex_role_of(&cap->view);
 	long ret = cap->view.call->ret;
@@ -134,7 +128,7 @@ bool sb_capture_wakeups(struct sb_capture *cap, const struct sb_task *task)
 	return slept;
 }
 
-bool sb_capture_unseen_wait(struct sb_capture *cap, u64 duration)
+static bool capture_unseen_wait(struct sb_capture *cap, u64 duration)
 {
 	enum sb_futex_role role = sb_futex_role_of(&cap->view);
 	const struct sb_call *call = cap->view.call;
@@ -145,4 +139,15 @@ bool sb_capture_unseen_wait(struct sb_capture *cap, u64 duration)
 		return false;
 	sb_capture_waited(cap, call->start - duration);
 	return true;
+}
+
+/* At the exit of a call that may have waited: the notes on who woke whom, and on its wait. */
+void sb_add_wakeups(struct sb_passage *pass)
+{
+	if (!pass->audience->wanting)
+		return;
+	if (pass->call->flags & SB_CALL_UNSEEN)
+		pass->names_futexes = capture_unseen_wait(pass->cap, pass->duration);
+	else
+		pass->names_futexes = capture_wakeups(pass->cap, pass->task);
 }

@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Fewer facts than were captured: one instance's share, or those that there is room for. */
+#include "capture.h"
+
+#define FACT_COST	40
+
+/* A string that has to shrink keeps at least this much. */
+#define STRING_KEPT_MIN	16
+
+static bool is_in_share(const struct sb_fact *fact, const struct sb_share *share)
+{
+	return (!fact->only_for || fact->only_for == share->only_for) &&
+	       !(share->unwanted & BIT(fact->kind)) &&
+	       (fact->kind != SB_FACT_DATA || share->data_size);
+}
+
+/**
+ * sb_copy_share() - copy the facts that one instance asked for
+ * @view: all the facts
+ * @share: what the instance asked for
+ * @to: room for as many bytes; it may be where they are now
+ * @call_flags: is told if the budget ended the copy early
+ *
+ * Return: the size of the copy.
+ */
+u32 sb_copy_share(struct sb_view *view, const struct sb_share *share, void *to, u8 *call_flags)
+{
+	const void *from = view->facts, *end = from + view->size;
+	u32 size = 0;
+
+	while (from < end) {
+		struct sb_fact head = *(const struct sb_fact *)from, *copy = to + size;
+		const void *data = from + sizeof(head);
+		bool wanted = is_in_share(&head, share);
+
+		from += sb_fact_size(head.len);
+		if (head.kind == SB_FACT_DATA && head.len > share->data_size) {
+			head.len = share->data_size;
+			head.cut = true;
+		}
+		/* The bytes are copied twice, here and into the ring, a word at a time. */
+		if (!sb_afford(&view->work, FACT_COST + (wanted ? head.len / 3 : 0), share->mark)) {
+			*call_flags |= SB_CALL_FEW_FILES | SB_CALL_CUT;
+			break;
+		}
+		if (!wanted)
+			continue;
+		head.only_for = 0;
+		*copy = head;
+		memmove(copy->data, data, head.len);
+		size += sb_fact_size(head.len);
+	}
+	return size;
+}
+
+/* Cut a string to a share of @room, so that the arguments after it have some too. */
+static bool shrink_string(struct sb_fact *fact, size_t room)
+{
+	size_t len = max_t(size_t, room / 4, STRING_KEPT_MIN);
+
+	if (fact->kind != SB_FACT_STRING || sb_fact_size(fact->len) <= room / 2 || fact->len <= len)
+		return false;
+	fact->len = len;
+	fact->cut = true;
+	return true;
+}
+
+/* Keep the facts that fit in @most bytes. Notes go from the end, since frames may have no gap. */
+void sb_capture_shrink(struct sb_capture *cap, size_t most)
+{
+	void *from = cap->buffer, *end = from + cap->view.size;
+	bool notes_ended = false;
+
+	sb_capture_rewind(cap, 0);
+	while (from < end) {
+		size_t room = most - cap->view.size;
+		struct sb_fact *fact = from;
+
+		from += sb_fact_size(fact->len);
+		if (shrink_string(fact, room))
+			sb_leave_out(cap, fact->kind);
+		if (sb_fact_size(fact->len) > room || (notes_ended && fact->slot == SB_NOTES)) {
+			notes_ended |= fact->slot == SB_NOTES;
+			sb_leave_out(cap, fact->kind);
+			continue;
+		}
+		sb_fact_commit(cap, memmove(cap->buffer + cap->view.size, fact,
+					    sb_fact_size(fact->len)));
+	}
+}

@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * /dev/sysbeauty. A private instance belongs to an open file, so the kernel cleans up after
+ * its owner's death, whatever that was. It is a device since lockdown refuses a debugfs file
+ * that can be written.
+ */
+#include <linux/anon_inodes.h>
+#include <linux/capability.h>
+#include <linux/miscdevice.h>
+#include <linux/slab.h>
+
+#include "control.h"
+#include "files.h"
+#include "settings/settings.h"
+
+/* A name, "=", a value, and room for its parser to say that it is too long. */
+#define ASSIGNMENT_MAX	(2 * SB_VALUE_MAX)
+
+struct control {
+	struct sb_instance *instance;
+	/* A line, or empty once it was read. Under the lock on settings. */
+	char refusal[SB_REFUSAL_MAX + 1];
+};
+
+static int control_open(struct inode *inode, struct file *file)
+{
+	struct control *control;
+	int err;
+
+	err = capable(CAP_SYS_ADMIN) ? sb_files_allowed() : -EPERM;
+	if (err)
+		return err;
+	control = kzalloc(sizeof(*control), GFP_KERNEL);
+	if (!control)
+		return -ENOMEM;
+	sb_lock_settings();
+	control->instance = sb_private_create();
+	sb_unlock_settings();
+	err = PTR_ERR_OR_ZERO(control->instance);
+	if (err) {
+		kfree(control);
+		return err;
+	}
+	file->private_data = control;
+	return stream_open(inode, file);
+}
+
+static int control_release(struct inode *inode, struct file *file)
+{
+	struct control *control = file->private_data;
+
+	sb_lock_settings();
+	sb_instance_stop(control->instance);
+	sb_unlock_settings();
+	kfree(control);
+	return 0;
+}
+
+static void keep_refusal(struct control *control, const char *reason)
+{
+	snprintf(control->refusal, sizeof(control->refusal), "%s%s", reason, *reason ? "\n" : "");
+}
+
+static ssize_t control_write(struct file *file, const char __user *from, size_t len, loff_t *pos)
+{
+	struct control *control = file->private_data;
+	size_t taken = min_t(size_t, len, ASSIGNMENT_MAX);
+	char *assignment = memdup_user_nul(from, taken);
+	int err;
+
+	if (IS_ERR(assignment))
+		return PTR_ERR(assignment);
+	sb_lock_settings();
+	sb_begin_setting("parameters");
+	if (strlen(assignment) < taken)
+		err = sb_refuse(assignment, "holds a NUL");
+	else
+		err = sb_private_set(control->instance, assignment);
+	keep_refusal(control, err ? sb_last_refusal() : "");
+	sb_unlock_settings();
+	kfree(assignment);
+	return err ?: len;
+}
+
+static ssize_t control_read(struct file *file, char __user *to, size_t size, loff_t *pos)
+{
+	struct control *control = file->private_data;
+	size_t len;
+	char *copy;
+
+	/* Not to the caller's memory under the lock, since a page fault can wait for ever. */
+	sb_lock_settings();
+	len = min(size, strlen(control->refusal));
+	copy = kmemdup_nul(control->refusal, len, GFP_KERNEL);
+	if (copy)
+		memmove(control->refusal, control->refusal + len,
+			strlen(control->refusal + len) + 1);
+	sb_unlock_settings();
+	if (!copy)
+		return -ENOMEM;
+	size = copy_to_user(to, copy, len);
+	kfree(copy);
+	return size ? -EFAULT : len;
+}
+
+static int open_file(struct sb_instance *instance, const char __user *user_name)
+{
+	const struct sb_served *kind;
+	char name[SYSBEAUTY_NAME_MAX];
+	struct file *file;
+	int fd, err;
+	long len;
+
+	len = strncpy_from_user(name, user_name, sizeof(name));
+	if (len < 0)
+		return len;
+	kind = len < sizeof(name) ? sb_served_named(name) : NULL;
+	if (!kind)
+		return -ENOENT;
+	fd = get_unused_fd_flags(O_CLOEXEC);
+	if (fd < 0)
+		return fd;
+	file = anon_inode_getfile("[" KBUILD_MODNAME "]", kind->fops, NULL, O_RDONLY);
+	err = PTR_ERR_OR_ZERO(file) ?: sb_open_file(file, instance, kind);
+	if (err) {
+		if (!IS_ERR(file))
+			fput(file);
+		put_unused_fd(fd);
+		return err;
+	}
+	fd_install(fd, file);
+	return fd;
+}
+
+static int stand_in(struct control *control)
+{
+	int err;
+
+	sb_lock_settings();
+	err = sb_instance_stand_in(control->instance);
+	keep_refusal(control, err ? "the default instance is enabled, not empty, or in use" : "");
+	sb_unlock_settings();
+	return err;
+}
+
+static long control_ioctl(struct file *file, unsigned int cmd, unsigned long arg)
+{
+	struct control *control = file->private_data;
+
+	switch (cmd) {
+	case SYSBEAUTY_OPEN:
+		return open_file(control->instance, (const char __user *)arg);
+	case SYSBEAUTY_STAND_IN:
+		return stand_in(control);
+	default:
+		return -ENOTTY;
+	}
+}
+
+static const struct file_operations control_fops = {
+	.owner = THIS_MODULE,
+	.open = control_open,
+	.read = control_read,
+	.write = control_write,
+	.unlocked_ioctl = control_ioctl,
+	.compat_ioctl = compat_ptr_ioctl,
+	.release = control_release,
+};
+
+struct miscdevice sb_control_device = {
+	.minor = MISC_DYNAMIC_MINOR,
+	.name = KBUILD_MODNAME,
+	.fops = &control_fops,
+	.mode = 0600,
+};

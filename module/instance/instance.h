@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/**
+ * DOC: Instances
+ *
+ * An instance is one user's tracing: a filter, its rings, its counters and its settings.
+ * The default one is behind the module's parameters and debugfs files, and lasts as long as
+ * the module. A private one belongs to an open /dev/sysbeauty.
+ *
+ * Each has a number, and a set of instances is a mask with a bit for each number.
+ */
+#ifndef SB_INSTANCE_H
+#define SB_INSTANCE_H
+
+#include <linux/kref.h>
+#include <linux/module.h>
+
+#include "counters/counters.h"
+#include "filter/filter.h"
+#include "ring/ring.h"
+
+#define SB_NR_INSTANCES		16
+
+/* One parameter of one instance. */
+struct sb_setting {
+	char *text;		/* what reads back */
+	struct sb_list *list;
+};
+
+struct sb_instance {
+	struct sb_buffer buffer;
+	struct sb_summary summary;
+	struct sb_lock_table *locks;
+	u8 number;
+	bool is_enabled;
+	bool has_ended;			/* its owner has gone, and only readers are left */
+	unsigned int string_size;
+	struct sb_filter filter;
+
+	struct sb_losses losses ____cacheline_aligned;
+	struct sb_options options;	/* a reader copies them when it opens a file */
+	atomic_t has_pipe_reader;
+	u64 *settled;			/* by CPU; see reports/finish.c */
+	struct kref users;		/* its owner, and each open file */
+	struct sb_setting settings[];	/* in the order of THIS_MODULE->kp */
+};
+
+/* By number. An instance is here from before it is enabled until a grace period after. */
+extern struct sb_instance *sb_instances[SB_NR_INSTANCES];
+
+#define sb_for_each_instance(instance, mask)						\
+	for (unsigned long left_ = (mask);						\
+	     left_ && ((instance) = sb_instances[__ffs(left_)], true); left_ &= left_ - 1)
+
+static inline u32 sb_bit_of(const struct sb_instance *instance)
+{
+	return 1U << instance->number;
+}
+
+/*
+ * The lock on settings: on which instances there are, and on all their parameters. It
+ * is the one that the kernel holds around a write to /sys/module/sysbeauty/parameters.
+ */
+static inline void sb_lock_settings(void)
+{
+	kernel_param_lock(THIS_MODULE);
+}
+
+static inline void sb_unlock_settings(void)
+{
+	kernel_param_unlock(THIS_MODULE);
+}
+
+/* Call these with that lock. */
+struct sb_instance *sb_instance_create(void);
+struct sb_instance *sb_shown_instance(void);
+int sb_instance_stand_in(struct sb_instance *instance);
+void sb_instance_end(struct sb_instance *instance);
+
+/* And these without. */
+struct sb_instance *sb_get_shown_instance(void);
+struct sb_instance *sb_instance_get(struct sb_instance *instance);
+void sb_instance_put(struct sb_instance *instance);
+void sb_instance_clear(struct sb_instance *instance);
+
+/* share.c */
+u8 sb_flags_for(const struct sb_instance *instance, const struct sb_audience *audience);
+struct sb_share sb_share_for(const struct sb_instance *instance,
+			     const struct sb_audience *audience, struct sb_view *view);
+bool sb_take_share(const struct sb_instance *instance, const struct sb_audience *audience,
+		   struct sb_record *record);
+
+#endif

@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A call is captured once for all instances that want it. This is what one of them gets. */
+#include "instance.h"
+
+/* The call's flags that differ between instances. */
+u8 sb_flags_for(const struct sb_instance *instance, const struct sb_audience *audience)
+{
+	u32 bit = sb_bit_of(instance);
+
+	return (audience->lineless & bit ? SB_CALL_NO_LINE : 0) |
+	       (audience->deferred & bit ? SB_CALL_UNFINISHED : 0) |
+	       (audience->undecided & bit ? SB_CALL_UNDECIDED : 0);
+}
+
+/* It turns @view to the instance's own facts. */
+struct sb_share sb_share_for(const struct sb_instance *instance,
+			     const struct sb_audience *audience, struct sb_view *view)
+{
+	struct sb_share share = {
+		.only_for = instance->number + 1,
+		.data_size = READ_ONCE(instance->string_size),
+		.unwanted = BIT(SB_FACT_STACK) | BIT(SB_FACT_MAPPING),
+		.mark = SB_UNTIL_SHARES,
+	};
+	const struct sb_request *request;
+	const struct sb_fact *fact;
+
+	view->only_for = share.only_for;
+	if (!(audience->deferred & sb_bit_of(instance)))
+		return share;
+	fact = sb_first_fact(view, SB_FACT_REQUEST);
+	if (fact) {
+		request = (const struct sb_request *)fact->data;
+		share.unwanted = request->frames || request->filter ? 0 : BIT(SB_FACT_STACK);
+	}
+	return share;
+}
+
+/**
+ * sb_take_share() - make a reader's copy of an open call what one instance may see of it
+ * @instance: the reader's
+ * @audience: the call's
+ * @record: the copy
+ *
+ * Return: false if the instance does not want the call. Then its facts are not to be used.
+ */
+bool sb_take_share(const struct sb_instance *instance, const struct sb_audience *audience,
+		   struct sb_record *record)
+{
+	struct sb_view view = sb_view_of_record(record);
+	struct sb_share share;
+
+	if (!(audience->wanting & sb_bit_of(instance)))
+		return false;
+	record->call.flags |= sb_flags_for(instance, audience);
+	if (audience->is_shared) {
+		share = sb_share_for(instance, audience, &view);
+		record->size = sizeof(*record) +
+			       sb_copy_share(&view, &share, record->facts, &record->call.flags);
+	}
+	return true;
+}

@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The gates, from the settings of all enabled instances. */
+#include "gate.h"
+
+struct sb_gate sb_gates[SB_NR_IDS] __read_mostly;
+struct sb_needs sb_needs __read_mostly;
+u32 sb_listings[1 << SB_LISTING_BITS];
+
+/* Under the lock on settings, and static so that disabling cannot fail for lack of memory. */
+static u16 exits[SB_NR_IDS];
+static u8 open_call[SB_RECORD_MAX] __aligned(8);
+
+u32 sb_find_listing(void)
+{
+	const struct sb_task *task = sb_task_find(current);
+	const struct sb_instance *instance;
+	u32 listing = 0;
+
+	sb_for_each_instance(instance, READ_ONCE(sb_needs.enabled))
+		if (sb_filter_lists(&instance->filter, current))
+			listing |= sb_bit_of(instance);
+	/* An open call has to be closed whatever the lists say by now. */
+	if (!task || !sb_task_is_open(task))
+		WRITE_ONCE(*sb_listing_of(current->pid), listing ^ current->pid);
+	return listing;
+}
+
+/* The tests whose verdict cannot be kept. @task is current, or another thread of its process. */
+u32 sb_test_thread(u32 instances, struct task_struct *task, unsigned int id)
+{
+	const struct sb_instance *instance;
+	int work = 0;
+
+	sb_for_each_instance(instance, instances) {
+		const struct sb_filter *filter = &instance->filter;
+
+		if (!sb_filter_traits(filter, task, &work) ||
+		    (sb_filter_awaits_exec(filter) && !(sb_syscalls[id].flags & SB_EXECS)) ||
+		    (sb_may_be_muted(current) && sb_is_muted(filter, sb_bit_of(instance))))
+			instances &= ~sb_bit_of(instance);
+	}
+	return instances;
+}
+
+static void update_needs(void)
+{
+	struct sb_needs needs = {};
+	unsigned int number;
+
+	for (number = 0; number < SB_NR_INSTANCES; number++) {
+		const struct sb_instance *instance = sb_instances[number];
+		const struct sb_filter *filter;
+
+		if (!instance || !instance->is_enabled)
+			continue;
+		filter = &instance->filter;
+		needs.enabled |= BIT(number);
+		needs.by_thread |= (sb_filter_has_traits(filter) ||
+				    rcu_access_pointer(filter->launch)) << number;
+		needs.by_arguments |= sb_filter_by_arguments(filter) << number;
+		needs.at_exit |= sb_filter_at_exit(filter) << number;
+		needs.data |= !!instance->string_size << number;
+		needs.lines |= filter->lines << number;
+	}
+	WRITE_ONCE(sb_needs.by_thread, needs.by_thread);
+	WRITE_ONCE(sb_needs.by_arguments, needs.by_arguments);
+	WRITE_ONCE(sb_needs.at_exit, needs.at_exit);
+	WRITE_ONCE(sb_needs.data, needs.data);
+	WRITE_ONCE(sb_needs.lines, needs.lines);
+	WRITE_ONCE(sb_needs.enabled, needs.enabled);
+}
+
+static u32 selecting(unsigned int id)
+{
+	const struct sb_instance *instance;
+	u32 instances = 0;
+
+	sb_for_each_instance(instance, sb_needs.enabled)
+		if (test_bit(id, instance->filter.selected))
+			instances |= sb_bit_of(instance);
+	return instances;
+}
+
+static u32 entering(unsigned int id)
+{
+	return sb_syscalls[id].flags & SB_RESUMES ? sb_needs.enabled : selecting(id);
+}
+
+/* Every id that a call of @id may have at its exit. */
+static void watch_exits(unsigned int id, u32 instances)
+{
+	unsigned int abi;
+
+	exits[id] |= instances;
+	for (abi = 0; abi < 2 && sb_syscalls[id].flags & (SB_EXECS | SB_SIGRETURNS); abi++) {
+		exits[sb_syscall_id(-1, abi)] |= instances;
+		if (!(sb_syscalls[id].flags & SB_EXECS))
+			continue;
+		/* x86 gives it execve's number in the new ABI, and arm64 keeps the old number. */
+		exits[sb_syscall_named("execve", abi)] |= instances;
+		exits[sb_syscall_id(id % SB_IDS_PER_ABI, abi)] |= instances;
+	}
+}
+
+static int watch_open_call(struct sb_record *record, const struct sb_audience *audience, void *arg)
+{
+	watch_exits(record->call.id, U16_MAX);
+	return 0;
+}
+
+/**
+ * sb_gates_update() - put the instances' settings into force
+ *
+ * When it returns, no probe uses an earlier setting, and no call begins for an instance that
+ * is disabled. An open call has to be closed whatever is selected by now, so exits stay watched
+ * for the calls that are open at that point.
+ */
+void sb_gates_update(void)
+{
+	unsigned int id;
+
+	update_needs();
+	memset(exits, 0, sizeof(exits));
+	for (id = 0; id < SB_NR_IDS; id++)
+		watch_exits(id, entering(id));
+	for (id = 0; id < SB_NR_IDS; id++)
+		WRITE_ONCE(sb_gates[id].exit, sb_gates[id].exit | exits[id]);
+	/* Whoever passes an entry must find its exits watched, and the instance whole. */
+	smp_wmb();
+	for (id = 0; id < SB_NR_IDS; id++) {
+		WRITE_ONCE(sb_gates[id].selected, selecting(id));
+		WRITE_ONCE(sb_gates[id].entry, entering(id));
+	}
+
+	synchronize_rcu();
+	/* No probe can still be storing a listing by the old settings. */
+	for (id = 0; id < ARRAY_SIZE(sb_listings); id++)
+		WRITE_ONCE(sb_listings[id], U32_MAX);
+	sb_visit_open_calls(watch_open_call, (struct sb_record *)open_call, NULL);
+	for (id = 0; id < SB_NR_IDS; id++)
+		WRITE_ONCE(sb_gates[id].exit, exits[id]);
+}

@@ -1,0 +1,241 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The stages of a call's way, which call.c puts in order. Each serves all of its instances. */
+#include <linux/bitops.h>
+
+#include "call.h"
+#include "syscalls/gather.h"
+
+static void turn_down(struct sb_passage *pass, const struct sb_instance *instance)
+{
+	pass->audience->wanting &= ~sb_bit_of(instance);
+}
+
+u16 sb_data_size_for(u32 instances)
+{
+	const struct sb_instance *instance;
+	unsigned int size = 0;
+
+	sb_for_each_instance(instance, instances)
+		size = max(size, READ_ONCE(instance->string_size));
+	return size;
+}
+
+void sb_count_untracked(u32 instances)
+{
+	struct sb_instance *instance;
+
+	sb_for_each_instance(instance, instances)
+		atomic64_inc(&instance->losses.untracked);
+}
+
+/* An interrupted restart_syscall still resumes what it did. */
+void sb_remember_interruption(struct pt_regs *regs, struct sb_task *task, unsigned int id)
+{
+	if (!(sb_syscalls[id].flags & SB_RESUMES))
+		task->interrupted = (struct sb_interrupted){
+			current->restart_block.fn, instruction_pointer(regs),
+			user_stack_pointer(regs), id,
+		};
+}
+
+/* restart_syscall is selected if it is itself, or if the call that it resumes is. */
+void sb_filter_by_resumed_call(struct sb_passage *pass)
+{
+	const struct sb_interrupted *interrupted = &pass->task->interrupted;
+	u32 selecting = READ_ONCE(sb_gates[pass->call->id].selected);
+
+	/* A handler may have turned the interruption into EINTR, and another call been stopped. */
+	if (interrupted->fn == current->restart_block.fn &&
+	    interrupted->ip == instruction_pointer(pass->regs) &&
+	    interrupted->sp == user_stack_pointer(pass->regs)) {
+		sb_capture_note(pass->cap, SB_FACT_RESUMES, interrupted->id, "", 0);
+		selecting |= READ_ONCE(sb_gates[interrupted->id].selected);
+	}
+	pass->audience->wanting &= selecting;
+	pass->audience->seen &= selecting;
+}
+
+/* What can be told of a call whose entry was not seen: how long it took, and why it was unseen. */
+void sb_judge_unseen(struct sb_passage *pass)
+{
+	const struct sb_task *task = pass->task;
+	struct sb_call *call = pass->call;
+	u32 flags = sb_syscalls[call->id].flags;
+	struct sb_instance *instance;
+	struct sb_unseen unseen;
+	bool has_traits = false;
+	u64 changed_at = 0;
+
+	sb_for_each_instance(instance, pass->audience->wanting) {
+		changed_at = max(changed_at, READ_ONCE(instance->filter.changed_at));
+		has_traits |= sb_filter_has_traits(&instance->filter);
+	}
+	unseen = sb_unseen_of(current, task, changed_at);
+
+	if (flags & SB_SIGRETURNS || (flags & SB_EXECS && !call->ret)) {
+		/* The registers have moved on, and with them the arguments and the callers. */
+		call->flags |= SB_CALL_NO_ARGS;
+		pass->regs = NULL;
+		sb_for_each_instance(instance, pass->audience->wanting) {
+			if (rcu_access_pointer(instance->filter.symbols)) {
+				sb_count_unresolved(&instance->losses, true);
+				turn_down(pass, instance);
+			}
+		}
+	} else if (!task || !sb_task_is_open(task)) {
+		/* A thread can gain a name, a user or a cgroup in mid-call, and pass only then. */
+		u64 passed_at = !has_traits ? unseen.last_outside : task ? task->last_end : 0;
+
+		sb_suspect_seccomp(call, pass->regs, passed_at > unseen.traced_since);
+	}
+	pass->duration = sb_unseen_duration(call, unseen);
+}
+
+/* ops and target. */
+void sb_filter_by_input(struct sb_passage *pass)
+{
+	const struct sb_instance *instance;
+
+	sb_for_each_instance(instance, pass->audience->wanting)
+		if (!sb_filter_arguments(&instance->filter, &pass->cap->view))
+			turn_down(pass, instance);
+}
+
+static bool lost_files(const struct sb_passage *pass)
+{
+	return pass->cap->call_flags & SB_CALL_FEW_FILES;
+}
+
+/* To what a thread has room for. Each paths filter sees the facts first, and keeps its verdict. */
+void sb_shrink_facts(struct sb_passage *pass)
+{
+	struct sb_verdict verdicts[SB_NR_INSTANCES];
+	struct sb_capture *cap = pass->cap;
+	const struct sb_instance *instance;
+	u32 judged = 0;
+
+	sb_for_each_instance(instance, READ_ONCE(pass->audience->wanting)) {
+		const struct sb_list *paths = rcu_dereference_sched(instance->filter.paths);
+
+		if (!paths)
+			continue;
+		sb_turn_to(pass, instance);
+		verdicts[instance->number] = sb_paths_judge(paths, &cap->view, lost_files(pass));
+		judged |= sb_bit_of(instance);
+	}
+	sb_capture_shrink(cap, SB_OWN_FACTS_MAX -
+			       hweight32(judged) * sb_fact_size(sizeof(*verdicts)));
+	sb_for_each_instance(instance, judged) {
+		sb_turn_to(pass, instance);
+		sb_capture_note(cap, SB_FACT_VERDICT, 0, &verdicts[instance->number],
+				sizeof(*verdicts));
+	}
+	sb_turn_to(pass, NULL);
+}
+
+/* from_exec: a launcher's search of PATH is not the command's. */
+void sb_filter_by_launch(struct sb_passage *pass)
+{
+	const struct sb_instance *instance;
+
+	sb_for_each_instance(instance, pass->audience->wanting)
+		if (sb_filter_awaits_exec(&instance->filter))
+			turn_down(pass, instance);
+}
+
+/* min_duration_us, errors and paths. */
+void sb_filter_by_outcome(struct sb_passage *pass)
+{
+	struct sb_instance *instance;
+
+	sb_for_each_instance(instance, pass->audience->wanting & READ_ONCE(sb_needs.at_exit)) {
+		sb_turn_to(pass, instance);
+		switch (sb_filter_outcome(&instance->filter, &pass->cap->view, pass->duration,
+					  lost_files(pass))) {
+		case SB_FAILS:
+			turn_down(pass, instance);
+			break;
+		case SB_MAY_PASS:
+			sb_count_unresolved(&instance->losses, false);
+			sb_capture_note(pass->cap, SB_FACT_UNSURE, 0, "", 0);
+			break;
+		case SB_PASSES:
+			break;
+		}
+	}
+	sb_turn_to(pass, NULL);
+}
+
+/* The callers, the names of futexes, and the symbols filter. */
+void sb_add_places(struct sb_passage *pass)
+{
+	u32 instances = pass->audience->wanting;
+	struct sb_instance *instance;
+
+	if (!pass->names_futexes)
+		instances &= READ_ONCE(sb_needs.at_exit);
+	sb_for_each_instance(instance, instances) {
+		bool has_line = !(pass->audience->lineless & sb_bit_of(instance));
+		const struct sb_wish wish = {
+			.symbols = rcu_dereference_sched(instance->filter.symbols),
+			.frames = has_line ? READ_ONCE(instance->filter.frames) : 0,
+			.name_futexes = has_line && pass->names_futexes,
+		};
+		struct sb_finding finding;
+
+		sb_turn_to(pass, instance);
+		finding = sb_capture_places(pass->cap, pass->regs, &wish);
+		if (finding.deferred)
+			sb_defer(pass->audience, instance, &wish);
+		if (finding.unresolved)
+			sb_count_unresolved(&instance->losses, finding.unjudged);
+		if (!finding.kept)
+			turn_down(pass, instance);
+	}
+	sb_turn_to(pass, NULL);
+}
+
+static void deliver_to(struct sb_instance *instance, struct sb_passage *pass, const void *facts,
+		       u32 size)
+{
+	const struct sb_call *call = pass->call;
+
+	if (unlikely(call->flags & (SB_CALL_FEW_FILES | SB_CALL_CUT)))
+		atomic64_inc(&instance->losses.cut);
+	if (unlikely(sb_is_undecided(call))) {
+		sb_write_in_order(instance, pass->task, call, facts, size, pass->end);
+		sb_count_deferred(instance);
+		return;
+	}
+	sb_summary_count(&instance->summary, call, facts, size, pass->end);
+	if (!(call->flags & SB_CALL_NO_LINE))
+		sb_write_in_order(instance, pass->task, call, facts, size, pass->end);
+	if (sb_syscalls[call->id].flags & SB_MAY_WAIT)
+		sb_locks_count(instance->locks, pass->cap, pass->end);
+}
+
+/* To each instance's counters and ring, with only the facts that it asked for. */
+void sb_deliver(struct sb_passage *pass)
+{
+	u32 waiting = pass->audience->wanting, size = pass->cap->view.size;
+	struct sb_view *view = &pass->cap->view;
+	const void *facts = view->facts;
+	u8 flags = pass->call->flags;
+	struct sb_instance *instance;
+
+	sb_for_each_instance(instance, waiting) {
+		pass->call->flags = flags | sb_flags_for(instance, pass->audience);
+		if (unlikely(pass->audience->is_shared)) {
+			struct sb_share share = sb_share_for(instance, pass->audience, view);
+			void *copy = this_cpu_ptr(sb_share_scratch);
+
+			/* What is left of the budget goes in equal parts. */
+			share.mark = view->work +
+				     (share.mark - view->work) / (int)hweight32(waiting);
+			waiting &= ~sb_bit_of(instance);
+			size = sb_copy_share(view, &share, copy, &pass->call->flags);
+			facts = copy;
+		}
+		deliver_to(instance, pass, facts, size);
+	}
+}

@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/**
+ * DOC: Reports
+ *
+ * What a reader works out beyond the records: it finishes those that a probe deferred,
+ * inspects threads that are held up, and finds the deadlocks among them. All of it may sleep.
+ * A record here has room for SB_READER_RECORD_MAX bytes.
+ */
+#ifndef SB_REPORTS_H
+#define SB_REPORTS_H
+
+#include "instance/instance.h"
+
+/* finish.c. The first two return 1 if the record has a line, 0 if not, or -ERESTARTSYS. */
+int sb_finish(struct sb_instance *instance, struct sb_record *record);
+int sb_finish_item(struct sb_instance *instance, const struct sb_item *item);
+int sb_settle(struct sb_instance *instance, u64 *lost);
+void sb_defer(struct sb_audience *audience, const struct sb_instance *instance,
+	      const struct sb_wish *wish);
+void sb_count_deferred(struct sb_instance *instance);
+
+/* Whether those two would do anything. */
+static inline bool sb_is_unfinished(const struct sb_record *record)
+{
+	return record->call.flags & SB_CALL_UNFINISHED;
+}
+
+/* Whether it is not yet known to pass the filters, and so is not yet counted. */
+static inline bool sb_is_undecided(const struct sb_call *call)
+{
+	return call->flags & SB_CALL_UNDECIDED;
+}
+
+/* inspect.c. Records may come out unfinished. */
+bool sb_inspect_sleeper(const struct sb_instance *instance, struct task_struct *task,
+			struct sb_record *record, unsigned long *switches);
+bool sb_inspect_waiter(const struct sb_instance *instance, struct task_struct *task,
+		       struct sb_record *record);
+bool sb_inspect_open_call(const struct sb_instance *instance, struct sb_record *record);
+struct task_struct *sb_next_traced_thread(const struct sb_instance *instance, int *tid);
+
+/* owner.c. For a remote capture: an SB_FACT_OWNER, if the call waits for a lock that tells. */
+void sb_capture_owner(struct sb_capture *cap);
+
+/* deadlock.c */
+
+/* A thread that waits, with no timeout, for a lock that another could unlock. */
+struct sb_waiter {
+	struct sb_thread thread;
+	u32 pid;
+	u32 owner;		/* a tid */
+	u32 walk;		/* the first search that came by */
+	bool is_guess;
+	unsigned long switches;
+	char lock[];		/* as it is to be printed */
+};
+
+/* @waiters holds them by tid. */
+int sb_waiters_add(struct xarray *waiters, const struct sb_record *record, unsigned long switches,
+		   const char *lock, size_t len);
+const struct sb_waiter *sb_next_deadlock(const struct sb_instance *instance,
+					 struct xarray *waiters, unsigned long *from,
+					 struct sb_record *scratch);
+
+#endif
