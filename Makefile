@@ -6,7 +6,7 @@ KDIR ?= /lib/modules/$(shell uname -r)/build
 override CMD := $(value CMD)
 export CMD
 
-.PHONY: all headers clean install uninstall deb run test matrix stress fuzz coverage bench lint help
+.PHONY: all headers clean install uninstall deb run check test matrix stress fuzz coverage bench lint help
 
 all: headers ## build sysbeauty.ko for the running kernel, or for KDIR
 	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
@@ -32,6 +32,9 @@ deb: ## build the package sysbeauty-dkms, and print its path
 run: ## trace some programs, or CMD='...', in a QEMU guest (PARAMS, KERNEL)
 	@scripts/run.sh
 
+check: ## run the quick selftests on one kernel, for everyday work
+	@KERNELS=$${KERNELS:-6.12} scripts/test.sh --quick
+
 test: ## run the selftests in QEMU guests (TESTS, KERNELS)
 	@scripts/test.sh
 
@@ -43,7 +46,7 @@ stress: export STRESS_LOADS ?= 500
 stress: export STRESS_THREADS ?= 10000
 stress: export STRESS_STRIDE ?= 1
 stress: ## storms, hostile programs and failing allocations on the debug kernel (SEED)
-	@KERNELS=$${KERNELS:-debug} TESTS='stress upstream' TIMEOUT=7200 scripts/test.sh
+	@KERNELS=$${KERNELS:-debug} TESTS='runtimes stress upstream' TIMEOUT=7200 scripts/test.sh
 
 fuzz: ## compare the ELF parsers with readelf, and fuzz them (FUZZ_RUNS, SEED)
 	@scripts/fuzz.sh
@@ -54,7 +57,7 @@ coverage: ## measure which lines of module/ the selftests run
 bench: ## count what tracing costs, beside ftrace, perf trace, bpftrace and strace
 	@scripts/bench.sh
 
-lint: ## run checkpatch, shellcheck, sparse and W=1
+lint: ## run checkpatch, shellcheck, sparse and W=1, and check the layers
 	@scripts/lint.sh
 
 help: ## list these targets

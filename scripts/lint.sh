@@ -51,12 +51,19 @@ differences()
 		'^#\s*(if|elif)|\bIS_ENABLED\(|SB_HAVE_|LINUX_VERSION' module | grep -vE ':#ifndef SB_\w+_H$'
 }
 
+# Includes point down the list in module/LAYERS, and a folder can be taken in at a glance.
+layers()
+{
+	find module -name '*.[ch]' -exec awk -f scripts/layers.awk module/LAYERS {} +
+}
+
 need_packages perl shellcheck sparse
 need_source
 cd "$TOP" || exit
 check checkpatch checkpatch
 check shellcheck shell_scripts
 check "only compat.h and arch.h know how kernels differ" differences
+check "the layers of module/" layers
 for name in ${KERNELS:-6.1 6.12}; do
 	kernel=$(kernel_dir "$name")
 	check "W=1 and sparse on $name" build_module "$name" "$kernel" C=2

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # make test [KERNELS='6.1 6.12 debug'] [TESTS='futex pid']: the selftests, in guests.
+# make check runs it with --quick, which leaves out the slow tests.
 # shellcheck source-path=SCRIPTDIR
 . "$(dirname "$0")/guest/guest.sh"
 
@@ -11,7 +12,8 @@ ALONE=" lockdown install upstream "
 declare -A ONLY_ON=(
 	[install]=6.12 [upstream]=none [command]=6.12 [howto]='6.12|newest'
 	[strace]='6.12|newest' [lockdown]='6.*|newest|arm64' [load]='6.*|newest|arm64|coverage'
-	[symbols]='6.*|newest|arm64|coverage|debug-rt'
+	[symbols]='6.*|newest|arm64|coverage|debug-rt' [runtimes]='6.*|newest|arm64|coverage'
+	[stress]='6.1|.*-rt|newest|arm64|debug|coverage'
 )
 COUNTING_QEMU='-accel tcg,thread=single -icount shift=0 -smp 1'
 # What some tests can be told.
@@ -71,6 +73,8 @@ test_on()
 	for test in "${tests[@]}"; do
 		if [[ -z ${TESTS:-} && ! $name =~ ^(${ONLY_ON[$test]:-.*})$ ]]; then
 			continue
+		elif [[ $mode == --quick && -z ${TESTS:-} && -n ${ONLY_ON[$test]:-} ]]; then
+			continue
 		elif [[ $test == *32 ]] && is_arm64 "$kernel"; then
 			continue
 		elif [[ $ALONE == *" $test "* ]]; then
@@ -118,6 +122,7 @@ count()
 	cat "$results"/*.log | grep -acE "$1" || true
 }
 
+mode=${1:-}
 read -ra kernels <<<"${KERNELS:-6.1 6.12 debug}"
 read -ra tests <<<"${TESTS:-$("$TOP/selftests/run.sh" --list | xargs)}"
 mapfile -t packages < <(grep -v '^#' "$TOP/selftests/packages")

@@ -5,38 +5,43 @@ ifndef KSELFTEST
 $(error set KSELFTEST to tools/testing/selftests in a kernel source tree)
 endif
 
-CFLAGS += -O1 -g -Wall -Werror -pthread -I$(KSELFTEST)
-TEST_GEN_PROGS := $(basename $(wildcard *_test.c))
+FOLDERS := decode core system command
+vpath %.c lib $(FOLDERS)
+
+CFLAGS += -O1 -g -Wall -Werror -pthread -Ilib -I$(KSELFTEST)
+TEST_PROGS := $(wildcard */*_test.sh)
+TEST_GEN_PROGS := $(filter-out $(notdir $(TEST_PROGS:.sh=)),$(addsuffix _test,$(shell ./run.sh --list)))
 ifeq ($(findstring x86_64,$(shell $(CC) -dumpmachine)),)
 TEST_GEN_PROGS := $(filter-out %32_test,$(TEST_GEN_PROGS))
 endif
-LOCAL_HDRS := $(wildcard *.h)
-TEST_PROGS := $(wildcard *_test.sh)
-TEST_FILES := lib.sh $(wildcard *.py)
+LOCAL_HDRS := $(wildcard lib/*.h) ../module/debugfs/control.h
+TEST_FILES := lib/lib.sh $(wildcard */*.py)
 # Programs to trace, built as a distribution builds its own.
 IS_X86 := $(filter %32_test,$(TEST_GEN_PROGS))
 APPS := app app_fixed app_static app_rebuilt app_large app_huge $(if $(IS_X86),app32 app_musl)
 RUNTIMES := app_go $(if $(IS_X86),mutexes_musl rwlock)
-PROGRAMS := hang slow storm hostile load_failing reload
+PROGRAMS := hang slow storm hostile load_failing reload tenants
 TEST_GEN_FILES := $(APPS) $(RUNTIMES) $(PROGRAMS) libplugin.so
 
 include $(KSELFTEST)/lib.mk
 
-# NAME32_test.c is a 32-bit program. It may include NAME_test.c, to run the same cases.
 PROGS_32 := $(filter %32_test,$(TEST_GEN_PROGS))
 FLAGS_32 := -m32 -idirafter /usr/include/x86_64-linux-gnu
-LIB := $(patsubst %.c,$(OUTPUT)/%.o,$(wildcard lib*.c))
+LIB := $(patsubst lib/%.c,$(OUTPUT)/%.o,$(wildcard lib/*.c))
 LIB_32 := $(LIB:.o=32.o)
 
 $(filter-out $(PROGS_32),$(TEST_GEN_PROGS)): $(LIB)
 
-$(PROGS_32): $(OUTPUT)/%32_test: %32_test.c $(LIB_32)
-	$(LINK.c) $(FLAGS_32) -MMD $< $(LIB_32) -o $@
+# A 32-bit program comes from NAME32_test.c if there is one, or else from NAME_test.c.
+.SECONDEXPANSION:
+$(PROGS_32): $(OUTPUT)/%32_test: $$(firstword $$(wildcard */$$*32_test.c */$$*_test.c)) \
+				 $(LIB_32) $(LOCAL_HDRS)
+	$(LINK.c) $(FLAGS_32) $< $(LIB_32) -o $@
 
-$(LIB): $(OUTPUT)/%.o: %.c lib.h
+$(LIB): $(OUTPUT)/%.o: %.c $(LOCAL_HDRS)
 	$(COMPILE.c) $< -o $@
 
-$(LIB_32): $(OUTPUT)/%32.o: %.c lib.h
+$(LIB_32): $(OUTPUT)/%32.o: %.c $(LOCAL_HDRS)
 	$(COMPILE.c) $(FLAGS_32) $< -o $@
 
 $(OUTPUT)/app_fixed: VARIANT := -no-pie
@@ -74,5 +79,3 @@ $(OUTPUT)/libplugin.so: programs/plugin.c
 
 $(addprefix $(OUTPUT)/,$(PROGRAMS)): $(OUTPUT)/%: programs/%.c programs/storm.h
 	$(BUILD_PROGRAM)
-
--include $(PROGS_32:=.d)

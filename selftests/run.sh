@@ -7,8 +7,10 @@ here=$(realpath "$(dirname "$0")")
 
 list()
 {
-	for file in "$here"/*_test.c "$here"/*_test.sh; do
-		[ ! -e "$file" ] || basename "${file%_test.*}"
+	for file in "$here"/*/*_test.c "$here"/*/*_test.sh; do
+		name=$(basename "${file%_test.*}")
+		echo "$name"
+		! grep -qx TEST_HARNESS_MAIN_IN_BOTH_ABIS "$file" || echo "${name}32"
 	done | sort
 }
 
@@ -29,7 +31,7 @@ n=0 failed=0
 for test; do
 	n=$((n + 1))
 	program=./${test}_test
-	[ -e "$program" ] || program=$here/${test}_test.sh
+	[ -e "$program" ] || program=$(echo "$here"/*/"${test}_test.sh")
 	[ -d /sys/module/sysbeauty ] || modprobe sysbeauty
 	{
 		timeout -k 5 "$limit" "$program" 2>&1

@@ -1,5 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The only place that knows kernels differ. */
+/**
+ * DOC: Base
+ *
+ * What every layer uses and none owns: the budget of work, counted memory, parsed lists, a
+ * cursor for text, and errno names. This header is the only place that knows kernels differ,
+ * and arch.h the only one that knows architectures do.
+ */
 #ifndef SB_COMPAT_H
 #define SB_COMPAT_H
 

@@ -80,6 +80,22 @@ one_futex_figure()
 	delivered sysbeauty 'futex\(' $((8 * N))
 }
 
+# Of calls that none of $1 instances wants.
+unwanted_figures()
+{
+	modprobe sysbeauty enabled=N
+	(
+		for ((i = 0; i < $1; i++)); do
+			exec {instance}<>/dev/sysbeauty
+			for setting in syscalls=futex pids=1 enabled=Y; do
+				echo $setting >&$instance
+			done
+		done
+		"$calls" {getuid,futex}:$N | sed "s/ /_in$1 /" | as sysbeauty
+	)
+	rmmod sysbeauty
+}
+
 cpu_spent()
 {
 	sed -n 's/^usage_usec //p' /sys/fs/cgroup/bench/cpu.stat
@@ -133,6 +149,8 @@ scale()
 	MORE_PIDS=$(printf %s, "${sleepers[@]}") one_futex_figure pids500
 	kill "${sleepers[@]}"
 	wait 2>/dev/null || true
+	unwanted_figures 1
+	unwanted_figures 8
 	read_trace 2048
 	read_trace 20480
 	read_blocked 1000

@@ -84,6 +84,9 @@ END {
 	print "|---|--:|--:|--:|--:|"
 	scale("a futex call, from 10 to 10,000 traced threads", "threads10", "threads10000", "own", 1.1)
 	scale("a futex call, from 1 to 500 entries in pids", "pids1", "pids500", "own", 1.1)
+	scale("a call that is not selected, from 1 to 8 instances", "getuid_in1", "getuid_in8", "own", 1.01)
+	scale("a selected call of another process, from 1 to 8 instances", "futex_in1", "futex_in8",
+	      "own", 1.01)
 	scale("a line of trace, from the default ring to ten times that", "read2048", "read20480",
 	      "all", 1.1)
 	scale("a line of blocked, from 1,000 to 10,000 threads", "blocked1000", "blocked10000",
@@ -107,6 +110,10 @@ END {
 	worst("`futex_waitv` on 128 futexes, with that stack", "futexes")
 	worst("callers, while the mmap lock is held", "locked")
 	worst("the globs, the directories and that stack, in one probe", "everything")
+	worst("16 instances: the 1,024 buffers", "crowd_buffers")
+	worst("16 instances: the 128 futexes", "crowd_futexes")
+	worst("16 instances: the 64 callers", "crowd_symbols")
+	worst("16 instances: the globs, the directories and that stack", "crowd_everything")
 
 	if (("none", "cpus1", "all") in cost)
 		printf "\nWith two busy CPUs a recorded futex call takes %.2f times as long as with one; " \

@@ -25,7 +25,7 @@
 #include <sys/syscall.h>
 #include <time.h>
 
-#include "../../selftests/maze.h"
+#include "../../selftests/lib/maze.h"
 
 #define ROUNDS	9
 #define RW	(PROT_READ | PROT_WRITE)
@@ -38,6 +38,7 @@ struct round {
 static struct round rounds[ROUNDS], *now;
 static long call[7];
 static void (*prepare)(void);
+static int others[15], nr_others;	/* private instances, with the same settings */
 static int depth;	/* of callers; -1 for a stack that is full of pointers */
 
 static long long clock_ns(void)
@@ -62,6 +63,13 @@ static void set(const char *name, const char *format, ...)
 	if (write(fd, value, strlen(value)) < 0)
 		err(1, "%s", name);
 	close(fd);
+	for (int i = 0; i < nr_others; i++) {
+		char *assignment;
+
+		if (asprintf(&assignment, "%s=%s", name, value) < 0 ||
+		    write(others[i], assignment, strlen(assignment)) < 0)
+			err(1, "%s", name);
+	}
 }
 
 static char *repeat(const char *text, int times)
@@ -302,15 +310,26 @@ static void files(void)
 	select_in(deep_directory(SCRATCH, 3));
 }
 
+static void crowd(void)
+{
+	while (nr_others < 15)
+		others[nr_others++] = open("/dev/sysbeauty", O_WRONLY);
+	set("tids", "%d", gettid());
+	set("enabled", "Y");
+}
+
 static const struct {
 	const char *name;
 	void (*set_up)(void);
+	void (*first)(void);
 } cases[] = {
 	{ "sockets", sockets }, { "files", files }, { "deep", deep }, { "mounts", mounts },
 	{ "many_globs", many_globs }, { "long_glob", long_glob }, { "long_names", long_names },
 	{ "buffers", buffers }, { "faults", faults }, { "rights", rights },
 	{ "arguments", arguments }, { "cold_stack", cold_stack }, { "many_symbols", many_symbols },
-	{ "futexes", futexes }, { "locked", locked }, { "everything", everything }, {}
+	{ "futexes", futexes }, { "locked", locked }, { "everything", everything },
+	{ "crowd_buffers", buffers, crowd }, { "crowd_futexes", futexes, crowd },
+	{ "crowd_symbols", many_symbols, crowd }, { "crowd_everything", everything, crowd }, {}
 };
 
 static __attribute__((noipa)) void make_call(int frames)
@@ -353,6 +372,18 @@ static long long median(long long *values)
 	return values[ROUNDS / 2];
 }
 
+static int were_all_unjudged(void)
+{
+	FILE *stats = fopen("/sys/kernel/debug/sysbeauty/stats", "r");
+	int unjudged = 0;
+	char line[64];
+
+	while (fgets(line, sizeof(line), stats) && sscanf(line, "unjudged: %d", &unjudged) != 1)
+		;
+	fclose(stats);
+	return unjudged == ROUNDS;
+}
+
 static void report(const char *name)
 {
 	FILE *trace = fopen("/sys/kernel/debug/sysbeauty/trace", "r");
@@ -373,6 +404,11 @@ static void report(const char *name)
 		count++;
 		now++;
 	}
+	/* With no line to divide them by, both probes count as one. */
+	for (; were_all_unjudged() && count < ROUNDS; count++) {
+		calls[count] = rounds[count].after - rounds[count].before;
+		probes[count] = calls[count];
+	}
 	if (count < ROUNDS)
 		errx(1, "%s: %d of %d calls have lines", name, count, ROUNDS);
 	printf("sysbeauty worst_%s %lld %lld\n", name, median(probes), median(calls));
@@ -390,6 +426,8 @@ int main(int argc, char **argv)
 	mkdir(SCRATCH, 0700);
 	set("tids", "%d", gettid());
 	set("format", "json");
+	if (cases[i].first)
+		cases[i].first();
 	cases[i].set_up();
 	for (now = rounds; now < rounds + ROUNDS; now++) {
 		if (prepare)

@@ -39,7 +39,7 @@ static inline int status_of(pid_t child)
 	return status;
 }
 
-static pthread_t start_thread(void *(*run)(void *), void *arg)
+static inline pthread_t start_thread(void *(*run)(void *), void *arg)
 {
 	pthread_attr_t attr;
 	pthread_t thread;
@@ -53,7 +53,7 @@ static pthread_t start_thread(void *(*run)(void *), void *arg)
 }
 
 /* A process for each job, which repeats it. @argv holds the seconds and the seed. */
-static int run_jobs(char **argv, void (*const *jobs)(void))
+static inline int run_jobs(char **argv, void (*const *jobs)(void))
 {
 	int status, failed = 0;
 

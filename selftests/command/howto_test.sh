@@ -1,0 +1,102 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# The jobs of docs/howto.md. What is right comes from the programs' source, nm and /proc.
+# The page is then checked against output that has proved right.
+# shellcheck source-path=SCRIPTDIR
+. "$(dirname "$0")/../lib/lib.sh"
+
+need_disposable_machine
+PATH=$BUILT:$PATH
+
+without_numbers()
+{
+	sed -E 's/0x[0-9a-f]+/N/g; s/[0-9]+(\.[0-9]+)?/N/g; s/ +/ /g; s/^ //; s/\( /(/'
+}
+
+# page_shows COMMAND FILE: what the page prints after "# COMMAND" is in FILE, but for numbers.
+page_shows()
+{
+	awk -v command="# $1" '/^(#|```)/ { on = $0 == command; next } on' "$PROJECT/docs/howto.md" |
+		without_numbers >page
+	[[ -z ${VERBOSE:-} ]] || cat "$2"
+	[[ -s page ]] || fail "the page does not run '$1'"
+	without_numbers <"$2" >seen
+	! grep -vxFf seen page || fail "those lines of the page are not among:"$'\n'"$(<"$2")"
+}
+
+# at PROGRAM OBJECT: a pattern for its address, of which loading keeps the last three digits.
+at()
+{
+	echo "0x[0-9a-f]+$(nm "$BUILT/$1" | awk -v name="$2" '$3 == name { print substr($1, 14) }')<$2>"
+}
+
+# flusher holds cache_lock five times for 100 ms, and each time a worker waits in look_up().
+test_find_the_slow_lock()
+{
+	unload
+	sysbeauty -o out locks -- slow
+	awk '/cache_lock/ && $3 == 5 && $4 == 0 && $5 > 250' out >row
+	has row " $(at slow cache_lock) .* flusher/[0-9]+$"
+	page_shows 'sysbeauty locks -- ./slow' out
+
+	sysbeauty -o out format=json locks -- slow
+	has out '<cache_lock>".*"holder":"flusher/[0-9]+"'
+	page_shows 'sysbeauty format=json locks -- ./slow' out
+
+	sysbeauty -o out syscalls=futex symbols=cache_lock stack=3 -- slow
+	same 5 "$(grep -cE "worker/.*$(at slow cache_lock).*woken by flusher/.* < look_up\+" out)"
+	[[ $(uname -m) == x86_64 ]] || skip "libc's frames are another architecture's"
+	page_shows 'sysbeauty syscalls=futex symbols=cache_lock stack=3 -- ./slow' out
+}
+
+is_deadlocked()
+{
+	[[ $(cat "/proc/$1"/task/*/syscall | grep -c ' 0x80 0x2 ') == 2 ]]
+}
+
+test_explain_a_hang()
+{
+	local audit
+
+	unload
+	hang &
+	eventually is_deadlocked $!
+	sysbeauty pids=$! blocked >out
+	audit=$(grep -lx audit /proc/$!/task/*/comm | cut -d/ -f5)
+	has out " transfer/$! futex\(uaddr: $(at hang journal_lock), .*held by audit/$audit\]$"
+	has out "^DEADLOCK.*: transfer/$! -> journal_lock -> audit/$audit -> accounts_lock -> transfer/$!$"
+	page_shows 'sysbeauty pids=412 blocked' out
+}
+
+test_find_the_killer()
+{
+	local victim
+
+	unload
+	cp /bin/bash watchdog
+	sleep 1000 &
+	victim=$!
+	disown
+	sysbeauty target=$victim syscalls=%signal,exited >out &
+	eventually grep -qs Y $PARAMETERS/enabled
+	./watchdog -c "echo \$\$; kill $victim" >killer
+	eventually grep -q 'killed by' out
+	kill $!
+	wait $!
+	has out " watchdog/$(<killer) kill\(pid: $victim \(sleep\), sig: SIGTERM\) = 0$"
+	has out " sleep/$victim --- SIGTERM \{ si_code: SI_USER, si_pid: $(<killer) "
+	page_shows 'sysbeauty target=412 syscalls=%signal,exited' out
+}
+
+test_see_why_a_profiler_fails()
+{
+	(($(</proc/sys/kernel/perf_event_paranoid) == 3)) || skip "the page shows Debian's default"
+	unload
+	sysbeauty -o out -u nobody syscalls=%perf errors=any -- perf stat -e task-clock true \
+		2>/dev/null || true
+	has out 'perf_event_open.* = -1 EACCES .*perf_event_paranoid=3 '
+	page_shows 'sysbeauty -u nobody syscalls=%perf errors=any -- perf stat -e task-clock true' out
+}
+
+run_cases

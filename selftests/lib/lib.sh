@@ -1,0 +1,154 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# What the shell selftests share. A case is a function named test_*; it runs in
+# a subshell, in a fresh directory, and fails at the first command that does.
+
+FILES=/sys/kernel/debug/sysbeauty
+PARAMETERS=/sys/module/sysbeauty/parameters
+export FILES PARAMETERS
+# The test's own folder, the top of the source, and where the programs to trace were built.
+HERE=$(realpath "$(dirname "$0")")
+export HERE PROJECT=${HERE%/*/*} BUILT=$PWD
+PATH=$PROJECT/scripts:$PATH:/usr/sbin:/sbin
+KSFT_SKIP=4
+
+skip_all()
+{
+	echo "1..0 # SKIP $*"
+	exit $KSFT_SKIP
+}
+
+skip()
+{
+	echo "$*" >"$SKIP_FILE"
+	exit 0
+}
+
+fail()
+{
+	echo "# ${BASH_SOURCE[-1]##*/}:${BASH_LINENO[-4]}: $*" >&2
+	exit 1
+}
+
+# For tests that unload the module, or change the machine for good.
+need_disposable_machine()
+{
+	[[ -n ${SYSBEAUTY_DISPOSABLE:-} ]] || skip_all "changes the machine; set SYSBEAUTY_DISPOSABLE=1"
+}
+
+unload()
+{
+	[[ ! -d $PARAMETERS ]] || rmmod sysbeauty
+}
+
+reload()
+{
+	unload
+	modprobe sysbeauty "$@"
+}
+
+# watch SETTING...: the calls that programs/app.c makes, afresh, with the files that the cache has.
+watch()
+{
+	local setting
+
+	for setting in syscalls=dup2,dup3 comms='app*' pids= symbols= addr_range=0 stack=0 lines=Y \
+		buffer_size_kb=2048 "$@" enabled=Y clear=1; do
+		[[ $(<"$PARAMETERS/${setting%%=*}") == "${setting#*=}" ]] ||
+			echo "${setting#*=}" >"$PARAMETERS/${setting%%=*}"
+	done
+}
+
+# frames N: the functions in the note of the call that had N for its new fd.
+frames()
+{
+	grep -oP "newfd: $1\b.*\[at \K.*(?=\]$)" $FILES/trace | sed -E 's/(\+0x\w+)? \([^)]*\)//g'
+}
+
+same()
+{
+	[[ $1 == "$2" ]] || fail "expected '$1', saw '$2'"
+}
+
+# has FILE REGEX, lacks FILE REGEX
+has()
+{
+	grep -aqE -- "$2" "$1" || fail "no line of $1 matches '$2':"$'\n'"$(tail -n 20 "$1")"
+}
+
+lacks()
+{
+	[[ -r $1 ]] || fail "cannot read $1"
+	! grep -aE -m5 -- "$2" "$1" >&2 || fail "a line of $1 matches '$2'"
+}
+
+# exits STATUS COMMAND...: its standard error goes to the file err.
+exits()
+{
+	local status=0
+
+	"${@:2}" 2>err || status=$?
+	[[ $status == "$1" ]] || fail "'${*:2}' exited with $status, not $1: $(tail -n 5 err)"
+}
+
+# eventually COMMAND...: a wait for the system to get somewhere, not a measure of speed.
+eventually()
+{
+	local deadline=$((SECONDS + 120))
+
+	while ((SECONDS < deadline)); do
+		"$@" && return
+		sleep 0.05
+	done
+	fail "never true: $*"
+}
+
+stat_of()
+{
+	sed -n "s/^$1: //p" $FILES/stats
+}
+
+end_jobs()
+{
+	local job
+
+	for job in $(jobs -p); do
+		kill -KILL "$job" 2>/dev/null || true
+		wait "$job" 2>/dev/null || true
+	done
+}
+
+run_cases()
+{
+	local cases name n=0 failed=0 dir status
+
+	((EUID == 0)) || skip_all "needs root"
+	mapfile -t cases < <(compgen -A function test_)
+	echo "TAP version 13"
+	echo "1..${#cases[@]}"
+	for name in "${cases[@]}"; do
+		n=$((n + 1))
+		dir=$(mktemp -d /dev/shm/sysbeauty.XXXXXX)
+		chmod 755 "$dir"
+		SKIP_FILE=$dir/.skip
+		(
+			set -eE
+			trap 'echo "# line $LINENO failed: $BASH_COMMAND" >&2' ERR
+			trap end_jobs EXIT
+			cd "$dir"
+			"$name"
+		)
+		status=$?
+		if ((status)); then
+			echo "not ok $n ${name#test_}"
+			failed=1
+		elif [[ -e $SKIP_FILE ]]; then
+			echo "ok $n ${name#test_} # SKIP $(<"$SKIP_FILE")"
+		else
+			echo "ok $n ${name#test_}"
+		fi
+		rm -rf "$dir"
+	done
+	return $failed
+}

@@ -1,3 +1,0 @@
-// SPDX-License-Identifier: GPL-2.0
-/* The same cases, with the 32-bit calls and layouts. */
-#include "signal_test.c"

@@ -1,0 +1,123 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# make install and the package, through the real dpkg and DKMS. INSTALL holds what
+# build_packages() in scripts/guest/build.sh made.
+# shellcheck source-path=SCRIPTDIR
+. "$(dirname "$0")/../lib/lib.sh"
+
+need_disposable_machine
+command -v dkms >/dev/null || skip_all "needs dkms"
+[[ -d ${INSTALL:-} ]] || skip_all "needs the packages that make test builds"
+version=$(sed -n 's/^PACKAGE_VERSION=//p' "$PROJECT/dkms.conf")
+export version
+RELEASE=$(uname -r | sed 's/[.+]/\\&/g')
+
+# The sources of a sysbeauty that the host has installed. Only this guest loses them.
+for source in /usr/src/sysbeauty-*; do
+	[[ -e $source/selftests ]] || rm -rf "$source"
+done
+
+# Compiling takes many minutes under emulation. So unless DKMS_IN_GUEST=1, this make
+# checks that DKMS has the very source that the host compiled, and hands over the result.
+if [[ -z ${DKMS_IN_GUEST:-} ]]; then
+	cat >/usr/local/bin/make <<-'END'
+		#!/bin/bash -e
+		[[ $* =~ KERNELRELEASE=([^ ]+).*M=(/var/lib/dkms/sysbeauty/([^/]+)/build) ]] ||
+			exec /usr/bin/make "$@"
+		diff -rx dkms.conf -x make.log "$INSTALL/files/usr/src/sysbeauty-$version" "${BASH_REMATCH[2]}"
+		LC_ALL=C sed "s/version=$version/version=${BASH_REMATCH[3]}/" \
+			"$INSTALL/built/${BASH_REMATCH[1]}.ko" >"${BASH_REMATCH[2]}/sysbeauty.ko"
+	END
+	chmod +x /usr/local/bin/make
+fi
+
+start_with_no_module()
+{
+	unload
+	rm -f "/lib/modules/$(uname -r)/extra/sysbeauty.ko"
+	depmod 2>/dev/null
+	exits 125 sysbeauty -- true
+	has err "no module for Linux $RELEASE"
+}
+
+# is_installed VERSION PREFIX
+is_installed()
+{
+	same "sysbeauty/$1, $(uname -r), $(uname -m): installed" "$(dkms status)"
+	reload syscalls=futex
+	has $FILES/trace '^# filters:.* syscalls=futex'
+	same "$1" "$(</sys/module/sysbeauty/version)"
+	same "sysbeauty $1" "$("$2/bin/sysbeauty" --version)"
+	compgen -G "$2/share/man/man8/sysbeauty.8*" >/dev/null
+	[[ -s $2/share/bash-completion/completions/sysbeauty ]]
+}
+
+nothing_is_left()
+{
+	find /usr/src /usr/bin /usr/local/bin /etc/modprobe.d /var/lib/dkms /lib/modules/*/updates \
+		-maxdepth 2 -name 'sysbeauty*' ! -samefile "$PROJECT" >left 2>/dev/null || true
+	lacks left .
+	exits 1 modinfo sysbeauty
+}
+
+test_make_install_from_a_clone()
+{
+	start_with_no_module
+	mkdir origin
+	cp -r "$PROJECT"/{Makefile,Kbuild,dkms.conf,module,scripts,docs} origin
+	git -C origin init -q
+	git -C origin add .
+	git -C origin -c user.name=test -c user.email=test@localhost commit -qm test
+	git clone -q "file://$PWD/origin" clone
+	exits 0 make -C clone install >out
+	rm -rf clone
+	is_installed "$version" /usr/local
+
+	exits 0 make -C origin uninstall >out
+	[[ ! -e $PARAMETERS ]]
+	nothing_is_left
+}
+
+package()
+{
+	exits 0 dpkg "--admindir=$PWD/dpkg" --force-depends --path-include='*' "$@" >out
+}
+
+test_the_package_from_install_to_purge()
+{
+	local other
+
+	[[ -n ${TEST_PACKAGE:-} ]] || skip "takes over five minutes under emulation; set TEST_PACKAGE=1"
+	start_with_no_module
+	# A database of its own, since reading the machine's takes minutes here.
+	mkdir dpkg
+	package --install "$INSTALL/old.deb"
+	is_installed 0.0.1 /usr
+
+	echo 'options sysbeauty time=wall' >>/etc/modprobe.d/sysbeauty.conf
+	package --install "$INSTALL/new.deb"
+	exits 0 sysbeauty blocked >out
+	has err 'another version is installed'
+	is_installed "$version" /usr
+	same wall "$(<$PARAMETERS/time)"
+
+	# What installing a kernel and its headers does.
+	other=$(<"$INSTALL/other/release")
+	mkdir "/lib/modules/$other"
+	ln -s "$INSTALL/other/build" "/lib/modules/$other/build"
+	exits 0 /etc/kernel/header_postinst.d/dkms "$other" >out
+	modinfo -F vermagic "/lib/modules/$other/updates/dkms/sysbeauty.ko" >magic
+	has magic "^$other "
+
+	package --purge sysbeauty-dkms
+	nothing_is_left
+}
+
+test_missing_headers_are_named()
+{
+	exits 2 make -C "$PROJECT" KDIR=/nonexistent >out
+	has err "linux-headers-$RELEASE"
+}
+
+run_cases
