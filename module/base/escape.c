@@ -26,6 +26,11 @@ static const u8 suspect[256] = {
 	[0x7f ... 0xff] = EVERYWHERE,
 };
 
+static u8 suspect4(const u8 *bytes)
+{
+	return suspect[bytes[0]] | suspect[bytes[1]] | suspect[bytes[2]] | suspect[bytes[3]];
+}
+
 /* Characters that steer a terminal, break a line or reorder it. */
 static bool is_control(unicode_t c)
 {
@@ -82,7 +87,9 @@ void sb_put_escaped(struct sb_out *out, const void *bytes, size_t len, enum sb_e
 		char *pos = sb_out_short(out);
 		size_t most = min(end - next, out->end - pos), plain;
 
-		for (plain = 0; plain < most && !(suspect[next[plain]] & where); plain++)
+		for (plain = 0; plain + 4 <= most && !(suspect4(next + plain) & where); plain += 4)
+			memcpy(pos + plain, next + plain, 4);
+		for (; plain < most && !(suspect[next[plain]] & where); plain++)
 			pos[plain] = next[plain];
 		out->pos = pos + plain;
 		if (plain == most)

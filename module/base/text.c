@@ -11,7 +11,16 @@ void sb_put_long(struct sb_out *out, const void *bytes, size_t len)
 
 	len = min_t(size_t, len, out->end - pos);
 	out->pos = pos + len;
-	memcpy(pos, bytes, len);
+	/* Most are names, for which a call of memcpy() costs more than two moves that overlap. */
+	if (len >= 4 && len <= 8) {
+		memcpy(pos, bytes, 4);
+		memcpy(pos + len - 4, bytes + len - 4, 4);
+	} else if (len >= 2 && len < 4) {
+		memcpy(pos, bytes, 2);
+		memcpy(pos + len - 2, bytes + len - 2, 2);
+	} else {
+		memcpy(pos, bytes, len);
+	}
 }
 
 static unsigned int decimal_digits(u64 value)
@@ -77,15 +86,18 @@ void sb_put_address(struct sb_out *out, u64 value)
 void sb_put_ms(struct sb_out *out, u64 ns, unsigned int width)
 {
 	u64 us = ns / NSEC_PER_USEC, ms = us / USEC_PER_MSEC;
-	unsigned int digits = decimal_digits(ms);
+	unsigned int digits = decimal_digits(ms), fraction = us - ms * USEC_PER_MSEC;
 	char *pos = sb_out_short(out);
 
 	memset(pos, ' ', 16);
 	if (width > digits + 4)
 		pos += width - digits - 4;
 	pos = write_decimal(pos, ms, digits);
-	*pos++ = '.';
-	out->pos = write_decimal(pos, us % USEC_PER_MSEC, 3);
+	pos[0] = '.';
+	pos[1] = '0' + fraction / 100;
+	pos[2] = '0' + fraction / 10 % 10;
+	pos[3] = '0' + fraction % 10;
+	out->pos = pos + 4;
 }
 
 /* For what is rare, or what only the kernel's %p formats know how to write. */

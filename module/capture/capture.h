@@ -175,12 +175,14 @@ bool sb_peek(struct sb_capture *cap, void *to, u64 address, size_t len);
 /**
  * struct sb_share - which of a call's facts one instance gets
  * @only_for: as in struct sb_view; the facts of other instances are left out
+ * @is_unsure: the instance has an SB_FACT_UNSURE, which no cut may take
  * @data_size: data buffers are cut to this, or left out if it is 0
  * @unwanted: a bit for each enum sb_fact_kind that is left out
  * @mark: where the copy has to stop; see budget.h
  */
 struct sb_share {
 	u8 only_for;
+	bool is_unsure;
 	u16 data_size;
 	u32 unwanted;
 	int mark;

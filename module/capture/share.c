@@ -26,14 +26,15 @@ static bool is_in_share(const struct sb_fact *fact, const struct sb_share *share
 u32 sb_copy_share(struct sb_view *view, const struct sb_share *share, void *to, u8 *call_flags)
 {
 	const void *from = view->facts, *end = from + view->size;
+	bool owes_doubt = share->is_unsure;
 	u32 size = 0;
 
 	while (from < end) {
 		struct sb_fact head = *(const struct sb_fact *)from, *copy = to + size;
 		const void *data = from + sizeof(head);
+		const void *next = from + sb_fact_size(head.len);
 		bool wanted = is_in_share(&head, share);
 
-		from += sb_fact_size(head.len);
 		if (head.kind == SB_FACT_DATA && head.len > share->data_size) {
 			head.len = share->data_size;
 			head.cut = true;
@@ -43,12 +44,20 @@ u32 sb_copy_share(struct sb_view *view, const struct sb_share *share, void *to, 
 			*call_flags |= SB_CALL_FEW_FILES | SB_CALL_CUT;
 			break;
 		}
+		from = next;
 		if (!wanted)
 			continue;
 		head.only_for = 0;
 		*copy = head;
 		memmove(copy->data, data, head.len);
 		size += sb_fact_size(head.len);
+		owes_doubt &= head.kind != SB_FACT_UNSURE;
+	}
+	/* Without this note the line would claim to match. What was cut left room for it. */
+	if (owes_doubt && from < end) {
+		*(struct sb_fact *)(to + size) =
+			(struct sb_fact){ .kind = SB_FACT_UNSURE, .slot = SB_NOTES };
+		size += sb_fact_size(0);
 	}
 	return size;
 }

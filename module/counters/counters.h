@@ -28,7 +28,7 @@ struct sb_losses {
 };
 
 void sb_losses_clear(struct sb_losses *losses);
-void sb_count_unresolved(struct sb_losses *losses, bool unjudged);
+void sb_count_unresolved(struct sb_losses *losses, bool is_counted, bool unjudged);
 u64 sb_undecided_of(const struct sb_losses *losses, u64 deferred);
 
 /* summary.c */

@@ -13,9 +13,10 @@ void sb_losses_clear(struct sb_losses *losses)
 	atomic64_set(&losses->decided, 0);
 }
 
-void sb_count_unresolved(struct sb_losses *losses, bool unjudged)
+void sb_count_unresolved(struct sb_losses *losses, bool is_counted, bool unjudged)
 {
-	atomic64_inc(&losses->unresolved);
+	if (!is_counted)
+		atomic64_inc(&losses->unresolved);
 	if (unjudged)
 		atomic64_inc(&losses->unjudged);
 }

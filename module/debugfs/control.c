@@ -2,11 +2,12 @@
 /*
  * /dev/sysbeauty. A private instance belongs to an open file, so the kernel cleans up after
  * its owner's death, whatever that was. It is a device since lockdown refuses a debugfs file
- * that can be written.
+ * that can be written. It is no misc device, since those are opened under one lock, and an
+ * open of /dev/kvm would wait for ours.
  */
 #include <linux/anon_inodes.h>
 #include <linux/capability.h>
-#include <linux/miscdevice.h>
+#include <linux/device.h>
 #include <linux/slab.h>
 
 #include "control.h"
@@ -27,7 +28,7 @@ static int control_open(struct inode *inode, struct file *file)
 	struct control *control;
 	int err;
 
-	err = capable(CAP_SYS_ADMIN) ? sb_files_allowed() : -EPERM;
+	err = capable(CAP_SYS_ADMIN) ? sb_may_open() : -EPERM;
 	if (err)
 		return err;
 	control = kzalloc(sizeof(*control), GFP_KERNEL);
@@ -167,9 +168,32 @@ static const struct file_operations control_fops = {
 	.release = control_release,
 };
 
-struct miscdevice sb_control_device = {
-	.minor = MISC_DYNAMIC_MINOR,
-	.name = KBUILD_MODNAME,
-	.fops = &control_fops,
-	.mode = 0600,
-};
+static struct class class = { .name = KBUILD_MODNAME };
+static bool has_class;
+static int major;
+
+int sb_control_init(void)
+{
+	int err;
+
+	major = __register_chrdev(0, 0, 1, KBUILD_MODNAME, &control_fops);
+	if (major < 0)
+		return major;
+	err = class_register(&class);
+	if (err)
+		return err;
+	has_class = true;
+	/* Its node gets mode 0600. */
+	return PTR_ERR_OR_ZERO(device_create(&class, NULL, MKDEV(major, 0), NULL, KBUILD_MODNAME));
+}
+
+/* Also after a failed init, or none. */
+void sb_control_exit(void)
+{
+	if (has_class) {
+		device_destroy(&class, MKDEV(major, 0));
+		class_unregister(&class);
+	}
+	if (major > 0)
+		__unregister_chrdev(major, 0, 1, KBUILD_MODNAME);
+}

@@ -3,7 +3,6 @@
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include <linux/debugfs.h>
-#include <linux/miscdevice.h>
 #include <linux/module.h>
 #include <linux/security.h>
 #include <linux/slab.h>
@@ -13,12 +12,17 @@
 #include "settings/settings.h"
 
 static struct dentry *directory;
-static bool has_device;
 
 /* The rule that tracefs keeps. Lockdown can be raised at any time, so every open asks. */
 int sb_files_allowed(void)
 {
 	return security_locked_down(LOCKDOWN_TRACEFS);
+}
+
+/* Not while loading, since a load that fails does not wait for open files. */
+int sb_may_open(void)
+{
+	return READ_ONCE(THIS_MODULE->state) == MODULE_STATE_COMING ? -ENODEV : sb_files_allowed();
 }
 
 int sb_reader_open(struct sb_reader *reader, struct sb_instance *instance, size_t capacity,
@@ -135,7 +139,7 @@ const struct sb_served *sb_served_named(const char *name)
 /* After an error, the file has nothing to release. */
 int sb_open_file(struct file *file, struct sb_instance *instance, const struct sb_served *kind)
 {
-	int err = sb_files_allowed() ?: kind->open(file, instance, kind);
+	int err = sb_may_open() ?: kind->open(file, instance, kind);
 
 	if (err) {
 		kind->fops->release(file_inode(file), file);
@@ -168,7 +172,6 @@ int sb_files_init(void)
 {
 	struct dentry *made;
 	unsigned int i;
-	int err;
 
 	directory = debugfs_create_dir(KBUILD_MODNAME, NULL);
 	made = directory;
@@ -181,15 +184,12 @@ int sb_files_init(void)
 		       made == ERR_PTR(-ENOMEM) ? "" : "; was the kernel booted with debugfs=off?");
 		return PTR_ERR(made);
 	}
-	err = misc_register(&sb_control_device);
-	has_device = !err;
-	return err;
+	return sb_control_init();
 }
 
 /* Also after a failed init. */
 void sb_files_exit(void)
 {
-	if (has_device)
-		misc_deregister(&sb_control_device);
+	sb_control_exit();
 	debugfs_remove(directory);
 }

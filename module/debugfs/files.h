@@ -70,9 +70,11 @@ const struct sb_served *sb_served_named(const char *name);
 int sb_open_file(struct file *file, struct sb_instance *instance, const struct sb_served *kind);
 int sb_open_in_debugfs(struct inode *inode, struct file *file);
 
-extern struct miscdevice sb_control_device;
+int sb_control_init(void);
+void sb_control_exit(void);
 
 int sb_files_allowed(void);
+int sb_may_open(void);
 int sb_files_init(void);
 void sb_files_exit(void);
 

@@ -44,6 +44,7 @@ struct sb_bytes {
 #define SB_PATH		BIT(4)	/* its string fact names a file */
 #define SB_GROUP	BIT(5)	/* it names a process group */
 #define SB_SIGNED_GROUP	BIT(6)	/* it does so if it is not positive */
+#define SB_OFTEN_NULL	BIT(7)	/* 0 has no facts, and is common enough to test for first */
 
 struct sb_type {
 	/* A value from a register or a member, already narrowed to @size. */

@@ -44,31 +44,43 @@ static noinline bool filter_entry(struct pt_regs *regs, struct sb_capture *cap,
 	return task->audience.seen;
 }
 
+/* The stages of the entry that have to do with facts. False as for filter_entry(). */
+static __always_inline bool capture_entry(struct pt_regs *regs, struct sb_task *task, u32 instances,
+					  const struct sb_syscall *syscall, u8 slots, bool is_filtered)
+{
+	struct sb_capture cap = SB_BEGIN_CAPTURE(&task->call, 0, SB_ENTRY_FACTS_MAX);
+
+	if (unlikely(instances & READ_ONCE(sb_needs.data)))
+		cap.data_size = sb_data_size_for(instances);
+	task->returning = sb_gather_input(&cap, syscall->row, slots);
+	task->missed = cap.missed;
+	if (unlikely(is_filtered) && !filter_entry(regs, &cap, task))
+		return false;
+	if (cap.view.size)
+		keep_facts(&cap, task);
+	return true;
+}
+
 static __always_inline void open_call(struct pt_regs *regs, struct sb_task *task, u32 instances,
 				      unsigned int id, int nr)
 {
-	u32 by_arguments = instances & READ_ONCE(sb_needs.by_arguments);
 	const struct sb_syscall *syscall = &sb_syscalls[id];
-	struct sb_capture cap;
+	u32 flags = syscall->flags, by_arguments = instances & READ_ONCE(sb_needs.by_arguments);
+	bool is_filtered = by_arguments | (flags & (SB_RESUMES | SB_PLACES_AT_ENTRY));
+	u8 slots = 0;
 
 	sb_read_call(&task->call, current, regs, id, nr);
 	sb_set_audience(&task->audience, instances);
 	sb_begin_waits(task);
 	task->facts_size = 0;
 	task->returning = 0;
+	task->missed = 0;
 
-	cap = (struct sb_capture)SB_BEGIN_CAPTURE(&task->call, 0, SB_ENTRY_FACTS_MAX);
-	if (unlikely(instances & READ_ONCE(sb_needs.data)))
-		cap.data_size = sb_data_size_for(instances);
-	if (likely(instances & ~task->audience.lineless) || by_arguments ||
-	    syscall->flags & SB_COUNTED_BY_FACTS)
-		task->returning = sb_gather_input(&cap, syscall);
-	task->missed = cap.missed;
-	if (unlikely(by_arguments || syscall->flags & (SB_RESUMES | SB_PLACES_AT_ENTRY)) &&
-	    !filter_entry(regs, &cap, task))
+	if (flags & SB_COUNTED_BY_FACTS || instances & ~task->audience.lineless || by_arguments)
+		slots = sb_capturing_slots(syscall, &task->call);
+	if ((slots || is_filtered) &&
+	    !capture_entry(regs, task, instances, syscall, slots, is_filtered))
 		return;
-	if (cap.view.size)
-		keep_facts(&cap, task);
 
 	task->call.start = ktime_get_ns();
 	sb_task_open(task);
@@ -177,7 +189,7 @@ static noinline void record_open_call(struct pt_regs *regs, struct sb_task *task
 	struct sb_audience audience = task->audience;
 	struct sb_call call = task->call;
 	struct sb_capture cap = SB_BEGIN_CAPTURE(&call, task->facts_size, SB_FACTS_MAX);
-	struct sb_passage pass = { &cap, &call, &audience, task, regs, end, end - call.start };
+	struct sb_passage pass = { &cap, &call, &audience, task, regs, end };
 	u32 flags = sb_syscalls[call.id].flags;
 
 	if (flags & SB_EXECS)
@@ -298,7 +310,7 @@ static void record_at_once(struct pt_regs *regs, struct sb_task *task, u32 insta
 
 	cap.data_size = sb_data_size_for(instances);
 	if (!(call->flags & SB_CALL_NO_ARGS))
-		returning = sb_gather_input(&cap, syscall);
+		returning = sb_gather_input(&cap, syscall->row, syscall->capturing);
 	cap.missed = 0;
 	sb_filter_by_input(&pass);
 	if (audience.wanting)

@@ -15,7 +15,7 @@
  * @task: its thread's state; NULL if there was no memory for one
  * @regs: its thread's registers; NULL once its places are dealt with, or gone
  * @end: when it returned
- * @duration: the least that it took
+ * @unsure: the instances whose paths filter could not judge it
  * @names_futexes: it slept or woke someone, so its futexes are worth their names
  */
 struct sb_passage {
@@ -25,7 +25,7 @@ struct sb_passage {
 	struct sb_task *task;
 	struct pt_regs *regs;
 	u64 end;
-	u64 duration;
+	u32 unsure;
 	bool names_futexes;
 };
 
@@ -76,6 +76,7 @@ void sb_add_places(struct sb_passage *pass);
 void sb_deliver(struct sb_passage *pass);
 void sb_remember_interruption(struct pt_regs *regs, struct sb_task *task, unsigned int id);
 void sb_judge_unseen(struct sb_passage *pass);
+u64 sb_duration_for(const struct sb_passage *pass, const struct sb_instance *instance);
 
 /* waits.c: all that the probes know of futexes. */
 void sb_task_wakes(struct task_struct *woken);

@@ -10,6 +10,14 @@ u32 sb_listings[1 << SB_LISTING_BITS];
 static u16 exits[SB_NR_IDS];
 static u8 open_call[SB_RECORD_MAX] __aligned(8);
 
+void sb_forget_listings(void)
+{
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(sb_listings); i++)
+		WRITE_ONCE(sb_listings[i], U32_MAX);
+}
+
 u32 sb_find_listing(void)
 {
 	const struct sb_task *task = sb_task_find(current);
@@ -28,11 +36,13 @@ u32 sb_find_listing(void)
 /* The tests whose verdict cannot be kept. @task is current, or another thread of its process. */
 u32 sb_test_thread(u32 instances, struct task_struct *task, unsigned int id)
 {
+	/* In equal parts, so that one instance's long list cannot turn another's filter off. */
+	int part = SB_COMMS_WORK / (hweight32(instances & READ_ONCE(sb_needs.by_thread)) ?: 1);
 	const struct sb_instance *instance;
-	int work = 0;
 
 	sb_for_each_instance(instance, instances) {
 		const struct sb_filter *filter = &instance->filter;
+		int work = SB_COMMS_WORK - part;
 
 		if (!sb_filter_traits(filter, task, &work) ||
 		    (sb_filter_awaits_exec(filter) && !(sb_syscalls[id].flags & SB_EXECS)) ||
@@ -51,10 +61,11 @@ static void update_needs(void)
 		const struct sb_instance *instance = sb_instances[number];
 		const struct sb_filter *filter;
 
-		if (!instance || !instance->is_enabled)
+		/* One that has just been disabled still has open calls, to filter as before. */
+		if (!instance)
 			continue;
 		filter = &instance->filter;
-		needs.enabled |= BIT(number);
+		needs.enabled |= instance->is_enabled << number;
 		needs.by_thread |= (sb_filter_has_traits(filter) ||
 				    rcu_access_pointer(filter->launch)) << number;
 		needs.by_arguments |= sb_filter_by_arguments(filter) << number;
@@ -134,8 +145,7 @@ void sb_gates_update(void)
 
 	synchronize_rcu();
 	/* No probe can still be storing a listing by the old settings. */
-	for (id = 0; id < ARRAY_SIZE(sb_listings); id++)
-		WRITE_ONCE(sb_listings[id], U32_MAX);
+	sb_forget_listings();
 	sb_visit_open_calls(watch_open_call, (struct sb_record *)open_call, NULL);
 	for (id = 0; id < SB_NR_IDS; id++)
 		WRITE_ONCE(sb_gates[id].exit, exits[id]);

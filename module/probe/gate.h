@@ -14,7 +14,7 @@ struct sb_gate {
 
 extern struct sb_gate sb_gates[SB_NR_IDS];
 
-/* Masks of the enabled instances that need each kind of work, so that most calls skip it. */
+/* Masks of the instances that need each kind of work, so that most calls skip it. */
 struct sb_needs {
 	u32 enabled;
 	u32 by_thread;		/* a test of the thread at each call */
@@ -80,6 +80,7 @@ static __always_inline u32 sb_filter_caller(u32 instances, unsigned int id)
 }
 
 /* With the lock on settings. */
+void sb_forget_listings(void);
 void sb_gates_update(void);
 
 #endif

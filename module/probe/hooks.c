@@ -166,6 +166,7 @@ static int attach(void)
 		/* Catch up with the forks and exits that nothing saw. */
 		sb_exited_find_zombies();
 		sb_ids_refresh();
+		sb_forget_listings();
 		err = attach_up_to(ARRAY_SIZE(hooks));
 	}
 	if (err)

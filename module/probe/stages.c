@@ -10,6 +10,14 @@ static void turn_down(struct sb_passage *pass, const struct sb_instance *instanc
 	pass->audience->wanting &= ~sb_bit_of(instance);
 }
 
+/* Once for a call, however many things about it are unresolved. */
+static void count_unresolved(struct sb_passage *pass, struct sb_instance *instance, bool unjudged)
+{
+	sb_count_unresolved(&instance->losses, pass->audience->unresolved & sb_bit_of(instance),
+			    unjudged);
+	pass->audience->unresolved |= sb_bit_of(instance);
+}
+
 u16 sb_data_size_for(u32 instances)
 {
 	const struct sb_instance *instance;
@@ -55,7 +63,7 @@ void sb_filter_by_resumed_call(struct sb_passage *pass)
 	pass->audience->seen &= selecting;
 }
 
-/* What can be told of a call whose entry was not seen: how long it took, and why it was unseen. */
+/* Why the entry of a call was not seen, and what is left of it. */
 void sb_judge_unseen(struct sb_passage *pass)
 {
 	const struct sb_task *task = pass->task;
@@ -78,7 +86,7 @@ void sb_judge_unseen(struct sb_passage *pass)
 		pass->regs = NULL;
 		sb_for_each_instance(instance, pass->audience->wanting) {
 			if (rcu_access_pointer(instance->filter.symbols)) {
-				sb_count_unresolved(&instance->losses, true);
+				count_unresolved(pass, instance, true);
 				turn_down(pass, instance);
 			}
 		}
@@ -88,7 +96,15 @@ void sb_judge_unseen(struct sb_passage *pass)
 
 		sb_suspect_seccomp(call, pass->regs, passed_at > unseen.traced_since);
 	}
-	pass->duration = sb_unseen_duration(call, unseen);
+}
+
+/* The least that the call took. For an unseen one, that goes by when @instance began to look. */
+u64 sb_duration_for(const struct sb_passage *pass, const struct sb_instance *instance)
+{
+	if (likely(!(pass->call->flags & SB_CALL_UNSEEN)))
+		return pass->end - pass->call->start;
+	return sb_unseen_duration(pass->call, sb_unseen_of(current, pass->task,
+							   READ_ONCE(instance->filter.changed_at)));
 }
 
 /* ops and target. */
@@ -150,14 +166,15 @@ void sb_filter_by_outcome(struct sb_passage *pass)
 
 	sb_for_each_instance(instance, pass->audience->wanting & READ_ONCE(sb_needs.at_exit)) {
 		sb_turn_to(pass, instance);
-		switch (sb_filter_outcome(&instance->filter, &pass->cap->view, pass->duration,
-					  lost_files(pass))) {
+		switch (sb_filter_outcome(&instance->filter, &pass->cap->view,
+					  sb_duration_for(pass, instance), lost_files(pass))) {
 		case SB_FAILS:
 			turn_down(pass, instance);
 			break;
 		case SB_MAY_PASS:
-			sb_count_unresolved(&instance->losses, false);
+			count_unresolved(pass, instance, false);
 			sb_capture_note(pass->cap, SB_FACT_UNSURE, 0, "", 0);
+			pass->unsure |= sb_bit_of(instance);
 			break;
 		case SB_PASSES:
 			break;
@@ -188,7 +205,7 @@ void sb_add_places(struct sb_passage *pass)
 		if (finding.deferred)
 			sb_defer(pass->audience, instance, &wish);
 		if (finding.unresolved)
-			sb_count_unresolved(&instance->losses, finding.unjudged);
+			count_unresolved(pass, instance, finding.unjudged);
 		if (!finding.kept)
 			turn_down(pass, instance);
 	}
@@ -229,6 +246,7 @@ void sb_deliver(struct sb_passage *pass)
 			struct sb_share share = sb_share_for(instance, pass->audience, view);
 			void *copy = this_cpu_ptr(sb_share_scratch);
 
+			share.is_unsure = pass->unsure & sb_bit_of(instance);
 			/* What is left of the budget goes in equal parts. */
 			share.mark = view->work +
 				     (share.mark - view->work) / (int)hweight32(waiting);

@@ -128,16 +128,21 @@ static bool capture_wakeups(struct sb_capture *cap, const struct sb_task *task)
 	return slept;
 }
 
-static bool capture_unseen_wait(struct sb_capture *cap, u64 duration)
+static bool capture_unseen_wait(struct sb_passage *pass)
 {
-	enum sb_futex_role role = sb_futex_role_of(&cap->view);
-	const struct sb_call *call = cap->view.call;
+	enum sb_futex_role role = sb_futex_role_of(&pass->cap->view);
+	const struct sb_call *call = pass->call;
+	const struct sb_instance *instance;
 
 	if (role == SB_FUTEX_WAKES)
 		return call->ret > 0;
 	if (!may_have_slept(role, call->ret) || call->flags & SB_CALL_SECCOMP)
 		return false;
-	sb_capture_waited(cap, call->start - duration);
+	sb_for_each_instance(instance, pass->audience->wanting) {
+		sb_turn_to(pass, instance);
+		sb_capture_waited(pass->cap, call->start - sb_duration_for(pass, instance));
+	}
+	sb_turn_to(pass, NULL);
 	return true;
 }
 
@@ -147,7 +152,7 @@ void sb_add_wakeups(struct sb_passage *pass)
 	if (!pass->audience->wanting)
 		return;
 	if (pass->call->flags & SB_CALL_UNSEEN)
-		pass->names_futexes = capture_unseen_wait(pass->cap, pass->duration);
+		pass->names_futexes = capture_unseen_wait(pass);
 	else
 		pass->names_futexes = capture_wakeups(pass->cap, pass->task);
 }

@@ -106,7 +106,8 @@ static void count(struct sb_instance *instance, struct sb_record *record, struct
 	struct sb_capture cap = sb_reopen(record);
 
 	if (finding.unresolved)
-		sb_count_unresolved(&instance->losses, finding.unjudged);
+		sb_count_unresolved(&instance->losses, sb_first_fact(&cap.view, SB_FACT_UNSURE),
+				    finding.unjudged);
 	if (!sb_is_undecided(&record->call))
 		return;
 	atomic64_inc(&instance->losses.decided);

@@ -59,7 +59,7 @@ static void capture_arguments(struct sb_capture *cap, unsigned int wants)
 
 	if (wants & ARGUMENTS) {
 		cap->capacity = SB_ENTRY_FACTS_MAX;
-		sb_gather_input(cap, syscall);
+		sb_gather_input(cap, syscall->row, syscall->capturing);
 	} else if (missed) {
 		cap->missed = missed->key;
 		sb_gather_missed(cap, syscall->row);

@@ -49,15 +49,21 @@ static __always_inline void sb_read_call(struct sb_call *call, struct task_struc
 	.buffer = this_cpu_ptr(sb_scratch), .capacity = (most),		\
 }
 
-/* Returns the slots that have something to capture at exit. */
-static __always_inline u8 sb_gather_input(struct sb_capture *cap, const struct sb_syscall *syscall)
+static __always_inline u8 sb_capturing_slots(const struct sb_syscall *syscall,
+					     const struct sb_call *call)
 {
-	unsigned long slots = syscall->capturing;
+	return call->args[syscall->optional] ? syscall->capturing : syscall->capturing_without;
+}
+
+/* Returns those of @slots that have something to capture at exit. */
+static __always_inline u8 sb_gather_input(struct sb_capture *cap, const struct sb_row *row,
+					  unsigned long slots)
+{
 	u8 returning = 0;
 
 	for (; slots; slots &= slots - 1) {
 		unsigned int slot = __ffs(slots);
-		const struct sb_type *type = sb_open_slot(&cap->view, syscall->row, slot);
+		const struct sb_type *type = sb_open_slot(&cap->view, row, slot);
 
 		if (!type)
 			continue;

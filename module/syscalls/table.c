@@ -86,13 +86,19 @@ static bool may_capture(const struct sb_type *type)
 static void bind(struct sb_syscall *syscall, const struct sb_row *row)
 {
 	unsigned int slot;
+	u8 optional = 0;
 
-	syscall->row = row;
-	syscall->flags = row->flags;
-	syscall->capturing = 0;
-	for (slot = 0; slot <= SB_RESULT; slot++)
-		if (may_capture(sb_slot_type(row, slot)))
-			syscall->capturing |= BIT(slot);
+	*syscall = (struct sb_syscall){ row, syscall->name, row->flags };
+	for (slot = 0; slot <= SB_RESULT; slot++) {
+		if (!may_capture(sb_slot_type(row, slot)))
+			continue;
+		syscall->capturing |= BIT(slot);
+		if (slot < SB_NR_ARGS && sb_slot_type(row, slot)->flags & SB_OFTEN_NULL) {
+			syscall->optional = slot;
+			optional = BIT(slot);
+		}
+	}
+	syscall->capturing_without = syscall->capturing & ~optional;
 }
 
 static bool bind_by_name(const struct sb_row *row, const void *unused)

@@ -27,6 +27,8 @@ struct sb_syscall {
 	struct sb_text name;	/* empty if the kernel has no such call */
 	u32 flags;		/* the row's */
 	u8 capturing;		/* the slots whose types may capture something */
+	u8 optional;		/* an argument that is often 0, */
+	u8 capturing_without;	/* and the slots that are left then */
 };
 
 extern struct sb_syscall sb_syscalls[SB_NR_IDS];

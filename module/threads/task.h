@@ -39,6 +39,7 @@ struct sb_wakeup {
  * @lineless: they only count it
  * @deferred: a reader of theirs has to finish its places
  * @undecided: and to apply their symbols filter
+ * @unresolved: they have counted it as that
  * @is_shared: it began with more than one, so each gets only its share of the facts
  */
 struct sb_audience {
@@ -47,6 +48,7 @@ struct sb_audience {
 	u16 lineless;
 	u16 deferred;
 	u16 undecided;
+	u16 unresolved;
 	bool is_shared;
 };
 

@@ -87,7 +87,7 @@ unwanted_figures()
 	(
 		for ((i = 0; i < $1; i++)); do
 			exec {instance}<>/dev/sysbeauty
-			for setting in syscalls=futex pids=1 enabled=Y; do
+			for setting in syscalls=futex tids=1 enabled=Y; do
 				echo $setting >&$instance
 			done
 		done

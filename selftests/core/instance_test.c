@@ -205,6 +205,74 @@ TEST(a_waiter_and_its_waker_in_two_instances)
 	EXPECT_EQ(0, occurrences(read_file(FILES "locks"), text("%p", &word)));
 }
 
+TEST(a_newcomer_does_not_shorten_an_old_wait)
+{
+	struct thread *waiter;
+	int patient, word = 0;
+
+	trace_self("getsid");
+	waiter = start_waiter("waiter", wait_for_zero, &word);
+	patient = start("syscalls=futex ops=FUTEX_WAIT min_duration_us=2000000");
+	usleep(2100000);
+	start("syscalls=futex");
+	futex(&word, FUTEX_WAKE, 1, NULL, NULL, 0);
+	join(waiter);
+	EXPECT_EQ(1, count_in(patient, "trace", waiter->tid, "futex(@@"));
+}
+
+TEST(a_long_list_does_not_turn_anothers_filter_off)
+{
+	char *globs = "";
+	int other;
+
+	for (int i = 0; i < 300; i++)
+		globs = text("%s*a%d*,", globs, i);
+	trace_self("getsid");
+	start(text("syscalls=getpgid comms=%s", globs));
+	other = start("syscalls=getpgid comms=nginx");
+	getpgid(0);
+	EXPECT_EQ(0, stat_in(other, "calls"));
+}
+
+TEST(a_share_that_is_cut_keeps_its_doubt)
+{
+	char *argv[129] = {}, *path = memset(calloc(1, 4000), 'a', 3999);
+	int instances[PRIVATE_MAX], cut = 0;
+
+	for (int i = 0; i < 128; i++)
+		argv[i] = text("%030d", i);
+	trace_self("getsid");
+	for (int i = 0; i < PRIVATE_MAX; i++)
+		instances[i] = start(text("syscalls=execve paths=*%.60sb*", path));
+	execve(path, argv, NULL);
+	for (int i = 0; i < PRIVATE_MAX; i++) {
+		char *lines = show(instances[i], "trace");
+
+		EXPECT_EQ(occurrences(lines, "execve("), occurrences(lines, "[not sure to match"));
+		cut += occurrences(lines, "[arguments cut]");
+	}
+	EXPECT_LT(0, cut);
+}
+
+static void nap(void *unused)
+{
+	for (;;)
+		usleep(1000);
+}
+
+TEST(filters_hold_while_an_instance_stops)
+{
+	int failures;
+
+	trace_self("getsid");
+	failures = start("syscalls=clock_nanosleep errors=any");
+	for (int i = 0; i < 4; i++)
+		start_thread("napper", nap, NULL);
+	for (int i = 0; i < 10; i++)
+		set(failures, "enabled=N enabled=Y");
+	EXPECT_EQ(0, stat_in(failures, "calls"));
+}
+
 TEST(a_refusal_has_its_reason_and_changes_nothing)
 {
 	static const char *const bad[][2] = {

@@ -55,6 +55,21 @@ test_parameters_at_load()
 	same " load_test.sh/$BASHPID kill(pid: $BASHPID (load_test.sh), sig: CONT) = 0" "$(<lines)"
 }
 
+test_filters_hold_from_the_first_call()
+{
+	local i
+
+	sleep 1000 &
+	eventually grep -q nanosleep /proc/$!/wchan
+	set -- $!
+	# Enough that some tids are odd and some even.
+	for i in 1 2 3 4; do
+		while :; do read -rt 0.001 || true; done <> <(:) &
+	done
+	reload syscalls=all "pids=$1"
+	same 0 "$(stat_of calls)"
+}
+
 test_a_bad_value_refuses_the_load()
 {
 	local bad

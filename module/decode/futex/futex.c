@@ -150,8 +150,10 @@ static const struct sb_type *select_utime64(struct sb_view *view, const struct s
 #define OPERAND(slot)	.select = select_operand, .key_slot = (slot)
 
 const struct sb_type sb_futex_val = { OPERAND(2), .flags = SB_NO_FACTS };
-const struct sb_type sb_futex_utime = { OPERAND(3) };
-const struct sb_type sb_futex_utime64 = { .select = select_utime64, .key_slot = 3 };
+const struct sb_type sb_futex_utime = { OPERAND(3), .flags = SB_OFTEN_NULL };
+const struct sb_type sb_futex_utime64 = {
+	.select = select_utime64, .key_slot = 3, .flags = SB_OFTEN_NULL,
+};
 const struct sb_type sb_futex_uaddr2 = { OPERAND(4), .flags = SB_NO_FACTS };
 const struct sb_type sb_futex_val3 = { OPERAND(5), .flags = SB_NO_FACTS };
 
