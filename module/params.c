@@ -21,7 +21,7 @@
 #define STORE(name, member)						\
 static int set_##name(struct sb_instance *instance, unsigned int value)	\
 {									\
-	WRITE_ONCE(instance->member, value);				\
+	WRITE_ONCE((*instance).member, value);				\
 	return 0;							\
 }
 

@@ -46,7 +46,8 @@ static noinline bool filter_entry(struct pt_regs *regs, struct sb_capture *cap,
 
 /* The stages of the entry that have to do with facts. False as for filter_entry(). */
 static __always_inline bool capture_entry(struct pt_regs *regs, struct sb_task *task, u32 instances,
-					  const struct sb_syscall *syscall, u8 slots, bool is_filtered)
+					  const struct sb_syscall *syscall, u8 slots,
+					  bool is_filtered)
 {
 	struct sb_capture cap = SB_BEGIN_CAPTURE(&task->call, 0, SB_ENTRY_FACTS_MAX);
 

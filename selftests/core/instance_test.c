@@ -69,7 +69,9 @@ static size_t count_in(int instance, const char *name, pid_t tid, const char *pa
 
 static long stat_in(int instance, const char *key)
 {
-	return atol(strchr(strstr(text("\n%s", show(instance, "stats")), text("\n%s: ", key)), ' '));
+	char *stats = text("\n%s", show(instance, "stats"));
+
+	return atol(strchr(strstr(stats, text("\n%s: ", key)), ' '));
 }
 
 /* As just after modprobe sysbeauty enabled=N. */
@@ -104,7 +106,8 @@ TEST(each_has_its_own_filter_ring_and_counters)
 	set(instances[0], "clear=1");
 	EXPECT_EQ(0, stat_in(instances[0], "calls"));
 	for (i = 1; i < ARRAY_SIZE(calls); i++) {
-		EXPECT_EQ(i + 1, count_in(instances[i], "trace", self, text("%s()@@", calls[i].name)));
+		EXPECT_EQ(i + 1, count_in(instances[i], "trace", self,
+					  text("%s()@@", calls[i].name)));
 		EXPECT_EQ(1, count_in(instances[i], "trace", self, "getpgid(@@"));
 		EXPECT_EQ(i + 2, stat_in(instances[i], "calls"));
 		EXPECT_EQ(1, occurrences(show(instances[i], "summary"), calls[i].name));
@@ -144,12 +147,13 @@ static void write_a_secret(void *fd)
 
 TEST(nor_in_a_call_that_has_not_returned)
 {
+	static const char filling[4096];
 	struct thread *writer;
 	int plain, rich, ends[2];
 
 	trace_self("getsid");
 	MUST(pipe2(ends, O_NONBLOCK));
-	while (write(ends[1], (char[4096]){ 0 }, 4096) > 0)
+	while (write(ends[1], filling, sizeof(filling)) > 0)
 		;
 	MUST(fcntl(ends[1], F_SETFL, 0));
 	plain = start("syscalls=write");

@@ -365,7 +365,7 @@ TEST(every_family_is_known)
 	EXPECT_EQ(EINVAL, try_param("ops", "SIOCIWFIRST"));
 }
 
-#ifdef __i386__
+/* In a 32-bit program, the header gives this command another size. */
 TEST(perf_takes_the_64bit_size_too)
 {
 	struct perf_event_attr attr;
@@ -373,8 +373,8 @@ TEST(perf_takes_the_64bit_size_too)
 	__u64 id;
 
 	trace_self("ioctl");
-	EXPECT_IOCTL(fd, _IOR('$', 7, __u64), &id, "PERF_EVENT_IOC_ID(8), arg: [%llu]", id);
+	EXPECT_IOCTL(fd, _IOR('$', 7, __u64), &id, "PERF_EVENT_IOC_ID%s, arg: [%llu]",
+		     IS_32BIT ? "(8)" : "", id);
 }
-#endif
 
 TEST_HARNESS_MAIN_IN_BOTH_ABIS

@@ -57,13 +57,11 @@ test_parameters_at_load()
 
 test_filters_hold_from_the_first_call()
 {
-	local i
-
 	sleep 1000 &
 	eventually grep -q nanosleep /proc/$!/wchan
 	set -- $!
 	# Enough that some tids are odd and some even.
-	for i in 1 2 3 4; do
+	for _ in 1 2 3 4; do
 		while :; do read -rt 0.001 || true; done <> <(:) &
 	done
 	reload syscalls=all "pids=$1"

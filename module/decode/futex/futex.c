@@ -154,6 +154,7 @@ const struct sb_type sb_futex_utime = { OPERAND(3), .flags = SB_OFTEN_NULL };
 const struct sb_type sb_futex_utime64 = {
 	.select = select_utime64, .key_slot = 3, .flags = SB_OFTEN_NULL,
 };
+
 const struct sb_type sb_futex_uaddr2 = { OPERAND(4), .flags = SB_NO_FACTS };
 const struct sb_type sb_futex_val3 = { OPERAND(5), .flags = SB_NO_FACTS };
 
