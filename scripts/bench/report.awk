@@ -74,9 +74,11 @@ END {
 	row("a file of git grep, every call through to text", "program", "all", peers, 1)
 
 	if (("disabled", "futex", "own") in cost) {
-		printf "\nLoaded with enabled=N, it adds %d to a futex call.\n",
-		       added("disabled", "futex", "own") + 0.5
-		if (added("disabled", "futex", "own") >= 1)
+		# Timer ticks move one figure by up to an instruction, so this is the mean of four.
+		for (i = split("getuid futex kill ioctl", kinds); i; i--)
+			idle += added("disabled", kinds[i], "own") / 4
+		printf "\nLoaded with enabled=N, it adds %.1f to a call.\n", idle
+		if (idle >= 1)
 			missed = 1
 	}
 
