@@ -13,6 +13,7 @@ declare -A ONLY_ON=(
 	[install]=6.12 [upstream]=none [command]=6.12 [howto]='6.12|newest'
 	[strace]='6.12|newest' [lockdown]='6.*|newest|arm64' [load]='6.*|newest|arm64|coverage'
 	[symbols]='6.*|newest|arm64|coverage|debug-rt' [runtimes]='6.*|newest|arm64|coverage'
+	[ioctl32]='6.*|newest|coverage' [wild32]='6.*|newest|coverage' [json]='6.*|newest|arm64|coverage'
 	[stress]='6.1|.*-rt|newest|arm64|debug|coverage'
 )
 COUNTING_QEMU='-accel tcg,thread=single -icount shift=0 -smp 1'
