@@ -118,7 +118,7 @@ static int open_file(struct sb_instance *instance, const char __user *user_name)
 	kind = len < sizeof(name) ? sb_served_named(name) : NULL;
 	if (!kind)
 		return -ENOENT;
-	fd = get_unused_fd_flags(O_CLOEXEC);
+	fd = sb_may_open() ?: get_unused_fd_flags(O_CLOEXEC);
 	if (fd < 0)
 		return fd;
 	file = anon_inode_getfile("[" KBUILD_MODNAME "]", kind->fops, NULL, O_RDONLY);

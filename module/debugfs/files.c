@@ -136,10 +136,10 @@ const struct sb_served *sb_served_named(const char *name)
 	return NULL;
 }
 
-/* After an error, the file has nothing to release. */
+/* Ask sb_may_open() first. After an error, the file has nothing to release. */
 int sb_open_file(struct file *file, struct sb_instance *instance, const struct sb_served *kind)
 {
-	int err = sb_may_open() ?: kind->open(file, instance, kind);
+	int err = kind->open(file, instance, kind);
 
 	if (err) {
 		kind->fops->release(file_inode(file), file);
@@ -153,7 +153,7 @@ int sb_open_in_debugfs(struct inode *inode, struct file *file)
 {
 	const struct sb_served *kind = inode->i_private;
 	struct sb_instance *instance;
-	int err = sb_files_allowed();
+	int err = sb_may_open();
 
 	if (!err && file->f_mode & FMODE_WRITE && !kind->fops->write)
 		err = -EACCES;
