@@ -105,6 +105,7 @@ enum sb_fact_kind {
 	SB_FACT_OWNER,		/* struct sb_owner */
 	SB_FACT_FRAME,		/* struct sb_named_place, by depth */
 	SB_FACT_SYMBOL,		/* the same, by a futex's address */
+	SB_FACT_IMAGE,		/* struct sb_named_file: that of the frames which follow */
 	SB_FACT_REQUEST,	/* struct sb_request: the places that a reader is to name */
 	SB_FACT_STACK,		/* a slice of it, by address */
 	SB_FACT_MAPPING,	/* struct sb_mapping, by its start */
@@ -113,6 +114,7 @@ enum sb_fact_kind {
 struct sb_thread {
 	char comm[TASK_COMM_LEN];
 	u32 tid;
+	u32 pid;
 };
 
 struct sb_owner {
@@ -193,6 +195,7 @@ static inline void sb_name_thread(struct sb_thread *thread, const struct task_st
 	/* A rename may tear it, as in /proc; a lock here would be shared. */
 	data_race(memcpy(thread->comm, task->comm, TASK_COMM_LEN));
 	thread->tid = task->pid;
+	thread->pid = task->tgid;
 }
 
 /* Tells this run of a program from others that had its pid. */

@@ -208,8 +208,7 @@ static int blocked_release(struct inode *inode, struct file *file)
 	return seq_release_private(inode, file);
 }
 
-static int blocked_open(struct file *file, struct sb_instance *instance,
-			const struct sb_served *kind)
+static int blocked_open(struct file *file, const struct sb_opening *opening)
 {
 	struct survey *survey = __seq_open_private(file, &blocked_ops, sizeof(*survey));
 	int err;
@@ -220,7 +219,7 @@ static int blocked_open(struct file *file, struct sb_instance *instance,
 	xa_init(&survey->waiters);
 	survey->record = sb_alloc(SB_READER_RECORD_MAX);
 	/* With room for a lock's name behind the longest line. */
-	err = sb_reader_open(&survey->reader, instance, SB_LINE_MAX + SZ_4K, false);
+	err = sb_reader_open(&survey->reader, opening, SB_LINE_MAX + SZ_4K, false);
 	return err ?: survey->record ? 0 : -ENOMEM;
 }
 

@@ -8,6 +8,7 @@
 #include <linux/anon_inodes.h>
 #include <linux/capability.h>
 #include <linux/device.h>
+#include <linux/pid_namespace.h>
 #include <linux/slab.h>
 
 #include "control.h"
@@ -104,10 +105,11 @@ static ssize_t control_read(struct file *file, char __user *to, size_t size, lof
 	return size ? -EFAULT : len;
 }
 
-static int open_file(struct sb_instance *instance, const char __user *user_name)
+static int open_file(const struct control *control, struct sb_instance *instance,
+		     const char __user *user_name)
 {
-	const struct sb_served *kind;
-	char name[SYSBEAUTY_NAME_MAX];
+	struct sb_opening opening = { NULL, instance, sb_options_of(control->instance) };
+	char name[SYSBEAUTY_NAME_MAX], *suffix;
 	struct file *file;
 	int fd, err;
 	long len;
@@ -115,14 +117,21 @@ static int open_file(struct sb_instance *instance, const char __user *user_name)
 	len = strncpy_from_user(name, user_name, sizeof(name));
 	if (len < 0)
 		return len;
-	kind = len < sizeof(name) ? sb_served_named(name) : NULL;
-	if (!kind)
+	if (len == sizeof(name))
+		return -ENOENT;
+	suffix = strchrnul(name, '.');
+	if (!strcmp(suffix, SYSBEAUTY_AS_JSON)) {
+		*suffix = '\0';
+		opening.options.json = true;
+	}
+	opening.kind = sb_served_named(name);
+	if (!opening.kind)
 		return -ENOENT;
 	fd = sb_may_open() ?: get_unused_fd_flags(O_CLOEXEC);
 	if (fd < 0)
 		return fd;
-	file = anon_inode_getfile("[" KBUILD_MODNAME "]", kind->fops, NULL, O_RDONLY);
-	err = PTR_ERR_OR_ZERO(file) ?: sb_open_file(file, instance, kind);
+	file = anon_inode_getfile("[" KBUILD_MODNAME "]", opening.kind->fops, NULL, O_RDONLY);
+	err = PTR_ERR_OR_ZERO(file) ?: sb_open_file(file, &opening);
 	if (err) {
 		if (!IS_ERR(file))
 			fput(file);
@@ -131,6 +140,25 @@ static int open_file(struct sb_instance *instance, const char __user *user_name)
 	}
 	fd_install(fd, file);
 	return fd;
+}
+
+static int open_default_file(const struct control *control, const char __user *name)
+{
+	struct sb_instance *instance = sb_get_shown_instance();
+	int fd = open_file(control, instance, name);
+
+	sb_instance_put(instance);
+	return fd;
+}
+
+static int local_id_of(pid_t host_id)
+{
+	pid_t id;
+
+	rcu_read_lock();
+	id = pid_vnr(find_pid_ns(host_id, &init_pid_ns));
+	rcu_read_unlock();
+	return id ?: -ESRCH;
 }
 
 static int stand_in(struct control *control)
@@ -150,7 +178,11 @@ static long control_ioctl(struct file *file, unsigned int cmd, unsigned long arg
 
 	switch (cmd) {
 	case SYSBEAUTY_OPEN:
-		return open_file(control->instance, (const char __user *)arg);
+		return open_file(control, control->instance, (const char __user *)arg);
+	case SYSBEAUTY_OPEN_DEFAULT:
+		return open_default_file(control, (const char __user *)arg);
+	case SYSBEAUTY_LOCAL_ID:
+		return local_id_of(arg);
 	case SYSBEAUTY_STAND_IN:
 		return stand_in(control);
 	default:

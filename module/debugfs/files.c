@@ -25,16 +25,23 @@ int sb_may_open(void)
 	return READ_ONCE(THIS_MODULE->state) == MODULE_STATE_COMING ? -ENODEV : sb_files_allowed();
 }
 
-int sb_reader_open(struct sb_reader *reader, struct sb_instance *instance, size_t capacity,
+struct sb_options sb_options_of(const struct sb_instance *instance)
+{
+	/* Each option stands alone, so a racing write does no harm. */
+	struct sb_options options = data_race(instance->options);
+
+	/* JSON holds the texts of the default line. */
+	options.show_prefix |= options.json;
+	return options;
+}
+
+int sb_reader_open(struct sb_reader *reader, const struct sb_opening *opening, size_t capacity,
 		   bool is_stream)
 {
-	reader->instance = sb_instance_get(instance);
-	/* Each option stands alone, so a racing write does no harm. */
-	reader->printer.options = data_race(instance->options);
-	/* JSON holds the texts of the default line. */
-	reader->printer.options.show_prefix |= reader->printer.options.json;
+	reader->instance = sb_instance_get(opening->instance);
+	reader->printer.options = opening->options;
 	reader->capacity = capacity;
-	reader->mute = sb_mute_reader(sb_bit_of(instance), is_stream);
+	reader->mute = sb_mute_reader(sb_bit_of(reader->instance), is_stream);
 	reader->text = sb_alloc(capacity + SB_OUT_SLACK);
 	sb_reader_restart(reader);
 	return reader->mute && reader->text ? 0 : -ENOMEM;
@@ -83,8 +90,7 @@ static int report_release(struct inode *inode, struct file *file)
 	return single_release(inode, file);
 }
 
-static int report_open(struct file *file, struct sb_instance *instance,
-		       const struct sb_served *kind)
+static int report_open(struct file *file, const struct sb_opening *opening)
 {
 	struct report *report = kzalloc(sizeof(*report), GFP_KERNEL);
 	int err = report ? single_open_size(file, report_show, report, SZ_64K) : -ENOMEM;
@@ -93,8 +99,8 @@ static int report_open(struct file *file, struct sb_instance *instance,
 		kfree(report);
 		return err;
 	}
-	report->kind = kind;
-	return sb_reader_open(&report->reader, instance, SB_LINE_MAX, false);
+	report->kind = opening->kind;
+	return sb_reader_open(&report->reader, opening, SB_LINE_MAX, false);
 }
 
 static const struct file_operations report_fops = {
@@ -137,12 +143,12 @@ const struct sb_served *sb_served_named(const char *name)
 }
 
 /* Ask sb_may_open() first. After an error, the file has nothing to release. */
-int sb_open_file(struct file *file, struct sb_instance *instance, const struct sb_served *kind)
+int sb_open_file(struct file *file, const struct sb_opening *opening)
 {
-	int err = kind->open(file, instance, kind);
+	int err = opening->kind->open(file, opening);
 
 	if (err) {
-		kind->fops->release(file_inode(file), file);
+		opening->kind->fops->release(file_inode(file), file);
 		file->private_data = NULL;
 	}
 	return err;
@@ -163,7 +169,8 @@ int sb_open_in_debugfs(struct inode *inode, struct file *file)
 	if (file->f_mode & FMODE_WRITE && file->f_flags & O_TRUNC)
 		sb_instance_clear(instance);
 	if (file->f_mode & FMODE_READ)
-		err = sb_open_file(file, instance, kind);
+		err = sb_open_file(file, &(struct sb_opening){ kind, instance,
+							       sb_options_of(instance) });
 	sb_instance_put(instance);
 	return err;
 }

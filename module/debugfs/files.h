@@ -22,7 +22,15 @@ struct sb_reader {
 	size_t capacity;
 };
 
-int sb_reader_open(struct sb_reader *reader, struct sb_instance *instance, size_t capacity,
+/* Which file of which instance is being opened, and how it is to show things. */
+struct sb_opening {
+	const struct sb_served *kind;
+	struct sb_instance *instance;
+	struct sb_options options;
+};
+
+struct sb_options sb_options_of(const struct sb_instance *instance);
+int sb_reader_open(struct sb_reader *reader, const struct sb_opening *opening, size_t capacity,
 		   bool is_stream);
 void sb_reader_close(struct sb_reader *reader);
 void sb_reader_print(struct sb_reader *reader, const struct sb_item *item);
@@ -55,8 +63,7 @@ static inline void sb_reader_flush(struct sb_reader *reader, struct seq_file *m)
 struct sb_served {
 	const char *name;
 	const struct file_operations *fops;
-	int (*open)(struct file *file, struct sb_instance *instance,
-		    const struct sb_served *kind);
+	int (*open)(struct file *file, const struct sb_opening *opening);
 	int (*show)(struct seq_file *m, struct sb_reader *reader);
 };
 
@@ -67,7 +74,7 @@ int sb_show_summary(struct seq_file *m, struct sb_reader *reader);
 int sb_show_locks(struct seq_file *m, struct sb_reader *reader);
 
 const struct sb_served *sb_served_named(const char *name);
-int sb_open_file(struct file *file, struct sb_instance *instance, const struct sb_served *kind);
+int sb_open_file(struct file *file, const struct sb_opening *opening);
 int sb_open_in_debugfs(struct inode *inode, struct file *file);
 
 int sb_control_init(void);

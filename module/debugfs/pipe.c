@@ -152,9 +152,9 @@ static __poll_t pipe_poll(struct file *file, poll_table *wait)
 	return events;
 }
 
-static int pipe_open(struct file *file, struct sb_instance *instance,
-		     const struct sb_served *kind)
+static int pipe_open(struct file *file, const struct sb_opening *opening)
 {
+	struct sb_instance *instance = opening->instance;
 	struct pipe *pipe = sb_alloc(sizeof(*pipe));
 	int err;
 
@@ -168,7 +168,7 @@ static int pipe_open(struct file *file, struct sb_instance *instance,
 	pipe->buffer = &instance->buffer;
 	mutex_init(&pipe->lock);
 	INIT_DELAYED_WORK(&pipe->tick, tick);
-	err = sb_reader_open(&pipe->reader, instance, BATCH_MAX + SB_LINE_MAX, true);
+	err = sb_reader_open(&pipe->reader, opening, BATCH_MAX + SB_LINE_MAX, true);
 
 	mutex_lock(&pipe->buffer->lock);
 	pipe->merge = sb_merge_create(pipe->buffer, NULL);

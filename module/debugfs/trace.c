@@ -237,15 +237,14 @@ static int trace_release(struct inode *inode, struct file *file)
 	return seq_release_private(inode, file);
 }
 
-static int trace_open(struct file *file, struct sb_instance *instance,
-		      const struct sb_served *kind)
+static int trace_open(struct file *file, const struct sb_opening *opening)
 {
 	struct trace *trace = __seq_open_private(file, &trace_ops, sizeof(*trace));
 
 	if (!trace)
 		return -ENOMEM;
 	xa_init(&trace->running);
-	return sb_reader_open(&trace->reader, instance, SB_LINE_MAX, false) ?: take_snapshot(trace);
+	return sb_reader_open(&trace->reader, opening, SB_LINE_MAX, false) ?: take_snapshot(trace);
 }
 
 /* It is the open that clears. */

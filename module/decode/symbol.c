@@ -2,37 +2,27 @@
 /* Addresses that have a name. symbols/ finds the names. */
 #include "values.h"
 
+void sb_put_symbol(struct sb_out *out, const struct sb_fact *place)
+{
+	const struct sb_named_place *named = (const void *)place->data;
+
+	sb_put_escaped(out, named->symbol, named->symbol_len, SB_ESCAPE_NAME);
+	if (place->cut)
+		sb_puts(out, "...");
+}
+
 void sb_put_place(struct sb_out *out, const struct sb_fact *place)
 {
 	const struct sb_named_place *named = (const void *)place->data;
 
-	if (named->symbol_len) {
-		sb_put_escaped(out, named->names, named->symbol_len, SB_ESCAPE_NAME);
-		if (place->cut)
-			sb_puts(out, "...");
-		if (!named->address)
-			return;
-		sb_putc(out, '+');
+	if (!named->symbol_len) {
+		sb_put_hex(out, named->address);
+		return;
 	}
-	sb_put_hex(out, named->address);
-}
-
-void sb_put_file_of(struct sb_out *out, const struct sb_fact *frame)
-{
-	const struct sb_named_place *named = (const void *)frame->data;
-
-	sb_put_escaped(out, named->names + named->symbol_len, named->file_len, SB_ESCAPE_NAME);
-}
-
-void sb_put_frame(struct sb_out *out, const struct sb_fact *frame)
-{
-	const struct sb_named_place *named = (const void *)frame->data;
-
-	sb_put_place(out, frame);
-	if (named->file_len) {
-		sb_puts(out, " (");
-		sb_put_file_of(out, frame);
-		sb_putc(out, ')');
+	sb_put_symbol(out, place);
+	if (named->offset) {
+		sb_putc(out, '+');
+		sb_put_hex(out, named->offset);
 	}
 }
 

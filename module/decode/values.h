@@ -54,17 +54,38 @@ void sb_print_split(struct sb_printer *p, const struct sb_type *type, u64 low);
 
 /* symbol.c: An SB_FACT_FRAME or an SB_FACT_SYMBOL. The fact is cut if the symbol's name was. */
 struct sb_named_place {
-	u64 address;		/* from the symbol's start, else in the file, else in memory */
+	u64 address;		/* in the file, else in memory */
+	u32 offset;		/* from the symbol's start */
 	u16 symbol_len;
-	u16 file_len;
-	bool is_last;		/* no frame that was asked for is missing after this one */
-	bool is_too_large;	/* its file's names or rules do not fit in the cache */
-	char names[];
+	bool has_file : 1;
+	bool is_last : 1;	/* no frame that was asked for is missing after this one */
+	bool is_too_large : 1;	/* its file's names or rules do not fit in the cache */
+	bool is_guess : 1;	/* it was reached through JIT code, which may have hidden others */
+	char symbol[] __aligned(8);
 };
 
+/* An SB_FACT_IMAGE: enough for a program to find the file again, and to know it. */
+struct sb_named_file {
+	u64 size;
+	u64 ctime;
+	u16 path_len;
+	u8 name_len;		/* of the end of the path that lines show */
+	u8 build_id_len;
+	u8 bytes[];		/* the build id, then the path */
+};
+
+static inline const char *sb_path_of_file(const struct sb_named_file *file)
+{
+	return (const char *)file->bytes + file->build_id_len;
+}
+
+static inline size_t sb_named_file_size(const struct sb_named_file *file)
+{
+	return struct_size(file, bytes, file->build_id_len + file->path_len);
+}
+
+void sb_put_symbol(struct sb_out *out, const struct sb_fact *place);
 void sb_put_place(struct sb_out *out, const struct sb_fact *place);
-void sb_put_file_of(struct sb_out *out, const struct sb_fact *frame);
-void sb_put_frame(struct sb_out *out, const struct sb_fact *frame);
 void sb_print_named_address(struct sb_printer *p, const struct sb_type *type, u64 address);
 
 #endif

@@ -13,7 +13,9 @@ static const char *const classes[] = {
 
 static u32 class_of(const struct sb_entry *entry)
 {
-	int class = match_string(classes, ARRAY_SIZE(classes), entry->word);
+	/* strace has both names. */
+	const char *name = strcmp(entry->word, "%net") ? entry->word : "%network";
+	int class = match_string(classes, ARRAY_SIZE(classes), name);
 
 	return class < 0 ? 0 : BIT(class);
 }

@@ -24,12 +24,7 @@ void sb_print_cycle_link(struct sb_printer *p, const struct sb_waiter *waiter, b
 	}
 	if (!is_first)
 		sb_putc(&p->out, ',');
-	sb_json_open(p, "pid");
-	sb_put_unsigned(&p->out, waiter->pid);
-	sb_json_key(p, "tid");
-	sb_put_unsigned(&p->out, waiter->thread.tid);
-	sb_json_key(p, "comm");
-	sb_json_string(p, sb_put_comm(&p->out, waiter->thread.comm));
+	sb_json_open_thread(p, &waiter->thread);
 	sb_json_key(p, "lock");
 	sb_json_string(p, sb_puts(&p->out, waiter->lock));
 	sb_putc(&p->out, '}');

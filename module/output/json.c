@@ -6,14 +6,6 @@
 #include "decode/signal/signal.h"
 #include "json.h"
 
-/* Writes null and returns false unless @known. */
-static bool is_given(struct sb_printer *p, bool known)
-{
-	if (!known)
-		sb_puts(&p->out, "null");
-	return known;
-}
-
 static void put_times(struct sb_printer *p, const struct sb_call *call)
 {
 	sb_json_key(p, "ts_ns");
@@ -25,7 +17,7 @@ static void put_times(struct sb_printer *p, const struct sb_call *call)
 static void put_caller(struct sb_printer *p, const struct sb_record *record)
 {
 	sb_json_key(p, "cpu");
-	if (is_given(p, record->call.state != SB_RUNNING))
+	if (sb_json_is_given(p, record->call.state != SB_RUNNING))
 		sb_put_unsigned(&p->out, record->cpu);
 	sb_json_key(p, "pid");
 	sb_put_unsigned(&p->out, record->call.pid);
@@ -53,7 +45,7 @@ static unsigned long put_args(struct sb_printer *p, const struct sb_call *call)
 		first = false;
 		sb_put_text(&p->out, sb_arg_name(row, slot, type));
 		sb_puts(&p->out, "\":");
-		if (!is_given(p, !(call->flags & SB_CALL_NO_ARGS)))
+		if (!sb_json_is_given(p, !(call->flags & SB_CALL_NO_ARGS)))
 			continue;
 		sb_json_string(p, sb_print(p, type, call->args[slot]));
 		if (type->note)
@@ -81,25 +73,6 @@ static const char *state_of(const struct sb_call *call)
 	return call->state == SB_RUNNING ? "running" : "noreturn";
 }
 
-static void put_notes(struct sb_printer *p, unsigned long noted)
-{
-	const struct sb_fact *program = sb_first_fact(&p->view, SB_FACT_PROGRAM);
-	const struct sb_fact *cwd = sb_noted_cwd(&p->view);
-
-	sb_json_key(p, "notes");
-	sb_putc(&p->out, '[');
-	sb_print_notes(p, noted);
-	sb_putc(&p->out, ']');
-	if (program) {
-		sb_json_key(p, "program");
-		sb_json_string(p, sb_print_file(p, program, SB_ESCAPE_NOTE));
-	}
-	if (cwd) {
-		sb_json_key(p, "cwd");
-		sb_json_string(p, sb_print_file(p, cwd, SB_ESCAPE_NOTE));
-	}
-}
-
 static void put_call(struct sb_printer *p, const struct sb_record *record)
 {
 	const struct sb_call *call = &record->call;
@@ -111,7 +84,7 @@ static void put_call(struct sb_printer *p, const struct sb_record *record)
 	sb_json_string(p, sb_puts(&p->out, state_of(call)));
 	put_times(p, call);
 	sb_json_key(p, "dur_ns");
-	if (is_given(p, !(call->flags & SB_CALL_UNSEEN) && call->state != SB_NORETURN))
+	if (sb_json_is_given(p, !(call->flags & SB_CALL_UNSEEN) && call->state != SB_NORETURN))
 		sb_put_unsigned(&p->out, record->end - call->start);
 	put_caller(p, record);
 	sb_json_key(p, "name");
@@ -119,18 +92,18 @@ static void put_call(struct sb_printer *p, const struct sb_record *record)
 	sb_json_key(p, "args");
 	noted = put_args(p, call);
 	sb_json_key(p, "raw");
-	if (is_given(p, !(call->flags & SB_CALL_NO_ARGS)))
+	if (sb_json_is_given(p, !(call->flags & SB_CALL_NO_ARGS)))
 		put_registers(p, call);
 	sb_json_key(p, "ret");
-	if (is_given(p, call->state == SB_DONE))
+	if (sb_json_is_given(p, call->state == SB_DONE))
 		sb_put_signed(&p->out, call->ret);
 	sb_json_key(p, "result");
-	if (is_given(p, call->state == SB_DONE))
+	if (sb_json_is_given(p, call->state == SB_DONE))
 		sb_json_string(p, sb_print_result(p));
 	sb_json_key(p, "error");
-	if (is_given(p, error))
+	if (sb_json_is_given(p, error))
 		sb_json_string(p, sb_puts(&p->out, error));
-	put_notes(p, noted);
+	sb_json_put_notes(p, record, noted);
 }
 
 static void put_signal(struct sb_printer *p, const struct sb_record *record)
@@ -152,10 +125,10 @@ static void put_exit(struct sb_printer *p, const struct sb_record *record)
 	put_times(p, &record->call);
 	put_caller(p, record);
 	sb_json_key(p, "status");
-	if (is_given(p, !SB_EXIT_SIGNAL(status)))
+	if (sb_json_is_given(p, !SB_EXIT_SIGNAL(status)))
 		sb_put_unsigned(&p->out, SB_EXIT_CODE(status));
 	sb_json_key(p, "signal");
-	if (is_given(p, SB_EXIT_SIGNAL(status)))
+	if (sb_json_is_given(p, SB_EXIT_SIGNAL(status)))
 		sb_json_string(p, sb_print(p, &sb_signal, SB_EXIT_SIGNAL(status)));
 	sb_json_key(p, "core");
 	sb_json_bool(p, SB_EXIT_CORE(status));
@@ -176,7 +149,7 @@ static void put_pause(struct sb_printer *p, const struct sb_record *record)
 	put_caller(p, record);
 	sb_json_key(p, "reason");
 	sb_json_string(p, sb_print_pause(p));
-	put_notes(p, 0);
+	sb_json_put_notes(p, record, 0);
 }
 
 void sb_print_json(struct sb_printer *p, const struct sb_record *record)

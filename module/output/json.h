@@ -21,4 +21,16 @@
 		sb_close_json_string(&(p)->out, opened);		\
 	} while (0)
 
+/* Writes null and returns false unless @known. */
+static inline bool sb_json_is_given(struct sb_printer *p, bool known)
+{
+	if (!known)
+		sb_puts(&p->out, "null");
+	return known;
+}
+
+/* json_notes.c */
+void sb_json_open_thread(struct sb_printer *p, const struct sb_thread *thread);
+void sb_json_put_notes(struct sb_printer *p, const struct sb_record *record, unsigned long noted);
+
 #endif

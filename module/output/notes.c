@@ -104,32 +104,51 @@ static void print_path_note(struct sb_printer *p, const char *label, const struc
 	close_note(p, note);
 }
 
-static void print_frames(struct sb_printer *p)
+static void put_file_name(struct sb_out *out, const struct sb_named_file *file)
 {
-	const struct sb_fact *fact, *too_large = NULL;
-	const struct sb_named_place *frame = NULL;
+	sb_put_escaped(out, sb_path_of_file(file) + file->path_len - file->name_len,
+		       file->name_len, SB_ESCAPE_NAME);
+}
+
+static void print_doubts_about_frames(struct sb_printer *p)
+{
+	const struct sb_named_file *too_large = NULL;
+	struct sb_frames frames = {};
+	bool is_guess = false;
 	struct note note;
 
-	sb_for_each_fact(fact, &p->view)
-		if (fact->kind == SB_FACT_FRAME &&
-		    ((const struct sb_named_place *)fact->data)->is_too_large)
-			too_large = fact;
+	while (sb_next_frame(&p->view, &frames)) {
+		if (frames.place->is_too_large)
+			too_large = frames.file;
+		is_guess |= frames.place->is_guess;
+	}
 	if (too_large) {
 		note = open_note(p);
-		sb_put_file_of(&p->out, too_large);
+		put_file_name(&p->out, too_large);
 		sb_puts(&p->out, " is too large for the symbol cache");
 		close_note(p, note);
 	}
+	if (is_guess)
+		print_fixed_note(p, "likely callers: JIT code can hide some");
+}
 
+static void print_frames(struct sb_printer *p)
+{
+	struct sb_frames frames = {};
+	struct note note;
+
+	print_doubts_about_frames(p);
 	note = open_note(p);
-	sb_for_each_fact(fact, &p->view) {
-		if (fact->kind != SB_FACT_FRAME)
-			continue;
-		sb_puts(&p->out, frame ? " < " : "at ");
-		sb_put_frame(&p->out, fact);
-		frame = (const struct sb_named_place *)fact->data;
+	while (sb_next_frame(&p->view, &frames)) {
+		sb_puts(&p->out, frames.fact->key ? " < " : "at ");
+		sb_put_place(&p->out, frames.fact);
+		if (frames.place->has_file) {
+			sb_puts(&p->out, " (");
+			put_file_name(&p->out, frames.file);
+			sb_putc(&p->out, ')');
+		}
 	}
-	if (frame && !frame->is_last)
+	if (frames.place && !frames.place->is_last)
 		sb_puts(&p->out, " < ?");
 	close_note(p, note);
 }

@@ -8,6 +8,7 @@
 #ifndef SB_OUTPUT_H
 #define SB_OUTPUT_H
 
+#include "decode/values.h"
 #include "reports/reports.h"
 
 /* Only a crafted program gets near it. A line that reaches it ends in "...". */
@@ -35,6 +36,32 @@ static inline struct sb_text sb_arg_name(const struct sb_row *row, unsigned int 
 					 const struct sb_type *type)
 {
 	return type->label.len ? type->label : row->args[slot].name;
+}
+
+/* A walk over a record's frames, innermost first. It begins zeroed. */
+struct sb_frames {
+	const struct sb_fact *fact;
+	const struct sb_named_place *place;
+	const struct sb_named_file *file;	/* if @place has one */
+};
+
+static inline bool sb_next_frame(const struct sb_view *view, struct sb_frames *frames)
+{
+	const void *at = frames->fact ? (const void *)frames->fact +
+					sb_fact_size(frames->fact->len) : view->facts;
+	const struct sb_fact *fact;
+
+	for (; at < view->facts + view->size; at += sb_fact_size(fact->len)) {
+		fact = at;
+		if (fact->kind == SB_FACT_IMAGE)
+			frames->file = (const struct sb_named_file *)fact->data;
+		if (fact->kind == SB_FACT_FRAME) {
+			frames->fact = fact;
+			frames->place = (const struct sb_named_place *)fact->data;
+			return true;
+		}
+	}
+	return false;
 }
 
 /* notes.c. @noted has the slots whose types have a note. */

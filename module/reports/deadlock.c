@@ -29,7 +29,7 @@ int sb_waiters_add(struct xarray *waiters, const struct sb_record *record, unsig
 	}
 	memcpy(waiter->thread.comm, record->call.comm, TASK_COMM_LEN);
 	waiter->thread.tid = record->call.tid;
-	waiter->pid = record->call.pid;
+	waiter->thread.pid = record->call.pid;
 	waiter->owner = owner->thread.tid;
 	waiter->is_guess = owner->is_guess;
 	waiter->switches = switches;

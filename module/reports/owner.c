@@ -163,6 +163,7 @@ static void name_dead(const struct sb_capture *cap, const struct pid_namespace *
 	if (sb_exited_name(ns, nr, &name)) {
 		memcpy(owner->thread.comm, name.comm, TASK_COMM_LEN);
 		owner->thread.tid = name.host_pid;
+		owner->thread.pid = name.host_tgid;
 		owner->is_inherited = !is_shared && is_forked(cap->remote) &&
 				      name.host_tgid != cap->remote->tgid;
 	} else if (ns == &init_pid_ns) {

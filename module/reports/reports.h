@@ -47,7 +47,6 @@ void sb_capture_owner(struct sb_capture *cap);
 /* A thread that waits, with no timeout, for a lock that another could unlock. */
 struct sb_waiter {
 	struct sb_thread thread;
-	u32 pid;
 	u32 owner;		/* a tid */
 	u32 walk;		/* the first search that came by */
 	bool is_guess;

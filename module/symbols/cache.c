@@ -14,6 +14,8 @@
 #define LIMIT_MAX	SZ_256M
 /* Each eviction looks at them all. */
 #define FILES_MAX	4096
+/* Each frame of a record may take a copy along. */
+#define PATH_KEPT_MAX	512
 
 static DEFINE_HASHTABLE(cache, 11);
 static DEFINE_MUTEX(cache_lock);	/* for changes; never held across I/O */
@@ -66,6 +68,7 @@ const struct sb_cached *sb_cache_find(const struct sb_file_id *file)
 static void free_cached(struct sb_cached *cached)
 {
 	sb_image_release(&cached->image);
+	sb_free(cached->named);
 	sb_free(cached);
 }
 
@@ -102,7 +105,8 @@ static void shrink_to(size_t limit)
 /* Takes @cached over. */
 static void insert(struct sb_cached *cached)
 {
-	cached->bytes = max(sizeof(*cached) + cached->image.bytes, sb_cache_limit() / FILES_MAX);
+	cached->bytes = max(sizeof(*cached) + sb_named_file_size(cached->named) +
+			    cached->image.bytes, sb_cache_limit() / FILES_MAX);
 	mutex_lock(&cache_lock);
 	if (sb_cache_find(&cached->file)) {
 		free_cached(cached);
@@ -146,6 +150,27 @@ static int parse(struct sb_cached *cached, struct file *file)
 	return err ?: memcmp(&after, &cached->file, sizeof(after)) ? -ESTALE : 0;
 }
 
+/* The file's name stands for a path that is too long, or that ends in another. */
+static int describe(struct sb_cached *cached, const char *path)
+{
+	const struct sb_image *image = &cached->image;
+	struct sb_named_file named = {
+		.size = cached->file.size, .ctime = cached->file.ctime,
+		.name_len = strlen(cached->name), .build_id_len = image->build_id_len,
+	};
+
+	if (strlen(path) > PATH_KEPT_MAX || strcmp(kbasename(path), cached->name))
+		path = cached->name;
+	named.path_len = strlen(path);
+	cached->named = sb_alloc(sb_named_file_size(&named));
+	if (!cached->named)
+		return -ENOMEM;
+	*cached->named = named;
+	memcpy(cached->named->bytes, image->build_id, named.build_id_len);
+	memcpy(cached->named->bytes + named.build_id_len, path, named.path_len);
+	return 0;
+}
+
 /* No failure is kept here, since any may pass: a lack of memory, a server, a permission. */
 int sb_cache_load(struct sb_search *search)
 {
@@ -161,7 +186,7 @@ int sb_cache_load(struct sb_search *search)
 	err = PTR_ERR_OR_ZERO(file);
 	if (!err) {
 		snprintf(cached->name, sizeof(cached->name), "%pD", file);
-		err = parse(cached, file);
+		err = parse(cached, file) ?: describe(cached, search->mapping->path);
 		__fput_sync(file);
 	}
 	if (err) {

@@ -2,6 +2,7 @@
 #ifndef SB_CACHE_H
 #define SB_CACHE_H
 
+#include "decode/values.h"
 #include "mapping.h"
 #include "symbols/elf/image.h"
 
@@ -12,6 +13,7 @@ struct sb_cached {
 	size_t bytes;		/* that it counts for */
 	struct sb_image image;
 	char name[NAME_MAX + 1];
+	struct sb_named_file *named;	/* ready to be copied into a record */
 };
 
 /* Call under RCU or with preemption off, and use the result only until then. */

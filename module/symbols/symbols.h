@@ -108,6 +108,7 @@ struct sb_frame {
 	const struct sb_cached *callee;	/* the file of the frame before */
 	bool is_innermost;
 	bool knows_fp;
+	bool is_guess;		/* a step was taken from JIT code */
 };
 
 bool sb_find_leaf_caller(struct sb_capture *cap, struct sb_registers *registers);

@@ -75,6 +75,22 @@ static bool is_go_bottom(const struct sb_place *place)
 	return false;
 }
 
+/* The frame pointer leads to the caller's, which has the return address above it. */
+static enum sb_step follow_link(struct sb_capture *cap, const struct sb_space *space,
+				struct sb_frame *frame)
+{
+	struct sb_registers *now = &frame->registers;
+	u64 fp = now->fp;
+
+	if (!frame->knows_fp || fp + SB_BELOW_STACK - now->sp > FRAME_MAX ||
+	    !read_stack(cap, space, fp + sizeof(fp), sizeof(fp), &now->ip) ||
+	    !read_stack(cap, space, fp, sizeof(fp), &now->fp))
+		return SB_LOST;
+	frame->knows_fp = !now->fp || now->fp > fp;
+	now->sp = fp + 2 * sizeof(fp);
+	return SB_STEPPED;
+}
+
 static enum sb_step follow_frame_pointer(struct sb_capture *cap, const struct sb_space *space,
 					 const struct sb_request *request,
 					 const struct sb_place *place, struct sb_frame *frame)
@@ -91,13 +107,12 @@ static enum sb_step follow_frame_pointer(struct sb_capture *cap, const struct sb
 		now->sp += SB_RETURN_ADDRESS_PUSHED;
 		return SB_STEPPED;
 	}
-	if (!frame->knows_fp || fp + SB_BELOW_STACK - now->sp > FRAME_MAX ||
-	    !read_stack(cap, space, fp + sizeof(fp), sizeof(fp), &now->ip) ||
-	    !read_stack(cap, space, fp, sizeof(fp), &now->fp))
-		return SB_LOST;
-	frame->knows_fp = !now->fp || now->fp > fp;
-	now->sp = fp + 2 * sizeof(fp);
-	return SB_STEPPED;
+	return follow_link(cap, space, frame);
+}
+
+static bool is_jit_code(const struct sb_capture *cap, const struct sb_space *space)
+{
+	return !space->mapping.has_file && !space->mapping.is_vdso && !cap->view.is_32bit;
 }
 
 static enum sb_step follow_rule(struct sb_capture *cap, const struct sb_space *space,
@@ -142,14 +157,18 @@ enum sb_step sb_step_out(struct sb_capture *cap, const struct sb_space *space,
 		 cap->view.is_32bit && SB_VDSO32_FRAME > 0)
 		rule = &vdso32_rule;
 
-	if (rule)
+	if (rule) {
 		step = follow_rule(cap, space, rule, image ? image->word_size : sizeof(u32), frame);
-	else if (request->stack_top - frame->registers.sp <= ENTRY_FRAME_MAX)
+	} else if (request->stack_top - frame->registers.sp <= ENTRY_FRAME_MAX) {
 		step = SB_OUTERMOST;
-	/* What calls into another file is C code that was linked in, and that keeps none. */
-	else if (image && image->keeps_frame_pointers &&
-		 (frame->is_innermost || frame->callee == place->file))
-		step = follow_frame_pointer(cap, space, request, place, frame);
+	} else if (image && image->keeps_frame_pointers) {
+		/* What calls into another file is C code that was linked in, and keeps none. */
+		if (frame->is_innermost || frame->callee == place->file)
+			step = follow_frame_pointer(cap, space, request, place, frame);
+	} else if (is_jit_code(cap, space) && !frame->is_innermost) {
+		step = follow_link(cap, space, frame);
+		frame->is_guess = true;
+	}
 	frame->callee = place->file;
 	frame->is_innermost = false;
 	frame->registers.ip = sb_code_address(frame->registers.ip);

@@ -10,6 +10,7 @@
 
 #define MAPPING_COST		700
 #define PLACE_COST		450
+#define FILE_COST		100
 #define NAME_COST		500
 #define ALIAS_COST		900
 
@@ -86,8 +87,8 @@ static struct sb_named_place *add_place(struct sb_capture *cap, enum sb_fact_kin
 					const struct sb_place *place)
 {
 	struct sb_named_place named = { .address = place->address }, *to;
-	const char *symbol_name = "", *file_name = "";
 	const struct sb_symbol *symbol = NULL;
+	const char *symbol_name = "";
 	struct sb_fact *fact;
 
 	if (place->file) {
@@ -96,26 +97,25 @@ static struct sb_named_place *add_place(struct sb_capture *cap, enum sb_fact_kin
 
 		symbol = sb_image_symbol(image, place->file_address - place->is_return, &aliases);
 		cap->view.work += NAME_COST + aliases * ALIAS_COST;
-		named.address = place->file_address - (symbol ? symbol->address : 0);
+		named.has_file = true;
+		named.address = place->file_address;
+		named.offset = symbol ? place->file_address - symbol->address : 0;
 		named.is_too_large = image->lacks_rules || (image->lacks_symbols && !symbol);
-		file_name = place->file->name;
 	}
 	if (symbol)
 		symbol_name = place->file->image.names + symbol->name;
 	else if (kind == SB_FACT_SYMBOL)
 		return NULL;
 	named.symbol_len = strnlen(symbol_name, SYMBOL_NAME_MAX);
-	named.file_len = strlen(file_name);
-	cap->view.work += 6 * (named.symbol_len + named.file_len);
+	cap->view.work += 6 * named.symbol_len;
 
 	cap->view.slot = SB_NOTES;
-	fact = sb_fact_begin(cap, kind, key, sizeof(named) + named.symbol_len + named.file_len);
+	fact = sb_fact_begin(cap, kind, key, sizeof(named) + named.symbol_len);
 	if (!fact)
 		return NULL;
 	to = (struct sb_named_place *)fact->data;
 	*to = named;
-	memcpy(to->names, symbol_name, named.symbol_len);
-	memcpy(to->names + named.symbol_len, file_name, named.file_len);
+	memcpy(to->symbol, symbol_name, named.symbol_len);
 	fact->cut = !!symbol_name[named.symbol_len];
 	sb_fact_commit(cap, fact);
 	return to;
@@ -139,8 +139,28 @@ struct walk {
 	const struct sb_request *request;
 	const struct sb_symbols *symbols;	/* NULL if no filter applies */
 	struct sb_verdict verdict;
+	const struct sb_cached *file;		/* of the last frame shown that had one */
 	bool shows_too_few;
 };
+
+static struct sb_named_place *add_frame(struct walk *walk, unsigned int depth,
+					const struct sb_place *place, bool is_guess)
+{
+	struct sb_named_place *frame;
+
+	if (place->file && place->file != walk->file) {
+		size_t size = sb_named_file_size(place->file->named);
+
+		walk->cap->view.work += FILE_COST + size;
+		walk->file = place->file;
+		if (!sb_capture_note(walk->cap, SB_FACT_IMAGE, depth, place->file->named, size))
+			return NULL;
+	}
+	frame = add_place(walk->cap, SB_FACT_FRAME, depth, place);
+	if (frame)
+		frame->is_guess = is_guess;
+	return frame;
+}
 
 static bool is_judging(const struct walk *walk)
 {
@@ -191,7 +211,7 @@ static void walk_callers(struct walk *walk)
 		bool found = depth < SB_SEARCH_DEPTH && locate(walk->space, true, &place);
 
 		if (depth < request->frames && (found || !depth))
-			shown = add_place(walk->cap, SB_FACT_FRAME, depth, &place);
+			shown = add_frame(walk, depth, &place, frame.is_guess);
 		if (!found) {
 			step = SB_LOST;
 			break;
@@ -212,7 +232,7 @@ static void walk_callers(struct walk *walk)
 	if (shown && step == SB_OUTERMOST)
 		shown->is_last = true;
 	walk->shows_too_few = request->frames && !(shown && shown->is_last);
-	walk->verdict.unsure |= step == SB_LOST;
+	walk->verdict.unsure |= step == SB_LOST || frame.is_guess;
 }
 
 static struct sb_finding finding_of(const struct walk *walk)

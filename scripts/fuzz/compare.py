@@ -46,6 +46,7 @@ def rules_of(path: str) -> dict[int, str]:
 def agrees(dump: str, path: str) -> bool:
     rules = rules_of(path)
     theirs = symbols_of(path) | {f"rule {at:x} {rule}" for at, rule in rules.items() if rule}
+    theirs |= {f"id {found}" for found in re.findall(r"Build ID: (\w+)", run("readelf", "-Wn", path))}
     printed = run(dump, path, text="".join(f"{at:x}\n" for at in rules))
     ours = set(re.sub("@.*", "", printed).splitlines())
     print(f"# {path}: {len(ours & theirs)} agree, {len(ours ^ theirs)} differ")

@@ -30,6 +30,9 @@ int main(int argc, char **argv)
 	for (u32 i = 0; i < image.nr_symbols; i++)
 		printf("symbol %llx %u %s\n", image.symbols[i].address, image.symbols[i].size,
 		       image.names + image.symbols[i].name);
+	for (u32 i = 0; i < image.build_id_len; i++)
+		printf("%s%02x%s", i ? "" : "id ", image.build_id[i],
+		       i + 1 < image.build_id_len ? "" : "\n");
 	while (fgets(line, sizeof(line), stdin)) {
 		const u64 address = strtoull(line, NULL, 16);
 		const struct sb_rule *rule = sb_image_rule(&image, address);

@@ -70,7 +70,13 @@ for record, line in zip(records, texts):
 
 wait = next(r for r in records if r.get("name") == "wait4" and r["tid"] == child)
 assert list(wait) == ("type state ts_ns wall_us dur_ns cpu pid tid comm name args raw ret result "
-                      "error notes").split()
+                      "error notes frames frames_cut").split()[:len(wait)] and "frames" in wait
+libc = wait["frames"][0]
+described = subprocess.check_output(["readelf", "-n", libc["path"]], text=True)
+assert libc["path"].endswith("/libc.so.6") and f"Build ID: {libc['build_id']}\n" in described
+symbols = subprocess.check_output(["nm", "-D", libc["path"]], text=True)
+start = int(libc["address"], 16) - libc["offset"]
+assert re.search(rf"^0*{start:x} . {libc['symbol']}@", symbols, re.M), libc
 assert (wait["ret"], wait["error"], wait["state"]) == (-errno.ECHILD, "ECHILD", "done")
 assert wait["raw"][0].endswith("ffffffff") and len(wait["raw"]) == 6
 assert before < wait["wall_us"] / 1e6 < time.time() and wait["ts_ns"] < time.monotonic_ns()
@@ -84,6 +90,14 @@ assert last["ret"] is last["result"] is last["dur_ns"] is None
 rows = {row["name"]: row for row in objects("summary")}
 assert list(rows["wait4"]) == read("summary", "text")[0].split()
 assert (rows["wait4"]["errors"], rows["exit_group"]["p50_ms"]) == (1, None)
+
+put(syscalls="futex", enabled="Y", clear=1)
+subprocess.run([f"{BUILT}/slow"], check=True)
+calls = [r for r in objects("trace") if "<cache_lock>" in r["args"]["uaddr"]]
+waited = next(r for r in calls if r["comm"] == "worker" and "waker" in r)
+assert (waited["waker"]["comm"], waited["waker"]["pid"]) == ("flusher", waited["pid"])
+woken = {key: waited[key] for key in ("pid", "tid", "comm")}
+assert any(r["tid"] == waited["waker"]["tid"] and r.get("woke") == [woken] for r in calls)
 
 put(syscalls="futex,getppid", buffer_size_kb=1, enabled="Y", clear=1)
 subprocess.run([f"{BUILT}/slow"], check=True)
@@ -111,3 +125,5 @@ with subprocess.Popen([f"{BUILT}/hang"]) as hang:
 assert deadlock["likely"] and {call["state"] for call in calls} == {"running"}
 assert [(link["comm"], link["lock"]) for link in deadlock["cycle"]] == [
     ("transfer", "journal_lock"), ("audit", "accounts_lock")]
+owners = {call["comm"]: call["owner"] for call in calls if "owner" in call}
+assert owners["audit"] == {"pid": hang.pid, "tid": hang.pid, "comm": "transfer", "likely": True}

@@ -4,8 +4,10 @@
 
 #define MAX_HEADERS		1024
 #define MAX_SECTION_NAMES	65536
+#define MAX_NOTES_SIZE		4096
 #define SYMBOLS_AT_ONCE		1024
 #define STT_INDIRECT		10	/* STT_GNU_IFUNC */
+#define NOTE_BUILD_ID		3	/* NT_GNU_BUILD_ID */
 
 struct elf {
 	const struct sb_source *source;
@@ -175,6 +177,27 @@ static int read_symbols_of_type(const struct elf *elf, u32 type)
 	return -ENOEXEC;
 }
 
+/* Linkers give it a section of its own, and so it is the first note there. */
+static int read_build_id(const struct elf *elf, u32 index)
+{
+	const size_t id_at = sizeof(struct elf32_note) + sizeof("GNU");
+	const struct elf32_note *note;
+	u8 *bytes;
+	int err = load_section(elf, index, MAX_NOTES_SIZE, &bytes);
+
+	if (err)
+		return err == -ENOEXEC ? 0 : err;
+	note = (const struct elf32_note *)bytes;
+	if (SECTION(elf, index, sh_size) >= id_at && note->n_type == NOTE_BUILD_ID &&
+	    note->n_namesz == sizeof("GNU") && !memcmp(note + 1, "GNU", sizeof("GNU")) &&
+	    note->n_descsz <= min_t(u64, SB_BUILD_ID_MAX, SECTION(elf, index, sh_size) - id_at)) {
+		memcpy(elf->image->build_id, bytes + id_at, note->n_descsz);
+		elf->image->build_id_len = note->n_descsz;
+	}
+	sb_free(bytes);
+	return 0;
+}
+
 /* The section's index, or the number of sections. */
 static u32 find_section(const struct elf *elf, const u8 *names, u64 size, const char *name)
 {
@@ -187,8 +210,8 @@ static u32 find_section(const struct elf *elf, const u8 *names, u64 size, const 
 	return i;
 }
 
-/* By its name: a static program has no PT_GNU_EH_FRAME. */
-static int read_rules(const struct elf *elf, u64 names_index)
+/* The build id and the rules. A static program has no PT_GNU_EH_FRAME to find those by. */
+static int read_named_sections(const struct elf *elf, u64 names_index)
 {
 	u8 *names, *eh_frame = NULL;
 	int err = load_section(elf, names_index, MAX_SECTION_NAMES, &names);
@@ -201,10 +224,11 @@ static int read_rules(const struct elf *elf, u64 names_index)
 	/* Go has its own tables in place of .eh_frame, and frame pointers where words are wide. */
 	elf->image->keeps_frame_pointers =
 		elf->is_64bit && find_section(elf, names, size, ".go.buildinfo") < elf->nr_sections;
+	err = read_build_id(elf, find_section(elf, names, size, ".note.gnu.build-id"));
 	i = find_section(elf, names, size, ".eh_frame");
 	sb_free(names);
-	if (i == elf->nr_sections)
-		return -ENOEXEC;
+	if (err || i == elf->nr_sections)
+		return err ?: -ENOEXEC;
 
 	size = SECTION(elf, i, sh_size);
 	elf->image->lacks_rules = size > elf->budget && in_file(elf, 0, size);
@@ -230,7 +254,7 @@ static int read_sections(struct elf *elf, const void *header)
 	elf->nr_sections = count;
 
 	/* Rules first: without names a frame is a number, but without rules the rest are lost. */
-	err = read_rules(elf, GET(elf, hdr, header, 0, e_shstrndx));
+	err = read_named_sections(elf, GET(elf, hdr, header, 0, e_shstrndx));
 	if (!err || err == -ENOEXEC)
 		err = read_symbols_of_type(elf, SHT_SYMTAB);
 	if (err == -ENOEXEC)

@@ -10,6 +10,7 @@
 
 #define SB_MAX_SEGMENTS		16
 #define SB_MAX_HEX_NAMES	32
+#define SB_BUILD_ID_MAX		32
 
 struct sb_segment {
 	u64 offset;
@@ -52,6 +53,8 @@ struct sb_image {
 	u32 nr_symbols;
 	u32 nr_hex_names;
 	u32 nr_rules;
+	u8 build_id[SB_BUILD_ID_MAX];
+	u8 build_id_len;
 	u16 machine;
 	u8 word_size;
 	bool keeps_frame_pointers;	/* its code that has no rules does, as Go's */

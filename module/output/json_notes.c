@@ -1,0 +1,183 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A record's notes in JSON: their texts, then keys of their own, so that nobody parses those. */
+#include "decode/common/common.h"
+#include "json.h"
+
+/* Lists end this far from the end of a line's room, so that an object is always whole. */
+#define ROOM_FOR_THE_REST	SZ_2K
+
+static bool has_room(const struct sb_printer *p)
+{
+	return p->out.end - p->out.pos > ROOM_FOR_THE_REST;
+}
+
+/* The object is left open. */
+void sb_json_open_thread(struct sb_printer *p, const struct sb_thread *thread)
+{
+	sb_json_open(p, "pid");
+	if (sb_json_is_given(p, thread->pid))
+		sb_put_unsigned(&p->out, thread->pid);
+	sb_json_key(p, "tid");
+	if (sb_json_is_given(p, thread->tid))
+		sb_put_unsigned(&p->out, thread->tid);
+	sb_json_key(p, "comm");
+	if (sb_json_is_given(p, thread->pid))
+		sb_json_string(p, sb_put_comm(&p->out, thread->comm));
+}
+
+static void put_waker(struct sb_printer *p, const struct sb_fact *fact)
+{
+	sb_json_key(p, "waker");
+	sb_json_open_thread(p, (const struct sb_thread *)fact->data);
+	sb_puts(&p->out, "},\"woken_ns\":");
+	sb_put_unsigned(&p->out, fact->key);
+}
+
+static void put_woken(struct sb_printer *p, const struct sb_fact *fact)
+{
+	const struct sb_thread *woken = (const struct sb_thread *)fact->data;
+	unsigned int i;
+
+	sb_json_key(p, "woke");
+	sb_putc(&p->out, '[');
+	for (i = 0; i < fact->len / sizeof(*woken) && has_room(p); i++) {
+		if (i)
+			sb_putc(&p->out, ',');
+		sb_json_open_thread(p, &woken[i]);
+		sb_putc(&p->out, '}');
+	}
+	sb_putc(&p->out, ']');
+	if (i < fact->key)
+		sb_puts(&p->out, ",\"woke_cut\":true");
+}
+
+static void put_owner(struct sb_printer *p, const struct sb_fact *fact)
+{
+	const struct sb_owner *owner = (const struct sb_owner *)fact->data;
+
+	sb_json_key(p, "owner");
+	sb_json_open_thread(p, &owner->thread);
+	sb_json_key(p, "likely");
+	sb_json_bool(p, owner->is_guess);
+	if (owner->has_exited)
+		sb_puts(&p->out, ",\"exited\":true");
+	if (owner->is_inherited)
+		sb_puts(&p->out, ",\"inherited\":true");
+	sb_putc(&p->out, '}');
+}
+
+static void put_build_id(struct sb_out *out, const struct sb_named_file *file)
+{
+	unsigned int i;
+
+	for (i = 0; i < file->build_id_len; i++)
+		sb_put_hex_digits(out, file->bytes[i], 2);
+}
+
+static void put_stamp(struct sb_out *out, const struct sb_named_file *file)
+{
+	sb_put_unsigned(out, file->size);
+	sb_putc(out, '-');
+	sb_put_unsigned(out, file->ctime);
+}
+
+static void put_frame(struct sb_printer *p, const struct sb_frames *frame)
+{
+	const struct sb_named_place *place = frame->place;
+	const struct sb_named_file *file = frame->file;
+
+	sb_json_open(p, "path");
+	if (sb_json_is_given(p, place->has_file))
+		sb_json_string(p, sb_put_escaped(&p->out, sb_path_of_file(file), file->path_len,
+						 SB_ESCAPE_STRING));
+	sb_json_key(p, "build_id");
+	if (sb_json_is_given(p, place->has_file && file->build_id_len))
+		sb_json_string(p, put_build_id(&p->out, file));
+	sb_json_key(p, "address");
+	sb_json_string(p, sb_put_hex(&p->out, place->address));
+	sb_json_key(p, "symbol");
+	if (sb_json_is_given(p, place->symbol_len))
+		sb_json_string(p, sb_put_symbol(&p->out, frame->fact));
+	sb_json_key(p, "offset");
+	if (sb_json_is_given(p, place->symbol_len))
+		sb_put_unsigned(&p->out, place->offset);
+	sb_json_key(p, "stamp");
+	if (sb_json_is_given(p, place->has_file))
+		sb_json_string(p, put_stamp(&p->out, file));
+	if (place->is_guess)
+		sb_puts(&p->out, ",\"likely\":true");
+	sb_putc(&p->out, '}');
+}
+
+static void put_frames(struct sb_printer *p)
+{
+	struct sb_frames frames = {};
+	bool is_whole = false;
+
+	sb_json_key(p, "frames");
+	sb_putc(&p->out, '[');
+	while (has_room(p) && sb_next_frame(&p->view, &frames)) {
+		if (frames.fact->key)
+			sb_putc(&p->out, ',');
+		put_frame(p, &frames);
+		is_whole = frames.place->is_last;
+	}
+	sb_putc(&p->out, ']');
+	if (!is_whole)
+		sb_puts(&p->out, ",\"frames_cut\":true");
+}
+
+static void put_paths(struct sb_printer *p)
+{
+	const struct sb_fact *program = sb_first_fact(&p->view, SB_FACT_PROGRAM);
+	const struct sb_fact *cwd = sb_noted_cwd(&p->view);
+
+	if (program) {
+		sb_json_key(p, "program");
+		sb_json_string(p, sb_print_file(p, program, SB_ESCAPE_NOTE));
+	}
+	if (cwd) {
+		sb_json_key(p, "cwd");
+		sb_json_string(p, sb_print_file(p, cwd, SB_ESCAPE_NOTE));
+	}
+}
+
+/* @noted has the slots whose types have a note. */
+void sb_json_put_notes(struct sb_printer *p, const struct sb_record *record, unsigned long noted)
+{
+	const struct sb_fact *fact;
+	bool has_frames = false;
+
+	sb_json_key(p, "notes");
+	sb_putc(&p->out, '[');
+	sb_print_notes(p, noted);
+	sb_putc(&p->out, ']');
+	put_paths(p);
+	sb_for_each_fact(fact, &p->view) {
+		switch (fact->kind) {
+		case SB_FACT_WAITED:
+			sb_json_key(p, "waited_ns");
+			sb_put_unsigned(&p->out, record->end - *(const u64 *)fact->data);
+			break;
+		case SB_FACT_WAKER:
+			put_waker(p, fact);
+			break;
+		case SB_FACT_WOKEN:
+			put_woken(p, fact);
+			break;
+		case SB_FACT_OWNER:
+			put_owner(p, fact);
+			break;
+		case SB_FACT_TRACER:
+			sb_json_key(p, "tracer");
+			sb_json_open_thread(p, (const struct sb_thread *)fact->data);
+			sb_putc(&p->out, '}');
+			break;
+		case SB_FACT_FRAME:
+			has_frames = true;
+			break;
+		}
+	}
+	if (has_frames)
+		put_frames(p);
+}
