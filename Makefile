@@ -6,7 +6,7 @@ KDIR ?= /lib/modules/$(shell uname -r)/build
 override CMD := $(value CMD)
 export CMD
 
-.PHONY: all headers clean install uninstall deb run check test matrix stress fuzz coverage bench lint help
+.PHONY: all command install-command headers clean install uninstall deb run check test matrix stress fuzz coverage bench lint help
 
 all: headers ## build sysbeauty.ko for the running kernel, or for KDIR
 	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
@@ -17,11 +17,18 @@ headers:
 		echo "Install the package linux-headers-$$(uname -r), or set KDIR."; \
 		exit 1; } >&2
 
-clean: headers ## remove what make built
-	$(MAKE) -C $(KDIR) M=$(CURDIR) clean
+command: ## build the sysbeauty command, as command/build/sysbeauty
+	@scripts/install.sh build-command
+
+clean: ## remove what make built
+	$(MAKE) -C command clean
+	test ! -e $(KDIR)/Makefile || $(MAKE) -C $(KDIR) M=$(CURDIR) clean
 
 install: headers ## install the module through DKMS, and the sysbeauty command
 	@KDIR=$(KDIR) scripts/install.sh install
+
+install-command: ## install the command alone (DESTDIR, PREFIX)
+	@scripts/install.sh command
 
 uninstall: ## unload the module and remove all that install added
 	@scripts/install.sh uninstall
@@ -57,8 +64,8 @@ coverage: ## measure which lines of module/ the selftests run
 bench: ## count what tracing costs, beside ftrace, perf trace, bpftrace and strace
 	@scripts/bench.sh
 
-lint: ## run checkpatch, shellcheck, sparse and W=1, and check the layers
+lint: ## run checkpatch, shellcheck, clang-tidy, sparse and W=1, and check the layers
 	@scripts/lint.sh
 
 help: ## list these targets
-	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' Makefile

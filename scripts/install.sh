@@ -2,17 +2,21 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # Usage: install.sh install|uninstall
-#        DESTDIR=DIR install.sh source|command    only copy files, and run no DKMS
+#        install.sh build-command
+#        DESTDIR=DIR install.sh source|command    only that part's files, with no DKMS
 set -eu
 cd "$(dirname "$0")/.."
 PATH=$PATH:/usr/sbin:/sbin
 
 version=$(sed -n 's/^PACKAGE_VERSION=//p' dkms.conf)
-prefix=${DESTDIR:-}${PREFIX:-/usr/local}
+prefix=$(realpath -ms "${DESTDIR:-}${PREFIX:-/usr/local}")
 source=${DESTDIR:-}/usr/src/sysbeauty-$version
 command=$prefix/bin/sysbeauty
 manual=$prefix/share/man/man8/sysbeauty.8
 completion=$prefix/share/bash-completion/completions/sysbeauty
+built=build
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
 
 die()
 {
@@ -35,10 +39,38 @@ copy_source()
 	chmod -R u=rwX,go=rX "$1"
 }
 
-copy_command()
+missing_libraries()
 {
-	install -D scripts/sysbeauty "$command"
-	sed -i "s/^sb_version=.*/sb_version=$version/" "$command"
+	make -s --no-print-directory -C command missing | xargs
+}
+
+# Only an install on this machine, by root, changes its packages.
+get_libraries()
+{
+	missing=$(missing_libraries)
+	[ -n "$missing" ] && [ -z "${DESTDIR:-}" ] && [ "$(id -u)" = 0 ] &&
+		command -v apt-get >/dev/null || return 0
+	echo "Installing what the command is built with: $missing"
+	apt-get -q update || true
+	# shellcheck disable=SC2086 # one word for each package
+	DEBIAN_FRONTEND=noninteractive apt-get -qy install --no-install-recommends $missing || true
+}
+
+build_command()
+{
+	missing=$(missing_libraries)
+	[ -z "$missing" ] || die "the command needs a C compiler and these libraries," \
+		"as Debian names them: $missing${1:-}"
+	MAKEFLAGS='' make -s --no-print-directory -C command "-j$(nproc)" "OUTPUT=$built"
+}
+
+# A build as root is kept out of the checkout, unless one is there already.
+install_command()
+{
+	get_libraries
+	[ -d command/build ] || built=$scratch/command
+	build_command "$@"
+	(cd command && install -D "$built/sysbeauty" "$command")
 	install -Dm644 docs/sysbeauty.8 "$manual"
 	install -Dm644 scripts/sysbeauty.bash "$completion"
 }
@@ -64,10 +96,8 @@ install_module()
 	if [ -n "${KDIR:-}" ]; then
 		release=$(cut -sd'"' -f2 "$KDIR/include/generated/utsrelease.h")
 	fi
-	fresh=$(mktemp -d)
-	trap 'rm -rf "$fresh"' EXIT
-	copy_source "$fresh"
-	if ! diff -r "$fresh" "$source" >/dev/null 2>&1; then
+	copy_source "$scratch/source"
+	if ! diff -r "$scratch/source" "$source" >/dev/null 2>&1; then
 		remove_version "$version"
 		copy_source "$source"
 	fi
@@ -82,13 +112,17 @@ source)
 	copy_source "$source"
 	echo "$source"
 	;;
-command) copy_command ;;
+build-command)
+	get_libraries
+	build_command
+	;;
+command) install_command ;;
 install)
 	need_dkms install
 	install_module
-	copy_command
 	[ ! -d /sys/module/sysbeauty ] ||
 		echo "The module that was loaded stays so until: modprobe -r sysbeauty"
+	install_command ". The module is installed; with them, run: make install-command"
 	;;
 uninstall)
 	need_dkms uninstall
@@ -97,5 +131,5 @@ uninstall)
 	remove_all_but ""
 	rm -f "$command" "$manual" "$completion"
 	;;
-*) die "usage: $0 install|uninstall|source|command" ;;
+*) die "usage: $0 install|uninstall|build-command|source|command" ;;
 esac

@@ -90,3 +90,11 @@ cached()
 		touch .done
 	) 9>"$dir.lock"
 }
+
+need_command_libraries()
+{
+	local packages
+
+	read -ra packages < <(make -s -C "$TOP/command" packages)
+	need_packages gcc libc6-dev "${packages[@]}"
+}

@@ -5,49 +5,64 @@
 
 _sysbeauty_values()
 {
-	case $1 in
-	syscalls)
-		echo all %futex %perf %pid %process %signal %file %desc %network %memory %ipc \
-			%clock %creds
-		;;
+	case $2 in
 	pids | tids | target) command ps -eo pid= ;;
 	comms) command ps -eo comm= ;;
-	errors) echo any ;;
-	time) echo mono wall ;;
-	format) echo text json ;;
-	enabled | follow | show_prefix | show_zeros | lines | overwrite) echo Y N ;;
+	trace) "$1" --complete=syscalls ;;
+	*) "$1" "--complete=$2" ;;
 	esac
+}
+
+# Where COMMAND begins among the words, if before the one that is being typed.
+_sysbeauty_command()
+{
+	local i own
+
+	own=" $("$1" --complete= | xargs) "
+	for ((i = 1; i < cword; i++)); do
+		case ${words[i]} in
+		--) echo $((i + 1)) && return ;;
+		-[eiopPsu] | -[!-]*[eiopPsu]) ((i++)) ;;
+		-* | *=* | [0-9]*) ;;
+		*) [[ $own == *" ${words[i]} "* ]] || { echo $i && return; } ;;
+		esac
+	done
 }
 
 _sysbeauty()
 {
-	local cur prev words cword i choices before=
+	local cur prev words cword i start choices before=
 
 	_init_completion -n = || return
-	for ((i = 1; i < cword; i++)); do
-		if [[ ${words[i]} == -- ]]; then
-			for ((i = 1; i < COMP_CWORD; i++)); do
-				[[ ${COMP_WORDS[i]} != -- ]] || break
-			done
-			_command_offset $((i + 1))
-			return
-		fi
-	done
+	start=$(_sysbeauty_command "$1")
+	if [[ -n $start ]]; then
+		# COMP_WORDS has three words for each NAME=VALUE.
+		for ((i = 1; i < start; i++)); do
+			[[ ${COMP_WORDS[i]} != = ]] || ((start += 2))
+		done
+		_command_offset "$start"
+		return
+	fi
 
-	if [[ $prev == -o ]]; then
+	if [[ $prev == -[ioP] ]]; then
 		_filedir
 		return
 	elif [[ $prev == -u ]]; then
 		choices=$(compgen -u)
-	elif [[ $cur == *=* ]]; then
-		choices=$(_sysbeauty_values "${cur%%=*}")
+	elif [[ $prev == -p || $prev == why ]]; then
+		choices=$(_sysbeauty_values "$1" pids)
+	elif [[ $cur == ?*=* ]]; then
+		choices=$(_sysbeauty_values "$1" "${cur%%=*}")
 		cur=${cur#*=}
 		before=${cur%"${cur##*[,!]}"}
+	elif [[ $prev == -e ]]; then
+		choices=trace=
 	else
-		choices="-o -u --force --help --version -- summary locks blocked
-			$(PATH=$PATH:/usr/sbin:/sbin modinfo -p sysbeauty 2>/dev/null | sed 's/:.*/=/')"
+		choices=$("$1" --complete=)
 	fi
 	mapfile -t COMPREPLY < <(compgen -P "$before" -W "$choices" -- "${cur#"$before"}")
+	((${#COMPREPLY[@]})) || [[ ${words[cword]} == *[=-]* ]] ||
+		mapfile -t COMPREPLY < <(compgen -c -- "$cur")
 	[[ ${COMPREPLY[0]:-} != *= ]] || compopt -o nospace 2>/dev/null
 }
 

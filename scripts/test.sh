@@ -43,7 +43,7 @@ run_tests()
 	shift 2
 	say "testing on $name: ${*:2}"
 	if ! run_guest "$kernel" "$WORK/$name/sysbeauty.ko" "${TIMEOUT:-2400}" \
-		"PATH=$TOP/scripts:\$PATH INSTALL=$WORK/install UPSTREAM=$CACHE/upstream $SETTINGS \
+		"PATH=$(command_for "$kernel"):\$PATH INSTALL=$WORK/install UPSTREAM=$CACHE/upstream $SETTINGS \
 		 $TOP/selftests/run.sh $*" | tee "$log" || ! grep -aq '^# ok' "$log"; then
 		# The cases are one level down in the KTAP, and a fault outside them counts as one.
 		grep -aq '^# not ok' "$log" || echo "# not ok 0 the guest that began with $2" >>"$log"
@@ -70,6 +70,7 @@ test_on()
 	kernel=$(kernel_dir "$name")
 	say "building for $name"
 	build_module "$name" "$kernel"
+	command_for "$kernel" >/dev/null
 	built=$(build_selftests "$kernel")
 	for test in "${tests[@]}"; do
 		if [[ -z ${TESTS:-} && ! $name =~ ^(${ONLY_ON[$test]:-.*})$ ]]; then

@@ -11,7 +11,7 @@ show()
 	shift
 	printf '\n$ sysbeauty %s -- %s\n' "$syscalls${parameters:+ $parameters}" "$*"
 	# shellcheck disable=SC2086 # one word for each parameter
-	sysbeauty "$syscalls" $parameters -- "$@"
+	sysbeauty -q "$syscalls" $parameters -- "$@"
 }
 
 show syscalls=%perf,ioctl perf stat -o /dev/null -e task-clock,page-faults true

@@ -22,6 +22,25 @@ build_module()
 		W=1 'KCFLAGS=-g0 -Werror' "$@"
 }
 
+# build_command NAME [MAKE_ARG ...]: in $WORK/NAME, which it prints. Any warning fails it.
+build_command()
+{
+	need_command_libraries
+	one_at_a_time command make -s -C "$TOP/command" "-j$JOBS" "OUTPUT=$WORK/$1" \
+		CPPFLAGS=-Werror "${@:2}" >&2
+	echo "$WORK/$1"
+}
+
+# command_for KERNEL_DIR: prints the folder of a command that runs in its guest.
+command_for()
+{
+	if is_arm64 "$1"; then
+		build_command command-arm64 "CC=aarch64-linux-gnu-gcc-12 --sysroot=$1/userland"
+	else
+		build_command command
+	fi
+}
+
 # build_selftests KERNEL_DIR: with the harness from the kernel's source. Prints their folder.
 build_selftests()
 {

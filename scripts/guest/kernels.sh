@@ -69,13 +69,18 @@ adopt_debian_kernel()
 
 fetch_arm64_kernel()
 {
-	local packages
+	local packages libraries
 
 	need_packages gcc-12-aarch64-linux-gnu libc6-dev-arm64-cross
-	mapfile -t packages < <(grep -vE '^#|^(dkms|gcc|golang|musl|openjdk|rustc)' "$TOP/selftests/packages")
+	mapfile -t packages < <(sed -E '/^# Only/,$d; /^#/d' "$TOP/selftests/packages")
+	read -ra libraries < <(make -s -C "$TOP/command" packages)
 	use_archive arm64 bookworm
 	unpack_system userland bash busybox-static coreutils dash diffutils findutils grep kmod \
-		mount sed tar util-linux "${packages[@]}"
+		mount sed tar util-linux "${packages[@]}" "${libraries[@]}"
+	# The command is linked against these, from outside that root.
+	find userland/usr/lib -name '*.so' -lname '/*' -printf '%p %l\n' | while read -r link target; do
+		ln -sfr "userland$target" "$link"
+	done
 	fetch_debian_kernel arm64
 }
 

@@ -10,7 +10,7 @@ export FILES PARAMETERS
 # The test's own folder, the top of the source, and where the programs to trace were built.
 HERE=$(realpath "$(dirname "$0")")
 export HERE PROJECT=${HERE%/*/*} BUILT=$PWD
-PATH=$PROJECT/scripts:$PATH:/usr/sbin:/sbin
+PATH=$PATH:$PROJECT/command/build:/usr/sbin:/sbin
 KSFT_SKIP=4
 
 skip_all()

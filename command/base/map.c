@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "map.h"
+
+#include <libiberty/hashtab.h>
+
+struct entry {
+	const void *key;
+	size_t len;
+	hashval_t hash;
+	void *value;
+	char copy[];
+};
+
+static hashval_t hash_of(const void *entry)
+{
+	return ((const struct entry *)entry)->hash;
+}
+
+static int are_equal(const void *left, const void *right)
+{
+	const struct entry *a = left, *b = right;
+
+	return a->hash == b->hash && a->len == b->len && !memcmp(a->key, b->key, a->len);
+}
+
+void *map_find(const struct map *map, const void *key, size_t len)
+{
+	const struct entry wanted = { .key = key, .len = len, .hash = iterative_hash(key, len, 0) };
+	const struct entry *found = map->table ? htab_find(map->table, &wanted) : NULL;
+
+	return found ? found->value : NULL;
+}
+
+/* The key must be new, and @value not NULL. Returns @value. */
+void *map_add(struct map *map, const void *key, size_t len, void *value)
+{
+	struct entry *entry = xmalloc(sizeof(*entry) + len);
+
+	if (!map->table)
+		map->table = htab_create(1, hash_of, are_equal, free);
+	entry->key = memcpy(entry->copy, key, len);
+	entry->len = len;
+	entry->hash = iterative_hash(key, len, 0);
+	entry->value = value;
+	*htab_find_slot(map->table, entry, INSERT) = entry;
+	append(map->values, map->count) = value;
+	return value;
+}
+
+/* A new value is @size zero bytes. */
+void *map_find_or_make(struct map *map, const void *key, size_t len, size_t size)
+{
+	return map_find(map, key, len) ?: map_add(map, key, len, xcalloc(1, size));
+}
+
+void map_clear(struct map *map, void (*release)(void *value))
+{
+	for (size_t i = 0; release && i < map->count; i++)
+		release(map->values[i]);
+	if (map->table)
+		htab_delete(map->table);
+	free(map->values);
+	*map = (struct map){};
+}

@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The sysbeauty command; see sysbeauty(8). docs/architecture.md has its shape. */
+#include "options.h"
+#include "reports/report.h"
+#include "source/source.h"
+
+const struct report *const reports[] = {
+	&summary_report,
+	&locks_report,
+	&blocked_report,
+	NULL
+};
+
+const struct report *report_named(const char *name)
+{
+	const struct report *const *report = reports;
+
+	while (*report && !is(name, (*report)->name))
+		report++;
+	return *report;
+}
+
+/* No file of ours may pass for a standard one. For COMMAND they are closed again. */
+static void occupy_standard_fds(void)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDONLY | O_CLOEXEC) < 0)
+			die("cannot open /dev/null: %m");
+}
+
+int main(int argc, char **argv)
+{
+	occupy_standard_fds();
+	options.report = &lines_report;
+	options_parse(argc, argv);
+	return options.report->run ? options.report->run() : trace_live(options.report);
+}

@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A symbol as its programmer wrote it. */
+#include "helper.h"
+
+#include <libiberty/demangle.h>
+
+/* What compilers add to the copies and parts that they make of a function. */
+static const char *const suffixes[] = {
+	".isra.", ".constprop.", ".part.", ".cold", ".lto_priv.", ".llvm.", ".localalias",
+	".__uniq.", ".specialized.", "@",
+};
+
+static void cut_at(char *name, const char *suffix)
+{
+	char *at = strstr(name, suffix);
+
+	if (at && at > name)
+		*at = '\0';
+}
+
+static void drop_abi_tags(char *name)
+{
+	for (char *tag, *end; (tag = strstr(name, "[abi:")) && (end = strchr(tag, ']'));)
+		memmove(tag, end + 1, strlen(end));
+}
+
+/* @name has NAME_SIZE bytes. In Go, a dot is part of a name. */
+void put_readable(char *name, const char *symbol, bool is_go)
+{
+	char *stem = xstrdup(symbol), *readable;
+
+	for (size_t i = 0; i < ARRAY_SIZE(suffixes) && !is_go; i++)
+		if (!after(stem, "_ZN") || !strstr(stem, "$") || is(suffixes[i], ".llvm."))
+			cut_at(stem, suffixes[i]);
+	cut_at(stem, ".abi0");
+	readable = cplus_demangle(stem, DMGL_AUTO | DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP);
+	if (readable)
+		drop_abi_tags(readable);
+	if (snprintf(name, NAME_SIZE, "%s", readable ?: stem) >= NAME_SIZE)
+		memcpy(name + NAME_SIZE - sizeof("..."), "...", sizeof("..."));
+	free(readable);
+	free(stem);
+}

@@ -1,0 +1,228 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Opening files for the reader, who is not trusted. It gets only ELF files and JIT maps, and
+ * no path can make us open a device or leave the root that it is looked for in.
+ */
+#include <dlfcn.h>
+#include <elfutils/debuginfod.h>
+#include <linux/openat2.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <time.h>
+
+#include "base/map.h"
+#include "helper.h"
+
+/* The places where a file may be, in the order in which they are tried. */
+enum { AMONG_MAPPINGS, IN_ITS_ROOT, IN_OUR_ROOT, IN_OTHER_ROOTS };
+
+/* How much older than its process a map can seem, since both times are coarse. */
+#define CLOCK_SLACK_SECONDS	2
+/* The map of a process that has ended is taken only if that process may have written it. */
+#define RECENT_SECONDS		60
+/* Of /proc/PID/stat, counted from the one after the name. */
+#define START_TIME_FIELD	20
+
+/* Closes @handle, an O_PATH fd. Opening anything but a regular file could have effects. */
+static int reopen_if_regular(int handle, struct stat *status)
+{
+	char path[32];
+	int fd = NOT_THERE;
+
+	if (handle < 0)
+		return NOT_THERE;
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", handle);
+	if (!fstat(handle, status) && S_ISREG(status->st_mode) && status->st_size)
+		fd = open(path, O_RDONLY | O_NONBLOCK | (geteuid() ? 0 : O_NOATIME));
+	close(handle);
+	return MAX(fd, NOT_THERE);
+}
+
+static int reopen_if_elf(int handle)
+{
+	struct stat status;
+	int fd = reopen_if_regular(handle, &status);
+	char magic[SELFMAG];
+
+	if (fd >= 0 && (pread(fd, magic, SELFMAG, 0) != SELFMAG || memcmp(magic, ELFMAG, SELFMAG))) {
+		close(fd);
+		return NOT_THERE;
+	}
+	return fd;
+}
+
+/* An O_PATH fd. With a @pid of 0, the root is ours. */
+static int look_in_root(pid_t pid, const char *path, int flags)
+{
+	struct open_how how = {
+		.flags = O_PATH | flags, .resolve = RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS,
+	};
+	char name[32] = "/";
+	int root, handle;
+
+	if (pid)
+		snprintf(name, sizeof(name), "/proc/%d/root", pid);
+	root = open(name, O_PATH | O_DIRECTORY);
+	if (root < 0)
+		return NOT_THERE;
+	handle = (int)syscall(SYS_openat2, root, path, &how, sizeof(how));
+	close(root);
+	return handle;
+}
+
+/* This finds a file that has been deleted or replaced. The name is enough: the reader checks. */
+static int look_among_mappings(pid_t pid, const char *path)
+{
+	char *maps = read_file("/proc/%d/maps", pid), *rest = maps, link[80];
+	int handle = NOT_THERE;
+
+	for (char *line; handle < 0 && (line = strsep(&rest, "\n"));) {
+		const char *end = after(lbasename(line), lbasename(path));
+		char *dash;
+		__u64 start = strtoull(line, &dash, 16);
+
+		if (!is(end, "") && !is(end, " (deleted)"))
+			continue;
+		snprintf(link, sizeof(link), "/proc/%d/map_files/%llx-%llx", pid, start,
+			 strtoull(dash + !!*dash, NULL, 16));
+		handle = open(link, O_PATH);
+	}
+	free(maps);
+	return handle;
+}
+
+/* A short-lived process has gone by now, but others of its container may live. 0 past the last. */
+static pid_t process_of_other_root(unsigned int index)
+{
+	static pid_t *chosen;
+	static size_t nr_chosen;
+	static __u64 listed_at;
+
+	if (!index && now_ns() - listed_at > NSEC_PER_SEC) {
+		struct map seen = {};
+		size_t count;
+		pid_t *pids = ids_in("/proc", &count);
+
+		nr_chosen = 0;
+		for (size_t i = 0; i <= count; i++) {
+			char link[32], namespace[32] = "";
+
+			snprintf(link, sizeof(link), "/proc/%d/ns/mnt", i ? pids[i - 1] : getpid());
+			if (readlink(link, namespace, sizeof(namespace) - 1) < 0 ||
+			    map_find(&seen, KEY(namespace)))
+				continue;
+			map_add(&seen, KEY(namespace), &seen);
+			if (i)
+				append(chosen, nr_chosen) = pids[i - 1];
+		}
+		map_clear(&seen, NULL);
+		free(pids);
+		listed_at = now_ns();
+	}
+	return index < nr_chosen ? chosen[index] : 0;
+}
+
+static int find_file(const struct request *request)
+{
+	pid_t pid = request->pid;
+
+	if (request->attempt < IN_OUR_ROOT && pid <= 0)
+		return NOT_THERE;
+	if (request->attempt == AMONG_MAPPINGS)
+		return reopen_if_elf(look_among_mappings(pid, request->path));
+	if (request->attempt == IN_OUR_ROOT)
+		pid = 0;
+	if (request->attempt >= IN_OTHER_ROOTS) {
+		pid = process_of_other_root(request->attempt - IN_OTHER_ROOTS);
+		if (!pid)
+			return NO_MORE_PLACES;
+	}
+	return reopen_if_elf(look_in_root(pid, request->path, 0));
+}
+
+/* The library brings thirty others along, so only a run that uses it loads it. */
+static int download(const char *build_id)
+{
+	static debuginfod_client *client;
+	static typeof(debuginfod_find_debuginfo) *fetch;
+
+	if (!*(getenv(DEBUGINFOD_URLS_ENV_VAR) ?: "") || build_id[strspn(build_id, "0123456789abcdef")])
+		return NOT_THERE;
+	if (!client) {
+		void *library = dlopen(DEBUGINFOD_SONAME, RTLD_LAZY);
+		typeof(debuginfod_begin) *begin = library ? dlsym(library, "debuginfod_begin") : NULL;
+
+		fetch = library ? dlsym(library, "debuginfod_find_debuginfo") : NULL;
+		client = begin && fetch ? begin() : NULL;
+	}
+	if (client) {
+		int fd = fetch(client, (const unsigned char *)build_id, 0, NULL);
+
+		return MAX(fd, NOT_THERE);
+	}
+	return NOT_THERE;
+}
+
+static time_t start_time_of(pid_t pid)
+{
+	char *line = read_file("/proc/%d/stat", pid);
+	const char *field = line ? strrchr(line, ')') : NULL;
+	struct timespec uptime;
+	long long ticks;
+
+	for (int i = 0; field && i < START_TIME_FIELD; i++)
+		field = strchr(field + 1, ' ');
+	ticks = strtoll(field ?: "0", NULL, 10);
+	free(line);
+	clock_gettime(CLOCK_BOOTTIME, &uptime);
+	return time(NULL) - uptime.tv_sec + ticks / sysconf(_SC_CLK_TCK);
+}
+
+/* The last of NSpid's numbers is the one that the process knows itself by. */
+static long own_number_in(const char *status)
+{
+	const char *numbers = value_in(status, "NSpid:") ?: "0";
+	long number;
+	char *end;
+
+	do {
+		number = strtol(numbers, &end, 10);
+		numbers = end;
+	} while (*end == '\t');
+	return number;
+}
+
+/* Anyone can write in /tmp, and an earlier process with the same number may have. */
+static int find_jit_map(pid_t pid)
+{
+	char *status = pid > 0 ? read_file("/proc/%d/status", pid) : NULL, path[48];
+	bool is_alive = value_in(status, "VmSize:");
+	time_t earliest = is_alive ? start_time_of(pid) - CLOCK_SLACK_SECONDS :
+				     time(NULL) - RECENT_SECONDS;
+	uid_t owner = (uid_t)number_in(status, "Uid:");
+	struct stat map;
+	int fd;
+
+	snprintf(path, sizeof(path), "/tmp/perf-%ld.map", is_alive ? own_number_in(status) : labs(pid));
+	free(status);
+	fd = reopen_if_regular(look_in_root(is_alive ? pid : 0, path, O_NOFOLLOW), &map);
+	if (fd >= 0 && (map.st_nlink > 1 || map.st_mtime < earliest ||
+			(is_alive && map.st_uid && map.st_uid != owner))) {
+		close(fd);
+		return NOT_THERE;
+	}
+	return fd;
+}
+
+int find(const struct request *request)
+{
+	switch (request->kind) {
+	case FIND_FILE:
+		return find_file(request);
+	case FIND_DOWNLOAD:
+		return download(request->path);
+	case FIND_JIT_MAP:
+		return find_jit_map(request->pid);
+	}
+	return NO_MORE_PLACES;
+}

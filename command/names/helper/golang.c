@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The table of functions and lines that Go's runtime needs, so that no stripping removes it. */
+#include "helper.h"
+#include "names/names.h"
+
+#define MAGIC_1_18	0xfffffff0
+#define MAGIC_1_20	0xfffffff1
+
+/* The 64-bit words of the header that follow its first. */
+enum { NR_FUNCTIONS = 1, TEXT_START = 3, NAMES, UNITS, FILES, PROGRAMS, FUNCTIONS };
+/* The 32-bit words of a function's entry. From Go 1.20, its further programs come one later. */
+enum { ENTRY, NAME, FILE_PROGRAM = 5, LINE_PROGRAM, NR_FURTHER, FIRST_FILE, FURTHER = 10 };
+#define INLINING_PROGRAM	2
+#define QUANTUM_AT		6
+#define POINTER_SIZE_AT		7
+
+/* Zero past the table's end. */
+static __u64 read_at(const Elf_Data *table, __u64 offset, size_t size)
+{
+	__u64 value = 0;
+
+	if (offset < table->d_size && size <= table->d_size - offset)
+		memcpy(&value, (const char *)table->d_buf + offset, size);
+	return value;
+}
+
+static __u64 header(const Elf_Data *table, unsigned int word)
+{
+	return read_at(table, word * sizeof(__u64), sizeof(__u64));
+}
+
+static __u64 word_at(const Elf_Data *table, __u64 start, __u64 index)
+{
+	return read_at(table, start + index * sizeof(__u32), sizeof(__u32));
+}
+
+static void put_text(char *to, size_t size, const Elf_Data *table, __u64 offset)
+{
+	*to = '\0';
+	if (offset < table->d_size)
+		snprintf(to, size, "%.*s", (int)MIN(size, table->d_size - offset),
+			 (const char *)table->d_buf + offset);
+}
+
+static __u32 next_varint(const Elf_Data *table, __u64 *offset)
+{
+	__u32 value = 0, byte = 0x80;
+
+	for (unsigned int shift = 0; byte & 0x80 && shift < 32; shift += 7) {
+		byte = (__u32)read_at(table, (*offset)++, 1);
+		value |= (byte & 0x7f) << shift;
+	}
+	return value;
+}
+
+/* A program is pairs of a change to a value and the length of code that it then holds for. */
+static long value_at(const Elf_Data *table, __u64 program, __u64 into_function)
+{
+	__u64 offset = header(table, PROGRAMS) + program, covered = 0;
+	long value = -1;
+
+	for (bool is_first = true; program; is_first = false) {
+		__u32 change = next_varint(table, &offset);
+
+		if (!change && !is_first)
+			break;
+		value += change & 1 ? -(long)(change >> 1) - 1 : (long)(change >> 1);
+		covered += next_varint(table, &offset) * read_at(table, QUANTUM_AT, 1);
+		if (into_function < covered)
+			return value;
+	}
+	return -1;
+}
+
+static __u64 count_functions(const Elf_Data *table)
+{
+	__u64 magic = table && table->d_buf ? word_at(table, 0, 0) : 0;
+
+	if ((magic != MAGIC_1_18 && magic != MAGIC_1_20) ||
+	    read_at(table, POINTER_SIZE_AT, 1) != sizeof(__u64))
+		return 0;
+	return MIN(header(table, NR_FUNCTIONS), table->d_size / sizeof(__u64));
+}
+
+/* The list has two words for each function, its code's start and its entry, and one at the end. */
+static __u64 listed(const Elf_Data *table, __u64 index)
+{
+	return word_at(table, header(table, FUNCTIONS), index);
+}
+
+static __u64 entry_of(const Elf_Data *table, __u64 function)
+{
+	return header(table, FUNCTIONS) + listed(table, 2 * function + 1);
+}
+
+static void put_name(char *name, const Elf_Data *table, __u64 entry)
+{
+	put_text(name, NAME_SIZE, table, header(table, NAMES) + word_at(table, entry, NAME));
+}
+
+/* Where the header leaves it out, .text will do if no C code has come in front. 0 if not. */
+static __u64 text_start_of(const struct object *object, __u64 size)
+{
+	Elf_Scn *section = section_named(object->elf, ".text");
+	GElf_Shdr text;
+
+	if (header(object->go_table, TEXT_START))
+		return header(object->go_table, TEXT_START);
+	return section && gelf_getshdr(section, &text) && text.sh_size - size < 16 ? text.sh_addr : 0;
+}
+
+static bool is_inlined_at(const Elf_Data *table, __u64 entry, __u64 into_function)
+{
+	__u64 further = FURTHER + (word_at(table, 0, 0) == MAGIC_1_20);
+
+	return word_at(table, entry, NR_FURTHER) > INLINING_PROGRAM &&
+	       value_at(table, word_at(table, entry, further + INLINING_PROGRAM), into_function) >= 0;
+}
+
+void describe_by_go_table(const struct object *object, __u64 address, struct answer *answer)
+{
+	const Elf_Data *table = object->go_table;
+	__u64 low = 0, high = count_functions(table), entry, into, start;
+	struct level *level = &answer->levels[0];
+	long file, line;
+
+	start = high ? text_start_of(object, listed(table, 2 * high)) : 0;
+	if (!start || address - start >= listed(table, 2 * high) || address - start < listed(table, 0))
+		return;
+	while (high - low > 1) {
+		__u64 middle = low + (high - low) / 2;
+
+		if (listed(table, 2 * middle) <= address - start)
+			low = middle;
+		else
+			high = middle;
+	}
+	entry = entry_of(table, low);
+	into = address - start - listed(table, 2 * low);
+	put_name(level->function, table, entry);
+	answer->offset = into;
+	answer->nr_levels = 1;
+
+	file = value_at(table, word_at(table, entry, FILE_PROGRAM), into);
+	line = value_at(table, word_at(table, entry, LINE_PROGRAM), into);
+	/* In inlined code they are another function's, whose name this table lacks. */
+	if (file < 0 || line <= 0 || is_inlined_at(table, entry, into))
+		return;
+	put_text(level->file, sizeof(level->file), table, header(table, FILES) +
+		 word_at(table, header(table, UNITS), word_at(table, entry, FIRST_FILE) + file));
+	level->line = (unsigned int)line;
+}
+
+bool is_in_go_table(const struct object *object, const char *pattern)
+{
+	char name[NAME_SIZE];
+
+	for (__u64 i = count_functions(object->go_table); i--;) {
+		put_name(name, object->go_table, entry_of(object->go_table, i));
+		if (name_matches(pattern, name))
+			return true;
+	}
+	return false;
+}

@@ -1,0 +1,91 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The helper is two processes. The finder keeps root's rights, opens files and reads none.
+ * The reader parses them, as nobody, and can make no system call that reaches anything else.
+ */
+#ifndef HELPER_H
+#define HELPER_H
+
+#include <elfutils/libdwfl.h>
+
+#include "names/protocol.h"
+
+/* finder.c */
+enum request_kind {
+	FIND_FILE,	/* the ELF file @path, in the @attempt'th of the places where it may be */
+	FIND_DOWNLOAD,	/* the debug file whose build id is @path, from debuginfod */
+	FIND_JIT_MAP,	/* of @pid, which is negative if the process has ended */
+};
+
+struct request {
+	enum request_kind kind;
+	pid_t pid;
+	unsigned int attempt;
+	char path[PATH_MAX];
+};
+
+/* Returned in place of an fd. */
+#define NOT_THERE	(-1)
+#define NO_MORE_PLACES	(-2)
+
+int find(const struct request *request);
+
+/* start.c: for the reader. */
+int ask_finder(enum request_kind kind, pid_t pid, unsigned int attempt, const char *path);
+
+/* object.c: an ELF file with its debug file. */
+struct symbol {
+	__u64 start, size;
+	const char *name;
+	int binding;
+};
+
+struct unit_range {
+	__u64 start, end;
+	Dwarf_Die unit;
+};
+
+struct object {
+	struct file_id id;
+	Dwfl *session;
+	Dwfl_Module *module;	/* NULL if no file was found */
+	Elf *elf;
+	Elf_Data *go_table;
+	/* Sorted by start, when they are first needed. */
+	struct symbol *symbols;
+	struct unit_range *ranges;
+	size_t nr_symbols, nr_ranges;
+	bool has_symbols, has_ranges;
+};
+
+struct object *object_of(const struct file_id *id);
+Elf_Scn *section_named(Elf *elf, const char *name);
+void close_objects(void);
+
+/* symbols.c */
+const struct symbol *symbol_at(struct object *object, __u64 address);
+void list_aliases(struct object *object, const struct symbol *symbol, char *aliases, size_t size);
+enum presence presence_in_symbols(struct object *object, const char *pattern);
+
+/* dwarf.c */
+void describe_by_dwarf(struct object *object, __u64 address, struct answer *answer);
+bool is_inlined_somewhere(struct object *object, const char *pattern);
+
+/* golang.c */
+void describe_by_go_table(const struct object *object, __u64 address, struct answer *answer);
+bool is_in_go_table(const struct object *object, const char *pattern);
+
+/* callee.c */
+void find_callee(struct object *object, __u64 return_address, struct answer *answer);
+
+/* jit.c */
+void describe_by_jit_map(pid_t pid, __u64 address, struct answer *answer);
+void close_jit_maps(void);
+
+/* demangle.c */
+void put_readable(char *name, const char *symbol, bool is_go);
+
+/* reader.c */
+void answer_questions(int socket);
+
+#endif

@@ -1,0 +1,229 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Finding the file that the module saw, and its debug file. Nothing is taken by its name alone. */
+#include <elfutils/libdwelf.h>
+#include <sys/stat.h>
+#include <zlib.h>
+
+#include "base/map.h"
+#include "helper.h"
+
+#define DEBUG_DIRECTORY	"/usr/lib/debug"
+#define OBJECTS_MAX	128
+
+/* What a file must have to be the right one. The first that is given decides. */
+struct proof {
+	const char *build_id;
+	const char *stamp;
+	GElf_Word checksum;
+	bool needs_checksum;
+	bool needs_debug_info;
+};
+
+static struct map objects;
+
+static void put_hex(char *text, size_t size, const unsigned char *bytes, ssize_t len)
+{
+	*text = '\0';
+	for (ssize_t i = 0; i < len && 2 * (size_t)i + 2 < size; i++)
+		sprintf(text + 2 * i, "%02x", bytes[i]);
+}
+
+static void put_build_id(char *text, size_t size, Elf *elf)
+{
+	const void *bytes = NULL;
+	ssize_t len = dwelf_elf_gnu_build_id(elf, &bytes);
+
+	put_hex(text, size, bytes, len);
+}
+
+Elf_Scn *section_named(Elf *elf, const char *name)
+{
+	Elf_Scn *section = NULL;
+	GElf_Shdr header;
+	size_t names;
+
+	while (!elf_getshdrstrndx(elf, &names) && (section = elf_nextscn(elf, section)))
+		if (gelf_getshdr(section, &header) && header.sh_type != SHT_NOBITS &&
+		    is(elf_strptr(elf, names, header.sh_name), name))
+			return section;
+	return NULL;
+}
+
+static bool is_proven(int fd, Elf *elf, const struct proof *proof)
+{
+	struct file_id seen;
+	struct stat status;
+	const char *bytes;
+	size_t size;
+
+	/* A debug link may have the name of the stripped file itself. */
+	if (proof->needs_debug_info && !section_named(elf, ".debug_info") &&
+	    !section_named(elf, ".zdebug_info") && !section_named(elf, ".debug_str") &&
+	    !section_named(elf, ".symtab"))
+		return false;
+	if (*proof->build_id) {
+		put_build_id(seen.build_id, sizeof(seen.build_id), elf);
+		return is(seen.build_id, proof->build_id);
+	}
+	if (proof->needs_checksum) {
+		bytes = elf_rawfile(elf, &size);
+		return bytes && crc32_z(0, (const unsigned char *)bytes, size) == proof->checksum;
+	}
+	if (!*proof->stamp || fstat(fd, &status))
+		return !*proof->stamp;
+	snprintf(seen.stamp, sizeof(seen.stamp), "%lld-%llu", (long long)status.st_size,
+		 status.st_ctim.tv_sec * NSEC_PER_SEC + status.st_ctim.tv_nsec);
+	return is(seen.stamp, proof->stamp);
+}
+
+/* Returns @fd, or closes it. */
+static int if_proven(int fd, const struct proof *proof)
+{
+	Elf *elf = fd >= 0 ? elf_begin(fd, ELF_C_READ_MMAP, NULL) : NULL;
+	bool is_right = elf && is_proven(fd, elf, proof);
+
+	elf_end(elf);
+	if (!is_right && fd >= 0)
+		close(fd);
+	return is_right ? fd : -1;
+}
+
+/* Frees @path. */
+static int open_proven(pid_t pid, char *path, const struct proof *proof)
+{
+	int fd = -1;
+
+	for (unsigned int attempt = 0; fd < 0; attempt++) {
+		int found = ask_finder(FIND_FILE, pid, attempt, path);
+
+		if (found == NO_MORE_PLACES)
+			break;
+		fd = if_proven(found, proof);
+	}
+	free(path);
+	return fd;
+}
+
+static int open_by_build_id(pid_t pid, const struct proof *proof)
+{
+	const char *id = proof->build_id;
+
+	if (strlen(id) <= 2)
+		return -1;
+	return open_proven(pid, xasprintf(DEBUG_DIRECTORY "/.build-id/%.2s/%s.debug", id, id + 2),
+			   proof);
+}
+
+static int download(const struct proof *proof)
+{
+	return *proof->build_id ? if_proven(ask_finder(FIND_DOWNLOAD, 0, 0, proof->build_id), proof) :
+				  -1;
+}
+
+/* Where gdb looks. */
+static int open_by_link(const struct file_id *id, const char *link, const struct proof *proof)
+{
+	static const char *const around[][2] = {
+		{ "", "" }, { "", ".debug/" }, { DEBUG_DIRECTORY, "" },
+	};
+	int len = (int)(lbasename(id->path) - id->path), fd = -1;
+
+	if (*link == '/')
+		return open_proven(id->pid, xstrdup(link), proof);
+	for (size_t i = 0; i < ARRAY_SIZE(around) && fd < 0; i++)
+		fd = open_proven(id->pid, xasprintf("%s%.*s%s%s", around[i][0], len, id->path,
+						    around[i][1], link), proof);
+	return fd;
+}
+
+/* libdw calls it for the debug file, and then for one that dwz has split off from that. */
+static int find_debug_file(Dwfl_Module *module, void **object_pointer, const char *module_name,
+			   Dwarf_Addr base, const char *file_name, const char *link,
+			   GElf_Word checksum, char **found_name)
+{
+	const struct object *object = *object_pointer;
+	struct file_id wanted = object->id;
+	struct proof proof = { wanted.build_id, "", checksum, true, true };
+	Dwarf_Addr bias;
+	int fd;
+
+	put_build_id(wanted.build_id, sizeof(wanted.build_id), object->elf);
+	dwfl_module_info(module, NULL, NULL, NULL, &bias, NULL, NULL, NULL);
+	if (bias != (Dwarf_Addr)-1) {
+		const void *bytes = NULL;
+		ssize_t len = dwelf_dwarf_gnu_debugaltlink(dwfl_module_getdwarf(module, &bias),
+							   &link, &bytes);
+
+		if (len <= 0)
+			return -1;
+		put_hex(wanted.build_id, sizeof(wanted.build_id), bytes, len);
+	}
+	fd = open_by_build_id(wanted.pid, &proof);
+	if (fd < 0 && link)
+		fd = open_by_link(&wanted, link, &proof);
+	return fd < 0 ? download(&proof) : fd;
+}
+
+static void load(struct object *object)
+{
+	static const Dwfl_Callbacks callbacks = { .find_debuginfo = find_debug_file };
+	const struct file_id *id = &object->id;
+	const struct proof proof = { .build_id = id->build_id, .stamp = id->stamp };
+	int fd = open_proven(id->pid, xstrdup(id->path), &proof);
+	Elf_Scn *go_table;
+	Dwarf_Addr bias;
+	void **own;
+
+	/* If the file has gone for good, its debug file still has the names. */
+	fd = fd < 0 ? open_by_build_id(id->pid, &proof) : fd;
+	fd = fd < 0 ? download(&proof) : fd;
+	if (fd < 0)
+		return;
+	object->session = dwfl_begin(&callbacks);
+	object->module = dwfl_report_elf(object->session, id->path, id->path, fd, 0, true);
+	dwfl_report_end(object->session, NULL, NULL);
+	if (!object->module) {
+		close(fd);
+		return;
+	}
+	dwfl_module_info(object->module, &own, NULL, NULL, NULL, NULL, NULL, NULL);
+	*own = object;
+	object->elf = dwfl_module_getelf(object->module, &bias);
+	go_table = section_named(object->elf, ".gopclntab") ?:
+		   section_named(object->elf, ".data.rel.ro.gopclntab");
+	object->go_table = go_table ? elf_getdata(go_table, NULL) : NULL;
+}
+
+/* It lasts until the next call. */
+struct object *object_of(const struct file_id *id)
+{
+	char *key = concat(id->build_id, " ", id->stamp, " ", id->path, NULL);
+	struct object *object;
+
+	elf_version(EV_CURRENT);
+	if (objects.count >= OBJECTS_MAX && !map_find(&objects, TEXT_KEY(key)))
+		close_objects();
+	object = map_find_or_make(&objects, TEXT_KEY(key), sizeof(*object));
+	free(key);
+	/* What one process could not lead to, another may. */
+	if (!*object->id.path || (!object->session && id->pid != object->id.pid)) {
+		object->id = *id;
+		load(object);
+	}
+	return object;
+}
+
+static void release(void *pointer)
+{
+	struct object *object = pointer;
+
+	dwfl_end(object->session);
+	free(object->symbols);
+	free(object->ranges);
+	free(object);
+}
+
+void close_objects(void)
+{
+	map_clear(&objects, release);
+}

@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Symbol tables: a file's own, its debug file's, or MiniDebugInfo. libdw searches them linearly. */
+#include "helper.h"
+#include "names/names.h"
+
+/* Among aliases, the name that a programmer would have used comes last. */
+static int by_start_then_merit(const void *left, const void *right)
+{
+	const struct symbol *a = left, *b = right;
+
+	return order_of(a->start, b->start) ?:
+	       order_of(strspn(b->name, "_"), strspn(a->name, "_")) ?:
+	       order_of(a->binding != STB_LOCAL, b->binding != STB_LOCAL) ?:
+	       order_of(strlen(b->name), strlen(a->name));
+}
+
+static void load_symbols(struct object *object)
+{
+	int count = object->has_symbols ? 0 : dwfl_module_getsymtab(object->module);
+
+	for (int i = 0; i < count; i++) {
+		GElf_Word section;
+		GElf_Addr start;
+		GElf_Sym entry;
+		const char *name = dwfl_module_getsym_info(object->module, i, &entry, &start,
+							   &section, NULL, NULL);
+
+		if (name && *name && section != SHN_UNDEF && entry.st_size &&
+		    (GELF_ST_TYPE(entry.st_info) == STT_FUNC ||
+		     GELF_ST_TYPE(entry.st_info) == STT_GNU_IFUNC))
+			append(object->symbols, object->nr_symbols) = (struct symbol){
+				start, entry.st_size, name, GELF_ST_BIND(entry.st_info),
+			};
+	}
+	if (count)
+		sort(object->symbols, object->nr_symbols, by_start_then_merit);
+	object->has_symbols = true;
+}
+
+/* The function that holds @address, or NULL. */
+const struct symbol *symbol_at(struct object *object, __u64 address)
+{
+	size_t low = 0, high;
+
+	load_symbols(object);
+	for (high = object->nr_symbols; low < high;) {
+		size_t middle = low + (high - low) / 2;
+
+		if (object->symbols[middle].start <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	if (!low || address - object->symbols[low - 1].start >= object->symbols[low - 1].size)
+		return NULL;
+	return &object->symbols[low - 1];
+}
+
+/* Appends all names of @symbol's function, without their versions. */
+void list_aliases(struct object *object, const struct symbol *symbol, char *aliases, size_t size)
+{
+	for (size_t i = symbol - object->symbols + 1;
+	     i && object->symbols[i - 1].start == symbol->start; i--) {
+		const char *name = object->symbols[i - 1].name;
+		size_t used = strlen(aliases), len = strcspn(name, "@");
+
+		if (used + len + 1 < size)
+			snprintf(aliases + used, size - used, " %.*s", (int)len, name);
+	}
+}
+
+/* One that the file only imports counts too: a library will have it. */
+static bool is_in_own_table(Elf *elf, const char *table, const char *pattern)
+{
+	Elf_Scn *section = section_named(elf, table);
+	Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
+	GElf_Shdr header;
+	GElf_Sym entry;
+
+	for (int i = 0; data && gelf_getshdr(section, &header) && gelf_getsym(data, i, &entry); i++)
+		if (GELF_ST_TYPE(entry.st_info) != STT_FILE &&
+		    symbol_matches(pattern, elf_strptr(elf, header.sh_link, entry.st_name) ?: ""))
+			return true;
+	return false;
+}
+
+enum presence presence_in_symbols(struct object *object, const char *pattern)
+{
+	/* A plain word is in the mangled name too, and finding it there costs far less. */
+	const char *last = pattern + strcspn(pattern, "(<"), *end = last;
+	char name[NAME_SIZE], *word;
+	enum presence presence = PRESENT_NOWHERE;
+	int count;
+
+	if (is_in_own_table(object->elf, ".dynsym", pattern) ||
+	    is_in_own_table(object->elf, ".symtab", pattern))
+		return PRESENT_IN_SYMBOLS;
+	while (last > pattern && !strchr(":*?]~ ", last[-1]))
+		last--;
+	word = xstrndup(last, after(last, "operator") ? 0 : end - last);
+	count = dwfl_module_getsymtab(object->module);
+	for (int i = 0; i < count && presence == PRESENT_NOWHERE; i++) {
+		GElf_Addr start;
+		GElf_Sym entry;
+		const char *symbol = dwfl_module_getsym_info(object->module, i, &entry, &start,
+							     NULL, NULL, NULL);
+
+		if (!symbol || !strstr(symbol, word) || GELF_ST_TYPE(entry.st_info) == STT_FILE)
+			continue;
+		put_readable(name, symbol, object->go_table);
+		if (symbol_matches(pattern, symbol) || name_matches(pattern, name))
+			presence = PRESENT_IN_DEBUG_INFO;
+	}
+	free(word);
+	return presence;
+}

@@ -1,0 +1,229 @@
+// SPDX-License-Identifier: GPL-2.0
+/* One table of options, from which parsing, help and completion come. */
+#include <ctype.h>
+#include <getopt.h>
+
+#include "options.h"
+#include "reports/report.h"
+#include "settings.h"
+#include "source/source.h"
+#include "words.h"
+
+struct options options = { .colour = "auto" };
+
+static void show_help(const char *unused);
+static void complete(const char *parameter);
+
+static void show_version(const char *unused)
+{
+	printf("sysbeauty %s\n", version);
+	exit(fflush(stdout) ? EXIT_TROUBLE : 0);
+}
+
+static void take_report(const char *name)
+{
+	options.report = report_named(name);
+}
+
+static void take_colour(const char *when)
+{
+	if (!is_among(when, "auto always never"))
+		die("--color takes auto, always or never");
+	options.colour = when;
+}
+
+static const struct option_row {
+	char letter;
+	const char *name;
+	const char *argument;
+	const char *help;		/* NULL if it is only accepted */
+	/* What it does: one of these, or nothing. */
+	void (*take)(const char *argument);
+	const char *implied;		/* the argument of @take, if the option has none */
+	const char **text;
+	bool *flag;
+} rows[] = {
+	{ 'p', "attach", "PID", "trace these processes until they end", .take = take_pids },
+	{ 'e', NULL, "trace=CALLS", "trace only these calls", .take = take_expression },
+	{ 0, "trace", "CALLS", .take = take_trace_set },
+	{ 'P', "trace-path", "PATH", "keep calls on this file", .take = take_path },
+	{ 'Z', "failed-only", NULL, "keep calls that failed", set_as_typed, .implied = "errors=any" },
+	{ 'z', "successful-only", NULL, "keep the others", set_as_typed, .implied = "errors=!any" },
+	{ 'k', "stack-traces", NULL, "show callers, with readable names and source lines",
+	  .flag = &options.wants_names },
+	{ 's', "string-limit", "N", "show N bytes of data buffers", .take = take_string_limit },
+	{ 't', NULL, NULL, "show the time of day, in UTC", set_as_typed, .implied = "time=wall" },
+	{ 'c', "summary-only", NULL, "the summary report", take_report, .implied = "summary" },
+	{ 'o', "output", "FILE", "write to FILE, with mode 0600", .text = &options.output },
+	{ 'u', "user", "USER", "run COMMAND as USER", .text = &options.user },
+	{ 'q', "quiet", NULL, "no opening line", .flag = &options.is_quiet },
+	{ 0, "color", "WHEN", "auto, always or never", .take = take_colour },
+	{ 'h', "help", NULL, "show this", .take = show_help },
+	{ 'V', "version", NULL, "show the version", .take = show_version },
+	/* What these ask of strace is always so here. */
+	{ 'f', .name = "follow-forks" },
+	{ 'y', .name = "decode-fds" },
+	{ 'T', .name = "syscall-times" },
+	{ 'v', .name = "no-abbrev" },
+	{ 0, .name = "force" },
+	{ 0, "complete", "PARAMETER", .take = complete },
+};
+
+#define for_each_row(row)	for ((row) = rows; (row) < rows + ARRAY_SIZE(rows); (row)++)
+/* getopt_long() returns this plus the index of a row that has no letter. */
+#define FIRST_LONG		256
+
+static void show_help(const char *unused)
+{
+	const struct option_row *row;
+
+	puts("Usage: sysbeauty [OPTION ...] [PARAMETER=VALUE ...] [REPORT] [[--] COMMAND [ARG ...]]\n");
+	puts("Trace COMMAND and its children, or the machine until interrupted.\n\nReports:");
+	for (const struct report *const *report = reports; *report; report++)
+		printf("  %-18s %s\n", (*report)->name, (*report)->help);
+	puts("\nOptions, as strace has them (-f, -y, -T and -v are always on):");
+	for_each_row(row) {
+		char form[32];
+
+		snprintf(form, sizeof(form), "-%c%s %s", row->letter ?: '-',
+			 row->letter ? "" : row->name, row->argument ?: "");
+		if (row->help)
+			printf("  %-18s %s\n", form, row->help);
+	}
+	puts("\nParameters (min_duration=10ms and buffer_size=64M take units):");
+	for (const struct parameter *each = parameters; each->name; each++)
+		if (!is_among(each->name, "enabled clear from_exec"))
+			printf("  %-18s %s\n", each->name, each->help);
+	puts("\nExamples:\n  sysbeauty -e trace=%process make");
+	puts("  sysbeauty -Z paths='/etc/*' ./app");
+	puts("  sysbeauty -k -p 412 min_duration=10ms\n\nSee sysbeauty(8).");
+	exit(fflush(stdout) ? EXIT_TROUBLE : 0);
+}
+
+static char *option_words(void)
+{
+	const struct option_row *row;
+	char *words = xstrdup("--");
+
+	for_each_row(row) {
+		if (row->letter)
+			words = reconcat(words, words, (const char[]){ ' ', '-', row->letter, 0 }, NULL);
+		if (row->name && row->take != complete)
+			words = reconcat(words, words, " --", row->name, NULL);
+	}
+	return words;
+}
+
+static char *report_words(void)
+{
+	char *words = xstrdup("");
+
+	for (const struct report *const *report = reports; *report; report++)
+		words = reconcat(words, words, " ", (*report)->name, NULL);
+	return words;
+}
+
+/* For the shell: the values of a parameter, or with none, the words that can begin an argument. */
+static void complete(const char *parameter)
+{
+	if (*parameter) {
+		puts(values_of(parameter));
+		exit(0);
+	}
+	printf("%s%s ", option_words(), report_words());
+	for (const char *at = parameter_names(); *at; at++) {
+		if (*at == ' ')
+			putchar('=');
+		putchar(*at);
+	}
+	puts("=");
+	exit(0);
+}
+
+static void take_option(int found, const char *typed)
+{
+	const struct option_row *row;
+
+	if (found == ':')
+		die("%s needs a value; see sysbeauty --help", typed);
+	for_each_row(row) {
+		if (found != (row->letter ?: FIRST_LONG + row - rows))
+			continue;
+		if (row->text && !*optarg)
+			die("%s needs a value; see sysbeauty --help", typed);
+		if (row->take)
+			row->take(row->implied ?: optarg);
+		else if (row->text)
+			*row->text = optarg;
+		else if (row->flag)
+			*row->flag = true;
+		return;
+	}
+	if (!after(typed, "--"))
+		die("unknown option -%c; see sysbeauty --help", optopt);
+	typed = xstrndup(typed, strcspn(typed, "="));
+	die("unknown option %s%s", typed,
+	    *suggestion_for(typed, option_words()) ? suggestion_for(typed, option_words()) :
+						     "; see sysbeauty --help");
+}
+
+/* False if COMMAND begins here. */
+static bool take_word(const char *word)
+{
+	const char *suggestion;
+	char *found, *names;
+
+	if (word[strcspn(word, "=/")] == '=') {
+		set_as_typed(word);
+		return true;
+	}
+	if (report_named(word)) {
+		take_report(word);
+		return true;
+	}
+	if (options.report && options.report->takes_ids) {
+		take_pids(word);
+		return true;
+	}
+	names = report_words();
+	suggestion = suggestion_for(word, names);
+	found = find_program(word);
+	if (!found && *suggestion)
+		die("'%s' is neither a report nor a program%s", word, suggestion);
+	free(found);
+	free(names);
+	return false;
+}
+
+void options_parse(int argc, char **argv)
+{
+	struct option longs[ARRAY_SIZE(rows) + 1] = {}, *next_long = longs;
+	char shorts[2 * ARRAY_SIZE(rows) + 3] = "+:", *next_short = shorts + 2;
+	const struct option_row *row;
+
+	for_each_row(row) {
+		int value = row->letter ?: FIRST_LONG + (int)(row - rows);
+
+		if (row->letter)
+			next_short += sprintf(next_short, "%c%s", row->letter, row->argument ? ":" : "");
+		if (row->name)
+			*next_long++ = (struct option){ row->name, !!row->argument, NULL, value };
+	}
+	while (optind < argc && !options.command) {
+		const char *word = argv[optind];
+
+		if (is(word, "--")) {
+			options.command = argv + optind + 1;
+			if (!*options.command)
+				die("a command must follow --");
+		} else if (word[0] == '-' && word[1]) {
+			take_option(getopt_long(argc, argv, shorts, longs, NULL), word);
+		} else if (take_word(word)) {
+			optind++;
+		} else {
+			options.command = argv + optind;
+		}
+	}
+	if (options.user && !options.command)
+		die("-u needs a command to run");
+}

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The command line. What an option says about tracing goes into the settings. */
+#ifndef OPTIONS_H
+#define OPTIONS_H
+
+#include "base/base.h"
+
+struct options {
+	const struct report *report;
+	char **command;		/* NULL if there is none */
+	const char *output;
+	const char *user;
+	const char *colour;	/* auto, always or never */
+	pid_t *attached;	/* by -p, or after a report that takes ids */
+	size_t nr_attached;
+	bool wants_names;
+	bool is_quiet;
+	bool lists_all;
+};
+
+extern struct options options;
+
+void options_parse(int argc, char **argv);
+
+/* strace.c: what strace's options mean here. */
+void take_expression(const char *text);
+void take_trace_set(const char *text);
+void take_path(const char *path);
+void take_string_limit(const char *text);
+void take_pids(const char *text);
+
+#endif

@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The reports that are a line for each event. */
+#include "formats/format.h"
+
+static void take(struct event *event)
+{
+	if (!display.is_json) {
+		put_event_text(out, event);
+		return;
+	}
+	json_begin_line(out);
+	put_event_keys(event);
+	json_end_line();
+}
+
+const struct report lines_report = { .name = "trace", .take = take };
+
+const struct report blocked_report = {
+	.name = "blocked",
+	.help = "the call that each sleeping thread is in, and deadlocks of mutexes",
+	.file = "blocked",
+};

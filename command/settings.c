@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
+
+#include "settings.h"
+#include "words.h"
+
+struct map settings;
+
+struct unit {
+	const char *names;
+	double size;
+};
+
+static const struct unit durations[] = {
+	{ "ns", 1e-3 }, { "us µs", 1 }, { "ms", 1e3 }, { "s sec", 1e6 }, { "m min", 60e6 },
+	{ "h", 3600e6 }, {}
+};
+
+static const struct unit sizes[] = {
+	{ "B b", 1 }, { "K k KB kB kb KiB", 1 << 10 }, { "M m MB mb MiB", 1 << 20 },
+	{ "G g GB gb GiB", 1 << 30 }, {}
+};
+
+/* A parameter that takes a unit here. Its short name has none in it, so its value needs one. */
+static const struct quantity {
+	const char *name, *short_name;
+	const struct unit *units;
+	double base;
+	const char *example;
+} quantities[] = {
+	{ "min_duration_us", "min_duration", durations, 1, "500us, 10ms or 2s" },
+	{ "buffer_size_kb", "buffer_size", sizes, 1 << 10, "512K or 64M" },
+	{ "string_size", NULL, sizes, 1, "200 or 4K" },
+	{ "addr_range", NULL, sizes, 1, "200 or 4K" },
+};
+
+const char *setting(const char *name)
+{
+	const struct setting *found = map_find(&settings, TEXT_KEY(name));
+
+	return found ? found->value : NULL;
+}
+
+void set(const char *name, const char *value)
+{
+	struct setting *entry = map_find_or_make(&settings, TEXT_KEY(name), sizeof(*entry));
+	char *old = entry->value;
+
+	entry->name = entry->name ?: xstrdup(name);
+	entry->value = value ? xstrdup(value) : NULL;
+	free(old);
+}
+
+void set_unless_given(const char *name, const char *value)
+{
+	if (!setting(name))
+		set(name, value);
+}
+
+/* In front, since the list may end with a comma. */
+void add_to_list(const char *name, const char *entries)
+{
+	const char *old = setting(name) ?: "";
+	char *list = concat(entries, *old ? "," : "", old, NULL);
+
+	set(name, list);
+	free(list);
+}
+
+static void set_quantity(const struct quantity *quantity, const char *name, const char *value)
+{
+	bool needs_unit = is(name, quantity->short_name);
+	const struct unit *unit = quantity->units;
+	char *end, text[32];
+	double amount = strtod(value, &end);
+	__u64 whole;
+
+	end += strspn(end, " ");
+	if (!*end && (!needs_unit || is(value, "0"))) {
+		set(quantity->name, value);
+		return;
+	}
+	while (unit->names && !is_among(end, unit->names))
+		unit++;
+	amount *= unit->size / quantity->base;
+	if (!unit->names || !(isdigit(*value) || *value == '.') || amount > UINT_MAX)
+		die("bad value for %s: \"%s\": give it as in %s", name, value, quantity->example);
+	/* Upwards, but not for the last bit of a decimal fraction. */
+	whole = (__u64)(amount + 0.999999);
+	snprintf(text, sizeof(text), "%llu", whole);
+	set(quantity->name, text);
+}
+
+/* NAME=VALUE from the command line. The module judges the value. */
+void set_as_typed(const char *assignment)
+{
+	char *name = xstrdup(assignment), *value = strchr(name, '='), *end;
+
+	*value++ = '\0';
+	end = value + strcspn(value, "\r\n");
+	if (end[strspn(end, "\r\n")])
+		die("a parameter holds a line break");
+	*end = '\0';
+	for (size_t i = 0; i < ARRAY_SIZE(quantities); i++) {
+		if (is(name, quantities[i].name) ||
+		    (quantities[i].short_name && is(name, quantities[i].short_name))) {
+			set_quantity(&quantities[i], name, value);
+			free(name);
+			return;
+		}
+	}
+	if (!is_among(name, parameter_names()))
+		die("unknown parameter '%s'%s", name,
+		    *suggestion_for(name, parameter_names()) ?
+		    suggestion_for(name, parameter_names()) : "; see sysbeauty --help");
+	set(name, value);
+	free(name);
+}
+
+bool is_filter(const char *name)
+{
+	return is_among(name, "syscalls ops pids tids comms uids cgroup target paths errors") ||
+	       is_among(name, "min_duration_us symbols from_exec");
+}

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* An event is one line of format=json, parsed. Its strings have the escapes of lines. */
+#ifndef EVENT_H
+#define EVENT_H
+
+#include "base/json.h"
+#include "names/stack.h"
+
+#define NR_ARGS	6
+
+enum event_type {
+	EVENT_CALL,
+	EVENT_SIGNAL,
+	EVENT_EXIT,
+	EVENT_PAUSED,
+	EVENT_LOST,
+	EVENT_DEADLOCK,
+	EVENT_OTHER,
+};
+
+enum call_state {
+	CALL_DONE,
+	CALL_RUNNING,
+	CALL_NORETURN,
+	CALL_ENTRY_UNSEEN,
+};
+
+struct thread {
+	pid_t pid;
+	pid_t tid;
+	const char *comm;
+};
+
+struct event {
+	yajl_val json;		/* all but the callers */
+	enum event_type type;
+	enum call_state state;
+	struct thread thread;
+	__u64 start;
+	__u64 duration;		/* 0 if it is not known */
+	const char *name;	/* "" unless it is a call */
+	const char *error;	/* NULL unless the call failed */
+	struct stack *stack;	/* NULL if it has none; see stack_of() for how long it lasts */
+	char *added_note;
+};
+
+bool event_parse(struct event *event, char *line);
+void event_release(struct event *event);
+struct thread thread_in(yajl_val object);
+__u64 event_register(const struct event *event, unsigned int index);
+
+static inline const char *event_arg(const struct event *event, const char *name)
+{
+	return json_text(json_at(event->json, "args"), name);
+}
+
+#endif

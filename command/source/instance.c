@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The run's instance; see docs/instances.md. */
+#include <sys/ioctl.h>
+
+#include "control.h"
+#include "formats/format.h"
+#include "names/names.h"
+#include "settings.h"
+#include "source.h"
+#include "words.h"
+
+#define REFUSAL_MAX	1024
+
+static int control = -1;
+static int *files;
+static size_t nr_files;
+
+void instance_create(void)
+{
+	control = open_device();
+	names_find_processes_with(local_id);
+}
+
+/* With the files that an error has left open, each of which would keep the module loaded. */
+void instance_close(void)
+{
+	for (size_t i = 0; i < nr_files; i++)
+		close(files[i]);
+	nr_files = 0;
+	close(control);
+	control = -1;
+}
+
+/* A refusal reads NAME: "WORD": REASON. */
+static _Noreturn void explain_refusal(const char *name, int err)
+{
+	char refusal[REFUSAL_MAX] = "";
+	const char *reason, *word;
+
+	if (read(control, refusal, sizeof(refusal) - 1) <= 0 || !strchr(refusal, ' '))
+		die("bad value for %s: %s", name, strerror(err));
+	refusal[strcspn(refusal, "\n")] = '\0';
+	reason = strchr(refusal, ' ') + 1;
+	word = after(reason, "\"") ?: "";
+	die("bad value for %s: %s%s", name, reason,
+	    suggestion_for(xstrndup(word, strcspn(word, "\"")), values_of(name)));
+}
+
+void instance_set(const char *name, const char *value)
+{
+	char *assignment = concat(name, "=", value, NULL);
+
+	if (write(control, assignment, strlen(assignment)) < 0)
+		explain_refusal(name, errno);
+	free(assignment);
+}
+
+/* All settings but the one that starts it. How they read back decides the display. */
+void instance_configure(void)
+{
+	const struct setting *each;
+	char *now;
+
+	map_for_each(each, &settings)
+		if (each->value && !is(each->name, "enabled"))
+			instance_set(each->name, each->value);
+	now = instance_read("parameters");
+	display.is_json = after(value_in(now, "format="), "json");
+	display.is_wall_time = after(value_in(now, "time="), "wall");
+	display.shows_zeros = after(value_in(now, "show_zeros="), "Y");
+	display.depth = (unsigned int)number_in(now, "stack=");
+	free(now);
+}
+
+/* If the default instance is in use, the run just cannot be watched through debugfs. */
+void instance_stand_in(void)
+{
+	ioctl(control, SYSBEAUTY_STAND_IN);
+}
+
+static int open_by(unsigned long request, const char *file)
+{
+	char name[SYSBEAUTY_NAME_MAX] = "";
+	int fd;
+
+	snprintf(name, sizeof(name), "%s", file);
+	do {
+		fd = ioctl(control, request, name);
+	} while (fd < 0 && errno == EINTR);
+	if (fd < 0)
+		die("cannot open the module's %s: %m", file);
+	return fd;
+}
+
+/* The fd lasts as long as the instance, and is not the caller's to close. */
+int instance_open(const char *file)
+{
+	return append(files, nr_files) = open_by(SYSBEAUTY_OPEN, file);
+}
+
+int instance_open_default(const char *file)
+{
+	return append(files, nr_files) = open_by(SYSBEAUTY_OPEN_DEFAULT, file);
+}
+
+char *instance_read(const char *file)
+{
+	char *text = read_all(open_by(SYSBEAUTY_OPEN, file));
+
+	if (!text)
+		die("cannot read the %s: %m", file);
+	return text;
+}
+
+/* The number that our /proc has for a thread of a line, or 0. */
+pid_t local_id(pid_t host_id)
+{
+	pid_t id = ioctl(control, SYSBEAUTY_LOCAL_ID, host_id);
+
+	return MAX(id, 0);
+}

@@ -1,0 +1,297 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A run, from its settings to its exit status. */
+#include <poll.h>
+#include <sys/syscall.h>
+
+#include "base/signals.h"
+#include "formats/format.h"
+#include "names/names.h"
+#include "options.h"
+#include "settings.h"
+#include "source.h"
+
+/* A record with callers can take 24 KiB, until the module knows their files. */
+#define RING_KB		2048L
+#define LARGE_RING_KB	32768L
+#define ALL_RINGS_SHARE	16
+
+/* What poll() watches: these two, then a pidfd for each process whose end ends the run. */
+enum { WAIT_FOR_SIGNAL, WAIT_FOR_LINES, FIRST_PROCESS };
+
+static struct pollfd *waits;
+static size_t nr_waits;
+
+static bool has_value(const char *name)
+{
+	return setting(name) && *setting(name);
+}
+
+static bool names_threads(void)
+{
+	return has_value("pids") || has_value("tids");
+}
+
+static bool has_filters(void)
+{
+	const struct setting *each;
+
+	map_for_each(each, &settings)
+		if (each->value && is_filter(each->name))
+			return true;
+	return false;
+}
+
+static void set_number(const char *name, long number)
+{
+	char text[24];
+
+	snprintf(text, sizeof(text), "%ld", number);
+	set_unless_given(name, text);
+}
+
+static void enlarge_ring(void)
+{
+	long memory_kb = sysconf(_SC_AVPHYS_PAGES) * (sysconf(_SC_PAGESIZE) / 1024);
+	long share = memory_kb / ALL_RINGS_SHARE / sysconf(_SC_NPROCESSORS_CONF);
+
+	set_number("buffer_size_kb", MAX(RING_KB, MIN(LARGE_RING_KB, share)));
+}
+
+/* A look at the present is shown as the module's own files would show it. */
+static void inherit_display(void)
+{
+	static const char *const names[] = { "show_prefix", "show_zeros", "time", "format" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		char *value = default_parameter(names[i]);
+
+		set_unless_given(names[i], value);
+		free(value);
+	}
+}
+
+static bool is_default_tracing(void)
+{
+	char *enabled = default_parameter("enabled");
+	bool is_tracing = is(enabled, "Y");
+
+	free(enabled);
+	return is_tracing;
+}
+
+static void show_blocked(void)
+{
+	if (display.shows_names || symbols_are_judged_here()) {
+		symbols_suspend(true);
+		pass_file(instance_open("blocked.json"), &lines_report);
+		symbols_suspend(false);
+	} else {
+		pass_file(instance_open("blocked"), NULL);
+	}
+}
+
+/* A report that takes no tracing of our own. */
+static int report_at_once(const struct report *report)
+{
+	inherit_display();
+	instance_configure();
+	output_open(report);
+	if (report == &blocked_report)
+		show_blocked();
+	else
+		pass_file(instance_open_default(report->file), NULL);
+	output_close(report->name);
+	return 0;
+}
+
+static void watch_process(pid_t id)
+{
+	char *status = read_file("/proc/%d/status", id);
+	pid_t pid = id;
+	int fd = (int)syscall(SYS_pidfd_open, pid, 0);
+
+	/* The id of a thread stands for its process. */
+	if (fd < 0 && number_in(status, "Tgid:"))
+		fd = (int)syscall(SYS_pidfd_open, (pid_t)number_in(status, "Tgid:"), 0);
+	if (fd < 0)
+		die("cannot watch process %d: %m", pid);
+	append(waits, nr_waits) = (struct pollfd){ .fd = fd, .events = POLLIN };
+	free(status);
+}
+
+static void say_what_is_traced(const struct report *report, pid_t child, bool is_until_signal)
+{
+	const struct setting *each;
+	char *filters, *now;
+	const char *calls;
+
+	if (options.is_quiet || !isatty(STDERR_FILENO))
+		return;
+	now = instance_read("parameters");
+	calls = value_in(now, "syscalls=") ?: "";
+	filters = xasprintf(" syscalls=%.*s", (int)strcspn(calls, "\n"), calls);
+	map_for_each(each, &settings)
+		if (each->value && is_filter(each->name) && !is(each->name, "syscalls"))
+			filters = reconcat(filters, filters, " ", each->name, "=", each->value, NULL);
+	if (child)
+		warn("tracing %s (pid %d) with%s", options.command[0], child, filters);
+	else
+		warn("tracing %swith%s; %s%s", names_threads() ? "" : "the machine ", filters,
+		     is_until_signal ? "Ctrl-C ends it" : "its end or Ctrl-C stops it",
+		     report == &lines_report ? "" : " and gives the report");
+	free(filters);
+	free(now);
+}
+
+/* Returns whether the report needs events. Otherwise the module makes it. */
+static bool configure(const struct report *report)
+{
+	bool takes_events;
+
+	if (report->prepare)
+		report->prepare();
+	if (options.command || names_threads())
+		set_unless_given("syscalls", "all");
+	symbols_plan();
+	takes_events = report->take && (symbols_are_judged_here() ||
+					(!report->file && report != &lines_report) ||
+					(report == &lines_report && display.shows_names));
+	if (takes_events)
+		enlarge_ring();
+	else if (report->file)
+		set_unless_given("lines", "N");
+	if (takes_events && report != &lines_report) {
+		set("lines", "Y");
+		set("show_prefix", "Y");
+	}
+	instance_configure();
+	if (symbols_are_judged_here())
+		instance_set("stack", DEEPEST_STACK);
+	return takes_events;
+}
+
+/* Not before the opening line, which tells only what the user asked for. */
+static void select_processes(pid_t child)
+{
+	char entry[16];
+
+	snprintf(entry, sizeof(entry), child ? "%d" : "!%d", child ?: getpid());
+	add_to_list("pids", entry);
+	instance_set("pids", setting("pids"));
+	if (child)
+		instance_set("from_exec", entry);
+}
+
+static void follow_until_the_end(void)
+{
+	size_t nr_alive = nr_waits - FIRST_PROCESS;
+	bool has_more = false;
+
+	waits[WAIT_FOR_SIGNAL] = (struct pollfd){ .fd = signals_fd(), .events = POLLIN };
+	waits[WAIT_FOR_LINES] = (struct pollfd){ .fd = stream_fd(), .events = POLLIN };
+	while (!signals_count() && !output_has_failed()) {
+		if (poll(waits, nr_waits, has_more ? 0 : -1) < 0)
+			continue;
+		for (size_t i = FIRST_PROCESS; i < nr_waits; i++) {
+			if (!waits[i].revents)
+				continue;
+			waits[i].fd = -1;
+			if (!--nr_alive)
+				return;
+		}
+		has_more = stream_step();
+	}
+}
+
+static struct losses count_losses(void)
+{
+	char *stats = instance_read("stats");
+	struct losses losses = {
+		.lost = number_in(stats, "lost:"),
+		.unjudged = number_in(stats, "unjudged:") + symbols_unjudged(),
+		.untracked = number_in(stats, "untracked:"),
+	};
+	__u64 unresolved = symbols_unjudged() +
+			   (setting("symbols") ? number_in(stats, "unresolved:") : 0);
+
+	if (unresolved)
+		warn("%llu calls had callers that could not all be named or filtered", unresolved);
+	if (losses.lost && stream_fd() >= 0)
+		warn("%llu calls were lost; raise buffer_size_kb, or filter more", losses.lost);
+	free(stats);
+	return losses;
+}
+
+static bool has_counted_a_call(void)
+{
+	char *summary = instance_read("summary.json");
+	bool has_row = strstr(summary, "{\"name\":");
+
+	free(summary);
+	return has_row;
+}
+
+static void finish(const struct report *report, bool takes_events)
+{
+	struct losses losses;
+	char *table = NULL;
+
+	/* locks has the waits that still go on only while tracing does. */
+	if (report->file && !takes_events && report != &blocked_report)
+		table = instance_read(report->file);
+	stream_stop();
+	stream_finish();
+	fflush(out);
+	losses = count_losses();
+	if (table)
+		fputs(table, out);
+	else if (report == &blocked_report)
+		show_blocked();
+	else if (report->end)
+		report->end(&losses);
+	fflush(out);
+	symbols_explain(has_counted_a_call);
+	free(table);
+}
+
+int trace_live(const struct report *report)
+{
+	pid_t child = options.command ? launch_prepare(options.command, options.user) : 0;
+	bool takes_events;
+	int status = 0;
+
+	signals_catch();
+	instance_create();
+	display.shows_names = options.wants_names || report->wants_names;
+	if (display.shows_names)
+		set_unless_given("stack", DEEPEST_STACK);
+	if (!child && (report == &blocked_report ||
+		       (report->file && !has_filters() && is_default_tracing())))
+		return report_at_once(report);
+
+	takes_events = configure(report);
+	nr_waits = FIRST_PROCESS;
+	waits = xcalloc(FIRST_PROCESS, sizeof(*waits));
+	for (size_t i = 0; i < (child ? 1 : options.nr_attached); i++)
+		watch_process(child ?: options.attached[i]);
+	output_open(report);
+	say_what_is_traced(report, child, nr_waits == FIRST_PROCESS);
+	if (report == &lines_report && names_threads())
+		show_blocked();
+	select_processes(child);
+
+	/* With symbols, the first calls wait in the ring for a reader to judge them. */
+	if (takes_events || !report->file || setting("symbols"))
+		stream_open(takes_events ? report : NULL);
+	instance_stand_in();
+	instance_set("enabled", "Y");
+	if (child)
+		launch_start();
+	follow_until_the_end();
+	finish(report, takes_events);
+	names_stop();
+	if (child)
+		status = launch_finish();
+	output_close(report->name);
+	return status;
+}

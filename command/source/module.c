@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Loading the module for a run that finds none, and saying what to do if that fails. */
+#include <libkmod.h>
+#include <linux/magic.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+#include <sys/utsname.h>
+#include <sys/vfs.h>
+
+#include "control.h"
+#include "source.h"
+
+#define MODULE		"sysbeauty"
+#define IN_SYSFS	"/sys/module/" MODULE
+#define DEBUGFS		"/sys/kernel/debug"
+
+/* Another run may be loading or unloading it, or its instance may be on its way out. */
+#define ATTEMPTS	100
+#define PAUSE_US	50000
+
+static struct kmod_module *module;
+static pid_t loader;
+
+static char *first_line(char *text)
+{
+	if (text)
+		text[strcspn(text, "\n")] = '\0';
+	return text;
+}
+
+/* NULL if the module is not loaded. */
+char *default_parameter(const char *name)
+{
+	return first_line(read_file(IN_SYSFS "/parameters/%s", name));
+}
+
+/* Someone may have begun to use the default instance meanwhile. */
+static bool holds_a_trace(void)
+{
+	char *enabled = default_parameter("enabled");
+	char *stats = read_file(DEBUGFS "/" MODULE "/stats");
+	bool holds = is(enabled, "Y") || number_in(stats, "calls:");
+
+	free(enabled);
+	free(stats);
+	return holds;
+}
+
+static void unload(void)
+{
+	if (getpid() != loader)
+		return;
+	instance_close();
+	if (holds_a_trace() || kmod_module_remove_module(module, 0))
+		warn("the module stays loaded: someone else is using it");
+}
+
+static void load(void)
+{
+	struct utsname system;
+	int err;
+
+	uname(&system);
+	if (!kmod_module_get_path(module))
+		die("no module for Linux %s; install linux-headers-%s, then run: dkms autoinstall",
+		    system.release, system.release);
+	err = kmod_module_probe_insert_module(module, KMOD_PROBE_FAIL_ON_LOADED, "enabled=N",
+					      NULL, NULL, NULL);
+	if (err == -EKEYREJECTED || err == -ENOKEY || err == -EPERM)
+		die("the kernel takes only signed modules, as under Secure Boot; %s: %s",
+		    "enrol the key that DKMS signs with", "mokutil --import /var/lib/dkms/mok.pub");
+	if (err && err != -EEXIST && err != -EBUSY)
+		die("cannot load the module, and dmesg may say more: %s", strerror(abs(err)));
+	if (!err && !loader) {
+		loader = getpid();
+		atexit(unload);
+	}
+}
+
+static void compare_versions(void)
+{
+	struct kmod_list *fields = NULL, *field;
+	bool differs = false;
+
+	if (loader || !kmod_module_get_path(module) || kmod_module_get_info(module, &fields) < 0)
+		return;
+	kmod_list_foreach(field, fields) {
+		const char *key = kmod_module_info_get_key(field);
+		char *loaded;
+
+		if (!is(key, "version") && !is(key, "srcversion"))
+			continue;
+		loaded = first_line(read_file(IN_SYSFS "/%s", key));
+		differs |= loaded && !is(loaded, kmod_module_info_get_value(field));
+		free(loaded);
+	}
+	kmod_module_info_free_list(fields);
+	if (differs)
+		warn("another version is installed than the loaded one; to use it, run: %s",
+		     "modprobe -r " MODULE);
+}
+
+/* A container has a /dev of its own, in which no node appears. */
+static int open_own_node(void)
+{
+	char *number = read_file("/sys/class/" MODULE "/" MODULE "/dev"), path[64];
+	int fd = -1, err = ENOENT;
+
+	snprintf(path, sizeof(path), SYSBEAUTY_DEVICE ".%d", getpid());
+	if (number && !mknod(path, S_IFCHR | 0600, makedev(strtoul(number, NULL, 10), 0))) {
+		fd = open(path, O_RDWR | O_CLOEXEC);
+		err = errno;
+		unlink(path);
+	}
+	free(number);
+	errno = err;
+	return fd;
+}
+
+static void check_machine(void)
+{
+	struct statfs debugfs;
+
+	if (geteuid())
+		die("only root can trace; run it with sudo");
+	if (statfs(DEBUGFS, &debugfs) || debugfs.f_type != DEBUGFS_MAGIC)
+		die("debugfs is not mounted; run: mount -t debugfs none " DEBUGFS);
+}
+
+/* Returns the fd that is a new instance. */
+int open_device(void)
+{
+	struct kmod_ctx *context = kmod_new(NULL, NULL);
+	int fd = -1, err = 0;
+
+	check_machine();
+	if (!context || kmod_module_new_from_name(context, MODULE, &module))
+		die("cannot read the settings of modprobe");
+	kmod_set_log_priority(context, 0);
+	for (int attempt = 0; fd < 0 && attempt < ATTEMPTS; attempt++) {
+		if (attempt)
+			usleep(PAUSE_US);
+		if (access(IN_SYSFS, F_OK))
+			load();
+		fd = open(SYSBEAUTY_DEVICE, O_RDWR | O_CLOEXEC);
+		if (fd < 0 && errno == ENOENT)
+			fd = open_own_node();
+		err = fd < 0 ? errno : 0;
+		if (err != ENOENT && err != ENODEV && err != ENXIO)
+			break;
+	}
+	compare_versions();
+	if (err == EUSERS)
+		die("all of the module's instances are in use; end another run first");
+	if (err == ENOENT)
+		die("the loaded module has no %s, so it is an old one; run: modprobe -r " MODULE,
+		    SYSBEAUTY_DEVICE);
+	if (err == EPERM)
+		die("tracing takes CAP_SYS_ADMIN on the host, and no confidentiality lockdown");
+	if (err)
+		die("cannot open %s: %s", SYSBEAUTY_DEVICE, strerror(err));
+	return fd;
+}

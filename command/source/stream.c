@@ -1,0 +1,264 @@
+// SPDX-License-Identifier: GPL-2.0
+/* With no report to feed, lines are copied as the module wrote them, at the cost of cat. */
+#include <poll.h>
+#include <sys/queue.h>
+
+#include "base/map.h"
+#include "base/signals.h"
+#include "formats/format.h"
+#include "names/names.h"
+#include "source.h"
+
+/* trace_pipe gives whole lines to a read that has room for its longest. */
+#define BATCH_MAX	(512 << 10)
+#define BACKLOG_MAX	(256 << 20)
+/* A busy machine never leaves the ring empty. */
+#define STEPS_BEFORE_STOP 256
+
+struct batch {
+	STAILQ_ENTRY(batch) link;
+	size_t len;
+	char text[];
+};
+
+/* A call that had not returned when tracing stopped. */
+struct running {
+	char *json;
+	bool has_finished;
+};
+
+static const struct report *consumer;
+static int trace_pipe = -1;
+static char incoming[BATCH_MAX + 1];
+/* What was read while a name was being looked up, so that the ring did not overflow. */
+static STAILQ_HEAD(, batch) backlog = STAILQ_HEAD_INITIALIZER(backlog);
+static size_t backlog_size;
+static struct map running;
+
+static void pass_line(char *line, const struct report *report)
+{
+	struct event event;
+
+	if (!event_parse(&event, line))
+		die("the module wrote a line that is not JSON");
+	if (symbols_keep(&event)) {
+		if (event.stack && display.shows_names)
+			stack_name(event.stack, event.thread.pid);
+		report->take(&event);
+	}
+	event_release(&event);
+}
+
+/* The start, the thread and the name, which a call's running line and its last one share. */
+static char *identity_of(const char *line)
+{
+	const char *start = line, *who;
+	size_t start_len, who_len;
+
+	if (*line == '{') {
+		start = strstr(line, "\"ts_ns\":") ?: "";
+		start_len = strcspn(start, ",");
+		who = strstr(line, "\"tid\":") ?: "";
+		who_len = MIN(strlen(who), (size_t)((strstr(who, ",\"args\":") ?: who) - who));
+	} else {
+		start_len = strcspn(start, "(");
+		who = strstr(line, "): ") ?: "";
+		who_len = strcspn(who, "(");
+	}
+	return xasprintf("%.*s%.*s", (int)start_len, start, (int)who_len, who);
+}
+
+static void strike_off_finished(const char *text)
+{
+	while (*text) {
+		char *line = xstrndup(text, strcspn(text, "\n")), *identity = identity_of(line);
+		struct running *call = map_find(&running, TEXT_KEY(identity));
+
+		if (call)
+			call->has_finished = true;
+		text += strlen(line);
+		text += !!*text;
+		free(identity);
+		free(line);
+	}
+}
+
+static void pass_batch(char *text, size_t len)
+{
+	if (running.count)
+		strike_off_finished(text);
+	if (!consumer) {
+		output_copy(text, len);
+		return;
+	}
+	for (char *line; (line = strsep(&text, "\n")) && *line;)
+		pass_line(line, consumer);
+	fflush(out);
+}
+
+static size_t read_batch(void)
+{
+	ssize_t len = TEMP_FAILURE_RETRY(read(trace_pipe, incoming, BATCH_MAX));
+
+	if (len < 0 && errno != EAGAIN)
+		die("cannot read the trace: %m");
+	incoming[MAX(len, 0)] = '\0';
+	return MAX(len, 0);
+}
+
+static void read_ahead(void)
+{
+	size_t len = read_batch();
+	struct batch *batch;
+
+	if (!len)
+		return;
+	batch = xmalloc(sizeof(*batch) + len + 1);
+	batch->len = len;
+	memcpy(batch->text, incoming, len + 1);
+	STAILQ_INSERT_TAIL(&backlog, batch, link);
+	backlog_size += len;
+}
+
+/* For names_wait_with(). */
+static bool wait_and_read_ahead(int fd, int timeout_ms)
+{
+	struct pollfd waits[] = {
+		{ .fd = fd, .events = POLLIN },
+		{ .fd = backlog_size < BACKLOG_MAX ? trace_pipe : -1, .events = POLLIN },
+	};
+
+	poll(waits, ARRAY_SIZE(waits), timeout_ms);
+	if (waits[1].revents && !waits[0].revents)
+		read_ahead();
+	return waits[0].revents;
+}
+
+void stream_open(const struct report *report)
+{
+	consumer = report;
+	trace_pipe = instance_open(report ? "trace_pipe.json" : "trace_pipe");
+	fcntl(trace_pipe, F_SETFL, O_NONBLOCK);
+	if (report)
+		names_wait_with(wait_and_read_ahead);
+}
+
+/* -1 unless it is open. */
+int stream_fd(void)
+{
+	return trace_pipe;
+}
+
+/* Passes one batch on. False if there was none. */
+bool stream_step(void)
+{
+	struct batch *batch;
+
+	if (trace_pipe < 0)
+		return false;
+	if (!consumer) {
+		size_t len = read_batch();
+
+		pass_batch(incoming, len);
+		return len;
+	}
+	if (STAILQ_EMPTY(&backlog))
+		read_ahead();
+	batch = STAILQ_FIRST(&backlog);
+	if (!batch)
+		return false;
+	STAILQ_REMOVE_HEAD(&backlog, link);
+	backlog_size -= batch->len;
+	pass_batch(batch->text, batch->len);
+	free(batch);
+	return true;
+}
+
+/* As the stream will have it, if the call finishes there. */
+static char *as_in_stream(const char *json)
+{
+	char *copy = xstrdup(json), *line = NULL;
+	struct event event;
+	size_t len;
+	FILE *file;
+
+	if (consumer || display.is_json)
+		return copy;
+	file = open_memstream(&line, &len);
+	if (!file || !event_parse(&event, copy))
+		die("cannot read the running calls");
+	put_event_text(file, &event);
+	fclose(file);
+	event_release(&event);
+	free(copy);
+	return line;
+}
+
+static void for_each_line(int fd, void (*take)(char *line, const struct report *report),
+			  const struct report *report)
+{
+	FILE *file = fdopen(fcntl(fd, F_DUPFD_CLOEXEC, 0), "r");
+	char *line = NULL;
+	size_t size = 0;
+
+	while (file && !output_has_failed() && getline(&line, &size, file) > 0)
+		take(line, report);
+	if (!file || ferror(file))
+		die("cannot read from the module: %m");
+	free(line);
+	fclose(file);
+}
+
+static void keep_if_running(char *json, const struct report *unused)
+{
+	char *line, *identity;
+	struct running *call;
+
+	if (!after(json, "{\"type\":\"call\",\"state\":\"running\""))
+		return;
+	line = as_in_stream(json);
+	identity = identity_of(line);
+	call = map_find_or_make(&running, TEXT_KEY(identity), sizeof(*call));
+	call->json = call->json ?: xstrdup(json);
+	free(identity);
+	free(line);
+}
+
+/* Ends tracing. The module knows the running calls only until then. */
+void stream_stop(void)
+{
+	int trace = -1;
+
+	if (trace_pipe >= 0) {
+		for (int i = 0; !consumer && i < STEPS_BEFORE_STOP && stream_step(); i++)
+			;
+		trace = instance_open("trace.json");
+	}
+	instance_set("enabled", "N");
+	if (trace >= 0)
+		for_each_line(trace, keep_if_running, NULL);
+}
+
+/* The rest of the ring, and then the calls that were still running. */
+void stream_finish(void)
+{
+	const struct running *call;
+
+	while (!output_has_failed() && stream_step())
+		;
+	map_for_each(call, &running)
+		if (!call->has_finished)
+			pass_line(call->json, consumer ?: &lines_report);
+}
+
+static void copy_line(char *line, const struct report *unused)
+{
+	fputs(line, out);
+}
+
+/* With a @report, the file must be JSON. */
+void pass_file(int fd, const struct report *report)
+{
+	for_each_line(fd, report ? pass_line : copy_line, report);
+	fflush(out);
+}
