@@ -5,9 +5,18 @@
 #include "source/source.h"
 
 const struct report *const reports[] = {
+	&why_report,
+	&contention_report,
 	&summary_report,
 	&locks_report,
 	&blocked_report,
+	&top_report,
+	&latency_report,
+	&record_report,
+	&snapshot_report,
+	&timeline_report,
+	&flame_report,
+	&metrics_report,
 	NULL
 };
 
@@ -31,7 +40,10 @@ static void occupy_standard_fds(void)
 int main(int argc, char **argv)
 {
 	occupy_standard_fds();
+	xmalloc_set_program_name("sysbeauty");
 	options.report = &lines_report;
 	options_parse(argc, argv);
-	return options.report->run ? options.report->run() : trace_live(options.report);
+	if (options.report->run)
+		return options.report->run();
+	return options.input ? replay(options.report) : trace_live(options.report);
 }

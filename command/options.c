@@ -55,7 +55,9 @@ static const struct option_row {
 	{ 't', NULL, NULL, "show the time of day, in UTC", set_as_typed, .implied = "time=wall" },
 	{ 'c', "summary-only", NULL, "the summary report", take_report, .implied = "summary" },
 	{ 'o', "output", "FILE", "write to FILE, with mode 0600", .text = &options.output },
+	{ 'i', "input", "FILE", "read a recording, or with -, standard input", .text = &options.input },
 	{ 'u', "user", "USER", "run COMMAND as USER", .text = &options.user },
+	{ 0, "all", NULL, "contention lists every lock, idle ones too", .flag = &options.lists_all },
 	{ 'q', "quiet", NULL, "no opening line", .flag = &options.is_quiet },
 	{ 0, "color", "WHEN", "auto, always or never", .take = take_colour },
 	{ 'h', "help", NULL, "show this", .take = show_help },
@@ -77,11 +79,12 @@ static void show_help(const char *unused)
 {
 	const struct option_row *row;
 
-	puts("Usage: sysbeauty [OPTION ...] [PARAMETER=VALUE ...] [REPORT] [[--] COMMAND [ARG ...]]\n");
+	puts("Usage: sysbeauty [OPTION ...] [PARAMETER=VALUE ...] [REPORT] [[--] COMMAND [ARG ...]]");
+	puts("       sysbeauty -i FILE [PARAMETER=VALUE ...] [REPORT]\n       sysbeauty why [PID ...]\n");
 	puts("Trace COMMAND and its children, or the machine until interrupted.\n\nReports:");
 	for (const struct report *const *report = reports; *report; report++)
 		printf("  %-18s %s\n", (*report)->name, (*report)->help);
-	puts("\nOptions, as strace has them (-f, -y, -T and -v are always on):");
+	puts("\nOptions (strace's -f, -y, -T and -v are accepted, and always on):");
 	for_each_row(row) {
 		char form[32];
 
@@ -96,7 +99,8 @@ static void show_help(const char *unused)
 			printf("  %-18s %s\n", each->name, each->help);
 	puts("\nExamples:\n  sysbeauty -e trace=%process make");
 	puts("  sysbeauty -Z paths='/etc/*' ./app");
-	puts("  sysbeauty -k -p 412 min_duration=10ms\n\nSee sysbeauty(8).");
+	puts("  sysbeauty -k -p 412 min_duration=10ms\n  sysbeauty contention -- ./server");
+	puts("\nSee sysbeauty(8).");
 	exit(fflush(stdout) ? EXIT_TROUBLE : 0);
 }
 
@@ -188,7 +192,7 @@ static bool take_word(const char *word)
 	names = report_words();
 	suggestion = suggestion_for(word, names);
 	found = find_program(word);
-	if (!found && *suggestion)
+	if ((!found || options.input) && *suggestion)
 		die("'%s' is neither a report nor a program%s", word, suggestion);
 	free(found);
 	free(names);

@@ -8,6 +8,7 @@
 struct options {
 	const struct report *report;
 	char **command;		/* NULL if there is none */
+	const char *input;
 	const char *output;
 	const char *user;
 	const char *colour;	/* auto, always or never */

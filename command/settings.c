@@ -41,6 +41,20 @@ const char *setting(const char *name)
 	return found ? found->value : NULL;
 }
 
+__u64 number_setting(const char *name, __u64 otherwise, __u64 most)
+{
+	const char *value = setting(name);
+	__u64 number;
+	char *end;
+
+	if (!value)
+		return otherwise;
+	number = strtoull(value, &end, 10);
+	if (!isdigit(*value) || *end || number > most)
+		die("bad value for %s: \"%s\": not a number from 0 to %llu", name, value, most);
+	return number;
+}
+
 void set(const char *name, const char *value)
 {
 	struct setting *entry = map_find_or_make(&settings, TEXT_KEY(name), sizeof(*entry));

@@ -13,6 +13,7 @@ struct setting {
 extern struct map settings;
 
 const char *setting(const char *name);
+__u64 number_setting(const char *name, __u64 otherwise, __u64 most);
 void set(const char *name, const char *value);
 void set_unless_given(const char *name, const char *value);
 void add_to_list(const char *name, const char *entries);

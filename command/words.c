@@ -8,7 +8,7 @@
 #define LAST_ERRNO	200
 
 const struct parameter parameters[] = { PARAMETERS {} };
-const char version[] = VERSION, syscall_names[] = SYSCALLS, class_names[] = CLASSES;
+const char version[] = VERSION, syscall_names[] = SYSCALLS, short_names[] = SHORT_NAMES;
 
 const char *parameter_names(void)
 {
@@ -62,6 +62,15 @@ bool is_among(const char *word, const char *words)
 		if (len == strlen(word) && !memcmp(word, words, len))
 			return true;
 	return false;
+}
+
+/* @class has its %. */
+bool is_in_class(const char *call, const char *class)
+{
+	char member[2 * WORD_MAX];
+
+	snprintf(member, sizeof(member), "%s%s", call, is(class, "%net") ? "%network" : class);
+	return is_among(member, CLASS_MEMBERS) || (is(class, "%io_uring") && after(call, "io_uring:"));
 }
 
 /* Slips of the hand between two words: a letter added, lost or changed, or two swapped. */

@@ -13,11 +13,12 @@ struct parameter {
 
 /* It ends with a NULL name. */
 extern const struct parameter parameters[];
-extern const char version[], syscall_names[], class_names[];
+extern const char version[], syscall_names[], short_names[];
 
 const char *parameter_names(void);
 const char *values_of(const char *parameter);
 bool is_among(const char *word, const char *words);
+bool is_in_class(const char *call, const char *class);
 const char *suggestion_for(const char *word, const char *words);
 
 #endif

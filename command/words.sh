@@ -2,9 +2,10 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # Usage: words.sh MODULE_DIR
-# The words that the module takes, as C, so that help and completion need no module.
+# The words that the module knows, as C, so that help, completion and -i need no module.
 set -eu
 cd "$1"
+export LC_ALL=C
 
 echo "#define VERSION \"$(sed -n 's/^PACKAGE_VERSION=//p' ../dkms.conf)\""
 
@@ -24,11 +25,72 @@ END { print "" }' params.c
 # words NAME: standard input, as one string
 words()
 {
-	echo "#define $1 \"$(LC_ALL=C sort -u | tr '\n' ' ')\""
+	echo "#define $1 \"$(sort -u | tr '\n' ' ')\""
 }
 
-grep -o '"%[a-z]\{2,\}"' filter/syscalls.c | tr -d '"' | words CLASSES
-find decode syscalls -name '*.c' -exec sed -nE \
-	-e 's/^[[:space:]]*(SB_ROW|CALL|SUBCALL|CLONE)\(([A-Z0-9_]+, )?([a-z0-9_]+),.*/\3/p' \
-	-e 's/.*\[SB_ID_[A-Z]+\] = .*SB_TEXT\("([a-z]+)"\).*/\1/p' {} + | words SYSCALLS
-sed -n 's/^[[:space:]]*\[\(FUTEX_[A-Z0-9_]*\)\].*/\1/p' syscalls/futexes.c | words FUTEX_OPS
+# NAME FLAGS, for each row. A row of the network's table gets its class from its macro.
+rows()
+{
+	find decode -name '*.c' -exec sed -nE \
+		-e 's/^[[:space:]]*(\[.*\] = )?SB_ROW\(([a-z0-9_]+), ([^,]*),.*/\2 \3/p' \
+		-e 's/^[[:space:]]*CALL\([A-Z0-9_]+, ([a-z0-9_]+),.*/\1 SB_NETWORK/p' {} + |
+		grep -v '^name '
+	printf '%s\n' 'delivered SB_SIGNAL' 'exited SB_PROCESS'
+}
+
+grep -o '"%[a-z_]\{2,\}"' filter/syscalls.c | tr -d '"' | words CLASSES
+rows | cut -d' ' -f1 | words SYSCALLS
+rows | awk '{ for (i = 2; i <= NF; i++) if ($i ~ /^SB_/) print $1 "%" tolower(substr($i, 4)) }' |
+	words CLASS_MEMBERS
+sed -n 's/^[[:space:]]*OP(\(FUTEX_[A-Z0-9_]*\)).*/\1/p' decode/futex/futex.c | words FUTEX_OPS
+
+# LONG:SHORT. A type names its table and its prefix; a table that no type names is printed by hand,
+# with a prefix of its file.
+find decode -name '*.c' -exec awk '
+function shorten(table, prefix,    count, i, names) {
+	count = split(members[table], names, " ")
+	for (i = 1; i <= count; i++)
+		if (index(names[i], prefix) == 1 && length(prefix) > length(best[names[i]]))
+			best[names[i]] = prefix
+}
+function table_named(name) {
+	return (FILENAME, name) in members ? FILENAME SUBSEP name : name
+}
+FNR == 1 { table = named = "" }
+/struct sb_name [a-z0-9_]+\[/ {
+	table = $0
+	sub(/\[.*/, "", table)
+	sub(/.* /, "", table)
+	table = /^static/ ? FILENAME SUBSEP table : table
+	file_of[table] = FILENAME
+}
+table != "" {
+	for (rest = $0; match(rest, /(SB_NAME|SB_NAME_AS|OP)\([A-Za-z0-9_]+|SB_NAME_IN\([^,]*, [A-Za-z0-9_]+/); ) {
+		name = substr(rest, RSTART, RLENGTH)
+		rest = substr(rest, RSTART + RLENGTH)
+		sub(/.*[( ]/, "", name)
+		members[table] = members[table] " " name
+	}
+}
+match($0, /(SB_ENUM\(|SB_FLAGS\(|\.names = )[a-z0-9_]+/) {
+	named = substr($0, RSTART, RLENGTH)
+	sub(/.*[( ]/, "", named)
+	named = table_named(named)
+	is_typed[named]
+}
+match($0, /\.prefix = "[A-Z0-9_]+"/) {
+	prefix = substr($0, RSTART + 11, RLENGTH - 12)
+	prefixes[FILENAME] = prefixes[FILENAME] " " prefix
+	prefixes[named] = prefixes[named] " " prefix
+}
+/};$/ { table = named = "" }
+END {
+	for (table in members) {
+		count = split(prefixes[table in is_typed ? table : file_of[table]], found, " ")
+		for (j = 1; j <= count; j++)
+			shorten(table, found[j])
+	}
+	for (name in best)
+		if (best[name] != "")
+			print name ":" substr(name, length(best[name]) + 1)
+}' {} + | words SHORT_NAMES

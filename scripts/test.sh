@@ -11,6 +11,7 @@ ALONE=" lockdown install upstream "
 # Patterns for the kernels that a slow test runs on, unless TESTS names it.
 declare -A ONLY_ON=(
 	[install]=6.12 [upstream]=none [command]=6.12 [howto]='6.12|newest'
+	[names]=6.12 [stuck]='6.12|newest|arm64' [contention]=6.12 [recording]=6.12 [software]=none
 	[strace]='6.12|newest' [lockdown]='6.*|newest|arm64' [load]='6.*|newest|arm64|coverage'
 	[symbols]='6.*|newest|arm64|coverage|debug-rt' [runtimes]='6.*|newest|arm64|coverage'
 	[ioctl32]='6.*|newest|coverage' [wild32]='6.*|newest|coverage' [json]='6.*|newest|arm64|coverage'

@@ -19,8 +19,9 @@ TEST_FILES := lib/lib.sh $(wildcard */*.py)
 # Programs to trace, built as a distribution builds its own.
 IS_X86 := $(filter %32_test,$(TEST_GEN_PROGS))
 APPS := app app_fixed app_static app_rebuilt app_large app_huge $(if $(IS_X86),app32 app_musl)
-RUNTIMES := app_go $(if $(IS_X86),mutexes_musl rwlock)
-PROGRAMS := hang slow storm hostile load_failing reload tenants
+SERVICES := service service_clang service_rust service_go service_musl Service.class
+RUNTIMES := app_go $(if $(IS_X86),mutexes_musl rwlock $(SERVICES))
+PROGRAMS := hang slow storm hostile load_failing reload tenants stuck jit poller
 TEST_GEN_FILES := $(APPS) $(RUNTIMES) $(PROGRAMS) libplugin.so
 
 include $(KSELFTEST)/lib.mk
@@ -48,7 +49,7 @@ $(OUTPUT)/app_fixed: VARIANT := -no-pie
 $(OUTPUT)/app_static: VARIANT := -static -DSTATIC
 $(OUTPUT)/app_rebuilt: VARIANT := -Dload_config=load_settings
 $(OUTPUT)/app32: VARIANT := $(FLAGS_32)
-$(OUTPUT)/app_musl $(OUTPUT)/mutexes_musl: override CC := musl-gcc
+$(OUTPUT)/app_musl $(OUTPUT)/mutexes_musl $(OUTPUT)/service_musl: override CC := musl-gcc
 $(OUTPUT)/app_musl: VARIANT := -idirafter /usr/include -idirafter /usr/include/x86_64-linux-gnu
 $(OUTPUT)/app_large: VARIANT := $(OUTPUT)/names1000.s
 $(OUTPUT)/app_huge: VARIANT := $(OUTPUT)/names13000.s
@@ -73,6 +74,26 @@ $(OUTPUT)/app_go: programs/go_app.go
 # By its path, since a rustup in PATH may have no toolchain.
 $(OUTPUT)/rwlock: programs/rwlock.rs
 	/usr/bin/rustc -O -C strip=debuginfo -o $@ $<
+
+$(OUTPUT)/service: programs/service.cc
+	g++ -O2 -g -Wall -Werror -pthread $< -o $@
+
+$(OUTPUT)/service_clang: programs/service.cc
+	clang++ -O2 -g -Wall -Werror -pthread $< -o $@
+
+$(OUTPUT)/service_rust: programs/service.rs
+	/usr/bin/rustc -O -g -o $@ $<
+
+$(OUTPUT)/service_go: programs/service.go
+	GOCACHE=$(abspath $(OUTPUT))/go-cache go build -o $@ $<
+
+$(OUTPUT)/service_musl: programs/slow.c
+	$(BUILD_PROGRAM)
+
+$(OUTPUT)/Service.class: programs/Service.java
+	javac -d $(@D) $<
+
+$(OUTPUT)/jit: VARIANT := -fno-omit-frame-pointer
 
 $(OUTPUT)/libplugin.so: programs/plugin.c
 	$(BUILD_PROGRAM)

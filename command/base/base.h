@@ -50,6 +50,11 @@ static inline const char *after(const char *text, const char *prefix)
 	return text && !strncmp(text, prefix, strlen(prefix)) ? text + strlen(prefix) : NULL;
 }
 
+static inline bool ends_with(const char *text, const char *end)
+{
+	return text && strlen(text) >= strlen(end) && is(text + strlen(text) - strlen(end), end);
+}
+
 /* message.c */
 void warn(const char *format, ...) ATTRIBUTE_PRINTF_1;
 _Noreturn void die(const char *format, ...) ATTRIBUTE_PRINTF_1;
@@ -71,6 +76,7 @@ __u64 now_ns(void);
 #define IN_NAME		"()[]<>,"
 
 char *escaped(const char *bytes, const char *also);
+char *made_harmless(const char *text, size_t len);
 char *unescaped(const char *text);
 
 #endif

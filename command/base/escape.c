@@ -31,7 +31,7 @@ static size_t plain_length(const char *bytes, const char *also)
 	wchar_t c;
 
 	if (isascii(*bytes))
-		return is_harmless(*bytes) && !strchr("\"\\", *bytes) && !strchr(also, *bytes);
+		return is_harmless(*bytes) && !(also && (strchr("\"\\", *bytes) || strchr(also, *bytes)));
 	if (!has_locale)
 		has_locale = setlocale(LC_CTYPE, "C.UTF-8");
 	len = mbrtowc(&c, bytes, strnlen(bytes, 4), &state);
@@ -40,12 +40,13 @@ static size_t plain_length(const char *bytes, const char *also)
 
 static const char short_bytes[] = "\n\t\"\\", short_letters[] = "nt\"\\";
 
-char *escaped(const char *bytes, const char *also)
+/* A NUL follows the @size bytes. With no @also, quotes and backslashes stay too. */
+static char *escape(const char *bytes, size_t size, const char *also)
 {
-	char *text = xmalloc(4 * strlen(bytes) + 1), *to = text;
+	char *text = xmalloc(4 * size + 1), *to = text;
 
-	while (*bytes) {
-		const char *known = strchr(short_bytes, *bytes);
+	for (const char *end = bytes + size; bytes < end;) {
+		const char *known = *bytes ? strchr(short_bytes, *bytes) : NULL;
 		size_t len = plain_length(bytes, also);
 
 		if (len)
@@ -58,6 +59,17 @@ char *escaped(const char *bytes, const char *also)
 	}
 	*to = '\0';
 	return xrealloc(text, to - text + 1);
+}
+
+char *escaped(const char *bytes, const char *also)
+{
+	return escape(bytes, strlen(bytes), also);
+}
+
+/* For what should have its escapes already. */
+char *made_harmless(const char *text, size_t len)
+{
+	return escape(text, len, NULL);
 }
 
 char *unescaped(const char *text)

@@ -3,14 +3,38 @@
 #ifndef JSON_H
 #define JSON_H
 
+#include <obstack.h>
 #include <yajl/yajl_gen.h>
+#include <yajl/yajl_parse.h>
 #include <yajl/yajl_tree.h>
 
 #include "base.h"
 
+#define JSON_DEPTH_MAX	16
+
+/* It starts as all zeros. Of a number in its trees, only the text is filled in. */
+struct json_reader {
+	const char *trouble;
+	size_t depth;		/* not 0 within an object */
+	/* json_read.c's */
+	yajl_handle parser;
+	struct obstack memory;
+	void *bottom;
+	yajl_val *values, whole;
+	const char **keys, *key;
+	size_t count, room, starts[JSON_DEPTH_MAX];
+};
+
+yajl_val json_read(struct json_reader *reader, const char *line, size_t len);
+void json_restart(struct json_reader *reader);
+yajl_val json_copy(yajl_val value);
+
 static inline yajl_val json_at(yajl_val object, const char *key)
 {
-	return yajl_tree_get(object, (const char *[]){ key, NULL }, yajl_t_any);
+	for (size_t i = 0; YAJL_IS_OBJECT(object) && i < object->u.object.len; i++)
+		if (*object->u.object.keys[i] == *key && !strcmp(object->u.object.keys[i], key))
+			return object->u.object.values[i];
+	return NULL;
 }
 
 static inline const char *json_text(yajl_val object, const char *key)
@@ -23,8 +47,24 @@ static inline const char *json_text(yajl_val object, const char *key)
 static inline long long json_number(yajl_val object, const char *key)
 {
 	yajl_val value = json_at(object, key);
+	char *end = NULL;
+	long long number = YAJL_IS_NUMBER(value) ? strtoll(YAJL_GET_NUMBER(value), &end, 10) : 0;
 
-	return YAJL_IS_INTEGER(value) ? YAJL_GET_INTEGER(value) : 0;
+	/* jq writes a large one as 1e+17. */
+	if (end && *end) {
+		double real = strtod(YAJL_GET_NUMBER(value), NULL);
+
+		return real > -9e18 && real < 9e18 ? (long long)real : 0;
+	}
+	return number;
+}
+
+/* Or a count. Two of them can be added. */
+static inline __u64 json_time(yajl_val object, const char *key)
+{
+	long long number = json_number(object, key);
+
+	return number < 0 ? 0 : MIN(number, LLONG_MAX / 2);
 }
 
 static inline bool json_is_true(yajl_val object, const char *key)

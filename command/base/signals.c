@@ -46,6 +46,20 @@ void signals_catch(void)
 	signal(SIGCHLD, SIG_DFL);
 }
 
+static void hurry(int number)
+{
+	signal(number, SIG_DFL);
+	count = 2;
+}
+
+/* For a run that ends by itself: a signal ends its waiting for names, and a second ends it. */
+void signals_mean_haste(void)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(endings); i++)
+		signal(endings[i], hurry);
+	signal(SIGPIPE, SIG_IGN);
+}
+
 /* In a process of our own, which ends when we say so. */
 void signals_forget(void)
 {

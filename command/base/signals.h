@@ -6,6 +6,7 @@
 #include "base.h"
 
 void signals_catch(void);
+void signals_mean_haste(void);
 void signals_forget(void);
 int signals_fd(void);
 int signals_count(void);

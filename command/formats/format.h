@@ -7,9 +7,12 @@
 
 struct display {
 	bool is_json;
+	bool is_recording;
 	bool is_wall_time;
 	bool shows_zeros;
 	bool shows_names;	/* callers have the command's names, and not the module's */
+	bool looks_up_names;	/* for callers that lack them */
+	bool drops_prefixes;	/* in a live run, the module does */
 	bool has_colour;
 	unsigned int depth;	/* how many of the module's frames to show */
 };
@@ -21,6 +24,7 @@ extern FILE *out;
 
 void output_open(const struct report *report);
 void output_copy(const char *lines, size_t len);
+int output_fd(void);
 bool output_has_failed(void);
 void output_close(const char *what);
 
@@ -43,9 +47,15 @@ void put_in_colour(FILE *file, const char *line);
 void put_call_text(FILE *file, const struct event *event);
 void put_event_text(FILE *file, const struct event *event);
 void put_event_keys(const struct event *event);
+void put_event_json(struct event *event);
+void put_notes_json(const struct event *event);
+
+/* prefixes.c */
+void put_value_text(FILE *file, const char *text);
 
 /* frames.c */
 void put_frame_text(FILE *file, const struct frame *frame);
+size_t shown_frames(const struct stack *stack, const struct frame **frames);
 char *callers_text(const struct stack *stack);
 void put_frames_json(const struct stack *stack);
 
@@ -59,6 +69,7 @@ struct column {
 void table_begin(const struct column *columns);
 void cell_text(const char *text_or_null);
 void cell_count(__u64 count);
+void cell_tenths(double number);
 void cell_ms(__u64 ns);
 void put_lack(__u64 count, const char *what);
 void put_losses(const struct losses *losses);

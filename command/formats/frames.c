@@ -36,7 +36,7 @@ void put_frame_text(FILE *file, const struct frame *frame)
 }
 
 /* Returns how many of them are within the depth that is shown. */
-static size_t shown_frames(const struct stack *stack, const struct frame **frames)
+size_t shown_frames(const struct stack *stack, const struct frame **frames)
 {
 	bool has_names = display.shows_names && stack->named;
 	size_t count = has_names ? stack->nr_named : stack->nr_given;
@@ -78,16 +78,16 @@ static void put_number_or_null(const char *key, bool is_known, __u64 number)
 		json_put_text(key, NULL);
 }
 
-static void put_frame_json(const struct frame *frame)
+static void put_frame_json(const struct frame *frame, bool has_names)
 {
 	json_begin_object(NULL);
 	json_put_text("path", frame->path);
 	json_put_text("build_id", frame->build_id);
 	json_put_hex("address", frame->address);
 	json_put_text("symbol", frame->symbol);
-	put_number_or_null("offset", frame->symbol, frame->offset);
+	put_number_or_null("offset", frame->symbol || frame->function, frame->offset);
 	json_put_text("stamp", frame->stamp);
-	if (display.shows_names) {
+	if (has_names) {
 		json_put_text("function", frame->function);
 		json_put_text("file", frame->line ? frame->file : NULL);
 		put_number_or_null("line", frame->line, frame->line);
@@ -109,7 +109,7 @@ void put_frames_json(const struct stack *stack)
 
 	json_begin_array("frames");
 	for (size_t i = 0; i < count; i++)
-		put_frame_json(&frames[i]);
+		put_frame_json(&frames[i], frames == stack->named);
 	json_end_array();
 	if (stack && stops_short(stack))
 		json_put_bool("frames_cut", true);

@@ -55,7 +55,8 @@ void put_call_text(FILE *file, const struct event *event)
 
 		if (is_hidden_zero(args->u.object.keys[i], value))
 			continue;
-		fprintf(file, "%s%s: %s", comma, args->u.object.keys[i], value);
+		fprintf(file, "%s%s: ", comma, args->u.object.keys[i]);
+		put_value_text(file, value);
 		comma = ", ";
 	}
 	fputc(')', file);
@@ -105,11 +106,13 @@ static void put_note_json(FILE *unused, const char *note)
 
 static void put_exit(FILE *file, yajl_val json)
 {
-	if (json_text(json, "signal"))
-		fprintf(file, "+++ killed by %s +++%s", json_text(json, "signal"),
-			json_is_true(json, "core") ? " [core dumped]" : "");
-	else
+	if (!json_text(json, "signal")) {
 		fprintf(file, "+++ exited with %lld +++", json_number(json, "status"));
+		return;
+	}
+	fputs("+++ killed by ", file);
+	put_value_text(file, json_text(json, "signal"));
+	fputs(json_is_true(json, "core") ? " +++ [core dumped]" : " +++", file);
 }
 
 static void put_deadlock(FILE *file, yajl_val json)
@@ -145,14 +148,16 @@ void put_event_text(FILE *file, const struct event *event)
 	switch (event->type) {
 	case EVENT_CALL:
 		put_call_text(file, event);
-		if (event->state == CALL_RUNNING)
-			fputs(" ...", file);
-		else
-			fprintf(file, " = %s", json_text(json, "result") ?: "?");
+		fputs(event->state == CALL_RUNNING ? " ..." : " = ", file);
+		if (event->state != CALL_RUNNING)
+			put_value_text(file, json_text(json, "result") ?: "?");
 		break;
 	case EVENT_SIGNAL:
-		fprintf(file, "--- %s %s ---", json_text(json, "signal") ?: "?",
-			json_text(json, "info") ?: "?");
+		fputs("--- ", file);
+		put_value_text(file, json_text(json, "signal") ?: "?");
+		fputc(' ', file);
+		put_value_text(file, json_text(json, "info") ?: "?");
+		fputs(" ---", file);
 		break;
 	case EVENT_EXIT:
 		put_exit(file, json);
@@ -166,11 +171,18 @@ void put_event_text(FILE *file, const struct event *event)
 	case EVENT_DEADLOCK:
 		put_deadlock(file, json);
 		break;
-	case EVENT_OTHER:
+	default:
 		return;
 	}
 	for_each_note(event, file, put_note_text);
 	fputc('\n', file);
+}
+
+void put_notes_json(const struct event *event)
+{
+	json_begin_array("notes");
+	for_each_note(event, NULL, put_note_json);
+	json_end_array();
 }
 
 /* Into an object that is open. */
@@ -179,14 +191,23 @@ void put_event_keys(const struct event *event)
 	yajl_val json = event->json;
 
 	for (size_t i = 0; i < json->u.object.len; i++) {
-		if (!is(json->u.object.keys[i], "notes")) {
-			json_put_value(json->u.object.keys[i], json->u.object.values[i]);
-			continue;
-		}
-		json_begin_array("notes");
-		for_each_note(event, NULL, put_note_json);
-		json_end_array();
+		const char *key = json->u.object.keys[i];
+
+		if (is(key, "notes"))
+			put_notes_json(event);
+		else if (!after(key, "frames"))
+			json_put_value(key, json->u.object.values[i]);
 	}
+	/* What an old release left to be guessed must be guessed from a recording of it too. */
+	if (event->is_bare && display.is_recording && event->type == EVENT_CALL && !json_at(json, "bare"))
+		json_put_bool("bare", true);
 	if (event->stack && display.depth)
 		put_frames_json(event->stack);
+}
+
+void put_event_json(struct event *event)
+{
+	json_begin_line(out);
+	put_event_keys(event);
+	json_end_line();
 }

@@ -2,6 +2,7 @@
 /* Where the output goes. Only whole lines are written, since COMMAND may write there too. */
 #include <poll.h>
 #include <sys/stat.h>
+#include <zstd.h>
 
 #include "base/signals.h"
 #include "format.h"
@@ -15,11 +16,14 @@ FILE *out;
 static int fd = STDOUT_FILENO;
 static int failure;
 static bool colours_lines;
+static ZSTD_CStream *packer;
+/* The file that takes the place of -o's when it is whole. */
+static char *draft;
 /* The start of a line whose end has yet to come. */
 static char *unfinished;
 static size_t unfinished_len;
 
-static void write_all(const char *bytes, size_t len)
+static void write_bytes(const char *bytes, size_t len)
 {
 	hide_progress();
 	while (len && !failure) {
@@ -33,6 +37,31 @@ static void write_all(const char *bytes, size_t len)
 		bytes += MAX(done, 0);
 		len -= MAX(done, 0);
 	}
+}
+
+/* Each write is flushed, so that a kill leaves all of them readable. */
+static void pack(const char *bytes, size_t len, ZSTD_EndDirective directive)
+{
+	static char room[BUFFER_SIZE];
+	ZSTD_inBuffer plain = { bytes, len, 0 };
+	size_t left;
+
+	do {
+		ZSTD_outBuffer packed = { room, sizeof(room), 0 };
+
+		left = ZSTD_compressStream2(packer, &packed, &plain, directive);
+		if (ZSTD_isError(left))
+			die("cannot compress: %s", ZSTD_getErrorName(left));
+		write_bytes(room, packed.pos);
+	} while (left);
+}
+
+static void write_all(const char *bytes, size_t len)
+{
+	if (packer && len)
+		pack(bytes, len, ZSTD_e_flush);
+	else
+		write_bytes(bytes, len);
 }
 
 static void write_lines(const char *lines, size_t len)
@@ -86,6 +115,30 @@ static int create(const char *path)
 	return file;
 }
 
+static void remove_draft(void)
+{
+	if (draft)
+		unlink(draft);
+}
+
+/* A collector that is another user reads it at any time. It has only the names of calls. */
+static int create_draft(const char *path)
+{
+	struct stat status;
+	int file;
+
+	if (!lstat(path, &status) && !S_ISREG(status.st_mode))
+		return create(path);
+	draft = concat(path, ".XXXXXX", NULL);
+	file = mkostemp(draft, O_CLOEXEC);
+	if (file < 0)
+		die("cannot create a file beside %s: %m", path);
+	atexit(remove_draft);
+	if (fchmod(file, 0644))
+		warn("cannot give %s mode 0644: %m", path);
+	return file;
+}
+
 static bool wants_colour(void)
 {
 	const char *refusal = getenv("NO_COLOR");
@@ -101,9 +154,11 @@ void output_open(const struct report *report)
 	static char buffer[BUFFER_SIZE];
 
 	if (options.output)
-		fd = create(options.output);
+		fd = report->is_written_whole ? create_draft(options.output) : create(options.output);
 	else if (options.command)
 		fd = STDERR_FILENO;
+	if (report->may_compress && ends_with(options.output, ".zst"))
+		packer = ZSTD_createCStream();
 	display.has_colour = !display.is_json && wants_colour();
 	colours_lines = display.has_colour && !report->has_own_colours;
 	out = fopencookie(NULL, "w", (cookie_io_functions_t){ .write = take_from_stdio });
@@ -118,6 +173,11 @@ void output_copy(const char *lines, size_t len)
 	write_lines(lines, len);
 }
 
+int output_fd(void)
+{
+	return fd;
+}
+
 bool output_has_failed(void)
 {
 	return failure;
@@ -127,7 +187,11 @@ void output_close(const char *what)
 {
 	fclose(out);
 	write_all(unfinished, unfinished_len);
+	if (packer)
+		pack("", 0, ZSTD_e_end);
 	if (options.output && close(fd) && !failure)
+		failure = errno;
+	if (draft && !failure && rename(draft, options.output))
 		failure = errno;
 	if (failure)
 		die("cannot write the %s: %s", what, strerror(failure));

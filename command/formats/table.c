@@ -48,6 +48,14 @@ void cell_count(__u64 count)
 	put_cell(text, true);
 }
 
+void cell_tenths(double number)
+{
+	char text[32];
+
+	snprintf(text, sizeof(text), "%.1f", number);
+	put_cell(text, true);
+}
+
 void cell_ms(__u64 ns)
 {
 	char text[24];
@@ -79,4 +87,5 @@ void put_losses(const struct losses *losses)
 	put_lack(losses->unjudged, "calls may be missing: not all their callers were known to symbols");
 	put_lack(losses->untracked,
 		 "calls lack their time, or are missing: their entry could not be kept");
+	put_lack(losses->is_cut, "recording was cut short, and what followed is missing");
 }

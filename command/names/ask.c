@@ -22,8 +22,9 @@ static bool wait_idly(int fd, int timeout_ms)
 }
 
 static bool (*wait_for)(int fd, int timeout_ms) = wait_idly;
-static pid_t (*find_process)(pid_t host_id);
+static pid_t (*find_process)(pid_t host);
 static struct map bad_files;
+static unsigned int patience = PATIENCE_SECONDS;
 static pid_t helper;
 static int channel = -1;
 
@@ -33,14 +34,25 @@ void names_wait_with(bool (*wait)(int fd, int timeout_ms))
 	wait_for = wait;
 }
 
-void names_find_processes_with(pid_t (*local_id)(pid_t host_id))
+void names_find_processes_with(pid_t (*local_id)(pid_t host))
 {
 	find_process = local_id;
 }
 
-pid_t names_local_id(pid_t host_id)
+void names_set_patience(unsigned int seconds)
 {
-	return find_process ? find_process(host_id) : host_id;
+	patience = seconds;
+}
+
+/* Those of a recording are long gone, or another machine's. */
+bool names_know_processes(void)
+{
+	return find_process;
+}
+
+pid_t names_local_id(pid_t host)
+{
+	return find_process ? find_process(host) : 0;
 }
 
 static bool start_helper(void)
@@ -75,7 +87,7 @@ static __u64 patience_ns(void)
 {
 	const char *seconds = getenv("SYSBEAUTY_NAMES_TIMEOUT");
 
-	return (strtoull(seconds ?: "0", NULL, 10) ?: PATIENCE_SECONDS) * NSEC_PER_SEC;
+	return (strtoull(seconds ?: "0", NULL, 10) ?: patience) * NSEC_PER_SEC;
 }
 
 #define terminate(array)	((array)[sizeof(array) - 1] = '\0')

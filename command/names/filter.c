@@ -82,18 +82,35 @@ static void remember_programs(void)
 	free(program);
 }
 
-/* Decides who judges. If that is the command, the setting is taken back. */
-void symbols_plan(void)
+static void read_setting(void)
 {
 	struct list list = list_parse(setting("symbols") ?: "");
-	bool has_address = false, needs_us = false;
 	const struct list_entry *entry;
-	struct wanted *each;
 
 	list_for_each(entry, &list)
 		add_wanted(entry);
 	nr_plain = list.nr_plain;
 	list_free(&list);
+}
+
+void symbols_plan_for_recording(void)
+{
+	const struct wanted *each;
+
+	read_setting();
+	for_each_wanted(each)
+		if (!*each->name)
+			die("bad value for symbols: an entry is empty");
+	is_judged_here = nr_wanted;
+}
+
+/* Decides who judges. If that is the command, the setting is taken back. */
+void symbols_plan(void)
+{
+	bool has_address = false, needs_us = false;
+	struct wanted *each;
+
+	read_setting();
 	if (nr_wanted)
 		remember_programs();
 	for_each_wanted(each) {
@@ -147,9 +164,12 @@ static int judge_frame(const struct frame *frame)
 	int verdict = 0;
 
 	for_each_wanted(each) {
+		__u64 address = each->is_address ? strtoull(each->name, NULL, 16) : 0;
+
 		if (each->file && !symbol_matches(each->file, lbasename(path)))
 			continue;
-		if (matches_an_alias(each->name, symbol) ||
+		if ((address && (address == frame->address || address == frame->address - frame->offset)) ||
+		    matches_an_alias(each->name, symbol) ||
 		    matches_an_alias(each->name, frame->aliases ?: "") ||
 		    name_matches(each->name, function)) {
 			verdict |= each->is_negated ? MATCHES_NEGATED : MATCHES_PLAIN;
@@ -175,12 +195,12 @@ static int judge_callers(struct stack *stack, pid_t pid)
 static int judge_futex(const char *address)
 {
 	const char *name = address ? strchr(address, '<') : NULL;
-	struct frame object = {};
+	struct frame object = { .address = strtoull(address ?: "0", NULL, 16) };
 	char *symbol;
 	int verdict;
 
 	if (!name)
-		return 0;
+		return address ? judge_frame(&object) : 0;
 	symbol = xstrndup(name + 1, strcspn(name + 1, "+>"));
 	object.symbol = symbol;
 	object.function = demangled(symbol);
@@ -213,15 +233,20 @@ __u64 symbols_unjudged(void)
 	return nr_unjudged;
 }
 
-/* After the run: an empty trace must not pass for an answer if a name was misspelt. */
+/*
+ * After the run: an empty trace must not pass for an answer if a name was misspelt.
+ * A recording has no @has_counted_a_call.
+ */
 void symbols_explain(bool (*has_counted_a_call)(void))
 {
 	struct wanted *each;
 
 	for_each_wanted(each) {
-		if (each->is_address || each->has_matched)
+		if ((each->is_address && has_counted_a_call) || each->has_matched)
 			continue;
-		if (is_judged_here) {
+		if (!has_counted_a_call) {
+			warn("symbols: '%s' was found nowhere among the recorded callers", each->name);
+		} else if (is_judged_here) {
 			if (search_files(each->name, each->file) <= PRESENT_UNKNOWN)
 				warn("symbols: '%s' was found nowhere in the code that made calls",
 				     each->name);

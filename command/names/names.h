@@ -6,9 +6,6 @@
 #include "protocol.h"
 #include "source/event.h"
 
-/* A JIT adds code as it runs, and reuses addresses. */
-#define JIT_NAME_LIFE_NS	NSEC_PER_SEC
-
 /* What is known of an address. Names are escaped; symbols are bytes. It is never freed. */
 struct place {
 	struct {
@@ -29,14 +26,18 @@ struct place {
 
 /* places.c */
 const struct place *place_of(const struct frame *frame, pid_t pid, bool is_return);
+bool is_jit_name_fresh(__u64 asked_at);
+void names_expire(void);
 char *demangled(const char *symbol);
 void remember_file(const char *path, pid_t pid);
 enum presence search_files(const char *pattern, const char *file_name);
 
 /* ask.c */
 void names_wait_with(bool (*wait)(int fd, int timeout_ms));
-void names_find_processes_with(pid_t (*local_id)(pid_t host_id));
-pid_t names_local_id(pid_t host_id);
+void names_find_processes_with(pid_t (*local_id)(pid_t host));
+void names_set_patience(unsigned int seconds);
+bool names_know_processes(void);
+pid_t names_local_id(pid_t host);
 const struct answer *ask(struct question *question);
 void names_stop(void);
 
@@ -46,6 +47,7 @@ bool name_matches(const char *pattern, const char *name);
 
 /* filter.c: symbols=, where it takes names that the module lacks. */
 void symbols_plan(void);
+void symbols_plan_for_recording(void);
 bool symbols_are_judged_here(void);
 bool symbols_keep(const struct event *event);
 void symbols_suspend(bool is_suspended);

@@ -3,7 +3,22 @@
 #include "base/map.h"
 #include "names.h"
 
+/* A JIT adds code as it runs, and reuses addresses. */
+#define JIT_NAME_LIFE_NS	NSEC_PER_SEC
+
 static struct map places, files, demangled_names;
+static __u64 expired_at;
+
+bool is_jit_name_fresh(__u64 asked_at)
+{
+	return expired_at ? asked_at > expired_at : now_ns() - asked_at < JIT_NAME_LIFE_NS;
+}
+
+/* When a run has ended: each name of a JIT's is looked up once more. */
+void names_expire(void)
+{
+	expired_at = expired_at ?: now_ns();
+}
 
 static void copy_unescaped(char *to, size_t size, const char *text)
 {
@@ -65,7 +80,8 @@ static void look_up_in_file(struct place *place, const struct frame *frame, pid_
 	copy_text(file->build_id, frame->build_id ?: "");
 	question->file = *file;
 	question->kind = ASK_PLACE;
-	answer = ask(question);
+	/* With neither, nothing shows that a file of that name is the same. */
+	answer = frame->stamp || frame->build_id ? ask(question) : NULL;
 	if (!answer && frame->symbol) {
 		question->kind = ASK_DEMANGLED;
 		answer = ask(question);
@@ -93,20 +109,21 @@ static void look_up_in_jit_map(struct place *place, pid_t pid, struct question *
 
 const struct place *place_of(const struct frame *frame, pid_t pid, bool is_return)
 {
-	char *key = xasprintf("%llx %d %d %s %s", frame->address, is_return, frame->path ? 0 : pid,
-			      frame->stamp ?: "", frame->path ?: "");
+	char *key = xasprintf("%llx %d %d %s %s %s", frame->address, is_return, frame->path ? 0 : pid,
+			      frame->stamp ?: frame->symbol ?: "", frame->build_id ?: "",
+			      frame->path ?: "");
 	struct place *place = map_find_or_make(&places, TEXT_KEY(key), sizeof(*place));
 	struct question *question;
 
 	free(key);
-	if (place->asked_at && (frame->path || now_ns() - place->asked_at < JIT_NAME_LIFE_NS))
+	if (place->asked_at && (frame->path || is_jit_name_fresh(place->asked_at)))
 		return place;
 	question = xcalloc(1, sizeof(*question));
 	question->address = frame->address;
 	question->is_return = is_return;
 	if (frame->path)
 		look_up_in_file(place, frame, pid, question);
-	else
+	else if (names_know_processes())
 		look_up_in_jit_map(place, pid, question);
 	place->aliases = place->aliases ?: xstrdup("");
 	place->asked_at = now_ns();

@@ -38,13 +38,16 @@ struct stack {
 	/* Worked out from the names, and forgotten when those change. */
 	char *note;
 	int verdict;
+	__u64 kinds;
 	/* stack.c's */
 	yajl_val json;
 	char *key;
-	bool is_kept;
+	bool is_kept, came_with_names;
 };
 
 struct stack *stack_of(const char *json, pid_t pid, bool is_in_call);
+struct stack *stack_in(yajl_val event, pid_t pid, bool is_in_call);
+struct stack *stack_in_note(const char *callers);
 struct stack *stack_keep(struct stack *stack);
 void stack_name(struct stack *stack, pid_t pid);
 

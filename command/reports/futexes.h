@@ -4,6 +4,7 @@
 #define FUTEXES_H
 
 #include "base/map.h"
+#include "kinds.h"
 #include "report.h"
 
 /* Those who are charged as one: a thread, or threads of one name at the same callers. */
@@ -14,9 +15,7 @@ struct party {
 	bool still_holds;	/* it has not unlocked yet */
 	__u64 total;
 	__u64 count;
-	/* Of a waiter's last wait. */
-	unsigned int op;
-	__u32 expected;
+	const struct lock_kind *kind;	/* as its calls make it seem */
 };
 
 struct wait {
@@ -34,7 +33,8 @@ struct unlock {
 struct futex {
 	pid_t pid;
 	__u64 address;
-	char *comm;		/* of the first waiter */
+	const struct lock_kind *kind;	/* after futexes_finish(), if parties go by callers */
+	struct map threads;	/* that have waited */
 	char *symbol;		/* as in a line, with any offset; or NULL */
 	__u64 waits, timeouts, total, max;
 	struct map waiters, releasers;
@@ -48,13 +48,13 @@ struct futex {
 struct futexes {
 	bool is_by_callers;
 	struct map all;
+	struct map process_names, idle_threads;
 	__u64 nr_unseen;	/* waits that began before tracing */
 };
 
 /* futexes.c */
 void futexes_take(struct futexes *futexes, const struct event *event);
 void futexes_finish(struct futexes *futexes);
-int by_total(const void *left, const void *right);
 
 /* blame.c */
 void blame_add_wait(struct futex *futex, const struct wait *wait);

@@ -4,16 +4,13 @@
 
 static void take(struct event *event)
 {
-	if (!display.is_json) {
+	if (display.is_json)
+		put_event_json(event);
+	else
 		put_event_text(out, event);
-		return;
-	}
-	json_begin_line(out);
-	put_event_keys(event);
-	json_end_line();
 }
 
-const struct report lines_report = { .name = "trace", .take = take };
+const struct report lines_report = { .name = "trace", .wants_lines = true, .take = take };
 
 const struct report blocked_report = {
 	.name = "blocked",

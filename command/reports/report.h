@@ -10,6 +10,7 @@ struct losses {
 	__u64 lost;
 	__u64 unjudged;
 	__u64 untracked;
+	bool is_cut;		/* the recording lacks its end */
 };
 
 struct report {
@@ -18,17 +19,34 @@ struct report {
 	/* The module's own version, which is used unless a filter is the command's. */
 	const char *file;
 	bool wants_names;
+	bool names_late;	/* it names the few callers that it shows */
+	bool wants_lines;	/* with all of their notes */
 	bool takes_ids;
 	bool has_own_colours;
-	/* Adds the settings that it needs. */
-	void (*prepare)(void);
+	bool may_compress;
+	bool is_written_whole;
+
+	/* In this order. Each may be NULL. */
+	void (*prepare)(void);	/* adds the settings that a live run needs */
+	void (*begin)(void);
 	void (*take)(struct event *event);
+	bool (*tick)(void);	/* often in a live run, which it ends by returning false */
 	void (*end)(const struct losses *losses);
-	/* In place of the three, for one that does not trace. Returns the exit status. */
+	/* In place of @take and @end, if the module's @file is not to be shown as it is. */
+	void (*convert)(char *file, char *stats);
+	/* In place of all those, for one that does not trace. Returns the exit status. */
 	int (*run)(void);
 };
 
-extern const struct report lines_report, summary_report, locks_report, blocked_report;
+extern const struct report lines_report, summary_report, locks_report, blocked_report, why_report,
+	contention_report, top_report, latency_report, record_report, snapshot_report,
+	timeline_report, flame_report, metrics_report;
+
+/* report.c */
+void select_all_calls(void);
+void begin_report(const struct report *report);
+void deliver(struct event *event, const struct report *report);
+void name_at_last(struct stack *stack);
 
 /* main.c. The list ends with NULL. */
 extern const struct report *const reports[];

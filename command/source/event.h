@@ -6,8 +6,6 @@
 #include "base/json.h"
 #include "names/stack.h"
 
-#define NR_ARGS	6
-
 enum event_type {
 	EVENT_CALL,
 	EVENT_SIGNAL,
@@ -15,6 +13,8 @@ enum event_type {
 	EVENT_PAUSED,
 	EVENT_LOST,
 	EVENT_DEADLOCK,
+	EVENT_HEADER,
+	EVENT_END,
 	EVENT_OTHER,
 };
 
@@ -32,7 +32,7 @@ struct thread {
 };
 
 struct event {
-	yajl_val json;		/* all but the callers */
+	yajl_val json;		/* it may lack the callers */
 	enum event_type type;
 	enum call_state state;
 	struct thread thread;
@@ -41,11 +41,15 @@ struct event {
 	const char *name;	/* "" unless it is a call */
 	const char *error;	/* NULL unless the call failed */
 	struct stack *stack;	/* NULL if it has none; see stack_of() for how long it lasts */
-	char *added_note;
+	const char *added_note;
+	bool is_bare;		/* from a file with no header, which any release may have written */
 };
 
-bool event_parse(struct event *event, char *line);
-void event_release(struct event *event);
+bool event_read(struct json_reader *reader, struct event *event, char *line, size_t len);
+struct event *event_keep(const struct event *event);
+const char *event_note(const struct event *event, const char *prefix);
+const char *event_op(const struct event *event, int *len);
+bool event_waker(const struct event *event, struct thread *waker, __u64 *woken_at);
 struct thread thread_in(yajl_val object);
 __u64 event_register(const struct event *event, unsigned int index);
 

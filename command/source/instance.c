@@ -2,11 +2,11 @@
 /* The run's instance; see docs/instances.md. */
 #include <sys/ioctl.h>
 
-#include "control.h"
 #include "formats/format.h"
 #include "names/names.h"
 #include "settings.h"
 #include "source.h"
+#include "system/system.h"
 #include "words.h"
 
 #define REFUSAL_MAX	1024
@@ -46,13 +46,24 @@ static _Noreturn void explain_refusal(const char *name, int err)
 	    suggestion_for(xstrndup(word, strcspn(word, "\"")), values_of(name)));
 }
 
-void instance_set(const char *name, const char *value)
+static bool assign(int instance, const char *name, const char *value)
 {
 	char *assignment = concat(name, "=", value, NULL);
+	bool is_taken = write(instance, assignment, strlen(assignment)) >= 0;
 
-	if (write(control, assignment, strlen(assignment)) < 0)
-		explain_refusal(name, errno);
 	free(assignment);
+	return is_taken;
+}
+
+bool instance_try(const char *name, const char *value)
+{
+	return assign(control, name, value);
+}
+
+void instance_set(const char *name, const char *value)
+{
+	if (!instance_try(name, value))
+		explain_refusal(name, errno);
 }
 
 /* All settings but the one that starts it. How they read back decides the display. */
@@ -68,6 +79,7 @@ void instance_configure(void)
 	display.is_json = after(value_in(now, "format="), "json");
 	display.is_wall_time = after(value_in(now, "time="), "wall");
 	display.shows_zeros = after(value_in(now, "show_zeros="), "Y");
+	display.looks_up_names = true;
 	display.depth = (unsigned int)number_in(now, "stack=");
 	free(now);
 }
@@ -112,10 +124,44 @@ char *instance_read(const char *file)
 	return text;
 }
 
-/* The number that our /proc has for a thread of a line, or 0. */
-pid_t local_id(pid_t host_id)
+/* A second instance, for other calls of the same processes. Returns its lines, or -1. */
+int side_instance_open(const char *calls)
 {
-	pid_t id = ioctl(control, SYSBEAUTY_LOCAL_ID, host_id);
+	static const char *const shared[] = { "pids", "follow", "uids", "cgroup" };
+	int side = open(SYSBEAUTY_DEVICE, O_RDWR | O_CLOEXEC), lines = -1;
+	char name[SYSBEAUTY_NAME_MAX] = "trace_pipe.json";
+	bool is_set = side >= 0 && assign(side, "syscalls", calls);
+
+	if (side >= 0)
+		append(files, nr_files) = side;
+	for (size_t i = 0; i < ARRAY_SIZE(shared); i++)
+		is_set = is_set && (!setting(shared[i]) || assign(side, shared[i], setting(shared[i])));
+	if (is_set)
+		lines = ioctl(side, SYSBEAUTY_OPEN, name);
+	if (lines >= 0)
+		append(files, nr_files) = lines;
+	return lines >= 0 && !fcntl(lines, F_SETFL, O_NONBLOCK) && assign(side, "enabled", "Y") ?
+	       lines : -1;
+}
+
+/* The number that our /proc has for a thread of a line, or 0. */
+pid_t local_id(pid_t host)
+{
+	pid_t id = ioctl(control, SYSBEAUTY_LOCAL_ID, host);
 
 	return MAX(id, 0);
+}
+
+pid_t host_id(pid_t local)
+{
+	pid_t id = ioctl(control, SYSBEAUTY_HOST_ID, local);
+
+	return MAX(id, 0);
+}
+
+bool describe_fd(pid_t tid, int fd, struct sysbeauty_fd *file)
+{
+	file->tid = tid;
+	file->fd = fd;
+	return !ioctl(control, SYSBEAUTY_DESCRIBE_FD, file);
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A run, from its settings to its exit status. */
 #include <poll.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 
 #include "base/signals.h"
@@ -14,6 +15,8 @@
 #define RING_KB		2048L
 #define LARGE_RING_KB	32768L
 #define ALL_RINGS_SHARE	16
+#define TICK_MS		100
+#define READER_PRIORITY	(-15)
 
 /* What poll() watches: these two, then a pidfd for each process whose end ends the run. */
 enum { WAIT_FOR_SIGNAL, WAIT_FOR_LINES, FIRST_PROCESS };
@@ -90,14 +93,27 @@ static void show_blocked(void)
 	}
 }
 
+/* Frees both. */
+static void convert(const struct report *report, char *table, char *stats)
+{
+	if (!table || !stats)
+		die("cannot read from the module: %m");
+	report->convert(table, stats);
+	free(table);
+	free(stats);
+}
+
 /* A report that takes no tracing of our own. */
 static int report_at_once(const struct report *report)
 {
 	inherit_display();
 	instance_configure();
-	output_open(report);
+	begin_report(report);
 	if (report == &blocked_report)
 		show_blocked();
+	else if (report->convert)
+		convert(report, read_all(dup(instance_open_default(report->file))),
+			read_all(dup(instance_open_default("stats"))));
 	else
 		pass_file(instance_open_default(report->file), NULL);
 	output_close(report->name);
@@ -165,6 +181,9 @@ static bool configure(const struct report *report)
 		set("show_prefix", "Y");
 	}
 	instance_configure();
+	/* The threads that it traces may be many, and it is one. */
+	if (takes_events)
+		setpriority(PRIO_PROCESS, 0, READER_PRIORITY);
 	if (symbols_are_judged_here())
 		instance_set("stack", DEEPEST_STACK);
 	return takes_events;
@@ -182,15 +201,16 @@ static void select_processes(pid_t child)
 		instance_set("from_exec", entry);
 }
 
-static void follow_until_the_end(void)
+static void follow_until_the_end(const struct report *report)
 {
 	size_t nr_alive = nr_waits - FIRST_PROCESS;
+	int timeout = report->tick || ready_has_own_instance() ? TICK_MS : -1;
 	bool has_more = false;
 
 	waits[WAIT_FOR_SIGNAL] = (struct pollfd){ .fd = signals_fd(), .events = POLLIN };
 	waits[WAIT_FOR_LINES] = (struct pollfd){ .fd = stream_fd(), .events = POLLIN };
-	while (!signals_count() && !output_has_failed()) {
-		if (poll(waits, nr_waits, has_more ? 0 : -1) < 0)
+	while (!signals_count() && !output_has_failed() && (!report->tick || report->tick())) {
+		if (poll(waits, nr_waits, has_more ? 0 : timeout) < 0)
 			continue;
 		for (size_t i = FIRST_PROCESS; i < nr_waits; i++) {
 			if (!waits[i].revents)
@@ -243,7 +263,9 @@ static void finish(const struct report *report, bool takes_events)
 	stream_finish();
 	fflush(out);
 	losses = count_losses();
-	if (table)
+	if (table && report->convert)
+		convert(report, xstrdup(table), instance_read("stats"));
+	else if (table)
 		fputs(table, out);
 	else if (report == &blocked_report)
 		show_blocked();
@@ -261,6 +283,8 @@ int trace_live(const struct report *report)
 	int status = 0;
 
 	signals_catch();
+	if (report->convert && !child && !has_filters() && !geteuid() && !is_default_tracing())
+		die("nothing is being counted; give a COMMAND or filters, or run: modprobe sysbeauty");
 	instance_create();
 	display.shows_names = options.wants_names || report->wants_names;
 	if (display.shows_names)
@@ -274,20 +298,20 @@ int trace_live(const struct report *report)
 	waits = xcalloc(FIRST_PROCESS, sizeof(*waits));
 	for (size_t i = 0; i < (child ? 1 : options.nr_attached); i++)
 		watch_process(child ?: options.attached[i]);
-	output_open(report);
 	say_what_is_traced(report, child, nr_waits == FIRST_PROCESS);
+	begin_report(report);
 	if (report == &lines_report && names_threads())
 		show_blocked();
 	select_processes(child);
 
 	/* With symbols, the first calls wait in the ring for a reader to judge them. */
 	if (takes_events || !report->file || setting("symbols"))
-		stream_open(takes_events ? report : NULL);
+		stream_open(takes_events ? report : NULL, report->wants_lines);
 	instance_stand_in();
 	instance_set("enabled", "Y");
 	if (child)
 		launch_start();
-	follow_until_the_end();
+	follow_until_the_end(report);
 	finish(report, takes_events);
 	names_stop();
 	if (child)

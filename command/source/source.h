@@ -13,12 +13,15 @@ char *default_parameter(const char *name);
 void instance_create(void);
 void instance_close(void);
 void instance_set(const char *name, const char *value);
+bool instance_try(const char *name, const char *value);
 void instance_configure(void);
 void instance_stand_in(void);
 int instance_open(const char *file);
 int instance_open_default(const char *file);
 char *instance_read(const char *file);
-pid_t local_id(pid_t host_id);
+int side_instance_open(const char *calls);
+pid_t local_id(pid_t host);
+pid_t host_id(pid_t local);
 
 /* launch.c */
 char *find_program(const char *name);
@@ -27,12 +30,39 @@ void launch_start(void);
 int launch_finish(void);
 
 /* stream.c: the instance's files, on their way to a report, or with none, to the output. */
-void stream_open(const struct report *report);
+void stream_open(const struct report *report, bool shows_lines);
 int stream_fd(void);
 bool stream_step(void);
 void stream_stop(void);
 void stream_finish(void);
 void pass_file(int fd, const struct report *report);
+
+/* ready.c */
+bool ready_start(void);
+bool ready_has_own_instance(void);
+void ready_catch_up(__u64 time);
+void ready_forget(void);
+char *ready_take_event(const struct event *event);
+char *ready_take_line(const char *line);
+
+/* recording.c */
+#define RECORDING_VERSION	1
+#define OBJECT_SIZE_MAX		(4 << 20)
+
+void replay_configure(const struct report *report);
+void replay_event(struct event *event, const struct report *report);
+int replay(const struct report *report);
+
+/* input.c */
+struct input *input_open(int fd, const char *name);
+char *input_line(struct input *input, size_t *len);
+bool input_is_cut(const struct input *input);
+void input_close(struct input *input);
+
+/* filters.c */
+bool is_recorded_filter(const char *name);
+void recorded_filters_prepare(void);
+bool recorded_filters_keep(const struct event *event);
 
 /* live.c */
 int trace_live(const struct report *report);

@@ -15,6 +15,9 @@
 /* A busy machine never leaves the ring empty. */
 #define STEPS_BEFORE_STOP 256
 
+/* A call is readable within this time of its end. */
+#define LINE_DELAY_NS	(100 * NSEC_PER_MSEC)
+
 struct batch {
 	STAILQ_ENTRY(batch) link;
 	size_t len;
@@ -34,19 +37,64 @@ static char incoming[BATCH_MAX + 1];
 static STAILQ_HEAD(, batch) backlog = STAILQ_HEAD_INITIALIZER(backlog);
 static size_t backlog_size;
 static struct map running;
+static bool notes_ready;
 
 static void pass_line(char *line, const struct report *report)
 {
+	static struct json_reader reader;
 	struct event event;
+	char *note;
 
-	if (!event_parse(&event, line))
+	if (!event_read(&reader, &event, line, strlen(line)))
 		die("the module wrote a line that is not JSON");
-	if (symbols_keep(&event)) {
-		if (event.stack && display.shows_names)
-			stack_name(event.stack, event.thread.pid);
-		report->take(&event);
+	note = notes_ready ? ready_take_event(&event) : NULL;
+	event.added_note = note;
+	deliver(&event, report);
+	free(note);
+}
+
+/* Before the callers, which end a line. */
+static void put_with_note(const char *line, const char *note)
+{
+	const char *callers = strstr(line, " [at ") ?: line + strlen(line);
+
+	fprintf(out, "%.*s [%s]%s\n", (int)(callers - line), line, note, callers);
+}
+
+/* Only the lines of epoll need a closer look, and most batches have none. */
+static void copy_batch(char *text, size_t len)
+{
+	const char *mark = display.is_json ? ",\"name\":\"epoll_" : " epoll_";
+	char *end = text + len, *found;
+
+	if (notes_ready && !ready_has_own_instance() &&
+	    strstr(text, display.is_json ? "{\"type\":\"lost\"" : " EVENTS]\n"))
+		ready_forget();
+	if (!notes_ready || !strstr(text, mark)) {
+		output_copy(text, len);
+		return;
 	}
-	event_release(&event);
+	while ((found = strstr(text, mark))) {
+		char *line = memrchr(text, '\n', found - text), *note;
+
+		line = line ? line + 1 : text;
+		fwrite(text, 1, line - text, out);
+		text = strchrnul(found, '\n');
+		if (*text)
+			*text++ = '\0';
+		if (display.is_json) {
+			pass_line(line, &lines_report);
+			continue;
+		}
+		note = ready_take_line(line);
+		if (note)
+			put_with_note(line, note);
+		else
+			fprintf(out, "%s\n", line);
+		free(note);
+	}
+	fwrite(text, 1, end - text, out);
+	fflush(out);
 }
 
 /* The start, the thread and the name, which a call's running line and its last one share. */
@@ -88,7 +136,7 @@ static void pass_batch(char *text, size_t len)
 	if (running.count)
 		strike_off_finished(text);
 	if (!consumer) {
-		output_copy(text, len);
+		copy_batch(text, len);
 		return;
 	}
 	for (char *line; (line = strsep(&text, "\n")) && *line;)
@@ -134,8 +182,9 @@ static bool wait_and_read_ahead(int fd, int timeout_ms)
 	return waits[0].revents;
 }
 
-void stream_open(const struct report *report)
+void stream_open(const struct report *report, bool shows_lines)
 {
+	notes_ready = shows_lines && ready_start();
 	consumer = report;
 	trace_pipe = instance_open(report ? "trace_pipe.json" : "trace_pipe");
 	fcntl(trace_pipe, F_SETFL, O_NONBLOCK);
@@ -149,13 +198,10 @@ int stream_fd(void)
 	return trace_pipe;
 }
 
-/* Passes one batch on. False if there was none. */
-bool stream_step(void)
+static bool pass_next_batch(void)
 {
 	struct batch *batch;
 
-	if (trace_pipe < 0)
-		return false;
 	if (!consumer) {
 		size_t len = read_batch();
 
@@ -174,9 +220,25 @@ bool stream_step(void)
 	return true;
 }
 
+/* Passes one batch on. False if there was none. */
+bool stream_step(void)
+{
+	__u64 began = ready_has_own_instance() ? now_ns() : 0;
+
+	if (trace_pipe < 0)
+		return false;
+	if (pass_next_batch())
+		return true;
+	/* No wait that ended before then is still to come. */
+	if (began)
+		ready_catch_up(began - LINE_DELAY_NS);
+	return false;
+}
+
 /* As the stream will have it, if the call finishes there. */
 static char *as_in_stream(const char *json)
 {
+	static struct json_reader reader;
 	char *copy = xstrdup(json), *line = NULL;
 	struct event event;
 	size_t len;
@@ -185,11 +247,10 @@ static char *as_in_stream(const char *json)
 	if (consumer || display.is_json)
 		return copy;
 	file = open_memstream(&line, &len);
-	if (!file || !event_parse(&event, copy))
+	if (!file || !event_read(&reader, &event, copy, strlen(copy)))
 		die("cannot read the running calls");
 	put_event_text(file, &event);
 	fclose(file);
-	event_release(&event);
 	free(copy);
 	return line;
 }

@@ -161,6 +161,16 @@ static int local_id_of(pid_t host_id)
 	return id ?: -ESRCH;
 }
 
+static int host_id_of(pid_t local_id)
+{
+	pid_t id;
+
+	rcu_read_lock();
+	id = pid_nr(find_vpid(local_id));
+	rcu_read_unlock();
+	return id ?: -ESRCH;
+}
+
 static int stand_in(struct control *control)
 {
 	int err;
@@ -183,6 +193,10 @@ static long control_ioctl(struct file *file, unsigned int cmd, unsigned long arg
 		return open_default_file(control, (const char __user *)arg);
 	case SYSBEAUTY_LOCAL_ID:
 		return local_id_of(arg);
+	case SYSBEAUTY_HOST_ID:
+		return host_id_of(arg);
+	case SYSBEAUTY_DESCRIBE_FD:
+		return sb_may_open() ?: sb_describe_fd((struct sysbeauty_fd __user *)arg);
 	case SYSBEAUTY_STAND_IN:
 		return stand_in(control);
 	default:

@@ -10,6 +10,7 @@
 #define SB_CONTROL_H
 
 #include <linux/ioctl.h>
+#include <linux/types.h>
 
 #define SYSBEAUTY_DEVICE	"/dev/sysbeauty"
 #define SYSBEAUTY_NAME_MAX	16
@@ -22,6 +23,34 @@
 #define SYSBEAUTY_OPEN_DEFAULT	_IOW(0xbe, 0xa2, char[SYSBEAUTY_NAME_MAX])
 /* Takes an id as lines have it, and returns that thread's in the caller's pid namespace. */
 #define SYSBEAUTY_LOCAL_ID	_IO(0xbe, 0xa3)
+/* The other way round. */
+#define SYSBEAUTY_HOST_ID	_IO(0xbe, 0xa4)
+/* Takes @tid, in the caller's pid namespace, and @fd; fills the rest. */
+#define SYSBEAUTY_DESCRIBE_FD	_IOWR(0xbe, 0xa5, struct sysbeauty_fd)
+
+#define SYSBEAUTY_TEXT_MAX	1024
+
+struct sysbeauty_fd {
+	__s32 tid;
+	__s32 fd;
+	__u64 device;		/* of the file system, as makedev() makes it */
+	__u64 inode;
+	__u32 mode;
+	__u32 flags;
+	__u32 network;		/* the inode of a socket's namespace */
+	__u32 unread;		/* bytes in a TCP socket's queues */
+	__u32 unacknowledged;
+	__u32 unused;
+	char text[SYSBEAUTY_TEXT_MAX];	/* what a line has between < and > */
+};
+
+#define SYSBEAUTY_READS			0x01
+#define SYSBEAUTY_WRITES		0x02
+#define SYSBEAUTY_HAS_LOCKS		0x04	/* or has had */
+#define SYSBEAUTY_LISTENS		0x08
+#define SYSBEAUTY_IS_CONNECTION		0x10	/* so only its peer can send to it */
+#define SYSBEAUTY_READ_TIMES_OUT	0x20
+#define SYSBEAUTY_WRITE_TIMES_OUT	0x40
 
 /* After a file's name: JSON whatever the format is. With format=text, show_prefix applies. */
 #define SYSBEAUTY_AS_JSON	".json"

@@ -77,6 +77,9 @@ const struct sb_served *sb_served_named(const char *name);
 int sb_open_file(struct file *file, const struct sb_opening *opening);
 int sb_open_in_debugfs(struct inode *inode, struct file *file);
 
+struct sysbeauty_fd;
+int sb_describe_fd(struct sysbeauty_fd __user *user);
+
 int sb_control_init(void);
 void sb_control_exit(void);
 

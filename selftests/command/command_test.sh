@@ -2,10 +2,11 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # The sysbeauty command.
-# shellcheck source-path=SCRIPTDIR
+# shellcheck source-path=SCRIPTDIR disable=SC2016 # inner shells expand their own
 . "$(dirname "$0")/../lib/lib.sh"
 
 need_disposable_machine
+hide_debug_files
 
 settings()
 {
@@ -33,10 +34,8 @@ test_a_command_from_execve_to_exit_and_nothing_else()
 test_arguments_input_user_and_output_file()
 {
 	reload
-	# shellcheck disable=SC2016 # it must arrive as it is
 	echo input | sysbeauty -o 'my log' -u nobody syscalls=write -- \
 		sh -c 'cat; id -un; printf "<%s>" "$@"' - 'a b' '' '"$x*' >out
-	# shellcheck disable=SC2016
 	same $'input\nnobody\n<a b><><"$x*>' "$(<out)"
 	same 600 "$(stat -c %a 'my log')"
 	has 'my log' 'id/[0-9]+ write\(fd: 1<'
@@ -59,26 +58,162 @@ test_it_says_why_and_leaves_things_as_they_were()
 	has err "unknown parameter 'sycalls'"
 	exits 125 sysbeauty stack=2 syscalls=futex,fuetx -- true
 	has err 'syscalls.*fuetx.*no such syscall'
-	exits 125 sysbeauty true
-	has err 'put -- before a command'
-	exits 125 setpriv --reuid 65534 sh -s -- -- true <"$PROJECT/scripts/sysbeauty"
+	has err 'did you mean futex'
+	echo kept >file
+	exits 125 sysbeauty -o file stack=99 -- touch ran
+	same kept "$(<file)"
+	[[ ! -e ran ]]
+	cp "$(command -v sysbeauty)" copy
+	exits 125 setpriv --reuid 65534 ./copy -- true
 	has err 'only root'
 	exits 125 unshare -m sh -c 'umount -l /sys/kernel/debug; sysbeauty -- true'
 	has err 'mount -t debugfs'
-	exits 125 sysbeauty -- true 3<$FILES/trace_pipe
-	has err 'another program is reading'
 	settings | diff before -
 }
 
-test_taking_over_needs_force()
+test_someone_else_s_trace_is_left_alone()
 {
-	reload comms=mine enabled=Y
+	reload comms=mine syscalls=kill
+	cp /bin/bash mine
+	./mine -c 'kill -CONT $$'
 	settings >before
-	exits 125 sysbeauty -- true
-	has err 'comms=mine.*--force'
-	exits 0 sysbeauty --force syscalls=exit_group -- true
+	exits 0 sysbeauty syscalls=exit_group true 3<$FILES/trace_pipe
 	has err 'true/[0-9]+ exit_group'
+	exits 0 sysbeauty --force syscalls=exit_group -- true
 	settings | diff before -
+	has $FILES/trace 'mine/[0-9]+ kill'
+	sleep 1000 &
+	eventually sh -c "sysbeauty blocked | grep -q 'sleep/$! clock_nanosleep'"
+}
+
+test_runs_that_start_together_each_have_their_own()
+{
+	local count
+
+	unload
+	for count in 11 12 13 14; do
+		sysbeauty -o $count -c -e write dd if=/dev/zero of=/dev/null count=$count status=none &
+	done 2>/dev/null
+	for count in 11 12 13 14; do
+		wait -n
+	done
+	for count in 11 12 13 14; do
+		has $count "^write +$count "
+	done
+}
+
+test_the_command_gets_what_it_would_have_had()
+{
+	local look='ls /proc/$$/fd; grep -E "^(Sig(Ign|Blk)|Umask)" /proc/self/status; cat /proc/$$/limits
+		nice; tr "\0" "\n" </proc/$$/environ | grep -v ^_='
+
+	reload enabled=N
+	export -f settings
+	trap '' USR1 HUP
+	env my-var=1 bash -c "$look" 7</dev/null 8</dev/null <&- >untraced
+	env my-var=1 sysbeauty -k -o log -e kill bash -c "$look" 7</dev/null 8</dev/null <&- >traced
+	has traced '^my-var=1$'
+	diff untraced traced
+}
+
+test_a_kill_leaves_nothing()
+{
+	reload enabled=N
+	settings >before
+	sysbeauty -k syscalls=%process >out &
+	eventually is_tracing
+	/bin/true
+	eventually grep -q exit_group out
+	kill -KILL $!
+	wait $! 2>/dev/null || true
+	settings | diff before -
+	eventually sh -c '! grep -qs ^sysbeauty- /proc/[0-9]*/comm'
+	rmmod sysbeauty
+}
+
+test_in_a_pid_namespace()
+{
+	reload
+	exits 0 unshare -pf --mount-proc sysbeauty -e exit_group ls >out
+	has err 'ls/[0-9]{3,} exit_group'
+	unshare -pf --mount-proc sh -c 'sleep 1000 & until sysbeauty pids=$! blocked | grep nanosleep; do :; done' >out
+	has out '^ *[0-9.]+ .*: sleep/[0-9]{3,} clock_nanosleep'
+}
+
+test_strace_s_habits_and_units()
+{
+	reload
+	echo hello >file
+	exits 1 sysbeauty -f -y -T -tt -Z -e trace=%net,file cat absent
+	has err '^[0-9-]{10}T[0-9:.]{15}Z .* openat\(.*"absent".* = -1 ENOENT'
+	lacks err '\) = [0-9]'
+	exits 0 sysbeauty -s 3 -P file -e '!close' cat file /dev/null >/dev/null
+	has err 'read\(fd: 3<.*/file>, buf: "hel"\.\.\.'
+	lacks err 'close|/dev/null"'
+	exits 0 sysbeauty min_duration=1.5s buffer_size=1M -e /nanosleep sh -c \
+		"cat $PARAMETERS/min_duration_us; sleep 0.01; sleep 1.6"
+	same 1 "$(grep -c nanosleep err)"
+}
+
+test_a_run_with_p_ends_with_its_process()
+{
+	local reader
+
+	unload
+	mkfifo gate
+	cat gate &
+	reader=$!
+	sysbeauty -p $reader >out &
+	eventually is_tracing
+	: >gate
+	wait $!
+	has out "cat/$reader \+\+\+ exited with 0"
+}
+
+test_a_terminal_gets_an_opening_line_and_colour()
+{
+	reload
+	TERM=xterm script -qec 'sysbeauty -Z cat absent' out >/dev/null || true
+	has out '^sysbeauty: tracing cat \(pid [0-9]+\) with syscalls=all errors=any'
+	has out $'\e\\[31m = -1 ENOENT'
+	NO_COLOR=1 TERM=xterm script -qec 'sysbeauty -Z cat absent' out >/dev/null || true
+	has out ' = -1 ENOENT'
+	lacks out $'\e'
+}
+
+test_a_full_disk_is_an_error_and_the_command_still_ends()
+{
+	reload
+	exits 125 sysbeauty -o /dev/full sh -c 'sleep 0.3; touch ran'
+	has err 'cannot write the trace: No space left'
+	[[ -e ran ]]
+}
+
+ready_fds()
+{
+	grep -oP 'ready: \K[^<]*' "$1" | xargs
+}
+
+test_epoll_s_ready_fds()
+{
+	local poller
+
+	reload
+	for settings in '' format=json 'syscalls=epoll_*wait' 'errors=!any stack=2' 'format=json -e /epoll_p?wait'; do
+		# shellcheck disable=SC2086 # one word for each
+		(set -f && sysbeauty -o out $settings "$BUILT/poller")
+		same '20 21' "$(ready_fds out)"
+	done
+	mkfifo input
+	"$BUILT/poller" wait <>input &
+	poller=$!
+	eventually grep -q poll /proc/$poller/wchan
+	unload
+	sysbeauty -p $poller >out &
+	eventually is_tracing
+	echo >input
+	wait $!
+	has out "= 1 .*\[ready: 0<$PWD/input>\]"
 }
 
 test_attaching_begins_with_blocked_and_ends_with_running_calls()

@@ -37,6 +37,21 @@ need_disposable_machine()
 	[[ -n ${SYSBEAUTY_DISPOSABLE:-} ]] || skip_all "changes the machine; set SYSBEAUTY_DISPOSABLE=1"
 }
 
+# So that libc is as on a server. Reading its debug file takes seconds under emulation.
+hide_debug_files()
+{
+	[[ ! -d /usr/lib/debug ]] || mount -t tmpfs none /usr/lib/debug
+	trap 'umount /usr/lib/debug 2>/dev/null' EXIT
+}
+
+# A guest has only its kernel's build folder, beside which its package lies unpacked.
+need_kernel_modules()
+{
+	modprobe -qa "$@" ||
+		modprobe -qa -d "$(dirname "$(readlink "/lib/modules/$(uname -r)/build")")/root" "$@" ||
+		skip "needs the kernel modules $*"
+}
+
 unload()
 {
 	[[ ! -d $PARAMETERS ]] || rmmod sysbeauty

@@ -14,7 +14,7 @@
 #include "helper.h"
 
 /* The places where a file may be, in the order in which they are tried. */
-enum { AMONG_MAPPINGS, IN_ITS_ROOT, IN_OUR_ROOT, IN_OTHER_ROOTS };
+enum { IN_ITS_ROOT, IN_OUR_ROOT, AMONG_MAPPINGS, IN_OTHER_ROOTS };
 
 /* How much older than its process a map can seem, since both times are coarse. */
 #define CLOCK_SLACK_SECONDS	2
@@ -126,10 +126,11 @@ static int find_file(const struct request *request)
 {
 	pid_t pid = request->pid;
 
-	if (request->attempt < IN_OUR_ROOT && pid <= 0)
+	if (request->attempt == IN_ITS_ROOT && pid <= 0)
 		return NOT_THERE;
 	if (request->attempt == AMONG_MAPPINGS)
-		return reopen_if_elf(look_among_mappings(pid, request->path));
+		return request->kind == FIND_MAPPED_FILE && pid > 0 ?
+		       reopen_if_elf(look_among_mappings(pid, request->path)) : NOT_THERE;
 	if (request->attempt == IN_OUR_ROOT)
 		pid = 0;
 	if (request->attempt >= IN_OTHER_ROOTS) {
@@ -218,6 +219,7 @@ int find(const struct request *request)
 {
 	switch (request->kind) {
 	case FIND_FILE:
+	case FIND_MAPPED_FILE:
 		return find_file(request);
 	case FIND_DOWNLOAD:
 		return download(request->path);

@@ -13,6 +13,7 @@
 /* finder.c */
 enum request_kind {
 	FIND_FILE,	/* the ELF file @path, in the @attempt'th of the places where it may be */
+	FIND_MAPPED_FILE,	/* the same, for one that @pid may still map */
 	FIND_DOWNLOAD,	/* the debug file whose build id is @path, from debuginfod */
 	FIND_JIT_MAP,	/* of @pid, which is negative if the process has ended */
 };

@@ -17,6 +17,7 @@ struct proof {
 	GElf_Word checksum;
 	bool needs_checksum;
 	bool needs_debug_info;
+	bool is_mapped;
 };
 
 static struct map objects;
@@ -94,7 +95,7 @@ static int open_proven(pid_t pid, char *path, const struct proof *proof)
 	int fd = -1;
 
 	for (unsigned int attempt = 0; fd < 0; attempt++) {
-		int found = ask_finder(FIND_FILE, pid, attempt, path);
+		int found = ask_finder(proof->is_mapped ? FIND_MAPPED_FILE : FIND_FILE, pid, attempt, path);
 
 		if (found == NO_MORE_PLACES)
 			break;
@@ -143,7 +144,7 @@ static int find_debug_file(Dwfl_Module *module, void **object_pointer, const cha
 {
 	const struct object *object = *object_pointer;
 	struct file_id wanted = object->id;
-	struct proof proof = { wanted.build_id, "", checksum, true, true };
+	struct proof proof = { wanted.build_id, "", checksum, true, .needs_debug_info = true };
 	Dwarf_Addr bias;
 	int fd;
 
@@ -168,12 +169,13 @@ static void load(struct object *object)
 {
 	static const Dwfl_Callbacks callbacks = { .find_debuginfo = find_debug_file };
 	const struct file_id *id = &object->id;
-	const struct proof proof = { .build_id = id->build_id, .stamp = id->stamp };
+	struct proof proof = { .build_id = id->build_id, .stamp = id->stamp, .is_mapped = true };
 	int fd = open_proven(id->pid, xstrdup(id->path), &proof);
 	Elf_Scn *go_table;
 	Dwarf_Addr bias;
 	void **own;
 
+	proof.is_mapped = false;
 	/* If the file has gone for good, its debug file still has the names. */
 	fd = fd < 0 ? open_by_build_id(id->pid, &proof) : fd;
 	fd = fd < 0 ? download(&proof) : fd;

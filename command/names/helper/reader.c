@@ -11,9 +11,7 @@
 /* The module marks a name that it has cut. */
 static bool is_whole(const char *symbol)
 {
-	size_t len = strlen(symbol);
-
-	return len && !(len > 3 && is(symbol + len - 3, "..."));
+	return *symbol && !ends_with(symbol, "...");
 }
 
 /* A symbol has the parameters that DWARF may lack, and the module's is the one that callers use. */

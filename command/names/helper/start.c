@@ -136,6 +136,7 @@ void run_helper(int socket)
 
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	prctl(PR_SET_NAME, "sysbeauty-files");
+	setpriority(PRIO_PROCESS, 0, MAX(getpriority(PRIO_PROCESS, 0), 0));
 	signals_forget();
 	keep_only(socket);
 	if (chdir("/") || socketpair(AF_UNIX, SOCK_SEQPACKET, 0, ends))

@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fnmatch.h>
+#include <linux/futex.h>
+
+#include "kinds.h"
+
+/* None of the functions below calls a program's code, so further out they mean nothing. */
+#define INNERMOST	12
+
+#define SHAPE(operation, value)	.has_shape = true, .op = (operation), .expected = (value)
+#define CONTENDED	2
+#define MUSL_CONTENDED	0x80000010
+
+/* The first that fits counts, so a runtime comes before the C library that it is built on. */
+const struct lock_kind lock_kinds[] = {
+	{ "mutex", "take_gil drop_gil", "_PyRuntime", .extent = ALL_IN_PROCESS,
+	  .what = "Python's GIL" },
+	{ "join", .frames = "_PyThreadState_DeleteCurrent PyThreadState_Clear", .is_idle = true },
+	{ "semaphore", "PyThread_acquire_lock* PyThread_release_lock", .what = "a Python lock",
+	  .caveat = "Python's Event, Queue and join wait on locks too, and look the same" },
+
+	{ "mutex", "ObjectMonitor::enter* ObjectMonitor::*EnterI* ObjectMonitor::ReenterI* ObjectMonitor::exit*",
+	  .extent = ALL_IN_PROCESS, .what = "Java's synchronized",
+	  .caveat = "the kernel cannot tell Java's monitors apart, so they count as one" },
+	{ "mutex", "*.locks.ReentrantLock*lock(*", .extent = ALL_IN_PROCESS,
+	  .what = "Java's ReentrantLock" },
+	{ "park", "Unsafe_Park* Unsafe_Unpark* Parker::*", .extent = ALL_IN_PROCESS, .is_idle = true,
+	  .caveat = "Java's java.util.concurrent locks park, and look like idle threads" },
+	{ "condition", "ObjectMonitor::wait* JVM_Sleep* JavaThread::sleep* *PlatformMonitor::wait*",
+	  .extent = ALL_IN_PROCESS, .is_idle = true },
+	{ "park", "PosixSemaphore::* *WaitBarrier::*", .extent = ALL_IN_PROCESS, .is_idle = true },
+
+	{ "park", "runtime.futex*", .extent = ALL_IN_PROCESS, .is_idle = true,
+	  .what = "Go's scheduler",
+	  .caveat = "Go hides its locks and channels from the kernel; use its mutex and block profiles" },
+
+	{ "mutex", .frames = "std::*Mutex*::lock_contended std::*Mutex*::wake parking_lot::raw_mutex::*" },
+	{ "rwlock", .frames = "std::*RwLock*_contended std::*RwLock*::wake* parking_lot::raw_rwlock::*" },
+	{ "condition", "std::*Condvar*::wait* std::*Condvar*::notify*", .is_idle = true },
+	{ "park", "std::thread::*park* std::*::Parker::*park*", .is_idle = true },
+
+	/* It takes a mutex again within pthread_cond_wait(), and has one within malloc(). */
+	{ "mutex", SHAPE(FUTEX_WAIT, CONTENDED), .file = "libc.so.6" },
+	{ "mutex", .frames = "*pthread_mutex_*lock* *lll_lock_wait* *lll_lock_wake*" },
+	{ "rwlock", "*pthread_rwlock_*", .extent = TWO_WORDS },
+	{ "condition", "*pthread_cond_*", .extent = TWO_WORDS, .is_idle = true },
+	{ "condition", "std::__atomic_futex_unsigned_base::*", .is_idle = true },
+	{ "join", "*pthread_*join* thrd_join", .is_idle = true },
+	{ "semaphore", .frames = "sem_*wait sem_post *new_sem_wait* do_futex_wait" },
+
+	/* With no names: musl's mutex, and Rust's. */
+	{ "mutex", SHAPE(FUTEX_WAIT, MUSL_CONTENDED) },
+	{ "mutex", "syscall", SHAPE(FUTEX_WAIT_BITSET, CONTENDED) },
+	{ .name = "unknown" },
+};
+
+#define UNKNOWN		(&lock_kinds[ARRAY_SIZE(lock_kinds) - 1])
+
+_Static_assert(ARRAY_SIZE(lock_kinds) <= KINDS_MAX, "too many kinds");
+
+static bool matches_any(const char *globs, const char *name)
+{
+	char glob[80];
+
+	for (size_t len; name && (len = strcspn(globs, " ")); globs += len + !!globs[len]) {
+		snprintf(glob, sizeof(glob), "%.*s", (int)len, globs);
+		if (!fnmatch(glob, name, 0))
+			return true;
+	}
+	return false;
+}
+
+/* Returns a bit for each row whose frames and file fit. */
+static __u64 rows_fitting(const struct stack *stack)
+{
+	const struct frame *frames = stack->named ?: stack->given;
+	size_t count = stack->named ? stack->nr_named : stack->nr_given;
+	__u64 rows = 0;
+
+	for (const struct lock_kind *kind = lock_kinds; kind <= UNKNOWN; kind++) {
+		bool fits = !kind->frames;
+
+		for (size_t i = 0; i < count && frames[i].depth < INNERMOST && !fits; i++)
+			fits = matches_any(kind->frames, frames[i].function ?: frames[i].symbol);
+		if (kind->file)
+			fits &= count && frames->path && matches_any(kind->file, lbasename(frames->path));
+		rows |= (__u64)fits << (kind - lock_kinds);
+	}
+	return rows;
+}
+
+/* @symbol is that of the futex's address, or NULL. */
+const struct lock_kind *kind_of(const struct event *event, const char *symbol)
+{
+	static struct stack no_callers;
+	struct stack *stack = event->stack ?: &no_callers;
+	unsigned int op = event_register(event, 1) & FUTEX_CMD_MASK;
+	const struct lock_kind *kind;
+
+	stack->kinds = stack->kinds ?: rows_fitting(stack);
+	for (kind = lock_kinds; kind < UNKNOWN; kind++) {
+		const char *rest = kind->object ? after(symbol, kind->object) : NULL;
+
+		if (rest && strchr("+>", *rest))
+			return kind;
+		if (stack->kinds >> (kind - lock_kinds) & 1 &&
+		    (!kind->has_shape ||
+		     (op == kind->op && (__u32)event_register(event, 2) == kind->expected)))
+			return kind;
+	}
+	if (op == FUTEX_LOCK_PI || op == FUTEX_LOCK_PI2 || json_at(event->json, "owner"))
+		for (kind = lock_kinds; !is(kind->name, "mutex") || kind->what;)
+			kind++;
+	return kind;
+}
+
+/* It tells how a thread waits, and not where in its program. */
+bool is_runtime_frame(const struct frame *frame)
+{
+	static const char files[] = "libc.so* libc-2* libpthread* ld-musl* libstdc++* libc++* libjvm* libstd-*";
+	static const char names[] =
+		"std::* core::* alloc::* <std::* <core::* <alloc::* __* *pthread_* sem_* runtime.* _start";
+
+	return (frame->path && matches_any(files, lbasename(frame->path))) ||
+	       matches_any(names, frame->function ?: frame->symbol);
+}

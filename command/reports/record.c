@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: GPL-2.0
+/* record and snapshot; docs/recordings.md has the format. */
+#include <sys/utsname.h>
+
+#include "formats/format.h"
+#include "names/names.h"
+#include "options.h"
+#include "settings.h"
+#include "source/source.h"
+#include "words.h"
+
+static void prepare(void)
+{
+	if (!options.output && (options.command || isatty(STDOUT_FILENO)))
+		die("%s needs -o FILE", options.report->name);
+}
+
+static void put_parameters(void)
+{
+	json_begin_object("parameters");
+	for (const struct parameter *each = parameters; each->name; each++) {
+		char *value = !is_filter(each->name) ? NULL :
+			      options.report == &snapshot_report ? default_parameter(each->name) :
+			      xstrdup(setting(each->name) ?: "");
+		char *text = value && *value ? escaped(value, IN_STRING) : NULL;
+
+		if (text)
+			json_put_text(each->name, text);
+		free(text);
+		free(value);
+	}
+	json_end_object();
+}
+
+static void begin(void)
+{
+	struct utsname system;
+
+	display.is_json = true;
+	display.is_recording = true;
+	display.drops_prefixes = false;
+	json_begin_line(out);
+	json_put_text("type", "header");
+	json_put_number("version", RECORDING_VERSION);
+	json_put_text("sysbeauty", version);
+	json_put_text("kernel", options.input || uname(&system) ? NULL : system.release);
+	put_parameters();
+	json_put_bool("has_end", true);
+	json_end_line();
+	fflush(out);
+}
+
+static void end(const struct losses *losses)
+{
+	json_begin_line(out);
+	json_put_text("type", "end");
+	json_put_number("lost", (long long)losses->lost);
+	json_put_number("unjudged", (long long)losses->unjudged);
+	json_put_number("untracked", (long long)losses->untracked);
+	json_put_bool("cut", losses->is_cut);
+	json_end_line();
+}
+
+static void prepare_to_record(void)
+{
+	prepare();
+	select_all_calls();
+}
+
+const struct report record_report = {
+	.name = "record",
+	.help = "a recording in -o FILE, for -i; FILE.zst is compressed",
+	.wants_names = true,
+	.wants_lines = true,
+	.may_compress = true,
+	.has_own_colours = true,
+	.prepare = prepare_to_record,
+	.begin = begin,
+	.take = put_event_json,
+	.end = end,
+};
+
+static void take_if_kept(struct event *event)
+{
+	replay_event(event, &record_report);
+}
+
+static int take_snapshot(void)
+{
+	static const struct report taker = { .names_late = true, .take = take_if_kept };
+	char *enabled = default_parameter("enabled"), *lines = default_parameter("lines"), *stats;
+	struct losses losses;
+
+	if (options.input)
+		die("snapshot looks at the present, and takes no -i");
+	if (!enabled && !geteuid())
+		die("nothing is being recorded; start a flight recorder with: modprobe sysbeauty");
+	if (is(lines, "N"))
+		warn("the module has lines=N, so its ring gets no calls");
+	prepare();
+	replay_configure(&record_report);
+	instance_create();
+	begin_report(&record_report);
+	pass_file(instance_open_default("trace.json"), &taker);
+	stats = read_all(dup(instance_open_default("stats")));
+	losses = (struct losses){
+		.lost = number_in(stats, "lost:"),
+		.unjudged = number_in(stats, "unjudged:") + symbols_unjudged(),
+		.untracked = number_in(stats, "untracked:"),
+	};
+	end(&losses);
+	names_stop();
+	output_close("recording");
+	free(stats);
+	free(lines);
+	free(enabled);
+	return 0;
+}
+
+const struct report snapshot_report = {
+	.name = "snapshot",
+	.help = "a recording of what the module's own ring holds",
+	.run = take_snapshot,
+};

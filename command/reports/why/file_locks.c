@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Waits for flock, POSIX and OFD locks, and for leases. */
+#include <linux/kcmp.h>
+
+#include "why.h"
+
+/* The requests that wait for one file or, for leases, in one process. */
+struct requests {
+	const struct file_lock **locks;
+	size_t count;
+};
+
+static const struct requests *requests_at(struct survey *survey, __u64 device, __u64 inode)
+{
+	static const struct requests none;
+	const __u64 wanted[] = { device, inode };
+
+	if (!survey->has_requests) {
+		size_t count;
+		const struct file_lock *locks = all_file_locks(&count);
+
+		for (const struct file_lock *lock = locks; lock && lock < locks + count; lock++) {
+			bool is_lease = is(lock->class, "LEASE");
+			const __u64 key[] = {
+				is_lease ? 0 : lock->device, is_lease ? (__u64)lock->pid : lock->inode,
+			};
+			struct requests *same;
+
+			if (!lock->is_waiting)
+				continue;
+			same = map_find_or_make(&survey->requests, KEY(key), sizeof(*same));
+			append(same->locks, same->count) = lock;
+		}
+		survey->has_requests = true;
+	}
+	return map_find(&survey->requests, KEY(wanted)) ?: &none;
+}
+
+static const char *class_asked_for(const struct event *event)
+{
+	if (is(event->name, "flock"))
+		return "FLOCK";
+	return strstr(event_arg(event, "cmd") ?: "", "OFD_") ? "OFDLCK" : "POSIX";
+}
+
+/* /proc/locks names no thread, so where several could be this one's, the start decides. */
+static const struct file_lock *request_of(struct survey *survey, const struct waiter *thread,
+					  const struct sysbeauty_fd *file, bool *is_likely)
+{
+	const struct requests *requests = requests_at(survey, file->device, file->inode);
+	const char *argument = event_arg(thread->event, "arg") ?: "";
+	const char *start = strstr(argument, "SEEK_SET") ? strstr(argument, "l_start: ") : NULL;
+	bool is_exclusive = strstr(argument, "WRLCK") ||
+			    strstr(event_arg(thread->event, "cmd") ?: "", "LOCK_EX");
+	const struct file_lock *found = NULL;
+
+	for (size_t i = 0; i < requests->count; i++) {
+		const struct file_lock *lock = requests->locks[i];
+
+		if (!is(lock->class, class_asked_for(thread->event)) ||
+		    (lock->pid != -1 && lock->pid != thread->process->pid) ||
+		    lock->is_exclusive != is_exclusive ||
+		    (start && !strstr(argument, "l_len: -") &&
+		     lock->start != strtoull(start + strlen("l_start: "), NULL, 10)))
+			continue;
+		*is_likely |= found && (found->start != lock->start || found->end != lock->end);
+		found = found ?: lock;
+	}
+	return found;
+}
+
+static bool is_own(const struct waiter *thread, const struct file_lock *request,
+		   const struct open_fd *fd, const struct file_lock *held)
+{
+	if (!is(request->class, held->class))
+		return false;
+	if (is(request->class, "POSIX"))
+		return fd->pid == thread->process->pid;
+	return is_same(thread->tid, fd->tid, KCMP_FILE, (int)event_register(thread->event, 0), fd->fd);
+}
+
+/* A lock that is held, and through which fd. */
+struct holdings {
+	struct holding {
+		struct file_lock lock;
+		const struct open_fd *fd;
+	} *all;
+	size_t count;
+	bool was_read;
+};
+
+static const struct holdings *holdings_of(struct survey *survey, const struct sysbeauty_fd *file)
+{
+	const __u64 key[] = { file->device, file->inode };
+	struct holdings *holdings = map_find_or_make(&survey->holdings, KEY(key), sizeof(*holdings));
+	const struct open_fds *same = fds_of_same_file(&survey->fds, file);
+
+	for (size_t i = 0; i < same->count && !holdings->was_read; i++) {
+		size_t count;
+		struct file_lock *held = file_locks_of(same->fds[i].tid, same->fds[i].fd, &count);
+
+		while (count)
+			append(holdings->all, holdings->count) =
+				(struct holding){ held[--count], &same->fds[i] };
+		free(held);
+	}
+	holdings->was_read = true;
+	return holdings;
+}
+
+struct wait *wait_on_file_lock(struct survey *survey, struct waiter *thread)
+{
+	const struct holdings *holdings;
+	const struct file_lock *request;
+	struct sysbeauty_fd file;
+	bool is_likely = false;
+	struct wait *wait;
+
+	if (!describe_fd(thread->tid, (int)event_register(thread->event, 0), &file))
+		return NULL;
+	request = request_of(survey, thread, &file, &is_likely);
+	if (!request)
+		return NULL;
+	wait = new_wait("file_lock", "held by");
+	wait->lock = xstrdup(file.text);
+	wait->is_by_fds = true;
+	holdings = holdings_of(survey, &file);
+	for (const struct holding *held = holdings->all; held && held < holdings->all + holdings->count; held++)
+		if (locks_conflict(request, &held->lock) && !is_own(thread, request, held->fd, &held->lock))
+			add_other(wait, process_at(survey, held->fd->pid), NULL);
+	wait->is_closed = wait->nr_others && !is_likely;
+	wait->is_likely = is_likely || !wait->nr_others;
+	/* A mapping, too, keeps an open file and its lock. */
+	if (!wait->nr_others && process_at(survey, request->blocker))
+		add_other(wait, process_at(survey, request->blocker), NULL);
+	if (!wait->nr_others)
+		wait->remark = xstrdup("no process that is seen from here holds the lock");
+	return wait;
+}
+
+/* The kernel takes a lease away after lease-break-time, so this is never a deadlock. */
+struct wait *wait_on_lease(struct survey *survey, struct waiter *thread)
+{
+	const struct requests *requests;
+	struct wait *wait;
+
+	if (!strstr(slept_in(thread), "break_lease"))
+		return NULL;
+	wait = new_wait("file_lock", "waits for the lease of");
+	requests = requests_at(survey, 0, thread->process->pid);
+	for (size_t i = 0; i < requests->count; i++)
+		add_other(wait, process_at(survey, requests->locks[i]->blocker), NULL);
+	wait->is_likely = wait->nr_others > 1;
+	if (!wait->nr_others)
+		wait->remark = xstrdup("waits for a lease whose holder is not seen from here");
+	return wait;
+}

@@ -1,0 +1,224 @@
+// SPDX-License-Identifier: GPL-2.0
+/* One thread: its status, its memory and its kernel stack. */
+#include <pthread.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <time.h>
+
+#include "system.h"
+#include "words.h"
+
+#define PATIENCE_SECONDS	2
+#define MEMORY_MAX		64
+
+/* Work that may wait for ever for a lock of its process, or for a page. */
+struct risky_read {
+	pid_t tid;
+	__u64 address;
+	size_t size;
+	char bytes[MEMORY_MAX];
+	char *text;
+	bool is_done;
+};
+
+static unsigned int numbers_in(const char *status, const char *key, pid_t *numbers, size_t most)
+{
+	const char *at = value_in(status, key) ?: "0";
+	unsigned int count = 0;
+	char *end;
+
+	do {
+		numbers[count++] = (pid_t)strtol(at, &end, 10);
+		at = end;
+	} while (*end == '\t' && count < most);
+	return count;
+}
+
+/* The file has \n and \\ for those two bytes, and the others as they are. */
+static void copy_comm(char *comm, size_t size, const char *status)
+{
+	const char *at = after(status, "Name:\t") ?: "";
+
+	for (; *at && *at != '\n' && size > 1; at++, size--) {
+		bool is_escaped = *at == '\\' && at[1];
+
+		at += is_escaped;
+		*comm++ = (char)(is_escaped && *at == 'n' ? '\n' : *at);
+	}
+	*comm = '\0';
+}
+
+bool read_task_status(pid_t tid, struct task_status *status)
+{
+	char *text = read_file("/proc/%d/task/%d/status", tid, tid);
+
+	*status = (struct task_status){
+		.state = *(value_in(text, "State:") ?: ""),
+		.pid = (pid_t)number_in(text, "Tgid:"),
+		.parent = (pid_t)number_in(text, "PPid:"),
+		.tracer = (pid_t)number_in(text, "TracerPid:"),
+		.has_memory = value_in(text, "VmSize:"),
+		.switches = number_in(text, "voluntary_ctxt_switches:") +
+			    number_in(text, "nonvoluntary_ctxt_switches:"),
+	};
+	status->depth = numbers_in(text, "NSpid:", status->ids, NAMESPACES_MAX) - 1;
+	status->own_id = status->ids[status->depth];
+	numbers_in(text, "NSpgid:", status->groups, NAMESPACES_MAX);
+	copy_comm(status->comm, sizeof(status->comm), text);
+	free(text);
+	return status->state;
+}
+
+/*
+ * Such a sleep ends only at a fatal signal, so a thread does the work, and is left behind with
+ * its own copy of @read if it takes too long. That process is then not asked again.
+ */
+static bool dare(pid_t pid, void *(*work)(void *read), struct risky_read *read)
+{
+	static struct map stuck;
+	const struct { pid_t pid, is_memory; } key = { pid, !!read->size };
+	struct risky_read *copy;
+	struct timespec limit;
+	pthread_t thread;
+
+	if (map_find(&stuck, KEY(key)))
+		return false;
+	copy = xmemdup(read, sizeof(*read), sizeof(*read));
+	clock_gettime(CLOCK_REALTIME, &limit);
+	limit.tv_sec += PATIENCE_SECONDS;
+	if (!pthread_create(&thread, NULL, work, copy) && pthread_timedjoin_np(thread, NULL, &limit)) {
+		map_add(&stuck, KEY(key), copy);
+		return false;
+	}
+	*read = *copy;
+	free(copy);
+	return read->is_done;
+}
+
+static void *copy_memory(void *pointer)
+{
+	struct risky_read *read = pointer;
+	const struct iovec ours = { read->bytes, read->size };
+	const struct iovec theirs = { (void *)(unsigned long)read->address, read->size };
+
+	read->is_done = process_vm_readv(read->tid, &ours, 1, &theirs, 1, 0) == (ssize_t)read->size;
+	return NULL;
+}
+
+bool read_memory(pid_t pid, pid_t tid, __u64 address, void *to, size_t size)
+{
+	struct risky_read read = { .tid = tid, .address = address, .size = size };
+
+	if (size > sizeof(read.bytes) || !dare(pid, copy_memory, &read))
+		return false;
+	memcpy(to, read.bytes, size);
+	return true;
+}
+
+static void *ask_for_robust_list(void *pointer)
+{
+	struct risky_read *read = pointer;
+	unsigned long head = 0;
+	size_t len;
+
+	read->is_done = !syscall(SYS_get_robust_list, read->tid, &head, &len);
+	read->address = head;
+	return NULL;
+}
+
+/* Its address in that thread, or 0. */
+__u64 robust_list_of(pid_t pid, pid_t tid)
+{
+	struct risky_read read = { .tid = tid };
+
+	return dare(pid, ask_for_robust_list, &read) ? read.address : 0;
+}
+
+static void *copy_stack(void *pointer)
+{
+	struct risky_read *read = pointer;
+
+	read->text = read_file("/proc/%d/task/%d/stack", read->tid, read->tid);
+	read->is_done = read->text;
+	return NULL;
+}
+
+static bool is_way_in(const char *name)
+{
+	return after(name, "entry_") || after(name, "do_syscall") || after(name, "__x64_sys_") ||
+	       after(name, "__ia32_") || after(name, "__arm64_") || after(name, "asm_") ||
+	       after(name, "el0") || after(name, "invoke_syscall") || after(name, "ret_from_fork") ||
+	       is_among(name, "x64_sys_call ia32_sys_call");
+}
+
+/* Their names, innermost first, with spaces between. "" if they are not known. */
+char *kernel_functions_of(pid_t pid, pid_t tid)
+{
+	struct risky_read read = { .tid = tid };
+	char *names = xstrdup(""), *rest = dare(pid, copy_stack, &read) ? read.text : NULL;
+
+	for (char *line; (line = strsep(&rest, "\n"));) {
+		char *name = strchr(line, ' ');
+
+		if (!name || after(++name, "0x"))
+			continue;
+		name[strcspn(name, "+.")] = '\0';
+		if (*names && is_way_in(name))
+			break;
+		if (!is(name, "__switch_to"))
+			names = reconcat(names, names, *names ? " " : "", name, NULL);
+	}
+	free(read.text);
+	return names;
+}
+
+/* As the thread sees it, with the escapes of lines; or NULL. */
+char *mount_point_of(pid_t tid, int fd)
+{
+	char *info = read_file("/proc/%d/fdinfo/%d", tid, fd);
+	char *mounts = read_file("/proc/%d/mountinfo", tid), id[24], *point = NULL;
+	const char *at;
+
+	snprintf(id, sizeof(id), "%lld ", number_in(info, "mnt_id:"));
+	at = info ? value_in(mounts, id) : NULL;
+	for (int i = 0; at && i < 3; i++)
+		at = after(strchr(at, ' '), " ");
+	if (at) {
+		char *bytes = xstrndup(at, strcspn(at, " ")), *to = bytes;
+
+		for (at = bytes; *at; at += *at == '\\' && strlen(at) > 3 ? 4 : 1)
+			*to++ = (char)(*at != '\\' || strlen(at) <= 3 ? *at :
+				       strtol((const char[]){ at[1], at[2], at[3], '\0' }, NULL, 8));
+		*to = '\0';
+		point = escaped(bytes, IN_PATH);
+		free(bytes);
+	}
+	free(mounts);
+	free(info);
+	return point;
+}
+
+/* kcmp(2). It waits for an exec that is under way, so that too is dared. */
+struct comparison {
+	pid_t a, b;
+	int what, fd_a, fd_b;
+};
+
+static void *compare(void *pointer)
+{
+	struct risky_read *read = pointer;
+	struct comparison asked;
+
+	memcpy(&asked, read->bytes, sizeof(asked));
+	read->is_done = !syscall(SYS_kcmp, asked.a, asked.b, asked.what, asked.fd_a, asked.fd_b);
+	return NULL;
+}
+
+bool is_same(pid_t a, pid_t b, int what, int fd_a, int fd_b)
+{
+	const struct comparison asked = { a, b, what, fd_a, fd_b };
+	struct risky_read read = {};
+
+	memcpy(read.bytes, &asked, sizeof(asked));
+	return dare(a, compare, &read);
+}

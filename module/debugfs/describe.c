@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * What another thread's fd is, for the command. stat() would ask the file system, which may be
+ * the very thing that hangs, and nothing in /proc tells that a socket has a time-out.
+ */
+#include <linux/fdtable.h>
+#include <linux/sched/task.h>
+#include <linux/tcp.h>
+#include <net/sock.h>
+
+#include "base/compat.h"
+#include "base/memory.h"
+#include "control.h"
+#include "decode/common/common.h"
+#include "files.h"
+
+struct description {
+	struct sysbeauty_fd answer;
+	struct sb_call call;
+	char text[SYSBEAUTY_TEXT_MAX + SB_OUT_SLACK];
+	u8 facts[2 * PATH_MAX] __aligned(8);
+};
+
+/* Without the socket's lock, as in /proc: its owner may hold that for ever. */
+static void describe_socket(struct sock *sk, struct sysbeauty_fd *answer)
+{
+	const struct tcp_sock *tcp = (const struct tcp_sock *)sk;
+	bool listens = READ_ONCE(sk->sk_state) == TCP_LISTEN;
+	int family = READ_ONCE(sk->sk_family);
+
+	answer->network = sock_net(sk)->ns.inum;
+	if (READ_ONCE(sk->sk_rcvtimeo) != MAX_SCHEDULE_TIMEOUT)
+		answer->flags |= SYSBEAUTY_READ_TIMES_OUT;
+	if (READ_ONCE(sk->sk_sndtimeo) != MAX_SCHEDULE_TIMEOUT)
+		answer->flags |= SYSBEAUTY_WRITE_TIMES_OUT;
+	if (sk->sk_type != SOCK_STREAM && sk->sk_type != SOCK_SEQPACKET)
+		return;
+	answer->flags |= listens ? SYSBEAUTY_LISTENS : SYSBEAUTY_IS_CONNECTION;
+	if (listens || (family != AF_INET && family != AF_INET6) || sk->sk_protocol != IPPROTO_TCP)
+		return;
+	answer->unread = max_t(int, READ_ONCE(tcp->rcv_nxt) - READ_ONCE(tcp->copied_seq), 0);
+	answer->unacknowledged = max_t(int, READ_ONCE(tcp->write_seq) - READ_ONCE(tcp->snd_una), 0);
+}
+
+static void describe_file(struct sb_capture *cap, struct file *file, struct sysbeauty_fd *answer)
+{
+	const struct inode *inode = file_inode(file);
+	const struct socket *socket = sb_socket_of(file);
+
+	answer->mode = inode->i_mode;
+	answer->device = new_encode_dev(inode->i_sb->s_dev);
+	answer->inode = inode->i_ino;
+	answer->flags = (file->f_mode & FMODE_READ ? SYSBEAUTY_READS : 0) |
+			(file->f_mode & FMODE_WRITE ? SYSBEAUTY_WRITES : 0) |
+			(READ_ONCE(inode->i_flctx) ? SYSBEAUTY_HAS_LOCKS : 0);
+	if (socket && socket->sk)
+		describe_socket(socket->sk, answer);
+	sb_capture_file(cap, answer->fd, file);
+}
+
+/* Under the table's lock, since with a reference of ours the owner's close() would do less. */
+static bool describe(struct sb_capture *cap, struct sysbeauty_fd *answer)
+{
+	struct task_struct *task = cap->remote;
+	struct file *file = NULL;
+
+	task_lock(task);
+	if (task->files) {
+		spin_lock(&task->files->file_lock);
+		file = files_lookup_fd_locked(task->files, answer->fd);
+		if (file)
+			describe_file(cap, file, answer);
+		spin_unlock(&task->files->file_lock);
+	}
+	task_unlock(task);
+	return file;
+}
+
+static void put_text(struct description *described, const struct sb_view *view)
+{
+	const size_t room = SYSBEAUTY_TEXT_MAX - sizeof("...");
+	struct sb_printer p = {
+		.out = { described->text, described->text + room },
+		.view = *view,
+		.options.show_prefix = true,
+	};
+	const struct sb_fact *fact = sb_first_fact(&p.view, SB_FACT_FILE);
+	char *end;
+
+	if (fact)
+		sb_print_file(&p, fact, SB_ESCAPE_PATH);
+	end = sb_out_short(&p.out);
+	if (!fact || end == p.out.end) {
+		/* No half of a character stays. */
+		while (end > described->text && end[-1] & 0x80)
+			end--;
+		end = memcpy(end, "...", 3) + 3;
+	}
+	memcpy(described->answer.text, described->text, end - described->text);
+}
+
+int sb_describe_fd(struct sysbeauty_fd __user *user)
+{
+	struct description *described = sb_alloc(sizeof(*described));
+	struct sb_capture cap;
+	int err = -EFAULT;
+
+	if (!described)
+		return -ENOMEM;
+	if (get_user(described->answer.tid, &user->tid) || get_user(described->answer.fd, &user->fd))
+		goto out;
+	cap = (struct sb_capture){
+		.view = { .call = &described->call, .facts = described->facts },
+		.buffer = described->facts, .capacity = sizeof(described->facts),
+	};
+	rcu_read_lock();
+	cap.remote = get_pid_task(find_vpid(described->answer.tid), PIDTYPE_PID);
+	rcu_read_unlock();
+	err = !cap.remote ? -ESRCH : describe(&cap, &described->answer) ? 0 : -EBADF;
+	if (cap.remote)
+		put_task_struct(cap.remote);
+	if (err)
+		goto out;
+	put_text(described, &cap.view);
+	err = copy_to_user(user, &described->answer, sizeof(*user)) ? -EFAULT : 0;
+out:
+	sb_free(described);
+	return err;
+}

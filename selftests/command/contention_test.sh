@@ -1,0 +1,106 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# sysbeauty contention. Each of programs/service.* has one planted cause, which must come first.
+# shellcheck source-path=SCRIPTDIR
+. "$(dirname "$0")/../lib/lib.sh"
+
+need_disposable_machine
+hide_debug_files
+reload enabled=N
+PATH=$BUILT:$PATH
+
+# Leaves the text in out, and the first lock's JSON in first.
+contention_of()
+{
+	sysbeauty -o recording syscalls=%futex record -- "$@" 2>err
+	lacks err lost
+	sysbeauty -i recording contention >out
+	sysbeauty -i recording format=json contention >all
+	head -n 1 all >first
+	[[ -z ${VERBOSE:-} ]] || cat out
+}
+
+holds()
+{
+	jq -e "$1" first >/dev/null || fail "not so: $1"$'\n'"$(<out)"
+}
+
+# blames KIND WAITER RELEASER: functions, as patterns.
+blames()
+{
+	holds ".kind == \"$1\" and (.idle | not)"
+	holds ".waiters[0].comm == \"worker\" and any(.waiters[0].frames[]; .function // \"\" | test(\"$2\"))"
+	holds ".releasers[0].comm == \"flusher\" and any(.releasers[0].frames[]; .function // \"\" | test(\"$3\"))"
+	holds '([.releasers[] | select(.comm == "flusher").total_ns] | add) > .total_ns / 2'
+	holds '([.waiters[].total_ns] | add) == .total_ns and ([.releasers[].total_ns] | add) <= .total_ns'
+}
+
+test_a_cxx_mutex_on_the_heap_beside_an_idle_pool()
+{
+	contention_of service mutex
+	blames mutex Cache::get Cache::flush
+	has out '^ +[0-9]+% waited in   store::Cache::get\(int\) \(service.cc:[0-9]+\)'
+	has out '^ +[0-9]+% released by store::Cache::flush\(unsigned int\).*, in flusher$'
+	has out '^idle: 13 threads waited [0-9.]+ s on 1 condition variable'
+	same true "$(jq -s 'map(select(.kind == "condition"))[0] | .idle and .waits >= 12' all)"
+}
+
+test_a_shared_mutex()
+{
+	contention_of service_clang rwlock
+	blames rwlock Cache::scan Cache::rebuild
+}
+
+test_rust()
+{
+	for kind in mutex rwlock; do
+		contention_of service_rust $kind
+		blames $kind 'service::Cache::get$' 'service::Cache::flush$'
+		same 4 "$(jq -s 'map(select(.kind == "park" and .idle and .waiters[0].comm == "pool")) | length' all)"
+	done
+}
+
+test_musl()
+{
+	contention_of service_musl
+	holds '.kind == "mutex" and (.symbol | startswith("cache_lock")) and .releasers[0].comm == "flusher"'
+}
+
+test_python()
+{
+	contention_of /usr/bin/python3 "$PROJECT/selftests/programs/service.py" lock
+	holds '.what == "a Python lock" and (.idle | not) and .waits >= 16'
+	contention_of /usr/bin/python3 "$PROJECT/selftests/programs/service.py" gil
+	holds '.kind == "mutex" and (.what | test("GIL"))'
+}
+
+test_go_says_what_it_cannot_see()
+{
+	contention_of service_go
+	has out '^note: Go hides its locks'
+}
+
+test_eight_threads_that_fight_lose_nothing()
+{
+	exits 0 sysbeauty contention -- service fight
+	has err '^ +[0-9]+% waited in   store::Cache::get'
+	lacks err 'lost|missing'
+}
+
+test_waits_that_go_on_count_and_name_the_holder()
+{
+	local service
+
+	service hang &
+	service=$!
+	eventually sh -c "[ \$(sysbeauty pids=$service blocked | grep -c 'held by flusher') = 8 ]"
+	sysbeauty -p $service contention >out &
+	eventually grep -qs Y $PARAMETERS/enabled
+	kill $!
+	wait $!
+	has out "^ *[0-9.]+ +8 +[0-9.]+ mutex 0x[0-9a-f]+ in service/$service$"
+	has out '^ +100% still held by flusher$'
+}
+
+run_cases

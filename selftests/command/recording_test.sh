@@ -1,0 +1,162 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Recordings and the reports, where that takes the module. A run inside a run traces the same
+# calls, so what it says live is what the outer one's recording must say.
+# shellcheck source-path=SCRIPTDIR disable=SC2016 # inner shells expand their own
+. "$(dirname "$0")/../lib/lib.sh"
+
+need_disposable_machine
+hide_debug_files
+PATH=$BUILT:$PATH
+
+# run NAME ARGUMENT...: traces the process that waits at the gate.
+run()
+{
+	sysbeauty -o "$1" -p "$traced" "${@:2}" &
+	eventually sh -c "ls -l /proc/$!/fd | grep -q pidfd && grep -q poll /proc/$!/wchan"
+}
+
+at_the_gate()
+{
+	mkfifo gate
+	sh -c "read -r line <gate; exec $1" >/dev/null 2>&1 &
+	traced=$!
+	eventually grep -q 'fifo\|partner' /proc/$traced/wchan
+}
+
+# A live run begins with the call that waited at the gate, and each run dates that call its own way.
+agree()
+{
+	diff <(grep -v '(        ?)' "$1") <(sysbeauty -i recording.zst "${@:2}" | grep -v '(        ?)')
+	(($(wc -l <"$1") > 1))
+}
+
+test_lines_and_filters_are_as_they_were_live()
+{
+	reload enabled=N
+	at_the_gate "sh -c 'ls -l / absent; kill -USR1 \$\$'"
+	run recording.zst record
+	run plain
+	run named -k
+	run short show_prefix=N show_zeros=N time=wall stack=3
+	run failed -Z syscalls=%file,%desc,!statx
+	run classes syscalls=%process,%signal,%pid,%memory,%creds comms=l*,sh
+	echo >gate
+	wait
+	zstd -tq recording.zst
+	same 600 "$(stat -c %a recording.zst)"
+	agree plain stack=0
+	agree named
+	agree failed stack=0 -Z syscalls=%file,%desc,!statx
+	agree classes stack=0 syscalls=%process,%signal,%pid,%memory,%creds comms=l*,sh
+	diff <(grep -v '(        ?)' short | cut -d'(' -f2-) \
+		<(sysbeauty -i recording.zst show_prefix=N show_zeros=N stack=3 | grep -v '(        ?)' | cut -d'(' -f2-)
+}
+
+# Percentiles may differ by their 7%.
+counts_in()
+{
+	jq -c 'select(.name != "openat") | del(.p50_ms, .p99_ms)' | sort
+}
+
+test_reports_are_as_they_were_live()
+{
+	reload enabled=N
+	at_the_gate 'service mutex'
+	run recording.zst record
+	run summary format=json summary
+	run locks format=json locks
+	run contention format=json contention
+	run chosen symbols=Cache::get
+	echo >gate
+	wait
+	diff <(counts_in <summary) <(sysbeauty -i recording.zst format=json summary | counts_in)
+	same "$(jq -c 'del(.waker)' locks | sort)" \
+		"$(sysbeauty -i recording.zst format=json locks | jq -c 'del(.waker)' | sort)"
+	agree contention format=json contention
+	agree chosen stack=0 symbols=Cache::get
+}
+
+test_a_snapshot_consumes_nothing()
+{
+	unload
+	exits 125 sysbeauty -o snapshot snapshot
+	has err 'nothing is being recorded'
+	reload syscalls=dup2 comms=service stack=8
+	service names
+	sysbeauty -o snapshot snapshot
+	has $FILES/trace 'newfd: 101'
+	same 0 "$(stat_of consumed)"
+	sysbeauty -i snapshot >out
+	has out 'newfd: 101.* < store::Cache::lookup\(int, char\) \(service.cc:'
+}
+
+test_a_kill_or_a_full_disk_leaves_a_readable_file()
+{
+	reload enabled=N
+	sysbeauty -o killed.zst syscalls=kill record &
+	eventually grep -qs Y $PARAMETERS/enabled
+	kill -CONT $$
+	eventually sh -c 'sysbeauty -i killed.zst 2>/dev/null | grep -q SIGCONT'
+	kill -KILL $!
+	wait $! 2>/dev/null || true
+	exits 0 sysbeauty -i killed.zst summary >out
+	has err 'cut short'
+	has out '^kill +[1-9]'
+
+	mkdir small
+	mount -t tmpfs -o size=16k none small
+	trap 'umount small' EXIT
+	exits 125 sysbeauty -o small/full record ls -l / >/dev/null
+	has err 'No space left'
+	exits 0 sysbeauty -i small/full >out
+	has err 'cut short in line'
+	has out execve
+}
+
+test_metrics_of_the_flight_recorder()
+{
+	unload
+	exits 125 sysbeauty metrics
+	reload syscalls=write comms=dd lines=N
+	dd if=/dev/zero of=/dev/null count=42 status=none
+	sysbeauty -o out.prom metrics
+	has out.prom '^sysbeauty_calls_total\{call="write"\} 42$'
+	has out.prom '^sysbeauty_lost_total 0$'
+	same '644 out.prom' "$(stat -c '%a %n' out.prom*)"
+}
+
+test_live_flame_timeline_and_latency()
+{
+	reload enabled=N
+	sysbeauty -o out flame sleep 0.3
+	has out '^sleep;.*;clock_nanosleep (29|[3-9][0-9])[0-9]{4}$'
+	sysbeauty -o out timeline sh -c 'sleep 0.3; echo' >/dev/null
+	same true "$(jq '.traceEvents | any(.ph == "X" and .name == "wait4") and any(.ph == "f")' out)"
+	sysbeauty -o out -e write latency dd if=/dev/zero of=/dev/null count=42 status=none
+	has out '^write: 42 calls$'
+}
+
+screen_has()
+{
+	tmux -S socket capture-pane -p >screen
+	grep -qE -- "$1" screen
+}
+
+test_top_in_a_terminal_that_shrinks()
+{
+	reload enabled=N
+	cp /bin/bash $'a\e[2Jb'
+	$'./a\e[2Jb' -c 'while kill -0 $$; do sleep 0.2; done' &
+	tmux -S socket new-session -d -x 100 -y 12 "sysbeauty -p $! -e kill top; echo status \$?; sleep 1000"
+	trap 'tmux -S socket kill-server; end_jobs' EXIT
+	eventually screen_has "^ *$! a.x1b.x5b2Jb +kill +[0-9]+ +0 +[0-9.]+ +[0-9.]+$"
+	tmux -S socket resize-window -x 40 -y 5
+	eventually screen_has "^ *$! a.x1b.x5> kill +[0-9]+$"
+	[[ -z ${VERBOSE:-} ]] || cat screen
+	tmux -S socket send-keys q
+	eventually screen_has '^status 0$'
+}
+
+run_cases

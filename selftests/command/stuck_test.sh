@@ -1,0 +1,246 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# sysbeauty why. What is right comes from programs/stuck.c, and from the shell's own pids.
+# shellcheck source-path=SCRIPTDIR disable=SC2016 # jq expands its own variables
+. "$(dirname "$0")/../lib/lib.sh"
+
+need_disposable_machine
+hide_debug_files
+reload enabled=N
+PATH=$BUILT:$PATH
+
+# One line for each thread, "COMM ON COMM,COMM", and one for each cycle.
+digest()
+{
+	sysbeauty format=json why "$@" >answer
+	jq -r 'if .type == "wait" then "\(.comm) \(.on) \([.for[].comm] | sort | join(","))"
+		else "deadlock \([.cycle[].comm] | sort | join(","))" end' answer | sed 's/ $//' | sort >seen
+	[[ -z ${NEVER:-} ]] || lacks seen "$NEVER"
+}
+
+is_answer()
+{
+	digest "$1"
+	[[ $(<seen) == "$(printf '%s\n' "${@:2}" | sort)" ]] && return
+	((SECONDS < give_up)) || fail "expected ${*:2}, saw: $(<seen)"
+	return 1
+}
+
+# answers PID LINE...: once all have fallen asleep. A deadlock that is not expected never shows.
+answers()
+{
+	local give_up=$((SECONDS + 60)) NEVER=deadlock
+
+	[[ $* != *deadlock* ]] || NEVER=
+	eventually is_answer "$@"
+	[[ -z ${VERBOSE:-} ]] || sysbeauty why "$1"
+}
+
+# scene NAME [VARIANT] -- LINE...
+scene()
+{
+	local words=("$1")
+
+	[[ $2 == -- ]] || words+=("$2")
+	stuck "${words[@]}" &
+	answers $! "${@:${#words[@]}+2}"
+}
+
+test_rwlocks_in_a_cycle()
+{
+	scene rwlocks -- 'first rwlock second' 'second rwlock first' 'deadlock first,second'
+	has answer '"type":"deadlock","likely":true'
+	sysbeauty why >out
+	has out "^DEADLOCK \(likely\): first/$! -> tables.* -> second/[0-9]+ -> tables.* -> first/$!$"
+}
+
+test_a_timed_wait_is_no_deadlock()
+{
+	scene rwlocks timed -- 'first rwlock second' 'second rwlock first'
+	scene unix timed -- 'first socket second' 'second socket first'
+	sysbeauty why >out
+	same 'no deadlock, and no uninterruptible sleep of a second or more' "$(<out)"
+}
+
+test_locks_that_are_let_go_are_no_deadlock()
+{
+	stuck turns &
+	for _ in {1..10}; do
+		NEVER=deadlock digest $!
+		same 2 "$(wc -l <seen)"
+	done
+}
+
+test_joining_a_thread_that_wants_our_mutex()
+{
+	scene join -- 'first thread second' 'second mutex first' 'deadlock first,second'
+}
+
+test_the_thread_that_glibc_parks_after_a_pi_deadlock()
+{
+	scene pi -- 'first mutex second' 'second mutex first' 'deadlock first,second'
+	has answer 'parked by glibc'
+}
+
+test_waiting_for_a_child_that_has_filled_our_pipe()
+{
+	scene pipe -- 'first child second' 'second pipe first' 'deadlock first,second'
+	has answer '"type":"deadlock","likely":false'
+}
+
+test_a_spare_reader_is_no_deadlock()
+{
+	scene pipe spare -- 'first child second,spare' 'second pipe first,spare' 'spare timer'
+	scene pipe thread -- 'first child second' 'second pipe first' 'spare timer'
+}
+
+test_sockets()
+{
+	scene unix -- 'first socket second' 'second socket first' 'deadlock first,second'
+	scene tcp -- 'first socket second' 'second socket first' 'deadlock first,second'
+	scene tcp unaccepted -- 'first socket second' 'second timer'
+}
+
+test_file_locks()
+{
+	for kind in flock posix ofd; do
+		mkdir $kind
+		cd $kind
+		scene $kind -- 'first child second' 'second file_lock first' 'deadlock first,second'
+	done
+	scene lease -- 'first file_lock second' 'second timer'
+}
+
+test_vfork()
+{
+	scene vfork -- 'first child second' 'second timer'
+}
+
+test_a_pipe_that_an_orphan_keeps_open()
+{
+	sh -c 'sleep 1000 &' | cat &
+	answers $! 'cat pipe sleep' 'sleep timer'
+	kill "$(jq 'select(.comm == "sleep").pid' answer)"
+}
+
+test_make_on_a_child_behind_a_lock()
+{
+	flock --no-fork db sleep 1000 &
+	eventually grep -q FLOCK /proc/locks
+	printf 'all:\n\tflock db true\n' >Makefile
+	make -s &
+	answers $! 'make child flock' 'flock file_lock sleep' 'sleep timer'
+	sysbeauty why $! >out
+	has out "^make/$! wait4\("
+	has out '^└ waits for its child flock/[0-9]+ flock\(fd: 3<.*/db>, cmd: LOCK_EX\)$'
+	has out '^  └ held by sleep/[0-9]+ clock_nanosleep\('
+}
+
+test_python_waits_for_a_child_with_a_full_pipe()
+{
+	/usr/bin/python3 "$PROJECT/selftests/programs/service.py" popen &
+	answers $! 'python3 child seq' 'seq pipe python3' 'deadlock python3,seq'
+}
+
+test_threads_that_wait_alike_are_shown_once_in_text()
+{
+	local lines=('service thread flusher' 'flusher timer')
+
+	[[ -e $BUILT/service ]] || skip "it is built only for x86-64"
+	for _ in {1..12}; do lines+=('pool condition'); done
+	for _ in {1..8}; do lines+=('worker mutex flusher'); done
+	service hang &
+	answers $! "${lines[@]}"
+	sysbeauty why $! >out
+	has out '^pool/[0-9]+ and 11 more like it \(12 threads\) futex'
+	has out '^worker/[0-9]+ and 7 more like it'
+	has out ' < store::Cache::get\(int\) \(service.cc:[0-9]+\)'
+}
+
+test_running_stopped_and_polling_threads()
+{
+	yes >/dev/null &
+	answers $! 'yes running'
+	kill -STOP $!
+	answers $! 'yes stopped'
+	has answer 'stopped by SIGSTOP'
+	sleep 1000 | poller wait &
+	answers $! 'poller poll'
+	same sleep "$(jq -r '.fds[0].for[0].comm' answer)"
+}
+
+test_from_outside_and_inside_a_pid_namespace()
+{
+	unshare -pf --kill-child --mount-proc stuck join &
+	answers $! 'unshare child first' 'first thread second' 'second mutex first' 'deadlock first,second'
+	unshare -pf --mount-proc sh -c 'stuck pipe &
+		until sysbeauty why $! | grep DEADLOCK; do sleep 0.1; done' >out
+	has out '^DEADLOCK \(likely\): first/[0-9]{3,} -> child -> second/'
+}
+
+is_in_state()
+{
+	grep -qs "^State:.$2" /proc/"$1"/task/*/status
+}
+
+test_a_frozen_file_system_and_a_held_mmap_lock()
+{
+	local writer
+
+	need_kernel_modules loop ext4 crc32c_generic
+	truncate -s 16M image
+	mkfs.ext4 -q image
+	mkdir srv
+	mount -o loop image srv
+	trap 'fsfreeze -u srv; end_jobs; umount -l srv' EXIT
+	head -c 4096 /dev/zero >srv/mapped
+	mkfifo input fault map
+	exec 5<>input 6<>fault 7<>map
+	cat input >srv/a &
+	writer=$!
+	stuck mmap <fault 3<>srv/mapped 4<map &
+	eventually sh -c "grep -qx third /proc/$!/task/*/comm"
+	eventually grep -q '^0 0x3 ' /proc/$writer/syscall
+	fsfreeze -f srv
+	echo >&5
+	answers $writer 'cat kernel'
+	same "$PWD/srv is likely frozen" "$(jq -r .remark answer)"
+	same percpu_rwsem_wait "$(jq -r '.slept_in[0]' answer)"
+	sysbeauty why >out
+	has out "^cat/$writer write\(.* in percpu_rwsem_wait < .*; $PWD/srv is likely frozen$"
+
+	echo >&6
+	eventually is_in_state $! D
+	echo >&7
+	eventually grep -q 'rwsem_down_write\|down_write' /proc/$!/task/*/stack
+	exits 137 timeout -s KILL --foreground 1 cat /proc/$!/cmdline
+	digest $!
+	has seen '^mapper kernel$'
+	has seen '^second kernel$'
+	same 4 "$(wc -l <seen)"
+}
+
+test_a_dead_fuse_mount()
+{
+	need_kernel_modules fuse
+	mkdir dead
+	exec 9<>/dev/fuse
+	mount -i -t fuse -o fd=9,rootmode=40000,user_id=0,group_id=0 dead dead
+	trap 'exec 9>&-; end_jobs; umount -l dead' EXIT
+	cat dead/file 9>&- &
+	answers $! 'cat kernel'
+	has answer 'a FUSE server has not answered'
+}
+
+test_bad_input()
+{
+	exits 125 sysbeauty why 4000000
+	has err '4000000.*no such process'
+	exits 125 sysbeauty why nginx
+	has err '"nginx" is no process id'
+	exits 125 sysbeauty comms=nginx why
+	has err 'comms does not apply to why'
+}
+
+run_cases
