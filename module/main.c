@@ -8,6 +8,7 @@
 #include "debugfs/files.h"
 #include "decode/common/common.h"
 #include "settings/settings.h"
+#include "symbols/kernel.h"
 #include "syscalls/gather.h"
 
 /* Each step copes with its init having failed, or never run. */
@@ -18,6 +19,7 @@ static void stop(void)
 	sb_default_instance_exit();
 	rcu_barrier();
 	sb_cache_exit();
+	sb_kernel_names_exit();
 	sb_gather_exit();
 	sb_tasks_exit();
 	sb_exited_exit();
@@ -34,7 +36,7 @@ static int __init sb_init(void)
 	sb_path_text_init();
 	sb_syscalls_init();
 	sb_cache_init();
-	err = sb_exited_init() ?: sb_tasks_init() ?: sb_gather_init() ?:
+	err = sb_exited_init() ?: sb_tasks_init() ?: sb_gather_init() ?: sb_kernel_names_init() ?:
 	      sb_default_instance_init() ?: sb_files_init();
 	if (err)
 		stop();

@@ -15,6 +15,7 @@
 #include <linux/hugetlb_inline.h>
 #include <linux/magic.h>
 #include <linux/mm.h>
+#include <linux/module.h>
 #include <linux/mount.h>
 #include <linux/net.h>
 #include <linux/pid.h>
@@ -59,6 +60,12 @@
 #define SB_CLONE_FLAGS		u64
 #else
 #define SB_CLONE_FLAGS		unsigned long
+#endif
+
+#ifdef SB_HAVE_CONST_TCP_PROBE
+#define SB_TCP_PROBE_SKB	const struct sk_buff
+#else
+#define SB_TCP_PROBE_SKB	struct sk_buff
 #endif
 
 /* A flag of bpf()'s command, with which it takes two more arguments. */
@@ -207,6 +214,33 @@ static inline bool sb_is_on_cpu(const struct task_struct *task)
 #else
 	return task == current;
 #endif
+}
+
+/* Timers on CPU clocks fire in the thread that the tick found running, as if it were its deed. */
+static inline bool sb_is_firing_cpu_timers(void)
+{
+#ifdef SB_HAVE_CPU_TIMERS_MUTEX
+	return mutex_is_locked(&current->posix_cputimers_work.mutex);
+#else
+	return false;
+#endif
+}
+
+/* Where a module's code lies: what stays, and what goes once it has started. */
+struct sb_code {
+	unsigned long start;
+	unsigned long size;
+};
+
+static inline struct sb_code sb_code_of(const struct module *module, bool is_init)
+{
+#ifdef SB_HAVE_MODULE_MEMORY
+	const struct module_memory *part = &module->mem[is_init ? MOD_INIT_TEXT : MOD_TEXT];
+#else
+	const struct module_layout *part = is_init ? &module->init_layout : &module->core_layout;
+#endif
+
+	return (struct sb_code){ (unsigned long)part->base, part->size };
 }
 
 /* The address of the thread's robust_list_head, or 0. */

@@ -99,7 +99,9 @@ enum sb_fact_kind {
 	SB_FACT_VERDICT,	/* struct sb_verdict: of paths, on the facts before a cut */
 	SB_FACT_UNSURE,		/* the call was kept since paths could not be applied */
 	SB_FACT_WAITED,		/* a u64: since when. The key is sb_run_of() the waiter */
-	SB_FACT_WAKER,		/* struct sb_thread; the key is when it woke the caller */
+	SB_FACT_WAKER,		/* struct sb_waker; the key is when it woke the caller */
+	SB_FACT_SLEPT,		/* struct sb_slept; the key is the call's duration */
+	SB_FACT_SLEPT_IN,	/* struct sb_kernel_stack */
 	SB_FACT_TRACER,		/* struct sb_thread: the ptracer of a stopped thread */
 	SB_FACT_WOKEN,		/* an array of them; the key is how many there were */
 	SB_FACT_OWNER,		/* struct sb_owner */
@@ -115,6 +117,23 @@ struct sb_thread {
 	char comm[TASK_COMM_LEN];
 	u32 tid;
 	u32 pid;
+};
+
+struct sb_waker {
+	struct sb_thread thread;
+	bool is_guess;
+};
+
+/* Nanoseconds of a call that its thread spent off the CPU. */
+struct sb_slept {
+	u64 asleep;
+	u64 runnable;
+};
+
+/* Return addresses, innermost first, in a form that only symbols/kernel.c knows. */
+struct sb_kernel_stack {
+	u32 count;
+	s32 frames[16];
 };
 
 struct sb_owner {

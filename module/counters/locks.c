@@ -107,7 +107,7 @@ static void count_wait(struct sb_lock *lock, struct sb_view *view, u64 since, u6
 	lock->total += end - since;
 	lock->max = max(lock->max, end - since);
 	sb_blame_wait(&lock->blame, since, waker ? waker->key : end,
-		      waker ? (const struct sb_thread *)waker->data : NULL);
+		      waker ? &((const struct sb_waker *)waker->data)->thread : NULL);
 }
 
 /* The reader names the lock later, from where it lay. */

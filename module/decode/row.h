@@ -31,6 +31,7 @@ enum sb_row_flag {
 	SB_WAITS		= BIT(24),	/* on futexes, whatever its arguments */
 	SB_WAKES		= BIT(25),
 	SB_EVENT		= BIT(26),	/* no call: a signal, or the end of a process */
+	SB_ZERO_IS_TIMEOUT	= BIT(27),	/* a result of 0 says that its time ran out */
 };
 
 /* Rows that may wait on a futex or wake one, and rows whose counts go by their facts. */

@@ -2,6 +2,7 @@
 /* A record's notes in JSON: their texts, then keys of their own, so that nobody parses those. */
 #include "decode/common/common.h"
 #include "json.h"
+#include "symbols/kernel.h"
 
 /* Lists end this far from the end of a line's room, so that an object is always whole. */
 #define ROOM_FOR_THE_REST	SZ_2K
@@ -27,10 +28,42 @@ void sb_json_open_thread(struct sb_printer *p, const struct sb_thread *thread)
 
 static void put_waker(struct sb_printer *p, const struct sb_fact *fact)
 {
+	const struct sb_waker *waker = (const struct sb_waker *)fact->data;
+
 	sb_json_key(p, "waker");
-	sb_json_open_thread(p, (const struct sb_thread *)fact->data);
+	sb_json_open_thread(p, &waker->thread);
+	if (waker->is_guess)
+		sb_puts(&p->out, ",\"likely\":true");
 	sb_puts(&p->out, "},\"woken_ns\":");
 	sb_put_unsigned(&p->out, fact->key);
+}
+
+static void put_slept(struct sb_printer *p, const struct sb_fact *fact)
+{
+	const struct sb_slept *slept = (const struct sb_slept *)fact->data;
+
+	sb_json_key(p, "sleep_ns");
+	sb_put_unsigned(&p->out, slept->asleep);
+	sb_json_key(p, "runqueue_ns");
+	sb_put_unsigned(&p->out, slept->runnable);
+}
+
+static void put_slept_in(struct sb_printer *p, const struct sb_fact *fact)
+{
+	struct sb_kernel_walk walk = SB_KERNEL_WALK(fact, p->view.call);
+
+	sb_json_key(p, "slept_in");
+	sb_putc(&p->out, '[');
+	while (has_room(p) && sb_next_kernel_function(&walk)) {
+		if (walk.count > 1)
+			sb_putc(&p->out, ',');
+		if (sb_json_is_given(p, *walk.name))
+			sb_json_string(p, sb_put_escaped(&p->out, walk.name, strlen(walk.name),
+							 SB_ESCAPE_NAME));
+	}
+	sb_putc(&p->out, ']');
+	if (!walk.is_whole)
+		sb_puts(&p->out, ",\"slept_in_cut\":true");
 }
 
 static void put_woken(struct sb_printer *p, const struct sb_fact *fact)
@@ -161,6 +194,12 @@ void sb_json_put_notes(struct sb_printer *p, const struct sb_record *record, uns
 			break;
 		case SB_FACT_WAKER:
 			put_waker(p, fact);
+			break;
+		case SB_FACT_SLEPT:
+			put_slept(p, fact);
+			break;
+		case SB_FACT_SLEPT_IN:
+			put_slept_in(p, fact);
 			break;
 		case SB_FACT_WOKEN:
 			put_woken(p, fact);

@@ -2,6 +2,11 @@
 /* What follows a call's result: " [a] [b]" in text, and "a","b" in JSON. */
 #include "decode/common/common.h"
 #include "output.h"
+#include "symbols/kernel.h"
+
+/* A wait for a CPU is worth a note from this long, and from this part of its call. */
+#define CPU_WAIT_MIN_NS		NSEC_PER_MSEC
+#define CPU_WAIT_MIN_PART	10
 
 struct note {
 	char *before;
@@ -50,10 +55,36 @@ static void put_resumed(struct sb_printer *p, const struct sb_fact *fact)
 
 static void put_waker(struct sb_printer *p, const struct sb_fact *fact)
 {
-	const struct sb_thread *waker = (const struct sb_thread *)fact->data;
+	const struct sb_waker *waker = (const struct sb_waker *)fact->data;
 
+	if (waker->is_guess)
+		sb_puts(&p->out, "likely ");
 	sb_puts(&p->out, "woken by ");
-	sb_put_thread(&p->out, waker->comm, waker->tid);
+	sb_put_thread(&p->out, waker->thread.comm, waker->thread.tid);
+}
+
+static void put_cpu_wait(struct sb_printer *p, const struct sb_fact *fact)
+{
+	u64 waited = ((const struct sb_slept *)fact->data)->runnable;
+
+	if (waited < CPU_WAIT_MIN_NS || waited * CPU_WAIT_MIN_PART < fact->key)
+		return;
+	sb_puts(&p->out, "waited ");
+	sb_put_ms(&p->out, waited, 0);
+	sb_puts(&p->out, " ms for a CPU");
+}
+
+static void put_slept_in(struct sb_printer *p, const struct sb_fact *fact)
+{
+	struct sb_kernel_walk walk = SB_KERNEL_WALK(fact, p->view.call);
+
+	while (sb_next_kernel_function(&walk)) {
+		sb_puts(&p->out, walk.count > 1 ? " < " : "slept in ");
+		sb_put_escaped(&p->out, *walk.name ? walk.name : "?", strlen(walk.name) ?: 1,
+			       SB_ESCAPE_NAME);
+	}
+	if (walk.count && !walk.is_whole)
+		sb_puts(&p->out, " < ...");
 }
 
 static void put_woken(struct sb_printer *p, const struct sb_fact *fact)
@@ -160,6 +191,8 @@ void sb_print_notes(struct sb_printer *p, unsigned long noted)
 		[SB_FACT_RESUMES] = put_resumed,
 		[SB_FACT_UNSURE] = put_unsure,
 		[SB_FACT_WAKER] = put_waker,
+		[SB_FACT_SLEPT] = put_cpu_wait,
+		[SB_FACT_SLEPT_IN] = put_slept_in,
 		[SB_FACT_WOKEN] = put_woken,
 		[SB_FACT_OWNER] = put_owner,
 	};

@@ -4,6 +4,7 @@
  *
  * A record as a line of text or of JSON. Printing is a pure function of the record and the
  * reader's options: it looks at no task and no file, and so shows the call as it was.
+ * Only the names of kernel functions come from outside the record.
  */
 #ifndef SB_OUTPUT_H
 #define SB_OUTPUT_H

@@ -3,7 +3,7 @@
  * The way of one call, in the order in which it goes:
  *
  *   entry  filter by caller, read the registers, capture input, filter by input, open
- *   exit   capture output, filter by outcome, add wake-ups and places, deliver, close
+ *   exit   capture output, filter by outcome, add wake-ups, sleeps and places, deliver, close
  *
  * A call that never returns, or whose entry was not seen, goes all the way in one probe.
  * It is captured once, however many instances want it. The stages are in stages.c.
@@ -72,10 +72,12 @@ static __always_inline void open_call(struct pt_regs *regs, struct sb_task *task
 
 	sb_read_call(&task->call, current, regs, id, nr);
 	sb_set_audience(&task->audience, instances);
-	sb_begin_waits(task);
-	task->facts_size = 0;
 	task->returning = 0;
 	task->missed = 0;
+	task->has_left_cpu = false;
+	task->has_slept = false;
+	task->facts_size = 0;
+	task->nr_woken = 0;
 
 	if (flags & SB_COUNTED_BY_FACTS || instances & ~task->audience.lineless || by_arguments)
 		slots = sb_capturing_slots(syscall, &task->call);
@@ -167,6 +169,13 @@ void sb_call_task_will_exec(void)
 	preempt_enable();
 }
 
+/* An unseen call may be open too, but for other instances. */
+static bool has_timed_sleeps(const struct sb_passage *pass)
+{
+	return pass->call->state == SB_DONE && !(pass->call->flags & SB_CALL_UNSEEN) &&
+	       pass->task->has_slept && pass->audience->wanting & ~pass->audience->lineless;
+}
+
 /* From the output on. @returning has the slots that may have some. */
 static void record_outcome(struct sb_passage *pass, u8 returning)
 {
@@ -178,6 +187,10 @@ static void record_outcome(struct sb_passage *pass, u8 returning)
 	sb_filter_by_outcome(pass);
 	if (syscall->flags & SB_MAY_WAIT && pass->call->state == SB_DONE)
 		sb_add_wakeups(pass);
+	if (has_timed_sleeps(pass)) {
+		sb_add_waker(pass);
+		sb_add_sleeps(pass);
+	}
 	if (pass->regs)
 		sb_add_places(pass);
 	sb_deliver(pass);
@@ -210,9 +223,10 @@ static __always_inline bool is_complete(const struct sb_task *task, u32 instance
 {
 	u32 flags = sb_syscalls[task->call.id].flags;
 
-	return !(task->returning | task->missed | task->call.flags | task->audience.is_shared |
-		 task->audience.deferred | (instances & READ_ONCE(sb_needs.at_exit)) |
-		 (flags & SB_EXECS)) && sb_has_no_wakeups(task, flags);
+	return !(task->returning | task->missed | task->has_slept | task->call.flags |
+		 task->audience.is_shared | task->audience.deferred |
+		 (instances & READ_ONCE(sb_needs.at_exit)) | (flags & SB_EXECS)) &&
+	       sb_has_no_wakeups(task, flags);
 }
 
 /* A 32-bit program sees 32 bits of the result, and sigreturn restores no more. */

@@ -3,6 +3,8 @@
 #ifndef SB_CALL_H
 #define SB_CALL_H
 
+#include <linux/timekeeping.h>
+
 #include "gate.h"
 #include "reports/reports.h"
 #include "syscalls/futexes.h"
@@ -78,15 +80,35 @@ void sb_remember_interruption(struct pt_regs *regs, struct sb_task *task, unsign
 void sb_judge_unseen(struct sb_passage *pass);
 u64 sb_duration_for(const struct sb_passage *pass, const struct sb_instance *instance);
 
-/* waits.c: all that the probes know of futexes. */
-void sb_task_wakes(struct task_struct *woken);
-void sb_add_wakeups(struct sb_passage *pass);
+/* sleeps.c */
+void sb_tasks_switch(struct task_struct *prev, struct task_struct *next, unsigned int prev_state);
+void sb_add_sleeps(struct sb_passage *pass);
 
-static __always_inline void sb_begin_waits(struct sb_task *task)
+/* The records' clock, read in a way that is safe wherever a thread can be woken. */
+static inline u64 sb_scheduler_time(void)
 {
-	task->nr_woken = 0;
-	task->sleeps = current->nvcsw;
+	return ktime_get_mono_fast_ns();
 }
+
+/* wakers.c */
+void sb_task_wakes(struct task_struct *woken);
+void sb_add_waker(struct sb_passage *pass);
+void sb_add_futex_waker(struct sb_capture *cap, const struct sb_task *task);
+
+/* packets.c */
+struct sk_buff;
+void sb_packet_sent(const struct sk_buff *skb);
+void sb_packet_arrives(const struct sk_buff *skb);
+void sb_packets_polled(void);
+void sb_backlog_is_delivered(void);
+void sb_packets_forget(void);
+bool sb_is_delivering_own_packet(void);
+bool sb_may_be_delivering_backlog(void);
+
+/* waits.c: all that the probes know of futexes. */
+bool sb_is_futex_wake(struct task_struct *woken);
+void sb_remember_woken(const struct task_struct *woken);
+void sb_add_wakeups(struct sb_passage *pass);
 
 /* Is it sure that the open call, which has returned, neither slept on a futex nor woke anyone? */
 static __always_inline bool sb_has_no_wakeups(const struct sb_task *task, u32 row_flags)

@@ -6,10 +6,13 @@
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include <linux/tracepoint.h>
+#include <trace/events/napi.h>
+#include <trace/events/net.h>
 #include <trace/events/sched.h>
 #include <trace/events/signal.h>
 #include <trace/events/syscalls.h>
 #include <trace/events/task.h>
+#include <trace/events/tcp.h>
 
 #include "base/arch.h"
 #include "base/compat.h"
@@ -82,10 +85,43 @@ static void on_signal_deliver(void *unused, int sig, struct kernel_siginfo *info
 	preempt_enable();
 }
 
-/* The scheduler has interrupts off. */
+/* The scheduler has preemption off for these two. Every thread of the machine pays for them. */
 static void on_sched_waking(void *unused, struct task_struct *woken)
 {
-	sb_task_wakes(woken);
+	if (sb_task_may_exist(woken) || sb_task_may_exist(current))
+		sb_task_wakes(woken);
+}
+
+static void on_sched_switch(void *unused, bool preempt, struct task_struct *prev,
+			    struct task_struct *next, unsigned int prev_state)
+{
+	if (sb_task_may_exist(prev) || sb_task_may_exist(next))
+		sb_tasks_switch(prev, next, preempt ? TASK_RUNNING : prev_state);
+}
+
+/* Softirqs are off for these three, which keeps them on their CPU. */
+static void on_netif_rx(void *unused, struct sk_buff *skb)
+{
+	sb_packet_sent(skb);
+}
+
+static void on_netif_receive_skb(void *unused, struct sk_buff *skb)
+{
+	sb_packet_arrives(skb);
+}
+
+static void on_napi_poll(void *unused, struct napi_struct *napi, int work, int budget)
+{
+	sb_packets_polled();
+}
+
+static void on_tcp_probe(void *unused, struct sock *sk, SB_TCP_PROBE_SKB *skb)
+{
+	if (!in_task())
+		return;
+	preempt_disable();
+	sb_backlog_is_delivered();
+	preempt_enable();
 }
 
 struct hook {
@@ -107,7 +143,12 @@ static struct hook hooks[] = {
 	HOOK(sched_process_exec),
 	HOOK(sched_prepare_exec, .is_optional = true),
 	HOOK(signal_deliver),
+	HOOK(napi_poll, .is_optional = true),
+	HOOK(netif_receive_skb, .is_optional = true),
+	HOOK(netif_rx, .is_optional = true),
+	HOOK(tcp_probe, .is_optional = true),
 	HOOK(sched_waking),
+	HOOK(sched_switch),
 	HOOK(sys_exit),
 	HOOK(sys_enter),
 };
@@ -155,6 +196,7 @@ static void detach(void)
 	}
 	tracepoint_synchronize_unregister();
 	sb_exited_forget_all();
+	sb_packets_forget();
 	sb_tasks_destroy_all();
 }
 

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Who woke whom. The scheduler tells of every wake-up, in the waker. It is a
- * futex's if the waker is waking futexes and the other waits on one, unsignalled.
- * Both are known from the saved registers, so neither needs to be traced.
+ * Waits on futexes. A wake-up is a futex's if the waker is waking futexes and the other
+ * waits on one, unsignalled. Both are known from the saved registers, so neither needs to
+ * be traced.
  */
-#include <linux/ktime.h>
 #include <linux/sched/signal.h>
 #include <linux/sched/task_stack.h>
 
@@ -36,55 +35,32 @@ static struct sb_thread *woken_names(const struct sb_task *task, unsigned int *r
 	return (struct sb_thread *)(task->own_facts + used);
 }
 
-/* The scheduler holds @woken's pi_lock, so there is one writer at a time. */
-static void tell_woken(struct sb_task *woken)
+/* A thread that ends or execs wakes its joiner, and the waiters on its robust locks. */
+static bool is_leaving(void)
 {
-	WRITE_ONCE(woken->wakeup.seq, 0);
-	/* The thread may not have gone to sleep yet, and be reading; see capture_waker(). */
-	smp_wmb();
-	sb_name_thread(&woken->wakeup.by, current);
-	woken->wakeup.at = ktime_get_ns();
-	/* Likewise. */
-	smp_store_release(&woken->wakeup.seq, READ_ONCE(woken->seq));
+	return current->flags & PF_EXITING || current->in_execve;
 }
 
-void sb_task_wakes(struct task_struct *woken)
+bool sb_is_futex_wake(struct task_struct *woken)
 {
-	/* A thread that ends or execs wakes its joiner, and the waiters on its robust locks. */
-	bool leaving = current->flags & PF_EXITING || current->in_execve;
-	struct sb_task *task;
-
-	if (!in_task() || (!leaving && role_of(current) != SB_FUTEX_WAKES) ||
-	    !(READ_ONCE(woken->__state) & TASK_INTERRUPTIBLE) || signal_pending(woken) ||
-	    role_of(woken) < SB_FUTEX_WAITS)
-		return;
-
-	task = sb_task_find(woken);
-	if (task)
-		tell_woken(task);
-	task = leaving ? NULL : sb_task_find(current);
-	if (task && sb_task_is_open(task)) {
-		unsigned int room;
-		struct sb_thread *names = woken_names(task, &room);
-
-		if (task->nr_woken < room)
-			sb_name_thread(&names[task->nr_woken], woken);
-		task->nr_woken++;
-	}
+	return in_task() && (is_leaving() || role_of(current) == SB_FUTEX_WAKES) &&
+	       READ_ONCE(woken->__state) & TASK_INTERRUPTIBLE && !signal_pending(woken) &&
+	       role_of(woken) >= SB_FUTEX_WAITS;
 }
 
-static void capture_waker(struct sb_capture *cap, const struct sb_task *task)
+/* For the line of the call that is waking it. */
+void sb_remember_woken(const struct task_struct *woken)
 {
-	struct sb_wakeup wakeup;
+	struct sb_task *task = is_leaving() ? NULL : sb_task_find(current);
+	struct sb_thread *names;
+	unsigned int room;
 
-	/* Pairs with tell_woken(). */
-	if (smp_load_acquire(&task->wakeup.seq) != task->seq)
+	if (!task || !sb_task_is_open(task))
 		return;
-	wakeup = task->wakeup;
-	/* So does this. */
-	smp_rmb();
-	if (READ_ONCE(task->wakeup.seq) == task->seq)
-		sb_capture_note(cap, SB_FACT_WAKER, wakeup.at, &wakeup.by, sizeof(wakeup.by));
+	names = woken_names(task, &room);
+	if (task->nr_woken < room)
+		sb_name_thread(&names[task->nr_woken], woken);
+	task->nr_woken++;
 }
 
 static bool capture_woken(struct sb_capture *cap, const struct sb_task *task)
@@ -98,6 +74,11 @@ static bool capture_woken(struct sb_capture *cap, const struct sb_task *task)
 	sb_capture_note(cap, SB_FACT_WOKEN, task->nr_woken, names,
 			min(task->nr_woken, room) * sizeof(*names));
 	return true;
+}
+
+static bool has_futex_waker(const struct sb_task *task)
+{
+	return READ_ONCE(task->wakeup.seq) == task->seq && READ_ONCE(task->wakeup.by_futex);
 }
 
 static bool may_have_slept(enum sb_futex_role role, long ret)
@@ -119,12 +100,12 @@ static bool capture_wakeups(struct sb_capture *cap, const struct sb_task *task)
 		return false;
 
 	/* A wake can come between the queueing and the sleep. */
-	slept = current->nvcsw != task->sleeps || (ret >= 0 && role == SB_FUTEX_WAITS) ||
-		(ret >= 0 && READ_ONCE(task->wakeup.seq) == task->seq);
+	slept = task->has_slept || (ret >= 0 && role == SB_FUTEX_WAITS) ||
+		(ret >= 0 && has_futex_waker(task));
 	if (slept || ret == -ETIMEDOUT)
 		sb_capture_waited(cap, cap->view.call->start);
 	if (ret >= 0)
-		capture_waker(cap, task);
+		sb_add_futex_waker(cap, task);
 	return slept;
 }
 

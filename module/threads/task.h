@@ -25,11 +25,24 @@ struct sb_interrupted {
 	u16 id;
 };
 
-/* Who last woke a thread, and in which of its calls. See probe/waits.c. */
+/* Who last woke a thread, and in which of its calls. See probe/wakers.c. */
 struct sb_wakeup {
 	unsigned int seq;
-	struct sb_thread by;
+	struct sb_waker by;	/* its tid is 0 for nobody */
+	bool was_interruptible;
+	bool by_futex;
 	u64 at;
+};
+
+/* An open call's time off the CPU, from when it first leaves it. See probe/sleeps.c. */
+struct sb_sleeps {
+	u64 since;		/* it last left */
+	u64 woken_at;
+	struct sb_slept total;
+	u64 longest;		/* of its uninterruptible sleeps */
+	struct sb_kernel_stack longest_stack;
+	struct sb_kernel_stack stack;
+	bool is_asleep;
 };
 
 /**
@@ -52,23 +65,25 @@ struct sb_audience {
 	bool is_shared;
 };
 
-/* A traced thread. Others write only to @wakeup, and take an instance out of @audience. */
+/* A traced thread. Others write only to @wakeup and @sleeps, and take instances from @audience. */
 struct sb_task {
 	struct hlist_node node;
 	const struct task_struct *owner;
 	unsigned int seq;	/* odd while a call is open */
 	u8 returning;		/* slots to look at again at exit */
 	u8 missed;
+	bool has_left_cpu;	/* until then, @sleeps is an earlier call's */
+	bool has_slept;
 	u32 facts_size;
-	int work;		/* that those facts cost */
 	u32 nr_woken;		/* their names follow the facts in @own_facts */
-	unsigned long sleeps;	/* the thread's count of them at entry */
+	int work;		/* that the facts cost */
 	void *facts;		/* @own_facts, or a spill buffer */
 	u64 last_end;
 	struct sb_audience audience;
 	struct sb_call call;
 	struct sb_interrupted interrupted;
 	struct sb_wakeup wakeup;
+	struct sb_sleeps sleeps;
 	struct rcu_head rcu;
 	u8 own_facts[] __aligned(8);
 };
@@ -76,6 +91,12 @@ struct sb_task {
 #define SB_OWN_FACTS_MAX	(SB_TASK_SIZE - sizeof(struct sb_task))
 
 extern struct hlist_head sb_tasks[1 << SB_TASK_BITS];
+
+/* Mostly false for a thread that is not traced, at the cost of one load. */
+static __always_inline bool sb_task_may_exist(const struct task_struct *owner)
+{
+	return !hlist_empty(&sb_tasks[hash_ptr(owner, SB_TASK_BITS)]);
+}
 
 /* Call with preemption off, or under RCU. */
 static inline struct sb_task *sb_task_find(const struct task_struct *owner)

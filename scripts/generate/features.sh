@@ -22,6 +22,9 @@ SB_HAVE_PARANOID_ANY linux/perf_event.h perf_paranoid_any()
 SB_HAVE_BPF_COMMON_ATTRS uapi/linux/bpf.h (void)BPF_COMMON_ATTRS
 SB_HAVE_PREPARE_EXEC trace/events/sched.h check_trace_callback_type_sched_prepare_exec(p)
 SB_HAVE_TASK_FUTEX linux/sched.h (void)((struct task_struct *)p)->futex.robust_list
+SB_HAVE_CPU_TIMERS_MUTEX linux/sched.h (void)((struct task_struct *)p)->posix_cputimers_work.mutex
+SB_HAVE_MODULE_MEMORY linux/module.h (void)((struct module *)p)->mem[MOD_TEXT]
 SB_HAVE_GROUP_DEAD trace/events/sched.h check_trace_callback_type_sched_process_exit((void (*)(void *, struct task_struct *, bool))p)
+SB_HAVE_CONST_TCP_PROBE trace/events/tcp.h check_trace_callback_type_tcp_probe((void (*)(void *, struct sock *, const struct sk_buff *))p)
 SB_HAVE_U64_CLONE_FLAGS trace/events/task.h check_trace_callback_type_task_newtask((void (*)(void *, struct task_struct *, u64))p)
 END

@@ -34,12 +34,12 @@ const struct sb_row sb_time_rows[] = {
 	SB_ROW(clock_adjtime64, SB_CLOCK, sb_clock_state,
 	       SB_ARG(which_clock, sb_any_clock), SB_ARG(utx, sb_timex64)),
 
-	SB_ROW(nanosleep, 0, sb_long,
+	SB_ROW(nanosleep, SB_ZERO_IS_TIMEOUT, sb_long,
 	       SB_ARG(rqtp, sb_timespec_in), SB_ARG(rmtp, sb_time_left)),
-	SB_ROW(clock_nanosleep, 0, sb_long,
+	SB_ROW(clock_nanosleep, SB_ZERO_IS_TIMEOUT, sb_long,
 	       SB_ARG(which_clock, sb_any_clock), SB_ARG(flags, sb_timer_flags),
 	       SB_ARG(rqtp, sb_timespec_in), SB_ARG(rmtp, sb_time_left)),
-	SB_ROW(clock_nanosleep_time64, 0, sb_long,
+	SB_ROW(clock_nanosleep_time64, SB_ZERO_IS_TIMEOUT, sb_long,
 	       SB_ARG(which_clock, sb_any_clock), SB_ARG(flags, sb_timer_flags),
 	       SB_ARG(rqtp, sb_timespec64_in), SB_ARG(rmtp, sb_time_left64)),
 

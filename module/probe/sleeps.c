@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Where an open call's time went while it had no CPU: asleep until a wake-up, and from then
+ * on a runqueue. The scheduler calls with its lock held, so nothing here may lock or wake.
+ */
+#include "call.h"
+#include "symbols/kernel.h"
+
+#define SLEPT_IN_MIN_NS	NSEC_PER_MSEC
+
+static void leave_cpu(struct sb_task *task, unsigned int state)
+{
+	struct sb_sleeps *sleeps = &task->sleeps;
+
+	if (!task->has_left_cpu) {
+		task->has_left_cpu = true;
+		sleeps->total = (struct sb_slept){};
+		sleeps->longest = 0;
+	}
+	sleeps->since = sb_scheduler_time();
+	sleeps->is_asleep = state != TASK_RUNNING;
+	task->has_slept |= sleeps->is_asleep;
+
+	/* How long the sleep will be is not known yet, and afterwards the stack is out of reach. */
+	sleeps->stack.count = 0;
+	if (state & TASK_UNINTERRUPTIBLE &&
+	    READ_ONCE(task->audience.wanting) & ~task->audience.lineless)
+		sb_save_kernel_stack(&sleeps->stack);
+}
+
+static void regain_cpu(struct sb_sleeps *sleeps)
+{
+	u64 now = max(sb_scheduler_time(), sleeps->since), asleep = 0;
+
+	/* A wake-up can begin before the thread is off its CPU. */
+	if (sleeps->is_asleep)
+		asleep = clamp(READ_ONCE(sleeps->woken_at), sleeps->since, now) - sleeps->since;
+	sleeps->total.asleep += asleep;
+	sleeps->total.runnable += now - sleeps->since - asleep;
+	if (sleeps->stack.count && asleep > sleeps->longest) {
+		sleeps->longest = asleep;
+		sleeps->longest_stack = sleeps->stack;
+	}
+}
+
+/* @prev_state is TASK_RUNNING if @prev was preempted, even on its way to sleep. */
+void sb_tasks_switch(struct task_struct *prev, struct task_struct *next, unsigned int prev_state)
+{
+	struct sb_task *task = sb_task_find(prev);
+
+	/* A signal kept it awake, which older kernels do not tell. */
+	if (READ_ONCE(prev->__state) == TASK_RUNNING)
+		prev_state = TASK_RUNNING;
+	if (task && sb_task_is_open(task))
+		leave_cpu(task, prev_state);
+	task = sb_task_find(next);
+	if (task && sb_task_is_open(task) && task->has_left_cpu)
+		regain_cpu(&task->sleeps);
+}
+
+/* At the exit of an open call that slept. */
+void sb_add_sleeps(struct sb_passage *pass)
+{
+	const struct sb_sleeps *sleeps = &pass->task->sleeps;
+
+	if (sleeps->longest >= SLEPT_IN_MIN_NS)
+		sb_capture_note(pass->cap, SB_FACT_SLEPT_IN, 0, &sleeps->longest_stack,
+				sizeof(sleeps->longest_stack));
+	sb_capture_note(pass->cap, SB_FACT_SLEPT, pass->end - pass->call->start, &sleeps->total,
+			sizeof(sleeps->total));
+}
