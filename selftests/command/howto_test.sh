@@ -9,9 +9,11 @@
 need_disposable_machine
 PATH=$BUILT:$PATH
 
+# And without the notes that a busy machine adds to any call.
 without_numbers()
 {
-	sed -E 's/0x[0-9a-f]+/N/g; s/[0-9]+(\.[0-9]+)?/N/g; s/ +/ /g; s/^ //; s/\( /(/'
+	sed -E 's/ \[(waited [0-9.]+ ms for a CPU|slept in [^]]+)\]//g
+		s/0x[0-9a-f]+/N/g; s/[0-9]+(\.[0-9]+)?/N/g; s/ +/ /g; s/^ //; s/\( /(/'
 }
 
 # page_shows COMMAND FILE: what the page prints after "# COMMAND" is in FILE, but for numbers.

@@ -87,6 +87,10 @@ assert any(r["type"] == "signal" and r["signal"] == "SIGTERM" for r in records)
 last = next(r for r in records if r.get("state") == "noreturn")
 assert last["ret"] is last["result"] is last["dur_ns"] is None
 
+for call in (r for r in records if "sleep_ns" in r):
+    assert 0 < call["sleep_ns"] + call["runqueue_ns"] <= call["dur_ns"], call
+    assert "frames" not in call or list(call)[-1 - ("frames_cut" in call)] == "frames", call
+
 rows = {row["name"]: row for row in objects("summary")}
 assert list(rows["wait4"]) == read("summary", "text")[0].split()
 assert (rows["wait4"]["errors"], rows["exit_group"]["p50_ms"]) == (1, None)

@@ -10,6 +10,7 @@ import sys
 REQUIRED_SHARE = 0.95
 
 OUR_LINE = re.compile(r"[^)]*\): .*?/(\d+) (\w+\(.*)")
+SLEEP_NOTE = re.compile(r" \[((likely )?woken by|slept in|waited) [^][]*\](?=( \[[^][]*\])*$)")
 # Strings, fds' paths and strace's comments hold anything.
 OPAQUE = re.compile(r'"(?:[^"\\]|\\.)*"|(?<=\w)<[^<>]+>|/\*.*?\*/')
 CALL = re.compile(r"(\w+)\((.*)\) += (.*)")
@@ -49,7 +50,7 @@ def read_ours(path):
     for line in open(path, errors="replace"):
         found = OUR_LINE.match(line)
         if found:
-            threads.setdefault(found[1], []).append(found[2])
+            threads.setdefault(found[1], []).append(SLEEP_NOTE.sub("", found[2]))
     return threads
 
 

@@ -64,7 +64,8 @@ void trace_self(const char *syscalls);
 struct line {
 	char *whole;
 	char *comm;
-	char *call;		/* all after COMM/TID */
+	char *call;		/* all after COMM/TID, but for the next */
+	char *sleep_notes;	/* those that any call can get on a busy machine */
 	pid_t tid;
 	double start_ms;
 	double duration_ms;	/* negative if it is ? */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Taking lines apart, and comparing them with patterns. */
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,12 +27,70 @@ static bool take(char **at, const char *expected)
 	return true;
 }
 
+/* Only in its exact shape. Who ends a futex wait is no matter of chance. */
+static bool is_sleep_note(const char *call, char *note)
+{
+	bool is_futex = !strncmp(call, "futex", 5) || !strncmp(call, "restart_syscall", 15);
+	double ms;
+	int end = 0;
+
+	if (take(&note, " [waited "))
+		return take_ms(&note, &ms) && ms >= 1 && take(&note, " ms for a CPU]");
+	if (take(&note, " [slept in ")) {
+		do {
+			if (!take(&note, "?") && !take(&note, "...")) {
+				if (!isalpha(*note) && *note != '_')
+					return false;
+				while (isalnum(*note) || *note == '_')
+					note++;
+			}
+		} while (take(&note, " < "));
+		return *note == ']';
+	}
+	if (is_futex || (!take(&note, " [woken by ") && !take(&note, " [likely woken by ")))
+		return false;
+	sscanf(note, "%*[^]]%n", &end);
+	while (end && isdigit(note[end - 1]))
+		end--;
+	return end && note[end - 1] == '/' && isdigit(note[end]);
+}
+
+/* No text in a note has a bracket, and no result ends with one. NULL if no note ends at @end. */
+static char *note_before(const char *call, const char *end)
+{
+	char *start = end > call && end[-1] == ']' ? memrchr(call, '[', end - call) : NULL;
+
+	return start && start > call ? start - (start[-1] == ' ') : NULL;
+}
+
+static void set_sleep_notes_apart(struct line *line)
+{
+	char *end = strchr(line->call, '\0'), *note;
+
+	for (; (note = note_before(line->call, end)); end = note) {
+		int before = note - line->call;
+
+		if (!is_sleep_note(line->call, note))
+			continue;
+		line->sleep_notes = text("%.*s%s", (int)(end - note), note, line->sleep_notes);
+		line->call = text("%.*s%s", before, line->call, end);
+		note = line->call + before;
+	}
+}
+
+static struct line empty_line(void)
+{
+	return (struct line){ .whole = "", .comm = "", .call = "", .sleep_notes = "" };
+}
+
 static bool parse_line(char *at, struct line *line)
 {
 	char *slash;
 	int end = 0;
 
-	*line = (struct line){ .whole = at, .comm = "", .call = "", .duration_ms = -1 };
+	*line = empty_line();
+	line->whole = at;
+	line->duration_ms = -1;
 	if (*at == 'C')
 		return sscanf(at, "CPU:%d [LOST %lu EVENTS]%n", &line->cpu, &line->lost,
 			      &end) == 2 && line->lost && end && !at[end];
@@ -44,6 +103,7 @@ static bool parse_line(char *at, struct line *line)
 		line->tid = strtol(slash + 1, &line->call, 10);
 		if (line->tid > 0 && take(&line->call, " ")) {
 			line->comm = strndup(at, slash - at);
+			set_sleep_notes_apart(line);
 			return true;
 		}
 	}
@@ -148,7 +208,7 @@ struct line last_call(pid_t tid, const char *pattern)
 			return line;
 		}
 	}
-	return (struct line){ .whole = "", .comm = "", .call = "" };
+	return empty_line();
 }
 
 void forget_calls(void)
@@ -156,17 +216,13 @@ void forget_calls(void)
 	seen.count = 0;
 }
 
-/* No text in a note has a bracket, and no result ends with one. */
 static int count_notes(const char *call)
 {
-	const char *end = call + strlen(call), *start;
+	const char *end = call + strlen(call);
 	int count = 0;
 
-	while (end > call && end[-1] == ']' && (start = memrchr(call, '[', end - call)) &&
-	       start > call) {
-		end = start - (start[-1] == ' ');
+	while ((end = note_before(call, end)))
 		count++;
-	}
 	return count;
 }
 
