@@ -11,6 +11,7 @@ say "building for 6.12"
 build_module 6.12 "$kernel"
 gcc -O2 -Wall -pthread -o "$WORK/calls" "$TOP/scripts/bench/calls.c"
 gcc -O2 -Wall -pthread -o "$WORK/worst" "$TOP/scripts/bench/worst.c"
+gcc -O2 -Wall -pthread -o "$WORK/switch" "$TOP/scripts/bench/switch.c"
 headers=$(echo "$kernel"/root/usr/src/*-common/include/linux)
 
 # One guest nanosecond is one instruction, so CPU time counts instructions.
@@ -26,6 +27,8 @@ say "measuring the worst cases"
 count_instructions "$TOP/scripts/bench/budget.sh" "$WORK/worst"
 count_instructions "$TOP/scripts/bench/measure.sh" "$WORK/calls" "$headers" none disabled \
 	sysbeauty "${PEERS-ftrace perf bpftrace strace}"
+say "measuring a context switch"
+count_instructions "$TOP/scripts/bench/switch.sh" "$WORK/switch"
 say "measuring wall time on one and two CPUs"
 run_guest "$kernel" "$WORK/6.12/sysbeauty.ko" 600 "$TOP/scripts/bench/contention.sh $WORK/calls" |
 	tee -a "$WORK/bench.log"

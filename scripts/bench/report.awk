@@ -36,6 +36,15 @@ function row(title, kind, part, against, bound,    i, best, text)
 	print text, best == "" ? "| |" : verdict(added("sysbeauty", kind, part) / best, bound)
 }
 
+function context_switch(title, bound,    more)
+{
+	more = added("sysbeauty", "switch", "own")
+	if (more > bound || more <= 0)
+		missed = 1
+	printf "| %s | %d | %d | %d%s |\n", title, cost["none", "switch", "own"], more + 0.5, bound,
+	       (more > bound || more <= 0 ? " MISSED" : "")
+}
+
 function scale(title, from, to, part, bound)
 {
 	printf "| %s | %d | %d | %s\n", title, cost["sysbeauty", from, part],
@@ -81,6 +90,10 @@ END {
 		if (idle >= 1)
 			missed = 1
 	}
+
+	print "\n| Instructions added | Untraced | sysbeauty | At most |"
+	print "|---|--:|--:|--:|"
+	context_switch("a wake-up and a context switch between untraced threads", 60)
 
 	print "\n| Instructions, untraced work included | From | To | Ratio | At most |"
 	print "|---|--:|--:|--:|--:|"
