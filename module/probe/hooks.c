@@ -88,14 +88,14 @@ static void on_signal_deliver(void *unused, int sig, struct kernel_siginfo *info
 /* The scheduler has preemption off for these two. Every thread of the machine pays for them. */
 static void on_sched_waking(void *unused, struct task_struct *woken)
 {
-	if (sb_task_may_exist(woken) || sb_task_may_exist(current))
+	if (sb_may_be_traced(woken, current))
 		sb_task_wakes(woken);
 }
 
 static void on_sched_switch(void *unused, bool preempt, struct task_struct *prev,
 			    struct task_struct *next, unsigned int prev_state)
 {
-	if (sb_task_may_exist(prev) || sb_task_may_exist(next))
+	if (sb_may_be_traced(prev, next))
 		sb_tasks_switch(prev, next, preempt ? TASK_RUNNING : prev_state);
 }
 

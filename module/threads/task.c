@@ -40,7 +40,7 @@ struct sb_task *sb_task_create(void)
 	*task = (struct sb_task){ .owner = current, .facts = task->own_facts };
 
 	raw_spin_lock(&tasks_lock);
-	hlist_add_head_rcu(&task->node, &sb_tasks[hash_ptr(current, SB_TASK_BITS)]);
+	hlist_add_head_rcu(&task->node, sb_bucket_of(current));
 	WRITE_ONCE(nr_tasks, nr_tasks + 1);
 	raw_spin_unlock(&tasks_lock);
 	return task;

@@ -92,10 +92,18 @@ struct sb_task {
 
 extern struct hlist_head sb_tasks[1 << SB_TASK_BITS];
 
-/* Mostly false for a thread that is not traced, at the cost of one load. */
-static __always_inline bool sb_task_may_exist(const struct task_struct *owner)
+/* Half of the address hashes as well as all of it, in half of the instructions. */
+static __always_inline struct hlist_head *sb_bucket_of(const struct task_struct *owner)
 {
-	return !hlist_empty(&sb_tasks[hash_ptr(owner, SB_TASK_BITS)]);
+	return &sb_tasks[hash_32((uintptr_t)owner, SB_TASK_BITS)];
+}
+
+/* Mostly false if neither is traced. */
+static __always_inline bool sb_may_be_traced(const struct task_struct *a,
+					     const struct task_struct *b)
+{
+	return unlikely((uintptr_t)READ_ONCE(sb_bucket_of(a)->first) |
+			(uintptr_t)READ_ONCE(sb_bucket_of(b)->first));
 }
 
 /* Call with preemption off, or under RCU. */
@@ -103,7 +111,7 @@ static inline struct sb_task *sb_task_find(const struct task_struct *owner)
 {
 	struct sb_task *task;
 
-	hlist_for_each_entry_rcu(task, &sb_tasks[hash_ptr(owner, SB_TASK_BITS)], node, true)
+	hlist_for_each_entry_rcu(task, sb_bucket_of(owner), node, true)
 		if (task->owner == owner)
 			return task;
 	return NULL;
