@@ -17,7 +17,7 @@
 #define OWN_FRAMES_MAX	4
 
 /* The code that modules gave up lately. */
-static struct {
+static struct freed_code {
 	struct sb_code code;
 	u64 at;
 } freed[64];
@@ -43,7 +43,7 @@ noinline void sb_save_kernel_stack(struct sb_kernel_stack *stack)
 
 static void remember_freed(struct sb_code code)
 {
-	typeof(&freed[0]) entry;
+	struct freed_code *entry;
 
 	if (!code.size)
 		return;

@@ -18,7 +18,8 @@
 #include "kselftest_harness.h"
 #include "threads.h"
 
-#define MS	1000000LL
+#define MS		1000000LL
+#define STACK_SIZE	65536
 
 /* A waiter waits on the first, and is woken through the second. */
 static int ends[2];
@@ -298,7 +299,7 @@ TEST(nobody_for_a_packet_that_the_holder_of_the_socket_delivers)
 	if (faults < 0)
 		SKIP(return, "needs userfaultfd");
 	trace_self("ppoll");
-	page = (void *)MUST(mmap(NULL, getpagesize(), PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+	page = mmap(NULL, getpagesize(), PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	area.range = (struct uffdio_range){ (uintptr_t)page, getpagesize() };
 	MUST(ioctl(faults, UFFDIO_API, &(struct uffdio_api){ UFFD_API }));
 	MUST(ioctl(faults, UFFDIO_REGISTER, &area));
@@ -455,7 +456,8 @@ TEST(time_asleep_and_time_waiting_for_a_cpu)
 					  self, self)));
 	if (queued * 10 >= number(object, "dur_ns"))
 		EXPECT_STREQ(text(" [%s] [waited %lld.%03lld ms for a CPU]", by_self(), queued / MS,
-				  queued / 1000 % 1000), last_call(waiter->tid, "read(").sleep_notes);
+				  queued / 1000 % 1000),
+			     last_call(waiter->tid, "read(").sleep_notes);
 }
 
 TEST(no_note_for_a_wait_that_is_a_small_part_of_the_call)
@@ -541,13 +543,13 @@ static int keep_parent_waiting(void *path)
 
 TEST(where_a_vfork_sleeps)
 {
-	static char stack[1 << 16] __attribute__((aligned(16)));
+	char *stack = malloc(STACK_SIZE);
 	char *object, *notes, *names, *name, *symbols, *list = "";
 	pid_t child;
 
 	trace_self("clone");
 	set_param("stack", "2");
-	child = MUST(clone(keep_parent_waiting, stack + sizeof(stack),
+	child = MUST(clone(keep_parent_waiting, stack + STACK_SIZE,
 			   CLONE_VM | CLONE_VFORK | SIGCHLD, text("/proc/%d/wchan", self)));
 	object = object_of(self, "clone");
 	notes = last_call(self, "clone(").sleep_notes;
@@ -562,11 +564,13 @@ TEST(where_a_vfork_sleeps)
 	symbols = read_file("/proc/kallsyms");
 	while ((name = strtok(names, " <"))) {
 		names = NULL;
-		EXPECT_TRUE(strstr(symbols, text(" %s\n", name)) || strstr(symbols, text(" %s.", name)));
+		EXPECT_TRUE(strstr(symbols, text(" %s\n", name)) ||
+			    strstr(symbols, text(" %s.", name)));
 		EXPECT_FALSE(strstr(name, "schedule") || strstr(name, "sys"));
 		list = text("%s,\"%s\"", list, name);
 	}
-	EXPECT_TRUE(matches(text("@@,\"at @@\"],@@\"slept_in\":[%s],@@\"frames\":[@@", list + 1), object))
+	EXPECT_TRUE(matches(text("@@,\"at @@\"],@@\"slept_in\":[%s],@@\"frames\":[@@", list + 1),
+			    object))
 		TH_LOG("%s", object);
 }
 

@@ -31,8 +31,8 @@ static bool take(char **at, const char *expected)
 static bool is_sleep_note(const char *call, char *note)
 {
 	bool is_futex = !strncmp(call, "futex", 5) || !strncmp(call, "restart_syscall", 15);
+	size_t end;
 	double ms;
-	int end = 0;
 
 	if (take(&note, " [waited "))
 		return take_ms(&note, &ms) && ms >= 1 && take(&note, " ms for a CPU]");
@@ -49,7 +49,7 @@ static bool is_sleep_note(const char *call, char *note)
 	}
 	if (is_futex || (!take(&note, " [woken by ") && !take(&note, " [likely woken by ")))
 		return false;
-	sscanf(note, "%*[^]]%n", &end);
+	end = strcspn(note, "]");
 	while (end && isdigit(note[end - 1]))
 		end--;
 	return end && note[end - 1] == '/' && isdigit(note[end]);
