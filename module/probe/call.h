@@ -3,7 +3,7 @@
 #ifndef SB_CALL_H
 #define SB_CALL_H
 
-#include <linux/timekeeping.h>
+#include <linux/ktime.h>
 
 #include "gate.h"
 #include "reports/reports.h"
