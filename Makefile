@@ -55,8 +55,9 @@ stress: export STRESS_STRIDE ?= 1
 stress: ## storms, hostile programs and failing allocations on the debug kernel (SEED)
 	@KERNELS=$${KERNELS:-debug} TESTS='ioctl32 json runtimes stress upstream wild32' TIMEOUT=7200 scripts/test.sh
 
-fuzz: ## compare the ELF parsers with readelf, and fuzz them (FUZZ_RUNS, SEED)
+fuzz: ## compare the ELF parsers with readelf, and fuzz all parsers (FUZZ_RUNS, SEED)
 	@scripts/fuzz.sh
+	@scripts/command.sh
 
 coverage: ## measure which lines of module/ the selftests run
 	@scripts/coverage.sh

@@ -16,7 +16,7 @@ OWN_FLAGS := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Wall -Wextra -Wno-
 SOURCES := $(wildcard *.c */*.c */*/*.c)
 OBJECTS := $(SOURCES:%.c=$(OUTPUT)/%.o)
 
-.PHONY: all packages missing flags clean
+.PHONY: all packages missing flags libraries clean
 
 all: $(OUTPUT)/sysbeauty
 
@@ -43,6 +43,9 @@ missing:
 
 flags:
 	@echo $(OWN_FLAGS)
+
+libraries:
+	@echo $(LIBRARIES)
 
 clean:
 	rm -rf $(OUTPUT)

@@ -14,6 +14,7 @@ source=${DESTDIR:-}/usr/src/sysbeauty-$version
 command=$prefix/bin/sysbeauty
 manual=$prefix/share/man/man8/sysbeauty.8
 completion=$prefix/share/bash-completion/completions/sysbeauty
+units=$prefix/lib/systemd/system
 built=build
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
@@ -75,6 +76,12 @@ install_command()
 	install -Dm644 scripts/sysbeauty.bash "$completion"
 }
 
+install_units()
+{
+	install -Dm644 -t "$units" scripts/systemd/*
+	sed -i "s|=/usr/bin/sysbeauty|=${PREFIX:-/usr/local}/bin/sysbeauty|" "$units"/sysbeauty-*
+}
+
 remove_version()
 {
 	[ -z "$(dkms status "sysbeauty/$1")" ] || dkms remove "sysbeauty/$1" --all
@@ -122,6 +129,7 @@ install)
 	install_module
 	[ ! -d /sys/module/sysbeauty ] ||
 		echo "The module that was loaded stays so until: modprobe -r sysbeauty"
+	install_units
 	install_command ". The module is installed; with them, run: make install-command"
 	;;
 uninstall)
@@ -129,7 +137,7 @@ uninstall)
 	[ ! -d /sys/module/sysbeauty ] || rmmod sysbeauty ||
 		die "a program still has one of sysbeauty's files open; end it first"
 	remove_all_but ""
-	rm -f "$command" "$manual" "$completion"
+	rm -f "$command" "$manual" "$completion" "$units"/sysbeauty-*
 	;;
 *) die "usage: $0 install|uninstall|build-command|source|command" ;;
 esac

@@ -1,7 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# make lint: checkpatch and shellcheck on everything, W=1 and sparse on the module.
+# make lint: checkpatch and shellcheck on everything, W=1 and sparse on the module,
+# and -Wall -Wextra and clang-tidy on the command.
 # Any output fails, since sparse exits with 0 whatever it finds.
 # shellcheck source-path=SCRIPTDIR disable=SC2317 # check() calls the functions
 . "$(dirname "$0")/guest/guest.sh"
@@ -22,17 +23,35 @@ check()
 
 sources()
 {
-	find .ci module scripts selftests -type f "$@" | sort
+	find .ci command module scripts selftests -type f ! -path 'command/build/*' "$@" | sort
 }
 
 # Two rules misfire here: tables and iterators must use a macro's argument twice,
 # and ENOSYS is data to a tracer. It runs elsewhere, since it leaves a cache where it runs.
+run_checkpatch()
+{
+	sed "s|^|$TOP/|" | env -C "$WORK" xargs -P "$JOBS" -n 10 "$SOURCE/scripts/checkpatch.pl" \
+		--strict --no-tree --quiet --terse --no-summary --show-types \
+		--ignore "MACRO_ARG_REUSE,ENOSYS${1:+,$1}" --file
+}
+
+# The command cannot choose the names in its libraries.
 checkpatch()
 {
-	sources -name '*.[ch]' | sed "s|^|$TOP/|" |
-		env -C "$WORK" xargs -P "$JOBS" -n 10 "$SOURCE/scripts/checkpatch.pl" \
-		--strict --no-tree --quiet --terse --no-summary --show-types \
-		--ignore MACRO_ARG_REUSE,ENOSYS --file
+	sources -name '*.[ch]' ! -path '*command[/.]*' | run_checkpatch &&
+		sources -name '*.[ch]' -path '*command[/.]*' | run_checkpatch CAMELCASE
+}
+
+tidy()
+{
+	local built flags
+
+	built=$(build_command command)
+	read -ra flags < <(make -s -C command "OUTPUT=$built" flags)
+	# It counts the warnings in the system's headers, which it does not show.
+	(cd command && find . -name '*.c' -print0 |
+		xargs -0 -P "$JOBS" -I{} clang-tidy --quiet {} -- "${flags[@]}") 2>&1 |
+		sed '/^[0-9]* warnings\? generated\.$/d'
 }
 
 shell_scripts()
@@ -57,11 +76,13 @@ layers()
 	find module -name '*.[ch]' -exec awk -f scripts/layers.awk module/LAYERS {} +
 }
 
-need_packages perl shellcheck sparse
+need_packages clang-tidy perl shellcheck sparse
+need_command_libraries
 need_source
 cd "$TOP" || exit
 check checkpatch checkpatch
 check shellcheck shell_scripts
+check "-Wall -Wextra and clang-tidy on the command" tidy
 check "only compat.h and arch.h know how kernels differ" differences
 check "the layers of module/" layers
 for name in ${KERNELS:-6.1 6.12}; do

@@ -112,6 +112,11 @@ on_host()
 	((step_status)) || echo "# ok 1 $1" | tee -a "$results/host.log"
 }
 
+command_on_host()
+{
+	FUZZ_RUNS=50000 "$TOP/scripts/command.sh" | tee "$results/command.log"
+}
+
 failed_steps_are_reported()
 {
 	local report
@@ -152,6 +157,7 @@ fi
 
 if [[ -z ${TESTS:-}${KERNELS:-} ]]; then
 	on_host "the ELF parsers in user space" env FUZZ_RUNS=100000 "$TOP/scripts/fuzz.sh"
+	on_host "the command in user space" command_on_host
 	on_host "a failed step still ends in a report" failed_steps_are_reported
 fi
 

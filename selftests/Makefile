@@ -79,7 +79,7 @@ $(OUTPUT)/service: programs/service.cc
 	g++ -O2 -g -Wall -Werror -pthread $< -o $@
 
 $(OUTPUT)/service_clang: programs/service.cc
-	clang++ -O2 -g -Wall -Werror -pthread $< -o $@
+	clang++ -std=c++17 -O2 -g -Wall -Werror -pthread $< -o $@
 
 $(OUTPUT)/service_rust: programs/service.rs
 	/usr/bin/rustc -O -g -o $@ $<

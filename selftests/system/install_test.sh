@@ -23,6 +23,10 @@ done
 if [[ -z ${DKMS_IN_GUEST:-} ]]; then
 	cat >/usr/local/bin/make <<-'END'
 		#!/bin/bash -e
+		if [[ $* =~ -C\ command\ .*OUTPUT=(.*) ]]; then
+			cd command
+			exec install -D "$INSTALL/files/usr/bin/sysbeauty" "${BASH_REMATCH[1]}/sysbeauty"
+		fi
 		[[ $* =~ KERNELRELEASE=([^ ]+).*M=(/var/lib/dkms/sysbeauty/([^/]+)/build) ]] ||
 			exec /usr/bin/make "$@"
 		diff -rx dkms.conf -x make.log "$INSTALL/files/usr/src/sysbeauty-$version" "${BASH_REMATCH[2]}"
@@ -56,7 +60,7 @@ is_installed()
 nothing_is_left()
 {
 	find /usr/src /usr/bin /usr/local/bin /etc/modprobe.d /var/lib/dkms /lib/modules/*/updates \
-		-maxdepth 2 -name 'sysbeauty*' ! -samefile "$PROJECT" >left 2>/dev/null || true
+		/usr/local/lib/systemd -maxdepth 2 -name 'sysbeauty*' ! -samefile "$PROJECT" >left 2>/dev/null || true
 	lacks left .
 	exits 1 modinfo sysbeauty
 }
@@ -65,7 +69,8 @@ test_make_install_from_a_clone()
 {
 	start_with_no_module
 	mkdir origin
-	cp -r "$PROJECT"/{Makefile,Kbuild,dkms.conf,module,scripts,docs} origin
+	cp -r "$PROJECT"/{Makefile,Kbuild,dkms.conf,command,module,scripts,docs} origin
+	rm -rf origin/command/build
 	git -C origin init -q
 	git -C origin add .
 	git -C origin -c user.name=test -c user.email=test@localhost commit -qm test
@@ -73,6 +78,7 @@ test_make_install_from_a_clone()
 	exits 0 make -C clone install >out
 	rm -rf clone
 	is_installed "$version" /usr/local
+	has /usr/local/lib/systemd/system/sysbeauty-metrics.service '=/usr/local/bin/sysbeauty '
 
 	exits 0 make -C origin uninstall >out
 	[[ ! -e $PARAMETERS ]]
@@ -112,6 +118,13 @@ test_the_package_from_install_to_purge()
 
 	package --purge sysbeauty-dkms
 	nothing_is_left
+}
+
+test_missing_libraries_are_named()
+{
+	exits 2 unshare -m sh -c "mount -t tmpfs none /usr/include/yajl
+		make -C '$PROJECT' install-command DESTDIR=$PWD/root" >out
+	has err 'these libraries, as Debian names them: libyajl-dev$'
 }
 
 test_missing_headers_are_named()
