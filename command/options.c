@@ -47,7 +47,8 @@ static const struct option_row {
 	{ 'e', NULL, "trace=CALLS", "trace only these calls", .take = take_expression },
 	{ 0, "trace", "CALLS", .take = take_trace_set },
 	{ 'P', "trace-path", "PATH", "keep calls on this file", .take = take_path },
-	{ 'Z', "failed-only", NULL, "keep calls that failed", set_as_typed, .implied = "errors=any" },
+	{ 'Z', "failed-only", NULL, "keep calls that failed", set_as_typed,
+	  .implied = "errors=any" },
 	{ 'z', "successful-only", NULL, "keep the others", set_as_typed, .implied = "errors=!any" },
 	{ 'k', "stack-traces", NULL, "show callers, with readable names and source lines",
 	  .flag = &options.wants_names },
@@ -55,9 +56,11 @@ static const struct option_row {
 	{ 't', NULL, NULL, "show the time of day, in UTC", set_as_typed, .implied = "time=wall" },
 	{ 'c', "summary-only", NULL, "the summary report", take_report, .implied = "summary" },
 	{ 'o', "output", "FILE", "write to FILE, with mode 0600", .text = &options.output },
-	{ 'i', "input", "FILE", "read a recording, or with -, standard input", .text = &options.input },
+	{ 'i', "input", "FILE", "read a recording, or with -, standard input",
+	  .text = &options.input },
 	{ 'u', "user", "USER", "run COMMAND as USER", .text = &options.user },
-	{ 0, "all", NULL, "contention lists every lock, idle ones too", .flag = &options.lists_all },
+	{ 0, "all", NULL, "contention lists every lock, idle ones too",
+	  .flag = &options.lists_all },
 	{ 'q', "quiet", NULL, "no opening line", .flag = &options.is_quiet },
 	{ 0, "color", "WHEN", "auto, always or never", .take = take_colour },
 	{ 'h', "help", NULL, "show this", .take = show_help },
@@ -79,8 +82,9 @@ static void show_help(const char *unused)
 {
 	const struct option_row *row;
 
-	puts("Usage: sysbeauty [OPTION ...] [PARAMETER=VALUE ...] [REPORT] [[--] COMMAND [ARG ...]]");
-	puts("       sysbeauty -i FILE [PARAMETER=VALUE ...] [REPORT]\n       sysbeauty why [PID ...]\n");
+	puts("Usage: sysbeauty [OPTION ...] [PARAMETER=VALUE ...] [REPORT] [[--] COMMAND ...]");
+	puts("       sysbeauty -i FILE [PARAMETER=VALUE ...] [REPORT]");
+	puts("       sysbeauty why [PID ...]\n");
 	puts("Trace COMMAND and its children, or the machine until interrupted.\n\nReports:");
 	for (const struct report *const *report = reports; *report; report++)
 		printf("  %-18s %s\n", (*report)->name, (*report)->help);
@@ -111,7 +115,8 @@ static char *option_words(void)
 
 	for_each_row(row) {
 		if (row->letter)
-			words = reconcat(words, words, (const char[]){ ' ', '-', row->letter, 0 }, NULL);
+			words = reconcat(words, words, (const char[]){ ' ', '-', row->letter, 0 },
+					 NULL);
 		if (row->name && row->take != complete)
 			words = reconcat(words, words, " --", row->name, NULL);
 	}
@@ -209,7 +214,8 @@ void options_parse(int argc, char **argv)
 		int value = row->letter ?: FIRST_LONG + (int)(row - rows);
 
 		if (row->letter)
-			next_short += sprintf(next_short, "%c%s", row->letter, row->argument ? ":" : "");
+			next_short +=
+				sprintf(next_short, "%c%s", row->letter, row->argument ? ":" : "");
 		if (row->name)
 			*next_long++ = (struct option){ row->name, !!row->argument, NULL, value };
 	}

@@ -12,7 +12,7 @@ struct unit {
 };
 
 static const struct unit durations[] = {
-	{ "ns", 1e-3 }, { "us µs", 1 }, { "ms", 1e3 }, { "s sec", 1e6 }, { "m min", 60e6 },
+	{ "ns", 0.001 }, { "us µs", 1 }, { "ms", 1e3 }, { "s sec", 1e6 }, { "m min", 60e6 },
 	{ "h", 3600e6 }, {}
 };
 

@@ -70,7 +70,8 @@ bool is_in_class(const char *call, const char *class)
 	char member[2 * WORD_MAX];
 
 	snprintf(member, sizeof(member), "%s%s", call, is(class, "%net") ? "%network" : class);
-	return is_among(member, CLASS_MEMBERS) || (is(class, "%io_uring") && after(call, "io_uring:"));
+	return is_among(member, CLASS_MEMBERS) ||
+	       (is(class, "%io_uring") && after(call, "io_uring:"));
 }
 
 /* Slips of the hand between two words: a letter added, lost or changed, or two swapped. */

@@ -1,11 +1,15 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# make bench [PEERS='ftrace strace']: sysbeauty beside other tracers; see docs/performance.md.
+# make bench [PEERS='ftrace strace'] [ONLY=command]: sysbeauty beside other tracers.
+# See docs/performance.md.
 # shellcheck source-path=SCRIPTDIR
 . "$(dirname "$0")/guest/guest.sh"
 
-need_packages bpftrace git libc6-dev linux-perf strace
+LAST_SHELL_COMMAND=44a70ef
+
+mapfile -t packages < <(grep -v '^#' "$TOP/selftests/packages")
+need_packages bpftrace time "${packages[@]}"
 kernel=$(kernel_dir 6.12)
 say "building for 6.12"
 build_module 6.12 "$kernel"
@@ -22,7 +26,24 @@ count_instructions()
 		tee -a "$WORK/bench.log"
 }
 
+measure_the_command()
+{
+	local command built
+
+	command=$(build_command command)
+	built=$(build_selftests "$kernel")
+	git -C "$TOP" show "$LAST_SHELL_COMMAND:scripts/sysbeauty" >"$WORK/shell-command"
+	say "measuring the command"
+	count_instructions "PATH=$command:\$PATH" "$TOP/scripts/bench/command.sh" "$WORK/calls" \
+		"$built/stuck" "$WORK/shell-command" || missed=1
+	PATH=$command:$PATH "$TOP/scripts/bench/recording.sh" \
+		"$TOP/selftests/command/recordings/version-1.jsonl" || missed=1
+}
+
 : >"$WORK/bench.log"
+missed=0
+measure_the_command
+[[ ${ONLY:-} != command ]] || exit $missed
 say "measuring the worst cases"
 count_instructions "$TOP/scripts/bench/budget.sh" "$WORK/worst"
 count_instructions "$TOP/scripts/bench/measure.sh" "$WORK/calls" "$headers" none disabled \
@@ -34,3 +55,4 @@ run_guest "$kernel" "$WORK/6.12/sysbeauty.ko" 600 "$TOP/scripts/bench/contention
 	tee -a "$WORK/bench.log"
 echo
 awk -f "$TOP/scripts/bench/report.awk" "$WORK/bench.log"
+exit $missed

@@ -9,11 +9,10 @@ SANITIZE='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
 
 mapfile -t packages < <(grep -v '^#' "$TOP/selftests/packages")
 need_packages "${packages[@]}" bash-completion dwz libclang-rt-14-dev llvm xz-utils
-# Unpacked, since installing it would start a server.
-cached "$CACHE/prometheus" unpack_packages prometheus
+cached "$CACHE/servers" unpack_servers
 built=$(build_selftests "$(kernel_dir 6.12)")
 command=$(build_command command-sanitized CC=clang "CFLAGS=$SANITIZE -fsanitize=fuzzer-no-link")
-PATH=$command:$PATH:$CACHE/prometheus/root/usr/bin BUILT=$built \
+PATH=$command:$PATH:$CACHE/servers/root/usr/bin BUILT=$built \
 	/usr/bin/python3 -B "$TOP/selftests/command/on_host.py" "$@"
 
 say "fuzzing the command's parsers"

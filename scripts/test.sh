@@ -7,7 +7,7 @@
 . "$(dirname "$0")/guest/guest.sh"
 
 # These leave a machine unfit for the others, so each gets a boot of its own.
-ALONE=" lockdown install upstream "
+ALONE=" lockdown install upstream software "
 # Patterns for the kernels that a slow test runs on, unless TESTS names it.
 declare -A ONLY_ON=(
 	[install]=6.12 [upstream]=none [command]=6.12 [howto]='6.12|newest'
@@ -44,7 +44,8 @@ run_tests()
 	shift 2
 	say "testing on $name: ${*:2}"
 	if ! run_guest "$kernel" "$WORK/$name/sysbeauty.ko" "${TIMEOUT:-2400}" \
-		"PATH=$(command_for "$kernel"):\$PATH INSTALL=$WORK/install UPSTREAM=$CACHE/upstream $SETTINGS \
+		"PATH=$(command_for "$kernel"):\$PATH INSTALL=$WORK/install UPSTREAM=$CACHE/upstream \
+		 SERVERS=$CACHE/servers/root $SETTINGS \
 		 $TOP/selftests/run.sh $*" | tee "$log" || ! grep -aq '^# ok' "$log"; then
 		# The cases are one level down in the KTAP, and a fault outside them counts as one.
 		grep -aq '^# not ok' "$log" || echo "# not ok 0 the guest that began with $2" >>"$log"
@@ -55,6 +56,7 @@ run_tests()
 test_alone()
 {
 	[[ $4 != install ]] || build_packages "$2"
+	[[ $4 != software ]] || cached "$CACHE/servers" unpack_servers
 	if [[ $4 == upstream ]]; then
 		cached "$CACHE/upstream" build_upstream_tests
 		# They give a thread 10 ms to fall asleep, so time must go by instructions.

@@ -31,7 +31,8 @@ static size_t plain_length(const char *bytes, const char *also)
 	wchar_t c;
 
 	if (isascii(*bytes))
-		return is_harmless(*bytes) && !(also && (strchr("\"\\", *bytes) || strchr(also, *bytes)));
+		return is_harmless(*bytes) &&
+		       !(also && (strchr("\"\\", *bytes) || strchr(also, *bytes)));
 	if (!has_locale)
 		has_locale = setlocale(LC_CTYPE, "C.UTF-8");
 	len = mbrtowc(&c, bytes, strnlen(bytes, 4), &state);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Reading JSON. yajl's own tree takes a malloc() for each value, which is most of a report's time. */
+/* Reading JSON. yajl's own tree takes a malloc() for each value, which is most of the time. */
 #include "json.h"
 
 #define obstack_chunk_alloc	xmalloc

@@ -38,7 +38,8 @@ struct list list_parse(const char *text)
 
 		text += is_negated;
 		text += strspn(text, BLANKS);
-		append(list.entries, list.count) = (struct list_entry){ take_word(&text), is_negated };
+		append(list.entries, list.count) =
+			(struct list_entry){ take_word(&text), is_negated };
 		list.nr_plain += !is_negated;
 	}
 	return list;

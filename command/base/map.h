@@ -12,17 +12,22 @@ struct map {
 	size_t count;
 };
 
-/* A key as the two arguments that these functions take. A struct must have no padding. */
-#define KEY(object)	&(object), sizeof(object)
-#define TEXT_KEY(text)	(text), strlen(text)
+struct key {
+	const void *bytes;
+	size_t len;
+};
+
+/* A struct must have no padding. */
+#define KEY(object)	((struct key){ &(object), sizeof(object) })
+#define TEXT_KEY(text)	((struct key){ (text), strlen(text) })
 
 #define map_for_each(value, map) \
 	for (size_t at_##value = 0; \
 	     at_##value < (map)->count && ((value) = (map)->values[at_##value]); at_##value++)
 
-void *map_find(const struct map *map, const void *key, size_t len);
-void *map_add(struct map *map, const void *key, size_t len, void *value);
-void *map_find_or_make(struct map *map, const void *key, size_t len, size_t size);
+void *map_find(const struct map *map, struct key key);
+void *map_add(struct map *map, struct key key, void *value);
+void *map_find_or_make(struct map *map, struct key key, size_t size);
 void map_clear(struct map *map, void (*release)(void *value));
 
 #endif

@@ -34,7 +34,11 @@ static void put_call(FILE *file, const char *at)
 	at = put_part(file, "", at, name);
 	at = put_part(file, BOLD, at, bracket);
 	at = put_part(file, "", at, result);
-	at = put_part(file, after(at, " = -1 E") ? RED : after(at, " ...") ? YELLOW : "", at, notes);
+	at = put_part(file,
+		      after(at, " = -1 E") ? RED :
+		      after(at, " ...")	   ? YELLOW :
+					     "",
+		      at, notes);
 	put_part(file, CYAN, at, end);
 }
 
@@ -47,7 +51,8 @@ void put_in_colour(FILE *file, const char *line)
 	} else if (*line == '#') {
 		put_part(file, YELLOW, line, end);
 	} else if (!head) {
-		put_part(file, after(line, "name ") || after(line, "    pid ") ? BOLD : "", line, end);
+		put_part(file, after(line, "name ") || after(line, "    pid ") ? BOLD : "", line,
+			 end);
 	} else {
 		const char *at = put_part(file, DIM, line, head + 2), *bracket = strchrnul(at, '(');
 		const char *mark = strstr(at, " --- ") ?: strstr(at, " +++ ");

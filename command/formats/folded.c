@@ -78,6 +78,7 @@ void put_folded(const struct map *samples)
 	}
 	sort(folds.values, folds.count, by_text);
 	map_for_each(fold, &folds)
-		fprintf(out, "%s %llu\n", fold->text, MAX((fold->ns + NSEC_PER_USEC / 2) / NSEC_PER_USEC, 1));
+		fprintf(out, "%s %llu\n", fold->text,
+			MAX((fold->ns + NSEC_PER_USEC / 2) / NSEC_PER_USEC, 1));
 	map_clear(&folds, release);
 }

@@ -72,8 +72,8 @@ static bool is_replaced(const struct event *event, const char *note)
 				   strstr(note, " is too large for the symbol cache")));
 }
 
-static void for_each_note(const struct event *event, FILE *file,
-			  void (*put)(FILE *file, const char *note))
+static void put_notes(const struct event *event, FILE *file,
+		      void (*put)(FILE *file, const char *note))
 {
 	yajl_val notes = json_at(event->json, "notes");
 
@@ -174,14 +174,14 @@ void put_event_text(FILE *file, const struct event *event)
 	default:
 		return;
 	}
-	for_each_note(event, file, put_note_text);
+	put_notes(event, file, put_note_text);
 	fputc('\n', file);
 }
 
 void put_notes_json(const struct event *event)
 {
 	json_begin_array("notes");
-	for_each_note(event, NULL, put_note_json);
+	put_notes(event, NULL, put_note_json);
 	json_end_array();
 }
 
@@ -199,7 +199,8 @@ void put_event_keys(const struct event *event)
 			json_put_value(key, json->u.object.values[i]);
 	}
 	/* What an old release left to be guessed must be guessed from a recording of it too. */
-	if (event->is_bare && display.is_recording && event->type == EVENT_CALL && !json_at(json, "bare"))
+	if (event->is_bare && display.is_recording && event->type == EVENT_CALL &&
+	    !json_at(json, "bare"))
 		json_put_bool("bare", true);
 	if (event->stack && display.depth)
 		put_frames_json(event->stack);

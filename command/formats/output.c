@@ -101,7 +101,7 @@ static ssize_t take_from_stdio(void *unused, const char *bytes, size_t len)
 }
 
 /* A trace holds what its user may not want others to read. */
-static int create(const char *path)
+static int open_private(const char *path)
 {
 	int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY, 0600);
 	struct stat status;
@@ -128,7 +128,7 @@ static int create_draft(const char *path)
 	int file;
 
 	if (!lstat(path, &status) && !S_ISREG(status.st_mode))
-		return create(path);
+		return open_private(path);
 	draft = concat(path, ".XXXXXX", NULL);
 	file = mkostemp(draft, O_CLOEXEC);
 	if (file < 0)
@@ -154,7 +154,8 @@ void output_open(const struct report *report)
 	static char buffer[BUFFER_SIZE];
 
 	if (options.output)
-		fd = report->is_written_whole ? create_draft(options.output) : create(options.output);
+		fd = report->is_written_whole ? create_draft(options.output) :
+						open_private(options.output);
 	else if (options.command)
 		fd = STDERR_FILENO;
 	if (report->may_compress && ends_with(options.output, ".zst"))

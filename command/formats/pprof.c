@@ -65,9 +65,9 @@ static struct message pair(unsigned int field, __u64 first, __u64 second)
 }
 
 /* Ids count from 1. Returns whether this one is new. */
-static bool find_id(struct map *map, const void *key, size_t len, __u64 *id)
+static bool find_id(struct map *map, struct key key, __u64 *id)
 {
-	__u64 *known = map_find_or_make(map, key, len, sizeof(*known));
+	__u64 *known = map_find_or_make(map, key, sizeof(*known));
 	bool is_new = !*known;
 
 	*known = *known ?: map->count;

@@ -14,9 +14,10 @@ static const char *short_form(const char *name, size_t len)
 	for (const char *at = forms.count ? "" : short_names; *at; at += strcspn(at, " ") + 1) {
 		const char *form = strchr(at, ':') + 1;
 
-		map_add(&forms, at, form - 1 - at, xstrndup(form, strcspn(form, " ")));
+		map_add(&forms, (struct key){ at, form - 1 - at },
+			xstrndup(form, strcspn(form, " ")));
 	}
-	return map_find(&forms, name, len);
+	return map_find(&forms, (struct key){ name, len });
 }
 
 /* A string, an fd's path and a thread's name are the program's, and stay as they are. */
@@ -35,8 +36,8 @@ void put_value_text(FILE *file, const char *text)
 	const char *start = text;
 
 	while (display.drops_prefixes && *text) {
-		bool is_quoted = strchr("\"<", *text) ||
-				 (*text == '(' && text - start > 1 && text[-1] == ' ' && isdigit(text[-2]));
+		bool is_quoted = strchr("\"<", *text) || (*text == '(' && text - start > 1 &&
+							  text[-1] == ' ' && isdigit(text[-2]));
 		size_t len = 0;
 		const char *form;
 

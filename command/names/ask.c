@@ -108,7 +108,8 @@ static bool is_sound(struct answer *answer, ssize_t len)
 }
 
 /* Returns what went wrong, or NULL. */
-static const char *exchange(const struct question *question, struct answer *answer, const char *what)
+static const char *exchange(const struct question *question, struct answer *answer,
+			    const char *what)
 {
 	__u64 asked_at = now_ns();
 	bool shows_progress = false;
@@ -128,8 +129,9 @@ static const char *exchange(const struct question *question, struct answer *answ
 		}
 	}
 	hide_progress();
-	return is_sound(answer, recv(channel, answer, sizeof(*answer), MSG_DONTWAIT)) ? NULL :
-											"has failed";
+	return is_sound(answer, recv(channel, answer, sizeof(*answer), MSG_DONTWAIT)) ?
+		       NULL :
+		       "has failed";
 }
 
 static char *subject_of(const struct question *question)

@@ -168,7 +168,8 @@ static int judge_frame(const struct frame *frame)
 
 		if (each->file && !symbol_matches(each->file, lbasename(path)))
 			continue;
-		if ((address && (address == frame->address || address == frame->address - frame->offset)) ||
+		if ((address &&
+		     (address == frame->address || address == frame->address - frame->offset)) ||
 		    matches_an_alias(each->name, symbol) ||
 		    matches_an_alias(each->name, frame->aliases ?: "") ||
 		    name_matches(each->name, function)) {
@@ -245,7 +246,8 @@ void symbols_explain(bool (*has_counted_a_call)(void))
 		if ((each->is_address && has_counted_a_call) || each->has_matched)
 			continue;
 		if (!has_counted_a_call) {
-			warn("symbols: '%s' was found nowhere among the recorded callers", each->name);
+			warn("symbols: '%s' was found nowhere among the recorded callers",
+			     each->name);
 		} else if (is_judged_here) {
 			if (search_files(each->name, each->file) <= PRESENT_UNKNOWN)
 				warn("symbols: '%s' was found nowhere in the code that made calls",

@@ -109,9 +109,12 @@ static void look_up_in_jit_map(struct place *place, pid_t pid, struct question *
 
 const struct place *place_of(const struct frame *frame, pid_t pid, bool is_return)
 {
-	char *key = xasprintf("%llx %d %d %s %s %s", frame->address, is_return, frame->path ? 0 : pid,
-			      frame->stamp ?: frame->symbol ?: "", frame->build_id ?: "",
-			      frame->path ?: "");
+	char *key = xasprintf("%llx %d %d %s %s %s", frame->address, is_return,
+			      frame->path ? 0 : pid,
+			      frame->stamp	    ?:
+				      frame->symbol ?:
+						      "",
+			      frame->build_id ?: "", frame->path ?: "");
 	struct place *place = map_find_or_make(&places, TEXT_KEY(key), sizeof(*place));
 	struct question *question;
 

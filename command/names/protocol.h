@@ -57,7 +57,8 @@ struct answer {
 	struct level levels[LEVELS_MAX];
 };
 
-#define answer_size(nr_levels) (offsetof(struct answer, levels) + (nr_levels) * sizeof(struct level))
+#define answer_size(nr_levels) \
+	(offsetof(struct answer, levels) + (nr_levels) * sizeof(struct level))
 #define copy_text(array, text)	snprintf(array, sizeof(array), "%s", text)
 
 /* helper/start.c: in a process of its own, which answers on @socket until that is closed. */

@@ -89,11 +89,16 @@ struct stack *stack_of(const char *json, pid_t pid, bool is_in_call)
 	const char *key = own_key ?: json;
 	struct stack *stack = map_find(&stacks, TEXT_KEY(key));
 
-	if (!stack && stacks.count - nr_kept >= STACKS_MAX)
-		forget_unkept();
-	if (stack || !(stack = parse(json))) {
+	if (stack) {
 		free(own_key);
 		return stack;
+	}
+	if (stacks.count - nr_kept >= STACKS_MAX)
+		forget_unkept();
+	stack = parse(json);
+	if (!stack) {
+		free(own_key);
+		return NULL;
 	}
 	stack->key = own_key ?: xstrdup(json);
 	stack->is_in_call = is_in_call;
@@ -193,7 +198,8 @@ struct stack *stack_keep(struct stack *stack)
 static bool has_left_by_tail_call(const struct place *outer, const struct place *inner)
 {
 	return outer->callee && !is_among(outer->callee_symbol, inner->aliases) &&
-	       !(inner->nr_levels && is(outer->callee, inner->levels[inner->nr_levels - 1].function));
+	       !(inner->nr_levels &&
+		 is(outer->callee, inner->levels[inner->nr_levels - 1].function));
 }
 
 static void add_levels(struct stack *stack, const struct frame *given, const struct place *place)

@@ -7,8 +7,8 @@
 #include "futexes.h"
 
 /* These bound the memory of a long run. A wait is then charged to the unlocks that are kept. */
-#define GATHERED_MAX	(1 << 19)
-#define UNLOCKS_KEPT	(1 << 17)
+#define GATHERED_MAX	500000
+#define UNLOCKS_KEPT	125000
 /* How many other unlocks may have begun while the call that woke a waiter ran. */
 #define OVERLAP_MAX	64
 
@@ -35,7 +35,8 @@ static size_t first_after(const struct unlock *unlocks, size_t count, __u64 time
 	return low;
 }
 
-static struct unlock *unlock_that_ended(const struct wait *wait, struct unlock *unlocks, size_t count)
+static struct unlock *unlock_that_ended(const struct wait *wait, struct unlock *unlocks,
+					size_t count)
 {
 	size_t next = first_after(unlocks, count, wait->until);
 

@@ -42,7 +42,8 @@ static void put_site(FILE *file, const struct stack *stack)
 	bool has_own = false;
 
 	for (size_t i = 0; i < count; i++)
-		has_own |= !is_runtime_frame(&frames[i]) && (frames[i].path || has_name(&frames[i]));
+		has_own |= !is_runtime_frame(&frames[i]) &&
+			   (frames[i].path || has_name(&frames[i]));
 	for (size_t i = 0; i < count && shown < (has_own ? OWN_FRAMES : ANY_FRAMES); i++) {
 		if (has_own ? is_runtime_frame(&frames[i]) : !has_name(&frames[i]) && i + 1 < count)
 			continue;
@@ -106,8 +107,9 @@ static __u64 put_shares(const struct futex *futex, const struct map *parties, bo
 	}
 	sort(shares.values, shares.count, by_share);
 	map_for_each(share, &shares) {
-		if (!share->total || (shown && !options.lists_all &&
-				      (shown == PARTIES_SHOWN || percent_of(share->total, futex) < 1)))
+		if (!share->total ||
+		    (shown && !options.lists_all &&
+		     (shown == PARTIES_SHOWN || percent_of(share->total, futex) < 1)))
 			break;
 		fprintf(out, "    %3.0f%% %s%s%s\n", percent_of(share->total, futex),
 			paint(is_releaser && !shown ? RED : ""), share->text, paint(PLAIN));
@@ -134,7 +136,8 @@ static void put_lock_text(const struct futex *futex)
 	put_shares(futex, &futex->waiters, false);
 	charged = put_shares(futex, &futex->releasers, true);
 	if (percent_of(futex->total - MIN(charged, futex->total), futex) >= 10)
-		fprintf(out, "    %3.0f%% is nobody's: time-outs, waits that go on, or the way to a CPU\n",
+		fprintf(out,
+			"    %3.0f%% nobody's: time-outs, running waits, or the way to a CPU\n",
 			percent_of(futex->total - charged, futex));
 }
 

@@ -54,7 +54,8 @@ static void end(const struct losses *losses)
 	if (samples->count && !has_callers)
 		warn("the input has no callers; record takes them");
 	if (ends_with(options.output, ".pb.gz"))
-		put_pprof(samples, losses->lost || losses->unjudged || losses->is_cut ? comment : "");
+		put_pprof(samples,
+			  losses->lost || losses->unjudged || losses->is_cut ? comment : "");
 	else
 		put_folded(samples);
 	free(comment);

@@ -51,7 +51,8 @@ static struct use use_of(struct futexes *futexes, const struct event *event, con
 	if (kind && kind->extent != ONE_WORD)
 		key[1] = kind->extent == TWO_WORDS ? address & ~7ULL : (__u64)(kind - lock_kinds);
 	futex = map_find_or_make(&futexes->all, KEY(key), sizeof(*futex));
-	if (!futex->pid || address < futex->address || (address == futex->address && !futex->symbol)) {
+	if (!futex->pid || address < futex->address ||
+	    (address == futex->address && !futex->symbol)) {
 		futex->pid = event->thread.pid;
 		futex->address = address;
 		free(futex->symbol);
@@ -189,10 +190,11 @@ static int by_time(const void *left, const void *right)
 	return order_of(b->total, a->total) ?: order_of(b->waits, a->waits);
 }
 
-/* That of most of the waiting. A wait that a thread's end has ended was a join, whatever it seemed. */
+/* That of most of the waiting. A wait that ended with a thread was a join in any case. */
 static const struct lock_kind *kind_of_futex(const struct futex *futex)
 {
-	const struct party *party, *releaser = futex->releasers.count ? futex->releasers.values[0] : NULL;
+	const struct party *party,
+		*releaser = futex->releasers.count ? futex->releasers.values[0] : NULL;
 	const struct lock_kind *most = NULL;
 	__u64 totals[KINDS_MAX] = {};
 

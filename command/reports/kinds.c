@@ -19,12 +19,13 @@ const struct lock_kind lock_kinds[] = {
 	{ "semaphore", "PyThread_acquire_lock* PyThread_release_lock", .what = "a Python lock",
 	  .caveat = "Python's Event, Queue and join wait on locks too, and look the same" },
 
-	{ "mutex", "ObjectMonitor::enter* ObjectMonitor::*EnterI* ObjectMonitor::ReenterI* ObjectMonitor::exit*",
+	{ "mutex", "ObjectMonitor::*[Ee]nter* ObjectMonitor::[Ee]xit*",
 	  .extent = ALL_IN_PROCESS, .what = "Java's synchronized",
 	  .caveat = "the kernel cannot tell Java's monitors apart, so they count as one" },
 	{ "mutex", "*.locks.ReentrantLock*lock(*", .extent = ALL_IN_PROCESS,
 	  .what = "Java's ReentrantLock" },
-	{ "park", "Unsafe_Park* Unsafe_Unpark* Parker::*", .extent = ALL_IN_PROCESS, .is_idle = true,
+	{ "park", "Unsafe_Park* Unsafe_Unpark* Parker::*", .extent = ALL_IN_PROCESS,
+	  .is_idle = true,
 	  .caveat = "Java's java.util.concurrent locks park, and look like idle threads" },
 	{ "condition", "ObjectMonitor::wait* JVM_Sleep* JavaThread::sleep* *PlatformMonitor::wait*",
 	  .extent = ALL_IN_PROCESS, .is_idle = true },
@@ -32,10 +33,12 @@ const struct lock_kind lock_kinds[] = {
 
 	{ "park", "runtime.futex*", .extent = ALL_IN_PROCESS, .is_idle = true,
 	  .what = "Go's scheduler",
-	  .caveat = "Go hides its locks and channels from the kernel; use its mutex and block profiles" },
+	  .caveat = "Go hides its locks and channels from the kernel; use its own profiles" },
 
-	{ "mutex", .frames = "std::*Mutex*::lock_contended std::*Mutex*::wake parking_lot::raw_mutex::*" },
-	{ "rwlock", .frames = "std::*RwLock*_contended std::*RwLock*::wake* parking_lot::raw_rwlock::*" },
+	{ "mutex", .frames = "std::*Mutex*::lock_contended std::*Mutex*::wake" },
+	{ "mutex", .frames = "parking_lot::raw_mutex::*" },
+	{ "rwlock", .frames = "std::*RwLock*_contended std::*RwLock*::wake*" },
+	{ "rwlock", .frames = "parking_lot::raw_rwlock::*" },
 	{ "condition", "std::*Condvar*::wait* std::*Condvar*::notify*", .is_idle = true },
 	{ "park", "std::thread::*park* std::*::Parker::*park*", .is_idle = true },
 
@@ -83,7 +86,8 @@ static __u64 rows_fitting(const struct stack *stack)
 		for (size_t i = 0; i < count && frames[i].depth < INNERMOST && !fits; i++)
 			fits = matches_any(kind->frames, frames[i].function ?: frames[i].symbol);
 		if (kind->file)
-			fits &= count && frames->path && matches_any(kind->file, lbasename(frames->path));
+			fits &= count && frames->path &&
+				matches_any(kind->file, lbasename(frames->path));
 		rows |= (__u64)fits << (kind - lock_kinds);
 	}
 	return rows;
@@ -117,10 +121,11 @@ const struct lock_kind *kind_of(const struct event *event, const char *symbol)
 /* It tells how a thread waits, and not where in its program. */
 bool is_runtime_frame(const struct frame *frame)
 {
-	static const char files[] = "libc.so* libc-2* libpthread* ld-musl* libstdc++* libc++* libjvm* libstd-*";
-	static const char names[] =
-		"std::* core::* alloc::* <std::* <core::* <alloc::* __* *pthread_* sem_* runtime.* _start";
+	const char *file = frame->path ? lbasename(frame->path) : NULL;
+	const char *name = frame->function ?: frame->symbol;
 
-	return (frame->path && matches_any(files, lbasename(frame->path))) ||
-	       matches_any(names, frame->function ?: frame->symbol);
+	return matches_any("libc.so* libc-2* libpthread* ld-musl*", file) ||
+	       matches_any("libstdc++* libc++* libjvm* libstd-*", file) ||
+	       matches_any("std::* core::* alloc::* <std::* <core::* <alloc::* runtime.*", name) ||
+	       matches_any("__* *pthread_* sem_* _start", name);
 }

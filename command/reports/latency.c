@@ -19,7 +19,8 @@ static void put_time(__u64 ns)
 
 	for (; amount >= 1000 && unit + 1 < ARRAY_SIZE(units); unit++)
 		amount /= 1000;
-	fprintf(out, "%6.*f %-2s", unit && amount < 100 ? 1 + (amount < 10) : 0, amount, units[unit]);
+	fprintf(out, "%6.*f %-2s", unit && amount < 100 ? 1 + (amount < 10) : 0, amount,
+		units[unit]);
 }
 
 static void put_text(const struct tally *tally, const __u64 *counts, unsigned int first,

@@ -21,7 +21,8 @@ static const struct {
 	[ERRORS] = { "_errors_total", "counter", "How many have failed" },
 	[SECONDS] = { "_seconds_total", "counter", "The time that they took" },
 	[P50] = { "_p50_seconds", "gauge", "The median duration since counting began" },
-	[P99] = { "_p99_seconds", "gauge", "The 99th percentile of durations since counting began" },
+	[P99] = { "_p99_seconds", "gauge",
+		  "The 99th percentile of durations since counting began" },
 	[LONGEST] = { "_max_seconds", "gauge", "The longest duration since counting began" },
 };
 
@@ -61,12 +62,16 @@ static void put_family(enum value value, bool of_operations)
 
 		if (!!colon != of_operations || row->values[value] < 0)
 			continue;
-		if (is_first)
-			fprintf(out, "# HELP sysbeauty_%1$s%2$s %3$s, by %1$s.\n# TYPE sysbeauty_%1$s%2$s %4$s\n",
-				subject, families[value].name, families[value].help, families[value].type);
+		if (is_first) {
+			fprintf(out, "# HELP sysbeauty_%s%s %s, by %s.\n", subject,
+				families[value].name, families[value].help, subject);
+			fprintf(out, "# TYPE sysbeauty_%s%s %s\n", subject, families[value].name,
+				families[value].type);
+		}
 		is_first = false;
 		fprintf(out, "sysbeauty_%s%s{", subject, families[value].name);
-		put_label("call", row->name, colon ? (size_t)(colon - row->name) : strlen(row->name));
+		put_label("call", row->name,
+			  colon ? (size_t)(colon - row->name) : strlen(row->name));
 		if (colon)
 			put_label(",operation", colon + 1, strlen(colon + 1));
 		fprintf(out, "} %.15g\n", row->values[value]);
@@ -89,7 +94,8 @@ static void put_stat(const char *key, __u64 number)
 		is_gauge = true;
 		unit = "_bytes";
 	}
-	fprintf(out, "# HELP sysbeauty_%s%s The value of %s in the module's stats.\n", name, unit, key);
+	fprintf(out, "# HELP sysbeauty_%s%s The value of %s in the module's stats.\n", name, unit,
+		key);
 	fprintf(out, "# TYPE sysbeauty_%s%s %s\n", name, unit, is_gauge ? "gauge" : "counter");
 	fprintf(out, "sysbeauty_%s%s %llu\n", name, unit, number);
 }
@@ -110,16 +116,20 @@ static void convert(char *summary, char *stats)
 
 		if (json_text(row, "name"))
 			add_row(json_text(row, "name"), (const double[]){
-				(double)json_number(row, "calls"), (double)json_number(row, "errors"),
-				seconds_in(row, "total_ms"), seconds_in(row, "p50_ms"),
-				seconds_in(row, "p99_ms"), seconds_in(row, "max_ms"),
-			});
+								(double)json_number(row, "calls"),
+								(double)json_number(row, "errors"),
+								seconds_in(row, "total_ms"),
+								seconds_in(row, "p50_ms"),
+								seconds_in(row, "p99_ms"),
+								seconds_in(row, "max_ms"),
+							});
 	}
 	put_rows();
 	for (char *line; (line = strsep(&stats, "\n")) && strchr(line, ':');) {
 		const char *key = strsep(&line, ":");
 
-		put_stat(key, strtoull(line, NULL, 10) + (is(key, "summary_unlisted") ? nr_unlisted : 0));
+		put_stat(key, strtoull(line, NULL, 10) +
+				      (is(key, "summary_unlisted") ? nr_unlisted : 0));
 	}
 }
 
@@ -129,12 +139,17 @@ static void end(const struct losses *losses)
 	const struct tally *each;
 
 	map_for_each(each, tallies)
-		add_row(each->name, (const double[]){
-			(double)each->calls, (double)each->errors, (double)each->total / NSEC_PER_SEC,
-			each->timed ? (double)tally_percentile(each, 50) / NSEC_PER_SEC : -1,
-			each->timed ? (double)tally_percentile(each, 99) / NSEC_PER_SEC : -1,
-			each->timed ? (double)each->max / NSEC_PER_SEC : -1,
-		});
+		add_row(each->name,
+			(const double[]){
+				(double)each->calls,
+				(double)each->errors,
+				(double)each->total / NSEC_PER_SEC,
+				each->timed ? (double)tally_percentile(each, 50) / NSEC_PER_SEC :
+					      -1,
+				each->timed ? (double)tally_percentile(each, 99) / NSEC_PER_SEC :
+					      -1,
+				each->timed ? (double)each->max / NSEC_PER_SEC : -1,
+			});
 	put_rows();
 	put_stat("lost", losses->lost);
 	put_stat("unjudged", losses->unjudged);

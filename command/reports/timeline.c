@@ -17,7 +17,7 @@ struct track {
 };
 
 static struct map tracks;
-static __u64 nr_arrows, latest, lost_so_far, lost_at_the_start;
+static __u64 nr_ids, latest, lost_so_far, lost_at_the_start;
 static bool has_events;
 
 static void put_us(const char *key, __u64 ns)
@@ -117,18 +117,20 @@ static void put_arrow(const struct event *event, const struct track *woken)
 		mark_wakes(waker, ULLONG_MAX);
 	if (!is_in_call)
 		append(waker->wakes, waker->nr_wakes) = time;
+	nr_ids++;
 	begin_event("s", "wakeup", name, waker, time);
-	json_put_number("id", (long long)++nr_arrows);
+	json_put_number("id", (long long)nr_ids);
 	json_end_line();
 	begin_event("f", "wakeup", name, woken, MAX(time, event->start));
-	json_put_number("id", (long long)nr_arrows);
+	json_put_number("id", (long long)nr_ids);
 	json_put_text("bp", "e");
 	json_end_line();
 }
 
 static void put_details(const struct event *event)
 {
-	static const char *const keys[] = { "result", "sleep_ns", "runqueue_ns", "signal", "info", "status" };
+	static const char *const keys[] = { "result", "sleep_ns", "runqueue_ns",
+					    "signal", "info",	  "status" };
 	yajl_val args = json_at(event->json, "args");
 
 	json_begin_object("args");
@@ -151,11 +153,12 @@ static void put_call(const struct event *event, struct track *track)
 {
 	/* A thread has many of these under way at once, and slices of one track must nest. */
 	if (after(event->name, "io_uring:")) {
+		nr_ids++;
 		begin_event("b", "io_uring", event->name, track, event->start);
-		json_put_number("id", (long long)++nr_arrows);
+		json_put_number("id", (long long)nr_ids);
 		put_details(event);
 		begin_event("e", "io_uring", event->name, track, event->start + event->duration);
-		json_put_number("id", (long long)nr_arrows);
+		json_put_number("id", (long long)nr_ids);
 		json_end_line();
 		return;
 	}

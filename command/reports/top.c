@@ -35,7 +35,8 @@ static void count_in(struct period *period, const struct event *event)
 	char *key = xasprintf("%d %s", event->thread.pid, event->name);
 	struct row *row = map_find_or_make(&period->rows, TEXT_KEY(key), sizeof(*row));
 
-	if (!row->comm || (event->thread.pid == event->thread.tid && !is(row->comm, event->thread.comm))) {
+	if (!row->comm ||
+	    (event->thread.pid == event->thread.tid && !is(row->comm, event->thread.comm))) {
 		free(row->comm);
 		row->comm = xstrdup(event->thread.comm);
 	}
@@ -65,7 +66,8 @@ static void take(struct event *event)
 
 static int by_rate(const void *left, const void *right)
 {
-	const struct row *a = *(const struct row *const *)left, *b = *(const struct row *const *)right;
+	const struct row *a = *(const struct row *const *)left,
+			 *b = *(const struct row *const *)right;
 
 	return order_of(b->calls, a->calls) ?: order_of(a->pid, b->pid) ?: strcmp(a->call, b->call);
 }
@@ -139,7 +141,8 @@ static void draw_row(int y, const struct row *row)
 	draw_cell(y, &x, call, "%s", row->call);
 	draw_cell(y, &x, 8, "%.0f", rate_of(row->calls, &shown));
 	draw_cell(y, &x, 8, "%.0f", rate_of(row->errors, &shown));
-	draw_cell(y, &x, 9, "%.3f", (double)row->total / (double)MAX(row->timed, 1) / NSEC_PER_MSEC);
+	draw_cell(y, &x, 9, "%.3f",
+		  (double)row->total / (double)MAX(row->timed, 1) / NSEC_PER_MSEC);
 	draw_cell(y, &x, 9, "%.3f", (double)row->max / NSEC_PER_MSEC);
 }
 

@@ -125,7 +125,8 @@ bool event_waker(const struct event *event, struct thread *waker, __u64 *woken_a
 	*waker = thread_in(json);
 	if (slash) {
 		snprintf(comm, sizeof(comm), "%.*s", (int)(slash - note), note);
-		*waker = (struct thread){ event->thread.pid, (pid_t)strtol(slash + 1, NULL, 10), comm };
+		*waker = (struct thread){ event->thread.pid, (pid_t)strtol(slash + 1, NULL, 10),
+					  comm };
 	}
 	return waker->tid;
 }

@@ -28,7 +28,8 @@ static bool matches_glob(const char *word, const char *subject)
 
 static bool matches_call(const char *word, const char *name)
 {
-	return is(word, "all") || (*word == '%' ? is_in_class(name, word) : !fnmatch(word, name, FNM_CASEFOLD));
+	return is(word, "all") ||
+	       (*word == '%' ? is_in_class(name, word) : !fnmatch(word, name, FNM_CASEFOLD));
 }
 
 static const char *check_call(char *word)
@@ -119,8 +120,8 @@ void recorded_filters_prepare(void)
 					     filter->check ? filter->check(entry->word) : NULL;
 
 			if (reason)
-				die("bad value for %s: \"%s\": %s%s", filter->name, entry->word, reason,
-				    suggestion_for(entry->word, values_of(filter->name)));
+				die("bad value for %s: \"%s\": %s%s", filter->name, entry->word,
+				    reason, suggestion_for(entry->word, values_of(filter->name)));
 		}
 	}
 }
@@ -195,7 +196,8 @@ bool recorded_filters_keep(const struct event *event)
 		return false;
 	if (event->type != EVENT_CALL)
 		return event->type == EVENT_PAUSED ||
-		       passes(&filters[SYSCALLS], event->type == EVENT_EXIT ? "exited" : "delivered");
+		       passes(&filters[SYSCALLS],
+			      event->type == EVENT_EXIT ? "exited" : "delivered");
 	return (passes(&filters[SYSCALLS], event->name) ||
 		(resumed && passes(&filters[SYSCALLS], resumed))) && op_passes(event) &&
 	       passes(&filters[ERRORS], event->error ?: "") && event->duration >= min_duration;

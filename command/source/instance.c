@@ -135,7 +135,8 @@ int side_instance_open(const char *calls)
 	if (side >= 0)
 		append(files, nr_files) = side;
 	for (size_t i = 0; i < ARRAY_SIZE(shared); i++)
-		is_set = is_set && (!setting(shared[i]) || assign(side, shared[i], setting(shared[i])));
+		is_set = is_set &&
+			 (!setting(shared[i]) || assign(side, shared[i], setting(shared[i])));
 	if (is_set)
 		lines = ioctl(side, SYSBEAUTY_OPEN, name);
 	if (lines >= 0)

@@ -43,7 +43,7 @@ char *find_program(const char *name)
 	}
 }
 
-static void become(const char *user)
+static void change_user(const char *user)
 {
 	const struct passwd *account = getpwnam(user);
 	char *end;
@@ -64,7 +64,7 @@ static _Noreturn void run_child(char *const *command, const char *user, int read
 	int err;
 
 	if (user)
-		become(user);
+		change_user(user);
 	if (write(ready, &byte, 1) != 1 || read(go, &byte, 1) != 1)
 		_exit(EXIT_TROUBLE);
 	execvp(command[0], command);

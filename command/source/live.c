@@ -148,11 +148,12 @@ static void say_what_is_traced(const struct report *report, pid_t child, bool is
 	filters = xasprintf(" syscalls=%.*s", (int)strcspn(calls, "\n"), calls);
 	map_for_each(each, &settings)
 		if (each->value && is_filter(each->name) && !is(each->name, "syscalls"))
-			filters = reconcat(filters, filters, " ", each->name, "=", each->value, NULL);
+			filters =
+				reconcat(filters, filters, " ", each->name, "=", each->value, NULL);
 	if (child)
 		warn("tracing %s (pid %d) with%s", options.command[0], child, filters);
 	else
-		warn("tracing %swith%s; %s%s", names_threads() ? "" : "the machine ", filters,
+		warn("tracing%s with%s; %s%s", names_threads() ? "" : " the machine", filters,
 		     is_until_signal ? "Ctrl-C ends it" : "its end or Ctrl-C stops it",
 		     report == &lines_report ? "" : " and gives the report");
 	free(filters);
@@ -284,7 +285,7 @@ int trace_live(const struct report *report)
 
 	signals_catch();
 	if (report->convert && !child && !has_filters() && !geteuid() && !is_default_tracing())
-		die("nothing is being counted; give a COMMAND or filters, or run: modprobe sysbeauty");
+		die("nothing is being counted; give a COMMAND, or run: modprobe sysbeauty");
 	instance_create();
 	display.shows_names = options.wants_names || report->wants_names;
 	if (display.shows_names)

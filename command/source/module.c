@@ -55,7 +55,7 @@ static void unload(void)
 		warn("the module stays loaded: someone else is using it");
 }
 
-static void load(void)
+static void insert(void)
 {
 	struct utsname system;
 	int err;
@@ -141,7 +141,7 @@ int open_device(void)
 		if (attempt)
 			usleep(PAUSE_US);
 		if (access(IN_SYSFS, F_OK))
-			load();
+			insert();
 		fd = open(SYSBEAUTY_DEVICE, O_RDWR | O_CLOEXEC);
 		if (fd < 0 && errno == ENOENT)
 			fd = open_own_node();

@@ -160,9 +160,10 @@ static char *note_for(pid_t pid, int epfd, const char *events, __u64 end)
 		entry = map_find(&epoll->by_data, KEY(data));
 		is_known = entry && entry->fd;
 		is_any_known |= is_known;
-		note = reconcat(note, note ?: "ready: ", note ? ", " : "",
-				is_known && (entry->is_shared || end < entry->sure_from) ? "likely " : "",
-				is_known ? entry->fd : "?", NULL);
+		note = reconcat(
+			note, note ?: "ready: ", note ? ", " : "",
+			is_known && (entry->is_shared || end < entry->sure_from) ? "likely " : "",
+			is_known ? entry->fd : "?", NULL);
 	}
 	if (is_any_known)
 		return strstr(events, "...]") ? reconcat(note, note, ", ...", NULL) : note;
@@ -182,8 +183,8 @@ char *ready_take_event(const struct event *event)
 		take_control_event(event);
 	if (!is_wait(event->name) || !event_arg(event, "events"))
 		return NULL;
-	return note_for(event->thread.pid, (int)event_register(event, 0), event_arg(event, "events"),
-			event->start + event->duration);
+	return note_for(event->thread.pid, (int)event_register(event, 0),
+			event_arg(event, "events"), event->start + event->duration);
 }
 
 /* A line has only the thread. One that has gone is taken for a main thread. */
@@ -216,7 +217,8 @@ char *ready_take_line(const char *line)
 	const char *name = args ? memrchr(who, ' ', args - who) : NULL;
 	const char *slash = name ? memrchr(who, '/', name - who) : NULL;
 	const char *epfd = after(args, "(epfd: "), *rest = epfd ? strchr(epfd, '>') : NULL;
-	const char *fd = rest ? strstr(rest, ", fd: ") : NULL, *fd_end = fd ? strchr(fd, '>') : NULL;
+	const char *fd = rest ? strstr(rest, ", fd: ") : NULL,
+		   *fd_end = fd ? strchr(fd, '>') : NULL;
 	char *text;
 
 	if (!slash || !rest)
@@ -257,7 +259,8 @@ static bool hides_control_calls(void)
 	const struct setting *each;
 
 	map_for_each(each, &settings)
-		if (each->value && is_among(each->name, "tids comms paths errors min_duration_us symbols"))
+		if (each->value &&
+		    is_among(each->name, "tids comms paths errors min_duration_us symbols"))
 			return true;
 	return symbols_are_judged_here() || !is_selected("epoll_ctl");
 }
@@ -288,7 +291,7 @@ bool ready_start(void)
 		side_lines = fdopen(side_instance_open("epoll_ctl"), "r");
 		is_wanted = side_lines;
 		if (!is_wanted)
-			warn("no instance is left to follow epoll_ctl, so there are no [ready] notes");
+			warn("no [ready] notes: no instance is left to follow epoll_ctl");
 	}
 	list_for_each(entry, &pids)
 		if (is_wanted && !entry->is_negated)

@@ -10,7 +10,7 @@
 #include "words.h"
 
 #define BYTE_ORDER_MARK		"\xef\xbb\xbf"
-#define PROGRESS_EVERY_LINES	(1 << 18)
+#define PROGRESS_EVERY_LINES	250000
 
 struct reading {
 	const struct report *report;
@@ -159,8 +159,10 @@ static void take_lines(struct reading *reading, struct input *input)
 			take_event(reading, &event);
 		else if (reader.trouble)
 			die("%s:%llu: %s%s", reading->name, reading->line, reader.trouble,
-			    reading->line == 1 ? "; -i reads what record or format=json wrote, in UTF-8" :
-			    reading->line > reading->first_line ? ", or the line before is cut" : "");
+			    reading->line == 1 ?
+				    "; -i reads what record or format=json wrote, in UTF-8" :
+			    reading->line > reading->first_line ? ", or the line before is cut" :
+								  "");
 		if (!(reading->line % PROGRESS_EVERY_LINES) && reading->report != &lines_report)
 			show_progress("%llu lines read", reading->line);
 	}
@@ -180,7 +182,8 @@ static void refuse_to_overwrite(int fd)
 	struct stat input, output;
 
 	if (options.output && !fstat(fd, &input) && !stat(options.output, &output) &&
-	    S_ISREG(input.st_mode) && input.st_dev == output.st_dev && input.st_ino == output.st_ino)
+	    S_ISREG(input.st_mode) && input.st_dev == output.st_dev &&
+	    input.st_ino == output.st_ino)
 		die("-o would overwrite the recording");
 }
 
@@ -202,8 +205,8 @@ int replay(const struct report *report)
 	take_lines(&reading, input);
 	input_close(input);
 	if (!reading.nr_events && !reading.has_header)
-		die("%s holds no %s", reading.name, reading.nr_others ? "calls, only other objects" :
-									"calls: it is empty");
+		die("%s holds no %s", reading.name,
+		    reading.nr_others ? "calls, only other objects" : "calls: it is empty");
 	open_output(&reading);
 	reading.losses.unjudged += symbols_unjudged();
 	if (reading.losses.lost)

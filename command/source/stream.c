@@ -255,8 +255,8 @@ static char *as_in_stream(const char *json)
 	return line;
 }
 
-static void for_each_line(int fd, void (*take)(char *line, const struct report *report),
-			  const struct report *report)
+static void take_lines(int fd, void (*take)(char *line, const struct report *report),
+		       const struct report *report)
 {
 	FILE *file = fdopen(fcntl(fd, F_DUPFD_CLOEXEC, 0), "r");
 	char *line = NULL;
@@ -297,7 +297,7 @@ void stream_stop(void)
 	}
 	instance_set("enabled", "N");
 	if (trace >= 0)
-		for_each_line(trace, keep_if_running, NULL);
+		take_lines(trace, keep_if_running, NULL);
 }
 
 /* The rest of the ring, and then the calls that were still running. */
@@ -320,6 +320,6 @@ static void copy_line(char *line, const struct report *unused)
 /* With a @report, the file must be JSON. */
 void pass_file(int fd, const struct report *report)
 {
-	for_each_line(fd, report ? pass_line : copy_line, report);
+	take_lines(fd, report ? pass_line : copy_line, report);
 	fflush(out);
 }

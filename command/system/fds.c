@@ -73,7 +73,8 @@ static void add(struct fd_index *index, const char *key, const struct open_fd *f
 }
 
 /* Loopback is each network namespace's own. Other addresses can join two of them. */
-static unsigned int scope_of(const struct sysbeauty_fd *socket, const char *local, const char *remote)
+static unsigned int scope_of(const struct sysbeauty_fd *socket, const char *local,
+			     const char *remote)
 {
 	size_t len = (strrchr(local, ':') ?: local) - local;
 
@@ -98,7 +99,8 @@ static void add_socket(struct fd_index *index, const struct sysbeauty_fd *file,
 		if (file->flags & SYSBEAUTY_LISTENS)
 			snprintf(key, sizeof(key), "listens %u %s", file->network, local);
 		else
-			snprintf(key, sizeof(key), "%u %s %s", scope_of(file, local, remote), local, remote);
+			snprintf(key, sizeof(key), "%u %s %s", scope_of(file, local, remote), local,
+				 remote);
 		add(index, key, fd);
 	}
 }
@@ -114,7 +116,8 @@ static void add_fds_of(struct fd_index *index, pid_t pid, pid_t tid)
 		char key[KEY_SIZE];
 
 		if (!describe_fd(tid, numbers[i], &file) ||
-		    !(S_ISFIFO(file.mode) || S_ISSOCK(file.mode) || file.flags & SYSBEAUTY_HAS_LOCKS))
+		    !(S_ISFIFO(file.mode) || S_ISSOCK(file.mode) ||
+		      file.flags & SYSBEAUTY_HAS_LOCKS))
 			continue;
 		fd.flags = file.flags;
 		put_file_key(key, file.device, file.inode);

@@ -66,7 +66,7 @@ struct task_status {
 	char comm[16], state;
 	pid_t pid, parent, tracer;
 	pid_t own_id;		/* as its own pid namespace numbers it */
-	/* Its id and process group in each namespace, from ours down to its own, which is @depth. */
+	/* Its id and process group in each namespace, from ours down to its own at @depth. */
 	pid_t ids[NAMESPACES_MAX], groups[NAMESPACES_MAX];
 	unsigned int depth;
 	bool has_memory;

@@ -86,7 +86,8 @@ static bool dare(pid_t pid, void *(*work)(void *read), struct risky_read *read)
 	copy = xmemdup(read, sizeof(*read), sizeof(*read));
 	clock_gettime(CLOCK_REALTIME, &limit);
 	limit.tv_sec += PATIENCE_SECONDS;
-	if (!pthread_create(&thread, NULL, work, copy) && pthread_timedjoin_np(thread, NULL, &limit)) {
+	if (!pthread_create(&thread, NULL, work, copy) &&
+	    pthread_timedjoin_np(thread, NULL, &limit)) {
 		map_add(&stuck, KEY(key), copy);
 		return false;
 	}
@@ -147,8 +148,8 @@ static bool is_way_in(const char *name)
 {
 	return after(name, "entry_") || after(name, "do_syscall") || after(name, "__x64_sys_") ||
 	       after(name, "__ia32_") || after(name, "__arm64_") || after(name, "asm_") ||
-	       after(name, "el0") || after(name, "invoke_syscall") || after(name, "ret_from_fork") ||
-	       is_among(name, "x64_sys_call ia32_sys_call");
+	       after(name, "el0") || after(name, "invoke_syscall") ||
+	       after(name, "ret_from_fork") || is_among(name, "x64_sys_call ia32_sys_call");
 }
 
 /* Their names, innermost first, with spaces between. "" if they are not known. */
@@ -187,8 +188,10 @@ char *mount_point_of(pid_t tid, int fd)
 		char *bytes = xstrndup(at, strcspn(at, " ")), *to = bytes;
 
 		for (at = bytes; *at; at += *at == '\\' && strlen(at) > 3 ? 4 : 1)
-			*to++ = (char)(*at != '\\' || strlen(at) <= 3 ? *at :
-				       strtol((const char[]){ at[1], at[2], at[3], '\0' }, NULL, 8));
+			*to++ = (char)(*at != '\\' || strlen(at) <= 3 ?
+					       *at :
+					       strtol((const char[]){ at[1], at[2], at[3], '\0' },
+						      NULL, 8));
 		*to = '\0';
 		point = escaped(bytes, IN_PATH);
 		free(bytes);

@@ -107,7 +107,8 @@ int sb_describe_fd(struct sysbeauty_fd __user *user)
 
 	if (!described)
 		return -ENOMEM;
-	if (get_user(described->answer.tid, &user->tid) || get_user(described->answer.fd, &user->fd))
+	if (get_user(described->answer.tid, &user->tid) ||
+	    get_user(described->answer.fd, &user->fd))
 		goto out;
 	cap = (struct sb_capture){
 		.view = { .call = &described->call, .facts = described->facts },

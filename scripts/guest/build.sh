@@ -104,3 +104,11 @@ build_upstream_tests()
 			"KHDR_INCLUDES=-isystem $PWD/headers/usr/include"
 	done
 }
+
+# unpack_servers: other people's software to trace. Installing it would start it.
+unpack_servers()
+{
+	need_packages libicu72 libldap-2.5-0 libpcre2-8-0 libreadline8 libxml2 libxslt1.1
+	unpack_packages nginx postgresql-15 postgresql-client-15 libpq5 prometheus \
+		prometheus-node-exporter
+}

@@ -28,7 +28,8 @@ int main(int argc, char **argv)
 	__builtin___clear_cache(page, page + sizeof(code));
 	snprintf(path, sizeof(path), "/tmp/perf-%d.map", getpid());
 	map = fopen(path, "w");
-	fprintf(map, "%lx 100 replaced\n%lx %zx %s\n", (long)page, (long)page, sizeof(code), argv[1]);
+	fprintf(map, "%lx 100 replaced\n%lx %zx %s\n", (long)page, (long)page, sizeof(code),
+		argv[1]);
 	fclose(map);
 	((int (*)(int (*)(void)))page)(marked_call);
 	return read(0, &byte, 1) < 0;

@@ -123,7 +123,8 @@ static void connect_ends(void)
 
 	ends[0] = socket(AF_INET, SOCK_STREAM, 0);
 	must(!bind(listener, (void *)&address, len) && !listen(listener, 1) &&
-	     !getsockname(listener, (void *)&address, &len) && !connect(ends[0], (void *)&address, len));
+	     !getsockname(listener, (void *)&address, &len) &&
+	     !connect(ends[0], (void *)&address, len));
 	ends[1] = is("unaccepted") ? listener : accept(listener, NULL, NULL);
 }
 
@@ -150,7 +151,8 @@ static void lock_byte(off_t at)
 	struct flock byte = { F_WRLCK, SEEK_SET, at, 1 };
 	int fd = open("locked", O_RDWR | O_CREAT, 0600);
 
-	must(!(is("flock") ? flock(fd, LOCK_EX) : fcntl(fd, is("ofd") ? F_OFD_SETLKW : F_SETLKW, &byte)));
+	must(!(is("flock") ? flock(fd, LOCK_EX) :
+			     fcntl(fd, is("ofd") ? F_OFD_SETLKW : F_SETLKW, &byte)));
 }
 
 /* The parent holds the lock and waits for its child, who wants it. A third has another byte. */
@@ -180,7 +182,8 @@ static void hold_lease(void)
 	must(!pipe(ends) && !close(creat("leased", 0600)));
 	if (forked("second")) {
 		signal(SIGIO, SIG_IGN);
-		must(!fcntl(open("leased", O_RDONLY), F_SETLEASE, F_RDLCK) && write(ends[1], "", 1) == 1);
+		must(!fcntl(open("leased", O_RDONLY), F_SETLEASE, F_RDLCK) &&
+		     write(ends[1], "", 1) == 1);
 		idle(NULL);
 	}
 	must(read(ends[0], bytes, 1) == 1);
@@ -206,7 +209,7 @@ static void *map_later(void *unused)
 	abort();
 }
 
-/* Fd 3 is on a file system that gets frozen. A reader then holds the mmap lock, and a writer queues. */
+/* Fd 3's file system gets frozen. A reader then holds the mmap lock, and a writer queues. */
 static void hold_mmap_lock(void)
 {
 	start("mapper", map_later);
@@ -251,7 +254,9 @@ int main(int argc, char **argv)
 	pthread_mutex_init(&locks[0], &kind);
 	pthread_mutex_init(&locks[1], &kind);
 	if (is("rwlocks") || is("pi") || is("turns")) {
-		void *(*work)(void *) = is("pi") ? cross_mutexes : is("turns") ? take_turns : cross_rwlocks;
+		void *(*work)(void *) = is("pi")    ? cross_mutexes :
+					is("turns") ? take_turns :
+						      cross_rwlocks;
 
 		start("second", work);
 		work(NULL);

@@ -34,7 +34,8 @@ static void load_ranges(struct object *object)
 
 	object->has_ranges = true;
 	while (dwarf && !dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL))
-		for (ptrdiff_t next = 0; (next = dwarf_ranges(&die, next, &base, &start, &end)) > 0;)
+		for (ptrdiff_t next = 0;
+		     (next = dwarf_ranges(&die, next, &base, &start, &end)) > 0;)
 			/* Code that the linker dropped is said to be at 0. */
 			if (start > 1 && start < end)
 				append(object->ranges, object->nr_ranges) =

@@ -44,7 +44,8 @@ static int reopen_if_elf(int handle)
 	int fd = reopen_if_regular(handle, &status);
 	char magic[SELFMAG];
 
-	if (fd >= 0 && (pread(fd, magic, SELFMAG, 0) != SELFMAG || memcmp(magic, ELFMAG, SELFMAG))) {
+	if (fd >= 0 &&
+	    (pread(fd, magic, SELFMAG, 0) != SELFMAG || memcmp(magic, ELFMAG, SELFMAG))) {
 		close(fd);
 		return NOT_THERE;
 	}
@@ -147,11 +148,13 @@ static int download(const char *build_id)
 	static debuginfod_client *client;
 	static typeof(debuginfod_find_debuginfo) *fetch;
 
-	if (!*(getenv(DEBUGINFOD_URLS_ENV_VAR) ?: "") || build_id[strspn(build_id, "0123456789abcdef")])
+	if (!*(getenv(DEBUGINFOD_URLS_ENV_VAR) ?: "") ||
+	    build_id[strspn(build_id, "0123456789abcdef")])
 		return NOT_THERE;
 	if (!client) {
 		void *library = dlopen(DEBUGINFOD_SONAME, RTLD_LAZY);
-		typeof(debuginfod_begin) *begin = library ? dlsym(library, "debuginfod_begin") : NULL;
+		typeof(debuginfod_begin) *begin = library ? dlsym(library, "debuginfod_begin") :
+							    NULL;
 
 		fetch = library ? dlsym(library, "debuginfod_find_debuginfo") : NULL;
 		client = begin && fetch ? begin() : NULL;
@@ -204,7 +207,8 @@ static int find_jit_map(pid_t pid)
 	struct stat map;
 	int fd;
 
-	snprintf(path, sizeof(path), "/tmp/perf-%ld.map", is_alive ? own_number_in(status) : labs(pid));
+	snprintf(path, sizeof(path), "/tmp/perf-%ld.map",
+		 is_alive ? own_number_in(status) : labs(pid));
 	free(status);
 	fd = reopen_if_regular(look_in_root(is_alive ? pid : 0, path, O_NOFOLLOW), &map);
 	if (fd >= 0 && (map.st_nlink > 1 || map.st_mtime < earliest ||

@@ -106,7 +106,8 @@ static __u64 text_start_of(const struct object *object, __u64 size)
 
 	if (header(object->go_table, TEXT_START))
 		return header(object->go_table, TEXT_START);
-	return section && gelf_getshdr(section, &text) && text.sh_size - size < 16 ? text.sh_addr : 0;
+	return section && gelf_getshdr(section, &text) && text.sh_size - size < 16 ? text.sh_addr :
+										     0;
 }
 
 static bool is_inlined_at(const Elf_Data *table, __u64 entry, __u64 into_function)
@@ -114,7 +115,8 @@ static bool is_inlined_at(const Elf_Data *table, __u64 entry, __u64 into_functio
 	__u64 further = FURTHER + (word_at(table, 0, 0) == MAGIC_1_20);
 
 	return word_at(table, entry, NR_FURTHER) > INLINING_PROGRAM &&
-	       value_at(table, word_at(table, entry, further + INLINING_PROGRAM), into_function) >= 0;
+	       value_at(table, word_at(table, entry, further + INLINING_PROGRAM), into_function) >=
+		       0;
 }
 
 void describe_by_go_table(const struct object *object, __u64 address, struct answer *answer)
@@ -125,7 +127,8 @@ void describe_by_go_table(const struct object *object, __u64 address, struct ans
 	long file, line;
 
 	start = high ? text_start_of(object, listed(table, 2 * high)) : 0;
-	if (!start || address - start >= listed(table, 2 * high) || address - start < listed(table, 0))
+	if (!start || address - start >= listed(table, 2 * high) ||
+	    address - start < listed(table, 0))
 		return;
 	while (high - low > 1) {
 		__u64 middle = low + (high - low) / 2;

@@ -95,7 +95,8 @@ static int open_proven(pid_t pid, char *path, const struct proof *proof)
 	int fd = -1;
 
 	for (unsigned int attempt = 0; fd < 0; attempt++) {
-		int found = ask_finder(proof->is_mapped ? FIND_MAPPED_FILE : FIND_FILE, pid, attempt, path);
+		int found = ask_finder(proof->is_mapped ? FIND_MAPPED_FILE : FIND_FILE, pid,
+				       attempt, path);
 
 		if (found == NO_MORE_PLACES)
 			break;
@@ -117,8 +118,9 @@ static int open_by_build_id(pid_t pid, const struct proof *proof)
 
 static int download(const struct proof *proof)
 {
-	return *proof->build_id ? if_proven(ask_finder(FIND_DOWNLOAD, 0, 0, proof->build_id), proof) :
-				  -1;
+	return *proof->build_id ?
+		       if_proven(ask_finder(FIND_DOWNLOAD, 0, 0, proof->build_id), proof) :
+		       -1;
 }
 
 /* Where gdb looks. */

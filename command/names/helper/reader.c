@@ -74,7 +74,8 @@ static void find_answer(const struct question *question, struct answer *answer)
 		describe_place(question, answer);
 		break;
 	case ASK_JIT:
-		describe_by_jit_map(question->file.pid, question->address - question->is_return, answer);
+		describe_by_jit_map(question->file.pid, question->address - question->is_return,
+				    answer);
 		answer->offset += question->is_return;
 		break;
 	case ASK_DEMANGLED:
@@ -91,9 +92,10 @@ void answer_questions(int socket)
 {
 	static struct question question;
 	static struct answer answer;
+	struct pollfd wait = { .fd = socket, .events = POLLIN };
 
 	for (;;) {
-		if (!poll(&(struct pollfd){ .fd = socket, .events = POLLIN }, 1, CLOSE_AFTER_MS)) {
+		if (!poll(&wait, 1, CLOSE_AFTER_MS)) {
 			close_objects();
 			close_jit_maps();
 		}

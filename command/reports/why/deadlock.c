@@ -109,10 +109,12 @@ bool find_stuck(struct survey *survey, struct survey *earlier)
 			spread_from(&thread->wait->node);
 	}
 	for (size_t i = 0; earlier && i < survey->nr_reached; i++)
-		if (!survey->reached[i]->node.can_move && !has_slept_through(survey->reached[i], earlier))
+		if (!survey->reached[i]->node.can_move &&
+		    !has_slept_through(survey->reached[i], earlier))
 			spread_from(&survey->reached[i]->node);
 	for (size_t i = 0; i < survey->nr_reached; i++)
-		has_stuck |= !survey->reached[i]->node.can_move && survey->reached[i]->wait->nr_others;
+		has_stuck |= !survey->reached[i]->node.can_move &&
+			     survey->reached[i]->wait->nr_others;
 	return has_stuck;
 }
 
@@ -120,14 +122,17 @@ bool find_stuck(struct survey *survey, struct survey *earlier)
 static struct waiter *next_of(const struct waiter *thread)
 {
 	const struct other *other = thread->wait->others;
+	struct waiter **threads;
 
 	if (!thread->wait->nr_others)
 		return NULL;
 	/* One's own process explains less than another. */
 	if (other->process == thread->process && thread->wait->nr_others > 1)
 		other++;
-	return other->thread ?: other->process->threads[other->process->threads[0]->status.state == 'Z' &&
-						       other->process->nr_threads > 1];
+	if (other->thread)
+		return other->thread;
+	threads = other->process->threads;
+	return threads[0]->status.state == 'Z' ? threads[other->process->nr_threads - 1] : *threads;
 }
 
 /* Returns the thread with the lowest id of each. */

@@ -22,7 +22,8 @@ static const struct requests *requests_at(struct survey *survey, __u64 device, _
 		for (const struct file_lock *lock = locks; lock && lock < locks + count; lock++) {
 			bool is_lease = is(lock->class, "LEASE");
 			const __u64 key[] = {
-				is_lease ? 0 : lock->device, is_lease ? (__u64)lock->pid : lock->inode,
+				is_lease ? 0 : lock->device,
+				is_lease ? (__u64)lock->pid : lock->inode,
 			};
 			struct requests *same;
 
@@ -76,7 +77,8 @@ static bool is_own(const struct waiter *thread, const struct file_lock *request,
 		return false;
 	if (is(request->class, "POSIX"))
 		return fd->pid == thread->process->pid;
-	return is_same(thread->tid, fd->tid, KCMP_FILE, (int)event_register(thread->event, 0), fd->fd);
+	return is_same(thread->tid, fd->tid, KCMP_FILE, (int)event_register(thread->event, 0),
+		       fd->fd);
 }
 
 /* A lock that is held, and through which fd. */
@@ -92,7 +94,8 @@ struct holdings {
 static const struct holdings *holdings_of(struct survey *survey, const struct sysbeauty_fd *file)
 {
 	const __u64 key[] = { file->device, file->inode };
-	struct holdings *holdings = map_find_or_make(&survey->holdings, KEY(key), sizeof(*holdings));
+	struct holdings *holdings =
+		map_find_or_make(&survey->holdings, KEY(key), sizeof(*holdings));
 	const struct open_fds *same = fds_of_same_file(&survey->fds, file);
 
 	for (size_t i = 0; i < same->count && !holdings->was_read; i++) {
@@ -125,8 +128,10 @@ struct wait *wait_on_file_lock(struct survey *survey, struct waiter *thread)
 	wait->lock = xstrdup(file.text);
 	wait->is_by_fds = true;
 	holdings = holdings_of(survey, &file);
-	for (const struct holding *held = holdings->all; held && held < holdings->all + holdings->count; held++)
-		if (locks_conflict(request, &held->lock) && !is_own(thread, request, held->fd, &held->lock))
+	for (const struct holding *held = holdings->all;
+	     held && held < holdings->all + holdings->count; held++)
+		if (locks_conflict(request, &held->lock) &&
+		    !is_own(thread, request, held->fd, &held->lock))
 			add_other(wait, process_at(survey, held->fd->pid), NULL);
 	wait->is_closed = wait->nr_others && !is_likely;
 	wait->is_likely = is_likely || !wait->nr_others;

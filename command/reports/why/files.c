@@ -23,8 +23,8 @@ static void add_pipe_ends(struct survey *survey, struct wait *wait, const struct
 		wait->remark = xstrdup("no process that is seen from here holds the other end");
 }
 
-static void add_socket_ends(struct survey *survey, struct wait *wait, const struct sysbeauty_fd *socket,
-			    unsigned int timeout)
+static void add_socket_ends(struct survey *survey, struct wait *wait,
+			    const struct sysbeauty_fd *socket, unsigned int timeout)
 {
 	const struct open_fds *same = fds_of_same_file(&survey->fds, socket);
 	bool is_listener, is_tcp = after(socket->text, "TCP");
@@ -42,16 +42,17 @@ static void add_socket_ends(struct survey *survey, struct wait *wait, const stru
 	if (socket->flags & SYSBEAUTY_LISTENS)
 		wait->remark = xstrdup("waits for a connection");
 	else if (!wait->nr_others && is_tcp && strchr(socket->text, ' '))
-		wait->remark = xasprintf("waits for the remote peer %.*s; %u bytes unread, %u unacknowledged",
-					 (int)strlen(strchr(socket->text, ' ')) - 2,
-					 strchr(socket->text, ' ') + 1, socket->unread,
-					 socket->unacknowledged);
+		wait->remark = xasprintf(
+			"waits for the remote peer %.*s; %u bytes unread, %u unacknowledged",
+			(int)strlen(strchr(socket->text, ' ')) - 2, strchr(socket->text, ' ') + 1,
+			socket->unread, socket->unacknowledged);
 	else if (!wait->nr_others)
 		wait->remark = xstrdup("its peer is not known");
 }
 
 /* NULL unless it is a pipe or a socket. */
-static struct wait *wait_on_file(struct survey *survey, const struct sysbeauty_fd *file, bool is_input)
+static struct wait *wait_on_file(struct survey *survey, const struct sysbeauty_fd *file,
+				 bool is_input)
 {
 	struct wait *wait;
 	char key[64];
@@ -144,7 +145,8 @@ struct wait *wait_on_poll(struct survey *survey, struct waiter *thread)
 	struct wait *wait;
 	char key[48];
 
-	snprintf(key, sizeof(key), "poll %d %d", is_epoll ? thread->process->pid : -thread->tid, epfd);
+	snprintf(key, sizeof(key), "poll %d %d", is_epoll ? thread->process->pid : -thread->tid,
+		 epfd);
 	wait = shared_wait(survey, key, "poll", &is_new);
 	if (!is_new)
 		return wait;

@@ -103,7 +103,8 @@ static struct waiter *thread_known_as(struct survey *survey, const struct waiter
 static struct waiter *rwlock_writer(struct survey *survey, const struct waiter *thread)
 {
 	const struct event *event = thread->event;
-	__u64 address = (event_register(event, 0) & ~7ULL) - offsetof(struct glibc_rwlock, phase_futex);
+	__u64 address =
+		(event_register(event, 0) & ~7ULL) - offsetof(struct glibc_rwlock, phase_futex);
 	struct glibc_rwlock lock;
 
 	if ((event_register(event, 1) & FUTEX_CMD_MASK) != FUTEX_WAIT_BITSET ||
@@ -145,7 +146,8 @@ static struct wait *wait_for_nobody_known(const struct lock_kind *kind)
 	if (kind->what)
 		wait->remark = concat("waits for ", kind->what, NULL);
 	else if (is(kind->name, "rwlock"))
-		wait->remark = xstrdup("waits for an rwlock that names no writer; readers may hold it");
+		wait->remark =
+			xstrdup("waits for an rwlock that names no writer; readers may hold it");
 	else if (is_lock)
 		wait->remark = xstrdup("waits for a mutex that records no owner");
 	else if (is_unknown)
@@ -178,13 +180,15 @@ struct wait *wait_on_futex(struct survey *survey, struct waiter *thread)
 		struct waiter *guess = other ? NULL : joined_by_musl(thread);
 
 		if (other || guess)
-			return held_by("thread", "waits for its thread", other ?: guess, event, !other);
+			return held_by("thread", "waits for its thread", other ?: guess, event,
+				       !other);
 	}
 	other = is(kind->name, "rwlock") || is(kind->name, "unknown") ?
 		rwlock_writer(survey, thread) : NULL;
 	if (other)
 		return held_by("rwlock", "held for writing by", other, event, true);
-	if (is(kind->name, "mutex") && !kind->what && !is_timed(event) && !event_register(event, 2) &&
+	if (is(kind->name, "mutex") && !kind->what && !is_timed(event) &&
+	    !event_register(event, 2) &&
 	    (event_register(event, 1) & FUTEX_CMD_MASK) == FUTEX_WAIT_BITSET)
 		return wait_when_parked(thread);
 	return wait_for_nobody_known(kind);

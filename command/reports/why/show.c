@@ -110,14 +110,18 @@ static void put_json(struct waiter *thread)
 
 static void put_polled(const struct wait *wait, int indent)
 {
-	for (const struct polled *each = wait->polled; each && each < wait->polled + wait->nr_polled; each++) {
+	for (const struct polled *each = wait->polled;
+	     each && each < wait->polled + wait->nr_polled; each++) {
 		size_t count = each->ends ? each->ends->nr_others : 0;
 
 		fprintf(out, "%*spolls %s", indent, "", each->fd);
 		for (size_t i = 0; i < MIN(count, OTHERS_NAMED); i++)
-			fprintf(out, "%s%s/%d", i ? ", " : each->ends->is_likely ?
-				", likely yet to be accepted by " : ", with the other end in ",
-				id_of(&each->ends->others[i]).comm, id_of(&each->ends->others[i]).tid);
+			fprintf(out, "%s%s/%d",
+				i		      ? ", " :
+				each->ends->is_likely ? ", likely yet to be accepted by " :
+							", with the other end in ",
+				id_of(&each->ends->others[i]).comm,
+				id_of(&each->ends->others[i]).tid);
 		if (count > OTHERS_NAMED)
 			fprintf(out, " and %zu more", count - OTHERS_NAMED);
 		if (!count && each->ends && each->ends->remark)
@@ -143,7 +147,8 @@ static void put_text(const struct step *step)
 
 	put_head(step);
 	if (step->nr_alike > 1)
-		fprintf(out, " and %zu more like it (%zu threads)", step->nr_alike - 1, step->nr_alike);
+		fprintf(out, " and %zu more like it (%zu threads)", step->nr_alike - 1,
+			step->nr_alike);
 	if (thread->event && thread->event->type == EVENT_CALL) {
 		fputc(' ', out);
 		put_call_text(out, thread->event);
@@ -174,8 +179,8 @@ static char *likeness_of(const struct waiter *thread)
 			     (const void *)wait->others->thread :
 			     wait->nr_others || wait->polled ? wait : NULL;
 
-	return xasprintf("%s %s %p %p %llx %s %s", wait->on, thread->event ? thread->event->name : "",
-			 callers, target,
+	return xasprintf("%s %s %p %p %llx %s %s", wait->on,
+			 thread->event ? thread->event->name : "", callers, target,
 			 wait->shows_siblings || wait->lock ? event_register(thread->event, 0) : 0,
 			 wait->remark ?: "", shows_kernel(thread) ? thread->slept_in : "");
 }
@@ -295,7 +300,8 @@ void show_cycle(struct survey *survey, const struct waiter *first)
 	bool is_likely = false;
 
 	do {
-		is_likely |= thread->wait->is_likely || (thread->wait->is_by_fds && may_miss_fds(survey));
+		is_likely |= thread->wait->is_likely ||
+			     (thread->wait->is_by_fds && may_miss_fds(survey));
 		thread = thread->next;
 	} while (thread != first);
 	if (display.is_json) {
@@ -312,7 +318,8 @@ void show_cycle(struct survey *survey, const struct waiter *first)
 			json_put_text("lock", thread->wait->lock);
 			json_end_object();
 		} else {
-			fprintf(out, "%s/%d -> %s -> ", thread->id.comm, thread->id.tid, thread->wait->lock);
+			fprintf(out, "%s/%d -> %s -> ", thread->id.comm, thread->id.tid,
+				thread->wait->lock);
 		}
 		thread = thread->next;
 	} while (thread != first);

@@ -25,7 +25,8 @@ static void add_thread(struct survey *survey, struct process *process, pid_t tid
 	thread.id = (struct thread){
 		process->host_pid, host_id(tid), escaped(thread.status.comm, IN_NAME),
 	};
-	added = map_add(&survey->threads, KEY(tid), xmemdup(&thread, sizeof(thread), sizeof(thread)));
+	added = map_add(&survey->threads, KEY(tid),
+			xmemdup(&thread, sizeof(thread), sizeof(thread)));
 	append(process->threads, process->nr_threads) = added;
 	if (!map_find(&process->by_own_id, KEY(added->status.own_id)))
 		map_add(&process->by_own_id, KEY(added->status.own_id), added);
@@ -118,7 +119,8 @@ void read_calls_of(struct survey *survey, struct process *process)
 
 const char *slept_in(struct waiter *thread)
 {
-	thread->slept_in = thread->slept_in ?: kernel_functions_of(thread->process->pid, thread->tid);
+	if (!thread->slept_in)
+		thread->slept_in = kernel_functions_of(thread->process->pid, thread->tid);
 	return thread->slept_in;
 }
 

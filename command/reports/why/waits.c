@@ -54,7 +54,8 @@ static struct wait *wait_in_kernel(struct waiter *thread)
 		wait->remark = concat(mount ?: "its file system", " is likely frozen", NULL);
 		wait->is_likely = true;
 		free(mount);
-	} else if (is_among("request_wait_answer", functions) || is_among("fuse_get_req", functions)) {
+	} else if (is_among("request_wait_answer", functions) ||
+		   is_among("fuse_get_req", functions)) {
 		wait->remark = xstrdup("a FUSE server has not answered");
 	} else if (is_among("wait_for_partner", functions)) {
 		wait->on = "pipe";
@@ -79,6 +80,24 @@ static struct wait *wait_while_stopped(struct survey *survey, const struct waite
 	return wait;
 }
 
+static bool is_stopped(const struct waiter *thread)
+{
+	if (!thread->event)
+		return thread->status.state == 'T' || thread->status.state == 't';
+	return is_among(json_text(thread->event->json, "state") ?: "", "stopped traced frozen");
+}
+
+/* The module lists each user thread that slept while it looked, and none of the kernel's. */
+static bool is_running(struct waiter *thread)
+{
+	const struct task_status *status = &thread->status;
+
+	if (thread->event)
+		return false;
+	return status->state == 'R' || !*slept_in(thread) ||
+	       (status->state == 'S' && status->has_memory && !after(status->comm, "iou-"));
+}
+
 static struct wait *find_wait(struct survey *survey, struct waiter *thread)
 {
 	const struct event *event = thread->event;
@@ -86,15 +105,11 @@ static struct wait *find_wait(struct survey *survey, struct waiter *thread)
 	struct wait *wait = NULL;
 	const char *name;
 
-	if (event ? event->type == EVENT_PAUSED &&
-		    is_among(json_text(event->json, "state") ?: "", "stopped traced frozen") :
-		    state == 'T' || state == 't')
+	if (is_stopped(thread))
 		return wait_while_stopped(survey, thread);
 	if (state == 'Z' || state == 'X')
 		return remarked("unknown", "has exited");
-	/* The module lists every user thread that slept while it looked. */
-	if (!event && (state == 'R' || !*slept_in(thread) || (state == 'S' && thread->status.has_memory &&
-							    !after(thread->status.comm, "iou-"))))
+	if (is_running(thread))
 		return remarked("running", "running");
 	if (!event || event->type != EVENT_CALL)
 		return wait_in_kernel(thread);

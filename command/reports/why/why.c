@@ -85,7 +85,8 @@ static void take_settings(void)
 		die("why looks at the present: give it process ids, or none");
 	map_for_each(each, &settings)
 		if (each->value && is_filter(each->name) && !is(each->name, "pids"))
-			die("%s does not apply to why, which follows a wait wherever it leads", each->name);
+			die("%s does not apply to why, which follows a wait wherever it leads",
+			    each->name);
 	list_for_each(entry, &pids) {
 		if (entry->is_negated)
 			die("why takes no !%s", entry->word);
@@ -100,8 +101,9 @@ static void take_settings(void)
 	set("follow", "N");
 	set_unless_given("stack", DEEPEST_STACK);
 	instance_configure();
-	if (readlink("/proc/self", self, sizeof(self) - 1) < 0 || strtol(self, NULL, 10) != getpid())
-		die("/proc is not that of this pid namespace; run: mount -t proc proc /proc");
+	if (readlink("/proc/self", self, sizeof(self) - 1) < 0 ||
+	    strtol(self, NULL, 10) != getpid())
+		die("/proc is not that of this pid namespace; run: mount -t proc none /proc");
 	display.shows_names = true;
 	names_set_patience(PATIENCE_SECONDS);
 }

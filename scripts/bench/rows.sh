@@ -1,0 +1,15 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034 # the caller exits with it
+
+missed=0
+
+# row TITLE FROM TO BOUND: a row of a table, with the ratio of the two figures.
+row()
+{
+	awk -v title="$1" -v from="$2" -v to="$3" -v bound="$4" 'BEGIN {
+		missed = !to || to > from * bound
+		printf "| %s | %d | %d | %.2f | %.2f%s |\n", title, from, to, to / from, bound,
+		       missed ? " MISSED" : ""
+		exit missed
+	}' || missed=1
+}
