@@ -50,6 +50,8 @@ static void put_site(FILE *file, const struct stack *stack)
 		fputs(shown++ ? " < " : "", file);
 		put_frame_text(file, &frames[i]);
 	}
+	if (!has_own && stack->is_cut)
+		fputs(" < ?", file);
 }
 
 static char *text_of(const struct party *party, bool is_releaser)
@@ -256,6 +258,7 @@ const struct report contention_report = {
 	.wants_names = true,
 	.has_own_colours = true,
 	.prepare = prepare,
+	.wants_old_waits = true,
 	.take = take,
 	.end = end,
 };

@@ -32,8 +32,10 @@ static void take(struct event *event)
 	has_callers |= !!event->stack;
 	knows_sleeps |= slept || !event->is_bare;
 	/* One that has not ended has no figure yet, and is all but sure to be asleep. */
-	if (slept || (event->state == CALL_RUNNING && event->duration))
-		add(&asleep, event, slept ?: event->duration);
+	if (event->state == CALL_RUNNING)
+		slept = event->duration ?: json_time(event->json, "waited_ns");
+	if (slept)
+		add(&asleep, event, slept);
 	if (!knows_sleeps && event->duration)
 		add(&in_calls, event, event->duration);
 }
@@ -67,6 +69,7 @@ const struct report flame_report = {
 	.wants_names = true,
 	.has_own_colours = true,
 	.prepare = select_all_calls,
+	.wants_old_waits = true,
 	.take = take,
 	.end = end,
 };

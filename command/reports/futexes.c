@@ -201,7 +201,10 @@ static const struct lock_kind *kind_of_futex(const struct futex *futex)
 	if (releaser && releaser->kind && is(releaser->kind->name, "join"))
 		return releaser->kind;
 	map_for_each(party, &futex->waiters) {
-		totals[party->kind - lock_kinds] += party->total;
+		/* A wait whose callers were not to be had says nothing against the others. */
+		if (!is(party->kind->name, "unknown") ||
+		    (party->stack && party->stack->nr_given > 1))
+			totals[party->kind - lock_kinds] += party->total + 1;
 		if (!most || totals[party->kind - lock_kinds] > totals[most - lock_kinds])
 			most = party->kind;
 	}

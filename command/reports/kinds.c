@@ -93,12 +93,22 @@ static __u64 rows_fitting(const struct stack *stack)
 	return rows;
 }
 
+static const struct lock_kind *plain_kind(const char *name)
+{
+	const struct lock_kind *kind = lock_kinds;
+
+	while (!is(kind->name, name) || kind->what)
+		kind++;
+	return kind;
+}
+
 /* @symbol is that of the futex's address, or NULL. */
 const struct lock_kind *kind_of(const struct event *event, const char *symbol)
 {
 	static struct stack no_callers;
 	struct stack *stack = event->stack ?: &no_callers;
 	unsigned int op = event_register(event, 1) & FUTEX_CMD_MASK;
+	yajl_val waker = json_at(event->json, "waker");
 	const struct lock_kind *kind;
 
 	stack->kinds = stack->kinds ?: rows_fitting(stack);
@@ -113,9 +123,12 @@ const struct lock_kind *kind_of(const struct event *event, const char *symbol)
 			return kind;
 	}
 	if (op == FUTEX_LOCK_PI || op == FUTEX_LOCK_PI2 || json_at(event->json, "owner"))
-		for (kind = lock_kinds; !is(kind->name, "mutex") || kind->what;)
-			kind++;
-	return kind;
+		return plain_kind("mutex");
+	/* A joiner waits on the id of a thread, whose end wakes it. */
+	if (op == FUTEX_WAIT_BITSET && !(event_register(event, 1) & FUTEX_PRIVATE_FLAG) && waker &&
+	    event_register(event, 2) == (__u64)thread_in(waker).tid)
+		return plain_kind("join");
+	return UNKNOWN;
 }
 
 /* It tells how a thread waits, and not where in its program. */

@@ -65,6 +65,7 @@ const struct report locks_report = {
 	.name = "locks",
 	.help = "waits and times for each futex",
 	.file = "locks",
+	.wants_old_waits = true,
 	.take = take,
 	.end = end,
 };

@@ -72,6 +72,7 @@ const struct report record_report = {
 	.help = "a recording in -o FILE, for -i; FILE.zst is compressed",
 	.wants_names = true,
 	.wants_lines = true,
+	.wants_old_waits = true,
 	.may_compress = true,
 	.has_own_colours = true,
 	.prepare = prepare_to_record,

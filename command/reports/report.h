@@ -21,6 +21,7 @@ struct report {
 	bool wants_names;
 	bool names_late;	/* it names the few callers that it shows */
 	bool wants_lines;	/* with all of their notes */
+	bool wants_old_waits;	/* on futexes, from before tracing until after it */
 	bool takes_ids;
 	bool has_own_colours;
 	bool may_compress;

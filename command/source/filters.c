@@ -21,6 +21,12 @@ struct filter {
 
 static __u64 min_duration;
 
+static void fold_case(char *word, int (*fold)(int c))
+{
+	for (; *word; word++)
+		*word = (char)fold((unsigned char)*word);
+}
+
 static bool matches_glob(const char *word, const char *subject)
 {
 	return is(word, subject) || !fnmatch(word, subject, 0);
@@ -37,8 +43,7 @@ static const char *check_call(char *word)
 	char *names = xstrdup(values_of("syscalls")), *rest = names;
 	bool is_known = after(word, "syscall_");
 
-	for (char *at = word; *at; at++)
-		*at = (char)tolower(*at);
+	fold_case(word, tolower);
 	for (const char *name; !is_known && (name = strsep(&rest, " "));)
 		is_known = !fnmatch(word, name, FNM_CASEFOLD);
 	free(names);
@@ -47,8 +52,7 @@ static const char *check_call(char *word)
 
 static const char *check_op(char *word)
 {
-	for (char *at = word; *at; at++)
-		*at = (char)toupper(*at);
+	fold_case(word, toupper);
 	return after(word, "FUTEX_") && !strpbrk(word, "*?[") && !is_among(word, values_of("ops")) ?
 	       "no such operation" : NULL;
 }
@@ -86,7 +90,7 @@ static bool matches_error(const char *word, const char *error)
 
 static const char *check_error(char *word)
 {
-	check_op(word);
+	fold_case(word, toupper);
 	return is_among(word, values_of("errors")) ||
 	       is_among(word, "ANY EWOULDBLOCK EDEADLOCK ENOTSUP ENOTSUPP ENOIOCTLCMD") ?
 	       NULL : "neither 'any' nor an errno name";
@@ -145,6 +149,21 @@ static bool judge(const struct filter *filter, const char *subject)
 		is_in = true;
 	}
 	return is_in;
+}
+
+/* Whether the run's syscalls has it. */
+bool selects_call(const char *name)
+{
+	struct filter filter = filters[SYSCALLS];
+	const struct list_entry *entry;
+	bool is_selected;
+
+	filter.list = list_parse(setting("syscalls") ?: "%futex");
+	list_for_each(entry, &filter.list)
+		fold_case(entry->word, tolower);
+	is_selected = judge(&filter, name);
+	list_free(&filter.list);
+	return is_selected;
 }
 
 static bool passes(struct filter *filter, const char *subject)

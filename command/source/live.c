@@ -10,6 +10,7 @@
 #include "options.h"
 #include "settings.h"
 #include "source.h"
+#include "words.h"
 
 /* A record with callers can take 24 KiB, until the module knows their files. */
 #define RING_KB		2048L
@@ -252,6 +253,17 @@ static bool has_counted_a_call(void)
 	return has_row;
 }
 
+/* blocked has the waits that began before tracing, but obeys only the filters on who is traced. */
+static bool passes_old_waits(void)
+{
+	const struct setting *each;
+
+	map_for_each(each, &settings)
+		if (each->value && is_among(each->name, "ops target paths errors symbols"))
+			return false;
+	return !options.command && selects_call("futex");
+}
+
 static void finish(const struct report *report, bool takes_events)
 {
 	struct losses losses;
@@ -260,7 +272,7 @@ static void finish(const struct report *report, bool takes_events)
 	/* locks has the waits that still go on only while tracing does. */
 	if (report->file && !takes_events && report != &blocked_report)
 		table = instance_read(report->file);
-	stream_stop();
+	stream_stop(takes_events && report->wants_old_waits && passes_old_waits());
 	stream_finish();
 	fflush(out);
 	losses = count_losses();

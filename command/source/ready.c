@@ -3,8 +3,6 @@
  * The note on which fds an epoll_wait found ready. Its events hold only the program's own data,
  * so we follow what was registered: by epoll_ctl's lines, and for what came before, by /proc.
  */
-#include <fnmatch.h>
-
 #include "base/list.h"
 #include "base/map.h"
 #include "names/names.h"
@@ -241,19 +239,6 @@ char *ready_take_line(const char *line)
 	return NULL;
 }
 
-static bool is_selected(const char *name)
-{
-	struct list list = list_parse(setting("syscalls") ?: "%futex");
-	const struct list_entry *entry;
-	bool is_in = !list.nr_plain, is_out = false;
-
-	list_for_each(entry, &list)
-		if (is_among(entry->word, "all %desc") || !fnmatch(entry->word, name, FNM_CASEFOLD))
-			*(entry->is_negated ? &is_out : &is_in) = true;
-	list_free(&list);
-	return is_in && !is_out;
-}
-
 static bool hides_control_calls(void)
 {
 	const struct setting *each;
@@ -262,7 +247,7 @@ static bool hides_control_calls(void)
 		if (each->value &&
 		    is_among(each->name, "tids comms paths errors min_duration_us symbols"))
 			return true;
-	return symbols_are_judged_here() || !is_selected("epoll_ctl");
+	return symbols_are_judged_here() || !selects_call("epoll_ctl");
 }
 
 static void read_process(pid_t pid)
@@ -284,8 +269,8 @@ bool ready_start(void)
 {
 	struct list pids = list_parse(setting("pids") ?: "");
 	const struct list_entry *entry;
-	bool is_wanted = is_selected("epoll_wait") || is_selected("epoll_pwait") ||
-			 is_selected("epoll_pwait2");
+	bool is_wanted = selects_call("epoll_wait") || selects_call("epoll_pwait") ||
+			 selects_call("epoll_pwait2");
 
 	if (is_wanted && hides_control_calls()) {
 		side_lines = fdopen(side_instance_open("epoll_ctl"), "r");

@@ -33,7 +33,7 @@ int launch_finish(void);
 void stream_open(const struct report *report, bool shows_lines);
 int stream_fd(void);
 bool stream_step(void);
-void stream_stop(void);
+void stream_stop(bool wants_old_waits);
 void stream_finish(void);
 void pass_file(int fd, const struct report *report);
 
@@ -61,6 +61,7 @@ void input_close(struct input *input);
 
 /* filters.c */
 bool is_recorded_filter(const char *name);
+bool selects_call(const char *name);
 void recorded_filters_prepare(void);
 bool recorded_filters_keep(const struct event *event);
 

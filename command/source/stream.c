@@ -18,6 +18,8 @@
 /* A call is readable within this time of its end. */
 #define LINE_DELAY_NS	(100 * NSEC_PER_MSEC)
 
+#define UNSEEN		"\"dur_ns\":null"
+
 struct batch {
 	STAILQ_ENTRY(batch) link;
 	size_t len;
@@ -38,6 +40,7 @@ static STAILQ_HEAD(, batch) backlog = STAILQ_HEAD_INITIALIZER(backlog);
 static size_t backlog_size;
 static struct map running;
 static bool notes_ready;
+static __u64 opened_at, stopped_at;
 
 static void pass_line(char *line, const struct report *report)
 {
@@ -104,7 +107,8 @@ static char *identity_of(const char *line)
 	size_t start_len, who_len;
 
 	if (*line == '{') {
-		start = strstr(line, "\"ts_ns\":") ?: "";
+		/* One that began before tracing is dated by when it was seen. */
+		start = strstr(line, UNSEEN) ?: strstr(line, "\"ts_ns\":") ?: "";
 		start_len = strcspn(start, ",");
 		who = strstr(line, "\"tid\":") ?: "";
 		who_len = MIN(strlen(who), (size_t)((strstr(who, ",\"args\":") ?: who) - who));
@@ -185,6 +189,7 @@ static bool wait_and_read_ahead(int fd, int timeout_ms)
 void stream_open(const struct report *report, bool shows_lines)
 {
 	notes_ready = shows_lines && ready_start();
+	opened_at = now_ns();
 	consumer = report;
 	trace_pipe = instance_open(report ? "trace_pipe.json" : "trace_pipe");
 	fcntl(trace_pipe, F_SETFL, O_NONBLOCK);
@@ -285,11 +290,29 @@ static void keep_if_running(char *json, const struct report *unused)
 	free(line);
 }
 
+/* It counts from the start of tracing, as in the module's locks. */
+static void keep_if_old_wait(char *json, const struct report *unused)
+{
+	const char *notes = strstr(json, ",\"notes\":[");
+	char *timed;
+
+	if (!notes || !strstr(json, UNSEEN) ||
+	    (!strstr(json, ",\"name\":\"futex") && !strstr(notes, "\"resuming futex")))
+		return;
+	timed = xasprintf("%.*s,\"waited_ns\":%llu%s", (int)(notes - json), json,
+			  stopped_at - opened_at, notes);
+	keep_if_running(timed, NULL);
+	free(timed);
+}
+
 /* Ends tracing. The module knows the running calls only until then. */
-void stream_stop(void)
+void stream_stop(bool wants_old_waits)
 {
 	int trace = -1;
 
+	stopped_at = now_ns();
+	if (wants_old_waits)
+		take_lines(instance_open("blocked.json"), keep_if_old_wait, NULL);
 	if (trace_pipe >= 0) {
 		for (int i = 0; !consumer && i < STEPS_BEFORE_STOP && stream_step(); i++)
 			;

@@ -2,7 +2,6 @@
 /* One thread: its status, its memory and its kernel stack. */
 #include <pthread.h>
 #include <sys/syscall.h>
-#include <sys/uio.h>
 #include <time.h>
 
 #include "system.h"
@@ -96,13 +95,20 @@ static bool dare(pid_t pid, void *(*work)(void *read), struct risky_read *read)
 	return read->is_done;
 }
 
+/* Not by process_vm_readv(), whose wait for the mmap lock even a fatal signal does not end. */
 static void *copy_memory(void *pointer)
 {
 	struct risky_read *read = pointer;
-	const struct iovec ours = { read->bytes, read->size };
-	const struct iovec theirs = { (void *)(unsigned long)read->address, read->size };
+	char path[32];
+	int fd;
 
-	read->is_done = process_vm_readv(read->tid, &ours, 1, &theirs, 1, 0) == (ssize_t)read->size;
+	snprintf(path, sizeof(path), "/proc/%d/mem", read->tid);
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return NULL;
+	read->is_done = pread(fd, read->bytes, read->size, (off_t)read->address) ==
+			(ssize_t)read->size;
+	close(fd);
 	return NULL;
 }
 

@@ -112,6 +112,12 @@ static bool capture(const struct sb_instance *instance, struct task_struct *task
 	return kept;
 }
 
+/* A thread that waits in vfork() counts as frozen too, though nobody has asked for that. */
+static bool is_frozen_by_cgroup(struct task_struct *task)
+{
+	return cgroup_task_frozen(task) && READ_ONCE(task->jobctl) & JOBCTL_TRAP_FREEZE;
+}
+
 /* False if it is in a call that can go on. @nr is negative outside any call. */
 static bool find_pause(struct task_struct *task, int nr, enum sb_pause *pause)
 {
@@ -123,7 +129,7 @@ static bool find_pause(struct task_struct *task, int nr, enum sb_pause *pause)
 		*pause = SB_PAUSE_TRACED;
 	else if (state & __TASK_STOPPED)
 		*pause = SB_PAUSE_STOPPED;
-	else if (state & TASK_FROZEN || cgroup_task_frozen(task))
+	else if (state & TASK_FROZEN || is_frozen_by_cgroup(task))
 		*pause = SB_PAUSE_FROZEN;
 	else if (nr < 0)
 		*pause = SB_PAUSE_FAULT;

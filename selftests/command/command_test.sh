@@ -24,7 +24,7 @@ test_a_command_from_execve_to_exit_and_nothing_else()
 	exits 3 sysbeauty syscalls=%process -- sh -c '/bin/true; exit 3'
 	head -n 1 err >first
 	tail -n 1 err >last
-	has first 'execve\(filename: "[^"]*/sh", argv: \["sh", "-c", "/bin/true; exit 3"\].* = 0( \[program [^]]*\])?$'
+	has first 'execve\(filename: "[^"]*/sh", argv: \["sh", "-c", "/bin/true; exit 3"\].* = 0( \[[^]]*\])*$'
 	has last 'sh/[0-9]+ \+\+\+ exited with 3 \+\+\+$'
 	has err 'true/[0-9]+ exit_group'
 	same 2 "$(grep -c execve err)"

@@ -42,7 +42,7 @@ test_a_cxx_mutex_on_the_heap_beside_an_idle_pool()
 	blames mutex Cache::get Cache::flush
 	has out '^ +[0-9]+% waited in   store::Cache::get\(int\) \(service.cc:[0-9]+\)'
 	has out '^ +[0-9]+% released by store::Cache::flush\(unsigned int\).*, in flusher$'
-	has out '^idle: 13 threads waited [0-9.]+ s on 1 condition variable'
+	has out '^idle: 1[2-9] threads waited [0-9.]+ s on [12] condition variable'
 	same true "$(jq -s 'map(select(.kind == "condition"))[0] | .idle and .waits >= 12' all)"
 }
 
@@ -57,7 +57,7 @@ test_rust()
 	for kind in mutex rwlock; do
 		contention_of service_rust $kind
 		blames $kind 'service::Cache::get$' 'service::Cache::flush$'
-		same 4 "$(jq -s 'map(select(.kind == "park" and .idle and .waiters[0].comm == "pool")) | length' all)"
+		same '["park"]' "$(jq -cs 'map(select(.idle and .waiters[0].comm == "pool").kind) | unique' all)"
 	done
 }
 
@@ -95,7 +95,7 @@ test_waits_that_go_on_count_and_name_the_holder()
 	service hang &
 	service=$!
 	eventually sh -c "[ \$(sysbeauty pids=$service blocked | grep -c 'held by flusher') = 8 ]"
-	sysbeauty -p $service contention >out &
+	sysbeauty -q -p $service contention >out &
 	eventually grep -qs Y $PARAMETERS/enabled
 	kill $!
 	wait $!

@@ -53,7 +53,7 @@ test_stripped_go()
 	exits 0 sysbeauty -k -e dup3 ./stripped
 	has err " < main\.\(\*Cache\)\.flush \(service.go:$(grep -n DUP3 "$PROJECT/selftests/programs/service.go" | cut -d: -f1)\)"
 	exits 0 sysbeauty 'symbols=main.(*Cache).flush' -e dup3,openat ./stripped
-	same 4 "$(grep -c '^ .* dup3(.* = 101<[^]]*$' err)"
+	same 4 "$(grep -c ' dup3(.* = 101<[^]]*$' err)"
 	lacks err openat
 }
 
@@ -130,7 +130,7 @@ test_symbols_takes_names_as_people_write_them()
 {
 	for name in Cache::lookup 'store::Cache::lookup(int, char)' mark; do
 		exits 0 sysbeauty "symbols=$name" "$BUILT/service" names
-		same 1 "$(grep -c '^ ' err)"
+		same 1 "$(grep -c ' ms): ' err)"
 		has err 'newfd: 101\) = 101<[^]]*$'
 	done
 	split_off_debug_file
@@ -160,7 +160,7 @@ test_the_helper_has_no_rights_and_its_end_costs_only_names()
 	mkfifo input
 	exec 3<>input
 	SYSBEAUTY_NAMES_TIMEOUT=20 sysbeauty -o out -k -e dup2 sh -c \
-		'"$0" names; read -r line; "$0_clang" names </dev/null' "$BUILT/service" <input 3>&- 2>err &
+		'"$0" names; read -r line; "$0_clang" names' "$BUILT/service" <input 3>&- 2>err &
 	eventually has_calls 1 2>/dev/null
 	cp "/proc/$(reader)/status" status
 	has status '^Uid:(.65534){4}$'

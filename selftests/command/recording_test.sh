@@ -25,10 +25,15 @@ at_the_gate()
 	eventually grep -q 'fifo\|partner' /proc/$traced/wchan
 }
 
-# A live run begins with the call that waited at the gate, and each run dates that call its own way.
+# Each run dates the call at the gate its own way, and their durations differ by nanoseconds.
+comparable()
+{
+	sed -E '/\( +\?\)/d; s/\( *[0-9.]+ ms\)//; s/^[0-9T:.-]+Z//'
+}
+
 agree()
 {
-	diff <(grep -v '(        ?)' "$1") <(sysbeauty -i recording.zst "${@:2}" | grep -v '(        ?)')
+	diff <(comparable <"$1") <(sysbeauty -i recording.zst "${@:2}" | comparable)
 	(($(wc -l <"$1") > 1))
 }
 
@@ -50,14 +55,21 @@ test_lines_and_filters_are_as_they_were_live()
 	agree named
 	agree failed stack=0 -Z syscalls=%file,%desc,!statx
 	agree classes stack=0 syscalls=%process,%signal,%pid,%memory,%creds comms=l*,sh
-	diff <(grep -v '(        ?)' short | cut -d'(' -f2-) \
-		<(sysbeauty -i recording.zst show_prefix=N show_zeros=N stack=3 | grep -v '(        ?)' | cut -d'(' -f2-)
+	agree short show_prefix=N show_zeros=N time=wall stack=3
 }
 
-# Percentiles may differ by their 7%.
-counts_in()
+# agree_in_numbers REPORT: to a thousandth, and for percentiles, to twice their 7%.
+agree_in_numbers()
 {
-	jq -c 'select(.name != "openat") | del(.p50_ms, .p99_ms)' | sort
+	sysbeauty -i recording.zst format=json "$1" >recorded
+	jq -n --slurpfile live "$1" --slurpfile recorded recorded '
+		def rows: map(select(.name != "openat") | del(.waker)) | sort_by(.name, .address);
+		($live | rows) as $a | ($recorded | rows) as $b | ([$a, $b | paths(scalars)] | unique)[] as $path |
+		[$a, $b | getpath($path)] | select(.[0] != .[1]) |
+		select(all(type == "number") and (.[0] - .[1] | fabs) <=
+			0.002 + .[0] * if $path[-1] | test("^p[59]") then 0.14 else 0.001 end | not) | [$path, .]' >differences
+	lacks differences .
+	has recorded .
 }
 
 test_reports_are_as_they_were_live()
@@ -71,10 +83,9 @@ test_reports_are_as_they_were_live()
 	run chosen symbols=Cache::get
 	echo >gate
 	wait
-	diff <(counts_in <summary) <(sysbeauty -i recording.zst format=json summary | counts_in)
-	same "$(jq -c 'del(.waker)' locks | sort)" \
-		"$(sysbeauty -i recording.zst format=json locks | jq -c 'del(.waker)' | sort)"
-	agree contention format=json contention
+	agree_in_numbers summary
+	agree_in_numbers locks
+	agree_in_numbers contention
 	agree chosen stack=0 symbols=Cache::get
 }
 

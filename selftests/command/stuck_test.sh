@@ -34,7 +34,7 @@ answers()
 
 	[[ $* != *deadlock* ]] || NEVER=
 	eventually is_answer "$@"
-	[[ -z ${VERBOSE:-} ]] || sysbeauty why "$1"
+	[[ -z ${VERBOSE:-} ]] || sysbeauty why "$1" | cat
 }
 
 # scene NAME [VARIANT] -- LINE...
@@ -115,6 +115,8 @@ test_file_locks()
 test_vfork()
 {
 	scene vfork -- 'first child second' 'second timer'
+	sysbeauty pids=$! blocked >out
+	has out " first/$! (vfork|clone)\("
 }
 
 test_a_pipe_that_an_orphan_keeps_open()
@@ -153,9 +155,9 @@ test_threads_that_wait_alike_are_shown_once_in_text()
 	service hang &
 	answers $! "${lines[@]}"
 	sysbeauty why $! >out
-	has out '^pool/[0-9]+ and 11 more like it \(12 threads\) futex'
-	has out '^worker/[0-9]+ and 7 more like it'
-	has out ' < store::Cache::get\(int\) \(service.cc:[0-9]+\)'
+	has out '^12 threads like pool/[0-9]+ futex\(uaddr: 0x[0-9a-f]+, \.\.\.\); waits on a condition'
+	has out '^8 threads like worker/'
+	has out ' at pthread_mutex_lock[^<]* < store::Cache::get\(int\) \(service.cc:[0-9]+\)'
 }
 
 test_running_stopped_and_polling_threads()
@@ -213,7 +215,7 @@ test_a_frozen_file_system_and_a_held_mmap_lock()
 	echo >&6
 	eventually is_in_state $! D
 	echo >&7
-	eventually grep -q 'rwsem_down_write\|down_write' /proc/$!/task/*/stack
+	eventually grep -q vm_mmap_pgoff /proc/$!/task/*/stack
 	exits 137 timeout -s KILL --foreground 1 cat /proc/$!/cmdline
 	digest $!
 	has seen '^mapper kernel$'

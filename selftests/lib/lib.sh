@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 #
 # What the shell selftests share. A case is a function named test_*; it runs in
-# a subshell, in a fresh directory, and fails at the first command that does.
+# a subshell, in a fresh directory, and fails at the first command that does. CASES narrows them.
 
 FILES=/sys/kernel/debug/sysbeauty
 PARAMETERS=/sys/module/sysbeauty/parameters
@@ -139,7 +139,7 @@ run_cases()
 	local cases name n=0 failed=0 dir status
 
 	((EUID == 0)) || skip_all "needs root"
-	mapfile -t cases < <(compgen -A function test_)
+	mapfile -t cases < <(compgen -A function test_ | grep -E "${CASES:-}")
 	echo "TAP version 13"
 	echo "1..${#cases[@]}"
 	for name in "${cases[@]}"; do

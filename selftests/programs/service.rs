@@ -40,13 +40,13 @@ fn start(name: &str, work: impl FnOnce() + Send + 'static) -> thread::JoinHandle
 fn main() {
     let is_shared = env::args().nth(1).unwrap() == "rwlock";
     let cache = Arc::new(Cache::default());
-    let (mut threads, mut senders) = (vec![], vec![]);
+    let (mut threads, mut pool, mut senders) = (vec![], vec![], vec![]);
 
     for _ in 0..4 {
         let (sender, jobs) = mpsc::channel::<u32>();
         let cache = cache.clone();
         senders.push(sender);
-        threads.push(start("pool", move || while jobs.recv().is_ok() {}));
+        pool.push(start("pool", move || while jobs.recv().is_ok() {}));
         threads.push(start("worker", move || {
             while !cache.is_done.load(SeqCst) {
                 thread::sleep(Duration::from_millis(10 + cache.get(is_shared)));
@@ -56,6 +56,9 @@ fn main() {
     let flushed = cache.clone();
     start("flusher", move || (0..8).for_each(|_| flushed.flush(is_shared))).join().unwrap();
     cache.is_done.store(true, SeqCst);
-    senders.clear();
     threads.into_iter().for_each(|thread| thread.join().unwrap());
+    for (sender, thread) in senders.into_iter().zip(pool) {
+        drop(sender);
+        thread.join().unwrap();
+    }
 }

@@ -60,8 +60,9 @@ static bool forked(const char *name)
 
 static void *idle(void *unused)
 {
-	for (;;)
-		sleep(1000);
+	while (!sleep(1000))
+		;
+	abort();
 }
 
 static void *cross_rwlocks(void *is_second)
@@ -91,13 +92,13 @@ static void *take_mutex(void *unused)
 /* Each holds one lock and wants the other, but never at the same time. */
 static void *take_turns(void *is_second)
 {
-	for (;;) {
-		pthread_mutex_lock(&locks[!!is_second]);
+	while (!pthread_mutex_lock(&locks[!!is_second])) {
 		usleep(200);
 		pthread_mutex_unlock(&locks[!!is_second]);
 		pthread_mutex_lock(&locks[!is_second]);
 		pthread_mutex_unlock(&locks[!is_second]);
 	}
+	abort();
 }
 
 static void fill_pipe(void)

@@ -4,11 +4,13 @@
 
 #include "formats/format.h"
 #include "names/names.h"
+#include "options.h"
 #include "why.h"
 
 /* Past this a chain goes on without more indentation, so that its text grows linearly. */
 #define INDENT_MAX	20
 #define OTHERS_NAMED	3
+#define CALLERS_SHOWN	8
 /* The inode of the first pid namespace, from which all processes are seen. */
 #define FIRST_PID_NAMESPACE	0xeffffffc
 
@@ -19,6 +21,7 @@ struct step {
 	const struct wait *from;	/* NULL at the top */
 	const char *lead;
 	unsigned int depth;
+	bool is_for_its_process;
 };
 
 struct steps {
@@ -132,11 +135,53 @@ static void put_polled(const struct wait *wait, int indent)
 
 static void put_head(const struct step *step)
 {
+	const struct waiter *thread = step->thread, *main_thread = thread->process->threads[0];
+
 	if (step->depth)
 		fprintf(out, "%*s└ %s%s ", 2 * (int)MIN(step->depth - 1, INDENT_MAX), "",
 			step->from && step->from->is_likely ? "likely " : "", step->lead);
-	fprintf(out, "%s%s/%d%s", paint(BOLD), step->thread->id.comm, step->thread->id.tid,
-		paint(PLAIN));
+	if (step->is_for_its_process && thread != main_thread)
+		fprintf(out, "%s/%d, with ", main_thread->id.comm, main_thread->id.tid);
+	if (step->nr_alike > 1)
+		fprintf(out, "%zu threads like ", step->nr_alike);
+	fprintf(out, "%s%s/%d%s", paint(BOLD), thread->id.comm, thread->id.tid, paint(PLAIN));
+}
+
+/* The first argument, and others that name a file. All of a short call. */
+static void put_brief_call(const struct event *event)
+{
+	yajl_val args = json_at(event->json, "args");
+	size_t count = YAJL_IS_OBJECT(args) ? args->u.object.len : 0, shown = 0;
+
+	fprintf(out, "%s(", event->name);
+	for (size_t i = 0; i < count; i++) {
+		const char *value = YAJL_GET_STRING(args->u.object.values[i]) ?: "?";
+
+		if (!i || count <= 2 || *value == '"' || is(args->u.object.keys[i], "cmd"))
+			fprintf(out, "%s%s: %s", shown++ ? ", " : "", args->u.object.keys[i],
+				*value == '[' ? "[...]" : value);
+	}
+	fputs(shown < count ? ", ...)" : ")", out);
+}
+
+/* It leaves out what tells nothing of the program: a library's nameless or inlined functions. */
+static void put_brief_callers(const struct stack *stack)
+{
+	const struct frame *frames;
+	size_t count = shown_frames(stack, &frames), shown = 0, i;
+
+	for (i = 0; i < count && shown < CALLERS_SHOWN; i++) {
+		const char *name = frames[i].function ?: frames[i].symbol;
+
+		if (is_runtime_frame(&frames[i]) && (!name || frames[i].is_inlined) &&
+		    (shown || i + 1 < count))
+			continue;
+		fputs(shown++ ? " < " : "", out);
+		put_frame_text(out, &frames[i]);
+		if (is(name, "main") || after(name, "__libc_start_main"))
+			return;
+	}
+	fputs(i < count ? " < ..." : stack->is_cut ? " < ?" : "", out);
 }
 
 static void put_text(const struct step *step)
@@ -146,12 +191,12 @@ static void put_text(const struct step *step)
 	int indent = 2 * (int)MIN(step->depth, INDENT_MAX) + 2;
 
 	put_head(step);
-	if (step->nr_alike > 1)
-		fprintf(out, " and %zu more like it (%zu threads)", step->nr_alike - 1,
-			step->nr_alike);
 	if (thread->event && thread->event->type == EVENT_CALL) {
 		fputc(' ', out);
-		put_call_text(out, thread->event);
+		if (options.wants_names)
+			put_call_text(out, thread->event);
+		else
+			put_brief_call(thread->event);
 	}
 	if (shows_kernel(thread) && *slept_in(thread)) {
 		fputs(" in ", out);
@@ -161,11 +206,14 @@ static void put_text(const struct step *step)
 	if (thread->wait->remark)
 		fprintf(out, "; %s%s%s", paint(YELLOW), thread->wait->remark, paint(PLAIN));
 	fputc('\n', out);
-	if (callers) {
-		char *text = callers_text(callers);
+	if (callers && display.depth) {
+		char *all = options.wants_names ? callers_text(callers) : NULL;
 
-		fprintf(out, "%*s%sat %s%s\n", indent, "", paint(CYAN), text, paint(PLAIN));
-		free(text);
+		fprintf(out, "%*s%sat %s", indent, "", paint(CYAN), all ?: "");
+		if (!all)
+			put_brief_callers(callers);
+		fprintf(out, "%s\n", paint(PLAIN));
+		free(all);
 	}
 	put_polled(thread->wait, indent);
 }
@@ -230,11 +278,12 @@ static void reverse_from(struct steps *steps, size_t first)
 static void add_followers(struct steps *steps, const struct step *step)
 {
 	struct wait *wait = step->thread->wait;
-	struct step model = { NULL, 1, wait, wait->lead, step->depth + 1 };
+	struct step model = { NULL, 1, wait, wait->lead, .depth = step->depth + 1 };
 	size_t first = steps->count;
 
 	for (size_t i = 0; i < (wait->is_shown ? MIN(wait->nr_others, 1) : wait->nr_others); i++) {
 		model.thread = wait->others[i].thread;
+		model.is_for_its_process = !model.thread;
 		if (model.thread)
 			append(steps->steps, steps->count) = model;
 		else
@@ -243,8 +292,14 @@ static void add_followers(struct steps *steps, const struct step *step)
 	wait->is_shown = true;
 	if (wait->shows_siblings)
 		add_threads(steps, step->thread->process,
-			    (struct step){ NULL, 1, NULL, "beside its thread", model.depth });
+			    (struct step){ NULL, 1, NULL, "beside", .depth = model.depth });
 	reverse_from(steps, first);
+}
+
+static bool is_worth_repeating(const struct step *step)
+{
+	return step->from &&
+	       (!step->is_for_its_process || step->thread == step->thread->process->threads[0]);
 }
 
 static void show_steps(struct steps *steps)
@@ -260,10 +315,8 @@ static void show_steps(struct steps *steps)
 			else
 				put_text(&step);
 			add_followers(steps, &step);
-		} else if (!display.is_json && (step.from || step.nr_alike > 1)) {
+		} else if (!display.is_json && (step.nr_alike > 1 || is_worth_repeating(&step))) {
 			put_head(&step);
-			if (step.nr_alike > 1)
-				fprintf(out, " and %zu more like it", step.nr_alike - 1);
 			fputs(", shown above\n", out);
 		}
 	}
