@@ -108,11 +108,12 @@ static void show_help(const char *unused)
 	exit(fflush(stdout) ? EXIT_TROUBLE : 0);
 }
 
-static char *option_words(void)
+static const char *option_words(void)
 {
 	const struct option_row *row;
-	char *words = xstrdup("--");
+	static char *words;
 
+	words = reconcat(words, "--", NULL);
 	for_each_row(row) {
 		if (row->letter)
 			words = reconcat(words, words, (const char[]){ ' ', '-', row->letter, 0 },
@@ -123,10 +124,11 @@ static char *option_words(void)
 	return words;
 }
 
-static char *report_words(void)
+static const char *report_words(void)
 {
-	char *words = xstrdup("");
+	static char *words;
 
+	words = reconcat(words, "", NULL);
 	for (const struct report *const *report = reports; *report; report++)
 		words = reconcat(words, words, " ", (*report)->name, NULL);
 	return words;
@@ -152,6 +154,8 @@ static void complete(const char *parameter)
 static void take_option(int found, const char *typed)
 {
 	const struct option_row *row;
+	const char *suggestion;
+	char name[64];
 
 	if (found == ':')
 		die("%s needs a value; see sysbeauty --help", typed);
@@ -170,17 +174,16 @@ static void take_option(int found, const char *typed)
 	}
 	if (!after(typed, "--"))
 		die("unknown option -%c; see sysbeauty --help", optopt);
-	typed = xstrndup(typed, strcspn(typed, "="));
-	die("unknown option %s%s", typed,
-	    *suggestion_for(typed, option_words()) ? suggestion_for(typed, option_words()) :
-						     "; see sysbeauty --help");
+	snprintf(name, sizeof(name), "%.*s", (int)strcspn(typed, "="), typed);
+	suggestion = suggestion_for(name, option_words());
+	die("unknown option %s%s", name, *suggestion ? suggestion : "; see sysbeauty --help");
 }
 
 /* False if COMMAND begins here. */
 static bool take_word(const char *word)
 {
 	const char *suggestion;
-	char *found, *names;
+	char *found;
 
 	if (word[strcspn(word, "=/")] == '=') {
 		set_as_typed(word);
@@ -194,13 +197,11 @@ static bool take_word(const char *word)
 		take_pids(word);
 		return true;
 	}
-	names = report_words();
-	suggestion = suggestion_for(word, names);
+	suggestion = suggestion_for(word, report_words());
 	found = find_program(word);
 	if ((!found || options.input) && *suggestion)
 		die("'%s' is neither a report nor a program%s", word, suggestion);
 	free(found);
-	free(names);
 	return false;
 }
 

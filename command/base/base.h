@@ -56,6 +56,7 @@ static inline bool ends_with(const char *text, const char *end)
 }
 
 /* message.c */
+char *formatted(const char *format, ...) ATTRIBUTE_PRINTF_1;
 void warn(const char *format, ...) ATTRIBUTE_PRINTF_1;
 _Noreturn void die(const char *format, ...) ATTRIBUTE_PRINTF_1;
 void show_progress(const char *format, ...) ATTRIBUTE_PRINTF_1;

@@ -3,7 +3,6 @@
 #ifndef JSON_H
 #define JSON_H
 
-#include <obstack.h>
 #include <yajl/yajl_gen.h>
 #include <yajl/yajl_parse.h>
 #include <yajl/yajl_tree.h>
@@ -18,7 +17,7 @@ struct json_reader {
 	size_t depth;		/* not 0 within an object */
 	/* json_read.c's */
 	yajl_handle parser;
-	struct obstack memory;
+	struct objalloc *memory;
 	void *bottom;
 	yajl_val *values, whole;
 	const char **keys, *key;

@@ -2,10 +2,24 @@
 /* Reading JSON. yajl's own tree takes a malloc() for each value, which is most of the time. */
 #include "json.h"
 
-#define obstack_chunk_alloc	xmalloc
-#define obstack_chunk_free	free
+#include <libiberty/objalloc.h>
 
-#define CHUNK_SIZE	(64 << 10)
+static void *allocate(struct json_reader *reader, size_t size)
+{
+	void *memory = objalloc_alloc(reader->memory, size);
+
+	if (!memory)
+		die("out of memory");
+	return memory;
+}
+
+static char *copy_bytes(struct json_reader *reader, const void *bytes, size_t len)
+{
+	char *copy = memcpy(allocate(reader, len + 1), bytes, len);
+
+	copy[len] = '\0';
+	return copy;
+}
 
 static int refuse(struct json_reader *reader, const char *reason)
 {
@@ -16,7 +30,7 @@ static int refuse(struct json_reader *reader, const char *reason)
 /* Whatever wrote the input, a string holds nothing that a line may not. */
 static char *copy_string(struct json_reader *reader, const unsigned char *bytes, size_t len)
 {
-	char *copy = obstack_copy0(&reader->memory, bytes, (int)len), *harmless;
+	char *copy = copy_bytes(reader, bytes, len), *harmless;
 	unsigned char is_odd = 0;
 
 	for (size_t i = 0; i < len; i++)
@@ -24,7 +38,7 @@ static char *copy_string(struct json_reader *reader, const unsigned char *bytes,
 	if (!is_odd)
 		return copy;
 	harmless = made_harmless(copy, len);
-	copy = obstack_copy0(&reader->memory, harmless, (int)strlen(harmless));
+	copy = copy_bytes(reader, harmless, strlen(harmless));
 	free(harmless);
 	return copy;
 }
@@ -44,7 +58,7 @@ static yajl_val add_value(struct json_reader *reader, yajl_type type)
 		reader->values = xrealloc(reader->values, reader->room * sizeof(yajl_val));
 		reader->keys = xrealloc(reader->keys, reader->room * sizeof(*reader->keys));
 	}
-	value = obstack_alloc(&reader->memory, (int)sizeof(*value));
+	value = allocate(reader, sizeof(*value));
 	value->type = type;
 	reader->keys[reader->count] = reader->key;
 	reader->values[reader->count++] = value;
@@ -67,7 +81,7 @@ static int on_number(void *context, const char *text, size_t len)
 	yajl_val value = add_value(reader, yajl_t_number);
 
 	if (value)
-		value->u.number.r = obstack_copy0(&reader->memory, text, (int)len);
+		value->u.number.r = copy_bytes(reader, text, len);
 	return !!value;
 }
 
@@ -112,12 +126,12 @@ static int on_end(void *context)
 {
 	struct json_reader *reader = context;
 	size_t start = reader->starts[--reader->depth], len = reader->count - start;
-	int size = (int)(len * sizeof(yajl_val));
+	size_t size = len * sizeof(yajl_val);
 	yajl_val holder = reader->values[start - 1];
-	yajl_val *values = obstack_copy(&reader->memory, reader->values + start, size);
+	yajl_val *values = memcpy(allocate(reader, size), reader->values + start, size);
 
 	if (holder->type == yajl_t_object) {
-		holder->u.object.keys = obstack_copy(&reader->memory, reader->keys + start, size);
+		holder->u.object.keys = memcpy(allocate(reader, size), reader->keys + start, size);
 		holder->u.object.values = values;
 		holder->u.object.len = len;
 	} else {
@@ -140,10 +154,9 @@ static void start_parser(struct json_reader *reader)
 	reader->parser = yajl_alloc(&callbacks, NULL, reader);
 	yajl_config(reader->parser, yajl_allow_multiple_values, 1);
 	yajl_config(reader->parser, yajl_dont_validate_strings, 1);
-	if (!reader->bottom) {
-		obstack_begin(&reader->memory, CHUNK_SIZE);
-		reader->bottom = obstack_alloc(&reader->memory, 0);
-	}
+	reader->memory = reader->memory ?: objalloc_create();
+	if (!reader->memory)
+		die("out of memory");
 }
 
 /* Forgets an object that has begun. */
@@ -165,8 +178,9 @@ yajl_val json_read(struct json_reader *reader, const char *line, size_t len)
 	if (!reader->parser)
 		start_parser(reader);
 	if (!reader->depth) {
-		obstack_free(&reader->memory, reader->bottom);
-		reader->bottom = obstack_alloc(&reader->memory, 0);
+		if (reader->bottom)
+			objalloc_free_block(reader->memory, reader->bottom);
+		reader->bottom = allocate(reader, 1);
 	}
 	reader->whole = NULL;
 	reader->trouble = NULL;

@@ -15,10 +15,31 @@ void hide_progress(void)
 	shows_progress = false;
 }
 
+/* libiberty's own guesses the length, and knows neither %m nor %zu. */
+static char *ATTRIBUTE_PRINTF(1, 0) formatted_from(const char *format, va_list args)
+{
+	char *text;
+
+	if (vasprintf(&text, format, args) < 0)
+		xmalloc_failed(strlen(format));
+	return text;
+}
+
+char *formatted(const char *format, ...)
+{
+	va_list args;
+	char *text;
+
+	va_start(args, format);
+	text = formatted_from(format, args);
+	va_end(args);
+	return text;
+}
+
 /* One write, since COMMAND may share the stream. */
 static void ATTRIBUTE_PRINTF(1, 0) say(const char *format, va_list args, const char *end)
 {
-	char *text = xvasprintf(format, args);
+	char *text = formatted_from(format, args);
 
 	hide_progress();
 	fprintf(stderr, "sysbeauty: %s%s", text, end);

@@ -137,7 +137,7 @@ static const char *exchange(const struct question *question, struct answer *answ
 static char *subject_of(const struct question *question)
 {
 	if (question->kind == ASK_JIT)
-		return xasprintf("the JIT map of process %d", question->file.pid);
+		return formatted("the JIT map of process %d", question->file.pid);
 	return escaped(question->kind == ASK_DEMANGLED ? question->name : question->file.path,
 		       IN_STRING);
 }

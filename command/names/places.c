@@ -109,7 +109,7 @@ static void look_up_in_jit_map(struct place *place, pid_t pid, struct question *
 
 const struct place *place_of(const struct frame *frame, pid_t pid, bool is_return)
 {
-	char *key = xasprintf("%llx %d %d %s %s %s", frame->address, is_return,
+	char *key = formatted("%llx %d %d %s %s %s", frame->address, is_return,
 			      frame->path ? 0 : pid,
 			      frame->stamp	    ?:
 				      frame->symbol ?:

@@ -84,7 +84,7 @@ struct stack *stack_of(const char *json, pid_t pid, bool is_in_call)
 	/* An address that is in no file means something else in each process. */
 	pid_t jit_pid = strstr(json, "\"path\":null,\"build_id\":null,\"address\":\"0x") &&
 			!strstr(json, "\"function\":") ? pid : 0;
-	char *own_key = jit_pid || !is_in_call ? xasprintf("%d %d %s", jit_pid, is_in_call, json) :
+	char *own_key = jit_pid || !is_in_call ? formatted("%d %d %s", jit_pid, is_in_call, json) :
 						 NULL;
 	const char *key = own_key ?: json;
 	struct stack *stack = map_find(&stacks, TEXT_KEY(key));

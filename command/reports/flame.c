@@ -10,7 +10,7 @@ static bool knows_sleeps, has_callers;
 
 static void add(struct map *samples, const struct event *event, __u64 ns)
 {
-	char *key = xasprintf("%p %s %s", event->stack, event->name, event->thread.comm);
+	char *key = formatted("%p %s %s", event->stack, event->name, event->thread.comm);
 	struct sample *sample = map_find_or_make(samples, TEXT_KEY(key), sizeof(*sample));
 
 	if (!sample->comm)
@@ -43,7 +43,7 @@ static void take(struct event *event)
 static void end(const struct losses *losses)
 {
 	const struct map *samples = knows_sleeps ? &asleep : &in_calls;
-	char *comment = xasprintf("%llu calls lost, %llu not judged by symbols%s", losses->lost,
+	char *comment = formatted("%llu calls lost, %llu not judged by symbols%s", losses->lost,
 				  losses->unjudged, losses->is_cut ? "; cut short" : "");
 	struct sample *sample;
 

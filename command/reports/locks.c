@@ -12,7 +12,7 @@ static void take(struct event *event)
 
 static void cell_thread(const struct party *party)
 {
-	char *text = party ? xasprintf("%s/%d", party->comm, party->tid) : NULL;
+	char *text = party ? formatted("%s/%d", party->comm, party->tid) : NULL;
 
 	cell_text(text);
 	free(text);
@@ -21,8 +21,8 @@ static void cell_thread(const struct party *party)
 static void put_row(const struct futex *futex)
 {
 	const struct party *party, *waker = NULL, *holder = NULL;
-	char *address = futex->symbol ? xasprintf("%#llx<%s>", futex->address, futex->symbol) :
-					xasprintf("%#llx", futex->address);
+	char *address = futex->symbol ? formatted("%#llx<%s>", futex->address, futex->symbol) :
+					formatted("%#llx", futex->address);
 
 	map_for_each(party, &futex->releasers) {
 		if (party->count > (waker ? waker->count : 0))

@@ -87,13 +87,13 @@ static void put_rows(void)
 
 static void put_stat(const char *key, __u64 number)
 {
-	bool is_gauge = is_among(key, "buffered threads undecided") || strstr(key, "_bytes");
-	const char *name = is(key, "calls") ? "records" : key, *unit = is_gauge ? "" : "_total";
+	bool is_gauge = is_among(key, "buffered threads undecided symbol_limit") ||
+			ends_with(key, "_bytes");
+	/* A name may not hold that of a type of metric. */
+	const char *name = is(key, "calls") ? "records" :
+			   is(key, "summary_unlisted") ? "calls_unlisted" : key;
+	const char *unit = is(key, "symbol_limit") ? "_bytes" : is_gauge ? "" : "_total";
 
-	if (is(key, "symbol_limit")) {
-		is_gauge = true;
-		unit = "_bytes";
-	}
 	fprintf(out, "# HELP sysbeauty_%s%s The value of %s in the module's stats.\n", name, unit,
 		key);
 	fprintf(out, "# TYPE sysbeauty_%s%s %s\n", name, unit, is_gauge ? "gauge" : "counter");

@@ -172,7 +172,7 @@ static void put_call(const struct event *event, struct track *track)
 static void put_global_mark(const char *text, __u64 count)
 {
 	static const struct track nobody;
-	char *name = count ? xasprintf("LOST %llu %s", count, text) : xstrdup(text);
+	char *name = count ? formatted("LOST %llu %s", count, text) : xstrdup(text);
 
 	begin_event("i", "lost", name, &nobody, latest);
 	json_put_text("s", "g");

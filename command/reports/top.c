@@ -32,7 +32,7 @@ static bool has_an_end(void)
 
 static void count_in(struct period *period, const struct event *event)
 {
-	char *key = xasprintf("%d %s", event->thread.pid, event->name);
+	char *key = formatted("%d %s", event->thread.pid, event->name);
 	struct row *row = map_find_or_make(&period->rows, TEXT_KEY(key), sizeof(*row));
 
 	if (!row->comm ||
@@ -155,7 +155,7 @@ static void draw(void)
 
 	map_for_each(row, &shown.rows)
 		calls += row->calls;
-	title = xasprintf("%.0f calls/s, %llu lost, %zu rows; %s quits", rate_of(calls, &shown),
+	title = formatted("%.0f calls/s, %llu lost, %zu rows; %s quits", rate_of(calls, &shown),
 			  shown.lost, shown.rows.count, options.command ? "Ctrl-C" : "q");
 	erase();
 	mvaddnstr(0, 0, title, COLS);

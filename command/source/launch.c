@@ -31,7 +31,7 @@ char *find_program(const char *name)
 		return access(name, F_OK) ? NULL : xstrdup(name);
 	for (;; path++) {
 		int len = (int)strcspn(path, ":");
-		char *file = xasprintf("%.*s%s%s", len, path, len ? "/" : "", name);
+		char *file = formatted("%.*s%s%s", len, path, len ? "/" : "", name);
 		struct stat status;
 
 		if (!access(file, X_OK) && !stat(file, &status) && S_ISREG(status.st_mode))

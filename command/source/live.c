@@ -146,7 +146,7 @@ static void say_what_is_traced(const struct report *report, pid_t child, bool is
 		return;
 	now = instance_read("parameters");
 	calls = value_in(now, "syscalls=") ?: "";
-	filters = xasprintf(" syscalls=%.*s", (int)strcspn(calls, "\n"), calls);
+	filters = formatted(" syscalls=%.*s", (int)strcspn(calls, "\n"), calls);
 	map_for_each(each, &settings)
 		if (each->value && is_filter(each->name) && !is(each->name, "syscalls"))
 			filters =

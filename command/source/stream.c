@@ -117,7 +117,7 @@ static char *identity_of(const char *line)
 		who = strstr(line, "): ") ?: "";
 		who_len = strcspn(who, "(");
 	}
-	return xasprintf("%.*s%.*s", (int)start_len, start, (int)who_len, who);
+	return formatted("%.*s%.*s", (int)start_len, start, (int)who_len, who);
 }
 
 static void strike_off_finished(const char *text)
@@ -299,7 +299,7 @@ static void keep_if_old_wait(char *json, const struct report *unused)
 	if (!notes || !strstr(json, UNSEEN) ||
 	    (!strstr(json, ",\"name\":\"futex") && !strstr(notes, "\"resuming futex")))
 		return;
-	timed = xasprintf("%.*s,\"waited_ns\":%llu%s", (int)(notes - json), json,
+	timed = formatted("%.*s,\"waited_ns\":%llu%s", (int)(notes - json), json,
 			  stopped_at - opened_at, notes);
 	keep_if_running(timed, NULL);
 	free(timed);

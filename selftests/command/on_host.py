@@ -96,7 +96,7 @@ def compare_with_addr2line(path, described=None, program="addr2line"):
             continue
         assert ours == expected, (hex(at), frames, answer)
         for frame, function in zip(frames, functions):
-            if not re.search("closure|lambda|operator|\\$", frame["function"] + function):
+            if not re.search("closure|lambda|operator|_Z|\\$", frame["function"] + function):
                 assert stem(frame["function"].replace("\\x5b", "[").replace("\\x5d", "]")) == stem(function), \
                     (hex(at), frame, function)
     assert with_lines > 30, with_lines

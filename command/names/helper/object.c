@@ -112,7 +112,7 @@ static int open_by_build_id(pid_t pid, const struct proof *proof)
 
 	if (strlen(id) <= 2)
 		return -1;
-	return open_proven(pid, xasprintf(DEBUG_DIRECTORY "/.build-id/%.2s/%s.debug", id, id + 2),
+	return open_proven(pid, formatted(DEBUG_DIRECTORY "/.build-id/%.2s/%s.debug", id, id + 2),
 			   proof);
 }
 
@@ -134,7 +134,7 @@ static int open_by_link(const struct file_id *id, const char *link, const struct
 	if (*link == '/')
 		return open_proven(id->pid, xstrdup(link), proof);
 	for (size_t i = 0; i < ARRAY_SIZE(around) && fd < 0; i++)
-		fd = open_proven(id->pid, xasprintf("%s%.*s%s%s", around[i][0], len, id->path,
+		fd = open_proven(id->pid, formatted("%s%.*s%s%s", around[i][0], len, id->path,
 						    around[i][1], link), proof);
 	return fd;
 }

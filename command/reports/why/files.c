@@ -42,7 +42,7 @@ static void add_socket_ends(struct survey *survey, struct wait *wait,
 	if (socket->flags & SYSBEAUTY_LISTENS)
 		wait->remark = xstrdup("waits for a connection");
 	else if (!wait->nr_others && is_tcp && strchr(socket->text, ' '))
-		wait->remark = xasprintf(
+		wait->remark = formatted(
 			"waits for the remote peer %.*s; %u bytes unread, %u unacknowledged",
 			(int)strlen(strchr(socket->text, ' ')) - 2, strchr(socket->text, ' ') + 1,
 			socket->unread, socket->unacknowledged);
@@ -112,7 +112,7 @@ static bool add_polled(struct survey *survey, struct wait *wait, pid_t tid, int 
 		return false;
 	if (describe_fd(tid, fd, &file))
 		append(wait->polled, wait->nr_polled) = (struct polled){
-			xasprintf("%d<%s>", fd, file.text),
+			formatted("%d<%s>", fd, file.text),
 			wait_on_file(survey, &file, file.flags & SYSBEAUTY_READS),
 		};
 	return true;
@@ -160,7 +160,7 @@ struct wait *wait_on_poll(struct survey *survey, struct waiter *thread)
 		left_out += add_fds_in(survey, wait, thread->tid,
 				       YAJL_GET_STRING(args->u.object.values[i]) ?: "");
 	if (left_out) {
-		wait->remark = xasprintf("polls %s%zu more than these", is_epoll ? "" : "at least ",
+		wait->remark = formatted("polls %s%zu more than these", is_epoll ? "" : "at least ",
 					 left_out);
 	} else if (!wait->nr_polled && !is_epoll && !is(event->name, "restart_syscall") &&
 		   !event_register(event, strstr(event->name, "select") ? 0 : 1)) {

@@ -63,7 +63,7 @@ static struct wait *wait_for_owner(struct survey *survey, const struct event *ev
 	wait = new_wait("mutex", NULL);
 	wait->is_likely = json_is_true(json, "likely");
 	wait->absent = id;
-	wait->remark = xasprintf(json_is_true(json, "inherited") ?
+	wait->remark = formatted(json_is_true(json, "inherited") ?
 				 "%sforked while %s/%d held it, so nobody will unlock this copy" :
 				 is_lost ? "%sheld by %s/%d, which has exited" :
 				 "%sheld by %s/%d, outside this pid namespace",

@@ -227,7 +227,7 @@ static char *likeness_of(const struct waiter *thread)
 			     (const void *)wait->others->thread :
 			     wait->nr_others || wait->polled ? wait : NULL;
 
-	return xasprintf("%s %s %p %p %llx %s %s", wait->on,
+	return formatted("%s %s %p %p %llx %s %s", wait->on,
 			 thread->event ? thread->event->name : "", callers, target,
 			 wait->shows_siblings || wait->lock ? event_register(thread->event, 0) : 0,
 			 wait->remark ?: "", shows_kernel(thread) ? thread->slept_in : "");
