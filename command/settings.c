@@ -83,7 +83,7 @@ void add_to_list(const char *name, const char *entries)
 
 static void set_quantity(const struct quantity *quantity, const char *name, const char *value)
 {
-	bool needs_unit = is(name, quantity->short_name);
+	bool needs_unit = is(quantity->short_name, name);
 	const struct unit *unit = quantity->units;
 	char *end, text[32];
 	double amount = strtod(value, &end);
@@ -116,8 +116,7 @@ void set_as_typed(const char *assignment)
 		die("a parameter holds a line break");
 	*end = '\0';
 	for (size_t i = 0; i < ARRAY_SIZE(quantities); i++) {
-		if (is(name, quantities[i].name) ||
-		    (quantities[i].short_name && is(name, quantities[i].short_name))) {
+		if (is(quantities[i].name, name) || is(quantities[i].short_name, name)) {
 			set_quantity(&quantities[i], name, value);
 			free(name);
 			return;

@@ -48,7 +48,7 @@ void take_trace_set(const char *text)
 		die("-e trace= needs a list of calls");
 	set("syscalls", is_inverse ? "all" : "");
 	list_for_each(entry, &list) {
-		const char *word = after(entry->word, "?") ?: entry->word;
+		const char *word = entry->word + (*entry->word == '?');
 		bool is_out = entry->is_negated != is_inverse;
 
 		if (*word == '/')

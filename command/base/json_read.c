@@ -31,11 +31,11 @@ static int refuse(struct json_reader *reader, const char *reason)
 static char *copy_string(struct json_reader *reader, const unsigned char *bytes, size_t len)
 {
 	char *copy = copy_bytes(reader, bytes, len), *harmless;
-	unsigned char is_odd = 0;
+	size_t plain = 0;
 
-	for (size_t i = 0; i < len; i++)
-		is_odd |= (unsigned char)(bytes[i] - ' ') >= '\x7f' - ' ';
-	if (!is_odd)
+	while (copy[plain] >= ' ' && copy[plain] <= '~')
+		plain++;
+	if (plain == len)
 		return copy;
 	harmless = made_harmless(copy, len);
 	copy = copy_bytes(reader, harmless, strlen(harmless));

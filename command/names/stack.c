@@ -63,7 +63,7 @@ static struct stack *parse(const char *text)
 
 	if (!json)
 		json_restart(&reader);
-	if (!frames || json->u.object.len != 1U + !!json_at(json, "frames_cut"))
+	if (!json || !frames || json->u.object.len != 1U + !!json_at(json, "frames_cut"))
 		return NULL;
 	stack = xcalloc(1, sizeof(*stack));
 	stack->json = json_copy(json);

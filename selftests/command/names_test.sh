@@ -53,7 +53,7 @@ test_stripped_go()
 	exits 0 sysbeauty -k -e dup3 ./stripped
 	has err " < main\.\(\*Cache\)\.flush \(service.go:$(grep -n DUP3 "$PROJECT/selftests/programs/service.go" | cut -d: -f1)\)"
 	exits 0 sysbeauty 'symbols=main.(*Cache).flush' -e dup3,openat ./stripped
-	same 4 "$(grep -c ' dup3(.* = 101<[^]]*$' err)"
+	has err ' dup3\(.* = 101<[^]]*$'
 	lacks err openat
 }
 

@@ -237,7 +237,7 @@ def test_bad_words_get_the_nearest_right_one():
             (["errors=ENOETN"], "did you mean ENOENT?"), (["format=jsno"], "did you mean json?"),
             (["ops=FUTEX_WIAT"], "did you mean FUTEX_WAIT?"), (["min_duration=10"], "10ms"),
             (["min_duration=3 parsecs"], "10ms"), (["stack=99"], "0 to 32"), (["-p", "x"], "no process id"),
-            (["paths=/etc"], "paths does not apply"), (["uids=0"], "uids does not apply"),
+            (["-s", "1K"], "string_size does not apply"), (["paths=/etc"], "paths does not apply"), (["uids=0"], "uids does not apply"),
             (["blocked"], "takes no -i"), (["-o", V1], "would overwrite"), (["-o"], "needs a value")]:
         assert message in run("-i", V1, *words, status=125)[1], (words, message)
 

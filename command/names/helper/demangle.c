@@ -21,7 +21,7 @@ static void cut_at(char *name, const char *suffix)
 static void drop_abi_tags(char *name)
 {
 	for (char *tag, *end; (tag = strstr(name, "[abi:")) && (end = strchr(tag, ']'));)
-		memmove(tag, end + 1, strlen(end));
+		memmove(tag, end + 1, strlen(end + 1) + 1);
 }
 
 /* @name has NAME_SIZE bytes. In Go, a dot is part of a name. */

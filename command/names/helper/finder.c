@@ -45,7 +45,7 @@ static int reopen_if_elf(int handle)
 	char magic[SELFMAG];
 
 	if (fd >= 0 &&
-	    (pread(fd, magic, SELFMAG, 0) != SELFMAG || memcmp(magic, ELFMAG, SELFMAG))) {
+	    (pread(fd, magic, SELFMAG, 0) != SELFMAG || memcmp(magic, ELFMAG, SELFMAG) != 0)) {
 		close(fd);
 		return NOT_THERE;
 	}

@@ -50,9 +50,9 @@ static void refresh(struct jit_map *map, int fd)
 
 	if (!file)
 		return;
-	if (!fstat(fd, &now) &&
-	    (now.st_size != map->read_as.st_size ||
-	     memcmp(&now.st_ctim, &map->read_as.st_ctim, sizeof(now.st_ctim)))) {
+	if (!fstat(fd, &now) && (now.st_size != map->read_as.st_size ||
+				 now.st_ctim.tv_sec != map->read_as.st_ctim.tv_sec ||
+				 now.st_ctim.tv_nsec != map->read_as.st_ctim.tv_nsec)) {
 		empty(map);
 		parse(map, file);
 		map->read_as = now;
