@@ -117,6 +117,7 @@ void sb_syscalls_init(void)
 {
 	unsigned int id;
 
+	sb_name_newer_calls();
 	for (id = 0; id < SB_NR_IDS; id++)
 		bind(&sb_syscalls[id], &undecoded);
 	sb_any_row(bind_by_name, NULL);

@@ -13,8 +13,11 @@
 
 #include "decode/row.h"
 
+/* One more than the newest call that has a row. The running kernel may have fewer, or more. */
+#define SB_NR_KNOWN		473
+
 /* The last id of each ABI stands for all numbers that are out of range. */
-#define SB_OUT_OF_RANGE		NR_syscalls
+#define SB_OUT_OF_RANGE		(NR_syscalls > SB_NR_KNOWN ? NR_syscalls : SB_NR_KNOWN)
 #define SB_IDS_PER_ABI		(SB_OUT_OF_RANGE + 1)
 #define SB_ID_DELIVERED		(2 * SB_IDS_PER_ABI)
 #define SB_ID_EXITED		(SB_ID_DELIVERED + 1)
@@ -24,7 +27,7 @@
 
 struct sb_syscall {
 	const struct sb_row *row;
-	struct sb_text name;	/* empty if the kernel has no such call */
+	struct sb_text name;	/* empty if no kernel is known to have such a call */
 	u32 flags;		/* the row's */
 	u8 capturing;		/* the slots whose types may capture something */
 	u8 optional;		/* an argument that is often 0, */
@@ -43,6 +46,9 @@ static inline unsigned int sb_syscall_id(unsigned int nr, bool is_32bit)
 void sb_syscalls_init(void);
 bool sb_any_row(bool (*test)(const struct sb_row *row, const void *arg), const void *arg);
 unsigned int sb_syscall_named(const char *name, bool is_32bit);
+
+/* newer.c */
+void sb_name_newer_calls(void);
 
 /* The operations of futex and ioctl, numbered together. sb_nr_ops() is an unknown one. */
 unsigned int sb_nr_ops(void);
