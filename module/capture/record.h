@@ -96,6 +96,7 @@ enum sb_fact_kind {
 	SB_FACT_MISSED,		/* the key has the slots that a running call could not read */
 	SB_FACT_CWD,		/* struct sb_file; see sb_capture_path() for the key */
 	SB_FACT_PROGRAM,	/* struct sb_file */
+	SB_FACT_EXTACK,		/* room for a string: what the kernel says of a netlink request */
 	SB_FACT_VERDICT,	/* struct sb_verdict: of paths, on the facts before a cut */
 	SB_FACT_UNSURE,		/* the call was kept since paths could not be applied */
 	SB_FACT_WAITED,		/* a u64: since when. The key is sb_run_of() the waiter */

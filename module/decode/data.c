@@ -33,10 +33,10 @@ u64 sb_next_argument(struct sb_view *view)
 }
 
 /* With MSG_TRUNC or an empty buffer, a call may return more than it wrote. */
-static u64 bytes_written(struct sb_view *view)
+u64 sb_bytes_written(struct sb_view *view)
 {
 	return min_t(u64, view->call->ret, sb_next_argument(view));
 }
 
 const struct sb_type sb_data_in = { SB_DATA_IN(0), .count = sb_next_argument };
-const struct sb_type sb_data_out = { SB_DATA_OUT(0), .count = bytes_written };
+const struct sb_type sb_data_out = { SB_DATA_OUT(0), .count = sb_bytes_written };

@@ -42,6 +42,7 @@ void sb_print_string(struct sb_printer *p, const struct sb_type *type, u64 addre
 extern const struct sb_type sb_data_in, sb_data_out;
 
 u64 sb_next_argument(struct sb_view *view);
+u64 sb_bytes_written(struct sb_view *view);
 void sb_capture_counted_data(struct sb_capture *cap, const struct sb_type *type, u64 address);
 void sb_print_data(struct sb_printer *p, const struct sb_type *type, u64 address);
 

@@ -173,6 +173,12 @@ void sb_json_put_notes(struct sb_printer *p, const struct sb_record *record, uns
 			sb_json_open_thread(p, (const struct sb_thread *)fact->data);
 			sb_putc(&p->out, '}');
 			break;
+		case SB_FACT_EXTACK:
+			if (!fact->data[0])
+				break;
+			sb_json_key(p, "extack");
+			sb_json_string(p, sb_put_extack(&p->out, fact));
+			break;
 		case SB_FACT_FRAME:
 			has_frames = true;
 			break;

@@ -92,6 +92,21 @@ static void put_unsure(struct sb_printer *p, const struct sb_fact *fact)
 	sb_puts(&p->out, "not sure to match paths");
 }
 
+void sb_put_extack(struct sb_out *out, const struct sb_fact *fact)
+{
+	sb_put_escaped(out, fact->data, strnlen(fact->data, fact->len), SB_ESCAPE_NOTE);
+	if (fact->cut)
+		sb_puts(out, "...");
+}
+
+static void put_extack(struct sb_printer *p, const struct sb_fact *fact)
+{
+	if (!fact->data[0])
+		return;
+	sb_puts(&p->out, "kernel: ");
+	sb_put_extack(&p->out, fact);
+}
+
 static void print_path_note(struct sb_printer *p, const char *label, const struct sb_fact *file)
 {
 	struct note note;
@@ -158,6 +173,7 @@ void sb_print_notes(struct sb_printer *p, unsigned long noted)
 	static void (*const writers[SB_FACT_FRAME])(struct sb_printer *p,
 						    const struct sb_fact *fact) = {
 		[SB_FACT_RESUMES] = put_resumed,
+		[SB_FACT_EXTACK] = put_extack,
 		[SB_FACT_UNSURE] = put_unsure,
 		[SB_FACT_WAKER] = put_waker,
 		[SB_FACT_WOKEN] = put_woken,

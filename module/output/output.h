@@ -65,6 +65,7 @@ static inline bool sb_next_frame(const struct sb_view *view, struct sb_frames *f
 }
 
 /* notes.c. @noted has the slots whose types have a note. */
+void sb_put_extack(struct sb_out *out, const struct sb_fact *fact);
 void sb_print_notes(struct sb_printer *p, unsigned long noted);
 
 /* json.c */

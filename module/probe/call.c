@@ -167,6 +167,27 @@ void sb_call_task_will_exec(void)
 	preempt_enable();
 }
 
+/*
+ * On the way, the kernel says what is wrong with a netlink request. As in its reply, the last
+ * text stands. The fact has been there since entry, so no reader sees the call's facts move.
+ */
+void sb_call_is_explained(const char *text)
+{
+	struct sb_fact *fact = NULL;
+	struct sb_task *task;
+
+	preempt_disable();
+	task = sb_task_find(current);
+	if (task && sb_task_is_open(task)) {
+		struct sb_view view = SB_VIEW(&task->call, task->facts, task->facts_size);
+
+		fact = (struct sb_fact *)sb_first_fact(&view, SB_FACT_EXTACK);
+	}
+	if (fact)
+		fact->cut = strscpy(fact->data, text, fact->len) < 0;
+	preempt_enable();
+}
+
 /* From the output on. @returning has the slots that may have some. */
 static void record_outcome(struct sb_passage *pass, u8 returning)
 {

@@ -6,6 +6,7 @@
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include <linux/tracepoint.h>
+#include <trace/events/netlink.h>
 #include <trace/events/sched.h>
 #include <trace/events/signal.h>
 #include <trace/events/syscalls.h>
@@ -74,6 +75,13 @@ static void on_sched_process_exit(void *unused, SB_EXIT_PROBE_ARGS)
 	preempt_enable();
 }
 
+/* A softirq that adds a route can come here too, in a bystander. */
+static void on_netlink_extack(void *unused, const char *text)
+{
+	if (in_task())
+		sb_call_is_explained(text);
+}
+
 static void on_signal_deliver(void *unused, int sig, struct kernel_siginfo *info,
 			      struct k_sigaction *action)
 {
@@ -106,6 +114,7 @@ static struct hook hooks[] = {
 	HOOK(task_newtask),
 	HOOK(sched_process_exec),
 	HOOK(sched_prepare_exec, .is_optional = true),
+	HOOK(netlink_extack, .is_optional = true),
 	HOOK(signal_deliver),
 	HOOK(sched_waking),
 	HOOK(sys_exit),

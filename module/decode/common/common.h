@@ -135,6 +135,36 @@ const struct sb_fact *sb_directory_of(struct sb_view *view, unsigned int slot);
 
 size_t sb_join_path(char *to, struct sb_text dir, struct sb_text path);
 
+/* messages.c: What a read or a write moved, as far as it was captured. */
+struct sb_messages {
+	struct sb_bytes bytes;
+	u16 protocol;		/* of the socket */
+	u16 shown;		/* of each value that may be a secret, by string_size */
+	bool is_received;
+};
+
+/* A kind of file whose bytes are messages of a known form, and so no data of the program's. */
+struct sb_carrier {
+	struct sb_text name;		/* of its anonymous inode */
+	const struct sb_type *events;	/* all that one read gives */
+	void (*print)(struct sb_printer *p, const struct sb_messages *messages);
+};
+
+/* Netlink sockets, then the others, then {}. Their subjects meet in syscalls/carriers.c. */
+extern const struct sb_carrier sb_carriers[];
+
+/* As sb_data_in and sb_data_out, unless the fd in the first argument carries messages. */
+#define SB_FD_DATA(direction, counter)	.direction = sb_capture_fd_data, .count = (counter), \
+					.print = sb_print_fd_data, SB_WORD, SB_BYTES(0)
+
+extern const struct sb_type sb_fd_data_in, sb_fd_data_out;
+
+const struct sb_carrier *sb_carrier_of(const struct sb_view *view, bool is_read);
+bool sb_capture_messages(struct sb_capture *cap, u64 key, struct sb_bytes iovecs, u64 total);
+u32 sb_print_messages(struct sb_printer *p, u64 key);
+void sb_capture_fd_data(struct sb_capture *cap, const struct sb_type *type, u64 address);
+void sb_print_fd_data(struct sb_printer *p, const struct sb_type *type, u64 address);
+
 /* iovec.c: Where the bytes are and how many, without the bytes. */
 extern const struct sb_type sb_iovec;
 /* With the bytes that are written, or were read. The next argument counts the iovecs. */

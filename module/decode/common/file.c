@@ -10,6 +10,7 @@
 
 #define KNOWN_BITS	6
 #define SOCKET_COST	250
+#define EXTACK_SIZE	192
 
 /* Paths that this run of a probe has walked. With preemption off, none of them can be freed. */
 struct known_path {
@@ -127,20 +128,35 @@ static void capture_pidfd(struct sb_capture *cap, int fd, struct pid *pid)
 	sb_fact_commit(cap, fact);
 }
 
+/* For sb_call_is_explained() to fill. */
+static noinline void make_room_for_extack(struct sb_capture *cap)
+{
+	static const char empty[EXTACK_SIZE];
+	u8 slot = cap->view.slot;
+
+	sb_capture_note(cap, SB_FACT_EXTACK, 0, empty, sizeof(empty));
+	cap->view.slot = slot;
+}
+
 static bool capture_socket(struct sb_capture *cap, int fd, struct file *file)
 {
 	struct sb_fact *fact = begin_file(cap, SB_FACT_FILE, fd, SB_FILE_SOCKET, SB_SOCKET_MAX);
+	struct sb_socket *socket;
 	struct path bound = {};
 	size_t len;
 
 	if (!fact)
 		return true;
+	socket = name_in(fact);
 	rcu_read_lock();
-	len = sb_describe_socket(file, name_in(fact), &bound);
+	len = sb_describe_socket(file, socket, &bound);
 	cap->view.work += SOCKET_COST + len;
 	if (len) {
 		fact->len = sizeof(struct sb_file) + len;
 		sb_fact_commit(cap, fact);
+		if (socket->family == AF_NETLINK && !cap->view.slot &&
+		    fd == (int)cap->view.call->args[0])
+			make_room_for_extack(cap);
 	}
 	if (bound.dentry && bound.mnt)
 		sb_capture_file_at(cap, SB_FACT_BOUND, fd, &bound);

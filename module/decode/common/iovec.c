@@ -36,13 +36,16 @@ static bool load_iovec(const struct sb_view *view, const struct sb_fact *array, 
 /* The first @total bytes of the buffers that the array named at entry. */
 void sb_capture_iovec_data(struct sb_capture *cap, u64 key, u64 total)
 {
+	bool has_messages = sb_carrier_of(&cap->view, cap->view.slot & SB_OUTPUT);
 	const struct sb_fact *array;
 	unsigned int i;
 	u64 base, len;
 
-	if (!cap->data_size)
+	if (!cap->data_size && !has_messages)
 		return;
 	array = sb_fact_in(&cap->view, cap->view.slot & ~SB_OUTPUT, SB_FACT_MEMORY, key);
+	if (array && has_messages && sb_capture_messages(cap, key + 1, sb_bytes_of(array), total))
+		return;
 	for (i = 0; array && total && load_iovec(&cap->view, array, i, &base, &len); i++) {
 		if (!sb_afford(&cap->view.work, IOVEC_COST, SB_UNTIL_ARGUMENTS)) {
 			cap->call_flags |= SB_CALL_CUT;
@@ -54,9 +57,24 @@ void sb_capture_iovec_data(struct sb_capture *cap, u64 key, u64 total)
 	}
 }
 
+static void print_data(struct sb_printer *p, u64 key, u64 base)
+{
+	const struct sb_fact *data =
+		sb_fact(&p->view, SB_FACT_DATA, key) ?:
+		sb_fact_in(&p->view, p->view.slot | SB_OUTPUT, SB_FACT_DATA, key);
+
+	if (data)
+		sb_put_quoted(&p->out, data->data, data->len, data->cut);
+	else
+		sb_put_address(&p->out, base);
+}
+
+/* A message may span buffers, so all stand in the first that is not empty. */
 void sb_print_iovecs(struct sb_printer *p, u64 key, u64 address)
 {
-	const struct sb_fact *array = sb_fact(&p->view, SB_FACT_MEMORY, key), *data;
+	const struct sb_fact *array = sb_fact(&p->view, SB_FACT_MEMORY, key);
+	bool has_messages = sb_carrier_of(&p->view, true);
+	u32 joined = 0;
 	unsigned int i;
 	u64 base, len;
 
@@ -69,12 +87,15 @@ void sb_print_iovecs(struct sb_printer *p, u64 key, u64 address)
 		if (i)
 			sb_puts(&p->out, ", ");
 		sb_puts(&p->out, "{ iov_base: ");
-		data = sb_fact(&p->view, SB_FACT_DATA, key + 1 + i) ?:
-		       sb_fact_in(&p->view, p->view.slot | SB_OUTPUT, SB_FACT_DATA, key + 1 + i);
-		if (data)
-			sb_put_quoted(&p->out, data->data, data->len, data->cut);
-		else
-			sb_put_address(&p->out, base);
+		if (len && joined) {
+			sb_puts(&p->out, "<continued>");
+		} else if (len && has_messages) {
+			joined = sb_print_messages(p, key + 1);
+			has_messages = false;
+		}
+		if (!len || !joined)
+			print_data(p, key + 1 + i, base);
+		joined -= min_t(u64, len, joined);
 		sb_puts(&p->out, ", iov_len: ");
 		sb_put_unsigned(&p->out, len);
 		sb_puts(&p->out, " }");

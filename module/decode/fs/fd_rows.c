@@ -41,9 +41,9 @@ const struct sb_row sb_fd_rows[] = {
 	SB_ROW(flock, SB_DESC, sb_long, SB_ARG(fd, sb_fd), SB_ARG(cmd, sb_flock_cmd)),
 
 	SB_ROW(read, SB_DESC, sb_long,
-	       SB_ARG(fd, sb_fd), SB_ARG(buf, sb_data_out), SB_ARG(count, sb_ulong)),
+	       SB_ARG(fd, sb_fd), SB_ARG(buf, sb_fd_data_out), SB_ARG(count, sb_ulong)),
 	SB_ROW(write, SB_DESC, sb_long,
-	       SB_ARG(fd, sb_fd), SB_ARG(buf, sb_data_in), SB_ARG(count, sb_ulong)),
+	       SB_ARG(fd, sb_fd), SB_ARG(buf, sb_fd_data_in), SB_ARG(count, sb_ulong)),
 	SB_ROW(pread64, SB_DESC, sb_long,
 	       SB_ARG(fd, sb_fd), SB_ARG(buf, sb_data_out), SB_ARG(count, sb_ulong),
 	       SB_ARG(pos, sb_s64)),

@@ -21,13 +21,13 @@ extern const struct sb_type sb_mmsghdrs_sent, sb_mmsghdrs_received;
 extern const struct sb_type sb_sockaddr;
 /* The next argument is its length, or an sb_socket_length. */
 extern const struct sb_type sb_sockaddr_in, sb_sockaddr_out;
-extern const struct sb_type sb_in_addr, sb_in6_addr;
+extern const struct sb_type sb_in_addr, sb_in6_addr, sb_port, sb_hardware_type;
 
 /* socket.c */
 extern const struct sb_type sb_socket_family, sb_socket_type, sb_socket_flags;
 /* By the family in the first argument. */
 extern const struct sb_type sb_socket_protocol;
-extern const struct sb_type sb_ethernet_protocol;
+extern const struct sb_type sb_ethernet_protocol, sb_ip_protocol;
 extern const struct sb_type sb_socket_pair, sb_socket_how, sb_message_flags;
 /* The room in the buffer just before it, which the call replaces with the length of its value. */
 extern const struct sb_type sb_socket_length;

@@ -50,14 +50,15 @@ static void print_raw(struct sb_printer *p, const struct sb_type *type, struct s
 
 const struct sb_type sb_in_addr = { SB_SIZE(struct in_addr), .print_mem = print_in_addr };
 const struct sb_type sb_in6_addr = { SB_SIZE(struct in6_addr), .print_mem = print_in6_addr };
+const struct sb_type sb_port = { SB_SIZE(u16), .print = print_port };
 
-static const struct sb_type port = { SB_SIZE(u16), .print = print_port };
 static const struct sb_type flowinfo = { SB_SIZE(u32), .print = print_flowinfo };
 static const struct sb_type unix_name = { .print_mem = print_unix_name };
 static const struct sb_type link_addr = { .print_mem = print_link_addr };
 static const struct sb_type raw = { .print_mem = print_raw };
 
 static const struct sb_name hardware_names[] = {
+	SB_NAME(ARPHRD_NETROM),
 	SB_NAME(ARPHRD_ETHER),
 	SB_NAME(ARPHRD_INFINIBAND),
 	SB_NAME(ARPHRD_CAN),
@@ -70,7 +71,10 @@ static const struct sb_name hardware_names[] = {
 	SB_NAME(ARPHRD_IPGRE),
 	SB_NAME(ARPHRD_IEEE80211),
 	SB_NAME(ARPHRD_IEEE80211_RADIOTAP),
+	SB_NAME(ARPHRD_IEEE802154),
+	SB_NAME(ARPHRD_IP6GRE),
 	SB_NAME(ARPHRD_NETLINK),
+	SB_NAME(ARPHRD_6LOWPAN),
 	SB_NAME(ARPHRD_NONE),
 	SB_NAME(ARPHRD_VOID),
 	{}
@@ -88,7 +92,8 @@ static const struct sb_name packet_names[] = {
 	{}
 };
 
-static const struct sb_type hardware_type = { SB_ENUM(hardware_names, u16), .prefix = "ARPHRD_" };
+const struct sb_type sb_hardware_type = { SB_ENUM(hardware_names, u16), .prefix = "ARPHRD_" };
+
 static const struct sb_type packet_type = { SB_ENUM(packet_names, u8), .prefix = "PACKET_" };
 
 /* The family, and all that follows it. */
@@ -104,14 +109,14 @@ static const struct sb_member unix_members[] = {
 
 static const struct sb_member inet_members[] = {
 	FAMILY(sin_family),
-	SB_MEMBER(struct sockaddr_in, sin_port, port),
+	SB_MEMBER(struct sockaddr_in, sin_port, sb_port),
 	SB_MEMBER(struct sockaddr_in, sin_addr, sb_in_addr),
 	{}
 };
 
 static const struct sb_member inet6_members[] = {
 	FAMILY(sin6_family),
-	SB_MEMBER(struct sockaddr_in6, sin6_port, port),
+	SB_MEMBER(struct sockaddr_in6, sin6_port, sb_port),
 	SB_MEMBER(struct sockaddr_in6, sin6_flowinfo, flowinfo, .optional = true),
 	SB_MEMBER(struct sockaddr_in6, sin6_addr, sb_in6_addr),
 	SB_MEMBER(struct sockaddr_in6, sin6_scope_id, sb_uint, .optional = true),
@@ -129,7 +134,7 @@ static const struct sb_member packet_members[] = {
 	FAMILY(sll_family),
 	SB_MEMBER(struct sockaddr_ll, sll_protocol, sb_ethernet_protocol),
 	SB_MEMBER(struct sockaddr_ll, sll_ifindex, sb_int),
-	SB_MEMBER(struct sockaddr_ll, sll_hatype, hardware_type),
+	SB_MEMBER(struct sockaddr_ll, sll_hatype, sb_hardware_type),
 	SB_MEMBER(struct sockaddr_ll, sll_pkttype, packet_type),
 	SB_MEMBER(struct sockaddr_ll, sll_halen, sb_u8),
 	REST(sll_addr, offsetof(struct sockaddr_ll, sll_halen), link_addr),

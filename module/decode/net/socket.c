@@ -202,12 +202,11 @@ const struct sb_type sb_socket_flags = { SB_FLAGS(flags, u32), .prefix = "SOCK_"
 const struct sb_type sb_socket_how = { SB_ENUM(hows, int), .prefix = "SHUT_" };
 const struct sb_type sb_message_flags = { SB_FLAGS(message_flags, u32), .prefix = "MSG_" };
 const struct sb_type sb_ethernet_protocol = { SB_SIZE(u32), .print = print_ethernet_protocol };
-
-static const struct sb_type ip_protocol = { SB_ENUM(ip_protocols, int), .prefix = "IPPROTO_" };
+const struct sb_type sb_ip_protocol = { SB_ENUM(ip_protocols, int), .prefix = "IPPROTO_" };
 
 static const struct sb_choice protocols[] = {
-	SB_WHEN(AF_INET, ip_protocol),
-	SB_WHEN(AF_INET6, ip_protocol),
+	SB_WHEN(AF_INET, sb_ip_protocol),
+	SB_WHEN(AF_INET6, sb_ip_protocol),
 	SB_WHEN(AF_NETLINK, sb_netlink_protocol),
 	SB_WHEN(AF_PACKET, sb_ethernet_protocol),
 	{}
@@ -249,4 +248,4 @@ static u64 bytes_received(struct sb_view *view)
 	return sb_socket_discards(view, call->args[3]) ? 0 : min_t(u64, call->ret, call->args[2]);
 }
 
-const struct sb_type sb_socket_data_out = { SB_DATA_OUT(0), .count = bytes_received };
+const struct sb_type sb_socket_data_out = { SB_FD_DATA(capture_out, bytes_received) };

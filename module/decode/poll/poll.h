@@ -10,6 +10,9 @@ extern const struct sb_row sb_poll_rows[];
 /* aio.c */
 extern const struct sb_type sb_aio_context_out, sb_aio_iocb, sb_aio_iocbs, sb_aio_events;
 
+/* events.c: All that one read gives. An eventfd and a timerfd give a counter. */
+extern const struct sb_type sb_inotify_events, sb_fanotify_events, sb_counter_events;
+
 /* notify.c */
 extern const struct sb_type sb_inotify_flags, sb_inotify_mask;
 extern const struct sb_type sb_fanotify_flags, sb_fanotify_mark_flags;

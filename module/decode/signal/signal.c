@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Signals, sets of them and siginfo. */
 #include <linux/signal.h>
+#include <linux/signalfd.h>
 
 #include "base/errors.h"
 #include "signal.h"
@@ -324,6 +325,38 @@ const struct sb_type sb_wait_siginfo = {
 };
 
 const struct sb_type sb_delivered_siginfo = { SB_STRUCT(kernel_siginfo_t, siginfo_members + 1) };
+
+/* It begins as a siginfo does, so the same selectors serve. */
+static_assert(offsetof(struct signalfd_siginfo, ssi_code) == offsetof(siginfo_t, si_code));
+
+#define SSI(member, ...) { SB_TEXT(#member), \
+	SB_PLACE(struct signalfd_siginfo, struct signalfd_siginfo, member), __VA_ARGS__ }
+
+static const struct sb_member signalfd_members[] = {
+	SSI(ssi_signo, .type = &sb_signal),
+	SSI(ssi_code, .select = select_code),
+	SSI(ssi_errno, .type = &sb_errno, .optional = true),
+	SSI(ssi_pid, .select = if_sender_pid),
+	SSI(ssi_uid, .select = if_sender_uid),
+	SSI(ssi_status, .select = select_status),
+	SSI(ssi_utime, .select = if_child_time),
+	SSI(ssi_stime, .select = if_child_time),
+	SSI(ssi_tid, .select = if_timer),
+	SSI(ssi_overrun, .select = if_timer),
+	SSI(ssi_int, .select = if_value_int),
+	SSI(ssi_ptr, .select = if_value_ptr),
+	SSI(ssi_addr, .select = if_fault),
+	SSI(ssi_band, .select = if_poll_band),
+	SSI(ssi_fd, .select = if_poll_fd),
+	SSI(ssi_call_addr, .select = if_sys_address),
+	SSI(ssi_syscall, .select = if_sys_number),
+	SSI(ssi_arch, .select = if_sys_arch),
+	{}
+};
+
+const struct sb_type sb_signalfd_events = {
+	SB_ARRAY(SB_TYPE(SB_STRUCT(struct signalfd_siginfo, signalfd_members))),
+};
 
 /* It runs under siglock, where no path may be looked up: si_fd stays a number. */
 void sb_capture_delivered(struct sb_capture *cap, const kernel_siginfo_t *info)

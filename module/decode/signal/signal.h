@@ -23,6 +23,8 @@ extern const struct sb_type sb_siginfo, sb_siginfo_in, sb_siginfo_out;
 extern const struct sb_type sb_wait_siginfo;
 /* As the kernel holds it, and without si_signo. */
 extern const struct sb_type sb_delivered_siginfo;
+/* All that one read of a signalfd gives. */
+extern const struct sb_type sb_signalfd_events;
 extern const struct sb_type sb_pidfd_signal_flags;
 
 void sb_capture_delivered(struct sb_capture *cap, const kernel_siginfo_t *info);
