@@ -1,8 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# make fuzz [FUZZ_RUNS=N] [SEED=N]: the ELF parsers in user space, under sanitizers.
-# They must agree with readelf on Debian's libraries, then survive libFuzzer.
+# make fuzz [FUZZ_RUNS=N] [SEED=N]: the parsers in user space, under sanitizers. Those for ELF
+# must agree with readelf on Debian's libraries, then survive libFuzzer. So must netlink's.
 # shellcheck source-path=SCRIPTDIR
 . "$(dirname "$0")/lib.sh"
 
@@ -13,12 +13,24 @@ mkdir -p "$dir/corpus"
 cd "$dir" || exit
 
 # As in the kernel, unsigned and signed sums wrap, and x86 and arm64 read unaligned words.
-build()
+compile()
 {
 	clang-14 -O1 -g -Wall -Werror -fwrapv -fno-strict-aliasing "-fsanitize=$2" \
 		-fno-sanitize=alignment -fno-sanitize-recover=all \
-		-I"$TOP/scripts/fuzz" -I"$TOP/module/symbols/elf" \
-		"$TOP"/module/symbols/elf/{elf,cfi,image}.c "$TOP/scripts/fuzz/$1.c" -o "$1"
+		-I"$TOP/scripts/fuzz" "${@:3}" "$TOP/scripts/fuzz/$1.c" -o "$1"
+}
+
+build()
+{
+	compile "$@" -I"$TOP/module/symbols/elf" "$TOP"/module/symbols/elf/{elf,cfi,image}.c
+}
+
+# run_fuzzer PROGRAM CORPUS [OPTION ...]
+run_fuzzer()
+{
+	"./$1" "-runs=${FUZZ_RUNS:-5000000}" "-seed=${SEED:-1}" -timeout=10 -malloc_limit_mb=2 \
+		"${@:3}" "$2" >log 2>&1 || { tail -n 60 log && die "the fuzzer found a fault"; }
+	tail -n 2 log
 }
 
 say "comparing the parsers with readelf"
@@ -37,6 +49,16 @@ for bits in 32 64; do
 		-I"$TOP/scripts/fuzz" -idirafter /usr/include/x86_64-linux-gnu \
 		"$TOP/module/symbols/elf/image.c" -o "corpus/lib$bits.so"
 done
-./fuzz "-runs=${FUZZ_RUNS:-5000000}" "-seed=${SEED:-1}" -timeout=10 -malloc_limit_mb=2 \
-	-max_len=16384 corpus >log 2>&1 || { tail -n 60 log && die "the fuzzer found a fault"; }
-tail -n 2 log
+run_fuzzer fuzz corpus -max_len=16384
+
+say "fuzzing the netlink engine and its tables"
+rm -rf include messages
+mkdir -p include/{linux,uapi} messages
+ln -s /usr/include/linux include/uapi/linux
+# What the engines want of these is in kernel.h.
+touch include/linux/{bitops,compat,minmax,nospec,overflow,string,time64}.h
+compile netlink fuzzer,address,undefined -include "$TOP/scripts/fuzz/kernel.h" -Iinclude \
+	-I"$TOP/module" "$TOP"/module/decode/{netlink/*,names,scalar,struct,type,common/bitmap}.c \
+	"$TOP/module/base/text.c"
+python3 "$TOP/scripts/fuzz/netlink_seeds.py" messages
+run_fuzzer netlink messages -max_len=2048

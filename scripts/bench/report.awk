@@ -106,6 +106,8 @@ END {
 	worst("`sendmmsg` of 1,024 buffers, read twice", "buffers")
 	worst("the same, all unreadable", "faults")
 	worst("the same, passing 14,336 fds", "rights")
+	worst("the 1,024 buffers on a netlink socket", "netlink")
+	worst("`read` of 200 fanotify events", "file_events")
 	worst("`execve` of 1,099 arguments, read twice", "arguments")
 	worst("unknown files, and a stack that points into 1,000 mappings", "cold_stack")
 	worst("64 callers, under 500 entries in `symbols`", "many_symbols")

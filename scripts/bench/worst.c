@@ -18,6 +18,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/fanotify.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/prctl.h>
@@ -176,6 +177,41 @@ static void buffers(void)
 	send_messages(parts, NULL, 0);
 }
 
+/* Each message is joined from its parts, and the last part of each is unreadable. */
+static void netlink(void)
+{
+	static struct iovec parts[32];
+	static char zeros[16];
+
+	for (int i = 0; i < 32; i++)
+		parts[i] = (struct iovec){ i < 31 ? (void *)zeros : (void *)4096, sizeof(zeros) };
+	send_messages(parts, NULL, 0);
+	call[1] = socket(AF_NETLINK, SOCK_RAW, 0);
+}
+
+static void open_watched(void)
+{
+	char path[64];
+
+	close_range(call[1] + 1, ~0U, 0);
+	for (int i = 0; i < 200; i++) {
+		snprintf(path, sizeof(path), SCRATCH "/file%d", i);
+		close(open(path, O_RDONLY | O_CREAT, 0600));
+	}
+}
+
+/* Each event has an fd and a pid to name. */
+static void file_events(void)
+{
+	int fd = fanotify_init(FAN_CLASS_NOTIF, O_RDONLY);
+
+	if (fanotify_mark(fd, FAN_MARK_ADD, FAN_OPEN | FAN_EVENT_ON_CHILD, AT_FDCWD, SCRATCH))
+		err(1, "fanotify");
+	set("string_size", "4096");
+	prepare = open_watched;
+	CALL(read, fd, (long)map(8192, RW), 8192);
+}
+
 static void faults(void)
 {
 	static struct iovec parts[32];
@@ -326,6 +362,7 @@ static const struct {
 	{ "sockets", sockets }, { "files", files }, { "deep", deep }, { "mounts", mounts },
 	{ "many_globs", many_globs }, { "long_glob", long_glob }, { "long_names", long_names },
 	{ "buffers", buffers }, { "faults", faults }, { "rights", rights },
+	{ "netlink", netlink }, { "file_events", file_events },
 	{ "arguments", arguments }, { "cold_stack", cold_stack }, { "many_symbols", many_symbols },
 	{ "futexes", futexes }, { "locked", locked }, { "everything", everything },
 	{ "crowd_buffers", buffers, crowd }, { "crowd_futexes", futexes, crowd },
