@@ -7,10 +7,11 @@
 . "$(dirname "$0")/guest/guest.sh"
 
 # These leave a machine unfit for the others, so each gets a boot of its own.
-ALONE=" lockdown install upstream "
+ALONE=" lockdown install upstream software "
 # Patterns for the kernels that a slow test runs on, unless TESTS names it.
 declare -A ONLY_ON=(
 	[install]=6.12 [upstream]=none [command]=6.12 [howto]='6.12|newest'
+	[names]=6.12 [stuck]='6.12|newest|arm64' [contention]=6.12 [recording]=6.12 [software]=none
 	[strace]='6.12|newest' [lockdown]='6.*|newest|arm64' [load]='6.*|newest|arm64|coverage'
 	[symbols]='6.*|newest|arm64|coverage|debug-rt' [runtimes]='6.*|newest|arm64|coverage'
 	[ioctl32]='6.*|newest|coverage' [wild32]='6.*|newest|coverage' [json]='6.*|newest|arm64|coverage'
@@ -43,7 +44,8 @@ run_tests()
 	shift 2
 	say "testing on $name: ${*:2}"
 	if ! run_guest "$kernel" "$WORK/$name/sysbeauty.ko" "${TIMEOUT:-2400}" \
-		"PATH=$TOP/scripts:\$PATH INSTALL=$WORK/install UPSTREAM=$CACHE/upstream $SETTINGS \
+		"PATH=$(command_for "$kernel"):\$PATH INSTALL=$WORK/install UPSTREAM=$CACHE/upstream \
+		 SERVERS=$CACHE/servers/root $SETTINGS \
 		 $TOP/selftests/run.sh $*" | tee "$log" || ! grep -aq '^# ok' "$log"; then
 		# The cases are one level down in the KTAP, and a fault outside them counts as one.
 		grep -aq '^# not ok' "$log" || echo "# not ok 0 the guest that began with $2" >>"$log"
@@ -54,6 +56,7 @@ run_tests()
 test_alone()
 {
 	[[ $4 != install ]] || build_packages "$2"
+	[[ $4 != software ]] || cached "$CACHE/servers" unpack_servers
 	if [[ $4 == upstream ]]; then
 		cached "$CACHE/upstream" build_upstream_tests
 		# They give a thread 10 ms to fall asleep, so time must go by instructions.
@@ -70,6 +73,7 @@ test_on()
 	kernel=$(kernel_dir "$name")
 	say "building for $name"
 	build_module "$name" "$kernel"
+	command_for "$kernel" >/dev/null
 	built=$(build_selftests "$kernel")
 	for test in "${tests[@]}"; do
 		if [[ -z ${TESTS:-} && ! $name =~ ^(${ONLY_ON[$test]:-.*})$ ]]; then
@@ -108,6 +112,11 @@ on_host()
 {
 	step "$@"
 	((step_status)) || echo "# ok 1 $1" | tee -a "$results/host.log"
+}
+
+command_on_host()
+{
+	FUZZ_RUNS=50000 "$TOP/scripts/command.sh" | tee "$results/command.log"
 }
 
 failed_steps_are_reported()
@@ -150,6 +159,7 @@ fi
 
 if [[ -z ${TESTS:-}${KERNELS:-} ]]; then
 	on_host "the ELF parsers in user space" env FUZZ_RUNS=100000 "$TOP/scripts/fuzz.sh"
+	on_host "the command in user space" command_on_host
 	on_host "a failed step still ends in a report" failed_steps_are_reported
 fi
 
