@@ -57,7 +57,7 @@ function table_named(name) {
 	return (FILENAME, name) in members ? FILENAME SUBSEP name : name
 }
 FNR == 1 { table = named = "" }
-/struct sb_name [a-z0-9_]+\[/ {
+/struct sb_(name|operation) [a-z0-9_]+\[/ {
 	table = $0
 	sub(/\[.*/, "", table)
 	sub(/.* /, "", table)
@@ -82,6 +82,12 @@ match($0, /\.prefix = "[A-Z0-9_]+"/) {
 	prefix = substr($0, RSTART + 11, RLENGTH - 12)
 	prefixes[FILENAME] = prefixes[FILENAME] " " prefix
 	prefixes[named] = prefixes[named] " " prefix
+}
+match($0, /[a-z0-9_]+, "[A-Z0-9_]+_"/) {
+	split(substr($0, RSTART, RLENGTH), parts, /[, "]+/)
+	is_typed[table_named(parts[1])]
+	prefixes[table_named(parts[1])] = parts[2]
+	prefixes[FILENAME] = prefixes[FILENAME] " " parts[2]
 }
 /};$/ { table = named = "" }
 END {

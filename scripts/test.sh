@@ -12,6 +12,7 @@ ALONE=" lockdown install upstream software "
 declare -A ONLY_ON=(
 	[install]=6.12 [upstream]=none [command]=6.12 [howto]='6.12|newest'
 	[names]=6.12 [stuck]='6.12|newest|arm64' [contention]=6.12 [recording]=6.12 [software]=none
+	[iproute]='6.12|newest'
 	[strace]='6.12|newest' [lockdown]='6.*|newest|arm64' [load]='6.*|newest|arm64|coverage'
 	[symbols]='6.*|newest|arm64|coverage|debug-rt' [runtimes]='6.*|newest|arm64|coverage'
 	[ioctl32]='6.*|newest|coverage' [wild32]='6.*|newest|coverage' [json]='6.*|newest|arm64|coverage'
@@ -158,7 +159,7 @@ else
 fi
 
 if [[ -z ${TESTS:-}${KERNELS:-} ]]; then
-	on_host "the ELF parsers in user space" env FUZZ_RUNS=100000 "$TOP/scripts/fuzz.sh"
+	on_host "the module's parsers in user space" env FUZZ_RUNS=100000 "$TOP/scripts/fuzz.sh"
 	on_host "the command in user space" command_on_host
 	on_host "a failed step still ends in a report" failed_steps_are_reported
 fi

@@ -44,9 +44,10 @@ void put_value_text(FILE *file, const char *text)
 		while (isalnum(text[len]) || text[len] == '_')
 			len++;
 		form = len ? short_form(text, len) : NULL;
-		/* Real-time signals are numbered. */
-		if (!form && after(text, "SIGRT_")) {
-			text += strlen("SIG");
+		/* These are in no table of the module's source. */
+		if (after(text, "SIGRT_") || after(text, "PERF_EVENT_IOC_")) {
+			fputs(*text == 'P' ? "PERF_" : "", file);
+			text = after(text, "SIG") ?: after(text, "PERF_EVENT_IOC_");
 			continue;
 		}
 		len = is_quoted ? length_of_quoted(text) : len ?: 1;
