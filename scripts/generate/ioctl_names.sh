@@ -2,7 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # Usage: ioctl_names.sh COMPILER [FLAG ...]
-# Prints the table of every ioctl command in the target kernel's UAPI headers.
+# Prints the table of every ioctl command in the target kernel's UAPI headers, and of the
+# structs and the constants that they take.
 #
 # The headers are compiled as a program sees them, since the kernel's own do not
 # compile for a 32-bit caller. Values are read from the assembly: nothing is run.
@@ -56,7 +57,33 @@ has_errors()
 	[ -s "$unit.bad" ]
 }
 
-# Prints the assembly for one ABI.
+# Compiles $unit.i, without the lines that fail.
+compile_what_can()
+{
+	while has_errors; do
+		awk 'FILENAME == ARGV[1] { bad[$1]; next }
+		     FNR in bad { dropped = 1; next }
+		     { print }
+		     END { exit !dropped }' "$unit.bad" "$unit.i" >"$unit.rest" || break
+		mv "$unit.rest" "$unit.i"
+	done
+}
+
+# Prints the notes and the assembly of $unit.i, with probes that measure its commands' structs.
+describe()
+{
+	awk -v notes="$unit.notes" -f "$here/ioctl_parse.awk" -f "$here/ioctl_probe.awk" \
+		"$here/ioctl_arguments.txt" "$tmp/commands" "$unit.i" >"$unit.probes"
+	# Whatever becomes of the probes, the names stand.
+	cat "$unit.notes" "$unit.s"
+	if [ -s "$unit.probes" ]; then
+		{ echo; cat "$unit.probes"; } >>"$unit.i"
+		compile_what_can
+		cat "$unit.s"
+	fi
+}
+
+# Prints the notes and the assembly for one ABI.
 evaluate()
 {
 	unit=$tmp/$1 abi=$2
@@ -73,26 +100,33 @@ evaluate()
 		cat "$unit.failed" >>"$unit.alone"
 		grep -vxFf "$unit.alone" "$tmp/headers" >"$unit.list" || :
 	done
-	cat "$unit.s"
+	describe
 
 	# Alone, a header loses only the declarations and the commands that fail.
 	while read -r header; do
 		echo "$header" >"$unit.list"
 		preprocess
-		while has_errors; do
-			awk 'FILENAME == ARGV[1] { bad[$1]; next }
-			     FNR in bad { dropped = 1; next }
-			     { print }
-			     END { exit !dropped }' "$unit.bad" "$unit.i" >"$unit.rest" || break
-			mv "$unit.rest" "$unit.i"
-		done
-		cat "$unit.s"
+		compile_what_can
+		describe
 	done <"$unit.alone"
 }
 
+# Some commands lie outside the UAPI: in the kernel's own headers, or in none that it installs.
+mkdir -p "$tmp/uapi/scsi" "$tmp/uapi/net/bluetooth"
+cp "$here/ioctl_private.h" "$tmp/uapi"
 for root in $roots; do
-	[ ! -d "$root" ] || find "$root/" -name '*.h'
-done | sort | awk -v tmp="$tmp" -f "$here/ioctl_scan.awk"
+	for header in scsi/sg.h net/bluetooth/hci_sock.h; do
+		[ ! -f "${root%uapi}$header" ] || cp "${root%uapi}$header" "$tmp/uapi/$header"
+	done
+done
+flags="$flags -I$tmp/uapi"
+
+{
+	for root in $roots; do
+		[ ! -d "$root" ] || find "$root/" -name '*.h'
+	done | sort
+	find "$tmp/uapi" -name '*.h' | sort
+} | awk -v tmp="$tmp" -v sets="$here/ioctl_constants.txt" -f "$here/ioctl_scan.awk"
 
 # Whatever is included from libc or from inside the kernel is an empty file.
 mkdir "$tmp/stubs"
@@ -106,4 +140,6 @@ mkdir "$tmp/stubs"
 evaluate compat -m32 >"$tmp/compat.values" &
 evaluate native '' >"$tmp/native.values"
 wait
-awk -f "$here/ioctl_table.awk" "$tmp/native.values" "$tmp/compat.values" "$tmp/commands"
+awk -f "$here/ioctl_values.awk" -f "$here/ioctl_sets.awk" -f "$here/ioctl_layout.awk" \
+	-f "$here/ioctl_table.awk" "$tmp/native.values" "$tmp/compat.values" \
+	"$here/ioctl_constants.txt" "$tmp/constants" "$here/ioctl_members.txt" "$tmp/commands"

@@ -32,6 +32,9 @@ struct sockaddr {
 	char sa_data[14];
 };
 
+/* For Bluetooth's header. */
+#define bdaddr_t	struct { __u8 b[6]; }
+
 /* Types that headers use and leave to the program to include. */
 #include <asm/termbits.h>
 #include <linux/atm.h>

@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 #
-# Reads the paths of headers, finds what may be ioctl commands, and writes in tmp:
+# Reads the paths of headers, finds what may be ioctl commands, and the constants that the
+# file in the variable sets asks for. It writes in tmp:
 #   commands  HEADER NAME SIZED SPAN for each
+#   constants SET NAME for each
 #   source    C that evaluates them, each line after its header's name
 #   headers   the headers that have any
 #   includes  all that any header includes
@@ -25,6 +27,7 @@ BEGIN {
 	plain["linux/sockios.h"] = "89"
 	plain["linux/vt.h"] = "56"
 	plain["linux/wireless.h"] = "8B"
+	plain["scsi/sg.h"] = "22"
 
 	# The ends of ranges, binder's protocol, and the private names of a header.
 	not_commands = "^(SIOCIW(FIRST|LAST)|B[CR]_|_)"
@@ -32,6 +35,16 @@ BEGIN {
 	# Macros whose parameter is added to the number, and how many numbers they span.
 	spans["EVIOCGBIT"] = 32
 	spans["EVIOCGABS"] = spans["EVIOCSABS"] = 64
+
+	while ((getline <sets) > 0) {
+		if (!NF || /^#/)
+			continue
+		rule = $3 SUBSEP (++nr_rules[$3])
+		set_of[rule] = $1
+		wanted[rule] = "^(" $4 ")$"
+		unwanted[rule] = "_(MAX|CNT|MASK|SHIFT)$" (NF > 4 ? "|^(" $5 ")$" : "")
+	}
+	printf "" >(tmp "/constants")
 }
 
 function note(header, name, parameters, body, is_macro)
@@ -42,6 +55,17 @@ function note(header, name, parameters, body, is_macro)
 	parameters_of[count] = parameters
 	bodies[count] = body
 	macros[count] = is_macro
+}
+
+# A macro with no parameters, or what looks like a line of an enum.
+function scan_constant(header, line,    is_macro)
+{
+	is_macro = sub(/^[ \t]*#[ \t]*define[ \t]+/, "", line)
+	if (is_macro ? line ~ /^[A-Za-z0-9_]+[ \t]+[^ \t]/ : \
+	    line ~ /^[ \t]*[A-Z_][A-Za-z0-9_]*[ \t]*(=|,|$|\/[*])/) {
+		match(line, /[A-Za-z0-9_]+/)
+		note(header, substr(line, RSTART, RLENGTH), "", "", is_macro)
+	}
 }
 
 function scan(header, line,    name, parameters)
@@ -89,11 +113,8 @@ function emit(header, line)
 	print header, line >(tmp "/source")
 }
 
-function emit_command(header, name, parameters, is_macro,    sized, value)
+function emit_value(header, symbol, value, macro)
 {
-	sized = parameters ~ /[(, ](len|size)[)]/
-	if (parameters != "" && !(name in spans) && !(sized && parameters !~ /,/))
-		return
 	if (!(header in begun)) {
 		begun[header]
 		includes[header]
@@ -101,13 +122,32 @@ function emit_command(header, name, parameters, is_macro,    sized, value)
 		emit(header, "_Static_assert(1, \"header " header " \");")
 		emit(header, "#include <" header ">")
 	}
+	if (macro != "")
+		emit(header, "#ifdef " macro)
+	emit(header, "unsigned " symbol "[] = { " value ", (0ULL + " value ") >> 32, 1 };")
+	if (macro != "")
+		emit(header, "#endif")
+}
+
+function emit_constant(header, name, is_macro,    i)
+{
+	for (i = 1; i <= nr_rules[header]; i++) {
+		if (name !~ wanted[header, i] || name ~ unwanted[header, i])
+			continue
+		emit_value(header, "sb_constant_" ++nr_constants, "(" name ")",
+			   is_macro ? name : "")
+		print set_of[header, i], name >(tmp "/constants")
+	}
+}
+
+function emit_command(header, name, parameters, is_macro,    sized, value)
+{
+	sized = parameters ~ /[(, ](len|size)[)]/
+	if (parameters != "" && !(name in spans) && !(sized && parameters !~ /,/))
+		return
 	gsub(/[a-z]+/, "0", parameters)
 	value = name parameters
-	if (is_macro)
-		emit(header, "#ifdef " name)
-	emit(header, "unsigned sb_" ++emitted "[] = { " value ", (0ULL + " value ") >> 32, 1 };")
-	if (is_macro)
-		emit(header, "#endif")
+	emit_value(header, "sb_" ++emitted, value, is_macro ? name : "")
 	print header, name, sized, (name in spans ? spans[name] : 1) >(tmp "/commands")
 }
 
@@ -120,6 +160,8 @@ function emit_command(header, name, parameters, is_macro,    sized, value)
 		while ((sub(/\\$/, "", line) || line ~ /=$/) && (getline more <$0) > 0)
 			line = line more
 		scan(header, line)
+		if (header in nr_rules)
+			scan_constant(header, line)
 	}
 	close($0)
 }
@@ -139,9 +181,11 @@ END {
 	} while (grown)
 
 	for (i = 1; i <= count; i++) {
-		if (names[i] ~ not_commands)
+		if (bodies[i] == "")
+			emit_constant(headers[i], names[i], macros[i])
+		else if (names[i] ~ not_commands)
 			continue
-		if (calls_maker(bodies[i]) || is_plain(headers[i], bodies[i]))
+		else if (calls_maker(bodies[i]) || is_plain(headers[i], bodies[i]))
 			emit_command(headers[i], names[i], parameters_of[i], macros[i])
 	}
 	for (header in includes)

@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 #
-# Usage: awk -f ioctl_table.awk NATIVE_ASSEMBLY COMPAT_ASSEMBLY COMMANDS
-# Prints the table, sorted by name. The assembly's sb_N is line N of COMMANDS.
+# Usage: awk -f ioctl_values.awk -f ioctl_sets.awk -f ioctl_layout.awk -f ioctl_table.awk \
+#            NATIVE COMPAT SETS CONSTANTS MEMBERS COMMANDS
+# Prints the tables, with the commands sorted by name. The assembly's sb_N is line N of COMMANDS.
 
 BEGIN {
 	integers[1] = "SB_IOCTL_SIGNED"
@@ -22,21 +23,11 @@ function number_of(i, abi,    number)
 	return number
 }
 
-FILENAME != ARGV[3] {
-	abi = FILENAME == ARGV[2]
-	if ($1 ~ /^sb_[0-9]+:/) {
-		id = substr($1, 4) + 0
-		word = 0
-	} else if ($1 ~ /^[.](long|word)$/) {
-		words[abi, id, word++] = sprintf("%.0f", $2 < 0 ? $2 + 4294967296 : $2)
-	}
-	next
-}
-
 (0, FNR, 0) in words && !($2 in named) {
 	named[$2]
 	headers[++count] = $1
 	names[count] = $2
+	lines[count] = FNR
 	flags[count] = words[0, FNR, 1] in integers ? integers[words[0, FNR, 1]] : 0
 	if ($3)
 		flags[count] = "SB_IOCTL_SIZED"
@@ -50,14 +41,27 @@ FILENAME != ARGV[3] {
 }
 
 END {
-	print "#include \"decode/ioctl/table.h\"\n"
+	print "#include \"decode/ioctl/layout.h\"\n"
+	print "#define NAMED(name, value) { value, value, SB_TEXT(name) }"
 	print "#define NR_LINKS " nr_links + 0 "\n"
+	for (i = 1; i <= count; i++) {
+		if (!(number_of(i, 0) + number_of(i, 1)))
+			continue
+		layout = layout_index(0, lines[i])
+		rows[i] = sprintf("\t{ \"%s\", { %sU, %sU }, %d, %s, { %d, %d } },", names[i],
+				  number_of(i, 0), number_of(i, 1), spans[i], flags[i], layout,
+				  layout_index(1, lines[i]))
+		nr_declaring += (0, lines[i]) in declares
+		nr_described += (0, lines[i]) in declares && layout
+	}
+	print_sets()
+	print_layouts()
+	printf "/* Of %d commands that declare a struct, %d have a layout. */\n", nr_declaring,
+	       nr_described
 	print "static struct sb_ioctl commands[] __ro_after_init = {"
 	fflush()
-	for (i = 1; i <= count; i++)
-		if (number_of(i, 0) + number_of(i, 1))
-			printf "\t{ \"%s\", { %sU, %sU }, %d, %s },\n", names[i],
-			       number_of(i, 0), number_of(i, 1), spans[i], flags[i] | "sort"
+	for (i in rows)
+		print rows[i] | "sort"
 	close("sort")
 	print "};"
 }

@@ -18,7 +18,7 @@
 #include <sound/asound.h>
 #include <sys/ioctl.h>
 
-#include "abi.h"
+#include "ioctls.h"
 
 #define PERF		"<anon_inode:[perf_event]>"
 
@@ -27,26 +27,6 @@
 #define DRM_IOCTL_I915_GEM_EXECBUFFER2	_IOW('d', 0x69, char[64])
 #define DRM_IOCTL_VGEM_FENCE_ATTACH	_IOWR('d', 0x41, char[16])
 #define DRM_IOCTL_VGEM_FENCE_SIGNAL	_IOW('d', 0x42, char[8])
-
-static long result;
-
-/* Makes the call, and expects this from "cmd: " to the closing parenthesis, and these notes. */
-#define EXPECT_NOTED(fd, cmd, arg, notes, ...) do {					\
-	const char *outcome_;								\
-											\
-	result = syscall(SYS_ioctl, fd, cmd, arg);					\
-	outcome_ = outcome(result);							\
-	EXPECT_CALL(self, "ioctl(fd: %d<@@>, cmd: %s) = %s%s%s", fd, text(__VA_ARGS__),	\
-		    outcome_, notes, ABI_NOTE);					\
-} while (0)
-
-#define EXPECT_IOCTL(fd, cmd, arg, ...)	EXPECT_NOTED(fd, cmd, arg, "", __VA_ARGS__)
-#define EXPECT_NAMED(fd, cmd)		EXPECT_IOCTL(fd, cmd, 0x1000, "%s, arg: 0x1000", #cmd)
-
-static int open_null(void)
-{
-	return MUST(open("/dev/null", O_RDWR));
-}
 
 static int open_pty(int *master)
 {
@@ -236,11 +216,13 @@ TEST(integers)
 	EXPECT_IOCTL(null, VIDIOC_S_STD, &wide, "VIDIOC_S_STD, arg: [%llu]", wide);
 	EXPECT_IOCTL(random, RNDGETENTCNT, &number, "RNDGETENTCNT, arg: [%d]", number);
 	EXPECT_IOCTL(null, KVM_CHECK_EXTENSION, 17, "KVM_CHECK_EXTENSION, arg: 17");
+	EXPECT_IOCTL(null, KVM_CHECK_EXTENSION, KVM_CAP_IRQFD,
+		     "KVM_CHECK_EXTENSION, arg: KVM_CAP_IRQFD");
 	/* Their headers say a pointer to an int, a pointer to a long, and an int to read. */
 	EXPECT_IOCTL(null, FICLONE, random, "FICLONE, arg: %d</dev/urandom>", random);
 	number = FS_APPEND_FL;
 	EXPECT_IOCTL(null, FS_IOC_SETFLAGS, at_page_end(&number, sizeof(number)),
-		     "FS_IOC_SETFLAGS, arg: [0x20]");
+		     "FS_IOC_SETFLAGS, arg: [FS_APPEND_FL]");
 	EXPECT_IOCTL(null, EVIOCGRAB, 1, "EVIOCGRAB, arg: 1");
 }
 
@@ -294,14 +276,6 @@ TEST(shared_numbers)
 	EXPECT_EQ(1, count_matches(read_trace(), self, text("ioctl(fd: %d<@@TCSETS@@", master)));
 }
 
-/* A guest's modules are beside its build directory. */
-static int guest_module(const char *arguments)
-{
-	const char *build = "$(readlink /lib/modules/$(uname -r)/build)";
-
-	return system(text("modprobe -q -d $(dirname %s)/root %s", build, arguments));
-}
-
 TEST(drm_driver_decides)
 {
 	int fd;
@@ -353,6 +327,7 @@ TEST(every_family_is_known)
 		"NVME_IOCTL_ADMIN_CMD", "DM_TABLE_LOAD", "VFIO_IOMMU_MAP_DMA", "UFFDIO_API",
 		"USBDEVFS_SUBMITURB", "VHOST_SET_OWNER", "TUNSETIFF", "BINDER_WRITE_READ",
 		"IOCTL_PRIVCMD_MMAP", "SECCOMP_IOCTL_NOTIF_RECV", "PTP_CLOCK_GETCAPS",
+		"SG_IO", "SCSI_IOCTL_GET_IDLUN", "HCIGETDEVINFO", "XFS_IOC_FSGEOMETRY",
 	};
 	unsigned int i;
 

@@ -90,6 +90,9 @@ static const struct sb_name perf_flags[] = {
 
 static const struct sb_type group = { SB_FLAGS(perf_flags, u32), .prefix = "PERF_IOC_FLAG_" };
 
+static const struct sb_type byte_range = { SB_ARRAY(sb_u64), SB_SIZE(u64[2]) };
+static const struct sb_type two_uints = { SB_ARRAY(sb_uint), SB_SIZE(u32[2]) };
+
 /* NULL is for a command that takes nothing. */
 static const struct sb_ioctl_argument arguments[] = {
 	/* perf */
@@ -165,8 +168,12 @@ static const struct sb_ioctl_argument arguments[] = {
 	{ "FITHAW", NULL },
 	{ "FICLONE", &sb_fd },
 	{ "FIBMAP", INOUT(sb_int) },
-	{ "FS_IOC*_GETFLAGS", OUT(sb_hex32) },
-	{ "FS_IOC*_SETFLAGS", IN(sb_hex32) },
+	{ "FS_IOC*_GETFLAGS", OUT(sb_inode_flags) },
+	{ "FS_IOC*_SETFLAGS", IN(sb_inode_flags) },
+	{ "FS_IOC_GETFSLABEL", &sb_ioctl_label_out },
+	{ "FS_IOC_SETFSLABEL", &sb_ioctl_label_in },
+	{ "BTRFS_IOC_SUBVOL_GETFLAGS", OUT(sb_btrfs_flags64) },
+	{ "BTRFS_IOC_SUBVOL_SETFLAGS", IN(sb_btrfs_flags64) },
 	{ "FS_IOC*_GETVERSION", OUT(sb_uint) },
 	{ "FS_IOC*_SETVERSION", IN(sb_uint) },
 	{ "EXT4_IOC_RESIZE_FS", IN(sb_u64) },
@@ -194,6 +201,15 @@ static const struct sb_ioctl_argument arguments[] = {
 	{ "BLKRAGET", OUT(sb_ulong) },
 	{ "BLKFRAGET", OUT(sb_ulong) },
 	{ "BLKGETSIZE64", OUT(sb_u64) },
+	{ "BLK*DISCARD", IN(byte_range) },
+	{ "BLKZEROOUT", IN(byte_range) },
+	{ "BLKTRACEST*", NULL },
+	{ "BLKTRACETEARDOWN", NULL },
+	{ "SG_GET_VERSION_NUM", &sb_int_out },
+	{ "SG_GET_RESERVED_SIZE", &sb_int_out },
+	{ "SG_SET_RESERVED_SIZE", &sb_int_in },
+	{ "SG_SET_TIMEOUT", &sb_int_in },
+	{ "SCSI_IOCTL_GET_BUS_NUMBER", &sb_int_out },
 	{ "BLKROSET", &sb_int_in },
 	{ "BLKBSZSET", &sb_int_in },
 	{ "BLKRASET", &sb_ulong },
@@ -233,11 +249,39 @@ static const struct sb_ioctl_argument arguments[] = {
 	{ "NS_GET_*ID_IN_PIDNS", &sb_pid },
 	{ "NS_GET_*ID_FROM_PIDNS", &sb_int },
 
+	/* Input devices */
+	{ "EVIOCGNAME", &sb_ioctl_name_out },
+	{ "EVIOCGPHYS", &sb_ioctl_name_out },
+	{ "EVIOCGUNIQ", &sb_ioctl_name_out },
+	{ "UI_GET_SYSNAME", &sb_ioctl_name_out },
+	{ "HIDIOCGRAWNAME", &sb_ioctl_name_out },
+	{ "EVIOCGBIT", &sb_input_codes_by_number },
+	{ "EVIOCGPROP", &sb_input_properties },
+	{ "EVIOCGKEY", &sb_input_codes[EV_KEY] },
+	{ "EVIOCGLED", &sb_input_codes[EV_LED] },
+	{ "EVIOCGSND", &sb_input_codes[EV_SND] },
+	{ "EVIOCGSW", &sb_input_codes[EV_SW] },
+	{ "EVIOCGREP", OUT(two_uints) },
+	{ "EVIOCSREP", IN(two_uints) },
+	{ "UI_SET_EVBIT", &sb_input_event },
+	{ "UI_SET_KEYBIT", &sb_input_key },
+	{ "UI_SET_RELBIT", &sb_input_relative },
+	{ "UI_SET_ABSBIT", &sb_input_absolute },
+	{ "UI_SET_MSCBIT", &sb_input_misc },
+	{ "UI_SET_SWBIT", &sb_input_switch },
+	{ "UI_SET_LEDBIT", &sb_input_led },
+	{ "UI_SET_SNDBIT", &sb_input_sound },
+	{ "UI_SET_FFBIT", &sb_input_feedback },
+	{ "UI_SET_PROPBIT", &sb_input_property },
+	{ "UI_SET_PHYS", &sb_string },
+
 	/* Other devices */
-	{ "KVM_CHECK_EXTENSION", &sb_ulong },
+	{ "VIDIOC_STREAMO*", IN(sb_v4l2_buffer_type) },
+	{ "RTC_VL_READ", OUT(sb_rtc_voltage) },
+	{ "HCIDEV*", &sb_int },
+	{ "KVM_CHECK_EXTENSION", &sb_kvm_capability },
 	{ "KVM_CREATE_VCPU", &sb_ulong },
 	{ "EVIOCGRAB", &sb_ulong },
-	{ "UI_SET_*BIT", &sb_ulong },
 	{ "RTC_IRQP_SET", &sb_ulong },
 	{ "RTC_EPOCH_SET", &sb_ulong },
 	{ "EVIOCRMFF", &sb_int },
@@ -284,13 +328,17 @@ static void assign(const struct sb_ioctl_argument *argument)
 /* Each step overrides those before it. */
 void sb_ioctl_assign_arguments(void)
 {
-	static const struct sb_ioctl_argument undecoded[] = { { "*", &sb_hex }, {} };
 	struct sb_ioctl *command;
 	unsigned int i;
 
-	assign(undecoded);
+	sb_for_each_ioctl(command, "*") {
+		command->arg[0] = command->layout[0] ? &sb_ioctl_struct : &sb_hex;
+		command->arg[1] = command->arg[0];
+	}
 	for (i = 0; i < ARRAY_SIZE(truthful); i++) {
 		sb_for_each_ioctl(command, truthful[i]) {
+			if (command->layout[0])
+				continue;
 			command->arg[0] = as_declared(command, command->number[0]);
 			command->arg[1] = as_declared(command, command->number[1]);
 		}

@@ -6,11 +6,8 @@
 #include "ioctl.h"
 #include "ioctl_names.h"
 
-#define FD_SLOT		0
-#define CMD_SLOT	1
 #define SIZE_BITS	(_IOC_SIZEMASK << _IOC_SIZESHIFT)
 #define BUCKET_BITS	12
-#define FIT_COST	1000
 
 /* Commands are hashed by type and number, which every size and both ABIs have in common. */
 static u16 buckets[1 << BUCKET_BITS] __ro_after_init;
@@ -83,11 +80,6 @@ static void link_commands(void)
 	}
 }
 
-static u32 cmd_of(const struct sb_view *view)
-{
-	return view->call->args[CMD_SLOT];
-}
-
 static bool is_exactly(const struct sb_ioctl *command, u32 cmd, bool is_32bit)
 {
 	if (command->flags & SB_IOCTL_SIZED)
@@ -127,7 +119,7 @@ static bool search(u32 cmd, bool is_32bit, struct candidates *found)
 /* The only command with this call's number, or NULL if that takes a search. */
 static __always_inline const struct sb_ioctl *sole_command(const struct sb_view *view)
 {
-	u32 cmd = cmd_of(view);
+	u32 cmd = sb_ioctl_cmd_of(view);
 	u16 sole = soles[view->is_32bit][hash_32(cmd, SOLE_BITS)];
 
 	if (!sole || commands[sole - 1].number[view->is_32bit] != cmd)
@@ -172,10 +164,10 @@ static noinline void capture_choice(struct sb_capture *cap, u32 cmd)
 
 	if (!search(cmd, cap->view.is_32bit, &found))
 		return;
-	file = sb_get_file(cap, cap->view.call->args[FD_SLOT]);
+	file = sb_get_file(cap, cap->view.call->args[SB_IOCTL_FD_SLOT]);
 	if (!file)
 		return;
-	cap->view.work += found.count * FIT_COST;
+	cap->view.work += found.count * SB_IOCTL_FIT_COST;
 	if (!(file->f_mode & FMODE_PATH))
 		sb_capture_number(cap, cmd, choose(&found, file));
 	fput(file);
@@ -196,9 +188,9 @@ static void look_up(struct sb_view *view, struct candidates *found)
 {
 	const struct sb_fact *fact;
 
-	if (!search(cmd_of(view), view->is_32bit, found))
+	if (!search(sb_ioctl_cmd_of(view), view->is_32bit, found))
 		return;
-	fact = sb_fact_in(view, CMD_SLOT, SB_FACT_NUMBER, cmd_of(view));
+	fact = sb_fact_in(view, SB_IOCTL_CMD_SLOT, SB_FACT_NUMBER, sb_ioctl_cmd_of(view));
 	if (fact)
 		found->chosen = *(const u64 *)fact->data;
 }
@@ -277,11 +269,16 @@ static void note_rivals(struct sb_printer *p, const struct sb_type *type, u64 cm
 		print_rivals(p, cmd);
 }
 
+const struct sb_ioctl *sb_ioctl_if_sure(struct sb_view *view)
+{
+	return sole_command(view) ?: chosen_command(view, true);
+}
+
 static const struct sb_type *select_arg(struct sb_view *view, const struct sb_type *type)
 {
 	const struct sb_ioctl *command = sole_command(view) ?: chosen_command(view, true);
 
-	return command ? command->arg[cmd_of(view) != command->number[0]] : &sb_hex;
+	return command ? command->arg[sb_ioctl_cmd_of(view) != command->number[0]] : &sb_hex;
 }
 
 const struct sb_type sb_ioctl_cmd = {

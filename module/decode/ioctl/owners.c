@@ -114,6 +114,11 @@ static enum sb_ioctl_fit by_magic(const struct owner *owner, const struct sb_ioc
 		    (!owner->name || is_named(file, owner->name)));
 }
 
+static bool is_drm(const struct file *file)
+{
+	return major_of(file) == DRM_MAJOR || major_of(file) == DRM_ACCEL;
+}
+
 /*
  * A driver's own commands are called DRM_IOCTL_DRIVER_*, after its module, unless @owner
  * names that. The file's private data would tell too, but nothing proves its type.
@@ -125,7 +130,7 @@ static enum sb_ioctl_fit by_drm(const struct owner *owner, const struct sb_ioctl
 	const struct module *driver = file->f_op->owner;
 	unsigned int nr = _IOC_NR(command->number[0]);
 
-	if (major_of(file) != DRM_MAJOR && major_of(file) != DRM_ACCEL)
+	if (!is_drm(file))
 		return SB_FIT_NO;
 	if (nr < DRM_COMMAND_BASE || nr >= DRM_COMMAND_END)
 		return SB_FIT_YES;
@@ -152,12 +157,14 @@ static const struct owner owners[] = {
 	{ "VT_*", TTY },
 	{ "PERF_EVENT_IOC_*", ANON("?perf_event?") },
 	{ "SIOC*", TYPE(S_IFSOCK) },
+	{ "HCI*", TYPE(S_IFSOCK) },
 	{ "PPPOEIOC*", TYPE(S_IFSOCK) },
 	{ "BLK*", TYPE(S_IFBLK) },
 	{ "CCISS_*", TYPE(S_IFBLK) },
 	{ "EXT4_IOC*", MAGIC(EXT4_SUPER_MAGIC) },
 	{ "F2FS_IOC_*", MAGIC(F2FS_SUPER_MAGIC) },
 	{ "EXFAT_IOC_*", MAGIC(EXFAT_SUPER_MAGIC) },
+	{ "XFS_IOC_*", MAGIC(XFS_SUPER_MAGIC) },
 	{ "DMA_BUF_*", MAGIC(DMA_BUF_MAGIC) },
 	{ "KVM_[GS]ET_ONE_REG", ANON("kvm-vcpu*") },
 	{ "KVM_ARM_SET_DEVICE_ADDR", ANON("kvm-vm") },
@@ -217,4 +224,21 @@ enum sb_ioctl_fit sb_ioctl_fit(const struct sb_ioctl *command, const struct file
 	const struct owner *owner = &owners[command->owner];
 
 	return owner->fit(owner, command, file);
+}
+
+/* All DRM drivers count from one number, and some have no header, so a sole name proves little. */
+bool sb_ioctl_is_foreign(struct sb_capture *cap, const struct sb_ioctl *command)
+{
+	struct file *file;
+	bool is_foreign;
+
+	if (owners[command->owner].fit != by_drm)
+		return false;
+	file = sb_get_file(cap, cap->view.call->args[SB_IOCTL_FD_SLOT]);
+	if (!file)
+		return false;
+	cap->view.work += SB_IOCTL_FIT_COST;
+	is_foreign = is_drm(file) && sb_ioctl_fit(command, file) == SB_FIT_NO;
+	fput(file);
+	return is_foreign;
 }
