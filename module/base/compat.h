@@ -240,6 +240,45 @@ static inline u64 sb_robust_list_of(const struct task_struct *task, bool is_32bi
 #define sb_cgroup_name(...)		""
 #endif
 
+/* io_uring. These are macros, so that only its probes need the kernel's private types. */
+#ifdef SB_HAVE_URING_SUBMIT_REQ
+#define SB_URING_SUBMIT			io_uring_submit_req
+#define SB_URING_SUBMIT_ARGS		struct io_kiocb *req
+#else
+#define SB_URING_SUBMIT			io_uring_submit_sqe
+#define SB_URING_SUBMIT_ARGS		struct io_kiocb *req, bool force_nonblock
+#endif
+
+#ifdef SB_HAVE_URING_WHOLE_CQE
+#define SB_URING_COMPLETE_ARGS		struct io_ring_ctx *ctx, void *req, struct io_uring_cqe *cqe
+#define SB_URING_CQE			(*cqe)
+#else
+#define SB_URING_COMPLETE_ARGS		void *ctx, void *req, u64 user_data, int res, \
+					unsigned int flags, u64 extra1, u64 extra2
+#define SB_URING_CQE			((struct io_uring_cqe){ user_data, res, flags })
+#endif
+
+/* The registered files: each a word, with flags in its low bits. Later they became private. */
+#ifdef SB_HAVE_URING_FILE_ARRAY
+#define sb_uring_files(ctx)		((const unsigned long *)(ctx)->file_table.files)
+#define sb_uring_nr_files(ctx)		((ctx)->nr_user_files)
+#else
+#define sb_uring_files(...)		((const unsigned long *)NULL)
+#define sb_uring_nr_files(...)		0
+#endif
+
+#ifdef SB_HAVE_URING_TCTX
+#define sb_uring_submitter(req)		((req)->tctx->task)
+#else
+#define sb_uring_submitter(req)		((req)->task)
+#endif
+
+#ifdef SB_HAVE_URING_INT_FLAGS
+#define sb_uring_is_32bit(ctx)		(!!((ctx)->int_flags & IO_RING_F_COMPAT))
+#else
+#define sb_uring_is_32bit(ctx)		((ctx)->compat)
+#endif
+
 /* An inode's locks and leases, or NULL. */
 static inline const struct file_lock_context *sb_lock_context(const struct inode *inode)
 {

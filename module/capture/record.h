@@ -93,6 +93,7 @@ enum sb_fact_kind {
 
 	/* The rest stand in SB_NOTES. */
 	SB_FACT_RESUMES,	/* the key is the resumed call's id */
+	SB_FACT_URING,		/* struct sb_uring_entry; always an operation's first fact */
 	SB_FACT_MISSED,		/* the key has the slots that a running call could not read */
 	SB_FACT_CWD,		/* struct sb_file; see sb_capture_path() for the key */
 	SB_FACT_PROGRAM,	/* struct sb_file */

@@ -7,6 +7,7 @@
 
 #include "base/memory.h"
 #include "files.h"
+#include "probe/uring.h"
 #include "settings/settings.h"
 
 struct trace {
@@ -14,16 +15,22 @@ struct trace {
 	struct sb_ring *snapshot;
 	struct sb_merge *merge;
 	struct sb_counts counts;
-	struct xarray running;	/* records, by tid */
+	struct xarray running;	/* records, by key_of() */
 	char *header;
 
 	loff_t index;		/* of @item; the header is 0 */
 	struct sb_item item;
-	unsigned long next_tid;
+	unsigned long next_key;
 	bool rings_done;
 	bool finished;		/* seq_file may show an item twice */
 	struct sb_record *inspected;	/* room to add to a running call */
 };
+
+/* A thread's call, and then its io_uring operations. */
+static unsigned long key_of(const struct sb_call *call)
+{
+	return (SB_NR_FLIGHTS + 1UL) * call->tid + (sb_is_uring(call->id) ? call->nr : 0);
+}
 
 /* A call from under earlier filters still gets its line when it ends, but is not listed. */
 static bool passes_now(const struct sb_filter *filter, const struct sb_record *record)
@@ -38,7 +45,7 @@ static bool passes_now(const struct sb_filter *filter, const struct sb_record *r
 	rcu_read_lock();
 	preempt_disable();
 	task = sb_find_task(call->tid);
-	passes = task && task != current &&
+	passes = task && (task != current || sb_is_uring(call->id)) &&
 		 (test_bit(call->id, filter->selected) ||
 		  sb_syscalls[call->id].flags & SB_RESUMES) && sb_filter_thread(filter, task) &&
 		 sb_filter_outcome(filter, &view, record->end - call->start, false) != SB_FAILS;
@@ -61,7 +68,7 @@ static int keep_running(struct sb_record *record, const struct sb_audience *audi
 	copy = sb_alloc(record->size);
 	if (!copy)
 		return -ENOMEM;
-	old = xa_store(&trace->running, record->call.tid, memcpy(copy, record, record->size),
+	old = xa_store(&trace->running, key_of(&record->call), memcpy(copy, record, record->size),
 		       GFP_KERNEL);
 	sb_free(xa_is_err(old) ? copy : old);
 	return xa_err(old);
@@ -70,10 +77,11 @@ static int keep_running(struct sb_record *record, const struct sb_audience *audi
 /* Running calls are copied before the rings, so that one which ends in between is in both. */
 static void drop_if_finished(struct trace *trace, const struct sb_record *record)
 {
-	const struct sb_record *running = xa_load(&trace->running, record->call.tid);
+	const struct sb_record *running = xa_load(&trace->running, key_of(&record->call));
 
-	if (running && record->call.start >= running->call.start)
-		sb_free(xa_erase(&trace->running, record->call.tid));
+	if (running && record->call.start >= running->call.start &&
+	    (!sb_is_uring(record->call.id) || sb_ends_flight(record)))
+		sb_free(xa_erase(&trace->running, key_of(&record->call)));
 }
 
 static int make_header(struct trace *trace)
@@ -105,7 +113,8 @@ static int take_snapshot(struct trace *trace)
 	trace->inspected = sb_alloc(SB_READER_RECORD_MAX);
 	if (!trace->inspected)
 		return -ENOMEM;
-	err = sb_visit_open_calls(keep_running, trace->inspected, trace);
+	err = sb_visit_open_calls(keep_running, trace->inspected, trace) ?:
+	      sb_visit_flights(keep_running, trace->inspected, trace);
 	if (err)
 		return err;
 
@@ -125,7 +134,7 @@ static void rewind(struct trace *trace)
 	sb_merge_rewind(trace->merge);
 	sb_merge_refill(trace->merge, U64_MAX);
 	trace->index = 0;
-	trace->next_tid = 0;
+	trace->next_key = 0;
 	trace->rings_done = false;
 }
 
@@ -144,8 +153,8 @@ static void step(struct trace *trace)
 	trace->rings_done = !sb_merge_peek(trace->merge, item);
 	if (trace->rings_done) {
 		item->lost = 0;
-		item->record = xa_find(&trace->running, &trace->next_tid, ULONG_MAX, XA_PRESENT);
-		trace->next_tid++;
+		item->record = xa_find(&trace->running, &trace->next_key, ULONG_MAX, XA_PRESENT);
+		trace->next_key++;
 	} else if (item->record) {
 		drop_if_finished(trace, item->record);
 	}
@@ -182,7 +191,8 @@ static int finish_item(struct trace *trace)
 
 	if (trace->rings_done) {
 		record = memcpy(trace->inspected, record, record->size);
-		if (!sb_inspect_open_call(trace->reader.instance, record))
+		if (!sb_is_uring(record->call.id) &&
+		    !sb_inspect_open_call(trace->reader.instance, record))
 			return 0;
 	}
 	has_line = sb_finish(trace->reader.instance, record);

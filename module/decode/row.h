@@ -19,6 +19,7 @@ enum sb_row_flag {
 	SB_IPC			= BIT(9),
 	SB_CLOCK		= BIT(10),
 	SB_CREDS		= BIT(11),
+	SB_IO_URING		= BIT(12),	/* no syscall, but an operation in a ring */
 
 	SB_ONLY_32BIT		= BIT(16),	/* wins over a row of the same name there */
 	SB_FUTEX_OPS		= BIT(17),	/* the ops parameter applies */
@@ -36,6 +37,9 @@ enum sb_row_flag {
 /* Rows that may wait on a futex or wake one, and rows whose counts go by their facts. */
 #define SB_MAY_WAIT		(SB_FUTEX | SB_RESUMES)
 #define SB_COUNTED_BY_FACTS	(SB_FUTEX | SB_IOCTL_OPS)
+
+/* The rows of io_uring's operations: one for each opcode, and a last one for all others. */
+#define SB_NR_URING_ROWS	66
 
 struct sb_arg {
 	struct sb_text name;

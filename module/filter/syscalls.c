@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The syscalls parameter. */
 #include <linux/bitmap.h>
+#include <linux/string_helpers.h>
 
 #include "base/memory.h"
 #include "filter.h"
@@ -8,7 +9,7 @@
 /* In the order of enum sb_row_flag. */
 static const char *const classes[] = {
 	"%futex", "%perf", "%pid", "%process", "%signal", "%file",
-	"%desc", "%network", "%memory", "%ipc", "%clock", "%creds",
+	"%desc", "%network", "%memory", "%ipc", "%clock", "%creds", "%io_uring",
 };
 
 static u32 class_of(const struct sb_entry *entry)
@@ -25,6 +26,18 @@ static bool names_row(const struct sb_row *row, const void *entry)
 	return sb_entry_matches(entry, row->name);
 }
 
+/* Entries are in lower case, and the names of io_uring's operations are not. */
+static bool names_call(const struct sb_entry *entry, const struct sb_syscall *syscall)
+{
+	char name[32];
+
+	if (!(syscall->flags & SB_IO_URING))
+		return sb_entry_matches(entry, syscall->name.chars ?: "syscall_");
+	strscpy(name, syscall->name.chars, sizeof(name));
+	string_lower(name, name);
+	return sb_entry_matches(entry, name);
+}
+
 /* Returns whether the entry means anything, here or on another kernel. */
 static bool mark(const struct sb_entry *entry, struct sb_verdict *verdicts)
 {
@@ -35,8 +48,7 @@ static bool mark(const struct sb_entry *entry, struct sb_verdict *verdicts)
 	for (id = 0; id < SB_NR_IDS; id++) {
 		const struct sb_syscall *syscall = &sb_syscalls[id];
 
-		if (all || syscall->flags & class ||
-		    sb_entry_matches(entry, syscall->name.chars ?: "syscall_")) {
+		if (all || syscall->flags & class || names_call(entry, syscall)) {
 			sb_verdict_add(&verdicts[id], entry);
 			known = true;
 		}

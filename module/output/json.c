@@ -51,6 +51,8 @@ static unsigned long put_args(struct sb_printer *p, const struct sb_call *call)
 		if (type->note)
 			noted |= BIT(slot);
 	}
+	if (unlikely(sb_is_uring(call->id)))
+		sb_print_uring_fields(p, first);
 	sb_putc(&p->out, '}');
 	return noted;
 }

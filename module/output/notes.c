@@ -104,6 +104,18 @@ static void print_path_note(struct sb_printer *p, const char *label, const struc
 	close_note(p, note);
 }
 
+static void print_uring_notes(struct sb_printer *p)
+{
+	unsigned int i;
+
+	for (i = 0; i < SB_NR_URING_NOTES; i++) {
+		struct note note = open_note(p);
+
+		sb_put_uring_note(p, i);
+		close_note(p, note);
+	}
+}
+
 static void put_file_name(struct sb_out *out, const struct sb_named_file *file)
 {
 	sb_put_escaped(out, sb_path_of_file(file) + file->path_len - file->name_len,
@@ -189,6 +201,8 @@ void sb_print_notes(struct sb_printer *p, unsigned long noted)
 		writers[fact->kind](p, fact);
 		close_note(p, note);
 	}
+	if (kinds & BIT(SB_FACT_URING))
+		print_uring_notes(p);
 	if (kinds & BIT(SB_FACT_PROGRAM))
 		print_path_note(p, "program ", sb_first_fact(&p->view, SB_FACT_PROGRAM));
 	if (kinds & BIT(SB_FACT_CWD))

@@ -67,6 +67,12 @@ static inline bool sb_next_frame(const struct sb_view *view, struct sb_frames *f
 /* notes.c. @noted has the slots whose types have a note. */
 void sb_print_notes(struct sb_printer *p, unsigned long noted);
 
+/* uring.c: what an io_uring operation has beyond a call's arguments, and its notes. */
+#define SB_NR_URING_NOTES	6
+
+void sb_print_uring_fields(struct sb_printer *p, bool is_first);
+void sb_put_uring_note(struct sb_printer *p, unsigned int index);
+
 /* json.c */
 void sb_print_json(struct sb_printer *p, const struct sb_record *record);
 

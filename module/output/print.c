@@ -93,6 +93,8 @@ static unsigned long print_args(struct sb_printer *p, const struct sb_row *row)
 		if (type->note)
 			noted |= BIT(slot);
 	}
+	if (unlikely(sb_is_uring(call->id)))
+		sb_print_uring_fields(p, p->out.pos == first);
 	return noted;
 }
 

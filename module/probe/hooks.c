@@ -16,6 +16,7 @@
 #include "call.h"
 #include "decode/common/common.h"
 #include "probe.h"
+#include "uring.h"
 
 static void on_sys_enter(void *unused, struct pt_regs *regs, long nr)
 {
@@ -125,6 +126,14 @@ static void match_tracepoint(struct tracepoint *tracepoint, void *arg)
 		hook->tracepoint = tracepoint;
 }
 
+struct tracepoint *sb_find_tracepoint(const char *name)
+{
+	struct hook hook = { name };
+
+	for_each_kernel_tracepoint(match_tracepoint, &hook);
+	return hook.tracepoint;
+}
+
 static int attach_up_to(unsigned int count)
 {
 	for (; nr_attached < count; nr_attached++) {
@@ -178,11 +187,13 @@ static void disable(struct sb_instance *instance)
 {
 	WRITE_ONCE(instance->is_enabled, false);
 	sb_gates_update();
+	sb_uring_update();
 	if (!sb_needs.enabled) {
 		detach();
 		return;
 	}
 	sb_tasks_forget(sb_bit_of(instance));
+	sb_flights_forget(sb_bit_of(instance));
 	/* For exits that had already read whom their call was for. */
 	synchronize_rcu();
 }
@@ -224,8 +235,10 @@ int sb_probes_enable(struct sb_instance *instance, unsigned int enable)
  */
 void sb_probes_update(struct sb_instance *instance)
 {
-	if (instance->is_enabled)
+	if (instance->is_enabled) {
 		sb_gates_update();
+		sb_uring_update();
+	}
 	sb_filter_stamp(&instance->filter);
 }
 

@@ -120,6 +120,12 @@ void sb_syscalls_init(void)
 	for (id = 0; id < SB_NR_IDS; id++)
 		bind(&sb_syscalls[id], &undecoded);
 	sb_any_row(bind_by_name, NULL);
+	for (id = SB_ID_URING; sb_is_uring(id); id++) {
+		const struct sb_row *row = &sb_uring_ops[id - SB_ID_URING].row;
+
+		sb_syscalls[id].name = (struct sb_text){ row->name, strlen(row->name) };
+		bind(&sb_syscalls[id], row);
+	}
 	sb_syscalls[SB_ID_DELIVERED].flags = SB_EVENT | SB_SIGNAL;
 	sb_syscalls[SB_ID_EXITED].flags = SB_EVENT | SB_PROCESS;
 	sb_ioctl_init();

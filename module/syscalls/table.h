@@ -16,7 +16,9 @@
 /* The last id of each ABI stands for all numbers that are out of range. */
 #define SB_OUT_OF_RANGE		NR_syscalls
 #define SB_IDS_PER_ABI		(SB_OUT_OF_RANGE + 1)
-#define SB_ID_DELIVERED		(2 * SB_IDS_PER_ABI)
+/* io_uring's operations, by opcode. They are the same in both ABIs. */
+#define SB_ID_URING		(2 * SB_IDS_PER_ABI)
+#define SB_ID_DELIVERED		(SB_ID_URING + SB_NR_URING_ROWS)
 #define SB_ID_EXITED		(SB_ID_DELIVERED + 1)
 /* Only in blocked: a thread that is held up, but not in a call. */
 #define SB_ID_PAUSED		(SB_ID_EXITED + 1)
@@ -38,6 +40,11 @@ static inline unsigned int sb_syscall_id(unsigned int nr, bool is_32bit)
 {
 	nr = array_index_nospec(min_t(unsigned int, nr, SB_OUT_OF_RANGE), SB_IDS_PER_ABI);
 	return is_32bit ? nr + SB_IDS_PER_ABI : nr;
+}
+
+static inline bool sb_is_uring(unsigned int id)
+{
+	return id >= SB_ID_URING && id < SB_ID_DELIVERED;
 }
 
 void sb_syscalls_init(void);

@@ -20,6 +20,11 @@ SB_HAVE_FOLLOW_HUGETLB_PAGE linux/hugetlb.h (void)follow_hugetlb_page
 SB_HAVE_FILELOCK_H linux/filelock.h
 SB_HAVE_PARANOID_ANY linux/perf_event.h perf_paranoid_any()
 SB_HAVE_BPF_COMMON_ATTRS uapi/linux/bpf.h (void)BPF_COMMON_ATTRS
+SB_HAVE_URING_SUBMIT_REQ trace/events/io_uring.h check_trace_callback_type_io_uring_submit_req(p)
+SB_HAVE_URING_WHOLE_CQE trace/events/io_uring.h check_trace_callback_type_io_uring_complete((void (*)(void *, struct io_ring_ctx *, void *, struct io_uring_cqe *))p)
+SB_HAVE_URING_FILE_ARRAY linux/io_uring_types.h (void)((struct io_ring_ctx *)p)->file_table.files
+SB_HAVE_URING_TCTX linux/io_uring_types.h (void)((struct io_kiocb *)p)->tctx
+SB_HAVE_URING_INT_FLAGS linux/io_uring_types.h (void)(((struct io_ring_ctx *)p)->int_flags & IO_RING_F_COMPAT)
 SB_HAVE_PREPARE_EXEC trace/events/sched.h check_trace_callback_type_sched_prepare_exec(p)
 SB_HAVE_TASK_FUTEX linux/sched.h (void)((struct task_struct *)p)->futex.robust_list
 SB_HAVE_GROUP_DEAD trace/events/sched.h check_trace_callback_type_sched_process_exit((void (*)(void *, struct task_struct *, bool))p)

@@ -44,6 +44,9 @@ extern const struct sb_type sb_statx, sb_statx_flags, sb_statx_mask;
 /* utime.c */
 extern const struct sb_type sb_utimbuf, sb_utimes, sb_utimens, sb_utimens64;
 
+/* vector_rows.c */
+extern const struct sb_type sb_rw_flags;
+
 /* xattr.c */
 extern const struct sb_type sb_xattr_flags, sb_xattr_list, sb_xattr_args;
 extern const struct sb_type sb_file_attr_in, sb_file_attr_out;

@@ -26,7 +26,7 @@ static const struct sb_name splice_names[] = {
 	{}
 };
 
-static const struct sb_type rw_flags = { SB_FLAGS(rw_names, u32), .prefix = "RWF_" };
+const struct sb_type sb_rw_flags = { SB_FLAGS(rw_names, u32), .prefix = "RWF_" };
 static const struct sb_type splice_flags = { SB_FLAGS(splice_names, u32), .prefix = "SPLICE_F_" };
 
 /* Every ABI passes the position in two registers, but a 64-bit call has all of it in the first. */
@@ -58,10 +58,10 @@ const struct sb_row sb_vector_rows[] = {
 	       SB_ARG(pos_l, position), SB_ARG(pos_h, high_half)),
 	SB_ROW(preadv2, SB_DESC, sb_long,
 	       SB_ARG(fd, sb_fd), SB_ARG(vec, sb_iovecs_out), SB_ARG(vlen, sb_uint),
-	       SB_ARG(pos_l, position), SB_ARG(pos_h, high_half), SB_ARG(flags, rw_flags)),
+	       SB_ARG(pos_l, position), SB_ARG(pos_h, high_half), SB_ARG(flags, sb_rw_flags)),
 	SB_ROW(pwritev2, SB_DESC, sb_long,
 	       SB_ARG(fd, sb_fd), SB_ARG(vec, sb_iovecs_in), SB_ARG(vlen, sb_uint),
-	       SB_ARG(pos_l, position), SB_ARG(pos_h, high_half), SB_ARG(flags, rw_flags)),
+	       SB_ARG(pos_l, position), SB_ARG(pos_h, high_half), SB_ARG(flags, sb_rw_flags)),
 	SB_ROW(vmsplice, SB_DESC, sb_long,
 	       SB_ARG(fd, sb_fd), SB_ARG(uiov, sb_iovecs_of_pipe), SB_ARG(nr_segs, sb_uint),
 	       SB_ARG(flags, splice_flags)),

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* io_uring's three calls. What passes through the rings is no syscall, and is not seen. */
-#include <uapi/linux/io_uring.h>
-
+/* The arguments of io_uring_setup() and io_uring_enter(). */
 #include "decode/fs/fs.h"
 #include "decode/poll/poll.h"
 #include "io_uring.h"
@@ -9,10 +7,6 @@
 /* What the oldest supported kernel's header lacks. */
 #define SETUP_REGISTERED_FD_ONLY	BIT(15)
 #define ENTER_EXT_ARG_REG		BIT(6)
-#define USE_REGISTERED_RING		BIT(31)
-
-#define OPCODE				GENMASK(30, 0)
-#define OPCODE_AS(name, value)		{ (value), OPCODE, SB_TEXT(#name) }
 
 static const struct sb_name setup_flags_names[] = {
 	SB_NAME(IORING_SETUP_IOPOLL),
@@ -31,10 +25,10 @@ static const struct sb_name setup_flags_names[] = {
 	SB_NAME(IORING_SETUP_DEFER_TASKRUN),
 	SB_NAME_AS(IORING_SETUP_NO_MMAP, BIT(14)),
 	SB_NAME_AS(IORING_SETUP_REGISTERED_FD_ONLY, SETUP_REGISTERED_FD_ONLY),
-	SB_NAME_AS(IORING_SETUP_NO_SQARRAY, BIT(16)),
+	SB_NAME_AS(IORING_SETUP_NO_SQARRAY, SB_SETUP_NO_SQARRAY),
 	SB_NAME_AS(IORING_SETUP_HYBRID_IOPOLL, BIT(17)),
 	SB_NAME_AS(IORING_SETUP_CQE_MIXED, BIT(18)),
-	SB_NAME_AS(IORING_SETUP_SQE_MIXED, BIT(19)),
+	SB_NAME_AS(IORING_SETUP_SQE_MIXED, SB_SETUP_SQE_MIXED),
 	SB_NAME_AS(IORING_SETUP_SQ_REWIND, BIT(20)),
 	{}
 };
@@ -139,10 +133,6 @@ const struct sb_type sb_uring_enter_fd = {
 	SB_CHOOSE_MASKED(3, IORING_ENTER_REGISTERED_RING, rings), .otherwise = &sb_fd_bound,
 };
 
-const struct sb_type sb_uring_register_fd = {
-	SB_CHOOSE_MASKED(1, USE_REGISTERED_RING, rings), .otherwise = &sb_fd_bound,
-};
-
 static const struct sb_name uring_enter_flags[] = {
 	SB_NAME(IORING_ENTER_GETEVENTS),
 	SB_NAME(IORING_ENTER_SQ_WAKEUP),
@@ -178,78 +168,4 @@ static const struct sb_choice enter_args[] = {
 const struct sb_type sb_uring_enter_arg = {
 	SB_CHOOSE_MASKED(3, IORING_ENTER_EXT_ARG | ENTER_EXT_ARG_REG, enter_args),
 	.otherwise = &sb_hex,
-};
-
-static const struct sb_name uring_register_op[] = {
-	SB_NAME_IN(OPCODE, IORING_REGISTER_BUFFERS),
-	SB_NAME_IN(OPCODE, IORING_UNREGISTER_BUFFERS),
-	SB_NAME_IN(OPCODE, IORING_REGISTER_FILES),
-	SB_NAME_IN(OPCODE, IORING_UNREGISTER_FILES),
-	SB_NAME_IN(OPCODE, IORING_REGISTER_EVENTFD),
-	SB_NAME_IN(OPCODE, IORING_UNREGISTER_EVENTFD),
-	SB_NAME_IN(OPCODE, IORING_REGISTER_FILES_UPDATE),
-	SB_NAME_IN(OPCODE, IORING_REGISTER_EVENTFD_ASYNC),
-	SB_NAME_IN(OPCODE, IORING_REGISTER_PROBE),
-	SB_NAME_IN(OPCODE, IORING_REGISTER_PERSONALITY),
-	SB_NAME_IN(OPCODE, IORING_UNREGISTER_PERSONALITY),
-	SB_NAME_IN(OPCODE, IORING_REGISTER_RESTRICTIONS),
-	SB_NAME_IN(OPCODE, IORING_REGISTER_ENABLE_RINGS),
-	SB_NAME_IN(OPCODE, IORING_REGISTER_FILES2),
-	SB_NAME_IN(OPCODE, IORING_REGISTER_FILES_UPDATE2),
-	SB_NAME_IN(OPCODE, IORING_REGISTER_BUFFERS2),
-	SB_NAME_IN(OPCODE, IORING_REGISTER_BUFFERS_UPDATE),
-	SB_NAME_IN(OPCODE, IORING_REGISTER_IOWQ_AFF),
-	SB_NAME_IN(OPCODE, IORING_UNREGISTER_IOWQ_AFF),
-	SB_NAME_IN(OPCODE, IORING_REGISTER_IOWQ_MAX_WORKERS),
-	SB_NAME_IN(OPCODE, IORING_REGISTER_RING_FDS),
-	SB_NAME_IN(OPCODE, IORING_UNREGISTER_RING_FDS),
-	SB_NAME_IN(OPCODE, IORING_REGISTER_PBUF_RING),
-	SB_NAME_IN(OPCODE, IORING_UNREGISTER_PBUF_RING),
-	SB_NAME_IN(OPCODE, IORING_REGISTER_SYNC_CANCEL),
-	SB_NAME_IN(OPCODE, IORING_REGISTER_FILE_ALLOC_RANGE),
-	OPCODE_AS(IORING_REGISTER_PBUF_STATUS, 26),
-	OPCODE_AS(IORING_REGISTER_NAPI, 27),
-	OPCODE_AS(IORING_UNREGISTER_NAPI, 28),
-	OPCODE_AS(IORING_REGISTER_CLOCK, 29),
-	OPCODE_AS(IORING_REGISTER_CLONE_BUFFERS, 30),
-	OPCODE_AS(IORING_REGISTER_SEND_MSG_RING, 31),
-	OPCODE_AS(IORING_REGISTER_ZCRX_IFQ, 32),
-	OPCODE_AS(IORING_REGISTER_RESIZE_RINGS, 33),
-	OPCODE_AS(IORING_REGISTER_MEM_REGION, 34),
-	OPCODE_AS(IORING_REGISTER_QUERY, 35),
-	OPCODE_AS(IORING_REGISTER_ZCRX_CTRL, 36),
-	OPCODE_AS(IORING_REGISTER_BPF_FILTER, 37),
-	SB_NAME_AS(IORING_REGISTER_USE_REGISTERED_RING, USE_REGISTERED_RING),
-	{}
-};
-
-const struct sb_type sb_uring_register_op = {
-	SB_FLAGS(uring_register_op, u32), .prefix = "IORING_",
-};
-
-static const struct sb_member update_members[] = {
-	SB_MEMBER(struct io_uring_rsrc_update, offset, sb_int),
-	SB_MEMBER(struct io_uring_rsrc_update, data, sb_hex64),
-	{}
-};
-
-static const struct sb_type update = { SB_STRUCT(struct io_uring_rsrc_update, update_members) };
-static const struct sb_type fds = { SB_IN(sb_fd), SB_ELEMENTS(3) };
-static const struct sb_type worker_limits = { SB_ARRAY(sb_uint), SB_SIZE(u32[2]) };
-
-static const struct sb_choice register_args[] = {
-	SB_WHEN(IORING_REGISTER_BUFFERS, SB_TYPE(SB_IN(sb_iovec), SB_ELEMENTS(3))),
-	SB_WHEN(IORING_REGISTER_FILES, fds),
-	SB_WHEN(IORING_REGISTER_EVENTFD, fds),
-	SB_WHEN(IORING_REGISTER_EVENTFD_ASYNC, fds),
-	SB_WHEN(IORING_REGISTER_FILES_UPDATE, SB_TYPE(SB_IN(update))),
-	SB_WHEN(IORING_REGISTER_IOWQ_AFF, SB_TYPE(SB_IN(sb_bitmap), SB_BYTES(3))),
-	SB_WHEN(IORING_REGISTER_IOWQ_MAX_WORKERS, SB_TYPE(SB_INOUT(worker_limits))),
-	SB_WHEN(IORING_REGISTER_RING_FDS, SB_TYPE(SB_INOUT(update), SB_ELEMENTS(3))),
-	SB_WHEN(IORING_UNREGISTER_RING_FDS, SB_TYPE(SB_IN(update), SB_ELEMENTS(3))),
-	{}
-};
-
-const struct sb_type sb_uring_register_arg = {
-	SB_CHOOSE_MASKED(1, OPCODE, register_args), .otherwise = &sb_address,
 };

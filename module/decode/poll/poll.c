@@ -130,10 +130,10 @@ static const struct sb_name epoll_mask_names[] = {
 	{}
 };
 
-static const struct sb_type epoll_mask = { SB_FLAGS(epoll_mask_names, u32) };
+const struct sb_type sb_epoll_mask = { SB_FLAGS(epoll_mask_names, u32) };
 
 static const struct sb_member event_members[] = {
-	SB_MEMBER(struct epoll_event, events, epoll_mask),
+	SB_MEMBER(struct epoll_event, events, sb_epoll_mask),
 	SB_MEMBER(struct epoll_event, data, sb_hex64),
 	{}
 };

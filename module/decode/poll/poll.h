@@ -16,7 +16,7 @@ extern const struct sb_type sb_fanotify_flags, sb_fanotify_mark_flags;
 extern const struct sb_type sb_fanotify_mask, sb_fanotify_split_mask;
 
 /* poll.c */
-extern const struct sb_type sb_pollfds;
+extern const struct sb_type sb_pollfds, sb_epoll_mask;
 extern const struct sb_type sb_epoll_flags, sb_epoll_op, sb_epoll_ctl_event, sb_epoll_events;
 
 /* select.c */

@@ -1,0 +1,319 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The way of one io_uring operation, through the stages of a call:
+ *
+ *   submission   filter by caller, capture input, filter by input, add places, begin a flight
+ *   each result  find the flight, capture output, filter by outcome, deliver
+ */
+#include <linux/ktime.h>
+#include <linux/sched/signal.h>
+#include <linux/sched/task_stack.h>
+
+#include "call.h"
+#include "syscalls/gather.h"
+#include "uring.h"
+
+#define POLLER_NAME	"iou-sqp-"
+
+/* The thread that set up the ring which @poller polls. Only its name tells. Call under RCU. */
+static struct task_struct *owner_of_ring(struct task_struct *poller)
+{
+	struct task_struct *owner = NULL;
+	char comm[TASK_COMM_LEN];
+	int tid;
+
+	strscpy(comm, poller->comm, sizeof(comm));
+	if (str_has_prefix(comm, POLLER_NAME) && !kstrtoint(comm + strlen(POLLER_NAME), 10, &tid))
+		owner = sb_find_task(tid);
+	if (owner && same_thread_group(owner, poller))
+		return owner;
+	return pid_alive(poller) ? READ_ONCE(poller->group_leader) : poller;
+}
+
+static u32 filter_owner(u32 instances, struct task_struct *owner, unsigned int id)
+{
+	const struct sb_instance *instance;
+
+	if (owner == current)
+		return sb_filter_caller(instances, id);
+	sb_for_each_instance(instance, instances)
+		if (!sb_filter_lists(&instance->filter, owner))
+			instances &= ~sb_bit_of(instance);
+	return sb_test_thread(instances, owner, id);
+}
+
+static struct sb_uring_entry *entry_in(struct sb_capture *cap)
+{
+	return (struct sb_uring_entry *)((struct sb_fact *)cap->buffer)->data;
+}
+
+static void name_registered_file(struct sb_capture *cap, struct sb_flight *flight,
+				 struct file *file)
+{
+	cap->view.slot = __ffs(flight->unnamed);
+	sb_capture_file(cap, flight->call.args[cap->view.slot], file);
+	flight->unnamed = 0;
+}
+
+static void capture_input(struct sb_capture *cap, struct sb_flight *flight,
+			  const struct sb_submission *submission)
+{
+	const struct sb_syscall *syscall = &sb_syscalls[flight->call.id];
+	bool sends = sb_uring_traits(flight->call.id) & SB_URING_SENDS;
+	u8 flags = submission->sqe.flags;
+	unsigned int slot;
+
+	for (slot = 0; slot < SB_NR_ARGS && flags & IOSQE_FIXED_FILE; slot++)
+		if (syscall->row->args[slot].type == &sb_uring_file)
+			flight->unnamed = BIT(slot);
+	if (flight->unnamed && submission->file)
+		name_registered_file(cap, flight, submission->file);
+
+	/*
+	 * Data has to stay in place until the completion, and is read then. It may not be there
+	 * before: a linked read can fill the buffer that a write sends.
+	 */
+	if (!sends || (submission->is_skipped && !submission->is_queued &&
+		       !(flags & IOSQE_BUFFER_SELECT)))
+		cap->data_size = sb_data_size_for(flight->audience.wanting);
+	flight->returning = sb_gather_input(cap, syscall->row, syscall->capturing);
+	/* Nothing else is read again, since the program may reuse it once it is submitted. */
+	if (sends && !cap->missed)
+		flight->late = BIT(SB_URING_DATA_SLOT);
+	cap->missed = 0;
+
+	/* The kernel picks a buffer, and the entry's own address means nothing. */
+	if (flags & IOSQE_BUFFER_SELECT) {
+		flight->returning &= BIT(SB_RESULT);
+		flight->late = 0;
+	}
+}
+
+/* A polling thread runs none of the program's code, so symbols cannot judge its operations. */
+static void lack_places(struct sb_audience *audience)
+{
+	struct sb_instance *instance;
+
+	sb_for_each_instance(instance, audience->wanting) {
+		if (rcu_access_pointer(instance->filter.symbols)) {
+			sb_count_unresolved(&instance->losses, false, true);
+			audience->wanting &= ~sb_bit_of(instance);
+		}
+	}
+}
+
+/* With no room for all its facts, some go, and the flight stays. */
+static bool begin_flight(struct sb_passage *pass, struct sb_flight *flight,
+			 const struct sb_submission *submission)
+{
+	struct sb_capture *cap = pass->cap;
+
+	flight->call.flags |= cap->call_flags;
+	flight->facts_size = cap->view.size;
+	if (sb_flight_begin(submission, flight, cap->buffer))
+		return true;
+	if (cap->view.size <= SB_OWN_FACTS_MAX)
+		return false;
+	sb_shrink_facts(pass);
+	flight->call.flags |= cap->call_flags;
+	flight->facts_size = cap->view.size;
+	return sb_flight_begin(submission, flight, cap->buffer);
+}
+
+static void record(struct sb_passage *pass, const struct sb_flight *flight)
+{
+	if (flight->unnamed)
+		sb_leave_out(pass->cap, SB_FACT_FILE);
+	pass->call->flags |= pass->cap->call_flags;
+	sb_filter_by_outcome(pass);
+	sb_deliver(pass);
+}
+
+static noinline void submit(const struct sb_submission *submission, struct task_struct *owner,
+			    u32 instances, unsigned int id)
+{
+	struct sb_flight flight = {
+		.call = { .state = SB_RUNNING, .is_32bit = submission->is_32bit },
+		.mm = current->mm, .files = current->files,
+	};
+	struct sb_call *call = &flight.call;
+	struct sb_capture cap = SB_BEGIN_CAPTURE(call, 0, SB_ENTRY_FACTS_MAX);
+	struct sb_passage pass = { &cap, call, &flight.audience, NULL, task_pt_regs(current) };
+	u32 by_arguments = instances & READ_ONCE(sb_needs.by_arguments);
+	struct sb_uring_entry entry = {};
+	unsigned int slot;
+
+	sb_identify_caller(call, owner, id);
+	for (slot = 0; slot < SB_NR_ARGS; slot++)
+		call->args[slot] = sb_sqe_value(&submission->sqe,
+						sb_uring_ops[id - SB_ID_URING].from[slot]);
+	sb_set_audience(&flight.audience, instances);
+	entry.sqe = submission->sqe;
+	sb_capture_note(&cap, SB_FACT_URING, 0, &entry, sizeof(entry));
+
+	if (submission->is_rewritten)
+		call->flags = SB_CALL_NO_ARGS;
+	else if (instances & ~flight.audience.lineless || by_arguments)
+		capture_input(&cap, &flight, submission);
+	if (by_arguments)
+		sb_filter_by_input(&pass);
+	if (submission->is_polled)
+		lack_places(&flight.audience);
+	else
+		sb_add_places(&pass);
+	if (!flight.audience.wanting)
+		return;
+
+	call->start = ktime_get_ns();
+	/* One whose success is skipped is kept too, since its failure would be posted. */
+	if (!begin_flight(&pass, &flight, submission)) {
+		/* Its result will still get a line, as one whose submission was not seen. */
+		sb_count_untracked(flight.audience.wanting);
+		sb_entry_was_lost();
+	}
+	if (!submission->is_skipped)
+		return;
+	entry_in(&cap)->marks = SB_URING_SKIPPED;
+	call->state = SB_NORETURN;
+	pass.end = call->start;
+	cap.capacity = SB_FACTS_MAX;
+	record(&pass, &flight);
+}
+
+void sb_uring_submitted(const struct sb_submission *submission)
+{
+	unsigned int id = sb_uring_id(submission->sqe.opcode);
+	u32 instances = READ_ONCE(sb_gates[id].selected);
+	struct task_struct *owner;
+
+	if (!instances)
+		return;
+	rcu_read_lock();
+	owner = submission->is_polled ? owner_of_ring(current) : current;
+	instances = filter_owner(instances, owner, id);
+	if (instances)
+		submit(submission, owner, instances, id);
+	rcu_read_unlock();
+}
+
+/* A ring's workers have its memory and its files. A kworker or another process has not. */
+static bool is_at_home(const struct sb_flight *flight)
+{
+	return current->tgid == flight->call.pid && !(current->flags & PF_EXITING) &&
+	       current->mm == flight->mm && current->files == flight->files;
+}
+
+static void capture_output(struct sb_capture *cap, struct sb_flight *flight,
+			   const struct sb_completion *completion)
+{
+	/* It never ran, or its index was empty. */
+	if (completion->request && !completion->file)
+		flight->unnamed = 0;
+	if (completion->flags & IORING_CQE_F_NOTIF)
+		return;
+	if (!is_at_home(flight) || completion->marks & (SB_URING_GUESSED | SB_URING_SKIPPED)) {
+		if (flight->returning & BIT(SB_RESULT) && sb_succeeded(&flight->call))
+			sb_leave_out(cap, SB_FACT_FILE);
+		return;
+	}
+	if (flight->unnamed && completion->file)
+		name_registered_file(cap, flight, completion->file);
+	if (flight->audience.wanting & READ_ONCE(sb_needs.data)) {
+		cap->data_size = sb_data_size_for(flight->audience.wanting);
+		cap->missed = flight->late;
+	}
+	sb_gather_output(cap, sb_syscalls[flight->call.id].row, flight->returning);
+}
+
+static void note_completion(struct sb_capture *cap, const struct sb_completion *completion)
+{
+	struct sb_uring_entry *entry = entry_in(cap);
+
+	entry->sqe.user_data = completion->user_data;
+	entry->cqe_flags = completion->flags;
+	entry->marks = completion->marks;
+}
+
+static noinline void complete_flight(struct sb_flight *flight,
+				     const struct sb_completion *completion)
+{
+	struct sb_capture cap = SB_BEGIN_CAPTURE(&flight->call, flight->facts_size, SB_FACTS_MAX);
+	struct sb_passage pass = { &cap, &flight->call, &flight->audience, .end = ktime_get_ns() };
+
+	flight->call.ret = completion->res;
+	flight->call.state = SB_DONE;
+	note_completion(&cap, completion);
+	cap.view.work = SB_FLIGHT_SEARCH_COST;
+	capture_output(&cap, flight, completion);
+	record(&pass, flight);
+}
+
+static noinline void record_unseen(const struct sb_completion *completion,
+				   const struct task_struct *owner, u32 instances, unsigned int id)
+{
+	struct sb_call call = {
+		.start = ktime_get_ns(), .ret = completion->res, .state = SB_DONE,
+		.is_32bit = completion->is_32bit,
+	};
+	struct sb_capture cap = SB_BEGIN_CAPTURE(&call, 0, SB_FACTS_MAX);
+	struct sb_audience audience;
+	struct sb_passage pass = { &cap, &call, &audience, .end = call.start };
+	struct sb_uring_entry entry = {};
+
+	sb_identify_caller(&call, owner, id);
+	call.flags = SB_CALL_UNSEEN | SB_CALL_NO_ARGS;
+	sb_set_audience(&audience, instances);
+	sb_capture_note(&cap, SB_FACT_URING, 0, &entry, sizeof(entry));
+	note_completion(&cap, completion);
+	/* Its files are not known, so paths cannot rule it out. */
+	sb_leave_out(&cap, SB_FACT_FILE);
+	sb_filter_by_outcome(&pass);
+	sb_deliver(&pass);
+}
+
+/* For the instances that select the operation, and have no flight for it. */
+static void complete_unseen(const struct sb_completion *completion, u32 seen)
+{
+	unsigned int id = sb_uring_id(completion->opcode);
+	u32 instances = READ_ONCE(sb_gates[id].selected) & ~seen;
+	struct task_struct *owner = completion->submitter;
+	const struct sb_instance *instance;
+
+	/* This is also what the kernel makes of an opcode that it does not know. */
+	if (!instances || (completion->opcode == IORING_OP_NOP && completion->res == -EINVAL))
+		return;
+	rcu_read_lock();
+	if (completion->is_polled)
+		owner = owner_of_ring(owner);
+	instances = filter_owner(instances, owner, id);
+	/* These two may have turned it down at its submission, and cannot judge it now. */
+	sb_for_each_instance(instance, instances)
+		if (rcu_access_pointer(instance->filter.symbols) ||
+		    rcu_access_pointer(instance->filter.target))
+			instances &= ~sb_bit_of(instance);
+	if (instances)
+		record_unseen(completion, owner, instances, id);
+	rcu_read_unlock();
+}
+
+void sb_uring_completed(struct sb_completion *completion)
+{
+	struct sb_flight flight;
+	u32 seen = 0;
+
+	if (sb_flight_find(completion, &flight, this_cpu_ptr(sb_scratch))) {
+		seen = flight.audience.seen;
+		complete_flight(&flight, completion);
+	}
+	if (completion->request)
+		complete_unseen(completion, seen);
+}
+
+/* Is an operation's record the last of a flight? */
+bool sb_ends_flight(const struct sb_record *record)
+{
+	struct sb_view view = sb_view_of_record(record);
+	const struct sb_uring_entry *entry = sb_uring_entry_of(&view);
+
+	return record->call.nr && entry && !(entry->cqe_flags & IORING_CQE_F_MORE);
+}
