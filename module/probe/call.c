@@ -20,7 +20,8 @@ static void record_at_once(struct pt_regs *regs, struct sb_task *task, u32 insta
 static void keep_facts(struct sb_capture *cap, struct sb_task *task)
 {
 	if (unlikely(!sb_task_keep_facts(task, cap->buffer, cap->view.size))) {
-		sb_shrink_facts(&(struct sb_passage){ cap, &task->call, &task->audience });
+		sb_shrink_facts(&(struct sb_passage){ cap, &task->call, &task->audience },
+				SB_OWN_FACTS_MAX);
 		sb_task_keep_facts(task, cap->buffer, cap->view.size);
 	}
 	task->call.flags |= cap->call_flags;

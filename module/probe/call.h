@@ -69,7 +69,7 @@ u16 sb_data_size_for(u32 instances);
 void sb_count_untracked(u32 instances);
 void sb_filter_by_resumed_call(struct sb_passage *pass);
 void sb_filter_by_input(struct sb_passage *pass);
-void sb_shrink_facts(struct sb_passage *pass);
+void sb_shrink_facts(struct sb_passage *pass, size_t most);
 void sb_filter_by_launch(struct sb_passage *pass);
 void sb_filter_by_outcome(struct sb_passage *pass);
 void sb_add_places(struct sb_passage *pass);

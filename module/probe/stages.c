@@ -122,8 +122,8 @@ static bool lost_files(const struct sb_passage *pass)
 	return pass->cap->call_flags & SB_CALL_FEW_FILES;
 }
 
-/* To what a thread has room for. Each paths filter sees the facts first, and keeps its verdict. */
-void sb_shrink_facts(struct sb_passage *pass)
+/* To @most bytes. Each paths filter sees the facts first, and keeps its verdict. */
+void sb_shrink_facts(struct sb_passage *pass, size_t most)
 {
 	struct sb_verdict verdicts[SB_NR_INSTANCES];
 	struct sb_capture *cap = pass->cap;
@@ -139,8 +139,7 @@ void sb_shrink_facts(struct sb_passage *pass)
 		verdicts[instance->number] = sb_paths_judge(paths, &cap->view, lost_files(pass));
 		judged |= sb_bit_of(instance);
 	}
-	sb_capture_shrink(cap, SB_OWN_FACTS_MAX -
-			       hweight32(judged) * sb_fact_size(sizeof(*verdicts)));
+	sb_capture_shrink(cap, most - hweight32(judged) * sb_fact_size(sizeof(*verdicts)));
 	sb_for_each_instance(instance, judged) {
 		sb_turn_to(pass, instance);
 		sb_capture_note(cap, SB_FACT_VERDICT, 0, &verdicts[instance->number],

@@ -78,7 +78,7 @@ static void capture_input(struct sb_capture *cap, struct sb_flight *flight,
 		cap->data_size = sb_data_size_for(flight->audience.wanting);
 	flight->returning = sb_gather_input(cap, syscall->row, syscall->capturing);
 	/* Nothing else is read again, since the program may reuse it once it is submitted. */
-	if (sends && !cap->missed)
+	if (sends && !cap->missed && !(cap->call_flags & SB_CALL_CUT))
 		flight->late = BIT(SB_URING_DATA_SLOT);
 	cap->missed = 0;
 
@@ -106,15 +106,18 @@ static void lack_places(struct sb_audience *audience)
 static bool begin_flight(struct sb_passage *pass, struct sb_flight *flight,
 			 const struct sb_submission *submission)
 {
+	/* The entry has to stay, beside a verdict of paths for each instance. */
+	size_t least = sb_fact_size(sizeof(struct sb_uring_entry)) +
+		       sb_fact_size(sizeof(struct sb_verdict)) * hweight32(pass->audience->wanting);
 	struct sb_capture *cap = pass->cap;
 
 	flight->call.flags |= cap->call_flags;
 	flight->facts_size = cap->view.size;
 	if (sb_flight_begin(submission, flight, cap->buffer))
 		return true;
-	if (cap->view.size <= SB_OWN_FACTS_MAX)
+	if (cap->view.size <= SB_FLIGHT_FACTS)
 		return false;
-	sb_shrink_facts(pass);
+	sb_shrink_facts(pass, max_t(size_t, least, SB_FLIGHT_FACTS));
 	flight->call.flags |= cap->call_flags;
 	flight->facts_size = cap->view.size;
 	return sb_flight_begin(submission, flight, cap->buffer);

@@ -90,6 +90,8 @@ struct sb_flight {
 };
 
 #define SB_NR_FLIGHTS		16384
+/* The bytes of facts that each is sure to have room for. */
+#define SB_FLIGHT_FACTS		272
 /* The most that sb_flight_find() takes; see budget.h. */
 #define SB_FLIGHT_SEARCH_COST	45000
 

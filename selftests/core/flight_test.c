@@ -406,6 +406,32 @@ TEST(what_does_not_fit_is_counted)
 	set_param("syscalls", "getpid");
 }
 
+/* Each has a path of 4,000 bytes, and waits behind a read. */
+TEST(large_arguments_are_cut_and_the_line_stays)
+{
+	char *path = memset(calloc(1, 4001), '/', 4000);
+	const int total = 400;
+	size_t whole;
+
+	start(512, 0);
+	set_param("buffer_size_kb", "4096");
+	READ_PIPE(0, .flags = IOSQE_IO_HARDLINK);
+	for (int i = 1; i <= total; i++)
+		QUEUE(&ring, UNLINKAT, .flags = i < total ? IOSQE_IO_HARDLINK : 0, .fd = AT_FDCWD,
+		      .addr = POINTER(path), .user_data = i);
+	submit(&ring);
+	MUST(write(ends[1], "a", 1));
+	for (int i = 0; i <= total; i++)
+		reap(&ring);
+	whole = count(text("io_uring:UNLINKAT(dfd: AT_FDCWD, pathname: \"%s\", @@", path));
+	EXPECT_LT(total / 2, whole);
+	EXPECT_GT(total, whole);
+	EXPECT_EQ(total - whole, get_stat("cut"));
+	EXPECT_EQ(total - whole, count("io_uring:UNLINKAT(@@//\"..., @@ [arguments cut]"));
+	EXPECT_EQ(0, get_stat("untracked"));
+	EXPECT_STREQ(text("%d %d", total, total), counts_of("io_uring:UNLINKAT"));
+}
+
 static bool stop;
 
 static void *rewrite(void *unused)

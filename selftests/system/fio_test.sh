@@ -15,10 +15,10 @@ agrees()
 
 	reload syscalls=%io_uring comms=fio buffer_size_kb=1024
 	fio --name=job --filename="$PWD/data" --size=2M --bs=4k --rw=randrw --iodepth=16 --thread \
-		--ioengine=io_uring --output-format=terse --output=report "${@:3}"
+		--ioengine=io_uring --output-format=terse --output=terse "${@:3}"
 	cat "$FILES/trace" >lines
 	# Fields 6 and 47 are the KiB that it read and wrote.
-	IFS=';' read -ra report <report
+	IFS=';' read -ra report <terse
 	same 2048 $((report[5] + report[46]))
 	for name in "$1 ${report[5]}" "$2 ${report[46]}"; do
 		kib=${name#* } name=io_uring:${name% *}
