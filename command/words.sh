@@ -35,6 +35,7 @@ rows()
 		-e 's/^[[:space:]]*(\[.*\] = )?SB_ROW\(([a-z0-9_]+), ([^,]*),.*/\2 \3/p' \
 		-e 's/^[[:space:]]*CALL\([A-Z0-9_]+, ([a-z0-9_]+),.*/\1 SB_NETWORK/p' {} + |
 		grep -v '^name '
+	sed -n 's/^[[:space:]]*OPERATION(\([A-Z0-9_]*\).*/io_uring:\1/p' decode/io_uring/operations.c
 	printf '%s\n' 'delivered SB_SIGNAL' 'exited SB_PROCESS'
 }
 

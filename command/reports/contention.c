@@ -209,6 +209,34 @@ static void put_idle_line(void)
 	fputs(options.lists_all ? "\n" : "; --all lists them\n", out);
 }
 
+/* Callers were asked for, but another thread was changing the mappings at each of its waits. */
+static bool lacks_callers(const struct futex *futex)
+{
+	const struct party *party;
+
+	if (!futex->waits || !is(futex->kind->name, "unknown") || options.lists_all)
+		return false;
+	map_for_each(party, &futex->waiters)
+		if (!party->stack || party->stack->nr_given != 1 || party->stack->given->path)
+			return false;
+	return true;
+}
+
+static void put_line_of_unknown(void)
+{
+	const struct futex *futex;
+	__u64 waits = 0, total = 0;
+
+	map_for_each(futex, &futexes.all) {
+		waits += lacks_callers(futex) ? futex->waits : 0;
+		total += lacks_callers(futex) ? futex->total : 0;
+	}
+	if (waits)
+		fprintf(out, "unknown: no callers were to be had for %llu wait%s of %.1f s; %s\n",
+			waits, waits == 1 ? "" : "s", (double)total / NSEC_PER_SEC,
+			"--all lists them");
+}
+
 static void put_text(void)
 {
 	const struct futex *futex;
@@ -217,16 +245,17 @@ static void put_text(void)
 
 	fputs("total_ms waits max_ms kind  lock\n", out);
 	map_for_each(futex, &futexes.all)
-		if (futex->waits && !futex->kind->is_idle &&
+		if (futex->waits && !futex->kind->is_idle && !lacks_callers(futex) &&
 		    (count++ < LOCKS_SHOWN || options.lists_all))
 			put_lock_text(futex);
 	if (!count)
-		fputs("no thread slept on a lock\n", out);
+		fputs("no thread is known to have slept on a lock\n", out);
 	if (count > LOCKS_SHOWN && !options.lists_all)
 		fprintf(out, "%zu more locks; --all lists them\n", count - LOCKS_SHOWN);
 	map_for_each(futex, &futexes.all)
 		if (futex->waits && futex->kind->is_idle && options.lists_all)
 			put_lock_text(futex);
+	put_line_of_unknown();
 	put_idle_line();
 	map_for_each(futex, &futexes.all) {
 		__u64 bit = futex->waits ? 1ULL << (futex->kind - lock_kinds) : 0;

@@ -167,6 +167,10 @@ void futexes_take(struct futexes *futexes, const struct event *event)
 		   event_arg(event, "uaddr")) {
 		const struct use use = use_of(futexes, event, event_arg(event, "uaddr"));
 
+		/* Among many futexes that count as one, this is just a step on the way to sleep. */
+		if (use.kind && use.kind->extent == ALL_IN_PROCESS &&
+		    !json_number(event->json, "ret"))
+			return;
 		blame_add_unlock(use.futex, &(struct unlock){
 			event->start, event->start + event->duration, event->thread.tid,
 			party_in(&use, &use.futex->releasers, event->thread, true, false),

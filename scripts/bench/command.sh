@@ -9,7 +9,7 @@ set -euo pipefail
 
 calls=$1 stuck=$2 shell_command=$3
 PARAMETERS=/sys/module/sysbeauty/parameters
-N=20000
+N=2000
 
 cpu_spent()
 {
@@ -78,7 +78,7 @@ modprobe sysbeauty enabled=N
 row "thousands of instructions to trace \`true\`: the shell command of release 0.1, and this" \
 	"$(cost sh "$shell_command" -- true)" "$(cost sysbeauty -- true)" 0.1
 
-sysbeauty syscalls=futex,epoll_wait,epoll_ctl comms=calls buffer_size=64M >text &
+sysbeauty -q syscalls=futex,epoll_wait,epoll_ctl comms=calls buffer_size=64M >text &
 ours=$(line_cost $!)
 wait
 rmmod sysbeauty
