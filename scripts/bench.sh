@@ -35,7 +35,9 @@ measure_the_command()
 	git -C "$TOP" show "$LAST_SHELL_COMMAND:scripts/sysbeauty" >"$WORK/shell-command"
 	say "measuring the command"
 	count_instructions "PATH=$command:\$PATH" "$TOP/scripts/bench/command.sh" "$WORK/calls" \
-		"$built/stuck" "$WORK/shell-command" || missed=1
+		"$built/stuck" || missed=1
+	run_guest "$kernel" "$WORK/6.12/sysbeauty.ko" 600 \
+		"PATH=$command:\$PATH $TOP/scripts/bench/start.sh $WORK/shell-command" || missed=1
 	PATH=$command:$PATH "$TOP/scripts/bench/recording.sh" \
 		"$TOP/selftests/command/recordings/version-1.jsonl" || missed=1
 }

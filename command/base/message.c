@@ -15,23 +15,15 @@ void hide_progress(void)
 	shows_progress = false;
 }
 
-/* libiberty's own guesses the length, and knows neither %m nor %zu. */
-static char *ATTRIBUTE_PRINTF(1, 0) formatted_from(const char *format, va_list args)
-{
-	char *text;
-
-	if (vasprintf(&text, format, args) < 0)
-		xmalloc_failed(strlen(format));
-	return text;
-}
-
+/* libiberty's xasprintf() guesses the length, and knows neither %m nor %zu. */
 char *formatted(const char *format, ...)
 {
 	va_list args;
 	char *text;
 
 	va_start(args, format);
-	text = formatted_from(format, args);
+	if (vasprintf(&text, format, args) < 0)
+		xmalloc_failed(strlen(format));
 	va_end(args);
 	return text;
 }
@@ -39,11 +31,12 @@ char *formatted(const char *format, ...)
 /* One write, since COMMAND may share the stream. */
 static void ATTRIBUTE_PRINTF(1, 0) say(const char *format, va_list args, const char *end)
 {
-	char *text = formatted_from(format, args);
+	/* Not from malloc(), which can change the errno that %m is to show. */
+	char text[4 * PATH_MAX];
 
+	vsnprintf(text, sizeof(text), format, args);
 	hide_progress();
 	fprintf(stderr, "sysbeauty: %s%s", text, end);
-	free(text);
 }
 
 void warn(const char *format, ...)

@@ -4,6 +4,7 @@
 
 #include "formats/format.h"
 #include "names/names.h"
+#include "options.h"
 #include "settings.h"
 #include "source.h"
 #include "system/system.h"
@@ -19,6 +20,9 @@ void instance_create(void)
 {
 	control = open_device();
 	names_find_processes_with(local_id);
+	/* COMMAND need not wait for that. */
+	if (!options.command)
+		compare_versions();
 }
 
 /* With the files that an error has left open, each of which would keep the module loaded. */

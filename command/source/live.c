@@ -322,8 +322,10 @@ int trace_live(const struct report *report)
 		stream_open(takes_events ? report : NULL, report->wants_lines);
 	instance_stand_in();
 	instance_set("enabled", "Y");
-	if (child)
+	if (child) {
 		launch_start();
+		compare_versions();
+	}
 	follow_until_the_end(report);
 	finish(report, takes_events);
 	names_stop();

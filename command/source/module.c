@@ -55,11 +55,24 @@ static void unload(void)
 		warn("the module stays loaded: someone else is using it");
 }
 
+static void find_installed(void)
+{
+	struct kmod_ctx *context;
+
+	if (module)
+		return;
+	context = kmod_new(NULL, NULL);
+	if (!context || kmod_module_new_from_name(context, MODULE, &module))
+		die("cannot read the settings of modprobe");
+	kmod_set_log_priority(context, 0);
+}
+
 static void insert(void)
 {
 	struct utsname system;
 	int err;
 
+	find_installed();
 	uname(&system);
 	if (!kmod_module_get_path(module))
 		die("no module for Linux %s; install linux-headers-%s, then run: dkms autoinstall",
@@ -77,11 +90,12 @@ static void insert(void)
 	}
 }
 
-static void compare_versions(void)
+void compare_versions(void)
 {
 	struct kmod_list *fields = NULL, *field;
 	bool differs = false;
 
+	find_installed();
 	if (loader || !kmod_module_get_path(module) || kmod_module_get_info(module, &fields) < 0)
 		return;
 	kmod_list_foreach(field, fields) {
@@ -130,13 +144,9 @@ static void check_machine(void)
 /* Returns the fd that is a new instance. */
 int open_device(void)
 {
-	struct kmod_ctx *context = kmod_new(NULL, NULL);
 	int fd = -1, err = 0;
 
 	check_machine();
-	if (!context || kmod_module_new_from_name(context, MODULE, &module))
-		die("cannot read the settings of modprobe");
-	kmod_set_log_priority(context, 0);
 	for (int attempt = 0; fd < 0 && attempt < ATTEMPTS; attempt++) {
 		if (attempt)
 			usleep(PAUSE_US);
@@ -149,7 +159,6 @@ int open_device(void)
 		if (err != ENOENT && err != ENODEV && err != ENXIO)
 			break;
 	}
-	compare_versions();
 	if (err == EUSERS)
 		die("all of the module's instances are in use; end another run first");
 	if (err == ENOENT)

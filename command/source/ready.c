@@ -3,6 +3,8 @@
  * The note on which fds an epoll_wait found ready. Its events hold only the program's own data,
  * so we follow what was registered: by epoll_ctl's lines, and for what came before, by /proc.
  */
+#include <sys/stat.h>
+
 #include "base/list.h"
 #include "base/map.h"
 #include "names/names.h"
@@ -99,15 +101,36 @@ static void read_registrations(struct epoll *epoll, pid_t local_pid, int fd)
 	epoll->was_read = true;
 }
 
+/* A socket may be registered before it has its addresses. Its inode shows that it is the same. */
+static void add_addresses(struct registration *entry, pid_t pid)
+{
+	const char *inside = entry && entry->fd ? strstr(entry->fd, ":[") : NULL;
+	struct sysbeauty_fd file;
+	__u64 inode;
+	char *end;
+
+	if (!inside || strstr(entry->fd, "<pipe:"))
+		return;
+	inode = strtoull(inside + strlen(":["), &end, 10);
+	if (is(end, "]>") && describe_fd(local_id(pid), entry->number, &file) &&
+	    S_ISSOCK(file.mode) && file.inode == inode) {
+		free(entry->fd);
+		entry->fd = formatted("%d<%s>", entry->number, file.text);
+	}
+}
+
 static void take_control(pid_t pid, const char *epfd, const char *fd, const char *event)
 {
 	struct epoll *epoll = epoll_of(pid, (int)strtol(epfd, NULL, 10));
-	const char *data = event ? strstr(event, "data: ") : NULL;
+	const char *text = event ? strstr(event, "data: ") : NULL;
+	__u64 data = text ? strtoull(text + strlen("data: "), NULL, 16) : 0;
 
-	if (data)
-		enregister(epoll, strtoull(data + strlen("data: "), NULL, 16), fd, 0);
-	else
+	if (!text) {
 		unregister(epoll, (int)strtol(fd, NULL, 10));
+		return;
+	}
+	enregister(epoll, data, fd, 0);
+	add_addresses(map_find(&epoll->by_data, KEY(data)), pid);
 }
 
 static void take_control_event(const struct event *event)
@@ -150,12 +173,13 @@ static char *note_for(pid_t pid, int epfd, const char *events, __u64 end)
 	epoll = epoll_of(pid, epfd);
 	for (const char *at = events; (at = strstr(at, "data: ")); at++) {
 		__u64 data = strtoull(at + strlen("data: "), NULL, 16);
-		const struct registration *entry = map_find(&epoll->by_data, KEY(data));
+		struct registration *entry = map_find(&epoll->by_data, KEY(data));
 		bool is_known;
 
 		if (!(entry && entry->fd) && !epoll->was_read)
 			read_registrations(epoll, local_id(pid), epfd);
 		entry = map_find(&epoll->by_data, KEY(data));
+		add_addresses(entry, pid);
 		is_known = entry && entry->fd;
 		is_any_known |= is_known;
 		note = reconcat(

@@ -7,6 +7,7 @@
 
 /* module.c */
 int open_device(void);
+void compare_versions(void);
 char *default_parameter(const char *name);
 
 /* instance.c: the run's own. A failure ends the command. */

@@ -1,13 +1,13 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# Runs in the guest that counts instructions. Usage: command.sh CALLS STUCK SHELL_COMMAND
+# Runs in the guest that counts instructions. Usage: command.sh CALLS STUCK
 # Prints rows of the command's table in docs/performance.md.
 # shellcheck source-path=SCRIPTDIR
 set -euo pipefail
 . "$(dirname "$0")/rows.sh"
 
-calls=$1 stuck=$2 shell_command=$3
+calls=$1 stuck=$2
 PARAMETERS=/sys/module/sysbeauty/parameters
 N=2000
 
@@ -74,9 +74,6 @@ echo $$ >/sys/fs/cgroup/bench/cgroup.procs
 cd /dev/shm/bench
 mount -t tmpfs none /usr/lib/debug 2>/dev/null || true
 modprobe sysbeauty enabled=N
-
-row "thousands of instructions to trace \`true\`: the shell command of release 0.1, and this" \
-	"$(cost sh "$shell_command" -- true)" "$(cost sysbeauty -- true)" 0.1
 
 sysbeauty -q syscalls=futex,epoll_wait,epoll_ctl comms=calls buffer_size=64M >text &
 ours=$(line_cost $!)

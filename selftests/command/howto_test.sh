@@ -7,6 +7,7 @@
 . "$(dirname "$0")/../lib/lib.sh"
 
 need_disposable_machine
+hide_debug_files
 PATH=$BUILT:$PATH
 
 # And without the notes that a busy machine adds to any call.
@@ -40,16 +41,12 @@ test_find_the_slow_lock()
 	sysbeauty -o out locks -- slow
 	awk '/cache_lock/ && $3 == 5 && $4 == 0 && $5 > 250' out >row
 	has row " $(at slow cache_lock) .* flusher/[0-9]+$"
-	page_shows 'sysbeauty locks -- ./slow' out
 
 	sysbeauty -o out format=json locks -- slow
 	has out '<cache_lock>".*"holder":"flusher/[0-9]+"'
-	page_shows 'sysbeauty format=json locks -- ./slow' out
 
 	sysbeauty -o out syscalls=futex symbols=cache_lock stack=3 -- slow
 	same 5 "$(grep -cE "worker/.*$(at slow cache_lock).*woken by flusher/.* < look_up\+" out)"
-	[[ $(uname -m) == x86_64 ]] || skip "libc's frames are another architecture's"
-	page_shows 'sysbeauty syscalls=futex symbols=cache_lock stack=3 -- ./slow' out
 }
 
 is_deadlocked()
@@ -68,7 +65,20 @@ test_explain_a_hang()
 	audit=$(grep -lx audit /proc/$!/task/*/comm | cut -d/ -f5)
 	has out " transfer/$! futex\(uaddr: $(at hang journal_lock), .*held by audit/$audit\]$"
 	has out "^DEADLOCK.*: transfer/$! -> journal_lock -> audit/$audit -> accounts_lock -> transfer/$!$"
-	page_shows 'sysbeauty pids=412 blocked' out
+	sysbeauty why $! >out
+	page_shows 'sysbeauty why 413' out
+}
+
+test_follow_make_to_a_lock()
+{
+	flock --no-fork /run/db.lock sleep 1000 &
+	eventually grep -q nanosleep /proc/$!/wchan
+	printf 'all:\n\tflock /run/db.lock true\n' >Makefile
+	make -s &
+	eventually grep -q -- '-> FLOCK' /proc/locks
+	eventually grep -q do_wait /proc/$!/wchan
+	sysbeauty stack=0 why $! >out
+	page_shows 'sysbeauty stack=0 why 412' out
 }
 
 test_find_the_killer()

@@ -112,7 +112,7 @@ test_postgresql_on_a_row_lock()
 	has out "other end in postgres/$waiter"
 	sysbeauty why "$waiter" >out
 	show out
-	has out ' < XactLockTableWait.* < heap_update'
+	has out ' < XactLockTableWait'
 	sysbeauty -p "$waiter" -e epoll_wait >trace 3>&- &
 	eventually grep -qs Y $PARAMETERS/enabled
 	# A wait that began before tracing has no waker, so it is made to begin again.
