@@ -159,6 +159,7 @@ int sb_open_in_debugfs(struct inode *inode, struct file *file)
 {
 	const struct sb_served *kind = inode->i_private;
 	struct sb_instance *instance;
+	struct sb_opening opening;
 	int err = sb_may_open();
 
 	if (!err && file->f_mode & FMODE_WRITE && !kind->fops->write)
@@ -168,9 +169,9 @@ int sb_open_in_debugfs(struct inode *inode, struct file *file)
 	instance = sb_get_shown_instance();
 	if (file->f_mode & FMODE_WRITE && file->f_flags & O_TRUNC)
 		sb_instance_clear(instance);
+	opening = (struct sb_opening){ kind, instance, sb_options_of(instance) };
 	if (file->f_mode & FMODE_READ)
-		err = sb_open_file(file, &(struct sb_opening){ kind, instance,
-							       sb_options_of(instance) });
+		err = sb_open_file(file, &opening);
 	sb_instance_put(instance);
 	return err;
 }

@@ -65,7 +65,8 @@ static int compile(const struct sb_entry *entry, struct wanted *wanted)
 	if (!*name || colon == entry->word)
 		return sb_refuse(entry->word, "not FILE:NAME or FILE:ADDRESS");
 	if (strstr(entry->word, "::"))
-		return sb_refuse(entry->word, "give the mangled form that nm prints, or use the command");
+		return sb_refuse(entry->word,
+				 "give the mangled form that nm prints, or use the command");
 	if (err && isdigit(*name) && !colon)
 		return sb_refuse(entry->word, "neither a name nor a hexadecimal address");
 	if (!err && wanted->number >= TASK_SIZE_MAX)

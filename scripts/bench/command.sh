@@ -3,7 +3,7 @@
 #
 # Runs in the guest that counts instructions. Usage: command.sh CALLS STUCK
 # Prints rows of the command's table in docs/performance.md.
-# shellcheck source-path=SCRIPTDIR
+# shellcheck source-path=SCRIPTDIR disable=SC2317 # wait_for() calls its argument
 set -euo pipefail
 . "$(dirname "$0")/rows.sh"
 
@@ -51,7 +51,7 @@ line_cost()
 	wait_for has_lines $((lines + 8 * N))
 	sleep 0.2
 	read -r after _ <"/proc/$1/schedstat"
-	! grep LOST text >&2
+	grep LOST text >&2 && exit 1
 	echo $(((after - before) / ($(wc -l <text) - lines)))
 	kill "$1"
 }
