@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* timeline: the trace-event format, which Perfetto and Chromium read. */
+/* timeline: the trace-event format, which Perfetto reads. */
 #include "base/map.h"
 #include "formats/format.h"
 
