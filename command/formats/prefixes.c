@@ -47,7 +47,7 @@ void put_value_text(FILE *file, const char *text)
 		/* These are in no table of the module's source. */
 		if (after(text, "SIGRT_") || after(text, "PERF_EVENT_IOC_")) {
 			fputs(*text == 'P' ? "PERF_" : "", file);
-			text = after(text, "SIG") ?: after(text, "PERF_EVENT_IOC_");
+			text += strlen(*text == 'P' ? "PERF_EVENT_IOC_" : "SIG");
 			continue;
 		}
 		len = is_quoted ? length_of_quoted(text) : len ?: 1;

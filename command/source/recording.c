@@ -209,6 +209,8 @@ int replay(const struct report *report)
 		    reading.nr_others ? "calls, only other objects" : "calls: it is empty");
 	open_output(&reading);
 	reading.losses.unjudged += symbols_unjudged();
+	if (reading.nr_others)
+		warn("%llu objects were of no known type, and are left out", reading.nr_others);
 	if (reading.losses.lost)
 		warn("%llu calls were lost while this was recorded", reading.losses.lost);
 	if (symbols_unjudged())

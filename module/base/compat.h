@@ -30,6 +30,7 @@
 
 /* On PREEMPT_RT a spinlock sleeps, so a probe may take none and may not allocate. */
 #define SB_RT	IS_ENABLED(CONFIG_PREEMPT_RT)
+#define SB_HAS_IO_URING	IS_ENABLED(CONFIG_IO_URING)
 
 /* Debian and Android give perf_event_paranoid a level above mainline's. */
 #if defined(SB_HAVE_PARANOID_ANY) || defined(CONFIG_SECURITY_PERF_EVENTS_RESTRICT)

@@ -227,7 +227,7 @@ void sb_uring_update(void)
 	unsigned int id;
 
 	for (id = SB_ID_URING; sb_is_uring(id); id++)
-		is_wanted |= IS_ENABLED(CONFIG_IO_URING) && sb_gates[id].selected;
+		is_wanted |= SB_HAS_IO_URING && sb_gates[id].selected;
 	if (is_wanted && !nr_attached)
 		attach();
 	else if (!is_wanted && nr_attached)

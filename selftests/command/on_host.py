@@ -229,6 +229,11 @@ def test_bad_recordings_name_the_line_and_the_cause():
         assert message in run("-i", "bad", "summary", status=125)[1], message
 
 
+def test_a_kind_of_line_that_is_not_known_is_told_of():
+    out, err = run(data=[HEADER, {"type": "weather"}, call("read", 1, 1, colour="blue")])
+    assert " read() = 0" in out and "1 objects were of no known type" in err
+
+
 def test_bad_words_get_the_nearest_right_one():
     for words, message in [
             (["sumary"], "did you mean summary?"), (["sycalls=read"], "did you mean syscalls?"),
