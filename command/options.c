@@ -20,9 +20,10 @@ static void show_version(const char *unused)
 	exit(fflush(stdout) ? EXIT_TROUBLE : 0);
 }
 
-static void take_report(const char *name)
+static void count_afresh(const char *unused)
 {
-	options.report = report_named(name);
+	options.report = &summary_report;
+	options.counts_afresh = true;
 }
 
 static void take_colour(const char *when)
@@ -54,7 +55,7 @@ static const struct option_row {
 	  .flag = &options.wants_names },
 	{ 's', "string-limit", "N", "show N bytes of data buffers", .take = take_string_limit },
 	{ 't', NULL, NULL, "show the time of day, in UTC", set_as_typed, .implied = "time=wall" },
-	{ 'c', "summary-only", NULL, "the summary report", take_report, .implied = "summary" },
+	{ 'c', "summary-only", NULL, "the summary report", .take = count_afresh },
 	{ 'o', "output", "FILE", "write to FILE, with mode 0600", .text = &options.output },
 	{ 'i', "input", "FILE", "read a recording, or with -, standard input",
 	  .text = &options.input },
@@ -190,7 +191,7 @@ static bool take_word(const char *word)
 		return true;
 	}
 	if (report_named(word)) {
-		take_report(word);
+		options.report = report_named(word);
 		return true;
 	}
 	if (options.report && options.report->takes_ids) {

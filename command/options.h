@@ -15,6 +15,7 @@ struct options {
 	pid_t *attached;	/* by -p, or after a report that takes ids */
 	size_t nr_attached;
 	bool wants_names;
+	bool counts_afresh;	/* -c, which never shows what the module has counted */
 	bool is_quiet;
 	bool lists_all;
 };

@@ -10,6 +10,7 @@
 #include "base.h"
 
 #define JSON_DEPTH_MAX	16
+#define NOT_JSON	"it is not JSON"
 
 /* It starts as all zeros. Of a number in its trees, only the text is filled in. */
 struct json_reader {

@@ -186,7 +186,7 @@ yajl_val json_read(struct json_reader *reader, const char *line, size_t len)
 	reader->trouble = NULL;
 	if (yajl_parse(reader->parser, (const unsigned char *)line, len) == yajl_status_ok)
 		return reader->whole;
-	reader->trouble = reader->trouble ?: "it is not JSON";
+	reader->trouble = reader->trouble ?: NOT_JSON;
 	json_restart(reader);
 	return NULL;
 }

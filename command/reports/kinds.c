@@ -22,7 +22,7 @@ const struct lock_kind lock_kinds[] = {
 	{ "mutex", "ObjectMonitor::*[Ee]nter* ObjectMonitor::[Ee]xit*",
 	  .extent = ALL_IN_PROCESS, .what = "Java's synchronized",
 	  .caveat = "the kernel cannot tell Java's monitors apart, so they count as one" },
-	{ "mutex", "*.locks.ReentrantLock*lock(*", .extent = ALL_IN_PROCESS,
+	{ "mutex", "*.locks.ReentrantLock*.lock *.locks.ReentrantLock.unlock", .extent = ALL_IN_PROCESS,
 	  .what = "Java's ReentrantLock" },
 	{ "park", "Unsafe_Park* Unsafe_Unpark* Parker::*", .extent = ALL_IN_PROCESS,
 	  .is_idle = true,
@@ -42,13 +42,15 @@ const struct lock_kind lock_kinds[] = {
 	{ "condition", "std::*Condvar*::wait* std::*Condvar*::notify*", .is_idle = true },
 	{ "park", "std::thread::*park* std::*::Parker::*park*", .is_idle = true },
 
+	/* A lock that is not glibc's own may well count through 2. */
+	{ "unknown", "syscall", SHAPE(FUTEX_WAIT, CONTENDED) },
 	/* It takes a mutex again within pthread_cond_wait(), and has one within malloc(). */
 	{ "mutex", SHAPE(FUTEX_WAIT, CONTENDED), .file = "libc.so.6" },
-	{ "mutex", .frames = "*pthread_mutex_*lock* *lll_lock_wait* *lll_lock_wake*" },
-	{ "rwlock", "*pthread_rwlock_*", .extent = TWO_WORDS },
-	{ "condition", "*pthread_cond_*", .extent = TWO_WORDS, .is_idle = true },
+	{ "mutex", .frames = "pthread_mutex_*lock _*pthread_mutex_*lock* _*lll_lock_wa*" },
+	{ "rwlock", "pthread_rwlock_* _*pthread_rwlock_*", .extent = TWO_WORDS },
+	{ "condition", "pthread_cond_* _*pthread_cond_*", .extent = TWO_WORDS, .is_idle = true },
 	{ "condition", "std::__atomic_futex_unsigned_base::*", .is_idle = true },
-	{ "join", "*pthread_*join* thrd_join", .is_idle = true },
+	{ "join", "pthread_*join* _*pthread_*join* thrd_join", .is_idle = true },
 	{ "semaphore", .frames = "sem_*wait sem_post *new_sem_wait* do_futex_wait" },
 
 	/* With no names: musl's mutex, and Rust's. */
@@ -61,11 +63,15 @@ const struct lock_kind lock_kinds[] = {
 
 _Static_assert(ARRAY_SIZE(lock_kinds) <= KINDS_MAX, "too many kinds");
 
-static bool matches_any(const char *globs, const char *name)
+/* The types of a function's parameters say nothing of what it does. */
+static bool matches_any(const char *globs, const char *whole_name)
 {
-	char glob[80];
+	char glob[80], name[256];
 
-	for (size_t len; name && (len = strcspn(globs, " ")); globs += len + !!globs[len]) {
+	if (!whole_name)
+		return false;
+	snprintf(name, sizeof(name), "%.*s", (int)strcspn(whole_name, "("), whole_name);
+	for (size_t len; (len = strcspn(globs, " ")); globs += len + !!globs[len]) {
 		snprintf(glob, sizeof(glob), "%.*s", (int)len, globs);
 		if (!fnmatch(glob, name, 0))
 			return true;
@@ -140,5 +146,5 @@ bool is_runtime_frame(const struct frame *frame)
 	return matches_any("libc.so* libc-2* libpthread* ld-musl*", file) ||
 	       matches_any("libstdc++* libc++* libjvm* libstd-*", file) ||
 	       matches_any("std::* core::* alloc::* <std::* <core::* <alloc::* runtime.*", name) ||
-	       matches_any("__* *pthread_* sem_* _start", name);
+	       matches_any("__* pthread_* sem_* _start", name);
 }

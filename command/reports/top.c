@@ -239,9 +239,14 @@ static void begin(void)
 
 static void end(const struct losses *losses)
 {
+	bool had_screen = screen;
+
 	close_screen();
+	counted.end = now_ns();
 	if (has_an_end())
 		put_table(&whole);
+	else if (!had_screen || options.nr_attached)
+		put_table(&counted);
 	put_losses(losses);
 }
 

@@ -289,6 +289,19 @@ static void finish(const struct report *report, bool takes_events)
 	free(table);
 }
 
+static bool is_answered_at_once(const struct report *report)
+{
+	if (report == &blocked_report)
+		return true;
+	if (!report->file || options.nr_attached || options.counts_afresh ||
+	    !is_default_tracing() || (report->convert && has_filters()))
+		return false;
+	if (has_filters())
+		warn("these are the module's own counts, to which the filters do not apply; %s",
+		     "-c and -p count afresh");
+	return true;
+}
+
 int trace_live(const struct report *report)
 {
 	pid_t child = options.command ? launch_prepare(options.command, options.user) : 0;
@@ -302,8 +315,7 @@ int trace_live(const struct report *report)
 	display.shows_names = options.wants_names || report->wants_names;
 	if (display.shows_names)
 		set_unless_given("stack", DEEPEST_STACK);
-	if (!child && (report == &blocked_report ||
-		       (report->file && !has_filters() && is_default_tracing())))
+	if (!child && is_answered_at_once(report))
 		return report_at_once(report);
 
 	takes_events = configure(report);

@@ -54,6 +54,11 @@ static void release_epoll(void *pointer)
 	free(epoll);
 }
 
+bool ready_knows_any(void)
+{
+	return epolls.count;
+}
+
 /* After a loss, any registration may have changed. */
 void ready_forget(void)
 {

@@ -135,9 +135,23 @@ static void take_event(struct reading *reading, struct event *event)
 	replay_event(event, reading->report);
 }
 
+/* An editor or grep ends a file with a line break, even one that was cut within a string. */
+static bool is_cut_here(const struct reading *reading, struct input *input, const char *line)
+{
+	size_t len;
+
+	if (!reading->nr_events || (*line != '{' && reading->line == reading->first_line))
+		return false;
+	while ((line = input_line(input, &len)))
+		if (line[strspn(line, " \t\r\n")])
+			return false;
+	return true;
+}
+
 static void take_lines(struct reading *reading, struct input *input)
 {
 	static struct json_reader reader;
+	bool is_cut_in_line = false;
 	struct event event;
 	size_t len;
 
@@ -157,6 +171,8 @@ static void take_lines(struct reading *reading, struct input *input)
 		}
 		if (event_read(&reader, &event, line, len))
 			take_event(reading, &event);
+		else if (is(reader.trouble, NOT_JSON) && is_cut_here(reading, input, line))
+			is_cut_in_line = true;
 		else if (reader.trouble)
 			die("%s:%llu: %s%s", reading->name, reading->line, reader.trouble,
 			    reading->line == 1 ?
@@ -169,10 +185,11 @@ static void take_lines(struct reading *reading, struct input *input)
 	hide_progress();
 	if (output_has_failed())
 		return;
-	if (reader.depth || input_is_cut(input) || reading->lacks_its_end) {
+	is_cut_in_line |= !!reader.depth;
+	if (is_cut_in_line || input_is_cut(input) || reading->lacks_its_end) {
 		reading->losses.is_cut = true;
 		warn("%s was cut short %s line %llu; this is what it has", reading->name,
-		     reader.depth ? "in" : "after", reading->line);
+		     is_cut_in_line ? "in" : "after", reading->line);
 	}
 	json_restart(&reader);
 }

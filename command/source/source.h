@@ -42,6 +42,7 @@ void pass_file(int fd, const struct report *report);
 bool ready_start(void);
 bool ready_has_own_instance(void);
 void ready_catch_up(__u64 time);
+bool ready_knows_any(void);
 void ready_forget(void);
 char *ready_take_event(const struct event *event);
 char *ready_take_line(const char *line);

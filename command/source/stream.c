@@ -18,6 +18,7 @@
 /* A call is readable within this time of its end. */
 #define LINE_DELAY_NS	(100 * NSEC_PER_MSEC)
 
+#define EPOLL_FILE	"<anon_inode:[eventpoll]>"
 #define UNSEEN		"\"dur_ns\":null"
 
 struct batch {
@@ -70,10 +71,11 @@ static void copy_batch(char *text, size_t len)
 	const char *mark = display.is_json ? ",\"name\":\"epoll_" : " epoll_";
 	char *end = text + len, *found;
 
-	if (notes_ready && !ready_has_own_instance() &&
+	if (ready_knows_any() && !ready_has_own_instance() &&
 	    strstr(text, display.is_json ? "{\"type\":\"lost\"" : " EVENTS]\n"))
 		ready_forget();
-	if (!notes_ready || !strstr(text, mark)) {
+	/* A long word is the quicker to search for. */
+	if (!notes_ready || !memmem(text, len, EPOLL_FILE, strlen(EPOLL_FILE))) {
 		output_copy(text, len);
 		return;
 	}

@@ -70,6 +70,7 @@ struct task_status {
 	pid_t ids[NAMESPACES_MAX], groups[NAMESPACES_MAX];
 	unsigned int depth;
 	bool has_memory;
+	bool has_handlers;	/* for signals that could come from outside */
 	__u64 switches;
 };
 

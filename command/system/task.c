@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* One thread: its status, its memory and its kernel stack. */
 #include <pthread.h>
+#include <signal.h>
 #include <sys/syscall.h>
 #include <time.h>
 
@@ -9,6 +10,9 @@
 
 #define PATIENCE_SECONDS	2
 #define MEMORY_MAX		64
+/* Faults, and the two that glibc keeps for its threads. */
+#define BIT_OF(signal)		(1ULL << ((signal) - 1))
+#define OWN_SIGNALS		(BIT_OF(SIGSEGV) | BIT_OF(SIGBUS) | BIT_OF(32) | BIT_OF(33))
 
 /* Work that may wait for ever for a lock of its process, or for a page. */
 struct risky_read {
@@ -57,6 +61,7 @@ bool read_task_status(pid_t tid, struct task_status *status)
 		.parent = (pid_t)number_in(text, "PPid:"),
 		.tracer = (pid_t)number_in(text, "TracerPid:"),
 		.has_memory = value_in(text, "VmSize:"),
+		.has_handlers = strtoull(value_in(text, "SigCgt:") ?: "0", NULL, 16) & ~OWN_SIGNALS,
 		.switches = number_in(text, "voluntary_ctxt_switches:") +
 			    number_in(text, "nonvoluntary_ctxt_switches:"),
 	};

@@ -28,6 +28,7 @@ struct sb_capture {
 	u16 data_size;		/* the most that any instance wants of a data buffer */
 	u8 call_flags;		/* to add to the call's: what was left out, and what is to do */
 	u8 missed;		/* slots with input that could not be read */
+	bool is_before_data;	/* what is to be sent may not be in its buffer yet */
 	bool retrying;		/* at exit, reading that input again */
 	bool returning;		/* at exit, looking for output */
 };

@@ -79,6 +79,8 @@ void sb_add_places(struct sb_passage *pass);
 void sb_deliver(struct sb_passage *pass);
 void sb_remember_interruption(struct pt_regs *regs, struct sb_task *task, unsigned int id);
 void sb_judge_unseen(struct sb_passage *pass);
+/* When an io_uring operation last found no room. That says nothing of system calls. */
+extern u64 sb_last_lost_flight;
 u64 sb_duration_for(const struct sb_passage *pass, const struct sb_instance *instance);
 
 /* sleeps.c */

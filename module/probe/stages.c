@@ -98,13 +98,19 @@ void sb_judge_unseen(struct sb_passage *pass)
 	}
 }
 
+u64 sb_last_lost_flight;
+
 /* The least that the call took. For an unseen one, that goes by when @instance began to look. */
 u64 sb_duration_for(const struct sb_passage *pass, const struct sb_instance *instance)
 {
+	u64 since;
+
 	if (likely(!(pass->call->flags & SB_CALL_UNSEEN)))
 		return pass->end - pass->call->start;
-	return sb_unseen_duration(pass->call, sb_unseen_of(current, pass->task,
-							   READ_ONCE(instance->filter.changed_at)));
+	since = READ_ONCE(instance->filter.changed_at);
+	if (sb_is_uring(pass->call->id))
+		since = max(since, READ_ONCE(sb_last_lost_flight));
+	return sb_unseen_duration(pass->call, sb_unseen_of(current, pass->task, since));
 }
 
 /* ops and target. */

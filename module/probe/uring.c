@@ -76,6 +76,7 @@ static void capture_input(struct sb_capture *cap, struct sb_flight *flight,
 	if (!sends || (submission->is_skipped && !submission->is_queued &&
 		       !(flags & IOSQE_BUFFER_SELECT)))
 		cap->data_size = sb_data_size_for(flight->audience.wanting);
+	cap->is_before_data = sends && submission->is_queued;
 	flight->returning = sb_gather_input(cap, syscall->row, syscall->capturing);
 	/* Nothing else is read again, since the program may reuse it once it is submitted. */
 	if (sends && !cap->missed && !(cap->call_flags & SB_CALL_CUT))
@@ -172,7 +173,7 @@ static noinline void submit(const struct sb_submission *submission, struct task_
 	if (!begin_flight(&pass, &flight, submission)) {
 		/* Its result will still get a line, as one whose submission was not seen. */
 		sb_count_untracked(flight.audience.wanting);
-		sb_entry_was_lost();
+		WRITE_ONCE(sb_last_lost_flight, call->start);
 	}
 	if (!submission->is_skipped)
 		return;

@@ -83,7 +83,7 @@ modprobe sysbeauty syscalls=futex comms=calls buffer_size_kb=65536
 cat /sys/kernel/debug/sysbeauty/trace_pipe >text &
 row "instructions in the reader for a line: \`cat\`, and this" "$(line_cost $!)" "$ours" 1.1
 
-strace -o asked -e trace=sendto sysbeauty -o text -k format=json ls -lR /etc/apt >/dev/null
+strace -o asked -e trace=sendto sysbeauty -q -o text -k format=json ls -lR /etc/apt >/dev/null
 row "with \`-k\`: distinct addresses among $(jq '.frames[]?.address' text | wc -l), and look-ups" \
 	"$(jq -c '.frames[]? | [.path, .address]' text | sort -u | wc -l)" "$(grep -c ^sendto asked)" 1
 

@@ -256,6 +256,8 @@ test_summary_of_a_command_and_of_a_tracing_module()
 	kill -CONT $$
 	sysbeauty summary >out
 	has out '^kill +1 '
+	exits 0 sysbeauty pids=$$ summary >out
+	has err 'filters do not apply'
 }
 
 test_one_function_s_calls()

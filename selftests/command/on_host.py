@@ -208,7 +208,7 @@ def test_a_recording_as_people_pass_it_on():
 
 def test_a_recording_that_was_cut():
     lines = V1.read_bytes().splitlines(keepends=True)
-    for rest, where in (lines[11][:90], "in line 12"), (b"", "after line 11"):
+    for rest, where in (lines[11][:90], "in line 12"), (lines[11][:90] + b"\n", "in line 12"), (b"", "after line 11"):
         out, err = run(data=b"".join(lines[:11]) + rest)
         assert len(out.splitlines()) == 10 and f"cut short {where}" in err, err
     assert "cut short" in run("summary", data=b"".join(lines[:11]))[0]
@@ -290,6 +290,14 @@ def test_an_unknown_kind_is_not_idle():
     wait = {**futex(9, 0, 50, 2, waited_ns=50), "frames": named("home_made_lock")}
     lock, = objects(run("contention", "format=json", data=[HEADER, wait])[0])
     assert (lock["kind"], lock["idle"]) == ("unknown", False)
+
+
+def test_kinds_go_by_functions_and_not_by_their_parameters():
+    for op, functions, kind in [(9, ["pthread_cond_wait", "take(pthread_mutex_t*, Block*)"], "condition"),
+                                (0, ["syscall", "g_cond_wait"], "unknown"), (0, [None, "malloc"], "mutex")]:
+        frames = [{**frame, "path": "/lib/libc.so.6"} for frame in named(*functions)]
+        wait = {**futex(op, 0, 50, 2, waited_ns=50), "frames": frames}
+        assert objects(run("contention", "format=json", data=[HEADER, wait])[0])[0]["kind"] == kind
 
 
 def test_percentiles_and_histograms():

@@ -95,6 +95,12 @@ test_a_spare_reader_is_no_deadlock()
 	scene pipe thread -- 'first child second' 'second pipe first' 'spare timer'
 }
 
+test_a_pipe_to_oneself_is_a_deadlock_only_with_no_signal_handler()
+{
+	scene self -- 'first pipe first' 'deadlock first'
+	scene self handler -- 'first pipe first'
+}
+
 test_sockets()
 {
 	scene unix -- 'first socket second' 'second socket first' 'deadlock first,second'

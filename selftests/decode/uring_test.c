@@ -5,6 +5,7 @@
 #include <linux/openat2.h>
 #include <poll.h>
 #include <sys/epoll.h>
+#include <sys/eventfd.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <sys/wait.h>
@@ -41,6 +42,17 @@ static void start(const char *syscalls)
 	file = named(fd);
 }
 
+TEST(a_read_of_an_eventfd_is_decoded)
+{
+	int counter = eventfd(42, 0);
+
+	start("io_uring:READ");
+	ASSERT_EQ(8, run_entry(&ring, ENTRY(IORING_OP_READ, .fd = counter, .addr = (long)buffer,
+					    .len = 8, .user_data = 7)));
+	EXPECT_ARGS(self, "io_uring:READ(fd: %s, buf: [42], len: 8, off: 0, user_data: 0x7) = 8",
+		    named(counter));
+}
+
 TEST(every_opcode_has_the_kernels_name)
 {
 	char *all, *at;
@@ -71,9 +83,10 @@ TEST(every_opcode_has_the_kernels_name)
 		count++;
 	}
 	EXPECT_LE(IORING_OP_LAST, count);
-	EXPECT_ARGS(self,
-		    "io_uring:UNKNOWN(opcode: 255, fd: 0, off: 0x0, addr: 0x0, len: 0, flags: 0x0, sqe_flags: 0x80, user_data: 0x100) = %s",
-		    failure(EINVAL));
+	EXPECT_ARGS(
+		self,
+		"io_uring:UNKNOWN(opcode: 255, fd: 0, off: 0x0, addr: 0x0, len: 0, flags: 0x0, sqe_flags: 0x80, user_data: 0x100) = %s",
+		failure(EINVAL));
 }
 
 TEST(reads_and_writes)
@@ -229,9 +242,10 @@ TEST(waiting_and_the_rest)
 	start("%io_uring");
 	MUST(pipe(ends));
 	EXPECT_EQ(POLLOUT, RUN(&ring, POLL_ADD, .fd = ends[1], .poll32_events = POLLOUT));
-	EXPECT_ARGS(self,
-		    "io_uring:POLL_ADD(fd: %s, events: EPOLLOUT, flags: 0, user_data: 0x0) = EPOLLOUT",
-		    named(ends[1]));
+	EXPECT_ARGS(
+		self,
+		"io_uring:POLL_ADD(fd: %s, events: EPOLLOUT, flags: 0, user_data: 0x0) = EPOLLOUT",
+		named(ends[1]));
 	CHECK("target: 0x9, flags: 0", POLL_REMOVE, .addr = 9);
 	CHECK("ts: { tv_sec: 0, tv_nsec: 1000 }, count: 2, flags: IORING_TIMEOUT_BOOTTIME",
 	      TIMEOUT, .addr = POINTER(&brief), .len = 1, .off = 2,

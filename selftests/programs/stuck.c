@@ -270,6 +270,10 @@ int main(int argc, char **argv)
 		read_each_other();
 	if (is("flock") || is("posix") || is("ofd"))
 		hold_file_lock();
+	if (is("self")) {
+		signal(SIGTERM, is("handler") ? exit : SIG_DFL);
+		must(!pipe(ends) && read(ends[0], bytes, 1) < 0);
+	}
 	if (is("lease"))
 		hold_lease();
 	if (is("mmap"))

@@ -53,14 +53,14 @@ static const struct file_lock *request_of(struct survey *survey, const struct wa
 	const char *start = strstr(argument, "SEEK_SET") ? strstr(argument, "l_start: ") : NULL;
 	bool is_exclusive = strstr(argument, "WRLCK") ||
 			    strstr(event_arg(thread->event, "cmd") ?: "", "LOCK_EX");
+	const char *class = class_asked_for(thread->event);
 	const struct file_lock *found = NULL;
 
 	for (size_t i = 0; i < requests->count; i++) {
 		const struct file_lock *lock = requests->locks[i];
 
-		if (!is(lock->class, class_asked_for(thread->event)) ||
-		    (lock->pid != -1 && lock->pid != thread->process->pid) ||
-		    lock->is_exclusive != is_exclusive ||
+		if ((lock->pid != -1 && lock->pid != thread->process->pid) ||
+		    !is(lock->class, class) || lock->is_exclusive != is_exclusive ||
 		    (start && !strstr(argument, "l_len: -") &&
 		     lock->start != strtoull(start + strlen("l_start: "), NULL, 10)))
 			continue;
@@ -88,6 +88,7 @@ struct holdings {
 		const struct open_fd *fd;
 	} *all;
 	size_t count;
+	struct map by_pid;
 	bool was_read;
 };
 
@@ -102,6 +103,8 @@ static const struct holdings *holdings_of(struct survey *survey, const struct sy
 		size_t count;
 		struct file_lock *held = file_locks_of(same->fds[i].tid, same->fds[i].fd, &count);
 
+		if (count && !map_find(&holdings->by_pid, KEY(same->fds[i].pid)))
+			map_add(&holdings->by_pid, KEY(same->fds[i].pid), holdings);
 		while (count)
 			append(holdings->all, holdings->count) =
 				(struct holding){ held[--count], &same->fds[i] };
@@ -116,23 +119,34 @@ struct wait *wait_on_file_lock(struct survey *survey, struct waiter *thread)
 	const struct holdings *holdings;
 	const struct file_lock *request;
 	struct sysbeauty_fd file;
-	bool is_likely = false;
+	bool is_likely = false, may_hold, is_new;
 	struct wait *wait;
+	char key[128];
 
 	if (!describe_fd(thread->tid, (int)event_register(thread->event, 0), &file))
 		return NULL;
 	request = request_of(survey, thread, &file, &is_likely);
 	if (!request)
 		return NULL;
-	wait = new_wait("file_lock", "held by");
+	holdings = holdings_of(survey, &file);
+	/* Those who hold nothing of the file, and ask for the same, wait for the same. */
+	may_hold = map_find(&holdings->by_pid, KEY(thread->process->pid));
+	snprintf(key, sizeof(key), "%s %llx %llx %llx %llx %d %d %d", request->class, file.device,
+		 file.inode, request->start, request->end, request->is_exclusive, is_likely,
+		 may_hold ? thread->tid : 0);
+	wait = shared_wait(survey, key, "file_lock", &is_new);
+	if (!is_new)
+		return wait;
+	wait->lead = "held by";
 	wait->lock = xstrdup(file.text);
 	wait->is_by_fds = true;
-	holdings = holdings_of(survey, &file);
-	for (const struct holding *held = holdings->all;
-	     held && held < holdings->all + holdings->count; held++)
+	for (size_t i = 0; i < holdings->count; i++) {
+		const struct holding *held = &holdings->all[i];
+
 		if (locks_conflict(request, &held->lock) &&
-		    !is_own(thread, request, held->fd, &held->lock))
+		    !(may_hold && is_own(thread, request, held->fd, &held->lock)))
 			add_other(wait, process_at(survey, held->fd->pid), NULL);
+	}
 	wait->is_closed = wait->nr_others && !is_likely;
 	wait->is_likely = is_likely || !wait->nr_others;
 	/* A mapping, too, keeps an open file and its lock. */

@@ -90,7 +90,12 @@ static struct wait *wait_on_first_fd(struct survey *survey, struct waiter *threa
 	if ((S_ISFIFO(file.mode) && *slept_in(thread) && !strstr(slept_in(thread), "pipe")) ||
 	    strstr(slept_in(thread), "fault"))
 		return NULL;
-	return wait_on_file(survey, &file, is_input);
+	wait = wait_on_file(survey, &file, is_input);
+	/* A pipe to oneself is how a signal handler wakes its program. */
+	if (wait && is_input && thread->status.has_handlers &&
+	    map_find(&wait->known, KEY(thread->process->pid)))
+		wait->is_closed = false;
+	return wait;
 }
 
 struct wait *wait_on_input(struct survey *survey, struct waiter *thread)

@@ -117,6 +117,18 @@ static struct waiter *rwlock_writer(struct survey *survey, const struct waiter *
 	return thread_known_as(survey, thread, lock.writer);
 }
 
+/* And not in something else, that a signal handler has called from there. */
+static bool sleeps_right_in_mutex_lock(const struct stack *stack)
+{
+	for (size_t i = 0; stack && i < stack->nr_named; i++) {
+		const char *name = stack->named[i].function;
+
+		if (name && !strstr(name, "futex"))
+			return after(name + strspn(name, "_"), "pthread_mutex_");
+	}
+	return false;
+}
+
 /*
  * If taking a PI mutex would deadlock, the kernel says so, and glibc sleeps for ever on a word of
  * its own. The mutex belongs to one of the chain of threads that waits for this one.
@@ -187,9 +199,8 @@ struct wait *wait_on_futex(struct survey *survey, struct waiter *thread)
 		rwlock_writer(survey, thread) : NULL;
 	if (other)
 		return held_by("rwlock", "held for writing by", other, event, true);
-	if (is(kind->name, "mutex") && !kind->what && !is_timed(event) &&
-	    !event_register(event, 2) &&
-	    (event_register(event, 1) & FUTEX_CMD_MASK) == FUTEX_WAIT_BITSET)
+	if ((event_register(event, 1) & FUTEX_CMD_MASK) == FUTEX_WAIT_BITSET && !is_timed(event) &&
+	    !event_register(event, 2) && sleeps_right_in_mutex_lock(event->stack))
 		return wait_when_parked(thread);
 	return wait_for_nobody_known(kind);
 }

@@ -135,6 +135,8 @@ bool sb_capture_messages(struct sb_capture *cap, u64 key, struct sb_bytes iovecs
 	u8 before = cap->call_flags;
 	const struct sb_fact *fact;
 
+	if (cap->is_before_data)
+		return false;
 	if (!sb_afford(&cap->view.work, BUFFER_COST * words, SB_UNTIL_ARGUMENTS)) {
 		cap->call_flags |= SB_CALL_CUT;
 		return true;
@@ -146,6 +148,9 @@ bool sb_capture_messages(struct sb_capture *cap, u64 key, struct sb_bytes iovecs
 		return false;
 	fact = copy_messages(cap, key, iovecs, len,
 			     is_received ? len < total : len < held || iovecs.cut);
+	/* An io_uring operation learns only at its end how much data is to be shown. */
+	if (!fact && !events)
+		fact = sb_fact_from_entry(cap, SB_FACT_MEMORY, key);
 	if (fact && !events && cap->data_size)
 		sb_capture_bytes(cap, SB_FACT_DATA, SHOWN(key), fact->data,
 				 min_t(u32, fact->len, cap->data_size));

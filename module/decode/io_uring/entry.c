@@ -205,7 +205,7 @@ const struct sb_type sb_uring_splice_source = {
 
 static const struct sb_type *select_sent(struct sb_view *view, const struct sb_type *type)
 {
-	return entry_of(view)->sqe.ioprio & SB_SEND_VECTORIZED ? &sb_iovecs_in : &sb_data_in;
+	return entry_of(view)->sqe.ioprio & SB_SEND_VECTORIZED ? &sb_iovecs_in : &sb_fd_data_in;
 }
 
 const struct sb_type sb_uring_sent = { .select = select_sent };
