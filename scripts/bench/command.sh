@@ -59,12 +59,14 @@ line_cost()
 # why_cost THREADS: with ten fds for each.
 why_cost()
 {
+	local spent
+
 	mkfifo ready
 	(ulimit -n 200000 && exec "$stuck" crowd "$1" >ready) &
 	cat ready
 	sleep 1
-	echo $(($(cost sysbeauty why $!) * 1000 / $1))
-	grep -q "($1 threads)" text
+	spent=$(cost sysbeauty why $!)
+	grep -q "^$1 threads like" text && echo $((spent * 1000 / $1))
 	kill $!
 	rm ready
 }

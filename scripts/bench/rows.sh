@@ -7,8 +7,8 @@ missed=0
 row()
 {
 	awk -v title="$1" -v from="$2" -v to="$3" -v bound="$4" 'BEGIN {
-		missed = !to || to > from * bound
-		printf "| %s | %d | %d | %.2f | %.2f%s |\n", title, from, to, to / from, bound,
+		missed = !from || !to || to > from * bound
+		printf "| %s | %d | %d | %.2f | %.2f%s |\n", title, from, to, from ? to / from : 0, bound,
 		       missed ? " MISSED" : ""
 		exit missed
 	}' || missed=1
