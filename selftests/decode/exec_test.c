@@ -175,7 +175,7 @@ TEST(a_link_and_a_relative_path)
 	EXPECT_CALL(run(real, argv), "execve(@@) = 0");
 	run("./alias", argv);
 	set_param("format", "json");
-	EXPECT_TRUE(matches(text("{@@],\"program\":\"%s\",\"cwd\":\"%s\"}\n", real, dir),
+	EXPECT_TRUE(matches(text("{@@],\"program\":\"%s\",\"cwd\":\"%s\"@@}\n", real, dir),
 			    drain_pipe()));
 }
 

@@ -83,10 +83,9 @@ TEST(every_opcode_has_the_kernels_name)
 		count++;
 	}
 	EXPECT_LE(IORING_OP_LAST, count);
-	EXPECT_ARGS(
-		self,
-		"io_uring:UNKNOWN(opcode: 255, fd: 0, off: 0x0, addr: 0x0, len: 0, flags: 0x0, sqe_flags: 0x80, user_data: 0x100) = %s",
-		failure(EINVAL));
+	EXPECT_ARGS(self,
+		    "io_uring:UNKNOWN(opcode: 255, fd: 0, off: 0x0, addr: 0x0, len: 0, flags: 0x0, sqe_flags: 0x80, user_data: 0x100) = %s",
+		    failure(EINVAL));
 }
 
 TEST(reads_and_writes)
@@ -242,10 +241,9 @@ TEST(waiting_and_the_rest)
 	start("%io_uring");
 	MUST(pipe(ends));
 	EXPECT_EQ(POLLOUT, RUN(&ring, POLL_ADD, .fd = ends[1], .poll32_events = POLLOUT));
-	EXPECT_ARGS(
-		self,
-		"io_uring:POLL_ADD(fd: %s, events: EPOLLOUT, flags: 0, user_data: 0x0) = EPOLLOUT",
-		named(ends[1]));
+	EXPECT_ARGS(self,
+		    "io_uring:POLL_ADD(fd: %s, events: EPOLLOUT, flags: 0, user_data: 0x0) = EPOLLOUT",
+		    named(ends[1]));
 	CHECK("target: 0x9, flags: 0", POLL_REMOVE, .addr = 9);
 	CHECK("ts: { tv_sec: 0, tv_nsec: 1000 }, count: 2, flags: IORING_TIMEOUT_BOOTTIME",
 	      TIMEOUT, .addr = POINTER(&brief), .len = 1, .off = 2,
