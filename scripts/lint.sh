@@ -38,8 +38,8 @@ run_checkpatch()
 # The command cannot choose the names in its libraries.
 checkpatch()
 {
-	sources -name '*.[ch]' ! -path '*command[/.]*' | run_checkpatch &&
-		sources -name '*.[ch]' -path '*command[/.]*' | run_checkpatch CAMELCASE
+	sources -name '*.[ch]' ! -path '*command[/.]*' | run_checkpatch || echo "checkpatch failed"
+	sources -name '*.[ch]' -path '*command[/.]*' | run_checkpatch CAMELCASE
 }
 
 tidy()

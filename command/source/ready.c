@@ -179,7 +179,7 @@ static char *note_for(pid_t pid, int epfd, const char *events, __u64 end)
 	for (const char *at = events; (at = strstr(at, "data: ")); at++) {
 		__u64 data = strtoull(at + strlen("data: "), NULL, 16);
 		struct registration *entry = map_find(&epoll->by_data, KEY(data));
-		bool is_known;
+		bool is_known, is_guess;
 
 		if (!(entry && entry->fd) && !epoll->was_read)
 			read_registrations(epoll, local_id(pid), epfd);
@@ -187,10 +187,9 @@ static char *note_for(pid_t pid, int epfd, const char *events, __u64 end)
 		add_addresses(entry, pid);
 		is_known = entry && entry->fd;
 		is_any_known |= is_known;
-		note = reconcat(
-			note, note ?: "ready: ", note ? ", " : "",
-			is_known && (entry->is_shared || end < entry->sure_from) ? "likely " : "",
-			is_known ? entry->fd : "?", NULL);
+		is_guess = is_known && (entry->is_shared || end < entry->sure_from);
+		note = reconcat(note, note ?: "ready: ", note ? ", " : "",
+				is_guess ? "likely " : "", is_known ? entry->fd : "?", NULL);
 	}
 	if (is_any_known)
 		return strstr(events, "...]") ? reconcat(note, note, ", ...", NULL) : note;

@@ -134,6 +134,16 @@ end_jobs()
 	done
 }
 
+# They would keep the output open, and so the whole run from ending.
+end_orphans_in()
+{
+	local link
+
+	while read -r link; do
+		kill -KILL "${link//[^0-9]/}" 2>/dev/null
+	done < <(find /proc/[0-9]*/cwd -maxdepth 0 -lname "$1*" 2>/dev/null)
+}
+
 run_cases()
 {
 	local cases name n=0 failed=0 dir status
@@ -155,6 +165,7 @@ run_cases()
 			"$name"
 		)
 		status=$?
+		end_orphans_in "$dir"
 		if ((status)); then
 			echo "not ok $n ${name#test_}"
 			failed=1

@@ -27,7 +27,8 @@ static void add_socket_ends(struct survey *survey, struct wait *wait,
 			    const struct sysbeauty_fd *socket, unsigned int timeout)
 {
 	const struct open_fds *same = fds_of_same_file(&survey->fds, socket);
-	bool is_listener, is_tcp = after(socket->text, "TCP");
+	const char *remote = after(socket->text, "TCP") ? strchr(socket->text, ' ') : NULL;
+	bool is_listener;
 	const struct open_fds *peer = fds_of_peer(&survey->fds, socket, &is_listener);
 
 	for (size_t i = 0; i < peer->count; i++)
@@ -41,11 +42,10 @@ static void add_socket_ends(struct survey *survey, struct wait *wait,
 			  socket->flags & SYSBEAUTY_IS_CONNECTION;
 	if (socket->flags & SYSBEAUTY_LISTENS)
 		wait->remark = xstrdup("waits for a connection");
-	else if (!wait->nr_others && is_tcp && strchr(socket->text, ' '))
-		wait->remark = formatted(
-			"waits for the remote peer %.*s; %u bytes unread, %u unacknowledged",
-			(int)strlen(strchr(socket->text, ' ')) - 2, strchr(socket->text, ' ') + 1,
-			socket->unread, socket->unacknowledged);
+	else if (!wait->nr_others && remote)
+		wait->remark = formatted("waits for the remote peer %.*s; %u bytes unread, %u %s",
+					 (int)strlen(remote) - 2, remote + 1, socket->unread,
+					 socket->unacknowledged, "unacknowledged");
 	else if (!wait->nr_others)
 		wait->remark = xstrdup("its peer is not known");
 }
