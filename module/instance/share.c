@@ -3,7 +3,7 @@
 #include "instance.h"
 
 /* A share has a bit for each kind of fact, and this is the last. */
-static_assert(SB_FACT_MAPPING < BITS_PER_TYPE(u32));
+static_assert(BITS_PER_TYPE(u32) > SB_FACT_MAPPING);
 
 /* The call's flags that differ between instances. */
 u8 sb_flags_for(const struct sb_instance *instance, const struct sb_audience *audience)
