@@ -2,8 +2,8 @@
 /* A call is captured once for all instances that want it. This is what one of them gets. */
 #include "instance.h"
 
-/* A share has a bit for each kind of fact, and this is the last. */
-static_assert(BITS_PER_TYPE(u32) > SB_FACT_MAPPING);
+/* A share has a bit of a u32 for each kind of fact, and this is the last. */
+static_assert(SB_FACT_MAPPING < 32);
 
 /* The call's flags that differ between instances. */
 u8 sb_flags_for(const struct sb_instance *instance, const struct sb_audience *audience)
