@@ -130,6 +130,16 @@ void set_as_typed(const char *assignment)
 	free(name);
 }
 
+bool has_setting_among(const char *names)
+{
+	const struct setting *each;
+
+	map_for_each(each, &settings)
+		if (each->value && is_among(each->name, names))
+			return true;
+	return false;
+}
+
 bool is_filter(const char *name)
 {
 	return is_among(name, "syscalls ops pids tids comms uids cgroup target paths errors") ||

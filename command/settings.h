@@ -18,6 +18,7 @@ void set(const char *name, const char *value);
 void set_unless_given(const char *name, const char *value);
 void add_to_list(const char *name, const char *entries);
 void set_as_typed(const char *assignment);
+bool has_setting_among(const char *names);
 bool is_filter(const char *name);
 
 #endif

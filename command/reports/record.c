@@ -104,11 +104,7 @@ static int take_snapshot(void)
 	begin_report(&record_report);
 	pass_file(instance_open_default("trace.json"), &taker);
 	stats = read_all(dup(instance_open_default("stats")));
-	losses = (struct losses){
-		.lost = number_in(stats, "lost:"),
-		.unjudged = number_in(stats, "unjudged:") + symbols_unjudged(),
-		.untracked = number_in(stats, "untracked:"),
-	};
+	losses = losses_in(stats);
 	end(&losses);
 	names_stop();
 	output_close("recording");

@@ -4,6 +4,16 @@
 #include "names/names.h"
 #include "settings.h"
 
+/* With the calls that the command's own symbols could not judge. */
+struct losses losses_in(const char *stats)
+{
+	return (struct losses){
+		.lost = number_in(stats, "lost:"),
+		.unjudged = number_in(stats, "unjudged:") + symbols_unjudged(),
+		.untracked = number_in(stats, "untracked:"),
+	};
+}
+
 void select_all_calls(void)
 {
 	set_unless_given("syscalls", "all");

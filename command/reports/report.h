@@ -44,6 +44,7 @@ extern const struct report lines_report, summary_report, locks_report, blocked_r
 	timeline_report, flame_report, metrics_report;
 
 /* report.c */
+struct losses losses_in(const char *stats);
 void select_all_calls(void);
 void begin_report(const struct report *report);
 void deliver(struct event *event, const struct report *report);

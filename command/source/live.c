@@ -10,7 +10,7 @@
 #include "options.h"
 #include "settings.h"
 #include "source.h"
-#include "words.h"
+#include "system/system.h"
 
 /* A record with callers can take 24 KiB, until the module knows their files. */
 #define RING_KB		2048L
@@ -123,17 +123,15 @@ static int report_at_once(const struct report *report)
 
 static void watch_process(pid_t id)
 {
-	char *status = read_file("/proc/%d/status", id);
-	pid_t pid = id;
-	int fd = (int)syscall(SYS_pidfd_open, pid, 0);
+	int fd = (int)syscall(SYS_pidfd_open, id, 0);
+	struct task_status status;
 
 	/* The id of a thread stands for its process. */
-	if (fd < 0 && number_in(status, "Tgid:"))
-		fd = (int)syscall(SYS_pidfd_open, (pid_t)number_in(status, "Tgid:"), 0);
+	if (fd < 0 && read_task_status(id, &status))
+		fd = (int)syscall(SYS_pidfd_open, status.pid, 0);
 	if (fd < 0)
-		die("cannot watch process %d: %m", pid);
+		die("cannot watch process %d: %m", id);
 	append(waits, nr_waits) = (struct pollfd){ .fd = fd, .events = POLLIN };
-	free(status);
 }
 
 static void say_what_is_traced(const struct report *report, pid_t child, bool is_until_signal)
@@ -228,11 +226,7 @@ static void follow_until_the_end(const struct report *report)
 static struct losses count_losses(void)
 {
 	char *stats = instance_read("stats");
-	struct losses losses = {
-		.lost = number_in(stats, "lost:"),
-		.unjudged = number_in(stats, "unjudged:") + symbols_unjudged(),
-		.untracked = number_in(stats, "untracked:"),
-	};
+	struct losses losses = losses_in(stats);
 	__u64 unresolved = symbols_unjudged() +
 			   (setting("symbols") ? number_in(stats, "unresolved:") : 0);
 
@@ -256,12 +250,8 @@ static bool has_counted_a_call(void)
 /* blocked has the waits that began before tracing, but obeys only the filters on who is traced. */
 static bool passes_old_waits(void)
 {
-	const struct setting *each;
-
-	map_for_each(each, &settings)
-		if (each->value && is_among(each->name, "ops target paths errors symbols"))
-			return false;
-	return !options.command && selects_call("futex");
+	return !options.command && !has_setting_among("ops target paths errors symbols") &&
+	       selects_call("futex");
 }
 
 static void finish(const struct report *report, bool takes_events)

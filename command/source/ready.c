@@ -269,13 +269,8 @@ char *ready_take_line(const char *line)
 
 static bool hides_control_calls(void)
 {
-	const struct setting *each;
-
-	map_for_each(each, &settings)
-		if (each->value &&
-		    is_among(each->name, "tids comms paths errors min_duration_us symbols"))
-			return true;
-	return symbols_are_judged_here() || !selects_call("epoll_ctl");
+	return has_setting_among("tids comms paths errors min_duration_us symbols") ||
+	       symbols_are_judged_here() || !selects_call("epoll_ctl");
 }
 
 static void read_process(pid_t pid)

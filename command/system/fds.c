@@ -131,12 +131,9 @@ static void add_fds_of(struct fd_index *index, pid_t pid, pid_t tid)
 /* A thread may have a table of its own, and a main thread that has ended has none. */
 static void add_process(struct fd_index *index, pid_t pid)
 {
-	pid_t *tids, last = 0;
-	char path[32];
 	size_t count;
+	pid_t *tids = threads_of(pid, &count), last = 0;
 
-	snprintf(path, sizeof(path), "/proc/%d/task", pid);
-	tids = ids_in(path, &count);
 	for (size_t i = 0; i < count; i++) {
 		if (last && is_same(last, tids[i], KCMP_FILES, 0, 0))
 			continue;

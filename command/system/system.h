@@ -74,6 +74,7 @@ struct task_status {
 	__u64 switches;
 };
 
+pid_t *threads_of(pid_t pid, size_t *count);
 bool read_task_status(pid_t tid, struct task_status *status);
 bool read_memory(pid_t pid, pid_t tid, __u64 address, void *to, size_t size);
 char *kernel_functions_of(pid_t pid, pid_t tid);

@@ -24,6 +24,14 @@ struct risky_read {
 	bool is_done;
 };
 
+pid_t *threads_of(pid_t pid, size_t *count)
+{
+	char path[32];
+
+	snprintf(path, sizeof(path), "/proc/%d/task", pid);
+	return ids_in(path, count);
+}
+
 static unsigned int numbers_in(const char *status, const char *key, pid_t *numbers, size_t most)
 {
 	const char *at = value_in(status, key) ?: "0";

@@ -38,14 +38,11 @@ struct process *process_at(struct survey *survey, pid_t pid)
 	struct process *process = map_find_or_make(&survey->processes, KEY(pid), sizeof(*process));
 
 	if (!process->pid && pid > 0) {
-		char path[32];
 		size_t count;
-		pid_t *tids;
+		pid_t *tids = threads_of(pid, &count);
 
 		process->pid = pid;
 		process->host_pid = host_id(pid);
-		snprintf(path, sizeof(path), "/proc/%d/task", pid);
-		tids = ids_in(path, &count);
 		for (size_t i = 0; i < count; i++)
 			add_thread(survey, process, tids[i]);
 		free(tids);
