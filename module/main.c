@@ -9,6 +9,7 @@
 #include "decode/common/common.h"
 #include "settings/settings.h"
 #include "symbols/kernel.h"
+#include "symbols/symbols.h"
 #include "syscalls/gather.h"
 
 /* Each step copes with its init having failed, or never run. */
@@ -20,6 +21,7 @@ static void stop(void)
 	rcu_barrier();
 	sb_cache_exit();
 	sb_kernel_names_exit();
+	sb_recent_exit();
 	sb_gather_exit();
 	sb_tasks_exit();
 	sb_exited_exit();
@@ -36,8 +38,8 @@ static int __init sb_init(void)
 	sb_path_text_init();
 	sb_syscalls_init();
 	sb_cache_init();
-	err = sb_exited_init() ?: sb_tasks_init() ?: sb_gather_init() ?: sb_kernel_names_init() ?:
-	      sb_default_instance_init() ?: sb_files_init();
+	err = sb_exited_init() ?: sb_tasks_init() ?: sb_gather_init() ?: sb_recent_init() ?:
+	      sb_kernel_names_init() ?: sb_default_instance_init() ?: sb_files_init();
 	if (err)
 		stop();
 	return err;

@@ -178,6 +178,18 @@ static inline bool sb_get_present_page(struct mm_struct *mm, u64 address, struct
 #endif
 }
 
+/* A number that changes with @mm's mappings. False on kernels that lock no single mappings. */
+static inline bool sb_count_mapping_changes(const struct mm_struct *mm, u32 *count)
+{
+#ifdef SB_HAVE_MM_LOCK_SEQ
+	/* It is an int or a seqcount. The kernel releases it once a change is complete. */
+	*count = smp_load_acquire((const u32 *)&mm->mm_lock_seq);
+	return true;
+#else
+	return false;
+#endif
+}
+
 /* fs_struct.seq is a seqcount or a seqlock; both begin with the count. Never wait on it. */
 static inline seqcount_t *sb_fs_seqcount(struct fs_struct *fs)
 {

@@ -79,9 +79,10 @@ static noinline int put_suspect(struct sb_out *out, const u8 *bytes, size_t len)
 	return 1;
 }
 
-void sb_put_escaped(struct sb_out *out, const void *bytes, size_t len, enum sb_escape where)
+static noinline void put_with_escapes(struct sb_out *out, const u8 *next, size_t len,
+				      enum sb_escape where)
 {
-	const u8 *next = bytes, *end = next + len;
+	const u8 *end = next + len;
 
 	while (next < end) {
 		char *pos = sb_out_short(out);
@@ -99,6 +100,29 @@ void sb_put_escaped(struct sb_out *out, const void *bytes, size_t len, enum sb_e
 	}
 }
 
+/* Where any of the bytes is suspect. The last group may overlap the one before it. */
+static __always_inline u8 suspect_among(const u8 *bytes, size_t len)
+{
+	const u8 *last = bytes + len - 4;
+	u8 found;
+
+	if (!len)
+		return 0;
+	if (len < 4)
+		return suspect[bytes[0]] | suspect[bytes[len / 2]] | suspect[bytes[len - 1]];
+	for (found = suspect4(last); bytes < last; bytes += 4)
+		found |= suspect4(bytes);
+	return found;
+}
+
+void sb_put_escaped(struct sb_out *out, const void *bytes, size_t len, enum sb_escape where)
+{
+	if (unlikely(suspect_among(bytes, len) & where))
+		put_with_escapes(out, bytes, len, where);
+	else
+		sb_put_long(out, bytes, len);
+}
+
 void sb_put_quoted(struct sb_out *out, const void *bytes, size_t len, bool cut)
 {
 	sb_putc(out, '"');
@@ -108,9 +132,21 @@ void sb_put_quoted(struct sb_out *out, const void *bytes, size_t len, bool cut)
 		sb_puts(out, "...");
 }
 
+/* @comm is an array of TASK_COMM_LEN bytes. */
 void sb_put_comm(struct sb_out *out, const char *comm)
 {
-	sb_put_escaped(out, comm, strnlen(comm, TASK_COMM_LEN), SB_ESCAPE_NAME);
+	char *pos = sb_out_short(out);
+	size_t plain = 0;
+
+	/* Its NUL is suspect too, so one pass finds the end of a plain name. */
+	while (plain < TASK_COMM_LEN - 1 && !(suspect[(u8)comm[plain]] & SB_ESCAPE_NAME))
+		plain++;
+	if (unlikely(comm[plain])) {
+		put_with_escapes(out, comm, strnlen(comm, TASK_COMM_LEN), SB_ESCAPE_NAME);
+		return;
+	}
+	memcpy(pos, comm, TASK_COMM_LEN);
+	out->pos = pos + plain;
 }
 
 /* More than all the keys and numbers of an object take. */

@@ -47,6 +47,33 @@ static inline void sb_putc(struct sb_out *out, char c)
 	out->pos = pos + 1;
 }
 
+#define SB_SHORT_MAX		32
+
+static __always_inline void sb_copy_ends(void *to, const void *from, size_t len, size_t part)
+{
+	memcpy(to, from, part);
+	memcpy(to + len - part, from + len - part, part);
+}
+
+/* For names. A call of memcpy() costs more than two moves that overlap. */
+static __always_inline void sb_copy_short(void *to, const void *from, size_t len)
+{
+	if (len >= 8) {
+		if (len <= 16)
+			sb_copy_ends(to, from, len, 8);
+		else if (len <= SB_SHORT_MAX)
+			sb_copy_ends(to, from, len, 16);
+		else
+			memcpy(to, from, len);
+	} else if (len >= 4) {
+		sb_copy_ends(to, from, len, 4);
+	} else if (len >= 2) {
+		sb_copy_ends(to, from, len, 2);
+	} else if (len) {
+		memcpy(to, from, 1);
+	}
+}
+
 void sb_put_long(struct sb_out *out, const void *bytes, size_t len);
 
 static __always_inline void sb_put(struct sb_out *out, const void *bytes, size_t len)
@@ -69,6 +96,37 @@ static __always_inline void sb_puts(struct sb_out *out, const char *string)
 static inline void sb_put_text(struct sb_out *out, struct sb_text text)
 {
 	sb_put_long(out, text.chars, text.len);
+}
+
+/* "NAME: ", for an argument or a member, with a comma before all but the first. */
+static __always_inline void sb_put_label(struct sb_out *out, struct sb_text name, bool is_first)
+{
+	char *pos = sb_out_short(out);
+
+	memcpy(pos, ", ", 2);
+	pos += is_first ? 0 : 2;
+	if (likely(name.len <= SB_SHORT_MAX)) {
+		sb_copy_short(pos, name.chars, name.len);
+		memcpy(pos + name.len, ": ", 2);
+		out->pos = pos + name.len + 2;
+	} else {
+		out->pos = pos;
+		sb_put_text(out, name);
+		sb_puts(out, ": ");
+	}
+}
+
+/* A point and three digits, right after a short write and within its slack. */
+static __always_inline void sb_put_thousandths(struct sb_out *out, u32 value)
+{
+	u32 tens = value / 10, hundreds = value / 100;
+	char *pos = out->pos;
+
+	pos[0] = '.';
+	pos[1] = '0' + hundreds;
+	pos[2] = '0' + tens - hundreds * 10;
+	pos[3] = '0' + value - tens * 10;
+	out->pos = pos + 4;
 }
 
 void sb_put_unsigned(struct sb_out *out, u64 value);

@@ -37,12 +37,28 @@ struct sb_fact *sb_capture_bytes(struct sb_capture *cap, enum sb_fact_kind kind,
 	return fact;
 }
 
+/* Single words are the most common, and get_user() takes a quarter of a copy's work. */
+static __always_inline long read_own_memory(void *to, const void __user *from, size_t len)
+{
+	long err;
+
+	if (len != sizeof(u64) && len != sizeof(u32))
+		return copy_from_user_nofault(to, from, len);
+	pagefault_disable();
+	if (len == sizeof(u64))
+		err = get_user(*(u64 *)to, (const u64 __user *)from);
+	else
+		err = get_user(*(u32 *)to, (const u32 __user *)from);
+	pagefault_enable();
+	return err;
+}
+
 bool sb_read_user(struct sb_capture *cap, void *to, u64 address, size_t len)
 {
 	cap->view.work += READ_COST + len;
 	if (unlikely(cap->remote))
 		return sb_remote_read(cap->remote_mm, to, address, len) == len;
-	if (likely(!copy_from_user_nofault(to, sb_user(address), len)))
+	if (likely(!read_own_memory(to, sb_user(address), len)))
 		return true;
 	cap->view.work += FAULT_COST;
 	return false;

@@ -9,6 +9,7 @@
 #ifndef SB_CAPTURE_H
 #define SB_CAPTURE_H
 
+#include <linux/fdtable.h>
 #include <linux/file.h>
 #include <linux/mm.h>
 #include <linux/pid_namespace.h>
@@ -196,6 +197,17 @@ void sb_capture_shrink(struct sb_capture *cap, size_t most);
 
 /* Release it with fput() at once: held across the call, it would change what close() does. */
 struct file *sb_get_file(const struct sb_capture *cap, int fd);
+
+/*
+ * Then nobody can close them, and they need no reference. Processes can share a file, so
+ * its count is a cache line that the call itself would have left alone.
+ */
+static inline bool sb_has_own_files(const struct sb_capture *cap)
+{
+	/* As in fdget(): we see what the last other user of the table did to it. */
+	return !cap->remote && atomic_read_acquire(&current->files->count) == 1;
+}
+
 unsigned int sb_fd_table_size(const struct sb_capture *cap);
 
 /* remote.c: another task, from a reader, without stopping it or faulting a page in. */

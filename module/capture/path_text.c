@@ -2,6 +2,9 @@
 /*
  * A path as /proc shows it. d_path() would do, but its work has no bound: any user
  * can stack 100,000 mounts. It also waits for renames, which on PREEMPT_RT is a sleep.
+ *
+ * No path is remembered from one call to the next. Nothing tells a module that a mount has
+ * moved or a dentry been reused, so checking a remembered path would take this same walk.
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
@@ -104,7 +107,7 @@ static bool ask_kernel(const struct path *path, struct sb_path_text *to)
 }
 
 /* A file in no directory. The common kinds are spelt here, at a tenth of the cost of a printf. */
-static bool name_pseudo_file(const struct path *path, struct sb_path_text *to)
+static noinline bool name_pseudo_file(const struct path *path, struct sb_path_text *to)
 {
 	const struct dentry *dentry = path->dentry;
 
@@ -128,22 +131,24 @@ static bool name_pseudo_file(const struct path *path, struct sb_path_text *to)
 }
 
 /* From @at up to @root, or to the top of its tree. -EAGAIN if something moved meanwhile. */
-static int climb(struct path at, const struct path *root, struct sb_path_text *to)
+static int climb(struct path at, struct path root, struct sb_path_text *to, int *work_left)
 {
 	unsigned int renames = raw_seqcount_begin(sb_rename_seqcount());
+	char *end = to->buffer + to->size, *text = end;
 
 	to->is_deleted = d_unlinked(at.dentry);
-	while (at.dentry != root->dentry || at.mnt != root->mnt) {
-		struct dentry *parent = READ_ONCE(at.dentry->d_parent);
-		const void *name = READ_ONCE(at.dentry->d_name.name);
-		u32 len = READ_ONCE(at.dentry->d_name.len);
+	while (at.dentry != root.dentry || at.mnt != root.mnt) {
+		struct dentry *parent;
+		const void *name;
+		size_t len;
 
 		if (at.dentry == at.mnt->mnt_root) {
 			struct path above = sb_mount_point(at.mnt);
 
 			if (above.mnt == at.mnt)
 				break;
-			if (!sb_afford(to->work, MOUNT_COST, to->mark))
+			*work_left -= MOUNT_COST;
+			if (*work_left < 0)
 				return -E2BIG;
 			/* The lock on mounts is not exported, and a move changes both halves. */
 			if (above.dentry->d_sb != above.mnt->mnt_sb)
@@ -151,15 +156,22 @@ static int climb(struct path at, const struct path *root, struct sb_path_text *t
 			at = above;
 			continue;
 		}
+		parent = READ_ONCE(at.dentry->d_parent);
+		name = READ_ONCE(at.dentry->d_name.name);
+		len = READ_ONCE(at.dentry->d_name.len);
 		/* Only now is @len known to be @name's. */
 		if (read_seqcount_retry(sb_rename_seqcount(), renames))
 			return -EAGAIN;
-		if (parent == at.dentry || !sb_afford(to->work, NAME_COST + len, to->mark) ||
-		    !prepend(to, name, len) || !prepend_literal(to, "/"))
+		*work_left -= NAME_COST + len;
+		if (parent == at.dentry || *work_left < 0 || len >= text - to->buffer)
 			return -E2BIG;
+		text -= len + 1;
+		*text = '/';
+		sb_copy_short(text + 1, name, len);
 		at.dentry = parent;
 	}
-	if (!to->text.len && !prepend_literal(to, "/"))
+	to->text = (struct sb_text){ text, end - text };
+	if (text == end && !prepend_literal(to, "/"))
 		return -E2BIG;
 	return read_seqcount_retry(sb_rename_seqcount(), renames) ? -EAGAIN : 0;
 }
@@ -185,8 +197,10 @@ bool sb_path_text(const struct path *path, struct sb_path_text *to)
 	rcu_read_lock();
 	if (sb_read_fs_path(current->fs, &current->fs->root, &root, to->work)) {
 		while (err == -EAGAIN && sb_afford(to->work, TRY_COST, to->mark)) {
-			restart(to);
-			err = climb(*path, &root, to);
+			int work_left = to->mark - *to->work;
+
+			err = climb(*path, root, to, &work_left);
+			*to->work = to->mark - max(work_left, 0);
 		}
 	}
 	rcu_read_unlock();

@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "record.h"
 
-/*
- * Facts are mostly asked for in the order in which they were captured, so a
- * search goes on from the last hit. That keeps long arrays linear.
- */
-const struct sb_fact *sb_fact_in(struct sb_view *view, u8 slot, enum sb_fact_kind kind, u64 key)
+const struct sb_fact *sb_search_facts(struct sb_view *view, u8 slot, enum sb_fact_kind kind,
+				      u64 key)
 {
 	u32 at = view->next, left = view->size;
 

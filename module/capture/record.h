@@ -229,7 +229,25 @@ static inline u64 sb_run_of(const struct task_struct *task)
 #define SB_FACT_STEP_COST	18
 
 const struct sb_fact *sb_first_fact(struct sb_view *view, enum sb_fact_kind kind);
-const struct sb_fact *sb_fact_in(struct sb_view *view, u8 slot, enum sb_fact_kind kind, u64 key);
+const struct sb_fact *sb_search_facts(struct sb_view *view, u8 slot, enum sb_fact_kind kind,
+				      u64 key);
+
+/*
+ * Facts are mostly asked for in the order in which they were captured, so a
+ * search goes on from the last hit. That keeps long arrays linear.
+ */
+static __always_inline const struct sb_fact *sb_fact_in(struct sb_view *view, u8 slot,
+							enum sb_fact_kind kind, u64 key)
+{
+	const struct sb_fact *fact = view->facts + view->next;
+
+	if (view->next >= view->size || fact->key != key || fact->kind != kind ||
+	    fact->slot != slot)
+		return view->size ? sb_search_facts(view, slot, kind, key) : NULL;
+	view->work += SB_FACT_STEP_COST;
+	view->next += sb_fact_size(fact->len);
+	return fact;
+}
 
 static inline const struct sb_fact *sb_fact(struct sb_view *view, enum sb_fact_kind kind, u64 key)
 {

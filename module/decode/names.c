@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Constants and flags by name. What has no name stays a number. */
-#include "type.h"
+#include "spelling.h"
 
 const struct sb_name *sb_find_name(const struct sb_name *names, u64 value)
 {
@@ -19,7 +19,7 @@ void sb_print_name(struct sb_printer *p, const struct sb_name *name, const char 
 	sb_put(&p->out, name->text.chars + skip, name->text.len - skip);
 }
 
-void sb_print_enum(struct sb_printer *p, const struct sb_type *type, u64 value)
+static void spell_enum(struct sb_printer *p, const struct sb_type *type, u64 value)
 {
 	const struct sb_name *name = sb_find_name(type->names, value);
 
@@ -29,6 +29,11 @@ void sb_print_enum(struct sb_printer *p, const struct sb_type *type, u64 value)
 		sb_put_signed(&p->out, value);
 	else
 		sb_put_unsigned(&p->out, value);
+}
+
+void sb_print_enum(struct sb_printer *p, const struct sb_type *type, u64 value)
+{
+	sb_spell(p, type, value, spell_enum);
 }
 
 /* Returns whether it printed anything. */
@@ -63,7 +68,7 @@ static bool print_bits(struct sb_printer *p, const struct sb_type *type, u64 val
 	return joined;
 }
 
-void sb_print_flags(struct sb_printer *p, const struct sb_type *type, u64 value)
+static void spell_flags(struct sb_printer *p, const struct sb_type *type, u64 value)
 {
 	const struct sb_name *none;
 
@@ -74,6 +79,11 @@ void sb_print_flags(struct sb_printer *p, const struct sb_type *type, u64 value)
 		sb_print_name(p, none, type->prefix);
 	else
 		sb_putc(&p->out, '0');
+}
+
+void sb_print_flags(struct sb_printer *p, const struct sb_type *type, u64 value)
+{
+	sb_spell(p, type, value, spell_flags);
 }
 
 /* Flags that follow something which the caller printed, each after a bar. */

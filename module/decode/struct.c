@@ -6,8 +6,9 @@
 #define VALUE_COST	120
 
 /* Returns the member's type, or NULL if it is not shown. A bit-field is moved to @bits. */
-static const struct sb_type *open_member(struct sb_view *view, const struct sb_member *member,
-					 struct sb_bytes whole, struct sb_bytes *mem, u64 *bits)
+static __always_inline const struct sb_type *
+open_member(struct sb_view *view, const struct sb_member *member, struct sb_bytes whole,
+	    struct sb_bytes *mem, u64 *bits)
 {
 	u32 offset = member->offset[view->is_32bit], size = member->size[view->is_32bit];
 
@@ -23,51 +24,88 @@ static const struct sb_type *open_member(struct sb_view *view, const struct sb_m
 	return sb_resolve(view, member->select ? member->select(view, whole) : member->type);
 }
 
+/* A number that is there in full, and has one type. Most members are, and need no more care. */
+static __always_inline bool is_simple(const struct sb_view *view, const struct sb_member *member,
+				      struct sb_bytes whole, struct sb_bytes *mem)
+{
+	u32 offset = member->offset[view->is_32bit], size = member->size[view->is_32bit];
+
+	*mem = (struct sb_bytes){ whole.data + offset, size };
+	return !member->select && !(member->bits | member->optional) && size &&
+	       offset + size <= whole.len && !member->type->select && !member->type->print_mem;
+}
+
+static noinline void capture_member(struct sb_capture *cap, const struct sb_member *member,
+				    struct sb_bytes whole)
+{
+	const struct sb_type *kind;
+	struct sb_bytes mem;
+	u64 bits;
+
+	kind = open_member(&cap->view, member, whole, &mem, &bits);
+	if (kind)
+		sb_capture_mem(cap, kind, mem);
+}
+
 void sb_capture_struct(struct sb_capture *cap, const struct sb_type *type, struct sb_bytes whole)
 {
 	const struct sb_member *member;
 
 	for (member = type->members; member->name.len; member++) {
 		const struct sb_type *kind = member->type;
-		struct sb_bytes mem;
-		u64 bits;
 
 		cap->view.work += MEMBER_COST;
 		if (!member->select && !kind->select && !kind->capture && !kind->capture_out &&
 		    !kind->capture_mem)
 			continue;
 		cap->view.work += VALUE_COST;
-		kind = open_member(&cap->view, member, whole, &mem, &bits);
-		if (kind)
-			sb_capture_mem(cap, kind, mem);
+		capture_member(cap, member, whole);
 	}
+}
+
+static __always_inline void print_label(struct sb_printer *p, const struct sb_member *member,
+					const struct sb_type *kind, bool is_first)
+{
+	sb_put_label(&p->out, unlikely(kind->label.len) ? kind->label : member->name, is_first);
+}
+
+/* Returns whether it is shown. */
+static noinline bool print_member(struct sb_printer *p, const struct sb_member *member,
+				  struct sb_bytes whole, bool is_first)
+{
+	const struct sb_type *kind;
+	struct sb_bytes mem;
+	u64 bits;
+
+	kind = open_member(&p->view, member, whole, &mem, &bits);
+	if (kind) {
+		print_label(p, member, kind, is_first);
+		sb_print_mem(p, kind, mem);
+	}
+	return kind;
 }
 
 void sb_print_struct(struct sb_printer *p, const struct sb_type *type, struct sb_bytes whole)
 {
 	const struct sb_member *member;
+	struct sb_bytes mem;
 	bool first = true;
 
-	sb_putc(&p->out, '{');
+	sb_puts(&p->out, "{ ");
 	for (member = type->members; member->name.len; member++) {
-		const struct sb_type *kind;
-		struct sb_bytes mem;
-		u64 bits;
-
-		kind = open_member(&p->view, member, whole, &mem, &bits);
-		if (!kind)
-			continue;
-		if (!first)
-			sb_putc(&p->out, ',');
-		first = false;
-		sb_putc(&p->out, ' ');
-		sb_put_text(&p->out, kind->label.len ? kind->label : member->name);
-		sb_puts(&p->out, ": ");
-		sb_print_mem(p, kind, mem);
+		if (likely(is_simple(&p->view, member, whole, &mem))) {
+			print_label(p, member, member->type, first);
+			sb_print(p, member->type, sb_load_as(member->type, mem));
+			first = false;
+		} else if (print_member(p, member, whole, first)) {
+			first = false;
+		}
 	}
 	if (whole.cut)
-		sb_puts(&p->out, first ? " ..." : ", ...");
-	sb_puts(&p->out, " }");
+		sb_puts(&p->out, first ? "..." : ", ...");
+	if (whole.cut || !first)
+		sb_putc(&p->out, ' ');
+	sb_putc(&p->out, '}');
 }
 
 static __always_inline void walk_array(struct sb_capture *cap, const struct sb_type *element,

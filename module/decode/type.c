@@ -21,21 +21,12 @@ u64 sb_load(struct sb_bytes mem, size_t offset, size_t size)
 	return le64_to_cpu(value);
 }
 
-static u64 load_number(const struct sb_type *type, struct sb_bytes mem)
-{
-	u64 value = sb_load(mem, 0, mem.len);
-
-	if (type->flags & SB_SIGNED && mem.len && mem.len < sizeof(value))
-		return sign_extend64(value, mem.len * BITS_PER_BYTE - 1);
-	return value;
-}
-
 void sb_capture_mem(struct sb_capture *cap, const struct sb_type *type, struct sb_bytes mem)
 {
 	if (type->capture_mem)
 		type->capture_mem(cap, type, mem);
 	else if (type->capture || type->capture_out)
-		sb_capture(cap, type, load_number(type, mem));
+		sb_capture(cap, type, sb_load_as(type, mem));
 }
 
 /* For memory that was just copied, input or output: the pids and fds in it are looked up now. */
@@ -53,7 +44,7 @@ void sb_print_mem(struct sb_printer *p, const struct sb_type *type, struct sb_by
 	if (type->print_mem)
 		type->print_mem(p, type, mem);
 	else
-		sb_print(p, type, load_number(type, mem));
+		sb_print(p, type, sb_load_as(type, mem));
 }
 
 bool sb_fact_number(struct sb_view *view, u64 key, u64 *number)

@@ -27,6 +27,7 @@ struct sb_printer {
 	struct sb_out out;
 	struct sb_view view;
 	struct sb_options options;
+	struct sb_spelling *spellings;	/* may be NULL; see spelling.h */
 };
 
 /* Captured memory. */
@@ -150,6 +151,25 @@ void sb_print_mem(struct sb_printer *p, const struct sb_type *type, struct sb_by
 u64 sb_load(struct sb_bytes mem, size_t offset, size_t size);
 bool sb_fact_number(struct sb_view *view, u64 key, u64 *number);
 
+/* All of @mem as a number, widened by the sign of @type. */
+static __always_inline u64 sb_load_as(const struct sb_type *type, struct sb_bytes mem)
+{
+	u64 value = 0;
+
+	/* Nearly all have one of these sizes, for which the copy is a single move. */
+	if (mem.len == sizeof(u64))
+		memcpy(&value, mem.data, sizeof(u64));
+	else if (mem.len == sizeof(u32))
+		memcpy(&value, mem.data, sizeof(u32));
+	else if (mem.len == sizeof(u16))
+		memcpy(&value, mem.data, sizeof(u16));
+	else
+		value = sb_load(mem, 0, mem.len);
+	if (type->flags & SB_SIGNED && mem.len && mem.len < sizeof(value))
+		return sign_extend64(value, mem.len * BITS_PER_BYTE - 1);
+	return value;
+}
+
 #define sb_load_member(mem, ctype, member) \
 	sb_load(mem, offsetof(ctype, member), sizeof_field(ctype, member))
 
@@ -222,8 +242,11 @@ struct sb_member {
 #define SB_MEMBER_AT(at, ctype, member, kind, ...) \
 	{ SB_TEXT(#member), .offset = { at, at }, SB_SIZE(ctype), .type = &(kind), __VA_ARGS__ }
 
-#define SB_STRUCT2(native, compat, table)	.print_mem = sb_print_struct, \
-	.capture_mem = sb_capture_struct, .members = (table), SB_SIZES(native, compat)
+/* A probe does not look into this one, so no member may be an fd, a pid or a pointer. */
+#define SB_PLAIN_STRUCT2(native, compat, table) \
+	.print_mem = sb_print_struct, .members = (table), SB_SIZES(native, compat)
+#define SB_STRUCT2(native, compat, table) \
+	SB_PLAIN_STRUCT2(native, compat, table), .capture_mem = sb_capture_struct
 #define SB_STRUCT(ctype, table)			SB_STRUCT2(ctype, ctype, table)
 
 void sb_capture_struct(struct sb_capture *cap, const struct sb_type *type, struct sb_bytes mem);

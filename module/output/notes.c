@@ -104,6 +104,7 @@ static void put_woken(struct sb_printer *p, const struct sb_fact *fact)
 
 static void put_owner(struct sb_printer *p, const struct sb_fact *fact)
 {
+	static const char unknown[TASK_COMM_LEN] = "?";
 	const struct sb_owner *owner = (const struct sb_owner *)fact->data;
 	const struct sb_thread *thread = &owner->thread;
 
@@ -111,7 +112,7 @@ static void put_owner(struct sb_printer *p, const struct sb_fact *fact)
 		sb_puts(&p->out, "likely ");
 	sb_puts(&p->out, owner->is_inherited ? "inherited locked from " : "held by ");
 	if (thread->tid)
-		sb_put_thread(&p->out, *thread->comm ? thread->comm : "?", thread->tid);
+		sb_put_thread(&p->out, *thread->comm ? thread->comm : unknown, thread->tid);
 	else
 		sb_puts(&p->out, "?/?");
 	if (owner->has_exited)
@@ -190,9 +191,28 @@ static void print_doubts_about_frames(struct sb_printer *p)
 		print_fixed_note(p, "likely callers: JIT code can hide some");
 }
 
+/* Most frames lie in the file of the one before, so its text is copied. */
+static void put_frame_file(struct sb_out *out, const struct sb_named_file *file,
+			   const struct sb_named_file **last, struct sb_text *text)
+{
+	const char *start = sb_out_short(out);
+
+	if (file == *last) {
+		sb_put_text(out, *text);
+		return;
+	}
+	sb_puts(out, " (");
+	put_file_name(out, file);
+	sb_putc(out, ')');
+	*text = (struct sb_text){ start, out->pos - start };
+	*last = out->pos < out->end ? file : NULL;
+}
+
 static void print_frames(struct sb_printer *p)
 {
+	const struct sb_named_file *last_file = NULL;
 	struct sb_frames frames = {};
+	struct sb_text file_text = {};
 	struct note note;
 
 	print_doubts_about_frames(p);
@@ -200,11 +220,8 @@ static void print_frames(struct sb_printer *p)
 	while (sb_next_frame(&p->view, &frames)) {
 		sb_puts(&p->out, frames.fact->key ? " < " : "at ");
 		sb_put_place(&p->out, frames.fact);
-		if (frames.place->has_file) {
-			sb_puts(&p->out, " (");
-			put_file_name(&p->out, frames.file);
-			sb_putc(&p->out, ')');
-		}
+		if (frames.place->has_file)
+			put_frame_file(&p->out, frames.file, &last_file, &file_text);
 	}
 	if (frames.place && !frames.place->is_last)
 		sb_puts(&p->out, " < ?");

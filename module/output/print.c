@@ -4,21 +4,25 @@
 
 #include "base/errors.h"
 #include "decode/signal/signal.h"
+#include "decode/spelling.h"
 #include "output.h"
 
 #define START_WIDTH	10
 #define DURATION_WIDTH	6
 
+static noinline void put_wall_time(struct sb_out *out, u64 ns)
+{
+	struct timespec64 wall = ktime_to_timespec64(ktime_mono_to_real(ns));
+
+	sb_printf(out, "%ptT.%06ldZ", &wall.tv_sec, wall.tv_nsec / NSEC_PER_USEC);
+}
+
 void sb_print_time(struct sb_printer *p, u64 ns, unsigned int width)
 {
-	struct timespec64 wall;
-
-	if (!p->options.wall_time) {
+	if (p->options.wall_time)
+		put_wall_time(&p->out, ns);
+	else
 		sb_put_ms(&p->out, ns, width);
-		return;
-	}
-	wall = ktime_to_timespec64(ktime_mono_to_real(ns));
-	sb_printf(&p->out, "%ptT.%06ldZ", &wall.tv_sec, wall.tv_nsec / NSEC_PER_USEC);
 }
 
 void sb_put_thread(struct sb_out *out, const char *comm, u32 tid)
@@ -28,20 +32,43 @@ void sb_put_thread(struct sb_out *out, const char *comm, u32 tid)
 	sb_put_unsigned(out, tid);
 }
 
+static __always_inline struct sb_meaning caller_of(const struct sb_call *call)
+{
+	struct sb_meaning caller = { .words[2] = call->tid };
+
+	memcpy(caller.words, call->comm, TASK_COMM_LEN);
+	return caller;
+}
+
+static noinline void spell_caller(struct sb_printer *p, const struct sb_call *call)
+{
+	const char *start = p->out.pos;
+
+	sb_puts(&p->out, "): ");
+	sb_put_thread(&p->out, call->comm, call->tid);
+	sb_putc(&p->out, ' ');
+	sb_remember_text(p, caller_of(call), start);
+}
+
 static void print_head(struct sb_printer *p, const struct sb_record *record)
 {
 	const struct sb_call *call = &record->call;
+	u64 duration = record->end - call->start;
 
 	sb_print_time(p, call->start, START_WIDTH);
-	if (call->flags & SB_CALL_UNSEEN) {
-		sb_puts(&p->out, " (        ?): ");
+	if (unlikely(call->flags & SB_CALL_UNSEEN)) {
+		sb_puts(&p->out, " (        ?");
+	} else if (likely(duration < NSEC_PER_MSEC)) {
+		sb_puts(&p->out, " ( 0");
+		sb_put_thousandths(&p->out, (u32)duration / (u32)NSEC_PER_USEC);
+		sb_puts(&p->out, " ms");
 	} else {
 		sb_puts(&p->out, " (");
-		sb_put_ms(&p->out, record->end - call->start, DURATION_WIDTH);
-		sb_puts(&p->out, " ms): ");
+		sb_put_ms(&p->out, duration, DURATION_WIDTH);
+		sb_puts(&p->out, " ms");
 	}
-	sb_put_thread(&p->out, call->comm, call->tid);
-	sb_putc(&p->out, ' ');
+	if (!sb_recall_text(p, caller_of(call)))
+		spell_caller(p, call);
 }
 
 void sb_put_call_name(struct sb_out *out, unsigned int id, int nr)
@@ -56,41 +83,44 @@ void sb_put_call_name(struct sb_out *out, unsigned int id, int nr)
 
 static bool reads_as_zero(const char *text, const char *end)
 {
+	if (end[-1] != '0' && end[-1] != 'L')
+		return false;
+	if (end - text == 1)
+		return *text == '0';
 	if (end - text == 4 && !memcmp(text, "NULL", 4))
 		return true;
 	if (end - text > 2 && !memcmp(text, "0x", 2))
 		text += 2;
-	return text < end && !memchr_inv(text, '0', end - text);
+	return text < end && *text == '0' && !memchr_inv(text, '0', end - text);
 }
 
 /* Returns the slots whose types have a note. */
-static unsigned long print_args(struct sb_printer *p, const struct sb_row *row)
+static unsigned long print_args(struct sb_printer *p, const struct sb_syscall *syscall)
 {
 	const struct sb_call *call = p->view.call;
-	char *first = p->out.pos;
-	unsigned long noted = 0;
-	unsigned int slot;
+	unsigned long slots, noted = 0;
+	const char *first = p->out.pos;
 
-	for (slot = 0; slot < SB_NR_ARGS; slot++) {
-		const struct sb_type *type = sb_open_slot(&p->view, row, slot);
-		char *start = p->out.pos, *value;
+	for (slots = syscall->arguments; slots; slots &= slots - 1) {
+		unsigned long slot = __ffs(slots);
+		const struct sb_type *type;
+		char *start, *value;
 
+		type = sb_open_slot(&p->view, syscall->row, slot);
 		if (!type)
 			continue;
-		if (start != first)
-			sb_puts(&p->out, ", ");
-		sb_put_text(&p->out, sb_arg_name(row, slot, type));
-		sb_puts(&p->out, ": ");
+		start = p->out.pos;
+		sb_put_label(&p->out, sb_arg_name(syscall->row, slot, type), start == first);
 		if (unlikely(call->flags & SB_CALL_NO_ARGS)) {
 			sb_putc(&p->out, '?');
 			continue;
 		}
 		value = p->out.pos;
 		sb_print(p, type, call->args[slot]);
-		if (!p->options.show_zeros && !(type->flags & SB_KEEP_ZERO) &&
+		if (unlikely(!p->options.show_zeros) && !(type->flags & SB_KEEP_ZERO) &&
 		    reads_as_zero(value, p->out.pos))
 			p->out.pos = start;
-		if (type->note)
+		if (unlikely(type->note))
 			noted |= BIT(slot);
 	}
 	if (unlikely(sb_is_uring(call->id)))
@@ -184,6 +214,16 @@ static noinline void print_event(struct sb_printer *p)
 	}
 }
 
+static bool has_noted_facts(const struct sb_view *view)
+{
+	const struct sb_fact *fact;
+
+	sb_for_each_fact(fact, view)
+		if (fact->slot == SB_NOTES)
+			return true;
+	return false;
+}
+
 static void print_call(struct sb_printer *p)
 {
 	const struct sb_call *call = p->view.call;
@@ -191,15 +231,15 @@ static void print_call(struct sb_printer *p)
 
 	sb_put_call_name(&p->out, call->id, call->nr);
 	sb_putc(&p->out, '(');
-	noted = print_args(p, sb_syscalls[call->id].row);
+	noted = print_args(p, &sb_syscalls[call->id]);
 	if (call->state == SB_RUNNING) {
 		sb_puts(&p->out, ") ...");
 	} else {
 		sb_puts(&p->out, ") = ");
 		sb_print_result(p);
 	}
-	if (noted || p->view.size || call->is_32bit ||
-	    call->flags & (SB_CALL_SECCOMP | SB_CALL_CUT))
+	if (noted || call->is_32bit || call->flags & (SB_CALL_SECCOMP | SB_CALL_CUT) ||
+	    has_noted_facts(&p->view))
 		sb_print_notes(p, noted);
 }
 

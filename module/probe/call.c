@@ -120,22 +120,30 @@ static noinline struct sb_task *find_room(struct pt_regs *regs, struct sb_task *
 	return task;
 }
 
-void sb_call_enter(struct pt_regs *regs, unsigned int id, int nr)
+static noinline void enter(struct pt_regs *regs, int nr, unsigned int id, u32 instances)
 {
 	struct sb_task *task;
+
+	instances = sb_filter_caller(instances, id);
+	if (unlikely(!instances))
+		return;
+	task = sb_task_find(current);
+	if (unlikely(!task || sb_task_is_open(task) || sb_syscalls[id].flags & SB_NEVER_RETURNS))
+		task = find_room(regs, task, instances, id, nr);
+	if (likely(task))
+		open_call(regs, task, instances, id, nr);
+}
+
+void sb_call_enter(struct pt_regs *regs, int nr)
+{
+	unsigned int id = sb_syscall_id(nr, sb_in_32bit_call(current));
 	u32 instances;
 
+	/* Before the gate is read, since sb_gates_update() waits only for probes that got here. */
 	preempt_disable();
-	/* The gate again, since sb_gates_update() waits only for probes that have got here. */
-	instances = sb_filter_caller(READ_ONCE(sb_gates[id].entry), id);
-	if (likely(instances)) {
-		task = sb_task_find(current);
-		if (unlikely(!task || sb_task_is_open(task) ||
-			     sb_syscalls[id].flags & SB_NEVER_RETURNS))
-			task = find_room(regs, task, instances, id, nr);
-		if (likely(task))
-			open_call(regs, task, instances, id, nr);
-	}
+	instances = READ_ONCE(sb_gates[id].entry);
+	if (instances)
+		enter(regs, nr, id, instances);
 	preempt_enable();
 }
 
@@ -206,14 +214,16 @@ static void record_outcome(struct sb_passage *pass, u8 returning)
 	if (pass->call->state == SB_DONE)
 		sb_gather_output(pass->cap, syscall->row, returning);
 	pass->call->flags |= pass->cap->call_flags;
-	sb_filter_by_outcome(pass);
+	if (pass->audience->wanting & READ_ONCE(sb_needs.at_exit))
+		sb_filter_by_outcome(pass);
 	if (syscall->flags & SB_MAY_WAIT && pass->call->state == SB_DONE)
 		sb_add_wakeups(pass);
 	if (has_timed_sleeps(pass)) {
 		sb_add_waker(pass);
 		sb_add_sleeps(pass);
 	}
-	if (pass->regs)
+	if (pass->regs &&
+	    (pass->names_futexes || pass->audience->wanting & READ_ONCE(sb_needs.at_exit)))
 		sb_add_places(pass);
 	sb_deliver(pass);
 }
@@ -313,19 +323,28 @@ static noinline void record_unseen(struct pt_regs *regs, struct sb_task *task, u
 		sb_remember_interruption(regs, task, id);
 }
 
-void sb_call_exit(struct pt_regs *regs, unsigned int id, long ret)
+static noinline void leave(struct pt_regs *regs, long ret, unsigned int id, u32 watching)
 {
-	struct sb_task *task;
+	struct sb_task *task = sb_task_find(current);
 
-	preempt_disable();
-	task = sb_task_find(current);
 	if (likely(task && sb_task_is_open(task))) {
-		if (unlikely(READ_ONCE(sb_gates[id].exit) & ~READ_ONCE(task->audience.seen)))
+		if (unlikely(watching & ~READ_ONCE(task->audience.seen)))
 			record_unseen(regs, task, id, ret);
 		close_call(regs, task, ret);
 	} else {
 		record_unseen(regs, task, id, ret);
 	}
+}
+
+void sb_call_exit(struct pt_regs *regs, int nr, long ret)
+{
+	unsigned int id = sb_syscall_id(nr, sb_in_32bit_call(current));
+	u32 watching;
+
+	preempt_disable();
+	watching = READ_ONCE(sb_gates[id].exit);
+	if (watching)
+		leave(regs, ret, id, watching);
 	preempt_enable();
 }
 

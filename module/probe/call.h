@@ -60,8 +60,8 @@ static __always_inline void sb_write_in_order(struct sb_instance *instance, stru
 }
 
 /* call.c. They run in the traced task, and turn preemption off. */
-void sb_call_enter(struct pt_regs *regs, unsigned int id, int nr);
-void sb_call_exit(struct pt_regs *regs, unsigned int id, long ret);
+void sb_call_enter(struct pt_regs *regs, int nr);
+void sb_call_exit(struct pt_regs *regs, int nr, long ret);
 void sb_call_task_will_exec(void);
 void sb_call_is_explained(const char *text);
 /* This one needs it off, as do all that follow. */

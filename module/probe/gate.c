@@ -2,6 +2,7 @@
 /* The gates, from the settings of all enabled instances. */
 #include "gate.h"
 
+bool sb_watched[512] __read_mostly;
 struct sb_gate sb_gates[SB_NR_IDS] __read_mostly;
 struct sb_needs sb_needs __read_mostly;
 u32 sb_listings[1 << SB_LISTING_BITS];
@@ -119,6 +120,16 @@ static int watch_open_call(struct sb_record *record, const struct sb_audience *a
 	return 0;
 }
 
+/* Every call that has an open entry has an open exit too. */
+static void update_watched(void)
+{
+	unsigned int nr;
+
+	for (nr = 0; nr < ARRAY_SIZE(sb_watched); nr++)
+		WRITE_ONCE(sb_watched[nr], sb_gates[sb_syscall_id(nr, false)].exit ||
+					   sb_gates[sb_syscall_id(nr, true)].exit);
+}
+
 /**
  * sb_gates_update() - put the instances' settings into force
  *
@@ -136,6 +147,7 @@ void sb_gates_update(void)
 		watch_exits(id, entering(id));
 	for (id = 0; id < SB_NR_IDS; id++)
 		WRITE_ONCE(sb_gates[id].exit, sb_gates[id].exit | exits[id]);
+	update_watched();
 	/* Whoever passes an entry must find its exits watched, and the instance whole. */
 	smp_wmb();
 	for (id = 0; id < SB_NR_IDS; id++) {
@@ -149,4 +161,5 @@ void sb_gates_update(void)
 	sb_visit_open_calls(watch_open_call, (struct sb_record *)open_call, NULL);
 	for (id = 0; id < SB_NR_IDS; id++)
 		WRITE_ONCE(sb_gates[id].exit, exits[id]);
+	update_watched();
 }

@@ -5,7 +5,18 @@
 
 #include "instance/instance.h"
 
-/* For one id, as masks of instances. It is all that a call which none selects ever touches. */
+/*
+ * By number: has the call an open gate in either ABI? It is all that a call which no instance
+ * selects ever touches. The remainder also keeps speculation within the table.
+ */
+extern bool sb_watched[512];
+
+static __always_inline bool sb_may_be_watched(u32 nr)
+{
+	return READ_ONCE(sb_watched[nr % ARRAY_SIZE(sb_watched)]) | nr / ARRAY_SIZE(sb_watched);
+}
+
+/* For one id, as masks of instances. */
 struct sb_gate {
 	u16 selected;
 	u16 entry;		/* also those that may select it as the call that it resumes */
@@ -50,12 +61,6 @@ static __always_inline u32 sb_cached_listing(void)
 static __always_inline bool sb_listing_is_known(u32 listing)
 {
 	return listing < BIT(SB_NR_INSTANCES);
-}
-
-/* May any of @instances want a call of the thread with this @listing? */
-static __always_inline bool sb_may_pass(u32 instances, u32 listing)
-{
-	return instances && (instances & listing || !sb_listing_is_known(listing));
 }
 
 /* For a task that has just got its tid. */

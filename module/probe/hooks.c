@@ -24,26 +24,16 @@
 
 static void on_sys_enter(void *unused, struct pt_regs *regs, long nr)
 {
-	u32 listing = sb_cached_listing();
-	unsigned int id;
-
-	if (!listing)
-		return;
-	id = sb_syscall_id(nr, sb_in_32bit_call(current));
-	if (sb_may_pass(READ_ONCE(sb_gates[id].entry), listing))
-		sb_call_enter(regs, id, nr);
+	if (sb_may_be_watched(nr) && sb_cached_listing())
+		sb_call_enter(regs, nr);
 }
 
 static void on_sys_exit(void *unused, struct pt_regs *regs, long ret)
 {
-	u32 listing = sb_cached_listing();
-	unsigned int id;
+	int nr = syscall_get_nr(current, regs);
 
-	if (!listing)
-		return;
-	id = sb_syscall_id(syscall_get_nr(current, regs), sb_in_32bit_call(current));
-	if (sb_may_pass(READ_ONCE(sb_gates[id].exit), listing))
-		sb_call_exit(regs, id, ret);
+	if (sb_may_be_watched(nr) && sb_cached_listing())
+		sb_call_exit(regs, nr, ret);
 }
 
 static void on_task_newtask(void *unused, struct task_struct *child, SB_CLONE_FLAGS flags)

@@ -30,11 +30,15 @@ static noinline bool make_room(struct sb_ring *ring, u32 size)
 	if (size > ring->size || head + size > max(limit, tail) + ring->size)
 		return false;
 
+	/* What has been consumed goes in one step, and its records need not be touched. */
+	if (unread > tail) {
+		tail = unread;
+		evicted = tail == head ? ring->head.seq : record_at(ring, tail)->seq;
+	}
 	for (offset = tail % ring->size; tail < limit && head + wanted > tail + ring->size;) {
 		const struct sb_record *record = ring->data + offset;
 
-		if (tail >= unread)
-			last_loss = max(last_loss, record->end);
+		last_loss = max(last_loss, record->end);
 		evicted++;
 		tail += record->size;
 		offset += record->size;
@@ -142,8 +146,11 @@ bool sb_ring_peek(const struct sb_ring *ring, u64 *pos, u64 limit, u64 *end)
 bool sb_ring_read(const struct sb_ring *ring, u64 pos, struct sb_record *record)
 {
 	const struct sb_record *source = record_at(ring, pos);
+	u32 facts_size = READ_ONCE(source->size) - sizeof(*record);
 
-	memcpy(record, source, min_t(size_t, READ_ONCE(source->size), SB_RECORD_MAX));
+	*record = *source;
+	if (facts_size)
+		memcpy(record->facts, source->facts, min_t(u32, facts_size, SB_FACTS_MAX));
 	return still_there(ring, pos);
 }
 

@@ -20,6 +20,7 @@
 static DEFINE_HASHTABLE(cache, 11);
 static DEFINE_MUTEX(cache_lock);	/* for changes; never held across I/O */
 static size_t cache_bytes;
+static u32 evictions __read_mostly;
 static hsiphash_key_t secret __ro_after_init;
 
 struct file_source {
@@ -36,6 +37,12 @@ size_t sb_cache_limit(void)
 size_t sb_cache_bytes(void)
 {
 	return READ_ONCE(cache_bytes);
+}
+
+u32 sb_cache_evictions(void)
+{
+	/* Whoever sees an eviction counted cannot find its files; pairs with shrink_to(). */
+	return smp_load_acquire(&evictions);
 }
 
 void sb_cache_init(void)
@@ -96,6 +103,8 @@ static void shrink_to(size_t limit)
 			WRITE_ONCE(cache_bytes, cache_bytes - evicted[count]->bytes);
 			cond_resched();
 		}
+		/* Pairs with sb_cache_evictions(). */
+		smp_store_release(&evictions, evictions + 1);
 		synchronize_rcu();
 		while (count--)
 			free_cached(evicted[count]);

@@ -19,6 +19,9 @@ struct sb_cached {
 /* Call under RCU or with preemption off, and use the result only until then. */
 const struct sb_cached *sb_cache_find(const struct sb_file_id *file);
 
+/* For as long as this count stays the same, so do the files that were found after it was read. */
+u32 sb_cache_evictions(void);
+
 size_t sb_cache_bytes(void);
 size_t sb_cache_limit(void);
 void sb_cache_init(void);

@@ -12,18 +12,17 @@
 #define SPIN_COST	1300
 
 /* A probe cannot sleep for the lock. But a writer is mostly brief, and worth it for callers. */
-static bool lock_mappings(struct sb_capture *cap, struct mm_struct *mm,
-			  const struct sb_request *request)
+bool sb_lock_space(struct sb_space *space)
 {
-	if (cap->remote)
-		return sb_remote_lock(mm);
-	while (!mmap_read_trylock(mm)) {
-		if (SB_RT || !(request->frames || request->filter) ||
-		    !sb_afford(&cap->view.work, SPIN_COST, SB_UNTIL_WAIT))
-			return false;
-		udelay(1);
+	while (!space->is_locked && !space->is_busy) {
+		if (mmap_read_trylock(space->mm))
+			space->is_locked = true;
+		else if (space->may_wait && sb_afford(&space->view->work, SPIN_COST, SB_UNTIL_WAIT))
+			udelay(1);
+		else
+			space->is_busy = true;
 	}
-	return true;
+	return space->is_locked;
 }
 
 /* For a lock that locks will name later. In a probe. */
@@ -31,7 +30,7 @@ void sb_capture_futex_mappings(struct sb_capture *cap)
 {
 	const struct sb_request request = {};
 
-	if (current->mm && lock_mappings(cap, current->mm, &request)) {
+	if (current->mm && mmap_read_trylock(current->mm)) {
 		sb_defer_places(cap, current->mm, &request);
 		mmap_read_unlock(current->mm);
 	}
@@ -49,7 +48,10 @@ struct sb_finding sb_capture_places(struct sb_capture *cap, struct pt_regs *regs
 				    const struct sb_wish *wish)
 {
 	struct mm_struct *mm = cap->remote_mm ?: current->mm;
-	struct sb_space space = { .mm = mm, .view = &cap->view, .symbols = wish->symbols };
+	struct sb_space space = {
+		.mm = mm, .view = &cap->view, .symbols = wish->symbols,
+		.may_wait = !SB_RT && (wish->frames || wish->symbols),
+	};
 	const struct sb_call *call = cap->view.call;
 	struct sb_finding finding = { .kept = true };
 	const struct sb_request request = {
@@ -66,14 +68,17 @@ struct sb_finding sb_capture_places(struct sb_capture *cap, struct pt_regs *regs
 
 	if (!request.frames && !request.filter && !request.name_futexes)
 		return finding;
-	if (!mm || !lock_mappings(cap, mm, &request))
+	if (mm && cap->remote)
+		space.is_locked = sb_remote_lock(mm);
+	if (!mm || (cap->remote && !space.is_locked))
 		return sb_give_up_places(cap, &request);
 	if (cap->remote || !sb_walk_places(cap, &space, &request, &finding)) {
-		finding.deferred = sb_defer_places(cap, mm, &request);
+		finding.deferred = sb_lock_space(&space) && sb_defer_places(cap, mm, &request);
 		if (!finding.deferred)
 			finding = sb_give_up_places(cap, &request);
 	}
-	mmap_read_unlock(mm);
+	if (space.is_locked)
+		mmap_read_unlock(mm);
 	return finding;
 }
 

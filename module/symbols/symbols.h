@@ -21,11 +21,21 @@
 /* Rows at whose exit the registers and the stack are no longer the caller's. */
 #define SB_PLACES_AT_ENTRY	(SB_EXECS | SB_SIGRETURNS)
 
+/* What a file's tables say of one address. Each half is looked up when it is first needed. */
+struct sb_site {
+	const struct sb_symbol *symbol;
+	const struct sb_rule *rule;
+	u16 name_len;
+	bool knows_symbol;
+	bool knows_rule;
+};
+
 /* An address that a call was made from, or waits on. */
 struct sb_place {
 	u64 address;
 	const struct sb_cached *file;	/* NULL if it lies in none that we know */
 	u64 file_address;		/* as nm has it */
+	struct sb_site *site;		/* with a @file, and until the next place is found */
 	bool is_main;
 	bool is_return;			/* it is just after the instruction that counts */
 };
@@ -49,14 +59,36 @@ struct sb_request {
 	bool incomplete;	/* the futexes' mappings did not all fit */
 };
 
+/* A mapping with its file. */
+struct sb_region {
+	const struct sb_cached *file;	/* NULL if it has none that we know */
+	u64 file_start;			/* where it begins, as nm has it */
+	struct sb_mapping mapping;
+};
+
+/* For as long as all of this stays the same, so do the regions of a process. */
+struct sb_epoch {
+	u64 run;
+	u32 pid;
+	u32 changes;		/* to its mappings */
+	u32 evictions;		/* from the cache */
+	u32 tick;		/* a write to a file shows in its ctime no sooner either */
+};
+
 /* One process's memory: as it is now, or else as a record has kept it. */
 struct sb_space {
 	struct mm_struct *mm;
 	struct sb_view *view;
 	const struct sb_symbols *symbols;	/* those of the request; NULL if they are gone */
-	struct sb_mapping mapping;	/* the last one found, and its file */
-	const struct sb_cached *file;
-	struct sb_mapping *missing;	/* stopped here, for a file that is not in the cache */
+	const struct sb_region *region;	/* the last one found */
+	struct sb_region found;		/* room for that, */
+	struct sb_site site;		/* and for a reader's last site */
+	struct sb_epoch epoch;
+	bool has_epoch;
+	bool may_wait;			/* for the mmap lock, */
+	bool is_locked;			/* which is taken when it is first needed */
+	bool is_busy;			/* stopped, since it could not be had */
+	struct sb_mapping *missing;	/* or here, for a file that is not in the cache */
 	bool over_budget;		/* or stopped for that */
 	bool unnamed;			/* a place has no name for lack of data */
 };
@@ -88,6 +120,14 @@ struct sb_finding {
 	bool unresolved;	/* a name, a wanted caller or a sure verdict is missing */
 	bool unjudged;		/* the filter might have kept it, had all its places been known */
 };
+
+/* recent.c: in a probe, for a space that has an mm. */
+int sb_recent_init(void);
+void sb_recent_exit(void);
+void sb_read_epoch(struct sb_space *space);
+const struct sb_region *sb_recall_region(const struct sb_space *space, u64 address, bool is_code);
+void sb_remember_region(const struct sb_space *space, u64 address, bool is_code);
+struct sb_site *sb_recall_site(const struct sb_space *space, const struct sb_place *place);
 
 /* walk.c. Call under RCU. */
 bool sb_walk_places(struct sb_capture *cap, struct sb_space *space,
@@ -121,6 +161,7 @@ bool sb_defer_places(struct sb_capture *cap, struct mm_struct *mm,
 		     const struct sb_request *request);
 
 /* places.c */
+bool sb_lock_space(struct sb_space *space);
 struct sb_finding sb_capture_places(struct sb_capture *cap, struct pt_regs *regs,
 				    const struct sb_wish *wish);
 void sb_capture_futex_mappings(struct sb_capture *cap);

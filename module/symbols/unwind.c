@@ -24,19 +24,22 @@ static const char *const go_bottoms[] = {
 	"runtime.goexit", "runtime.mcall", "runtime.morestack", "runtime.mstart", "runtime.rt0_go",
 };
 
-static bool read_stack(struct sb_capture *cap, const struct sb_space *space, u64 address,
-		       size_t size, u64 *word)
+static noinline bool read_kept_stack(struct sb_view *view, u64 address, size_t size, u64 *word)
 {
-	const struct sb_fact *stack;
+	const struct sb_fact *stack = sb_first_fact(view, SB_FACT_STACK);
 
-	*word = 0;
-	if (space->mm)
-		return sb_read_user(cap, word, address, size);
-	stack = sb_first_fact(space->view, SB_FACT_STACK);
 	if (!stack || stack->len < size || address - stack->key > stack->len - size)
 		return false;
 	*word = sb_load(sb_bytes_of(stack), address - stack->key, size);
 	return true;
+}
+
+static __always_inline bool read_stack(struct sb_capture *cap, const struct sb_space *space,
+				       u64 address, size_t size, u64 *word)
+{
+	*word = 0;
+	return space->mm ? sb_read_user(cap, word, address, size) :
+			   read_kept_stack(space->view, address, size, word);
 }
 
 /*
@@ -112,7 +115,9 @@ static enum sb_step follow_frame_pointer(struct sb_capture *cap, const struct sb
 
 static bool is_jit_code(const struct sb_capture *cap, const struct sb_space *space)
 {
-	return !space->mapping.has_file && !space->mapping.is_vdso && !cap->view.is_32bit;
+	const struct sb_mapping *mapping = &space->region->mapping;
+
+	return !mapping->has_file && !mapping->is_vdso && !cap->view.is_32bit;
 }
 
 static enum sb_step follow_rule(struct sb_capture *cap, const struct sb_space *space,
@@ -142,6 +147,18 @@ static enum sb_step follow_rule(struct sb_capture *cap, const struct sb_space *s
 	return SB_STEPPED;
 }
 
+static const struct sb_rule *rule_at(const struct sb_place *place)
+{
+	struct sb_site *site = place->site;
+
+	if (unlikely(!site->knows_rule)) {
+		site->rule = sb_image_rule(&place->file->image,
+					   place->file_address - place->is_return);
+		site->knows_rule = true;
+	}
+	return site->rule;
+}
+
 /* @place is @frame's, which becomes its caller's. */
 enum sb_step sb_step_out(struct sb_capture *cap, const struct sb_space *space,
 			 const struct sb_request *request, const struct sb_place *place,
@@ -152,8 +169,8 @@ enum sb_step sb_step_out(struct sb_capture *cap, const struct sb_space *space,
 	enum sb_step step = SB_LOST;
 
 	if (image)
-		rule = sb_image_rule(image, place->file_address - place->is_return);
-	else if (space->mapping.is_vdso && frame->is_innermost && request->is_call &&
+		rule = rule_at(place);
+	else if (space->region->mapping.is_vdso && frame->is_innermost && request->is_call &&
 		 cap->view.is_32bit && SB_VDSO32_FRAME > 0)
 		rule = &vdso32_rule;
 

@@ -27,108 +27,150 @@ const struct sb_mapping *sb_recorded_mapping(struct sb_view *view, u64 address, 
 	return NULL;
 }
 
-static void enter_mapping(struct sb_space *space, u64 address, bool is_code)
+/* A mapping that no segment of @file accounts for counts as having none. */
+static void place_in_file(struct sb_region *region, const struct sb_cached *file)
 {
-	struct sb_mapping *mapping = &space->mapping;
+	const struct sb_mapping *mapping = &region->mapping;
+
+	region->file = file && sb_image_address(&file->image, mapping->offset,
+						mapping->is_code ? PF_X : PF_W, PAGE_SIZE,
+						&region->file_start) ? file : NULL;
+}
+
+static noinline void find_region(struct sb_space *space, u64 address, bool is_code)
+{
+	struct sb_mapping *mapping = &space->found.mapping;
+	const struct sb_cached *file = NULL;
 
 	space->view->work += is_code ? MAPPING_COST : 3 * MAPPING_COST;
-	if (space->mm) {
+	space->region = &space->found;
+	if (!space->mm) {
+		mapping = (struct sb_mapping *)sb_recorded_mapping(space->view, address, is_code);
+		space->found.mapping = mapping ? *mapping : (struct sb_mapping){};
+	} else if (sb_lock_space(space)) {
 		sb_find_mapping(space->mm, address, is_code, mapping);
 	} else {
-		mapping = (struct sb_mapping *)sb_recorded_mapping(space->view, address, is_code);
-		space->mapping = mapping ? *mapping : (struct sb_mapping){};
+		return;
 	}
-	space->file = space->mapping.has_file ? sb_cache_find(&mapping->file) : NULL;
-	if (space->mapping.has_file && !space->file && !mapping->gave_up)
-		space->missing = mapping;
+	if (space->found.mapping.has_file) {
+		file = sb_cache_find(&mapping->file);
+		if (!file && !mapping->gave_up)
+			space->missing = mapping;
+	}
+	place_in_file(&space->found, file);
+	if (space->mm && !space->missing)
+		sb_remember_region(space, address, is_code);
 }
 
 static bool has_stopped(const struct sb_space *space)
 {
-	return space->missing || space->over_budget;
+	return space->missing || space->over_budget || space->is_busy;
 }
 
-static bool find_in_file(const struct sb_mapping *mapping, const struct sb_cached *file,
-			 struct sb_place *place)
+static void set_file(struct sb_place *place, const struct sb_region *region)
 {
-	u64 start;
-
-	if (!file || !sb_image_address(&file->image, mapping->offset,
-				       mapping->is_code ? PF_X : PF_W, PAGE_SIZE, &start))
-		return false;
-	place->file = file;
-	place->file_address = start + (place->address - mapping->start);
-	place->is_main = mapping->is_main;
-	return true;
+	place->file = region->file;
+	place->file_address = region->file_start + (place->address - region->mapping.start);
+	place->is_main = region->mapping.is_main;
 }
 
 /* False if @place->address is no place of that kind at all, or if the walk has to stop. */
-static bool locate(struct sb_space *space, bool is_code, struct sb_place *place)
+static __always_inline bool locate(struct sb_space *space, bool is_code, struct sb_place *place)
 {
-	const struct sb_mapping *mapping = &space->mapping;
+	const struct sb_region *region = space->region;
 	u64 inside = place->address - place->is_return;
 
 	space->over_budget |= !sb_afford(&space->view->work, PLACE_COST, SB_UNTIL_WALK);
 	if (space->over_budget)
 		return false;
-	if (!sb_mapping_holds(mapping, inside, is_code))
-		enter_mapping(space, inside, is_code);
-	if (space->missing || !mapping->end)
-		return false;
-	if (find_in_file(mapping, space->file, place))
-		space->unnamed |= space->file->image.lacks_symbols;
-	else if ((is_code && !mapping->is_vdso) || mapping->gave_up)
-		space->unnamed = true;
+	if (!sb_mapping_holds(&region->mapping, inside, is_code)) {
+		space->region = space->has_epoch ? sb_recall_region(space, inside, is_code) : NULL;
+		if (!space->region)
+			find_region(space, inside, is_code);
+		region = space->region;
+		if (has_stopped(space) || !region->mapping.end)
+			return false;
+	}
+	if (!region->file) {
+		space->unnamed |= (is_code && !region->mapping.is_vdso) || region->mapping.gave_up;
+		return true;
+	}
+	set_file(place, region);
+	space->unnamed |= region->file->image.lacks_symbols;
+	if (space->mm) {
+		place->site = sb_recall_site(space, place);
+	} else {
+		space->site = (struct sb_site){};
+		place->site = &space->site;
+	}
 	return true;
 }
 
-/* Names are copied, so that printing needs no cache. An SB_FACT_SYMBOL needs a symbol. */
-static struct sb_named_place *add_place(struct sb_capture *cap, enum sb_fact_kind kind, u64 key,
-					const struct sb_place *place)
+static noinline void find_symbol(const struct sb_place *place, int *work)
 {
-	struct sb_named_place named = { .address = place->address }, *to;
-	const struct sb_symbol *symbol = NULL;
-	const char *symbol_name = "";
+	const struct sb_image *image = &place->file->image;
+	struct sb_site *site = place->site;
+	u32 aliases = 0;
+
+	site->symbol = sb_image_symbol(image, place->file_address - place->is_return, &aliases);
+	if (site->symbol)
+		site->name_len = strnlen(image->names + site->symbol->name, SYMBOL_NAME_MAX);
+	site->knows_symbol = true;
+	*work += aliases * ALIAS_COST;
+}
+
+/* Names are copied, so that printing needs no cache. An SB_FACT_SYMBOL needs a symbol. */
+static __always_inline struct sb_named_place *
+add_place(struct sb_capture *cap, enum sb_fact_kind kind, u64 key, const struct sb_place *place)
+{
+	static const struct sb_site nowhere = { .knows_symbol = true };
+	const struct sb_site *site = place->file ? place->site : &nowhere;
+	const struct sb_image *image;
+	struct sb_named_place *named;
 	struct sb_fact *fact;
 
-	if (place->file) {
-		const struct sb_image *image = &place->file->image;
-		u32 aliases = 0;
-
-		symbol = sb_image_symbol(image, place->file_address - place->is_return, &aliases);
-		cap->view.work += NAME_COST + aliases * ALIAS_COST;
-		named.has_file = true;
-		named.address = place->file_address;
-		named.offset = symbol ? place->file_address - symbol->address : 0;
-		named.is_too_large = image->lacks_rules || (image->lacks_symbols && !symbol);
-	}
-	if (symbol)
-		symbol_name = place->file->image.names + symbol->name;
-	else if (kind == SB_FACT_SYMBOL)
+	if (unlikely(!site->knows_symbol))
+		find_symbol(place, &cap->view.work);
+	cap->view.work += NAME_COST + 6 * site->name_len;
+	if (!site->symbol && kind == SB_FACT_SYMBOL)
 		return NULL;
-	named.symbol_len = strnlen(symbol_name, SYMBOL_NAME_MAX);
-	cap->view.work += 6 * named.symbol_len;
-
 	cap->view.slot = SB_NOTES;
-	fact = sb_fact_begin(cap, kind, key, sizeof(named) + named.symbol_len);
+	fact = sb_fact_begin(cap, kind, key, sizeof(*named) + site->name_len);
 	if (!fact)
 		return NULL;
-	to = (struct sb_named_place *)fact->data;
-	*to = named;
-	memcpy(to->symbol, symbol_name, named.symbol_len);
-	fact->cut = !!symbol_name[named.symbol_len];
 	sb_fact_commit(cap, fact);
-	return to;
+
+	named = (struct sb_named_place *)fact->data;
+	if (!place->file) {
+		*named = (struct sb_named_place){ .address = place->address };
+		return named;
+	}
+	image = &place->file->image;
+	*named = (struct sb_named_place){
+		.address = place->file_address, .symbol_len = site->name_len, .has_file = true,
+	};
+	if (unlikely(image->lacks_rules || (image->lacks_symbols && !site->symbol)))
+		named->is_too_large = true;
+	if (site->symbol) {
+		const char *name = image->names + site->symbol->name;
+
+		named->offset = place->file_address - site->symbol->address;
+		fact->cut = !!name[site->name_len];
+		sb_copy_short(named->symbol, name, site->name_len);
+	}
+	return named;
 }
 
 /* Adds the SB_FACT_SYMBOL of @address, if it has one. False if the file is not in the cache. */
 bool sb_name_data(struct sb_capture *cap, const struct sb_mapping *mapping, u64 address)
 {
 	const struct sb_cached *file = sb_cache_find(&mapping->file);
-	struct sb_place place = { .address = untagged_addr(address) };
+	struct sb_place place = { .address = untagged_addr(address), .site = &(struct sb_site){} };
+	struct sb_region region = { .mapping = *mapping };
 
-	if (find_in_file(mapping, file, &place))
-		add_place(cap, SB_FACT_SYMBOL, address, &place);
+	place_in_file(&region, file);
+	set_file(&place, &region);
+	add_place(cap, SB_FACT_SYMBOL, address, &place);
 	return file;
 }
 
@@ -169,8 +211,6 @@ static bool is_judging(const struct walk *walk)
 
 static void judge(struct walk *walk, const struct sb_place *place)
 {
-	if (!is_judging(walk))
-		return;
 	sb_symbols_judge(walk->symbols, place, &walk->cap->view.work, &walk->verdict);
 	/* A reader has the time that a probe lacks. */
 	walk->space->over_budget |= walk->verdict.unsure && walk->space->mm;
@@ -189,7 +229,8 @@ static void walk_futexes(struct walk *walk)
 			space->unnamed |= walk->request->incomplete;
 		if (has_stopped(space))
 			return;
-		judge(walk, &place);
+		if (is_judging(walk))
+			judge(walk, &place);
 		if (walk->request->name_futexes)
 			add_place(walk->cap, SB_FACT_SYMBOL, address, &place);
 	}
@@ -216,7 +257,8 @@ static void walk_callers(struct walk *walk)
 			step = SB_LOST;
 			break;
 		}
-		judge(walk, &place);
+		if (is_judging(walk))
+			judge(walk, &place);
 		if (shown && depth + 1 == request->frames) {
 			shown->is_last = true;
 			if (!is_judging(walk))
@@ -249,8 +291,8 @@ static struct sb_finding finding_of(const struct walk *walk)
 }
 
 /*
- * False if a reader has to take over, or to load the file of space->missing; then it has
- * added nothing. A reader that is over its own budget keeps what it has.
+ * False if a reader has to take over, or to load the file of space->missing, or if the mappings
+ * are busy; then it has added nothing. A reader that is over its own budget keeps what it has.
  */
 bool sb_walk_places(struct sb_capture *cap, struct sb_space *space,
 		    const struct sb_request *request, struct sb_finding *finding)
@@ -262,11 +304,14 @@ bool sb_walk_places(struct sb_capture *cap, struct sb_space *space,
 		*finding = (struct sb_finding){ .unresolved = true, .unjudged = true };
 		return true;
 	}
+	space->region = &space->found;
+	if (space->mm)
+		sb_read_epoch(space);
 	if (walk.symbols || request->name_futexes)
 		walk_futexes(&walk);
-	if (!space->missing)
+	if (!space->missing && !space->is_busy)
 		walk_callers(&walk);
-	if (space->missing || (space->over_budget && space->mm)) {
+	if (space->missing || space->is_busy || (space->over_budget && space->mm)) {
 		sb_capture_rewind(cap, size);
 		return false;
 	}

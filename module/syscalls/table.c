@@ -90,6 +90,8 @@ static void bind(struct sb_syscall *syscall, const struct sb_row *row)
 
 	*syscall = (struct sb_syscall){ row, syscall->name, row->flags };
 	for (slot = 0; slot <= SB_RESULT; slot++) {
+		if (slot < SB_NR_ARGS && row->args[slot].type)
+			syscall->arguments |= BIT(slot);
 		if (!may_capture(sb_slot_type(row, slot)))
 			continue;
 		syscall->capturing |= BIT(slot);

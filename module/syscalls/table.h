@@ -31,6 +31,7 @@ struct sb_syscall {
 	const struct sb_row *row;
 	struct sb_text name;	/* empty if no kernel is known to have such a call */
 	u32 flags;		/* the row's */
+	u8 arguments;		/* the slots that have one */
 	u8 capturing;		/* the slots whose types may capture something */
 	u8 optional;		/* an argument that is often 0, */
 	u8 capturing_without;	/* and the slots that are left then */

@@ -28,6 +28,7 @@
 #define umode_t			u16
 #define __aligned(...)
 #define __printf(...)
+#define noinline
 #undef __always_inline
 #define __always_inline		inline
 
@@ -36,7 +37,11 @@
 #define GENMASK_ULL(high, low)	((~0ULL >> (63 - (high))) & (~0ULL << (low)))
 #define __ffs64(word)		__builtin_ctzll(word)
 #define __fls(word)		(63 - __builtin_clzll(word))
+#define hash_64(value, bits)	((value) % BIT(bits))
 #define le64_to_cpu(value)	(value)
+#define cpu_to_le64(value)	(value)
+#define likely(condition)	(condition)
+#define unlikely(condition)	(condition)
 #define is_signed_type(type)	((type)(-1) < (type)1)
 #define min(a, b)		((a) < (b) ? (a) : (b))
 #define min3(a, b, c)		min(min(a, b), c)

@@ -28,6 +28,7 @@ SB_HAVE_URING_INT_FLAGS linux/io_uring_types.h (void)(((struct io_ring_ctx *)p)-
 SB_HAVE_PREPARE_EXEC trace/events/sched.h check_trace_callback_type_sched_prepare_exec(p)
 SB_HAVE_TASK_FUTEX linux/sched.h (void)((struct task_struct *)p)->futex.robust_list
 SB_HAVE_CPU_TIMERS_MUTEX linux/sched.h (void)((struct task_struct *)p)->posix_cputimers_work.mutex
+SB_HAVE_MM_LOCK_SEQ linux/mm_types.h (void)((struct mm_struct *)p)->mm_lock_seq
 SB_HAVE_MODULE_MEMORY linux/module.h (void)((struct module *)p)->mem[MOD_TEXT]
 SB_HAVE_GROUP_DEAD trace/events/sched.h check_trace_callback_type_sched_process_exit((void (*)(void *, struct task_struct *, bool))p)
 SB_HAVE_CONST_TCP_PROBE trace/events/tcp.h check_trace_callback_type_tcp_probe((void (*)(void *, struct sock *, const struct sk_buff *))p)

@@ -8,6 +8,7 @@
 
 static void capture_fd(struct sb_capture *cap, const struct sb_type *type, u64 fd)
 {
+	bool is_own = sb_has_own_files(cap);
 	struct file *file;
 
 	if ((int)fd < 0)
@@ -16,13 +17,14 @@ static void capture_fd(struct sb_capture *cap, const struct sb_type *type, u64 f
 		sb_leave_out(cap, SB_FACT_FILE);
 		return;
 	}
-	file = sb_get_file(cap, fd);
-	if (file) {
-		sb_capture_file(cap, fd, file);
-		fput(file);
-	} else {
+	file = is_own ? files_lookup_fd_raw(current->files, fd) : sb_get_file(cap, fd);
+	if (!file) {
 		sb_capture_bytes(cap, SB_FACT_NO_FILE, fd, "", 0);
+		return;
 	}
+	sb_capture_file(cap, fd, file);
+	if (!is_own)
+		fput(file);
 }
 
 static const struct sb_fact *file_at_entry(struct sb_view *view, u64 fd)

@@ -110,7 +110,7 @@ void sb_capture_cwd(struct sb_capture *cap, enum sb_fact_kind kind, u64 key)
 	task_unlock(cap->remote);
 }
 
-static void capture_pidfd(struct sb_capture *cap, int fd, struct pid *pid)
+static noinline void capture_pidfd(struct sb_capture *cap, int fd, struct pid *pid)
 {
 	struct sb_pidfd *pidfd;
 	struct pid_namespace *ns;
@@ -138,7 +138,7 @@ static noinline void make_room_for_extack(struct sb_capture *cap)
 	cap->view.slot = slot;
 }
 
-static bool capture_socket(struct sb_capture *cap, int fd, struct file *file)
+static noinline bool capture_socket(struct sb_capture *cap, int fd, struct file *file)
 {
 	struct sb_fact *fact = begin_file(cap, SB_FACT_FILE, fd, SB_FILE_SOCKET, SB_SOCKET_MAX);
 	struct sb_socket *socket;

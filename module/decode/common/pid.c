@@ -21,6 +21,14 @@ bool sb_name_pid(struct pid *pid, const struct pid_namespace *ns, struct sb_task
 	return true;
 }
 
+/* A process mostly names itself, as in each tgkill() and raise(), and that takes no search. */
+static struct pid *find_for(const struct sb_capture *cap, int nr, struct pid_namespace *ns)
+{
+	struct pid *own = cap->remote ? NULL : task_tgid(current);
+
+	return own && own->numbers[own->level].nr == nr ? own : find_pid_ns(nr, ns);
+}
+
 static void capture_name(struct sb_capture *cap, s64 nr, bool maybe_reaped)
 {
 	struct sb_task_name *name;
@@ -37,7 +45,7 @@ static void capture_name(struct sb_capture *cap, s64 nr, bool maybe_reaped)
 
 	rcu_read_lock();
 	ns = task_active_pid_ns(sb_subject(cap));
-	found = ns && sb_name_pid(find_pid_ns(nr, ns), ns, name);
+	found = ns && sb_name_pid(find_for(cap, nr, ns), ns, name);
 	rcu_read_unlock();
 	if (!found && ns && maybe_reaped) {
 		found = sb_exited_name(ns, nr, name);

@@ -24,11 +24,11 @@ static const struct sb_member timeval_members[] = {
 };
 
 const struct sb_type sb_timespec = {
-	SB_STRUCT2(struct __kernel_timespec, struct old_timespec32, timespec_members),
+	SB_PLAIN_STRUCT2(struct __kernel_timespec, struct old_timespec32, timespec_members),
 };
 
 const struct sb_type sb_timeval = {
-	SB_STRUCT2(struct __kernel_old_timeval, struct old_timeval32, timeval_members),
+	SB_PLAIN_STRUCT2(struct __kernel_old_timeval, struct old_timeval32, timeval_members),
 };
 
 const struct sb_type sb_timespec64 = { SB_STRUCT(struct __kernel_timespec, timespec64_members) };

@@ -4,6 +4,7 @@
 #include <linux/kdev_t.h>
 #include <linux/stat.h>
 
+#include "decode/spelling.h"
 #include "fs.h"
 
 /* The three layouts of 32-bit x86. */
@@ -42,7 +43,7 @@ static const struct sb_name file_types[] = {
 	{}
 };
 
-static void print_file_mode(struct sb_printer *p, const struct sb_type *type, u64 mode)
+static void spell_file_mode(struct sb_printer *p, const struct sb_type *type, u64 mode)
 {
 	const struct sb_name *name = sb_find_name(file_types, mode & S_IFMT);
 
@@ -52,6 +53,11 @@ static void print_file_mode(struct sb_printer *p, const struct sb_type *type, u6
 		mode &= ~S_IFMT;
 	}
 	sb_print(p, &sb_mode, mode);
+}
+
+static void print_file_mode(struct sb_printer *p, const struct sb_type *type, u64 mode)
+{
+	sb_spell(p, type, mode, spell_file_mode);
 }
 
 static void print_device(struct sb_printer *p, const struct sb_type *type, u64 encoded)
@@ -131,7 +137,10 @@ static const struct sb_member old_stat_members[] = {
 	{}
 };
 
-static const struct sb_type stat = { SB_STRUCT2(struct stat, struct i386_stat, stat_members) };
+static const struct sb_type stat = {
+	SB_PLAIN_STRUCT2(struct stat, struct i386_stat, stat_members),
+};
+
 static const struct sb_type stat64 = { SB_STRUCT(struct i386_stat64, stat64_members) };
 static const struct sb_type old_stat = { SB_STRUCT(struct i386_old_stat, old_stat_members) };
 
@@ -235,6 +244,6 @@ static const struct sb_member statx_members[] = {
 	{}
 };
 
-static const struct sb_type statx = { SB_STRUCT(struct statx, statx_members) };
+static const struct sb_type statx = { SB_PLAIN_STRUCT2(struct statx, struct statx, statx_members) };
 
 const struct sb_type sb_statx = { SB_OUT(statx) };

@@ -4,6 +4,7 @@
 #include <linux/nospec.h>
 
 #include "base/compat.h"
+#include "decode/spelling.h"
 #include "futex.h"
 
 /* FUTEX_WAKE_OP's val3, as FUTEX_OP() packs it. */
@@ -40,13 +41,18 @@ static const struct sb_name op_flags[] = {
 	{}
 };
 
-static void print_op(struct sb_printer *p, const struct sb_type *type, u64 op)
+static void spell_op(struct sb_printer *p, const struct sb_type *type, u64 op)
 {
 	if ((op & SB_FUTEX_OP_NUMBER) < SB_NR_FUTEX_OPS)
 		sb_print_name(p, &sb_futex_ops[op & SB_FUTEX_OP_NUMBER], type->prefix);
 	else
 		sb_put_hex(&p->out, op & SB_FUTEX_OP_NUMBER);
 	sb_print_more_flags(p, type, op & ~SB_FUTEX_OP_NUMBER);
+}
+
+static void print_op(struct sb_printer *p, const struct sb_type *type, u64 op)
+{
+	sb_spell(p, type, op, spell_op);
 }
 
 static void print_word(struct sb_printer *p, const struct sb_type *type, u64 word)

@@ -3,6 +3,7 @@
 #include <linux/glob.h>
 #include <linux/hash.h>
 
+#include "decode/spelling.h"
 #include "ioctl.h"
 #include "ioctl_names.h"
 
@@ -157,7 +158,7 @@ static unsigned long choose(const struct candidates *found, const struct file *f
 	       (fits[SB_FIT_MAYBE] & found->exact) ?: found->exact;
 }
 
-static noinline void capture_choice(struct sb_capture *cap, u32 cmd)
+static void capture_choice(struct sb_capture *cap, const struct sb_type *type, u64 cmd)
 {
 	struct candidates found;
 	struct file *file;
@@ -171,12 +172,6 @@ static noinline void capture_choice(struct sb_capture *cap, u32 cmd)
 	if (!(file->f_mode & FMODE_PATH))
 		sb_capture_number(cap, cmd, choose(&found, file));
 	fput(file);
-}
-
-static void capture_cmd(struct sb_capture *cap, const struct sb_type *type, u64 cmd)
-{
-	if (!sole_command(&cap->view))
-		capture_choice(cap, cmd);
 }
 
 static unsigned long rivals(const struct candidates *found)
@@ -250,7 +245,7 @@ static void print_cmd(struct sb_printer *p, const struct sb_type *type, u64 cmd)
 			  _IOC_TYPE(cmd), _IOC_NR(cmd), _IOC_SIZE(cmd));
 }
 
-static noinline void print_rivals(struct sb_printer *p, u32 cmd)
+static void note_rivals(struct sb_printer *p, const struct sb_type *type, u64 cmd)
 {
 	struct candidates found;
 
@@ -263,10 +258,19 @@ static noinline void print_rivals(struct sb_printer *p, u32 cmd)
 	}
 }
 
-static void note_rivals(struct sb_printer *p, const struct sb_type *type, u64 cmd)
+static void print_sole_cmd(struct sb_printer *p, const struct sb_type *type, u64 cmd)
 {
-	if (!sole_command(&p->view))
-		print_rivals(p, cmd);
+	sb_spell(p, type, cmd, print_cmd);
+}
+
+static const struct sb_type *select_cmd(struct sb_view *view, const struct sb_type *type)
+{
+	static const struct sb_type sole = { .print = print_sole_cmd, SB_SIZE(u32) };
+	static const struct sb_type by_file = {
+		.capture = capture_choice, .print = print_cmd, .note = note_rivals, SB_SIZE(u32),
+	};
+
+	return sole_command(view) ? &sole : &by_file;
 }
 
 const struct sb_ioctl *sb_ioctl_if_sure(struct sb_view *view)
@@ -281,8 +285,5 @@ static const struct sb_type *select_arg(struct sb_view *view, const struct sb_ty
 	return command ? command->arg[sb_ioctl_cmd_of(view) != command->number[0]] : &sb_hex;
 }
 
-const struct sb_type sb_ioctl_cmd = {
-	.capture = capture_cmd, .print = print_cmd, .note = note_rivals, SB_SIZE(u32),
-};
-
+const struct sb_type sb_ioctl_cmd = { .select = select_cmd };
 const struct sb_type sb_ioctl_arg = { .select = select_arg };

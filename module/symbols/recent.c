@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * What each CPU's probes have looked up lately. A busy thread calls from the same few places
+ * again and again. Those then cost no search, and leave the process's mmap lock alone.
+ */
+#include <linux/hash.h>
+#include <linux/jiffies.h>
+#include <linux/percpu.h>
+
+#include "base/compat.h"
+#include "symbols.h"
+
+#define REGION_BITS	6
+#define SITE_BITS	9
+
+/* By page, so that one which lies in no mapping of its kind is known too. */
+struct recent_region {
+	u64 key;
+	struct sb_epoch epoch;
+	struct sb_region region;
+};
+
+struct recent_site {
+	const struct sb_cached *file;
+	u64 address;
+	u32 evictions;		/* after another, @file may be a new one at the same address */
+	struct sb_site site;
+};
+
+static struct recent_region __percpu *regions __read_mostly;
+static struct recent_site __percpu *sites __read_mostly;
+
+int sb_recent_init(void)
+{
+	regions = __alloc_percpu(sizeof(*regions) << REGION_BITS, __alignof__(*regions));
+	sites = __alloc_percpu(sizeof(*sites) << SITE_BITS, __alignof__(*sites));
+	return regions && sites ? 0 : -ENOMEM;
+}
+
+void sb_recent_exit(void)
+{
+	free_percpu(regions);
+	free_percpu(sites);
+}
+
+/* Before anything is looked up: what is newer than its epoch is never recalled. */
+void sb_read_epoch(struct sb_space *space)
+{
+	space->epoch.run = sb_run_of(current);
+	space->epoch.pid = current->tgid;
+	space->epoch.evictions = sb_cache_evictions();
+	space->epoch.tick = jiffies;
+	space->has_epoch = sb_count_mapping_changes(space->mm, &space->epoch.changes);
+}
+
+static u64 key_of(u64 address, bool is_code)
+{
+	return (address & PAGE_MASK) | is_code;
+}
+
+static struct recent_region *region_for(u64 key)
+{
+	return this_cpu_ptr(regions) + hash_64(key, REGION_BITS);
+}
+
+static bool is_same_epoch(const struct sb_epoch *a, const struct sb_epoch *b)
+{
+	return a->tick == b->tick && a->changes == b->changes && a->run == b->run &&
+	       a->pid == b->pid && a->evictions == b->evictions;
+}
+
+/* NULL if it is not known. It lasts until the next region is remembered. */
+const struct sb_region *sb_recall_region(const struct sb_space *space, u64 address, bool is_code)
+{
+	u64 key = key_of(address, is_code);
+	const struct recent_region *recent = region_for(key);
+
+	return recent->key == key && is_same_epoch(&recent->epoch, &space->epoch) ?
+	       &recent->region : NULL;
+}
+
+/* That space->found is where @address lies. */
+void sb_remember_region(const struct sb_space *space, u64 address, bool is_code)
+{
+	u64 key = key_of(address, is_code);
+
+	if (space->has_epoch)
+		*region_for(key) = (struct recent_region){ key, space->epoch, space->found };
+}
+
+/* For the caller to fill in what it lacks. */
+struct sb_site *sb_recall_site(const struct sb_space *space, const struct sb_place *place)
+{
+	u64 address = place->file_address - place->is_return;
+	struct recent_site *recent = this_cpu_ptr(sites) +
+				     hash_64(address + (uintptr_t)place->file, SITE_BITS);
+
+	if (unlikely(recent->address != address || recent->file != place->file ||
+		     recent->evictions != space->epoch.evictions))
+		*recent = (struct recent_site){ place->file, address, space->epoch.evictions };
+	return &recent->site;
+}
