@@ -8,7 +8,7 @@ CFLAGS ?= -O2 -g
 NEEDS := elfutils/libdwfl.h:libdw-dev elfutils/debuginfod.h:libdebuginfod-dev \
 	 libiberty/demangle.h:libiberty-dev libkmod.h:libkmod-dev seccomp.h:libseccomp-dev \
 	 yajl/yajl_tree.h:libyajl-dev zlib.h:zlib1g-dev zstd.h:libzstd-dev curses.h:libncurses-dev
-LIBRARIES := -ldw -lelf -liberty -lkmod -lncursesw -ltinfo -lseccomp -lyajl -lz -lzstd -pthread
+LIBRARIES := -ldw -lelf -liberty -lncursesw -ltinfo -lseccomp -lyajl -lz -lzstd -pthread
 # Callbacks have parameters that they do not use, and the kernel allows that too.
 OWN_FLAGS := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Wall -Wextra -Wno-unused-parameter \
 	     -Wshadow -Wmissing-prototypes -fvisibility=hidden -I. -I$(OUTPUT) -I../module/debugfs

@@ -1,60 +1,114 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# make bench [PEERS='ftrace strace'] [ONLY=command]: sysbeauty beside other tracers.
+# make bench [ONLY='PART...'] [PEERS='ftrace strace'] [WALL=1]: sysbeauty beside other tracers.
 # See docs/performance.md.
-# shellcheck source-path=SCRIPTDIR
+# shellcheck source-path=SCRIPTDIR disable=SC2317 # each part is called by its name
 . "$(dirname "$0")/guest/guest.sh"
 
 LAST_SHELL_COMMAND=44a70ef
+BENCH=$TOP/scripts/bench
+PEERS=${PEERS-ftrace perf bpftrace strace}
+
+in_wall_time()
+{
+	run_guest "$kernel" "$WORK/6.12/sysbeauty.ko" 3600 \
+		"PATH=$command:$CACHE/servers/root/usr/sbin:$CACHE/redis/root/usr/bin:\$PATH $*"
+}
+
+# One guest nanosecond is one instruction, so CPU time counts instructions.
+in_instructions()
+{
+	GUEST_QEMU="-accel tcg,thread=single -icount shift=0,sleep=off -smp 1" \
+		GUEST_APPEND=tsc=reliable in_wall_time "$@"
+}
+
+# report PART: its table, from the figures on standard input.
+report()
+{
+	tee "$WORK/bench.$1.log" | awk -v "part=$1" -v "wall=${WALL:-}" -f "$BENCH/report.awk"
+}
+
+bench_calls()
+{
+	$clock "$BENCH/measure.sh" "$WORK/calls" "$headers" none disabled sysbeauty "$PEERS" |
+		report calls
+}
+
+bench_servers()
+{
+	$clock "$BENCH/servers.sh" "$WORK/calls" none sysbeauty "$PEERS" | report servers
+}
+
+bench_switch()
+{
+	$clock "$BENCH/switch.sh" "$WORK/switch" | report switch
+}
+
+bench_cpus()
+{
+	in_wall_time "$BENCH/contention.sh" "$WORK/calls" | report cpus
+}
+
+bench_losses()
+{
+	in_wall_time "$BENCH/losses.sh" "$WORK/calls"
+}
+
+bench_worst()
+{
+	in_instructions "$BENCH/budget.sh" "$WORK/worst" | report worst
+}
+
+bench_start()
+{
+	git -C "$TOP" show "$LAST_SHELL_COMMAND:scripts/sysbeauty" >"$WORK/shell-command"
+	in_wall_time "$BENCH/start.sh" "$WORK/shell-command"
+}
+
+bench_command()
+{
+	local built status=0
+
+	built=$(build_selftests "$kernel") || return
+	in_instructions "$BENCH/command.sh" "$WORK/calls" "$built/stuck" || status=1
+	PATH=$command:$PATH "$BENCH/recording.sh" \
+		"$TOP/selftests/command/recordings/version-1.jsonl" || status=1
+	return $status
+}
+
+bench_profile()
+{
+	in_instructions "$BENCH/profile.sh" "$WORK/calls" "$headers"
+}
+
+if [[ -n ${WALL:-} ]]; then
+	clock=in_wall_time parts=${ONLY:-calls servers switch cpus losses start}
+else
+	clock=in_instructions parts=${ONLY:-calls servers switch cpus losses worst start command}
+fi
+for part in $parts; do
+	[[ $(type -t "bench_$part") == function ]] ||
+		die "ONLY takes: $(compgen -A function bench_ | cut -d_ -f2 | xargs)"
+done
 
 mapfile -t packages < <(grep -v '^#' "$TOP/selftests/packages")
-need_packages bpftrace time "${packages[@]}"
+need_packages bpftrace time redis-tools wrk "${packages[@]}"
+cached "$CACHE/servers" unpack_servers
+cached "$CACHE/redis" unpack_packages redis-server redis-tools
 kernel=$(kernel_dir 6.12)
 say "building for 6.12"
 build_module 6.12 "$kernel"
-gcc -O2 -Wall -pthread -o "$WORK/calls" "$TOP/scripts/bench/calls.c"
-gcc -O2 -Wall -pthread -o "$WORK/worst" "$TOP/scripts/bench/worst.c"
-gcc -O2 -Wall -pthread -o "$WORK/switch" "$TOP/scripts/bench/switch.c"
+command=$(build_command command)
+for workload in calls worst switch; do
+	gcc -O2 -Wall -pthread -o "$WORK/$workload" "$BENCH/$workload.c"
+done
 headers=$(echo "$kernel"/root/usr/src/*-common/include/linux)
 
-# One guest nanosecond is one instruction, so CPU time counts instructions.
-count_instructions()
-{
-	GUEST_QEMU="-accel tcg,thread=single -icount shift=0,sleep=off -smp 1" \
-		GUEST_APPEND=tsc=reliable run_guest "$kernel" "$WORK/6.12/sysbeauty.ko" 3600 "$*" |
-		tee -a "$WORK/bench.log"
-}
-
-measure_the_command()
-{
-	local command built
-
-	command=$(build_command command)
-	built=$(build_selftests "$kernel")
-	git -C "$TOP" show "$LAST_SHELL_COMMAND:scripts/sysbeauty" >"$WORK/shell-command"
-	say "measuring the command"
-	count_instructions "PATH=$command:\$PATH" "$TOP/scripts/bench/command.sh" "$WORK/calls" \
-		"$built/stuck" || missed=1
-	run_guest "$kernel" "$WORK/6.12/sysbeauty.ko" 600 \
-		"PATH=$command:\$PATH $TOP/scripts/bench/start.sh $WORK/shell-command" || missed=1
-	PATH=$command:$PATH "$TOP/scripts/bench/recording.sh" \
-		"$TOP/selftests/command/recordings/version-1.jsonl" || missed=1
-}
-
-: >"$WORK/bench.log"
 missed=0
-measure_the_command
-[[ ${ONLY:-} != command ]] || exit $missed
-say "measuring the worst cases"
-count_instructions "$TOP/scripts/bench/budget.sh" "$WORK/worst"
-count_instructions "$TOP/scripts/bench/measure.sh" "$WORK/calls" "$headers" none disabled \
-	sysbeauty "${PEERS-ftrace perf bpftrace strace}"
-say "measuring a context switch"
-count_instructions "$TOP/scripts/bench/switch.sh" "$WORK/switch"
-say "measuring wall time on one and two CPUs"
-run_guest "$kernel" "$WORK/6.12/sysbeauty.ko" 600 "$TOP/scripts/bench/contention.sh $WORK/calls" |
-	tee -a "$WORK/bench.log"
-echo
-awk -f "$TOP/scripts/bench/report.awk" "$WORK/bench.log"
+for part in $parts; do
+	say "measuring: $part"
+	"bench_$part" || missed=1
+	echo
+done
 exit $missed

@@ -56,7 +56,7 @@ rm -rf include messages
 mkdir -p include/{linux,uapi} messages
 ln -s /usr/include/linux include/uapi/linux
 # What the engines want of these is in kernel.h.
-touch include/linux/{bitops,compat,minmax,nospec,overflow,string,time64}.h
+touch include/linux/{bitops,compat,hash,minmax,nospec,overflow,string,time64}.h
 compile netlink fuzzer,address,undefined -include "$TOP/scripts/fuzz/kernel.h" -Iinclude \
 	-I"$TOP/module" "$TOP"/module/decode/{netlink/*,names,scalar,spelling,struct,type}.c \
 	"$TOP"/module/{decode/common/bitmap,base/text}.c

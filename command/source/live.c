@@ -172,7 +172,8 @@ static bool configure(const struct report *report)
 	takes_events = report->take && (symbols_are_judged_here() ||
 					(!report->file && report != &lines_report) ||
 					(report == &lines_report && display.shows_names));
-	if (takes_events)
+	/* A large ring takes time to allocate, and plain lines are read fast enough without. */
+	if (takes_events || (!report->file && (has_value("stack") || has_value("symbols"))))
 		enlarge_ring();
 	else if (report->file)
 		set_unless_given("lines", "N");
@@ -182,7 +183,7 @@ static bool configure(const struct report *report)
 	}
 	instance_configure();
 	/* The threads that it traces may be many, and it is one. */
-	if (takes_events)
+	if (takes_events || !report->file)
 		setpriority(PRIO_PROCESS, 0, READER_PRIORITY);
 	if (symbols_are_judged_here())
 		instance_set("stack", DEEPEST_STACK);

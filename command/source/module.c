@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Loading the module for a run that finds none, and saying what to do if that fails. */
+#include <dlfcn.h>
 #include <libkmod.h>
 #include <linux/magic.h>
 #include <sys/stat.h>
@@ -20,6 +21,19 @@
 
 static struct kmod_module *module;
 static pid_t loader;
+
+/* Not linked: with libcrypto behind it, it would delay each COMMAND by a third. */
+#define KMOD(function)	((typeof(kmod_##function) *)in_libkmod("kmod_" #function))
+
+static void *in_libkmod(const char *name)
+{
+	void *library = dlopen("libkmod.so.2", RTLD_LAZY);
+	void *function = library ? dlsym(library, name) : NULL;
+
+	if (!function)
+		die("%s", dlerror());
+	return function;
+}
 
 static char *first_line(char *text)
 {
@@ -51,7 +65,7 @@ static void unload(void)
 	if (getpid() != loader)
 		return;
 	instance_close();
-	if (holds_a_trace() || kmod_module_remove_module(module, 0))
+	if (holds_a_trace() || KMOD(module_remove_module)(module, 0))
 		warn("the module stays loaded: someone else is using it");
 }
 
@@ -61,10 +75,10 @@ static void find_installed(void)
 
 	if (module)
 		return;
-	context = kmod_new(NULL, NULL);
-	if (!context || kmod_module_new_from_name(context, MODULE, &module))
+	context = KMOD(new)(NULL, NULL);
+	if (!context || KMOD(module_new_from_name)(context, MODULE, &module))
 		die("cannot read the settings of modprobe");
-	kmod_set_log_priority(context, 0);
+	KMOD(set_log_priority)(context, 0);
 }
 
 static void insert(void)
@@ -74,11 +88,11 @@ static void insert(void)
 
 	find_installed();
 	uname(&system);
-	if (!kmod_module_get_path(module))
+	if (!KMOD(module_get_path)(module))
 		die("no module for Linux %s; install linux-headers-%s, then run: dkms autoinstall",
 		    system.release, system.release);
-	err = kmod_module_probe_insert_module(module, KMOD_PROBE_FAIL_ON_LOADED, "enabled=N",
-					      NULL, NULL, NULL);
+	err = KMOD(module_probe_insert_module)(module, KMOD_PROBE_FAIL_ON_LOADED, "enabled=N",
+					       NULL, NULL, NULL);
 	if (err == -EKEYREJECTED || err == -ENOKEY || err == -EPERM)
 		die("the kernel takes only signed modules, as under Secure Boot; %s: %s",
 		    "enrol the key that DKMS signs with", "mokutil --import /var/lib/dkms/mok.pub");
@@ -96,19 +110,19 @@ void compare_versions(void)
 	bool differs = false;
 
 	find_installed();
-	if (loader || !kmod_module_get_path(module) || kmod_module_get_info(module, &fields) < 0)
+	if (loader || !KMOD(module_get_path)(module) || KMOD(module_get_info)(module, &fields) < 0)
 		return;
-	kmod_list_foreach(field, fields) {
-		const char *key = kmod_module_info_get_key(field);
+	for (field = fields; field; field = KMOD(list_next)(fields, field)) {
+		const char *key = KMOD(module_info_get_key)(field);
 		char *loaded;
 
 		if (!is(key, "version") && !is(key, "srcversion"))
 			continue;
 		loaded = first_line(read_file(IN_SYSFS "/%s", key));
-		differs |= loaded && !is(loaded, kmod_module_info_get_value(field));
+		differs |= loaded && !is(loaded, KMOD(module_info_get_value)(field));
 		free(loaded);
 	}
-	kmod_module_info_free_list(fields);
+	KMOD(module_info_free_list)(fields);
 	if (differs)
 		warn("another version is installed than the loaded one; to use it, run: %s",
 		     "modprobe -r " MODULE);

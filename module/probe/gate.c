@@ -155,7 +155,8 @@ void sb_gates_update(void)
 		WRITE_ONCE(sb_gates[id].entry, entering(id));
 	}
 
-	synchronize_rcu();
+	/* A command that is about to be traced waits for this. */
+	synchronize_rcu_expedited();
 	/* No probe can still be storing a listing by the old settings. */
 	sb_forget_listings();
 	sb_visit_open_calls(watch_open_call, (struct sb_record *)open_call, NULL);

@@ -70,7 +70,7 @@ static int apply_list(struct sb_instance *instance, const struct sb_param *param
 			sb_probes_update(instance);
 		/* Readers apply the filter too, even while no probe does. */
 		if (had_entries && !instance->is_enabled)
-			synchronize_rcu();
+			synchronize_rcu_expedited();
 		swap(setting->list, list);
 	}
 	sb_list_free(list);

@@ -3,14 +3,15 @@
  * The benchmark's workload. Usage: calls [-s] [-t THREADS] [-w FIFO] KIND:N ...
  *
  * For each KIND it does 2N units of work to warm up, then N twice, then 2N twice,
- * and prints "KIND OWN ALL": the nanoseconds of CPU that one unit took in this thread
- * and in the whole cgroup. Whatever a round costs regardless of N drops out.
+ * and prints "KIND OWN ALL MACHINE": the nanoseconds of CPU that one unit took in this thread,
+ * in the whole cgroup, and in every task. Whatever a round costs regardless of N drops out.
  * With -s, OWN is wall time, and there is no pause between rounds.
  */
 #define _GNU_SOURCE
 #include <err.h>
 #include <fcntl.h>
 #include <linux/futex.h>
+#include <poll.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -58,6 +59,24 @@ static void do_ioctl(long n)
 	close(fd);
 }
 
+static void do_lseek(long n)
+{
+	while (n--)
+		lseek(STDIN_FILENO, 0, SEEK_CUR);
+}
+
+static void do_poll(long n)
+{
+	struct pollfd files[32];
+
+	for (int i = 0; i < 32; i++)
+		files[i] = (struct pollfd){ open("/dev/shm/bench/file", O_CREAT, 0600), POLLIN };
+	while (n--)
+		poll(files, 32, 0);
+	for (int i = 0; i < 32; i++)
+		close(files[i].fd);
+}
+
 /* Eight frames and more, which the compiler may not fold. */
 static void descend(int depth, long n)
 {
@@ -98,18 +117,36 @@ static void do_mutex(long n)
 	pthread_join(other, NULL);
 }
 
+static void run(char *const *command)
+{
+	int status;
+
+	if (!fork()) {
+		execvp(command[0], command);
+		err(2, "%s", command[0]);
+	}
+	/* 1 is what git grep says when it has found nothing. */
+	if (wait(&status) < 0 || !WIFEXITED(status) || WEXITSTATUS(status) > 1)
+		errx(1, "%s has failed", command[0]);
+}
+
 /* git grep, with four threads, over a folder of @n files. */
 static void do_program(long n)
 {
 	char folder[64];
 
 	snprintf(folder, sizeof(folder), "/dev/shm/bench/files.%ld", n);
-	if (!fork()) {
-		execlp("git", "git", "-C", folder, "grep", "--no-index", "--threads=4", "-F",
-		       "no such text", NULL);
-		err(1, "git");
-	}
-	wait(NULL);
+	run((char *[]){ "git", "--no-pager", "-C", folder, "grep", "--no-index", "--threads=4",
+			"-F", "no such text", NULL });
+}
+
+/* The shell command in $LOAD, which takes @n as $0. */
+static void do_load(long n)
+{
+	char count[24];
+
+	snprintf(count, sizeof(count), "%ld", n);
+	run((char *[]){ "sh", "-c", "eval \"$LOAD\" >/dev/null || exit 2", count, NULL });
 }
 
 static const struct kind {
@@ -117,13 +154,31 @@ static const struct kind {
 	void (*work)(long n);
 } kinds[] = {
 	{ "getuid", do_getuid }, { "futex", do_futex }, { "kill", do_kill }, { "ioctl", do_ioctl },
-	{ "deep", do_deep }, { "mutex", do_mutex }, { "program", do_program }, {}
+	{ "lseek", do_lseek }, { "poll", do_poll }, { "deep", do_deep }, { "mutex", do_mutex },
+	{ "program", do_program }, { "load", do_load }, {}
 };
 
 struct cost {
 	double own;
 	double all;
+	double machine;
 };
+
+/* The seventh number of a CPU's line is the time for which it has run tasks. */
+static double spent_by_every_task(void)
+{
+	FILE *stat = fopen("/proc/schedstat", "r");
+	double sum = 0, ns;
+	char line[1024];
+
+	if (!stat)
+		err(1, "/proc/schedstat");
+	while (fgets(line, sizeof(line), stat))
+		if (sscanf(line, "cpu%*u %*u %*u %*u %*u %*u %*u %lf", &ns) == 1)
+			sum += ns;
+	fclose(stat);
+	return sum;
+}
 
 static struct cost spent(void)
 {
@@ -135,7 +190,7 @@ static struct cost spent(void)
 		err(1, "cpu.stat");
 	fclose(stat);
 	clock_gettime(own_clock, &own);
-	return (struct cost){ own.tv_sec * 1e9 + own.tv_nsec, usec * 1e3 };
+	return (struct cost){ own.tv_sec * 1e9 + own.tv_nsec, usec * 1e3, spent_by_every_task() };
 }
 
 static struct cost round_of(const struct kind *kind, long n)
@@ -145,7 +200,8 @@ static struct cost round_of(const struct kind *kind, long n)
 	kind->work(n);
 	sleep(settle_seconds);
 	after = spent();
-	return (struct cost){ after.own - before.own, after.all - before.all };
+	return (struct cost){ after.own - before.own, after.all - before.all,
+			      after.machine - before.machine };
 }
 
 /* The kernel's housekeeping lands in some rounds, and only ever adds. */
@@ -153,7 +209,8 @@ static struct cost best_of_two(const struct kind *kind, long n)
 {
 	struct cost first = round_of(kind, n), second = round_of(kind, n);
 
-	return (struct cost){ MIN(first.own, second.own), MIN(first.all, second.all) };
+	return (struct cost){ MIN(first.own, second.own), MIN(first.all, second.all),
+			      MIN(first.machine, second.machine) };
 }
 
 static void measure(char *job)
@@ -170,7 +227,8 @@ static void measure(char *job)
 	round_of(kind, 2 * n);
 	once = best_of_two(kind, n);
 	twice = best_of_two(kind, 2 * n);
-	printf("%s %.1f %.1f\n", name, (twice.own - once.own) / n, (twice.all - once.all) / n);
+	printf("%s %.1f %.1f %.1f\n", name, (twice.own - once.own) / n, (twice.all - once.all) / n,
+	       (twice.machine - once.machine) / n);
 	fflush(stdout);
 }
 

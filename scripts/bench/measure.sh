@@ -2,33 +2,14 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # Runs in the guest that counts instructions. Usage: measure.sh CALLS HEADERS TRACER...
-# Prints "TRACER KIND OWN ALL" for report.awk.
+# Prints "TRACER KIND OWN ALL MACHINE" for report.awk.
 # shellcheck source-path=SCRIPTDIR
 set -euo pipefail
 . "$(dirname "$0")/tracers.sh"
 
 calls=$1 headers=$2
 shift 2
-N=4000 N_DEEP=200 N_FILES=200
-
-as()
-{
-	sed -u "/^$/d; s/^/$1 /"
-}
-
-# delivered TRACER PATTERN COUNT: a lost record is not a cheap one.
-delivered()
-{
-	local lines
-
-	[[ $1 != none && $1 != disabled ]] || return 0
-	lines=$(grep -acE -- "$2" text || true)
-	if ((lines < $3)) || grep -aiE -m3 '\blost [0-9]' text text.errors; then
-		cat text.errors
-		echo "error: $1 delivered $lines of $3 lines like '$2'"
-		exit 1
-	fi
-}
+N=4000 N_DEEP=200 N_POLL=200 N_FILES=200
 
 # The traced workload waits at "hold" while a process that no filter names makes calls.
 bystander()
@@ -55,9 +36,16 @@ common_calls()
 
 real_program()
 {
-	"trace_$1" all "$calls" -w go program:$N_FILES >results
+	TRACED=git "trace_$1" all "$calls" -w go program:$N_FILES >results
 	as "$1" <results
 	delivered "$1" 'openat\(|call\( 101 ' $((8 * N_FILES))
+}
+
+many_fds()
+{
+	"trace_$1" poll "$calls" -w go poll:$N_POLL >results
+	as "$1" <results
+	delivered "$1" 'poll\(' $((8 * N_POLL))
 }
 
 callers()
@@ -157,24 +145,14 @@ scale()
 	read_blocked 10000
 }
 
-# bpftrace goes by the kernel's BTF only if it finds no headers, and it cannot parse these.
-rm "/lib/modules/$(uname -r)/build"
-mkdir /sys/fs/cgroup/bench /dev/shm/bench
-echo $$ >/sys/fs/cgroup/bench/cgroup.procs
-cd /dev/shm/bench
-mkfifo go pause hold
-: >text.errors
-# The same files twice over, so that the second half costs what the first did.
-mkdir files.$N_FILES files.$((2 * N_FILES))
-find "$headers" -maxdepth 1 -name '*.h' -size -5 | sort | sed -n "1,${N_FILES}p" |
-	xargs cp -t files.$N_FILES
-cp -r files.$N_FILES files.$((2 * N_FILES))/a
-cp -r files.$N_FILES files.$((2 * N_FILES))/b
+prepare_guest
+copy_files "$headers" $N_FILES
 
 for tracer; do
 	echo "==> measuring $tracer"
 	common_calls "$tracer"
 	[[ $tracer == disabled ]] || real_program "$tracer"
+	[[ ! $tracer =~ ^(none|sysbeauty|strace)$ ]] || many_fds "$tracer"
 	[[ ! $tracer =~ ^(none|sysbeauty|perf|strace)$ ]] || callers "$tracer"
 	[[ $tracer != sysbeauty ]] || scale
 done

@@ -1,55 +1,83 @@
 # SPDX-License-Identifier: GPL-2.0
 #
-# Turns "TRACER KIND OWN ALL" lines into the tables of docs/performance.md.
-# Exits with 1 if a ratio misses its bound.
+# Turns "TRACER KIND OWN ALL [MACHINE]" lines into the table of docs/performance.md that "part"
+# names. Exits with 1 if a ratio misses its bound, but with "wall" there are none.
 
-NF == 4 && $4 ~ /^-?[0-9.]+$/ {
+(NF == 4 || NF == 5) && $4 ~ /^-?[0-9.]+$/ {
 	cost[$1, $2, "own"] = $3
 	cost[$1, $2, "all"] = $4
+	cost[$1, $2, "machine"] = $5
+	next
 }
 
-function added(tracer, kind, part)
 {
-	return cost[tracer, kind, part] - cost["none", kind, part]
+	print >"/dev/stderr"
+}
+
+function added(tracer, kind, figure)
+{
+	return cost[tracer, kind, figure] - cost["none", kind, figure]
+}
+
+function judged(ratio, bound)
+{
+	if (wall || !bound)
+		return " |"
+	if (ratio > bound || ratio <= 0)
+		missed = 1
+	return sprintf(" %.2f%s |", bound, ratio > bound || ratio <= 0 ? " MISSED" : "")
 }
 
 function verdict(ratio, bound)
 {
-	if (ratio > bound)
-		missed = 1
-	return sprintf("%.2f | %.2f%s |", ratio, bound, ratio > bound ? " MISSED" : "")
+	return sprintf("%.2f |", ratio) judged(ratio, bound)
 }
 
-# The ratio is to the cheapest of the peers that "against" names.
-function row(title, kind, part, against, bound,    i, best, text)
+# To the cheapest of the peers that "against" names, or 0 if none of them was run.
+function ratio_of(kind, figure, against,    i, best)
 {
-	text = "| " title " | " sprintf("%d", cost["none", kind, part]) " |"
-	for (i = 1; i <= count; i++) {
-		if (!((tracers[i], kind, part) in cost)) {
-			text = text " |"
-			continue
-		}
-		text = text sprintf(" %d |", added(tracers[i], kind, part) + 0.5)
-		if (index(against, tracers[i]) && (best == "" || added(tracers[i], kind, part) < best))
-			best = added(tracers[i], kind, part)
-	}
-	print text, best == "" ? "| |" : verdict(added("sysbeauty", kind, part) / best, bound)
+	for (i = 1; i <= count; i++)
+		if (index(against, tracers[i]) && (tracers[i], kind, figure) in cost &&
+		    (best == "" || added(tracers[i], kind, figure) < best))
+			best = added(tracers[i], kind, figure)
+	return best ? added("sysbeauty", kind, figure) / best : 0
 }
 
-function context_switch(title, bound,    more)
+function heading()
+{
+	print "| " unit " added | Untraced | sysbeauty | ftrace | perf trace | bpftrace | strace | Ratio | At most |"
+	print "|---|--:|--:|--:|--:|--:|--:|--:|--:|"
+}
+
+# A row that goes through to text is counted in two ways, and the worse ratio stands.
+function row(title, kind, figure, against, bound,    i, ratio, text)
+{
+	text = "| " title " | " sprintf("%d", cost["none", kind, figure]) " |"
+	for (i = 1; i <= count; i++)
+		if ((tracers[i], kind, figure) in cost)
+			text = text sprintf(" %d |", added(tracers[i], kind, figure) + 0.5)
+		else
+			text = text " |"
+	ratio = ratio_of(kind, figure, against)
+	if (figure == "all" && ratio_of(kind, "machine", against) > ratio)
+		ratio = ratio_of(kind, "machine", against)
+	print text, ratio ? verdict(ratio, bound) : "| |"
+}
+
+function context_switch(title, bound,    more, fails)
 {
 	more = added("sysbeauty", "switch", "own")
-	if (more > bound || more <= 0)
-		missed = 1
+	fails = !wall && (more > bound || more <= 0)
+	missed += fails
 	printf "| %s | %d | %d | %d%s |\n", title, cost["none", "switch", "own"], more + 0.5, bound,
-	       (more > bound || more <= 0 ? " MISSED" : "")
+	       fails ? " MISSED" : ""
 }
 
-function scale(title, from, to, part, bound)
+function scale(title, from, to, figure, bound)
 {
-	printf "| %s | %d | %d | %s\n", title, cost["sysbeauty", from, part],
-	       cost["sysbeauty", to, part],
-	       verdict(cost["sysbeauty", to, part] / cost["sysbeauty", from, part], bound)
+	printf "| %s | %d | %d | %s\n", title, cost["sysbeauty", from, figure],
+	       cost["sysbeauty", to, figure],
+	       verdict(cost["sysbeauty", to, figure] / cost["sysbeauty", from, figure], bound)
 }
 
 # The bound is on one probe, and for an ordinary call on both together.
@@ -65,13 +93,10 @@ function worst(title, name, is_ordinary,    probe, call)
 	print ""
 }
 
-END {
-	count = split("sysbeauty ftrace perf bpftrace strace", tracers)
-	peers = "ftrace perf bpftrace strace"
-
-	print "| Instructions added | Untraced | sysbeauty | ftrace | perf trace | bpftrace | strace | Ratio | At most |"
-	print "|---|--:|--:|--:|--:|--:|--:|--:|--:|"
-	row("a call that is not selected", "getuid", "own", peers, 0.85)
+function calls_table(    i, kinds, idle)
+{
+	heading()
+	row("a call that is not selected", "getuid", "own", peers, 0.68)
 	# strace never touches a process that it did not start or attach to.
 	row("a selected call of another process", "bystander", "own", "ftrace perf bpftrace", 0.85)
 	row("futex, in the traced task", "futex", "own", "ftrace", 0.5)
@@ -80,6 +105,7 @@ END {
 	row("ioctl, through to text", "ioctl", "all", peers, 1 / 3)
 	row("futex with 8 callers, through to text", "deep", "all", peers, 1 / 4)
 	row("a turn at a contended mutex, through to text", "mutex", "all", peers, 1)
+	row("`poll` of 32 files, with their names", "poll", "all", peers, 1)
 	row("a file of git grep, every call through to text", "program", "all", peers, 1)
 
 	if (("disabled", "futex", "own") in cost) {
@@ -87,15 +113,14 @@ END {
 		for (i = split("getuid futex kill ioctl", kinds); i; i--)
 			idle += added("disabled", kinds[i], "own") / 4
 		printf "\nLoaded with enabled=N, it adds %.1f to a call.\n", idle
-		if (idle >= 1)
+		if (idle >= 1 && !wall)
 			missed = 1
 	}
+}
 
-	print "\n| Instructions added | Untraced | sysbeauty | At most |"
-	print "|---|--:|--:|--:|"
-	context_switch("a wake-up and a context switch between untraced threads", 60)
-
-	print "\n| Instructions, untraced work included | From | To | Ratio | At most |"
+function scale_table()
+{
+	print "\n| " unit ", untraced work included | From | To | Ratio | At most |"
 	print "|---|--:|--:|--:|--:|"
 	scale("a futex call, from 10 to 10,000 traced threads", "threads10", "threads10000", "own", 1.1)
 	scale("a futex call, from 1 to 500 entries in pids", "pids1", "pids500", "own", 1.1)
@@ -106,8 +131,27 @@ END {
 	      "all", 1.1)
 	scale("a line of blocked, from 1,000 to 10,000 threads", "blocked1000", "blocked10000",
 	      "all", 1.1)
+}
 
-	print "\n| Instructions | The longer probe | Both |"
+function server_rows(title, server)
+{
+	row(title ": the default flight recorder", server "_recorder", "all", peers)
+	row(title ": every call counted", server "_count", "all", peers)
+	row(title ": every call through to text", server "_all", "all", peers, 1)
+}
+
+function servers_table()
+{
+	heading()
+	server_rows("a `GET` from redis", "redis-server")
+	server_rows("a file from nginx", "nginx")
+	row("a read of fio on io_uring, through to text", "fio", "all", peers, 1)
+	row("a turn at a contended mutex, for `contention`", "contention", "all", peers, 1)
+}
+
+function worst_table()
+{
+	print "| Instructions | The longer probe | Both |"
 	print "|---|--:|--:|"
 	worst("`poll` of 32 sockets, under four globs", "sockets", 1)
 	worst("`select` of 96 directories", "files", 1)
@@ -131,11 +175,29 @@ END {
 	worst("16 instances: the 128 futexes", "crowd_futexes")
 	worst("16 instances: the 64 callers", "crowd_symbols")
 	worst("16 instances: the globs, the directories and that stack", "crowd_everything")
+}
 
-	if (("none", "cpus1", "all") in cost)
-		printf "\nWith two busy CPUs a recorded futex call takes %.2f times as long as with one; " \
+END {
+	count = split("sysbeauty ftrace perf bpftrace strace", tracers)
+	peers = "ftrace perf bpftrace strace"
+	unit = wall ? "Nanoseconds" : "Instructions"
+
+	if (part == "calls") {
+		calls_table()
+		scale_table()
+	} else if (part == "servers") {
+		servers_table()
+	} else if (part == "worst") {
+		worst_table()
+	} else if (part == "switch") {
+		print "| " unit " added | Untraced | sysbeauty | At most |"
+		print "|---|--:|--:|--:|"
+		context_switch("a wake-up and a context switch between untraced threads", 60)
+	} else {
+		printf "With two busy CPUs a recorded futex call takes %.2f times as long as with one; " \
 		       "an untraced one, %.2f times.\n",
 		       cost["sysbeauty", "cpus2", "all"] / cost["sysbeauty", "cpus1", "all"],
 		       cost["none", "cpus2", "all"] / cost["none", "cpus1", "all"]
+	}
 	exit missed
 }

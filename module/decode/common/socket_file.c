@@ -144,12 +144,18 @@ void sb_put_unix_name(struct sb_out *out, const char *name, size_t len, enum sb_
 
 static void print_inet_end(struct sb_out *out, const struct sb_socket *socket, enum sb_end end)
 {
-	const char *address = socket->names + sb_end_offset(socket, end);
+	const u8 *address = (const u8 *)socket->names + sb_end_offset(socket, end);
+	unsigned int i;
 
-	if (socket->family == AF_INET6)
+	if (socket->family == AF_INET6) {
 		sb_printf(out, "[%pI6c]:", address);
-	else
-		sb_printf(out, "%pI4:", address);
+	} else {
+		/* Most of a server's lines have two of these, and printf is slow. */
+		for (i = 0; i < sizeof(struct in_addr); i++) {
+			sb_put_unsigned(out, address[i]);
+			sb_putc(out, i < sizeof(struct in_addr) - 1 ? '.' : ':');
+		}
+	}
 	sb_put_unsigned(out, socket->port[end]);
 }
 
