@@ -19,6 +19,8 @@
 #include <linux/mount.h>
 #include <linux/net.h>
 #include <linux/pid.h>
+#include <linux/pid_namespace.h>
+#include <linux/rbtree.h>
 #include <linux/socket.h>
 #include <uapi/linux/futex.h>
 
@@ -27,10 +29,70 @@
 #ifdef SB_HAVE_FILELOCK_H
 #include <linux/filelock.h>
 #endif
+#ifdef SB_HAVE_LANDLOCK_H
+#include <uapi/linux/landlock.h>
+#endif
+#ifdef SB_HAVE_EXTACK_EVENT
+#include <trace/events/netlink.h>
+#endif
 
 /* On PREEMPT_RT a spinlock sleeps, so a probe may take none and may not allocate. */
 #define SB_RT	IS_ENABLED(CONFIG_PREEMPT_RT)
-#define SB_HAS_IO_URING	IS_ENABLED(CONFIG_IO_URING)
+
+#if defined(CONFIG_IO_URING) && defined(SB_HAVE_URING_TYPES)
+#define SB_HAS_IO_URING	true
+#else
+#define SB_HAS_IO_URING	false
+#endif
+
+/* Helpers that older kernels lack, under the names that they have now. */
+#ifndef in_hardirq
+#define in_hardirq()		in_irq()
+#endif
+
+#ifndef SB_HAVE_VMA_LOOKUP
+static inline struct vm_area_struct *vma_lookup(struct mm_struct *mm, unsigned long address)
+{
+	return find_vma_intersection(mm, address, address + 1);
+}
+#endif
+
+#ifndef SB_HAVE_RB_ADD
+static inline void rb_add_cached(struct rb_node *node, struct rb_root_cached *tree,
+				 bool (*is_before)(struct rb_node *a, const struct rb_node *b))
+{
+	struct rb_node **slot = &tree->rb_root.rb_node, *above = NULL;
+	const struct rb_node *first = rb_first_cached(tree);
+
+	while (*slot) {
+		above = *slot;
+		slot = is_before(node, above) ? &above->rb_left : &above->rb_right;
+	}
+	rb_link_node(node, above, slot);
+	rb_insert_color_cached(node, tree, !first || is_before(node, first));
+}
+#endif
+
+#ifdef SB_HAVE_TASK___STATE
+#define sb_state_of(task)	READ_ONCE((task)->__state)
+#else
+#define sb_state_of(task)	((unsigned int)READ_ONCE((task)->state))
+#endif
+
+/* Before it was a state, a frozen thread slept uninterruptibly, with a flag. */
+#ifdef TASK_FROZEN
+#define sb_is_frozen(task)	(sb_state_of(task) & TASK_FROZEN)
+#else
+#define sb_is_frozen(task)	(READ_ONCE((task)->flags) & PF_FROZEN)
+#endif
+
+#ifdef SB_HAVE_SWITCH_STATE
+#define SB_SWITCH_PROBE_ARGS	struct task_struct *next, unsigned int prev_state
+#define sb_state_at_switch(...)	prev_state
+#else
+#define SB_SWITCH_PROBE_ARGS	struct task_struct *next
+#define sb_state_at_switch(prev) sb_state_of(prev)
+#endif
 
 /* Debian and Android give perf_event_paranoid a level above mainline's. */
 #if defined(SB_HAVE_PARANOID_ANY) || defined(CONFIG_SECURITY_PERF_EVENTS_RESTRICT)
@@ -55,6 +117,10 @@
 /* Where a tracepoint is missing, its probe still has a type to be checked against. */
 #ifndef SB_HAVE_PREPARE_EXEC
 #define check_trace_callback_type_sched_prepare_exec(probe)	((void)(probe))
+#endif
+
+#ifndef SB_HAVE_EXTACK_EVENT
+#define check_trace_callback_type_netlink_extack(probe)		((void)(probe))
 #endif
 
 #ifdef SB_HAVE_U64_CLONE_FLAGS
@@ -131,7 +197,30 @@
 
 static inline struct socket *sb_socket_of(struct file *file)
 {
+#ifdef SB_HAVE_PLAIN_SOCK_FROM_FILE
 	return IS_ENABLED(CONFIG_NET) ? sock_from_file(file) : NULL;
+#else
+	return IS_ENABLED(CONFIG_NET) ? sock_from_file(file, &(int){ 0 }) : NULL;
+#endif
+}
+
+static inline struct file *sb_open_under(const struct path *root, const char *name, int flags)
+{
+#ifdef SB_HAVE_OPEN_ROOT_PATH
+	return file_open_root(root, name, flags, 0);
+#else
+	return file_open_root(root->dentry, root->mnt, name, flags, 0);
+#endif
+}
+
+/* The host's first pid from @nr on. Call under RCU. Older kernels do not export find_ge_pid(). */
+static inline struct pid *sb_next_pid(int nr)
+{
+#ifdef SB_HAVE_PID_IDR
+	return idr_get_next(&init_pid_ns.idr, &nr);
+#else
+	return find_ge_pid(nr, &init_pid_ns);
+#endif
 }
 
 /* The pid behind a pidfd, or NULL for any other file. */
@@ -160,16 +249,39 @@ static inline const struct path *sb_file_path(struct file *file)
 #endif
 }
 
+#ifdef SB_HAVE_NOFAULT
+#define SB_FOLL_NOFAULT		FOLL_NOFAULT
+#define sb_may_be_present(...)	true
+#else
+/* So we look first. If the page leaves just then, it is asked back and not waited for. */
+#define SB_FOLL_NOFAULT		FOLL_NOWAIT
+
+/* On these kernels, the mmap lock keeps the tables of a mapping from being freed. */
+static inline bool sb_may_be_present(struct mm_struct *mm, u64 address)
+{
+	pgd_t *pgd = pgd_offset(mm, address);
+	p4d_t *p4d = pgd_present(*pgd) ? p4d_offset(pgd, address) : NULL;
+	pud_t *pud = p4d && p4d_present(*p4d) ? pud_offset(p4d, address) : NULL;
+	pmd_t pmd;
+
+	if (!pud || !pud_present(*pud) || pud_leaf(*pud))
+		return false;
+	pmd = READ_ONCE(*pmd_offset(pud, address));
+	return pmd_present(pmd) &&
+	       (pmd_leaf(pmd) || pte_present(READ_ONCE(*pte_offset_kernel(&pmd, address))));
+}
+#endif
+
 /* Call with the mmap lock. It faults nothing in. */
 static inline bool sb_get_present_page(struct mm_struct *mm, u64 address, struct page **page)
 {
 	/* Without force, 6.1 takes a page that NUMA balancing has hidden for absent. */
-	const unsigned int flags = FOLL_NOFAULT | FOLL_FORCE;
+	const unsigned int flags = SB_FOLL_NOFAULT | FOLL_FORCE;
 	struct vm_area_struct *vma = vma_lookup(mm, address);
 
 	/* Older kernels would grow a stack down to it, and ignore FOLL_NOFAULT for huge pages. */
 	if (!vma || !(vma->vm_flags & VM_READ) ||
-	    (SB_GUP_FAULTS_HUGETLB && is_vm_hugetlb_page(vma)))
+	    (SB_GUP_FAULTS_HUGETLB && is_vm_hugetlb_page(vma)) || !sb_may_be_present(mm, address))
 		return false;
 #ifdef SB_HAVE_GUP_WITHOUT_VMAS
 	return get_user_pages_remote(mm, address, 1, flags, page, NULL) == 1;
@@ -270,21 +382,22 @@ static inline u64 sb_robust_list_of(const struct task_struct *task, bool is_32bi
 #endif
 }
 
-/* Version 2 of cgroups: one by its path, a task's, and the names of its ancestors. */
+/* Version 2 of cgroups: one by its path, a task's, its name and its ancestors. */
 #ifdef CONFIG_CGROUPS
 #define sb_get_cgroup(path)		cgroup_get_from_path(path)
 #define sb_put_cgroup(cgroup)		cgroup_put(cgroup)
 #define sb_cgroup_of(task)		task_dfl_cgroup(task)
 #define sb_cgroup_level(cgroup)		((cgroup)->level)
 /* It is __rcu on newer kernels, for the sake of renames. */
-#define sb_cgroup_name(cgroup, level) \
-	((const char __force *)READ_ONCE((cgroup)->ancestors[level]->kn->name))
+#define sb_cgroup_name(cgroup)		((const char __force *)READ_ONCE((cgroup)->kn->name))
+#define sb_cgroup_at(cgroup, level)	cgroup_ancestor(cgroup, level)
 #else
 #define sb_get_cgroup(path)		((void)(path), ERR_PTR(-EOPNOTSUPP))
 #define sb_put_cgroup(cgroup)		((void)(cgroup))
 #define sb_cgroup_of(...)		NULL
 #define sb_cgroup_level(cgroup)		((void)(cgroup), 0)
 #define sb_cgroup_name(...)		""
+#define sb_cgroup_at(cgroup, ...)	(cgroup)
 #endif
 
 /* io_uring. These are macros, so that only its probes need the kernel's private types. */

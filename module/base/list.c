@@ -2,6 +2,7 @@
 #include <linux/err.h>
 #include <linux/glob.h>
 #include <linux/overflow.h>
+#include <linux/string.h>
 #include <linux/string_helpers.h>
 
 #include "budget.h"

@@ -2,6 +2,7 @@
 /* Why a parameter's value was refused: for the kernel's log, and for whoever set it. */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
+#include <linux/errno.h>
 #include <linux/kernel.h>
 #include <linux/printk.h>
 #include <linux/string.h>

@@ -3,6 +3,7 @@
 #include <linux/module.h>
 #include <linux/seq_file.h>
 #include <linux/ktime.h>
+#include <linux/slab.h>
 #include <linux/xarray.h>
 
 #include "base/memory.h"

@@ -3,6 +3,7 @@
 #include <linux/bitmap.h>
 #include <linux/string_helpers.h>
 
+#include "base/compat.h"
 #include "base/memory.h"
 #include "filter.h"
 
@@ -56,6 +57,12 @@ static bool mark(const struct sb_entry *entry, struct sb_verdict *verdicts)
 	return known || class || sb_any_row(names_row, entry);
 }
 
+static bool asks_for_operations(const struct sb_entry *entry)
+{
+	return !entry->negated &&
+	       (class_of(entry) == SB_IO_URING || str_has_prefix(entry->word, "io_uring:"));
+}
+
 int sb_filter_set_syscalls(struct sb_filter *filter, struct sb_list *list)
 {
 	struct sb_verdict *verdicts = sb_alloc(SB_NR_IDS * sizeof(*verdicts));
@@ -67,6 +74,10 @@ int sb_filter_set_syscalls(struct sb_filter *filter, struct sb_list *list)
 		return -ENOMEM;
 	sb_list_fold_case(list, false);
 	sb_for_each_entry(entry, list) {
+		if (!SB_HAS_IO_URING && asks_for_operations(entry)) {
+			err = sb_refuse(entry->word, "this kernel does not show its operations");
+			break;
+		}
 		if (!mark(entry, verdicts)) {
 			err = sb_refuse(entry->word, *entry->word == '%' ? "no such class" :
 									   "no such syscall");

@@ -106,7 +106,7 @@ static int compile_cgroup(struct sb_list *list, const char *text)
 	if (path) {
 		path->depth = sb_cgroup_level(cgroup);
 		for (level = 0; level < path->depth; level++)
-			strscpy(path->names[level], sb_cgroup_name(cgroup, level + 1),
+			strscpy(path->names[level], sb_cgroup_name(sb_cgroup_at(cgroup, level + 1)),
 				NAME_MAX + 1);
 	}
 	sb_put_cgroup(cgroup);
@@ -115,14 +115,18 @@ static int compile_cgroup(struct sb_list *list, const char *text)
 
 static bool cgroup_passes(const struct sb_cgroup_path *path, struct task_struct *task)
 {
-	const struct cgroup *cgroup;
+	struct cgroup *cgroup;
 	int level = path->depth;
 
 	rcu_read_lock();
 	cgroup = sb_cgroup_of(task);
-	if (sb_cgroup_level(cgroup) >= level)
-		while (level && !strcmp(sb_cgroup_name(cgroup, level), path->names[level - 1]))
-			level--;
+	if (sb_cgroup_level(cgroup) >= level) {
+		for (; level; level--) {
+			cgroup = sb_cgroup_at(cgroup, level);
+			if (strcmp(sb_cgroup_name(cgroup), path->names[level - 1]))
+				break;
+		}
+	}
 	rcu_read_unlock();
 	return !level;
 }

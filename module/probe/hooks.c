@@ -8,7 +8,6 @@
 #include <linux/tracepoint.h>
 #include <trace/events/napi.h>
 #include <trace/events/net.h>
-#include <trace/events/netlink.h>
 #include <trace/events/sched.h>
 #include <trace/events/signal.h>
 #include <trace/events/syscalls.h>
@@ -92,10 +91,10 @@ static void on_sched_waking(void *unused, struct task_struct *woken)
 }
 
 static void on_sched_switch(void *unused, bool preempt, struct task_struct *prev,
-			    struct task_struct *next, unsigned int prev_state)
+			    SB_SWITCH_PROBE_ARGS)
 {
 	if (sb_may_be_traced(prev, next))
-		sb_tasks_switch(prev, next, preempt ? TASK_RUNNING : prev_state);
+		sb_tasks_switch(prev, next, preempt ? TASK_RUNNING : sb_state_at_switch(prev));
 }
 
 /* Softirqs are off for these three, which keeps them on their CPU. */

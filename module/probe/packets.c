@@ -9,6 +9,7 @@
 #include <linux/skbuff.h>
 
 #include "base/arch.h"
+#include "base/compat.h"
 #include "call.h"
 
 struct packet {

@@ -3,6 +3,7 @@
  * Where an open call's time went while it had no CPU: asleep until a wake-up, and from then
  * on a runqueue. The scheduler calls with its lock held, so nothing here may lock or wake.
  */
+#include "base/compat.h"
 #include "call.h"
 #include "symbols/kernel.h"
 
@@ -49,7 +50,7 @@ void sb_tasks_switch(struct task_struct *prev, struct task_struct *next, unsigne
 	struct sb_task *task = sb_task_find(prev);
 
 	/* A signal kept it awake, which older kernels do not tell. */
-	if (READ_ONCE(prev->__state) == TASK_RUNNING)
+	if (sb_state_of(prev) == TASK_RUNNING)
 		prev_state = TASK_RUNNING;
 	if (task && sb_task_is_open(task))
 		leave_cpu(task, prev_state);

@@ -44,7 +44,7 @@ static bool is_leaving(void)
 bool sb_is_futex_wake(struct task_struct *woken)
 {
 	return in_task() && (is_leaving() || role_of(current) == SB_FUTEX_WAKES) &&
-	       READ_ONCE(woken->__state) & TASK_INTERRUPTIBLE && !signal_pending(woken) &&
+	       sb_state_of(woken) & TASK_INTERRUPTIBLE && !signal_pending(woken) &&
 	       role_of(woken) >= SB_FUTEX_WAITS;
 }
 

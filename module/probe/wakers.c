@@ -25,7 +25,7 @@ static struct sb_waker name_waker(void)
 
 static void tell_woken(struct sb_task *task, struct task_struct *woken, bool by_futex)
 {
-	unsigned int state = READ_ONCE(woken->__state), seq = READ_ONCE(task->seq);
+	unsigned int state = sb_state_of(woken), seq = READ_ONCE(task->seq);
 	struct sb_wakeup *wakeup = &task->wakeup;
 	u64 now;
 

@@ -24,8 +24,8 @@
 static bool is_asleep(const struct task_struct *task)
 {
 	return !sb_is_on_cpu(task) && !(task->flags & SB_PF_WORKER) &&
-	       READ_ONCE(task->__state) & (TASK_NORMAL | TASK_FROZEN | __TASK_STOPPED |
-					   __TASK_TRACED);
+	       (sb_state_of(task) & (TASK_NORMAL | __TASK_STOPPED | __TASK_TRACED) ||
+		sb_is_frozen(task));
 }
 
 static unsigned long switches_of(const struct task_struct *task)
@@ -121,7 +121,7 @@ static bool is_frozen_by_cgroup(struct task_struct *task)
 /* False if it is in a call that can go on. @nr is negative outside any call. */
 static bool find_pause(struct task_struct *task, int nr, enum sb_pause *pause)
 {
-	unsigned int state = READ_ONCE(task->__state);
+	unsigned int state = sb_state_of(task);
 
 	if (task->flags & PF_EXITING)
 		*pause = SB_PAUSE_EXITING;
@@ -129,7 +129,7 @@ static bool find_pause(struct task_struct *task, int nr, enum sb_pause *pause)
 		*pause = SB_PAUSE_TRACED;
 	else if (state & __TASK_STOPPED)
 		*pause = SB_PAUSE_STOPPED;
-	else if (state & TASK_FROZEN || is_frozen_by_cgroup(task))
+	else if (sb_is_frozen(task) || is_frozen_by_cgroup(task))
 		*pause = SB_PAUSE_FROZEN;
 	else if (nr < 0)
 		*pause = SB_PAUSE_FAULT;
@@ -304,7 +304,7 @@ struct task_struct *sb_next_traced_thread(const struct sb_instance *instance, in
 	do {
 		cond_resched();
 		rcu_read_lock();
-		pid = find_ge_pid(*tid + 1, &init_pid_ns);
+		pid = sb_next_pid(*tid + 1);
 		*tid = pid_nr(pid);
 		task = pid_task(pid, PIDTYPE_PID);
 		preempt_disable();

@@ -3,8 +3,10 @@
  * The rings of all CPUs as one stream, by end time, with each loss in its
  * place. On the live rings, the caller holds the buffer's lock.
  */
+#include <linux/overflow.h>
 #include <linux/rbtree.h>
 
+#include "base/compat.h"
 #include "base/memory.h"
 #include "ring.h"
 

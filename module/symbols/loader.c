@@ -11,6 +11,7 @@
 #include <linux/sched/task.h>
 #include <linux/slab.h>
 
+#include "base/compat.h"
 #include "cache.h"
 
 #define PATIENCE	(3 * HZ)
@@ -126,7 +127,7 @@ static int wait_for(struct load *load, const struct task_struct *thread)
 
 		if (wait_for_completion_timeout(&load->done, PATIENCE))
 			return 0;
-		progressed = task_is_running(thread) ||
+		progressed = sb_state_of(thread) == TASK_RUNNING ||
 			     READ_ONCE(thread->se.sum_exec_runtime) != ran;
 	} while (progressed && !fatal_signal_pending(current));
 

@@ -76,7 +76,7 @@ static bool path_from_root(struct task_struct *task, const struct sb_mapping *ma
 	if (!root.dentry)
 		return false;
 	/* O_PATH opens nothing: the name may be a device's or a FIFO's by now. */
-	found = file_open_root(&root, mapping->path, O_PATH | O_NOFOLLOW, 0);
+	found = sb_open_under(&root, mapping->path, O_PATH | O_NOFOLLOW);
 	path_put(&root);
 	if (IS_ERR(found))
 		return false;

@@ -130,13 +130,13 @@ static void run(char *const *command)
 		errx(1, "%s has failed", command[0]);
 }
 
-/* git grep, with four threads, over a folder of @n files. */
+/* git grep, over a folder of @n files. With more threads, its calls would vary from run to run. */
 static void do_program(long n)
 {
 	char folder[64];
 
 	snprintf(folder, sizeof(folder), "/dev/shm/bench/files.%ld", n);
-	run((char *[]){ "git", "--no-pager", "-C", folder, "grep", "--no-index", "--threads=4",
+	run((char *[]){ "git", "--no-pager", "-C", folder, "grep", "--no-index", "--threads=1",
 			"-F", "no such text", NULL });
 }
 

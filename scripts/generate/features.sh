@@ -14,6 +14,17 @@ while read -r macro header statement; do
 		echo "#define $macro"
 	fi
 done <<'END'
+SB_HAVE_TASK___STATE linux/sched.h (void)((struct task_struct *)p)->__state
+SB_HAVE_SWITCH_STATE trace/events/sched.h check_trace_callback_type_sched_switch((void (*)(void *, bool, struct task_struct *, struct task_struct *, unsigned int))p)
+SB_HAVE_EXTACK_EVENT trace/events/netlink.h check_trace_callback_type_netlink_extack(p)
+SB_HAVE_LANDLOCK_H uapi/linux/landlock.h
+SB_HAVE_PID_IDR linux/pid_namespace.h idr_get_next(&init_pid_ns.idr, p)
+SB_HAVE_URING_TYPES linux/io_uring_types.h
+SB_HAVE_VMA_LOOKUP linux/mm.h vma_lookup(p, 0)
+SB_HAVE_NOFAULT linux/mm.h (void)FOLL_NOFAULT
+SB_HAVE_RB_ADD linux/rbtree.h rb_add_cached(p, p, p)
+SB_HAVE_OPEN_ROOT_PATH linux/fs.h file_open_root((struct path *)p, p, 0, 0)
+SB_HAVE_PLAIN_SOCK_FROM_FILE linux/net.h sock_from_file(p)
 SB_HAVE_FILE_USER_PATH linux/fs.h file_user_path(p)
 SB_HAVE_GUP_WITHOUT_VMAS linux/mm.h get_user_pages_remote(p, 0, 0, 0, p, p)
 SB_HAVE_FOLLOW_HUGETLB_PAGE linux/hugetlb.h (void)follow_hugetlb_page

@@ -22,7 +22,7 @@ echo "$macros" | awk '
 			nr = value[macro] in value ? value[value[macro]] : value[macro]
 			name = macro
 			if (!sub(/^__NR_/, "", name) || nr !~ /^[0-9]+$/ ||
-			    name ~ /^(x32|compat)_|syscalls$|^arch_specific/)
+			    name ~ /^(x32|compat)_|syscalls$|syscall_max$|^arch_specific/)
 				continue
 			is_32bit = sub(/^ia32_/, "", name)
 			printf "SB_NUMBER(%d, %d, \"%s\")\n", is_32bit, nr, name

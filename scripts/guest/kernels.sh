@@ -46,15 +46,17 @@ need_source()
 # fetch_debian_kernel FLAVOUR: as in the name of the package linux-headers-FLAVOUR.
 fetch_debian_kernel()
 {
-	local headers release
+	local headers release kbuild
 
 	apt_update
 	headers=$(depends "linux-headers-$1" 'linux-headers-.*')
 	release=${headers#linux-headers-}
 	unpack_packages "$headers" "linux-image-$release" \
 		"$(depends "$headers" 'linux-headers-.*-common.*')"
+	kbuild=$(depends "$headers" 'linux-kbuild-[^:]*')
 	# These are programs for this machine, whatever the kernel is for.
-	APT_CONFIG='' unpack_packages "$(depends "$headers" 'linux-kbuild-[^:]*')"
+	[[ $1 != arm64 ]] || unset APT_CONFIG
+	unpack_packages "$kbuild"
 	ln -s "root/boot/vmlinuz-$release" vmlinuz
 	adopt_debian_kernel "$release"
 }
@@ -82,6 +84,14 @@ fetch_arm64_kernel()
 		ln -sfr "userland$target" "$link"
 	done
 	fetch_debian_kernel arm64
+}
+
+# It asks for gcc 10, and loads what gcc 12 builds.
+fetch_oldest_kernel()
+{
+	use_archive amd64 bullseye
+	fetch_debian_kernel amd64
+	sed -i 's/gcc-10/gcc-12/' build/.kernelvariables
 }
 
 # It is built with a newer compiler than Debian 12 has.
@@ -143,6 +153,7 @@ kernel_dir()
 
 	need_packages gcc gcc-12 make libelf-dev kmod xz-utils
 	case $1 in
+	5.10) how=(fetch_oldest_kernel) ;;
 	6.1) how=(fetch_debian_kernel amd64) ;;
 	6.12 | 6.12-rt) how=(fetch_debian_kernel "$1-amd64") ;;
 	newest) how=(fetch_newest_kernel) ;;
@@ -151,7 +162,7 @@ kernel_dir()
 	debug | minimal) how=(build_kernel) configs=("$here/$1.config") ;;
 	debug-rt) how=(build_kernel) configs=("$here/debug.config" "$here/rt.config") ;;
 	clang) how=(prepare_for_clang) configs=("$here/debug.config") ;;
-	*) die "no kernel is called '$1'; choose 6.1, 6.12, 6.12-rt, newest, arm64, debug or debug-rt" ;;
+	*) die "no kernel is called '$1'; choose 5.10, 6.1, 6.12, 6.12-rt, newest, arm64, debug or debug-rt" ;;
 	esac
 	((!${#configs[@]})) || dir+=-$(cat "${configs[@]}" | cksum | cut -d' ' -f1)
 	cached "$dir" "${how[@]}" "${configs[@]}"

@@ -31,11 +31,12 @@ u64 sb_sqe_value(const struct io_uring_sqe *sqe, enum sb_sqe_source source)
 	case SB_SQE_GROUP:
 		return sqe->buf_group;
 	case SB_SQE_INDEX:
-		return sqe->file_index;
+		/* By the names and places that the oldest headers have for these three. */
+		return (u32)sqe->splice_fd_in;
 	case SB_SQE_ADDR_LEN:
-		return sqe->addr_len;
+		return (u16)sqe->splice_fd_in;
 	case SB_SQE_ADDR3:
-		return sqe->addr3;
+		return ((const u64 *)sqe)[6];
 	case SB_SQE_OPCODE:
 		return sqe->opcode;
 	case SB_SQE_ADDR_OR_LEN:

@@ -76,12 +76,12 @@ static const struct sb_name accept_flags[] = {
 
 const struct sb_member sb_uring_accept_fields[] = {
 	OPTION(ioprio, SB_URING_FLAGS(accept_flags)),
-	OPTION(file_index, file_index),
+	OPTION_AS(file_index, splice_fd_in, file_index),
 	{}
 };
 
 const struct sb_member sb_uring_index_fields[] = {
-	OPTION(file_index, file_index),
+	OPTION_AS(file_index, splice_fd_in, file_index),
 	{}
 };
 

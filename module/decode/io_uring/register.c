@@ -123,7 +123,7 @@ static const struct sb_name resource_flags[] = {
 
 static const struct sb_member table_members[] = {
 	SB_MEMBER(struct io_uring_rsrc_register, nr, sb_uint),
-	SB_MEMBER(struct io_uring_rsrc_register, flags, SB_URING_FLAGS(resource_flags)),
+	SB_MEMBER_AT(4, u32, flags, SB_URING_FLAGS(resource_flags)),
 	SB_MEMBER(struct io_uring_rsrc_register, data, resources),
 	SB_MEMBER(struct io_uring_rsrc_register, tags, tags),
 	{}

@@ -41,7 +41,7 @@ static struct sb_subcall find_subcall(const struct sb_call *call)
 {
 	const struct sb_subcall unknown = {};
 
-	switch (lower_16_bits(call->args[CALL])) {
+	switch ((u16)call->args[CALL]) {
 	case SEMOP:
 		return SUBCALL(SEMOP, FIRST, PTR, SECOND);
 	case SEMGET:
@@ -55,7 +55,7 @@ static struct sb_subcall find_subcall(const struct sb_call *call)
 	case MSGSND:
 		return SUBCALL(MSGSND, FIRST, PTR, SECOND, THIRD);
 	case MSGRCV:
-		if (upper_16_bits(call->args[CALL]))
+		if ((u16)(call->args[CALL] >> 16))
 			return SUBCALL(MSGRCV, FIRST, PTR, SECOND, FIFTH, THIRD);
 		return SUBCALL(MSGRCV, FIRST, SB_FETCHED(0), SECOND, SB_FETCHED(1), THIRD);
 	case MSGGET:
@@ -88,7 +88,7 @@ static const struct sb_type *select_result(struct sb_view *view, const struct sb
 {
 	const u64 *args = view->call->args;
 
-	if (lower_16_bits(args[CALL]) == SEMCTL && (args[THIRD] & ~IPC_64) == GETPID)
+	if ((u16)args[CALL] == SEMCTL && (args[THIRD] & ~IPC_64) == GETPID)
 		return &sb_pid;
 	return &sb_long;
 }

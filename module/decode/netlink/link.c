@@ -143,11 +143,9 @@ static const struct sb_nl_attr xdp_attrs[] = {
 static const struct sb_nl_member rtnl_link_stats_members[] = COUNTERS(struct rtnl_link_stats);
 static const struct sb_nl_member rtnl_link_stats64_members[] =
 	COUNTERS(struct rtnl_link_stats64,
-		 SB_NL_PLAIN(struct rtnl_link_stats64, rx_otherhost_dropped));
+		 SB_NL_MEMBER_AT(192, u64, rx_otherhost_dropped, sb_u64));
 
-static const struct sb_nl_layout counters = {
-	SB_NL_STRUCT(struct rtnl_link_stats64, rtnl_link_stats64_members),
-};
+static const struct sb_nl_layout counters = { SB_NL_STRUCT(u64[25], rtnl_link_stats64_members) };
 
 static const struct sb_nl_member rtnl_link_ifmap_members[] = {
 	SB_NL_MEMBER(struct rtnl_link_ifmap, mem_start, sb_hex64),

@@ -360,7 +360,7 @@ static const struct sb_member attr_members[] = {
 	AUX_BITS(aux_pause, 1, 1, sb_uint),
 	AUX_BITS(aux_resume, 2, 1, sb_uint),
 	AUX_BITS(__reserved_3, 3, 29, sb_hex32),
-	IF_SET(sig_data, sb_hex64),
+	NEWER(120, u64, sig_data, sb_hex64),
 	NEWER(128, u64, config3, sb_hex64),
 	NEWER(136, u64, config4, sb_hex64),
 	NEWER(144, u16, sample_simd_regs_enabled, sb_uint),

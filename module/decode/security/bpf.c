@@ -29,7 +29,7 @@ static const struct sb_member map_members[] = {
 	ATTR(btf_key_type_id, sb_uint, .optional = true),
 	ATTR(btf_value_type_id, sb_uint, .optional = true),
 	ATTR(btf_vmlinux_value_type_id, sb_uint, .optional = true),
-	ATTR(map_extra, sb_hex64, .optional = true),
+	SB_MEMBER_AT(64, u64, map_extra, sb_hex64, .optional = true),
 	{}
 };
 
@@ -82,10 +82,10 @@ static const struct sb_member prog_members[] = {
 	ATTR(line_info_cnt, sb_uint, .optional = true),
 	ATTR(attach_btf_id, sb_uint, .optional = true),
 	ATTR(attach_prog_fd, sb_fd, .optional = true),
-	ATTR(core_relo_cnt, sb_uint, .optional = true),
-	ATTR(fd_array, sb_address64, .optional = true),
-	ATTR(core_relos, sb_address64, .optional = true),
-	ATTR(core_relo_rec_size, sb_uint, .optional = true),
+	SB_MEMBER_AT(116, u32, core_relo_cnt, sb_uint, .optional = true),
+	SB_MEMBER_AT(120, u64, fd_array, sb_address64, .optional = true),
+	SB_MEMBER_AT(128, u64, core_relos, sb_address64, .optional = true),
+	SB_MEMBER_AT(136, u32, core_relo_rec_size, sb_uint, .optional = true),
 	{}
 };
 
@@ -134,7 +134,7 @@ static const struct sb_member run_members[] = {
 	PART(test, ctx_out, sb_address64, .optional = true),
 	PART(test, flags, sb_hex32, .optional = true),
 	PART(test, cpu, sb_uint, .optional = true),
-	PART(test, batch_size, sb_uint, .optional = true),
+	SB_MEMBER_AT(72, u32, batch_size, sb_uint, .optional = true),
 	{}
 };
 
@@ -205,18 +205,19 @@ static const struct sb_member bind_members[] = {
 };
 
 /* Decoded as far as the member @last. Anything beyond that is not zero shows as a cut. */
-#define UP_TO(last, table)	SB_TYPE(SB_STRUCT(u8[offsetofend(union bpf_attr, last)], table))
+#define UP_TO(last, table)	FIRST(offsetofend(union bpf_attr, last), table)
+#define FIRST(bytes, table)	SB_TYPE(SB_STRUCT(u8[bytes], table))
 
-static const struct sb_type map = { SB_IN(UP_TO(map_extra, map_members)), SB_BYTES(2) };
+static const struct sb_type map = { SB_IN(FIRST(72, map_members)), SB_BYTES(2) };
 static const struct sb_type elem = { SB_IN(UP_TO(flags, elem_members)), SB_BYTES(2) };
 static const struct sb_type next_key = { SB_IN(UP_TO(next_key, next_key_members)), SB_BYTES(2) };
 static const struct sb_type batch = { SB_INOUT(UP_TO(batch.flags, batch_members)), SB_BYTES(2) };
-static const struct sb_type prog = { SB_IN(UP_TO(core_relo_rec_size, prog_members)), SB_BYTES(2) };
+static const struct sb_type prog = { SB_IN(FIRST(140, prog_members)), SB_BYTES(2) };
 static const struct sb_type object = { SB_IN(UP_TO(file_flags, object_members)), SB_BYTES(2) };
 static const struct sb_type attach = { SB_IN(UP_TO(replace_bpf_fd, attach_members)), SB_BYTES(2) };
 static const struct sb_type next_id = { SB_INOUT(UP_TO(next_id, next_id_members)), SB_BYTES(2) };
 static const struct sb_type by_id = { SB_IN(UP_TO(open_flags, by_id_members)), SB_BYTES(2) };
-static const struct sb_type run = { SB_INOUT(UP_TO(test.batch_size, run_members)), SB_BYTES(2) };
+static const struct sb_type run = { SB_INOUT(FIRST(76, run_members)), SB_BYTES(2) };
 static const struct sb_type info = { SB_INOUT(UP_TO(info.info, info_members)), SB_BYTES(2) };
 static const struct sb_type query = { SB_INOUT(UP_TO(query.prog_cnt, query_members)), SB_BYTES(2) };
 static const struct sb_type tracepoint = {

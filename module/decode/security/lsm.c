@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Landlock, and the attributes of security modules. */
-#include <uapi/linux/landlock.h>
-
+#include "base/compat.h"
 #include "security.h"
 
 static const struct sb_name fs_access_names[] = {

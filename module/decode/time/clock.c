@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Naming a clock, and adjusting one. */
+#include <linux/sched.h>
 #include <linux/posix-timers.h>
 #include <linux/time32.h>
 #include <linux/timex.h>
