@@ -6,7 +6,7 @@ KDIR ?= /lib/modules/$(shell uname -r)/build
 override CMD := $(value CMD)
 export CMD
 
-.PHONY: all command install-command headers clean install uninstall deb run check test matrix stress fuzz coverage bench lint help
+.PHONY: all command install-command headers clean install uninstall deb run check test matrix released stress fuzz coverage bench lint help
 
 all: headers ## build sysbeauty.ko for the running kernel, or for KDIR
 	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
@@ -48,6 +48,10 @@ test: ## run the selftests in QEMU guests (TESTS, KERNELS)
 matrix: ## build and test on every supported kernel, arm64 and PREEMPT_RT among them
 	@scripts/matrix.sh
 
+released: ## run the last release's selftests against today's build
+	@scripts/released.sh
+
+stress: export STRESS_NG_SECONDS ?= 300
 stress: export STRESS_SECONDS ?= 120
 stress: export STRESS_LOADS ?= 500
 stress: export STRESS_THREADS ?= 10000

@@ -97,6 +97,14 @@ remove_all_but()
 	done
 }
 
+# DKMS would try it again for each new kernel. The log goes with it, so its end is shown.
+give_up()
+{
+	tail -n 20 "/var/lib/dkms/sysbeauty/$version/build/make.log" >&2 2>/dev/null || true
+	dkms status "sysbeauty/$version" | grep -q ': installed' || remove_version "$version"
+	die "cannot install the module for Linux $release; docs/install.md says what it needs"
+}
+
 install_module()
 {
 	release=$(uname -r)
@@ -109,9 +117,10 @@ install_module()
 		copy_source "$source"
 	fi
 	# Build first: if that fails, an older version stays in place.
-	dkms build "sysbeauty/$version" -k "$release" ${KDIR:+--kernelsourcedir "$KDIR"}
+	dkms build "sysbeauty/$version" -k "$release" ${KDIR:+--kernelsourcedir "$KDIR"} ||
+		give_up
 	remove_all_but "$version"
-	dkms install "sysbeauty/$version" -k "$release"
+	dkms install "sysbeauty/$version" -k "$release" || give_up
 }
 
 case ${1:-} in

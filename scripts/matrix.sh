@@ -11,7 +11,7 @@ say "building for a kernel with no 32-bit calls, cgroups or network"
 build_module minimal "$(kernel_dir minimal)"
 say "building for kernels that will not do"
 for lack in 'CONFIG_TRACEPOINTS= with CONFIG_TRACEPOINTS' 'CONFIG_X86_64= x86-64 or arm64' \
-	'VERSION=5 Linux 6.1'; do
+	'VERSION=4 Linux 5.10'; do
 	build_module unfit "$(kernel_dir minimal)" "${lack%% *}" >"$WORK/unfit.log" 2>&1 &&
 		die "the module built with ${lack%% *}"
 	reason=$(grep -v '^make' "$WORK/unfit.log" || true)
@@ -19,4 +19,4 @@ for lack in 'CONFIG_TRACEPOINTS= with CONFIG_TRACEPOINTS' 'CONFIG_X86_64= x86-64
 		die "not a one-line reason: $reason"
 done
 export TEST_PACKAGE=1 TIMEOUT=${TIMEOUT:-3600}
-KERNELS=${KERNELS:-6.1 6.12 6.12-rt debug-rt newest arm64} "$TOP/scripts/test.sh"
+KERNELS=${KERNELS:-5.10 6.1 6.12 6.12-rt debug-rt newest arm64} "$TOP/scripts/test.sh"

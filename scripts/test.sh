@@ -8,7 +8,8 @@
 
 # These leave a machine unfit for the others, so each gets a boot of its own.
 ALONE=" lockdown install upstream software "
-# Patterns for the kernels that a slow test runs on, unless TESTS names it.
+OLDEST=5.10
+# Patterns for the other kernels that a slow test runs on, unless TESTS names it.
 declare -A ONLY_ON=(
 	[install]=6.12 [upstream]=none [command]=6.12 [howto]='6.12|newest'
 	[names]=6.12 [stuck]='6.12|newest|arm64' [contention]=6.12 [recording]=6.12 [software]=none
@@ -78,7 +79,9 @@ test_on()
 	command_for "$kernel" >/dev/null
 	built=$(build_selftests "$kernel")
 	for test in "${tests[@]}"; do
-		if [[ -z ${TESTS:-} && ! $name =~ ^(${ONLY_ON[$test]:-.*})$ ]]; then
+		if [[ -z ${TESTS:-} && $name != "$OLDEST" && ! $name =~ ^(${ONLY_ON[$test]:-.*})$ ]]; then
+			continue
+		elif [[ -z ${TESTS:-} && ${ONLY_ON[$test]:-} == none ]]; then
 			continue
 		elif [[ $mode == --quick && -z ${TESTS:-} && -n ${ONLY_ON[$test]:-} ]]; then
 			continue

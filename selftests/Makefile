@@ -21,7 +21,7 @@ IS_X86 := $(filter %32_test,$(TEST_GEN_PROGS))
 APPS := app app_fixed app_static app_rebuilt app_large app_huge $(if $(IS_X86),app32 app_musl)
 SERVICES := service service_clang service_rust service_go service_musl Service.class
 RUNTIMES := app_go $(if $(IS_X86),mutexes_musl rwlock $(SERVICES))
-PROGRAMS := hang slow storm hostile load_failing reload tenants stuck jit poller
+PROGRAMS := hang slow storm hostile load_failing reload tenants stuck jit poller remap
 TEST_GEN_FILES := $(APPS) $(RUNTIMES) $(PROGRAMS) libplugin.so
 
 include $(KSELFTEST)/lib.mk
@@ -54,7 +54,9 @@ $(OUTPUT)/app_musl: VARIANT := -idirafter /usr/include -idirafter /usr/include/x
 $(OUTPUT)/app_large: VARIANT := $(OUTPUT)/names1000.s
 $(OUTPUT)/app_huge: VARIANT := $(OUTPUT)/names13000.s
 $(OUTPUT)/libplugin.so: VARIANT := -shared -fPIC
-BUILD_PROGRAM = $(CC) -O2 -fomit-frame-pointer -Wall -Werror -D_GNU_SOURCE -pthread $(VARIANT) $< -o $@
+# On arm64 with signed return addresses, as newer distributions build.
+BUILD_PROGRAM = $(CC) -O2 -fomit-frame-pointer $(if $(IS_X86),,-mbranch-protection=pac-ret) \
+		-Wall -Werror -D_GNU_SOURCE -pthread $(VARIANT) $< -o $@
 
 $(addprefix $(OUTPUT)/,$(APPS)): programs/app.c
 	$(BUILD_PROGRAM)

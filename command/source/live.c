@@ -61,6 +61,12 @@ static void enlarge_ring(void)
 	set_number("buffer_size_kb", MAX(RING_KB, MIN(LARGE_RING_KB, share)));
 }
 
+/* It delays the start, and a terminal would not keep up with what fills it. */
+static bool is_worth_a_large_ring(void)
+{
+	return options.output || has_value("stack") || has_value("symbols");
+}
+
 /* A look at the present is shown as the module's own files would show it. */
 static void inherit_display(void)
 {
@@ -172,8 +178,7 @@ static bool configure(const struct report *report)
 	takes_events = report->take && (symbols_are_judged_here() ||
 					(!report->file && report != &lines_report) ||
 					(report == &lines_report && display.shows_names));
-	/* A large ring takes time to allocate, and plain lines are read fast enough without. */
-	if (takes_events || (!report->file && (has_value("stack") || has_value("symbols"))))
+	if (takes_events || (!report->file && is_worth_a_large_ring()))
 		enlarge_ring();
 	else if (report->file)
 		set_unless_given("lines", "N");

@@ -2,6 +2,7 @@
 /* Loading the module for a run that finds none, and saying what to do if that fails. */
 #include <dlfcn.h>
 #include <libkmod.h>
+#include <linux/capability.h>
 #include <linux/magic.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
@@ -14,6 +15,8 @@
 #define MODULE		"sysbeauty"
 #define IN_SYSFS	"/sys/module/" MODULE
 #define DEBUGFS		"/sys/kernel/debug"
+#define DKMS_KEY	"/var/lib/dkms/mok.pub"
+#define UBUNTU_KEY	"/var/lib/shim-signed/mok/MOK.der"
 
 /* Another run may be loading or unloading it, or its instance may be on its way out. */
 #define ATTEMPTS	100
@@ -81,6 +84,23 @@ static void find_installed(void)
 	KMOD(set_log_priority)(context, 0);
 }
 
+/* Lockdown refuses an unsigned module with EPERM, as the kernel does for two other reasons. */
+static void explain_if_refused(int err)
+{
+	const char *capabilities = value_in(read_file("/proc/self/status"), "CapEff:");
+	const char *lockdown = read_file("/sys/kernel/security/lockdown");
+
+	if (err == EPERM && after(read_file("/proc/sys/kernel/modules_disabled") ?: "", "1"))
+		die("kernel.modules_disabled is set; load the module at boot, before it is");
+	if (err == EPERM && !(strtoull(capabilities ?: "0", NULL, 16) & 1ULL << CAP_SYS_MODULE))
+		die("loading the module takes CAP_SYS_MODULE; on the host, run: modprobe " MODULE);
+	if (err == EKEYREJECTED || err == ENOKEY ||
+	    (err == EPERM && lockdown && !strstr(lockdown, "[none]")))
+		die("the kernel takes only signed modules, as under Secure Boot; %s %s",
+		    "enrol the key that DKMS signs with: mokutil --import",
+		    access(UBUNTU_KEY, F_OK) ? DKMS_KEY : UBUNTU_KEY);
+}
+
 static void insert(void)
 {
 	struct utsname system;
@@ -93,11 +113,10 @@ static void insert(void)
 		    system.release, system.release);
 	err = KMOD(module_probe_insert_module)(module, KMOD_PROBE_FAIL_ON_LOADED, "enabled=N",
 					       NULL, NULL, NULL);
-	if (err == -EKEYREJECTED || err == -ENOKEY || err == -EPERM)
-		die("the kernel takes only signed modules, as under Secure Boot; %s: %s",
-		    "enrol the key that DKMS signs with", "mokutil --import /var/lib/dkms/mok.pub");
-	if (err && err != -EEXIST && err != -EBUSY)
+	if (err && err != -EEXIST && err != -EBUSY) {
+		explain_if_refused(-err);
 		die("cannot load the module, and dmesg may say more: %s", strerror(abs(err)));
+	}
 	if (!err && !loader) {
 		loader = getpid();
 		atexit(unload);

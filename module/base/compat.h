@@ -50,6 +50,33 @@
 #define in_hardirq()		in_irq()
 #endif
 
+#ifndef module_put_and_kthread_exit
+#define module_put_and_kthread_exit(code)	module_put_and_exit(code)
+#endif
+#ifndef TASK_SIZE_MAX
+#define TASK_SIZE_MAX		TASK_SIZE_64
+#endif
+#ifndef SB_HAVE_GET_CTIME
+#define inode_get_ctime(inode)	((inode)->i_ctime)
+#endif
+#ifndef SB_HAVE_PATH_PERMISSION
+#define path_permission(path, mask)	inode_permission(d_inode((path)->dentry), mask)
+#endif
+#ifndef SB_HAVE_MEMCPY_FROM_PAGE
+#define memcpy_from_page(to, page, offset, len)	memcpy(to, page_address(page) + (offset), len)
+#endif
+#ifndef SB_HAVE_LOOKUP_FD
+#define files_lookup_fd_raw	__fcheck_files
+#define files_lookup_fd_locked	fcheck_files
+#endif
+
+#ifndef SB_HAVE_SIZE_ADD
+static inline size_t size_add(size_t a, size_t b)
+{
+	return a > SIZE_MAX - b ? SIZE_MAX : a + b;
+}
+#endif
+
 #ifndef SB_HAVE_VMA_LOOKUP
 static inline struct vm_area_struct *vma_lookup(struct mm_struct *mm, unsigned long address)
 {
@@ -94,11 +121,13 @@ static inline void rb_add_cached(struct rb_node *node, struct rb_root_cached *tr
 #define sb_state_at_switch(prev) sb_state_of(prev)
 #endif
 
-/* Debian and Android give perf_event_paranoid a level above mainline's. */
-#if defined(SB_HAVE_PARANOID_ANY) || defined(CONFIG_SECURITY_PERF_EVENTS_RESTRICT)
-#define SB_PARANOID_FORBIDS_ALL	true
+/* The level of perf_event_paranoid that forbids everything. Mainline has none. */
+#if defined(SB_HAVE_PERF_SECURITY_MAX)
+#define SB_PARANOID_FORBIDS_ALL	PERF_SECURITY_MAX	/* Ubuntu */
+#elif defined(SB_HAVE_PARANOID_ANY) || defined(CONFIG_SECURITY_PERF_EVENTS_RESTRICT)
+#define SB_PARANOID_FORBIDS_ALL	3			/* Debian and Android */
 #else
-#define SB_PARANOID_FORBIDS_ALL	false
+#define SB_PARANOID_FORBIDS_ALL	INT_MAX
 #endif
 
 /* Threads of a process that never run its code, and only inherit its registers. */

@@ -57,7 +57,7 @@ bool sb_read_user(struct sb_capture *cap, void *to, u64 address, size_t len)
 {
 	cap->view.work += READ_COST + len;
 	if (unlikely(cap->remote))
-		return sb_remote_read(cap->remote_mm, to, address, len) == len;
+		return sb_remote_read(cap, to, address, len) == len;
 	if (likely(!read_own_memory(to, sb_user(address), len)))
 		return true;
 	cap->view.work += FAULT_COST;
@@ -126,7 +126,7 @@ static long read_string(const struct sb_capture *cap, char *to, u64 address, siz
 	long len, got;
 
 	if (unlikely(cap->remote)) {
-		got = sb_remote_read(cap->remote_mm, to, address, room);
+		got = sb_remote_read(cap, to, address, room);
 		len = strnlen(to, got);
 		return len < got || len == room ? len : -EFAULT;
 	}

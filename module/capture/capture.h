@@ -32,6 +32,7 @@ struct sb_capture {
 	bool is_before_data;	/* what is to be sent may not be in its buffer yet */
 	bool retrying;		/* at exit, reading that input again */
 	bool returning;		/* at exit, looking for output */
+	bool holds_remote_lock;	/* of @remote_mm; a second try would fail behind a writer */
 };
 
 static inline struct task_struct *sb_subject(const struct sb_capture *cap)
@@ -221,6 +222,6 @@ static inline struct task_struct *sb_find_task(pid_t tid)
 struct task_struct *sb_get_task(pid_t tid);
 bool sb_remote_lock(struct mm_struct *mm);
 bool sb_remote_is_shared(struct mm_struct *mm, u64 address, bool otherwise);
-size_t sb_remote_read(struct mm_struct *mm, void *to, u64 address, size_t len);
+size_t sb_remote_read(const struct sb_capture *cap, void *to, u64 address, size_t len);
 
 #endif

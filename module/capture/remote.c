@@ -46,11 +46,12 @@ bool sb_remote_is_shared(struct mm_struct *mm, u64 address, bool otherwise)
 }
 
 /* Returns how many bytes it could read. */
-size_t sb_remote_read(struct mm_struct *mm, void *to, u64 address, size_t len)
+size_t sb_remote_read(const struct sb_capture *cap, void *to, u64 address, size_t len)
 {
+	struct mm_struct *mm = cap->remote_mm;
 	size_t done = 0;
 
-	if (!sb_remote_lock(mm))
+	if (!cap->holds_remote_lock && !sb_remote_lock(mm))
 		return 0;
 	address = sb_untagged_remote(mm, address);
 	while (done < len) {
@@ -64,6 +65,7 @@ size_t sb_remote_read(struct mm_struct *mm, void *to, u64 address, size_t len)
 		put_page(page);
 		done += part;
 	}
-	mmap_read_unlock(mm);
+	if (!cap->holds_remote_lock)
+		mmap_read_unlock(mm);
 	return done;
 }

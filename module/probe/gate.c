@@ -98,6 +98,14 @@ static u32 entering(unsigned int id)
 	return sb_syscalls[id].flags & SB_RESUMES ? sb_needs.enabled : selecting(id);
 }
 
+/* An exec is closed for a moment as it begins, so a search for open calls can miss it. */
+static u32 leaving(unsigned int id)
+{
+	u32 so_far = sb_gates[id].exit & sb_needs.enabled;
+
+	return entering(id) | (sb_syscalls[id].flags & SB_EXECS ? so_far : 0);
+}
+
 /* Every id that a call of @id may have at its exit. */
 static void watch_exits(unsigned int id, u32 instances)
 {
@@ -144,7 +152,7 @@ void sb_gates_update(void)
 	update_needs();
 	memset(exits, 0, sizeof(exits));
 	for (id = 0; id < SB_NR_IDS; id++)
-		watch_exits(id, entering(id));
+		watch_exits(id, leaving(id));
 	for (id = 0; id < SB_NR_IDS; id++)
 		WRITE_ONCE(sb_gates[id].exit, sb_gates[id].exit | exits[id]);
 	update_watched();

@@ -7,6 +7,7 @@
 #include <linux/random.h>
 #include <linux/siphash.h>
 
+#include "base/compat.h"
 #include "cache.h"
 
 #define MEMORY_SHARE	64

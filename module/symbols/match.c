@@ -2,6 +2,7 @@
 /* Values of the symbols parameter, and whether a place matches one. */
 #include <linux/ctype.h>
 
+#include "base/compat.h"
 #include "symbols.h"
 
 /* A crafted name may be megabytes long. No entry is this long, and no glob gets to see one. */

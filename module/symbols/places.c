@@ -68,8 +68,10 @@ struct sb_finding sb_capture_places(struct sb_capture *cap, struct pt_regs *regs
 
 	if (!request.frames && !request.filter && !request.name_futexes)
 		return finding;
-	if (mm && cap->remote)
+	if (mm && cap->remote) {
 		space.is_locked = sb_remote_lock(mm);
+		cap->holds_remote_lock = space.is_locked;
+	}
 	if (!mm || (cap->remote && !space.is_locked))
 		return sb_give_up_places(cap, &request);
 	if (cap->remote || !sb_walk_places(cap, &space, &request, &finding)) {
@@ -79,6 +81,7 @@ struct sb_finding sb_capture_places(struct sb_capture *cap, struct pt_regs *regs
 	}
 	if (space.is_locked)
 		mmap_read_unlock(mm);
+	cap->holds_remote_lock = false;
 	return finding;
 }
 

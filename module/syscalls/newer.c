@@ -15,6 +15,16 @@ struct newer_call {
 /* SB_NR_KNOWN is one more than the last. */
 static const struct newer_call newer_calls[] = {
 	SB_IF_X86({ SB_TEXT("uretprobe"), 335, true }, { SB_TEXT("uprobe"), 336, true })
+	{ SB_TEXT("epoll_pwait2"), 441 },
+	{ SB_TEXT("mount_setattr"), 442 },
+	{ SB_TEXT("quotactl_fd"), 443 },
+	{ SB_TEXT("landlock_create_ruleset"), 444 },
+	{ SB_TEXT("landlock_add_rule"), 445 },
+	{ SB_TEXT("landlock_restrict_self"), 446 },
+	{ SB_TEXT("memfd_secret"), 447 },
+	{ SB_TEXT("process_mrelease"), 448 },
+	{ SB_TEXT("futex_waitv"), 449 },
+	{ SB_TEXT("set_mempolicy_home_node"), 450 },
 	{ SB_TEXT("cachestat"), 451 },
 	{ SB_TEXT("fchmodat2"), 452 },
 	{ SB_TEXT("map_shadow_stack"), 453 },

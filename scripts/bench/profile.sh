@@ -25,13 +25,14 @@ profile()
 	kill $reader
 	wait
 	echo "==> $1"
-	perf script -i samples -F comm,ip,sym,dso 2>/dev/null | awk '
+	perf script -i samples -F comm,ip,sym 2>/dev/null | awk '
+		NR == FNR { if ($4 == "[sysbeauty]") ours[$3]; next }
 		$1 !~ /^(calls|git|cat)$/ { next }
-		{ where = $1 == "cat" ? "reader" : "task"; ours = $NF ~ /sysbeauty/; total++ }
-		{ parts[where (ours ? ", in the module" : ", elsewhere")]++ }
-		ours || where == "reader" { parts["  " where " " $3]++ }
-		END { for (part in parts) printf "%5.1f%% %s\n", 100 * parts[part] / total, part }' |
-		sort -rn | sed -n 1,24p
+		{ where = $1 == "cat" ? "reader" : "task"; total++ }
+		{ parts[where ($3 in ours ? ", in the module" : ", elsewhere")]++ }
+		$3 in ours { parts["  " where " " $3]++ }
+		END { for (part in parts) printf "%5.1f%% %s\n", 100 * parts[part] / total, part }
+	' /proc/kallsyms - | sort -rn | sed -n 1,24p
 	rmmod sysbeauty
 }
 

@@ -21,6 +21,11 @@ SB_HAVE_LANDLOCK_H uapi/linux/landlock.h
 SB_HAVE_PID_IDR linux/pid_namespace.h idr_get_next(&init_pid_ns.idr, p)
 SB_HAVE_URING_TYPES linux/io_uring_types.h
 SB_HAVE_VMA_LOOKUP linux/mm.h vma_lookup(p, 0)
+SB_HAVE_GET_CTIME linux/fs.h inode_get_ctime(p)
+SB_HAVE_SIZE_ADD linux/overflow.h (void)size_add(0, 0)
+SB_HAVE_PATH_PERMISSION linux/fs.h path_permission(p, 0)
+SB_HAVE_MEMCPY_FROM_PAGE linux/highmem.h memcpy_from_page(p, p, 0, 0)
+SB_HAVE_LOOKUP_FD linux/fdtable.h files_lookup_fd_raw(p, 0)
 SB_HAVE_NOFAULT linux/mm.h (void)FOLL_NOFAULT
 SB_HAVE_RB_ADD linux/rbtree.h rb_add_cached(p, p, p)
 SB_HAVE_OPEN_ROOT_PATH linux/fs.h file_open_root((struct path *)p, p, 0, 0)
@@ -30,6 +35,7 @@ SB_HAVE_GUP_WITHOUT_VMAS linux/mm.h get_user_pages_remote(p, 0, 0, 0, p, p)
 SB_HAVE_FOLLOW_HUGETLB_PAGE linux/hugetlb.h (void)follow_hugetlb_page
 SB_HAVE_FILELOCK_H linux/filelock.h
 SB_HAVE_PARANOID_ANY linux/perf_event.h perf_paranoid_any()
+SB_HAVE_PERF_SECURITY_MAX linux/perf_event.h (void)PERF_SECURITY_MAX
 SB_HAVE_BPF_COMMON_ATTRS uapi/linux/bpf.h (void)BPF_COMMON_ATTRS
 SB_HAVE_URING_SUBMIT_REQ trace/events/io_uring.h check_trace_callback_type_io_uring_submit_req(p)
 SB_HAVE_URING_WHOLE_CQE trace/events/io_uring.h check_trace_callback_type_io_uring_complete((void (*)(void *, struct io_ring_ctx *, void *, struct io_uring_cqe *))p)

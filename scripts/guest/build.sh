@@ -3,6 +3,8 @@
 #
 # Builds for the guests. They happen in the cache, and leave the checkout clean.
 
+LAST_RELEASE=44a70ef
+
 # build_module NAME KERNEL_DIR [MAKE_ARG ...]: build in $WORK/NAME, a tree of links to ours.
 # Any warning of W=1 fails it.
 build_module()
@@ -57,12 +59,18 @@ build_selftests()
 	echo "$output"
 }
 
+# unpack_release: the last release's tree, in the current folder.
+unpack_release()
+{
+	git -C "$TOP" archive "$LAST_RELEASE" | tar -x
+}
+
 # build_as_dkms KERNEL_DIR SOURCE TREE: by the command in its dkms.conf. The machine's own dkms
 # would add its settings, make a signing key, and compress as its kernels do.
 build_as_dkms()
 {
 	# shellcheck disable=SC2034 # dkms.conf reads them
-	local kernel_source_dir=$1/build dkms_tree=$3 build=$3/sysbeauty/$VERSION/build
+	local kernel_source_dir=$1/build dkms_tree=$3 build=$3/sysbeauty/${2##*-}/build
 
 	mkdir -p "$build"
 	cp -r "$2/." "$build"
@@ -71,11 +79,11 @@ build_as_dkms()
 	echo "$build/sysbeauty.ko"
 }
 
-# build_packages KERNEL_DIR: for the guest that tests installing, in $WORK/install. That is two
-# versions of the package, and what DKMS's build step makes of them, which is slow in a guest.
+# build_packages KERNEL_DIR: for the guest that tests installing, in $WORK/install. That is the
+# package, the last release's, and what DKMS's build step makes of them, which is slow in a guest.
 build_packages()
 {
-	local dir=$WORK/install module other
+	local dir=$WORK/install module old other
 
 	say "building the package, and its module as DKMS does"
 	rm -rf "$dir"
@@ -83,13 +91,19 @@ build_packages()
 	cp "$("$TOP/scripts/deb.sh")" "$dir/new.deb"
 	dpkg-deb -x "$dir/new.deb" "$dir/files"
 	module=$(build_as_dkms "$1" "$dir/files/usr/src/sysbeauty-$VERSION" "$dir/dkms")
-	cp "$module" "$dir/built/$(<"$1/release").ko"
+	cp "$module" "$dir/built/$VERSION-$(<"$1/release").ko"
 	[[ -n ${TEST_PACKAGE:-} ]] || return 0
 
-	cp "$("$TOP/scripts/deb.sh" 0.0.1)" "$dir/old.deb"
+	cached "$CACHE/release-$LAST_RELEASE" unpack_release
+	cp "$("$CACHE/release-$LAST_RELEASE/scripts/deb.sh")" "$dir/old.deb"
+	dpkg-deb -x "$dir/old.deb" "$dir/files-old"
+	old=$(dpkg-deb -f "$dir/old.deb" Version)
+	mv "$dir/files-old/usr/src/sysbeauty-$old" "$dir/files/usr/src"
+	module=$(build_as_dkms "$1" "$dir/files/usr/src/sysbeauty-$old" "$dir/dkms")
+	cp "$module" "$dir/built/$old-$(<"$1/release").ko"
 	other=$(kernel_dir 6.1)
 	build_module 6.1 "$other"
-	cp "$WORK/6.1/sysbeauty.ko" "$dir/built/$(<"$other/release").ko"
+	cp "$WORK/6.1/sysbeauty.ko" "$dir/built/$VERSION-$(<"$other/release").ko"
 	ln -s "$other" "$dir/other"
 }
 

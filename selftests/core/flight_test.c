@@ -30,6 +30,12 @@ static void start(unsigned int entries, unsigned int flags)
 	ring = make_ring(entries, flags);
 }
 
+static void __attribute__((__constructor__)) need_operations(void)
+{
+	if (!SHOWS_OPERATIONS)
+		ksft_exit_skip(NO_OPERATIONS "\n");
+}
+
 static size_t count(const char *pattern)
 {
 	return count_matches(read_trace(), 0, pattern);

@@ -311,7 +311,8 @@ static void churn_mappings(void *unused)
 					 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
 
 	madvise(memory, size, MADV_NOHUGEPAGE);
-	MUST(madvise(memory, size, MADV_POPULATE_READ));
+	for (size_t at = 0; at < size; at += 4096)
+		__atomic_load_n((char *)memory + at, __ATOMIC_RELAXED);
 	for (int i = 0;; i++)
 		mprotect(memory, size, i % 2 ? PROT_READ : PROT_NONE);
 }

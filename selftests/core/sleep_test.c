@@ -530,13 +530,16 @@ static char wchan[128];
 
 static int keep_parent_waiting(void *path)
 {
-	int fd;
+	int fd, tries = 250;
 
 	prctl(PR_SET_NAME, "child");
 	do {
 		usleep(20000);
 		fd = open(path, O_RDONLY);
-	} while (read(fd, wchan, sizeof(wchan) - 1) <= 1 && !close(fd));
+	} while (read(fd, wchan, sizeof(wchan) - 1) <= 1 && !close(fd) && --tries);
+	/* Before Linux 5.16 it needs frame pointers, and says 0 without. */
+	if (!tries)
+		*wchan = '\0';
 	usleep(20000);
 	return 0;
 }

@@ -146,6 +146,17 @@ test_threads_and_dlopen()
 		"$BUILT/app" plugin "$BUILT/libplugin.so"
 }
 
+# The second run has both files in the cache, so its probes name the callers themselves.
+test_a_mapping_that_has_just_been_replaced()
+{
+	LC_ALL=C sed s/plugin_flush/plugin_other/g "$BUILT/libplugin.so" >libtwin.so
+	for _ in 1 2; do
+		watch stack=2 comms=remap
+		"$BUILT/remap" "$BUILT/libplugin.so" "$PWD/libtwin.so"
+		same "$(printf 'dup2 < plugin_flush\ndup2 < plugin_other\n%.0s' {1..50})" "$(frames 104)"
+	done
+}
+
 test_a_stripped_program_gives_what_addr2line_takes()
 {
 	cp "$BUILT/app" app

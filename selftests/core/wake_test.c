@@ -121,6 +121,8 @@ TEST(waitv)
 	};
 	struct thread *waiter;
 
+	if (syscall(SYS_futex_waitv, NULL, 0, 0, NULL, 0) && errno == ENOSYS)
+		SKIP(return, "this kernel has no futex_waitv");
 	start();
 	waiter = start_waiter("worker", wait_for_any, two);
 	wake_one(&gate);

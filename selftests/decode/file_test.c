@@ -2,8 +2,10 @@
 /* Opening files, and what is done through a descriptor. */
 #include <linux/falloc.h>
 #include <linux/openat2.h>
+#include <sched.h>
 #include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/mount.h>
 
 #include "abi.h"
 
@@ -62,6 +64,30 @@ TEST(fds_with_no_path_to_show)
 	close(fd);
 	fsync(fd);
 	EXPECT_ARGS(self, "fsync(fd: %d) = %s", fd, failure(EBADF));
+}
+
+TEST(a_path_is_that_of_the_moment)
+{
+	char *dir = trace_in_scratch("fsync");
+	int fd;
+
+	MUST(unshare(CLONE_NEWNS) ?: mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL));
+	MUST(mkdir("here", 0700) ?: mkdir("there", 0700));
+	MUST(mount("none", "here", "tmpfs", 0, NULL) ?: mkdir("here/a", 0700));
+	fd = make_file("here/a/f");
+	fsync(fd);
+	EXPECT_ARGS(self, "fsync(fd: %d<%s/here/a/f>) = 0", fd, dir);
+	MUST(rename("here/a", "here/b") ?: fsync(fd));
+	EXPECT_ARGS(self, "fsync(fd: %d<%s/here/b/f>) = 0", fd, dir);
+	MUST(mount("here", "there", NULL, MS_MOVE, NULL) ?: fsync(fd));
+	EXPECT_ARGS(self, "fsync(fd: %d<%s/there/b/f>) = 0", fd, dir);
+	MUST(unlink("there/b/f") ?: fsync(fd));
+	EXPECT_ARGS(self, "fsync(fd: %d<%s/there/b/f (deleted)>) = 0", fd, dir);
+	close(fd);
+	ASSERT_EQ(fd, make_file("g"));
+	fsync(fd);
+	EXPECT_ARGS(self, "fsync(fd: %d<%s/g>) = 0", fd, dir);
+	MUST(umount("there"));
 }
 
 TEST(open_how)

@@ -113,6 +113,8 @@ TEST(wake_op)
 
 TEST(priority_inheritance)
 {
+	const char *result;
+
 	start();
 	futex(FUTEX_LOCK_PI, JUNK, NULL, JUNK);
 	EXPECT_CALL(self, "futex(uaddr: %p, op: FUTEX_LOCK_PI, utime: NULL) = 0", a);
@@ -120,10 +122,12 @@ TEST(priority_inheritance)
 	EXPECT_CALL(self, "futex(uaddr: %p, op: FUTEX_TRYLOCK_PI) = %s", a, failure(EDEADLK));
 	futex(FUTEX_UNLOCK_PI, JUNK, (void *)JUNK, JUNK);
 	EXPECT_CALL(self, "futex(uaddr: %p, op: FUTEX_UNLOCK_PI) = 0", a);
+	errno = 0;
 	futex(FUTEX_LOCK_PI2, JUNK, &past, JUNK);
+	result = errno == ENOSYS ? failure(ENOSYS) : "0";
 	EXPECT_CALL(self,
-		    "futex(uaddr: %p, op: FUTEX_LOCK_PI2, utime: { tv_sec: 1, tv_nsec: 500 }) = 0",
-		    a);
+		    "futex(uaddr: %p, op: FUTEX_LOCK_PI2, utime: { tv_sec: 1, tv_nsec: 500 }) = %s",
+		    a, result);
 }
 
 TEST(unknown_operations_show_everything)
@@ -155,6 +159,8 @@ TEST(waitv)
 {
 	struct futex_waitv all[FUTEX_WAITV_MAX + 1] = {};
 
+	if (syscall(SYS_futex_waitv, NULL, 0, 0, NULL, 0) && errno == ENOSYS)
+		SKIP(return, "this kernel has no futex_waitv");
 	start();
 	all[0] = (struct futex_waitv){ 0, (uintptr_t)a, FUTEX_32 };
 	all[1] = (struct futex_waitv){ 9, (uintptr_t)b, FUTEX_32 | FUTEX_PRIVATE_FLAG };

@@ -125,7 +125,11 @@ TEST(extents)
 		      "fe_logical: 0, fe_physical", map->fm_extents->fe_physical,
 		      "fe_length: 1024, fe_flags: FIEMAP_EXTENT_LAST");
 	EXPECT_STRUCT(fd, FS_IOC_GETFLAGS, &flags, "[FS_EXTENT_FL]");
-	EXPECT_STRUCT(fd, FS_IOC_GETFSLABEL, label, "\"tiny\"");
+	/* ext4 has it from Linux 5.17. */
+	if (!ioctl(fd, FS_IOC_GETFSLABEL, label))
+		EXPECT_STRUCT(fd, FS_IOC_GETFSLABEL, label, "\"tiny\"");
+	else
+		EXPECT_EQ(ENOTTY, errno);
 }
 
 TEST(input_device)

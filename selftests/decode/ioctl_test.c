@@ -16,6 +16,8 @@
 #include <linux/vt.h>
 #include <netinet/in.h>
 #include <sound/asound.h>
+#include <linux/version.h>
+#include <sys/utsname.h>
 #include <sys/ioctl.h>
 
 #include "ioctls.h"
@@ -299,12 +301,17 @@ TEST(whole_headers_are_known)
 	const char *media = "sound/asound.h sound/asequencer.h linux/soundcard.h linux/videodev2.h";
 	const char *others = "vhost.h input.h cec.h dm-ioctl.h rtc.h fd.h lirc.h if_tun.h ppdev.h";
 	const char *defined = "^#\\s*define\\s+\\K[A-Z]\\w+(?=\\s+_S?IO[RW]*\\s*\\()";
-	unsigned int lists = 0;
+	unsigned int lists = 0, major, minor;
+	struct utsname system;
 	char list[4096];
 	FILE *names;
 	/* Where we are cross-compiled, /usr/include can be newer than the kernel. */
 	const char *include = "cd /usr/$(uname -m)-linux-gnu/include 2>&- || cd /usr/include";
 
+	uname(&system);
+	if (sscanf(system.release, "%u.%u", &major, &minor) == 2 &&
+	    KERNEL_VERSION(major, minor + 1, 0) <= LINUX_VERSION_CODE)
+		SKIP(return, "these headers are newer than the kernel");
 	names = popen(text("(%s; cat %s; cd linux; cat %s) | grep -oP '%s' | %s",
 			   include, media, others, defined, "xargs -n 100 | tr ' ' ,"), "r");
 	ASSERT_TRUE(!!names);

@@ -46,6 +46,7 @@ TEST(mount_and_statfs)
 
 TEST(new_interface)
 {
+	int err;
 	struct mount_attr attr = { MOUNT_ATTR_RDONLY, MOUNT_ATTR__ATIME, MS_PRIVATE };
 	char *dir = start("fs*,mount_setattr");
 	int fd = fsopen("tmpfs", FSOPEN_CLOEXEC);
@@ -60,10 +61,10 @@ TEST(new_interface)
 	fsconfig(999, FSCONFIG_SET_FD, "source", NULL, fd);
 	EXPECT_ARGS(self, "fsconfig(fd: 999, cmd: FSCONFIG_SET_FD, _key: \"source\", aux: %s) = %s",
 		    named(fd), failure(EBADF));
-	mount_setattr(AT_FDCWD, dir, AT_RECURSIVE, &attr, sizeof(attr));
+	err = mount_setattr(AT_FDCWD, dir, AT_RECURSIVE, &attr, sizeof(attr)) ? errno : 0;
 	EXPECT_ARGS(self,
-		    "mount_setattr(dfd: AT_FDCWD, path: \"%s\", flags: AT_RECURSIVE, uattr: { attr_set: MOUNT_ATTR_RDONLY, attr_clr: MOUNT_ATTR__ATIME, propagation: MS_PRIVATE }, usize: 32) = 0",
-		    dir);
+		    "mount_setattr(dfd: AT_FDCWD, path: \"%s\", flags: AT_RECURSIVE, uattr: { attr_set: MOUNT_ATTR_RDONLY, attr_clr: MOUNT_ATTR__ATIME, propagation: MS_PRIVATE }, usize: 32) = %s",
+		    dir, err == ENOSYS ? failure(err) : "0");
 }
 
 TEST(statmount_strings)

@@ -151,8 +151,8 @@ TEST(every_call_that_sends_or_receives)
 #ifdef SYS_socketcall
 	ask_for_unknown_link();
 	syscall(SYS_socketcall, SYS_SEND, (long[]){ fd, (long)request, header->nlmsg_len, 0 });
-	EXPECT_ARGS(self,
-		    "socketcall(@@ IFLA_INFO_KIND: \"nonesuch\" @@ [kernel: Unknown device type]");
+	EXPECT_ARGS(self, "socketcall(@@ IFLA_INFO_KIND: \"nonesuch\" @@%s",
+		    has_tracepoint("netlink/netlink_extack") ? " [kernel: Unknown device type]" : "");
 #endif
 }
 
@@ -162,6 +162,8 @@ TEST(the_kernel_explains_an_error_unasked)
 	int fd = start(NETLINK_ROUTE);
 	char *json;
 
+	if (!has_tracepoint("netlink/netlink_extack"))
+		SKIP(return, "this kernel has no tracepoint for explanations");
 	ask_for_unknown_link();
 	EXPECT_WRITTEN(fd, " [kernel: Unknown device type]", "%s", link);
 	EXPECT_READ(fd, "{ @@ error: -EOPNOTSUPP, msg: %s }", link);
@@ -189,6 +191,8 @@ TEST(of_a_batch_the_last_explanation_stands)
 	int fd = start(NETLINK_ROUTE);
 	size_t first;
 
+	if (!has_tracepoint("netlink/netlink_extack"))
+		SKIP(return, "this kernel has no tracepoint for explanations");
 	BEGIN(RTM_NEWROUTE, CREATE, struct rtmsg, AF_INET, .rtm_dst_len = 99);
 	first = header->nlmsg_len;
 	memcpy(reply, request, first);

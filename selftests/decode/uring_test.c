@@ -46,6 +46,8 @@ TEST(a_read_of_an_eventfd_is_decoded)
 {
 	int counter = eventfd(42, 0);
 
+	if (!SHOWS_OPERATIONS)
+		SKIP(return, NO_OPERATIONS);
 	start("io_uring:READ");
 	ASSERT_EQ(8, run_entry(&ring, ENTRY(IORING_OP_READ, .fd = counter, .addr = (long)buffer,
 					    .len = 8, .user_data = 7)));
@@ -58,8 +60,8 @@ TEST(every_opcode_has_the_kernels_name)
 	char *all, *at;
 	int count = 0;
 
-	if (access(TRACING "events/io_uring/io_uring_req_failed", F_OK))
-		SKIP(return, "tracefs has no io_uring events");
+	if (!SHOWS_OPERATIONS)
+		SKIP(return, NO_OPERATIONS);
 	start("%io_uring");
 	MUST(system("mkdir " TRACING "instances/uring && echo 1 >" TRACING
 		    "instances/uring/events/io_uring/io_uring_req_failed/enable"));
@@ -94,6 +96,8 @@ TEST(reads_and_writes)
 	const char *halves =
 		"[{ iov_base: \"wo\", iov_len: 2 }, { iov_base: \"rld\", iov_len: 3 }]";
 
+	if (!SHOWS_OPERATIONS)
+		SKIP(return, NO_OPERATIONS);
 	start("%io_uring");
 	CHECK(text("fd: %s, buf: %p, len: 5, off: 6", file, buffer),
 	      READ, .fd = fd, .addr = POINTER(buffer), .len = 5, .off = 6);
@@ -128,6 +132,8 @@ TEST(paths)
 	struct statx stat;
 	char *cwd;
 
+	if (!SHOWS_OPERATIONS)
+		SKIP(return, NO_OPERATIONS);
 	start("%io_uring");
 	set_param("string_size", "32");
 	cwd = text("AT_FDCWD<%s>", dir);
@@ -187,6 +193,8 @@ TEST(sockets)
 	socklen_t len = sizeof(address);
 	char *shown;
 
+	if (!SHOWS_OPERATIONS)
+		SKIP(return, NO_OPERATIONS);
 	start("%io_uring");
 	set_param("string_size", "32");
 	MUST(bind(server, (void *)&address, len));
@@ -238,6 +246,8 @@ TEST(waiting_and_the_rest)
 	pid_t child = spawn_sleeper("victim");
 	siginfo_t info = {};
 
+	if (!SHOWS_OPERATIONS)
+		SKIP(return, NO_OPERATIONS);
 	start("%io_uring");
 	MUST(pipe(ends));
 	EXPECT_EQ(POLLOUT, RUN(&ring, POLL_ADD, .fd = ends[1], .poll32_events = POLLOUT));
@@ -290,6 +300,8 @@ TEST(registered_files_and_buffers)
 	struct iovec all = { buffer, 64 };
 	int fds[] = { -1, -1, -1 };
 
+	if (!SHOWS_OPERATIONS)
+		SKIP(return, NO_OPERATIONS);
 	start("%io_uring");
 	set_param("string_size", "32");
 	fds[1] = fd;
@@ -336,6 +348,14 @@ TEST(registered_files_and_buffers)
 #define IORING_REGISTER_NAPI		27
 #define IORING_REGISTER_CLOCK		29
 #define IORING_REGISTER_CLONE_BUFFERS	30
+
+TEST(operations_are_refused_only_where_they_cannot_be_shown)
+{
+	trace_self("all");
+	EXPECT_EQ(SHOWS_OPERATIONS ? 0 : EINVAL, try_param("syscalls", "%io_uring"));
+	EXPECT_EQ(SHOWS_OPERATIONS ? 0 : EINVAL, try_param("syscalls", "io_uring:read*"));
+	EXPECT_EQ(0, try_param("syscalls", "all,!%io_uring"));
+}
 
 TEST(registering)
 {

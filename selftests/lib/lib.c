@@ -88,6 +88,12 @@ __u64 now_ns(void)
 	return now.tv_sec * 1000000000ULL + now.tv_nsec;
 }
 
+bool has_tracepoint(const char *name)
+{
+	MUST(access("/sys/kernel/tracing/events/sched", F_OK));
+	return !access(text("/sys/kernel/tracing/events/%s", name), F_OK);
+}
+
 bool is_preempt_rt(void)
 {
 	return strstr(read_file("/proc/version"), "PREEMPT_RT");

@@ -34,6 +34,8 @@ __printf(1, 2) char *text(const char *format, ...);
 char *read_file(const char *path);
 __u64 now_ns(void);
 bool is_preempt_rt(void);
+/* As tracefs names it: "sched/sched_switch". */
+bool has_tracepoint(const char *name);
 void pin_to_cpu(int cpu);
 /* A fresh directory on tmpfs, removed when the tests end. */
 char *scratch_dir(void);

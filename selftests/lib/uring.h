@@ -11,6 +11,10 @@
 
 #define POINTER(p)	((__u64)(uintptr_t)(p))
 
+/* It came with the tracepoints that tell whose an operation is. */
+#define SHOWS_OPERATIONS	has_tracepoint("io_uring/io_uring_req_failed")
+#define NO_OPERATIONS		"this kernel does not show io_uring's operations"
+
 /* From 6.12's header. An older kernel refuses them, and the line has to say that too. */
 #define IORING_OP_READ_MULTISHOT	49
 #define IORING_OP_WAITID		50

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* hostile SECONDS SEED THREADS: pulls its calls' arguments away while the tracer reads them. */
+#include <linux/io_uring.h>
+#include <linux/netlink.h>
 #include <linux/userfaultfd.h>
 #include <sched.h>
 #include <sys/ioctl.h>
@@ -176,11 +178,105 @@ static void many_threads(void)
 	exit(0);
 }
 
+/* Mostly what gets past the first checks: zeros, small numbers, and pointers to more of them. */
+static void fill_wildly(void *memory, size_t size, void *page)
+{
+	__u16 *halves = memory;
+	__u64 *words = memory;
+
+	for (int i = 0; i < size / sizeof(*halves); i++)
+		halves[i] = random() % 3 ? 0 : random() % (random() % 8 ? 32 : USHRT_MAX);
+	for (int i = 0; page && i < size / sizeof(*words); i++)
+		if (random() % 4 == 0)
+			words[i] = (long)page + random() % PAGE;
+}
+
+static void *rewrite_entries(void *entries)
+{
+	while (racing())
+		((char *)entries)[random() % (8 * sizeof(struct io_uring_sqe))] = random() % 64;
+	return NULL;
+}
+
+/* Ends with operations in flight. They may close any fd, or never complete. */
+static void submit_wildly(void)
+{
+	struct io_uring_params ring = { .flags = random() % 4 ? 0 : IORING_SETUP_SQPOLL };
+	int fd = syscall(SYS_io_uring_setup, 8, &ring), ends[2];
+	char *page = mmap(NULL, PAGE, RW, ANON, -1, 0), *queue;
+	struct io_uring_sqe *entries;
+
+	if (fd < 0)
+		return;
+	queue = mmap(NULL, PAGE, RW, MAP_SHARED, fd, IORING_OFF_SQ_RING);
+	entries = mmap(NULL, PAGE, RW, MAP_SHARED, fd, IORING_OFF_SQES);
+	CHECK(queue != MAP_FAILED && entries != MAP_FAILED);
+	CHECK(!socketpair(AF_UNIX, SOCK_DGRAM, 0, ends) && !chdir("/proc"));
+	close(STDOUT_FILENO);
+	close(STDERR_FILENO);
+	alarm(2);
+	if (random() % 2)
+		start_thread(rewrite_entries, entries);
+	for (int round = 0; round < ROUNDS / 5; round++) {
+		fill_wildly(page, PAGE, page);
+		for (int i = 0; i < 8; i++) {
+			entries[i] = (struct io_uring_sqe){
+				.opcode = random() % 70, .flags = random() % 2 ? 0 : random() % 128,
+				.fd = ends[random() % 2], .len = random() % 40,
+				.addr = (long)page + random() % PAGE, .user_data = random() % 4,
+			};
+			if (random() % 3 == 0)
+				fill_wildly(&entries[i].off, 32, page);
+			((__u32 *)(queue + ring.sq_off.array))[i] = i;
+		}
+		__atomic_add_fetch((__u32 *)(queue + ring.sq_off.tail), 8, __ATOMIC_RELEASE);
+		syscall(SYS_io_uring_enter, fd, 8, 0, IORING_ENTER_SQ_WAKEUP, NULL, 0);
+		syscall(SYS_io_uring_register, fd, random() % 36, page, random() % 4);
+	}
+}
+
+static void wild_io_uring(void)
+{
+	unsigned int seed = random();
+	pid_t child = fork();
+	int status;
+
+	if (!child) {
+		srandom(seed);
+		submit_wildly();
+		_exit(0);
+	}
+	status = status_of(child);
+	CHECK(!status || status == SIGALRM || status == SIGPIPE);
+}
+
+static void wild_netlink(void)
+{
+	static const int families[] = {
+		NETLINK_ROUTE, NETLINK_SOCK_DIAG, NETLINK_GENERIC, NETLINK_AUDIT, NETLINK_XFRM,
+	};
+	int fd = socket(AF_NETLINK, SOCK_RAW | SOCK_NONBLOCK, families[random() % 5]);
+	static struct nlmsghdr message[PAGE / sizeof(struct nlmsghdr)];
+
+	for (int round = 0; fd >= 0 && round < ROUNDS; round++) {
+		size_t len = sizeof(*message) + random() % 300;
+
+		fill_wildly(message, len, NULL);
+		message->nlmsg_len = random() % 8 ? len : random();
+		message->nlmsg_type = random() % 128 + (random() % 4 ? 0 : 1000);
+		message->nlmsg_flags = NLM_F_REQUEST | NLM_F_ACK | (random() % 2 ? NLM_F_DUMP : 0);
+		send(fd, message, len, 0);
+		while (recv(fd, message, 1 + random() % PAGE, 0) > 0)
+			;
+	}
+	close(fd);
+}
+
 int main(int argc, char **argv)
 {
 	static void (*const jobs[])(void) = {
 		rewritten_arguments, closed_fds, moving_directory, userfaultfd_memory, deep_paths,
-		many_threads, NULL,
+		many_threads, wild_io_uring, wild_netlink, NULL,
 	};
 
 	if (argc != 4)

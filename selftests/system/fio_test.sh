@@ -7,6 +7,8 @@
 
 command -v fio >/dev/null || skip_all "needs fio"
 need_disposable_machine
+[[ -e /sys/kernel/tracing/events/io_uring/io_uring_req_failed ]] ||
+	skip_all "this kernel does not show io_uring's operations"
 
 # agrees READ WRITE FIO_OPTION...: READ and WRITE are the opcodes that fio is to use.
 agrees()

@@ -10,7 +10,6 @@ need_disposable_machine
 command -v dkms >/dev/null || skip_all "needs dkms"
 [[ -d ${INSTALL:-} ]] || skip_all "needs the packages that make test builds"
 version=$(sed -n 's/^PACKAGE_VERSION=//p' "$PROJECT/dkms.conf")
-export version
 RELEASE=$(uname -r | sed 's/[.+]/\\&/g')
 
 # The sources of a sysbeauty that the host has installed. Only this guest loses them.
@@ -29,9 +28,8 @@ if [[ -z ${DKMS_IN_GUEST:-} ]]; then
 		fi
 		[[ $* =~ KERNELRELEASE=([^ ]+).*M=(/var/lib/dkms/sysbeauty/([^/]+)/build) ]] ||
 			exec /usr/bin/make "$@"
-		diff -rx dkms.conf -x make.log "$INSTALL/files/usr/src/sysbeauty-$version" "${BASH_REMATCH[2]}"
-		LC_ALL=C sed "s/version=$version/version=${BASH_REMATCH[3]}/" \
-			"$INSTALL/built/${BASH_REMATCH[1]}.ko" >"${BASH_REMATCH[2]}/sysbeauty.ko"
+		diff -rx make.log "$INSTALL/files/usr/src/sysbeauty-${BASH_REMATCH[3]}" "${BASH_REMATCH[2]}"
+		cp "$INSTALL/built/${BASH_REMATCH[3]}-${BASH_REMATCH[1]}.ko" "${BASH_REMATCH[2]}/sysbeauty.ko"
 	END
 	chmod +x /usr/local/bin/make
 fi
@@ -85,6 +83,17 @@ test_make_install_from_a_clone()
 	nothing_is_left
 }
 
+test_a_failed_install_leaves_nothing()
+{
+	start_with_no_module
+	mkdir -p headers/include/generated
+	echo '#define UTS_RELEASE "6.99.0"' >headers/include/generated/utsrelease.h
+	echo 'all:; false' >headers/Makefile
+	exits 2 make -C "$PROJECT" install "KDIR=$PWD/headers" >out
+	has err 'cannot install the module for Linux 6.99.0'
+	nothing_is_left
+}
+
 package()
 {
 	exits 0 dpkg "--admindir=$PWD/dpkg" --force-depends --path-include='*' "$@" >out
@@ -99,12 +108,13 @@ test_the_package_from_install_to_purge()
 	# A database of its own, since reading the machine's takes minutes here.
 	mkdir dpkg
 	package --install "$INSTALL/old.deb"
-	is_installed 0.0.1 /usr
+	reload
+	same 0.1.0 "$(</sys/module/sysbeauty/version)"
 
 	echo 'options sysbeauty time=wall' >>/etc/modprobe.d/sysbeauty.conf
 	package --install "$INSTALL/new.deb"
-	exits 0 sysbeauty blocked >out
-	has err 'another version is installed'
+	exits 125 /usr/bin/sysbeauty blocked >out
+	has err 'an old one; run: modprobe -r sysbeauty$'
 	is_installed "$version" /usr
 	same wall "$(<$PARAMETERS/time)"
 
@@ -115,6 +125,12 @@ test_the_package_from_install_to_purge()
 	exits 0 /etc/kernel/header_postinst.d/dkms "$other" >out
 	modinfo -F vermagic "/lib/modules/$other/updates/dkms/sysbeauty.ko" >magic
 	has magic "^$other "
+
+	# One that is too old is passed over, where a build would fail.
+	mkdir /lib/modules/5.4.0-1
+	ln -s "$INSTALL/other/build" /lib/modules/5.4.0-1/build
+	exits 0 /etc/kernel/header_postinst.d/dkms 5.4.0-1 >out
+	[[ ! -e /lib/modules/5.4.0-1/updates ]]
 
 	package --purge sysbeauty-dkms
 	nothing_is_left

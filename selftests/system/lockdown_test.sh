@@ -41,7 +41,20 @@ test_3_the_command_explains_an_unsigned_module()
 	[[ -z $(modinfo -F signer sysbeauty) ]] || skip "the module is signed"
 	unload
 	exits 125 sysbeauty -- true
-	has err 'only signed modules.*mokutil'
+	has err 'only signed modules.*mokutil --import /var/lib/dkms/mok.pub$'
+	install -D /dev/null /var/lib/shim-signed/mok/MOK.der
+	exits 125 sysbeauty -- true
+	has err 'mokutil --import /var/lib/shim-signed/mok/MOK.der$'
+}
+
+test_4_other_refusals_get_no_advice_on_signing()
+{
+	unload
+	exits 125 setpriv --bounding-set -sys_module sysbeauty -- true
+	has err 'takes CAP_SYS_MODULE'
+	echo 1 >/proc/sys/kernel/modules_disabled
+	exits 125 sysbeauty -- true
+	has err 'kernel.modules_disabled is set'
 }
 
 run_cases

@@ -156,6 +156,59 @@ test_instances_come_and_go()
 	[[ ! -e /dev/sysbeauty ]]
 }
 
+# It may find that its process has gone, but must neither crash nor see a deadlock.
+ask_why()
+{
+	local status=0
+
+	sysbeauty stack=0 why >>answers 2>&1 || status=$?
+	((status < 128)) || fail "why ended with $status: $(tail -n 5 answers)"
+}
+
+test_why_while_processes_come_and_go()
+{
+	reload enabled=N
+	repeat ask_why
+	"$BUILT/storm" "$STRESS_SECONDS" "$SEED"
+	stop_repeating
+	has answers '/[0-9]+ wait4\('
+	lacks answers '[Dd]eadlock'
+}
+
+# In KiB, of the kinds that a module can leak.
+kernel_memory()
+{
+	sleep 5
+	echo 3 >/proc/sys/vm/drop_caches
+	awk '/^(SUnreclaim|VmallocUsed|Percpu|KernelStack):/ { sum += $2 } END { print sum }' /proc/meminfo
+}
+
+# Over the second half, when caches are full.
+growth_under_stress_ng()
+{
+	local before stressors=(--{dup,epoll,flock,fork,futex,io-uring,mmap,open,pipe,poll}=1
+				--{pthread,rename,sem,signal,sock,sockpair}=1)
+
+	stress-ng -q -t $((STRESS_NG_SECONDS / 2)) "${stressors[@]}" >&2 || return
+	before=$(kernel_memory)
+	stress-ng -q -t $((STRESS_NG_SECONDS / 2)) "${stressors[@]}" >&2 || return
+	echo $(($(kernel_memory) - before))
+}
+
+test_memory_under_stress_ng()
+{
+	local untraced traced
+
+	[[ -n ${STRESS_NG_SECONDS:-} ]] || skip "takes minutes; set STRESS_NG_SECONDS"
+	unload
+	untraced=$(growth_under_stress_ng)
+	reload syscalls=all stack=8 string_size=256 'paths=!/none/*'
+	cat $FILES/trace_pipe >/dev/null &
+	traced=$(growth_under_stress_ng)
+	echo "# kernel memory grew by $untraced KiB untraced, and by $traced over $(stat_of calls) calls"
+	(($(stat_of calls) > 10000 && traced < (untraced > 0 ? untraced : 0) + 8192))
+}
+
 test_a_hostile_program()
 {
 	reload syscalls=all uids="$(id -u nobody)" string_size=256 stack=4 buffer_size_kb=256

@@ -2,6 +2,7 @@
 /* File descriptors, with what they referred to as of the call. */
 #include <linux/fcntl.h>
 
+#include "base/compat.h"
 #include "common.h"
 
 #define FD_COST		220

@@ -19,7 +19,7 @@ void sb_capture_iovecs(struct sb_capture *cap, u64 key, u64 address, u64 count)
 {
 	size_t size = sb_sizeof(&cap->view, &sb_iovec);
 
-	sb_capture_part(cap, key, address, size_mul(count, size), SB_ARRAY_LIMIT * size);
+	sb_capture_part(cap, key, address, array_size((size_t)count, size), SB_ARRAY_LIMIT * size);
 }
 
 /* False if @array has no element @i. */

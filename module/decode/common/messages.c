@@ -4,6 +4,7 @@
  * memory fact. If string_size is set, their start is also kept as data. Each instance gets
  * its own share of that, so its length tells a reader how much of a secret it may show.
  */
+#include "base/compat.h"
 #include "common.h"
 
 #define ANONYMOUS	"anon_inode:"

@@ -2,8 +2,8 @@
 /* Why perf_event_open() failed. The checks follow the kernel's; an unknown cause gets no note. */
 #include <linux/cred.h>
 #include <linux/file.h>
+#include <linux/perf_event.h>
 #include <linux/sched/signal.h>
-#include <uapi/linux/perf_event.h>
 
 #include "base/compat.h"
 #include "perf.h"
@@ -83,7 +83,7 @@ static void explain_denial(const struct attempt *attempt)
 
 	if (number(attempt, IS_ADMIN, true))
 		return;
-	if (paranoid >= 3 && SB_PARANOID_FORBIDS_ALL)
+	if (paranoid >= SB_PARANOID_FORBIDS_ALL)
 		likely_cause(attempt, "kernel.perf_event_paranoid=%d and no CAP_SYS_ADMIN",
 			     paranoid);
 	else if (!number(attempt, IS_MONITOR, true) &&
