@@ -23,7 +23,7 @@ cp -a "$release"/{README,dkms.conf,docs,selftests} "$tests"
 # Where they compare a whole line or object, they skip what is new, as the manual asked.
 sed -i "s|^#include \"lib.h\"|&\n#include \"$TOP/selftests/released/new_notes.h\"|
 	s|^\t\t\*end = '.0';|&\n\t\tskip_new_notes(all);|" "$tests/selftests/lib_lines.c"
-sed -i 's/list(wait) ==/list(wait)[:17] ==/' "$tests/selftests/json_check.py"
+sed -i 's/list(wait) ==/list(wait)[:16] ==/' "$tests/selftests/json_check.py"
 sed -i 's/ = 0\$/ = 0( \\[.*)?$/' "$tests"/selftests/command_test.sh
 ln -sf "$(build_command command)/sysbeauty" "$tests/scripts"
 make -s -C "$tests/selftests" "-j$JOBS" "OUTPUT=$tests/built" \

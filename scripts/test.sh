@@ -11,7 +11,7 @@ ALONE=" lockdown install upstream software "
 OLDEST=5.10
 # Patterns for the other kernels that a slow test runs on, unless TESTS names it.
 declare -A ONLY_ON=(
-	[install]=6.12 [upstream]=none [command]=6.12 [howto]='6.12|newest'
+	[install]=6.12 [upstream]=none [command]='6.12|arm64' [howto]='6.12|newest'
 	[names]=6.12 [stuck]='6.12|newest|arm64' [contention]=6.12 [recording]=6.12 [software]=none
 	[iproute]='6.12|newest' [fio]='6.12|newest' [uring32]='6.*|newest|coverage'
 	[ioctl_struct32]='6.12|newest|coverage' [ioctl_secret32]='6.12|newest|coverage'

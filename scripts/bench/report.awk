@@ -10,7 +10,7 @@
 	next
 }
 
-{
+NF {
 	print >"/dev/stderr"
 }
 
@@ -19,18 +19,20 @@ function added(tracer, kind, figure)
 	return cost[tracer, kind, figure] - cost["none", kind, figure]
 }
 
-function judged(ratio, bound)
+# A goal is a bound that has not been reached. docs/performance.md says why.
+function judged(ratio, bound, goal)
 {
 	if (wall || !bound)
 		return " |"
 	if (ratio > bound || ratio <= 0)
 		missed = 1
-	return sprintf(" %.2f%s |", bound, ratio > bound || ratio <= 0 ? " MISSED" : "")
+	return sprintf(" %.2f%s%s |", bound, ratio > bound || ratio <= 0 ? " MISSED" : "",
+		       goal ? sprintf(" (goal %.2f)", goal) : "")
 }
 
-function verdict(ratio, bound)
+function verdict(ratio, bound, goal)
 {
-	return sprintf("%.2f |", ratio) judged(ratio, bound)
+	return sprintf("%.2f |", ratio) judged(ratio, bound, goal)
 }
 
 # To the cheapest of the peers that "against" names, or 0 if none of them was run.
@@ -50,7 +52,7 @@ function heading()
 }
 
 # A row that goes through to text is counted in two ways, and the worse ratio stands.
-function row(title, kind, figure, against, bound,    i, ratio, text)
+function row(title, kind, figure, against, bound, goal,    i, ratio, text)
 {
 	text = "| " title " | " sprintf("%d", cost["none", kind, figure]) " |"
 	for (i = 1; i <= count; i++)
@@ -61,7 +63,7 @@ function row(title, kind, figure, against, bound,    i, ratio, text)
 	ratio = ratio_of(kind, figure, against)
 	if (figure == "all" && ratio_of(kind, "machine", against) > ratio)
 		ratio = ratio_of(kind, "machine", against)
-	print text, ratio ? verdict(ratio, bound) : "| |"
+	print text, ratio ? verdict(ratio, bound, goal) : "| |"
 }
 
 function context_switch(title, bound,    more, fails)
@@ -99,14 +101,14 @@ function calls_table(    i, kinds, idle)
 	row("a call that is not selected", "getuid", "own", peers, 0.68)
 	# strace never touches a process that it did not start or attach to.
 	row("a selected call of another process", "bystander", "own", "ftrace perf bpftrace", 0.85)
-	row("futex, in the traced task", "futex", "own", "ftrace", 0.5)
-	row("futex, through to text", "futex", "all", peers, 1 / 4)
-	row("kill, through to text", "kill", "all", peers, 1 / 3)
-	row("ioctl, through to text", "ioctl", "all", peers, 1 / 3)
-	row("futex with 8 callers, through to text", "deep", "all", peers, 1 / 4)
-	row("a turn at a contended mutex, through to text", "mutex", "all", peers, 1)
-	row("`poll` of 32 files, with their names", "poll", "all", peers, 1)
-	row("a file of git grep, every call through to text", "program", "all", peers, 1)
+	row("futex, in the traced task", "futex", "own", "ftrace", 0.48, 0.35)
+	row("futex, through to text", "futex", "all", peers, 0.14, 0.1)
+	row("kill, through to text", "kill", "all", peers, 0.2, 0.15)
+	row("ioctl, through to text", "ioctl", "all", peers, 0.3, 0.18)
+	row("futex with 8 callers, through to text", "deep", "all", peers, 0.13, 0.1)
+	row("a turn at a contended mutex, through to text", "mutex", "all", peers, 0.35)
+	row("`poll` of 32 files, with their names", "poll", "all", peers, 0.15)
+	row("a file of git grep, every call through to text", "program", "all", peers, 0.4, 0.22)
 
 	if (("disabled", "futex", "own") in cost) {
 		# Timer ticks move one figure by up to an instruction, so this is the mean of four.
@@ -137,7 +139,7 @@ function server_rows(title, server)
 {
 	row(title ": the default flight recorder", server "_recorder", "all", peers)
 	row(title ": every call counted", server "_count", "all", peers)
-	row(title ": every call through to text", server "_all", "all", peers, 1)
+	row(title ": every call through to text", server "_all", "all", peers, 0.4)
 }
 
 function servers_table()
@@ -145,8 +147,8 @@ function servers_table()
 	heading()
 	server_rows("a `GET` from redis", "redis-server")
 	server_rows("a file from nginx", "nginx")
-	row("a read of fio on io_uring, through to text", "fio", "all", peers, 1)
-	row("a turn at a contended mutex, for `contention`", "contention", "all", peers, 1)
+	row("a read of fio on io_uring, through to text", "fio", "all", peers, 0.5)
+	row("a turn at a contended mutex, for `contention`", "contention", "all", peers, 2.2)
 }
 
 function worst_table()

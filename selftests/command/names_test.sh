@@ -6,6 +6,7 @@
 . "$(dirname "$0")/../lib/lib.sh"
 
 need_disposable_machine
+[[ -e $BUILT/service ]] || skip_all "its C++, Rust and Go programs are built only for x86-64"
 hide_debug_files
 reload enabled=N
 

@@ -209,7 +209,8 @@ test_a_frozen_file_system_and_a_held_mmap_lock()
 	writer=$!
 	stuck mmap <fault 3<>srv/mapped 4<map &
 	eventually sh -c "grep -qx third /proc/$!/task/*/comm"
-	eventually grep -q '^0 0x3 ' /proc/$writer/syscall
+	# In read(), by its number on x86-64 or arm64.
+	eventually grep -qE '^(0|63) 0x3 ' /proc/$writer/syscall
 	fsfreeze -f srv
 	echo >&5
 	answers $writer 'cat kernel'
