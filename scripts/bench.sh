@@ -74,7 +74,7 @@ bench_command()
 	in_instructions "$BENCH/command.sh" "$WORK/calls" "$built/stuck" || status=1
 	PATH=$command:$PATH "$BENCH/recording.sh" \
 		"$TOP/selftests/command/recordings/version-1.jsonl" || status=1
-	return $status
+	return "$status"
 }
 
 bench_profile()

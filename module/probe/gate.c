@@ -134,8 +134,9 @@ static void update_watched(void)
 	unsigned int nr;
 
 	for (nr = 0; nr < ARRAY_SIZE(sb_watched); nr++)
-		WRITE_ONCE(sb_watched[nr], sb_gates[sb_syscall_id(nr, false)].exit ||
-					   sb_gates[sb_syscall_id(nr, true)].exit);
+		WRITE_ONCE(sb_watched[nr],
+			   sb_gates[sb_syscall_id(nr, false)].exit ||
+			   sb_gates[sb_syscall_id(nr, true)].exit);
 }
 
 /**

@@ -136,8 +136,10 @@ static void do_program(long n)
 	char folder[64];
 
 	snprintf(folder, sizeof(folder), "/dev/shm/bench/files.%ld", n);
-	run((char *[]){ "git", "--no-pager", "-C", folder, "grep", "--no-index", "--threads=1",
-			"-F", "no such text", NULL });
+	run((char *[]){
+		"git", "--no-pager", "-C", folder, "grep", "--no-index", "--threads=1", "-F",
+		"no such text", NULL,
+	});
 }
 
 /* The shell command in $LOAD, which takes @n as $0. */

@@ -310,7 +310,7 @@ TEST(whole_headers_are_known)
 
 	uname(&system);
 	if (sscanf(system.release, "%u.%u", &major, &minor) == 2 &&
-	    KERNEL_VERSION(major, minor + 1, 0) <= LINUX_VERSION_CODE)
+	    major * 256 + minor < LINUX_VERSION_MAJOR * 256 + LINUX_VERSION_PATCHLEVEL)
 		SKIP(return, "these headers are newer than the kernel");
 	names = popen(text("(%s; cat %s; cd linux; cat %s) | grep -oP '%s' | %s",
 			   include, media, others, defined, "xargs -n 100 | tr ' ' ,"), "r");

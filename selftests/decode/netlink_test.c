@@ -16,6 +16,7 @@
 #include "../../module/debugfs/control.h"
 #include "abi.h"
 
+#define IS_EXPLAINED	has_tracepoint("netlink/netlink_extack")
 #define SECRET		"hunter2-hunter2-"
 #define CALLS		"%network,read,write,writev"
 #define CREATE		(NLM_F_REQUEST | NLM_F_ACK | NLM_F_REPLACE | NLM_F_CREATE)
@@ -152,7 +153,7 @@ TEST(every_call_that_sends_or_receives)
 	ask_for_unknown_link();
 	syscall(SYS_socketcall, SYS_SEND, (long[]){ fd, (long)request, header->nlmsg_len, 0 });
 	EXPECT_ARGS(self, "socketcall(@@ IFLA_INFO_KIND: \"nonesuch\" @@%s",
-		    has_tracepoint("netlink/netlink_extack") ? " [kernel: Unknown device type]" : "");
+		    IS_EXPLAINED ? " [kernel: Unknown device type]" : "");
 #endif
 }
 
@@ -162,7 +163,7 @@ TEST(the_kernel_explains_an_error_unasked)
 	int fd = start(NETLINK_ROUTE);
 	char *json;
 
-	if (!has_tracepoint("netlink/netlink_extack"))
+	if (!IS_EXPLAINED)
 		SKIP(return, "this kernel has no tracepoint for explanations");
 	ask_for_unknown_link();
 	EXPECT_WRITTEN(fd, " [kernel: Unknown device type]", "%s", link);
@@ -191,7 +192,7 @@ TEST(of_a_batch_the_last_explanation_stands)
 	int fd = start(NETLINK_ROUTE);
 	size_t first;
 
-	if (!has_tracepoint("netlink/netlink_extack"))
+	if (!IS_EXPLAINED)
 		SKIP(return, "this kernel has no tracepoint for explanations");
 	BEGIN(RTM_NEWROUTE, CREATE, struct rtmsg, AF_INET, .rtm_dst_len = 99);
 	first = header->nlmsg_len;

@@ -2,24 +2,24 @@
 /* remap LIBRARY TWIN: calls one address, which the two libraries' code takes turns at. */
 #include <dlfcn.h>
 #include <fcntl.h>
-#include <stdint.h>
+#include <link.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 int main(int argc, char **argv)
 {
-	int (*function)(void) = dlsym(dlopen(argv[1], RTLD_NOW), "plugin_flush");
+	/* glibc's handle is the library's link_map. */
+	struct link_map *library = dlopen(argv[1], RTLD_NOW);
+	void *function = dlsym(library, "plugin_flush");
 	int files[] = { open(argv[1], O_RDONLY), open(argv[2], O_RDONLY) };
-	char *page = (char *)((uintptr_t)function & -getpagesize());
-	Dl_info library;
+	unsigned long page = (unsigned long)function & -getpagesize();
 
-	if (!dladdr(function, &library))
-		return 1;
 	for (int turn = 0; turn < 100; turn++) {
-		if (mmap(page, getpagesize(), PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_FIXED,
-			 files[turn % 2], page - (char *)library.dli_fbase) != page)
+		if (mmap((void *)page, getpagesize(), PROT_READ | PROT_EXEC,
+			 MAP_PRIVATE | MAP_FIXED, files[turn % 2],
+			 page - library->l_addr) == MAP_FAILED)
 			return 1;
-		function();
+		((int (*)(void))function)();
 	}
 	return 0;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The release's manual told scripts to skip notes that they do not know. Its tests do so by this. */
+/* The release's manual told scripts to skip unknown notes. Its tests do so by this. */
 #include <regex.h>
 #include <string.h>
 

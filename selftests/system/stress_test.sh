@@ -186,8 +186,8 @@ kernel_memory()
 # Over the second half, when caches are full.
 growth_under_stress_ng()
 {
-	local before stressors=(--{dup,epoll,flock,fork,futex,io-uring,mmap,open,pipe,poll}=1
-				--{pthread,rename,sem,signal,sock,sockpair}=1)
+	local before stressors=(--{dup,epoll,flock,fork,futex,io-uring,mmap,open,pipe,poll}"=1"
+				--{pthread,rename,sem,signal,sock,sockpair}"=1")
 
 	stress-ng -q -t $((STRESS_NG_SECONDS / 2)) "${stressors[@]}" >&2 || return
 	before=$(kernel_memory)

@@ -265,7 +265,7 @@ static void print_sole_cmd(struct sb_printer *p, const struct sb_type *type, u64
 
 static const struct sb_type *select_cmd(struct sb_view *view, const struct sb_type *type)
 {
-	static const struct sb_type sole = { .print = print_sole_cmd, SB_SIZE(u32) };
+	static const struct sb_type sole = { SB_SIZE(u32), .print = print_sole_cmd };
 	static const struct sb_type by_file = {
 		.capture = capture_choice, .print = print_cmd, .note = note_rivals, SB_SIZE(u32),
 	};
