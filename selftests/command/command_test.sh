@@ -207,7 +207,7 @@ test_epoll_s_ready_fds()
 	mkfifo input
 	"$BUILT/poller" wait <>input &
 	poller=$!
-	eventually grep -q poll /proc/$poller/wchan
+	eventually grep -q poll /proc/$poller/stack
 	unload
 	sysbeauty -p $poller >out &
 	eventually is_tracing
@@ -224,7 +224,7 @@ test_attaching_begins_with_blocked_and_ends_with_running_calls()
 	mkfifo first second
 	cat first second &
 	sleeper=$!
-	eventually grep -q 'fifo\|partner' /proc/$sleeper/wchan
+	eventually grep -q 'fifo\|partner' /proc/$sleeper/stack
 	sysbeauty pids=$sleeper >out &
 	eventually is_tracing
 	: >first

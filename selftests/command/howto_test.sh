@@ -72,11 +72,11 @@ test_explain_a_hang()
 test_follow_make_to_a_lock()
 {
 	flock --no-fork /run/db.lock sleep 1000 &
-	eventually grep -q nanosleep /proc/$!/wchan
+	eventually grep -q nanosleep /proc/$!/stack
 	printf 'all:\n\tflock /run/db.lock true\n' >Makefile
 	make -s &
 	eventually grep -q -- '-> FLOCK' /proc/locks
-	eventually grep -q do_wait /proc/$!/wchan
+	eventually grep -q do_wait /proc/$!/stack
 	sysbeauty stack=0 why $! >out
 	page_shows 'sysbeauty stack=0 why 412' out
 }

@@ -85,7 +85,7 @@ test_a_file_that_has_been_replaced()
 	exec 3<>input
 	./app names <input 3>&- &
 	service=$!
-	eventually grep -q pipe /proc/$service/wchan
+	eventually grep -q pipe /proc/$service/stack
 	cp "$BUILT/service_clang" new
 	mv new app
 	sysbeauty -k -p $service -e dup2 >out 3>&- &

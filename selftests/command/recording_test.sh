@@ -14,7 +14,7 @@ PATH=$BUILT:$PATH
 run()
 {
 	sysbeauty -o "$1" -p "$traced" "${@:2}" &
-	eventually sh -c "ls -l /proc/$!/fd | grep -q pidfd && grep -q poll /proc/$!/wchan"
+	eventually sh -c "ls -l /proc/$!/fd | grep -q pidfd && grep -q poll /proc/$!/stack"
 }
 
 at_the_gate()
@@ -22,7 +22,7 @@ at_the_gate()
 	mkfifo gate
 	sh -c "read -r line <gate; exec $1" >/dev/null 2>&1 &
 	traced=$!
-	eventually grep -q 'fifo\|partner' /proc/$traced/wchan
+	eventually grep -q 'fifo\|partner' /proc/$traced/stack
 }
 
 # Each run dates the call at the gate its own way, and their durations differ by nanoseconds.

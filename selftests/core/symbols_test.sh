@@ -172,7 +172,7 @@ test_a_program_from_before_the_load_that_is_deleted()
 	unload
 	cp "$BUILT/app" app
 	./app sleep &
-	eventually grep -q 'pause\|sys' /proc/$!/wchan
+	eventually grep -q 'pause\|poll' /proc/$!/stack
 	rm app
 	modprobe sysbeauty enabled=N stack=3 pids=$!
 	has $FILES/blocked "pause\+$HEX \(libc.so.6\) < doze\+$HEX \(app\) < main"

@@ -58,7 +58,7 @@ test_parameters_at_load()
 test_filters_hold_from_the_first_call()
 {
 	sleep 1000 &
-	eventually grep -q nanosleep /proc/$!/wchan
+	eventually grep -q nanosleep /proc/$!/stack
 	set -- $!
 	# Enough that some tids are odd and some even.
 	for _ in 1 2 3 4; do
