@@ -66,7 +66,7 @@ test_explain_a_hang()
 	has out " transfer/$! futex\(uaddr: $(at hang journal_lock), .*held by audit/$audit\]$"
 	has out "^DEADLOCK.*: transfer/$! -> journal_lock -> audit/$audit -> accounts_lock -> transfer/$!$"
 	sysbeauty why $! >out
-	page_shows 'sysbeauty why 413' out
+	page_shows 'sysbeauty why 257' out
 }
 
 test_follow_make_to_a_lock()
@@ -78,7 +78,7 @@ test_follow_make_to_a_lock()
 	eventually grep -q -- '-> FLOCK' /proc/locks
 	eventually grep -q do_wait /proc/$!/stack
 	sysbeauty stack=0 why $! >out
-	page_shows 'sysbeauty stack=0 why 412' out
+	page_shows 'sysbeauty stack=0 why 233' out
 }
 
 test_find_the_killer()
@@ -98,7 +98,7 @@ test_find_the_killer()
 	wait $!
 	has out " watchdog/$(<killer) kill\(pid: $victim \(sleep\), sig: SIGTERM\) = 0$"
 	has out " sleep/$victim --- SIGTERM \{ si_code: SI_USER, si_pid: $(<killer) "
-	page_shows 'sysbeauty target=412 syscalls=%signal,exited' out
+	page_shows 'sysbeauty target=1045 syscalls=%signal,exited' out
 }
 
 test_see_why_a_profiler_fails()
