@@ -146,10 +146,13 @@ static bool count_futex(struct sb_lock_table *table, struct sb_view *view,
 	if (!lock) {
 		view->work += set->count == NR_WAYS ? EVICTION_COST : 0;
 		lock = make_room(table, set, pid, waited->key);
-		if (lock)
-			*lock = (struct sb_lock){
-				.address = address, .run = waited->key, .pid = pid,
-			};
+		/* Clang would build a compound literal on the stack, and a row is large. */
+		if (lock) {
+			memset(lock, 0, sizeof(*lock));
+			lock->address = address;
+			lock->run = waited->key;
+			lock->pid = pid;
+		}
 	}
 	if (lock)
 		count_wait(lock, view, *(const u64 *)waited->data, end);
