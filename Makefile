@@ -63,7 +63,7 @@ fuzz: ## compare the ELF parsers with readelf, and fuzz all parsers (FUZZ_RUNS, 
 	@scripts/fuzz.sh
 	@scripts/command.sh
 
-coverage: ## measure which lines of module/ the selftests run
+coverage: ## measure which lines of the module and the command the selftests run
 	@scripts/coverage.sh
 
 bench: ## count what tracing costs, beside ftrace, perf trace, bpftrace and strace

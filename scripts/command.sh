@@ -11,9 +11,14 @@ mapfile -t packages < <(grep -v '^#' "$TOP/selftests/packages")
 need_packages "${packages[@]}" bash-completion dwz libclang-rt-14-dev llvm xz-utils
 cached "$CACHE/servers" unpack_servers
 built=$(build_selftests "$(kernel_dir 6.12)")
-command=$(build_command command-sanitized CC=clang "CFLAGS=$SANITIZE -fsanitize=fuzzer-no-link")
+if [[ -n ${COUNT_COMMAND:-} ]]; then
+	command=$(build_counting_command)
+else
+	command=$(build_command command-sanitized CC=clang "CFLAGS=$SANITIZE -fsanitize=fuzzer-no-link")
+fi
 PATH=$command:$PATH:$CACHE/servers/root/usr/bin BUILT=$built \
 	/usr/bin/python3 -B "$TOP/selftests/command/on_host.py" "$@"
+[[ -z ${COUNT_COMMAND:-} ]] || exit 0
 
 say "fuzzing the command's parsers"
 corpus=$(mktemp -d)

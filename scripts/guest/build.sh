@@ -33,11 +33,24 @@ build_command()
 	echo "$WORK/$1"
 }
 
+# Its counters are a shared mapping of a file in /tmp. Those of gcov are written at exit, which
+# would miss a command that is killed, and the sandboxed helper that reads symbols.
+build_counting_command()
+{
+	local flags='-g -fcoverage-mapping -fprofile-instr-generate=/tmp/sysbeauty-%m%c.profraw'
+
+	need_packages clang libclang-rt-14-dev llvm
+	build_command command-counting CC=clang \
+		"CFLAGS=-O1 $flags -Xclang -mllvm -Xclang -runtime-counter-relocation"
+}
+
 # command_for KERNEL_DIR: prints the folder of a command that runs in its guest.
 command_for()
 {
 	if is_arm64 "$1"; then
 		build_command command-arm64 "CC=aarch64-linux-gnu-gcc-12 --sysroot=$1/userland"
+	elif [[ -n ${COUNT_COMMAND:-} ]]; then
+		build_counting_command
 	else
 		build_command command
 	fi

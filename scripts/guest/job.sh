@@ -42,5 +42,6 @@ find /sys/kernel/debug/gcov -name '*.gcda' 2>/dev/null | while read -r counts; d
 	mkdir -p "/run/job/gcov/$(dirname "${counts##*/coverage/}")"
 	cat "$counts" >"/run/job/gcov/${counts##*/coverage/}"
 done
+find /tmp -maxdepth 1 -name 'sysbeauty-*.profraw' -exec install -D -t /run/job/gcov {} +
 echo $status >/run/job/status
 exec /run/busybox reboot -f
