@@ -156,23 +156,27 @@ test_instances_come_and_go()
 	[[ ! -e /dev/sysbeauty ]]
 }
 
-# It may find that its process has gone, but must neither crash nor see a deadlock.
+# It may find that a process has gone, but must neither crash nor see a deadlock.
 ask_why()
 {
 	local status=0
 
-	sysbeauty stack=0 why >>answers 2>&1 || status=$?
+	sysbeauty stack=0 why "$@" >>answers 2>&1 || status=$?
 	((status < 128)) || fail "why ended with $status: $(tail -n 5 answers)"
 }
 
+# This shell waits for the storm, so the answer goes through all of its processes.
 test_why_while_processes_come_and_go()
 {
+	local shell=$BASHPID
+
 	reload enabled=N
 	repeat ask_why
+	repeat ask_why "$shell"
 	"$BUILT/storm" "$STRESS_SECONDS" "$SEED"
 	stop_repeating
-	has answers '/[0-9]+ wait4\('
-	lacks answers '[Dd]eadlock'
+	has answers 'storm/[0-9]+ '
+	lacks answers '^DEADLOCK'
 }
 
 # In KiB, of the kinds that a module can leak.
