@@ -51,7 +51,9 @@ test_ip()
 	END
 	compare '! ip -batch commands'
 	has err 'Unknown device type'
-	has ours 'IFLA_INFO_KIND: "nonesuch".*\[kernel: Unknown device type\]'
+	has ours 'IFLA_INFO_KIND: "nonesuch".*NLMSGERR_ATTR_MSG: "Unknown device type"'
+	[[ ! -e /sys/kernel/tracing/events/netlink/netlink_extack ]] ||
+		has ours 'IFLA_INFO_KIND: "nonesuch".*\[kernel: Unknown device type\]'
 	has ours 'VETH_INFO_PEER: \{ ifi_family: [^}]*IFLA_IFNAME: "v1" \}'
 }
 
