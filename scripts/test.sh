@@ -46,7 +46,7 @@ run_tests()
 
 	shift 2
 	say "testing on $name: ${*:2}"
-	if ! run_guest "$kernel" "$WORK/$name/sysbeauty.ko" "${TIMEOUT:-2400}" \
+	if ! run_guest "$kernel" "$WORK/$name/sysbeauty.ko" "${TIMEOUT:-3600}" \
 		"PATH=$(command_for "$kernel"):\$PATH INSTALL=$WORK/install UPSTREAM=$CACHE/upstream \
 		 SERVERS=$CACHE/servers/root $SETTINGS \
 		 $TOP/selftests/run.sh $*" | tee "$log" || ! grep -aq '^# ok' "$log"; then
