@@ -9,6 +9,7 @@
 # These leave a machine unfit for the others, so each gets a boot of its own.
 ALONE=" lockdown install upstream software "
 OLDEST=5.10
+REBOOTS_MAX=2
 # Patterns for the other kernels that a slow test runs on, unless TESTS names it.
 declare -A ONLY_ON=(
 	[install]=6.12 [upstream]=none [command]='6.12|arm64' [howto]='6.12|newest'
@@ -42,16 +43,24 @@ step()
 # run_tests NAME KERNEL_DIR SELFTESTS_DIR TEST...
 run_tests()
 {
-	local name=$1 kernel=$2 log=$results/$1.$4.log
+	local name=$1 kernel=$2 built=$3 log=$results/$1.$4.log status=0 finished
 
-	shift 2
-	say "testing on $name: ${*:2}"
-	if ! run_guest "$kernel" "$WORK/$name/sysbeauty.ko" "${TIMEOUT:-3600}" \
+	shift 3
+	say "testing on $name: $*"
+	run_guest "$kernel" "$WORK/$name/sysbeauty.ko" "${TIMEOUT:-3600}" \
 		"PATH=$(command_for "$kernel"):\$PATH INSTALL=$WORK/install UPSTREAM=$CACHE/upstream \
 		 SERVERS=$CACHE/servers/root $SETTINGS \
-		 $TOP/selftests/run.sh $*" | tee "$log" || ! grep -aq '^# ok' "$log"; then
+		 $TOP/selftests/run.sh $built $*" | tee "$log" || status=$?
+	if ((status == STATUS_EMULATOR && ${reboots:-0} < REBOOTS_MAX)); then
+		# A new guest starts at the test that was cut short, whose passes must not count twice.
+		finished=$(grep -acE '^(not )?ok ' "$log" || true)
+		tac "$log" | sed -E '/^(not )?ok /,$! { /^# ok /d }' | tac >"$log.${reboots:-0}.log"
+		rm "$log"
+		((finished < $#)) || finished=$(($# - 1))
+		reboots=$((${reboots:-0} + 1)) run_tests "$name" "$kernel" "$built" "${@:finished + 1}"
+	elif ((status)) || ! grep -aq '^# ok' "$log"; then
 		# The cases are one level down in the KTAP, and a fault outside them counts as one.
-		grep -aq '^# not ok' "$log" || echo "# not ok 0 the guest that began with $2" >>"$log"
+		grep -aq '^# not ok' "$log" || echo "# not ok 0 the guest that began with $1" >>"$log"
 	fi
 }
 

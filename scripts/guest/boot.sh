@@ -4,6 +4,7 @@
 # Boot a guest, run one command in it, and judge how the kernel took it.
 
 SPLAT='WARNING:|BUG:|Oops|UBSAN:|Kernel panic|Call Trace:|INFO: (task|rcu)|detected stall'
+STATUS_FAULT=125 STATUS_EMULATOR=123
 
 make_initramfs()
 {
@@ -27,8 +28,15 @@ make_initramfs()
 	(cd "$root" && find . | cpio --quiet -o -H newc -R 0:0) >"$2/initramfs.cpio"
 }
 
-# Debian 12's QEMU can run a stale breakpoint on one CPU while another patches kernel
-# text, as attaching a tracepoint does, and the guest dies of an int3. Debian 13's does not.
+# ran_a_stale_breakpoint CONSOLE: the kernel attaches a tracepoint by way of an int3, and QEMU can
+# go on running its translation of one that has gone. The oops then shows no 0xcc before the trap.
+ran_a_stale_breakpoint()
+{
+	[[ $(accelerator) == *tcg ]] && grep -aE -m1 "$SPLAT|int3: " "$1" | grep -q 'int3: ' &&
+		grep -a -m1 ' Code: ' "$1" | grep -v ' cc <' | grep -q ' <'
+}
+
+# Debian 12's runs stale breakpoints often. Debian 13's does so rarely, on a busy host.
 fetch_qemu()
 {
 	use_archive amd64 trixie
@@ -50,7 +58,9 @@ find_fault()
 {
 	local job=$1 qemu_status=$2
 
-	if grep -aqE "$SPLAT" "$job/console"; then
+	if ran_a_stale_breakpoint "$job/console"; then
+		echo "died of a breakpoint that QEMU ran after the kernel had removed it"
+	elif grep -aqE "$SPLAT" "$job/console"; then
 		grep -aE -m1 -A60 "$SPLAT" "$job/console" >&2
 		echo "had a kernel warning or oops"
 	elif ((qemu_status == 124 || qemu_status == 137)); then
@@ -64,8 +74,8 @@ find_fault()
 	fi
 }
 
-# run_guest KERNEL_DIR MODULE SECONDS COMMAND: COMMAND's output and status, or 125 after a
-# fault. GUEST_QEMU replaces the accelerator and the CPUs; GUEST_APPEND adds boot options.
+# run_guest KERNEL_DIR MODULE SECONDS COMMAND: COMMAND's output and status, or one of the two
+# above. GUEST_QEMU replaces the accelerator and the CPUs; GUEST_APPEND adds boot options.
 run_guest()
 {
 	local kernel=$1 module=$2 seconds=$3 job qemu console machine fault status=0
@@ -105,7 +115,8 @@ run_guest()
 	fault=$(find_fault "$job" "$status")
 	if [[ -n $fault ]]; then
 		echo "error: the guest $fault; its console is in $job" >&2
-		return 125
+		! ran_a_stale_breakpoint "$job/console" || return $STATUS_EMULATOR
+		return $STATUS_FAULT
 	fi
 	status=$(<"$job/status")
 	[[ ! -d $job/gcov ]] || mv "$job/gcov" "$WORK/counts.${job##*.}"
