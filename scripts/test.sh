@@ -9,7 +9,7 @@
 # These leave a machine unfit for the others, so each gets a boot of its own.
 ALONE=" lockdown install upstream software "
 OLDEST=5.10
-REBOOTS_MAX=2
+REBOOTS_MAX=5
 # Patterns for the other kernels that a slow test runs on, unless TESTS names it.
 declare -A ONLY_ON=(
 	[install]=6.12 [upstream]=none [command]='6.12|arm64' [howto]='6.12|newest'
@@ -25,6 +25,8 @@ COUNTING_QEMU='-accel tcg,thread=single -icount shift=0 -smp 1'
 # What some tests can be told.
 SETTINGS='SEED|STRESS_\w+|DKMS_IN_GUEST|TEST_PACKAGE|TIMEOUT|VERBOSE'
 SETTINGS=$(env | grep -E "^($SETTINGS)=[0-9]+$" | xargs || true)
+# Clang's counters would add it to the environment of a traced command, and a test compares that.
+SETTINGS+=${COUNT_COMMAND:+ __LLVM_PROFILE_RT_INIT_ONCE=__LLVM_PROFILE_RT_INIT_ONCE}
 
 # step NAME COMMAND...: if it fails, that counts as a failed test, and the run goes on.
 # Not for use in a condition, where the shell would carry on after an error within COMMAND.
