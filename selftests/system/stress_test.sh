@@ -173,7 +173,11 @@ test_why_while_processes_come_and_go()
 	reload enabled=N
 	repeat ask_why
 	repeat ask_why "$shell"
-	"$BUILT/storm" "$STRESS_SECONDS" "$SEED"
+	# Under the debug kernel, one answer can take longer than one storm.
+	for _ in {1..20}; do
+		"$BUILT/storm" "$STRESS_SECONDS" "$SEED"
+		! grep -qs 'storm/' answers || break
+	done
 	stop_repeating
 	has answers 'storm/[0-9]+ '
 	lacks answers '^DEADLOCK'
