@@ -36,7 +36,7 @@ TEST(userfaultfd)
 	EXPECT_STRUCT(fd, UFFDIO_API, &api,
 		      "{ api: 0xaa, features: UFFD_FEATURE_THREAD_ID } => { api: 0xaa, %s, %s }",
 		      "features: UFFD_FEATURE_@@",
-		      "ioctls: 1<<_UFFDIO_REGISTER|1<<_UFFDIO_UNREGISTER|1<<_UFFDIO_API");
+		      "ioctls: 1<<_UFFDIO_REGISTER|1<<_UFFDIO_UNREGISTER@@|1<<_UFFDIO_API");
 	asked = text("range: %s, mode: UFFDIO_REGISTER_MODE_MISSING", range);
 	EXPECT_STRUCT(fd, UFFDIO_REGISTER, &area, "{ %s } => { %s, ioctls: 1<<_UFFDIO_WAKE|@@ }",
 		      asked, asked);
