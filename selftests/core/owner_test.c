@@ -58,15 +58,29 @@ static pthread_mutex_t *make_mutex(int sharing, int robust, int protocol)
 	return mutex;
 }
 
+/* Newer kernels refuse to wait for a private PI futex that another process owns. */
+static bool waits_for_a_foreign_owner(void)
+{
+	const struct timespec past = {};
+	uint32_t word = getppid();
+
+	return syscall(SYS_futex, &word, FUTEX_LOCK_PI_PRIVATE, 0, &past) && errno == ETIMEDOUT;
+}
+
 TEST(a_lock_that_was_inherited_locked)
 {
 	pthread_mutex_t *mutexes[] = {
 		make_mutex(MAP_PRIVATE, 0, 0), make_mutex(MAP_PRIVATE, PTHREAD_MUTEX_ROBUST, 0),
 		make_mutex(MAP_PRIVATE, 0, PTHREAD_PRIO_INHERIT),
 	};
+	size_t count = ARRAY_SIZE(mutexes);
 
+	if (!waits_for_a_foreign_owner()) {
+		TH_LOG("left out the PI mutex, for which this kernel does not wait");
+		count--;
+	}
 	trace_self("getsid");
-	for (size_t i = 0; i < ARRAY_SIZE(mutexes); i++) {
+	for (size_t i = 0; i < count; i++) {
 		pid_t child = fork_waiter(lock_mutex, mutexes[i]);
 
 		pthread_mutex_unlock(mutexes[i]);
