@@ -62,7 +62,7 @@ static pthread_mutex_t *make_mutex(int sharing, int robust, int protocol)
 static bool waits_for_a_foreign_owner(void)
 {
 	const struct timespec past = {};
-	uint32_t word = getppid();
+	pid_t word = getppid();
 
 	return syscall(SYS_futex, &word, FUTEX_LOCK_PI_PRIVATE, 0, &past) && errno == ETIMEDOUT;
 }
