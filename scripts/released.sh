@@ -23,7 +23,8 @@ cp -a "$release"/{README,dkms.conf,docs,selftests} "$tests"
 # Where they compare a whole line or object, they skip what is new, as the manual asked.
 sed -i "s|^#include \"lib.h\"|&\n#include \"$TOP/selftests/released/new_notes.h\"|
 	s|^\t\t\*end = '.0';|&\n\t\tskip_new_notes(all);|" "$tests/selftests/lib_lines.c"
-sed -i 's/list(wait) ==/list(wait)[:16] ==/' "$tests/selftests/json_check.py"
+sed -i 's/list(wait) ==/list(wait)[:16] ==/; s/list(lock) ==/list(lock)[:7] ==/' \
+	"$tests/selftests/json_check.py"
 sed -i 's/ = 0\$/ = 0( \\[.*)?$/' "$tests"/selftests/command_test.sh
 ln -sf "$(build_command command)/sysbeauty" "$tests/scripts"
 make -s -C "$tests/selftests" "-j$JOBS" "OUTPUT=$tests/built" \
@@ -44,6 +45,6 @@ failures()
 	     /^(not )?ok/ { for (; n; n--) print ($1 == "ok" ? $3 : $4) "." cases[n] }' "$tests/log"
 }
 
-diff -U0 --label "may fail" --label failed <(grep -o '^[a-z][^ ]*' "$TOP/selftests/released/differences.txt" | sort) \
+diff -U0 --label "may fail" --label failed <(grep -o '^[a-z]\S*' "$TOP/selftests/released/differences.txt" | sort) \
 	<(failures | sort) || die "the failures are not those of selftests/released/differences.txt"
 echo "$(grep -ac '^# ok' "$tests/log") cases hold, and $(failures | wc -l) differ as listed"
