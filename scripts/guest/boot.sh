@@ -74,8 +74,9 @@ find_fault()
 	fi
 }
 
-# run_guest KERNEL_DIR MODULE SECONDS COMMAND: COMMAND's output and status, or one of the two
-# above. GUEST_QEMU replaces the accelerator and the CPUs; GUEST_APPEND adds boot options.
+# run_guest KERNEL_DIR MODULE SECONDS COMMAND: COMMAND's output and status, or STATUS_FAULT after a
+# fault, or STATUS_EMULATOR after a stale breakpoint. GUEST_QEMU replaces the accelerator and the
+# CPUs; GUEST_APPEND adds boot options.
 run_guest()
 {
 	local kernel=$1 module=$2 seconds=$3 job qemu console machine fault status=0
