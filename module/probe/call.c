@@ -58,7 +58,7 @@ static __always_inline bool capture_entry(struct pt_regs *regs, struct sb_task *
 	task->missed = cap.missed;
 	if (unlikely(is_filtered) && !filter_entry(regs, &cap, task))
 		return false;
-	if (cap.view.size)
+	if (cap.view.size || cap.call_flags)
 		keep_facts(&cap, task);
 	return true;
 }
