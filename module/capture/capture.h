@@ -196,8 +196,11 @@ void sb_capture_shrink(struct sb_capture *cap, size_t most);
 
 /* open_file.c: the subject's open files, in ways that do not sleep. */
 
-/* Release it with fput() at once: held across the call, it would change what close() does. */
-struct file *sb_get_file(const struct sb_capture *cap, int fd);
+/*
+ * NULL if @fd is closed. An error if its table is busy on PREEMPT_RT; the call then counts as cut.
+ * Release it with fput() at once: held across the call, it would change what close() does.
+ */
+struct file *sb_get_file(struct sb_capture *cap, int fd);
 
 /*
  * Then nobody can close them, and they need no reference. Processes can share a file, so

@@ -1,9 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/fdtable.h>
+#include <linux/hash.h>
 #include <linux/sched/task.h>
 
 #include "base/compat.h"
 #include "capture.h"
+
+#define TURN_BITS	6
+
+/* Probes take turns at a table's lock, or they would find it busy with each other. */
+static struct {
+	raw_spinlock_t lock ____cacheline_aligned_in_smp;
+} turns[BIT(TURN_BITS)] = {
+	[0 ... BIT(TURN_BITS) - 1] = { __RAW_SPIN_LOCK_UNLOCKED(turns.lock) }
+};
 
 static struct file *get_locked_file(struct files_struct *files, unsigned int fd)
 {
@@ -14,15 +24,26 @@ static struct file *get_locked_file(struct files_struct *files, unsigned int fd)
 	return file;
 }
 
-/* On PREEMPT_RT, where fget_raw() would sleep if it raced with a close and freed the file. */
-static struct file *try_get_file(struct files_struct *files, unsigned int fd)
+/*
+ * On PREEMPT_RT, where fget_raw() would sleep if it raced with a close and freed the file.
+ * We cannot wait for the table's lock, since we may have preempted its holder.
+ */
+static struct file *try_get_file(struct sb_capture *cap, unsigned int fd)
 {
-	struct file *file;
+	struct files_struct *files = current->files;
+	raw_spinlock_t *turn = &turns[hash_ptr(files, TURN_BITS)].lock;
+	struct file *file = ERR_PTR(-EBUSY);
 
-	if (!spin_trylock(&files->file_lock))
+	if (!files_lookup_fd_raw(files, fd))
 		return NULL;
-	file = get_locked_file(files, fd);
-	spin_unlock(&files->file_lock);
+	raw_spin_lock(turn);
+	if (spin_trylock(&files->file_lock)) {
+		file = get_locked_file(files, fd);
+		spin_unlock(&files->file_lock);
+	}
+	raw_spin_unlock(turn);
+	if (IS_ERR(file))
+		sb_leave_out(cap, SB_FACT_FILE);
 	return file;
 }
 
@@ -41,13 +62,13 @@ static struct file *get_remote_file(struct task_struct *task, unsigned int fd)
 	return file;
 }
 
-struct file *sb_get_file(const struct sb_capture *cap, int fd)
+struct file *sb_get_file(struct sb_capture *cap, int fd)
 {
 	if (fd < 0)
 		return NULL;
 	if (unlikely(cap->remote))
 		return get_remote_file(cap->remote, fd);
-	return SB_RT ? try_get_file(current->files, fd) : fget_raw(fd);
+	return SB_RT ? try_get_file(cap, fd) : fget_raw(fd);
 }
 
 static unsigned int table_size(struct files_struct *files)

@@ -256,6 +256,55 @@ TEST(an_open_fd_that_is_not_named_never_looks_closed)
 		  occurrences(line, "</>") + occurrences(line, "<...>"));
 }
 
+#define SEEKS	1000
+
+static void seek_often(void *fd)
+{
+	for (int i = 0; i < SEEKS; i++)
+		lseek((long)fd, 0, SEEK_CUR);
+}
+
+static void open_and_close(void *fd)
+{
+	for (;;)
+		close(dup((long)fd));
+}
+
+/* Returns how many of their lines lack the file's name. */
+static int seek_in_two_threads(struct __test_metadata *_metadata, long fd)
+{
+	struct thread *first, *second;
+	int named = 0, marked = 0;
+	struct lines lines;
+
+	set_param("clear", "1");
+	first = start_thread("seeker", seek_often, (void *)fd);
+	second = start_thread("seeker", seek_often, (void *)fd);
+	join(first);
+	join(second);
+	lines = read_trace();
+	for (int i = 0; i < lines.count; i++) {
+		named += !!strstr(lines.at[i].call, "</dev/zero>");
+		marked += !!strstr(lines.at[i].call, "<...>");
+	}
+	EXPECT_EQ(2 * SEEKS, named + marked);
+	EXPECT_EQ(marked, get_stat("cut"));
+	return marked;
+}
+
+TEST(only_a_changing_fd_table_costs_a_name_and_only_on_preempt_rt)
+{
+	long fd = MUST(open("/dev/zero", O_RDONLY));
+	int marked;
+
+	trace_self("lseek");
+	set_param("comms", "seeker");
+	EXPECT_EQ(0, seek_in_two_threads(_metadata, fd));
+	start_thread("churn", open_and_close, (void *)fd);
+	marked = seek_in_two_threads(_metadata, fd);
+	EXPECT_TRUE(!marked || is_preempt_rt());
+}
+
 TEST(a_call_that_paths_cannot_judge_is_kept)
 {
 	char *path = text("/%04000d", 0);

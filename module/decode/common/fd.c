@@ -19,11 +19,8 @@ static void capture_fd(struct sb_capture *cap, const struct sb_type *type, u64 f
 		return;
 	}
 	file = is_own ? files_lookup_fd_raw(current->files, fd) : sb_get_file(cap, fd);
-	/* PREEMPT_RT only tries the table's lock. A busy table must not pass for a closed fd. */
-	if (SB_RT && !file && !cap->remote && files_lookup_fd_raw(current->files, fd)) {
-		sb_leave_out(cap, SB_FACT_FILE);
+	if (SB_RT && IS_ERR(file))
 		return;
-	}
 	if (!file) {
 		sb_capture_bytes(cap, SB_FACT_NO_FILE, fd, "", 0);
 		return;

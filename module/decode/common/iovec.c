@@ -123,19 +123,22 @@ static void capture_read(struct sb_capture *cap, const struct sb_type *type, u64
 		sb_capture_iovec_data(cap, 0, cap->view.call->ret);
 }
 
-static bool pipe_is_written(const struct sb_capture *cap)
+/* FMODE_WRITE or FMODE_READ. It is neither if the fd is closed or could not be looked at. */
+static fmode_t direction_of_pipe(struct sb_capture *cap)
 {
 	struct file *file = sb_get_file(cap, cap->view.call->args[0]);
-	bool written = file && file->f_mode & FMODE_WRITE;
+	fmode_t mode;
 
-	if (file)
-		fput(file);
-	return written;
+	if (IS_ERR_OR_NULL(file))
+		return 0;
+	mode = file->f_mode & FMODE_WRITE ?: FMODE_READ;
+	fput(file);
+	return mode;
 }
 
 static void capture_to_pipe(struct sb_capture *cap, const struct sb_type *type, u64 address)
 {
-	if (pipe_is_written(cap))
+	if (direction_of_pipe(cap) == FMODE_WRITE)
 		capture_written(cap, type, address);
 	else
 		capture_array(cap, type, address);
@@ -143,7 +146,7 @@ static void capture_to_pipe(struct sb_capture *cap, const struct sb_type *type, 
 
 static void capture_from_pipe(struct sb_capture *cap, const struct sb_type *type, u64 address)
 {
-	if (!pipe_is_written(cap))
+	if (direction_of_pipe(cap) == FMODE_READ)
 		capture_read(cap, type, address);
 }
 

@@ -166,7 +166,7 @@ static void capture_choice(struct sb_capture *cap, const struct sb_type *type, u
 	if (!search(cmd, cap->view.is_32bit, &found))
 		return;
 	file = sb_get_file(cap, cap->view.call->args[SB_IOCTL_FD_SLOT]);
-	if (!file)
+	if (IS_ERR_OR_NULL(file))
 		return;
 	cap->view.work += found.count * SB_IOCTL_FIT_COST;
 	if (!(file->f_mode & FMODE_PATH))

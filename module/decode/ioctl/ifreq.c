@@ -79,7 +79,7 @@ static void capture_if_inet(struct sb_capture *cap, const struct sb_type *type, 
 	struct file *file = sb_get_file(cap, cap->view.call->args[0]);
 	struct socket *socket;
 
-	if (!file)
+	if (IS_ERR_OR_NULL(file))
 		return;
 	socket = sb_socket_of(file);
 	if (socket && socket->sk && socket->sk->sk_family == AF_INET)

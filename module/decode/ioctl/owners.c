@@ -235,8 +235,8 @@ bool sb_ioctl_is_foreign(struct sb_capture *cap, const struct sb_ioctl *command)
 	if (owners[command->owner].fit != by_drm)
 		return false;
 	file = sb_get_file(cap, cap->view.call->args[SB_IOCTL_FD_SLOT]);
-	if (!file)
-		return false;
+	if (IS_ERR_OR_NULL(file))
+		return IS_ERR(file);
 	cap->view.work += SB_IOCTL_FIT_COST;
 	is_foreign = is_drm(file) && sb_ioctl_fit(command, file) == SB_FIT_NO;
 	fput(file);
