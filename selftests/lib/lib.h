@@ -59,6 +59,8 @@ int try_param(const char *name, const char *value);
 __printf(2, 3) void set_param(const char *name, const char *format, ...);
 char *get_param(const char *name);
 unsigned long long get_stat(const char *key);
+/* The change in other_bytes, apart from PREEMPT_RT's reserve for threads. */
+long long other_bytes_since(unsigned long long before);
 
 /* Start afresh: default parameters, an empty ring, and these calls of this process, "test". */
 void trace_self(const char *syscalls);
