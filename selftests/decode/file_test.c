@@ -64,6 +64,7 @@ TEST(fds_with_no_path_to_show)
 	close(fd);
 	fsync(fd);
 	EXPECT_ARGS(self, "fsync(fd: %d) = %s", fd, failure(EBADF));
+	EXPECT_EQ(1, get_stat("cut"));
 }
 
 TEST(a_path_is_that_of_the_moment)

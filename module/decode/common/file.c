@@ -56,6 +56,8 @@ static const struct sb_fact *walk_path(struct sb_capture *cap, enum sb_fact_kind
 		((struct sb_file *)fact->data)->is_deleted = found.is_deleted;
 		memmove(name_in(fact), found.text.chars, found.text.len);
 		fact->len += found.text.len;
+	} else if (kind == SB_FACT_FILE && key != AT_FDCWD) {
+		sb_leave_out(cap, kind);
 	}
 	sb_fact_commit(cap, fact);
 	return fact;
