@@ -6,7 +6,7 @@
 
 static size_t fixed_memory(void)
 {
-	return sizeof(sb_tasks) + sizeof(sb_syscalls) + sizeof(sb_listings) +
+	return sizeof(sb_tasks) + sizeof(sb_syscalls) + sizeof(sb_listings) + sb_recent_bytes() +
 	       sb_reserve_bytes() + (size_t)2 * SB_FACTS_MAX * num_possible_cpus();
 }
 

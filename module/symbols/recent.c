@@ -43,6 +43,12 @@ void sb_recent_exit(void)
 	free_percpu(sites);
 }
 
+size_t sb_recent_bytes(void)
+{
+	return ((sizeof(*regions) << REGION_BITS) + (sizeof(*sites) << SITE_BITS)) *
+	       num_possible_cpus();
+}
+
 /* Before anything is looked up: what is newer than its epoch is never recalled. */
 void sb_read_epoch(struct sb_space *space)
 {

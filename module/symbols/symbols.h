@@ -124,6 +124,7 @@ struct sb_finding {
 /* recent.c: in a probe, for a space that has an mm. */
 int sb_recent_init(void);
 void sb_recent_exit(void);
+size_t sb_recent_bytes(void);
 void sb_read_epoch(struct sb_space *space);
 const struct sb_region *sb_recall_region(const struct sb_space *space, u64 address, bool is_code);
 void sb_remember_region(const struct sb_space *space, u64 address, bool is_code);
