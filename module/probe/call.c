@@ -82,6 +82,8 @@ static __always_inline void open_call(struct pt_regs *regs, struct sb_task *task
 
 	if (flags & SB_COUNTED_BY_FACTS || instances & ~task->audience.lineless || by_arguments)
 		slots = sb_capturing_slots(syscall, &task->call);
+	else
+		task->audience.lacks_facts = syscall->capturing;
 	if ((slots || is_filtered) &&
 	    !capture_entry(regs, task, instances, syscall, slots, is_filtered))
 		return;
@@ -289,7 +291,7 @@ static __always_inline void close_call(struct pt_regs *regs, struct sb_task *tas
 			record_open_call(regs, task, end);
 		}
 		if (unlikely(ret == -ERESTART_RESTARTBLOCK))
-			sb_remember_interruption(regs, task, call->id);
+			sb_remember_interruption(regs, task, call);
 	}
 	/* Only now, so that a reader finds the call either here or in the ring. */
 	sb_task_close(task);
@@ -320,7 +322,7 @@ static noinline void record_unseen(struct pt_regs *regs, struct sb_task *task, u
 	call.flags = SB_CALL_UNSEEN;
 	record_at_once(regs, task, instances, &call);
 	if (task && ret == -ERESTART_RESTARTBLOCK)
-		sb_remember_interruption(regs, task, id);
+		sb_remember_interruption(regs, task, &call);
 }
 
 static noinline void leave(struct pt_regs *regs, long ret, unsigned int id, u32 watching)

@@ -77,7 +77,8 @@ void sb_filter_by_launch(struct sb_passage *pass);
 void sb_filter_by_outcome(struct sb_passage *pass);
 void sb_add_places(struct sb_passage *pass);
 void sb_deliver(struct sb_passage *pass);
-void sb_remember_interruption(struct pt_regs *regs, struct sb_task *task, unsigned int id);
+void sb_remember_interruption(struct pt_regs *regs, struct sb_task *task,
+			      const struct sb_call *call);
 void sb_judge_unseen(struct sb_passage *pass);
 /* When an io_uring operation last found no room. That says nothing of system calls. */
 extern u64 sb_last_lost_flight;

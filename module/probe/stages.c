@@ -37,12 +37,13 @@ void sb_count_untracked(u32 instances)
 }
 
 /* An interrupted restart_syscall still resumes what it did. */
-void sb_remember_interruption(struct pt_regs *regs, struct sb_task *task, unsigned int id)
+void sb_remember_interruption(struct pt_regs *regs, struct sb_task *task,
+			      const struct sb_call *call)
 {
-	if (!(sb_syscalls[id].flags & SB_RESUMES))
+	if (!(sb_syscalls[call->id].flags & SB_RESUMES))
 		task->interrupted = (struct sb_interrupted){
 			current->restart_block.fn, instruction_pointer(regs),
-			user_stack_pointer(regs), id,
+			user_stack_pointer(regs), { call->args[0], call->args[1] }, call->id,
 		};
 }
 
@@ -55,7 +56,8 @@ void sb_filter_by_resumed_call(struct sb_passage *pass)
 	/* A handler may have turned the interruption into EINTR, and another call been stopped. */
 	if (interrupted->fn == current->restart_block.fn &&
 	    interrupted->ip == instruction_pointer(pass->regs) &&
-	    interrupted->sp == user_stack_pointer(pass->regs)) {
+	    interrupted->sp == user_stack_pointer(pass->regs) &&
+	    !memcmp(interrupted->args, pass->call->args, sizeof(interrupted->args))) {
 		sb_capture_note(pass->cap, SB_FACT_RESUMES, interrupted->id, "", 0);
 		selecting |= READ_ONCE(sb_gates[interrupted->id].selected);
 	}
@@ -125,7 +127,7 @@ void sb_filter_by_input(struct sb_passage *pass)
 
 static bool lost_files(const struct sb_passage *pass)
 {
-	return pass->cap->call_flags & SB_CALL_FEW_FILES;
+	return pass->cap->call_flags & SB_CALL_FEW_FILES || pass->audience->lacks_facts;
 }
 
 /* To @most bytes. Each paths filter sees the facts first, and keeps its verdict. */
@@ -242,7 +244,8 @@ void sb_deliver(struct sb_passage *pass)
 	u32 waiting = pass->audience->wanting, size = pass->cap->view.size;
 	struct sb_view *view = &pass->cap->view;
 	const void *facts = view->facts;
-	u8 flags = pass->call->flags;
+	/* A note may have found no room since the arguments were captured. */
+	u8 flags = pass->call->flags | (pass->cap->call_flags & SB_CALL_CUT);
 	struct sb_instance *instance;
 
 	sb_for_each_instance(instance, waiting) {

@@ -159,6 +159,8 @@ static noinline void submit(const struct sb_submission *submission, struct task_
 		call->flags = SB_CALL_NO_ARGS;
 	else if (instances & ~flight.audience.lineless || by_arguments)
 		capture_input(&cap, &flight, submission);
+	else
+		flight.audience.lacks_facts = true;
 	if (by_arguments)
 		sb_filter_by_input(&pass);
 	if (submission->is_polled)

@@ -22,6 +22,7 @@ struct sb_interrupted {
 	long (*fn)(struct restart_block *block);
 	unsigned long ip;
 	unsigned long sp;
+	u64 args[2];	/* libc's syscall() makes different calls from one place */
 	u16 id;
 };
 
@@ -54,6 +55,7 @@ struct sb_sleeps {
  * @undecided: and to apply their symbols filter
  * @unresolved: they have counted it as that
  * @is_shared: it began with more than one, so each gets only its share of the facts
+ * @lacks_facts: none were captured, since at its entry nobody had a use for them
  */
 struct sb_audience {
 	u32 wanting;
@@ -63,6 +65,7 @@ struct sb_audience {
 	u16 undecided;
 	u16 unresolved;
 	bool is_shared;
+	bool lacks_facts;
 };
 
 /* A traced thread. Others write only to @wakeup and @sleeps, and take instances from @audience. */

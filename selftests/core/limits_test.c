@@ -320,6 +320,70 @@ TEST(a_call_that_paths_cannot_judge_is_kept)
 	DROPS(chdir("/usr"));
 }
 
+static void read_a_byte(void *fd)
+{
+	char byte;
+
+	syscall(SYS_read, (long)fd, &byte, 1);
+}
+
+TEST(paths_does_not_rule_out_a_call_that_began_with_no_need_for_its_files)
+{
+	struct thread *reader;
+	int ends[2];
+
+	MUST(pipe(ends));
+	trace_self("read");
+	set_param("comms", "reader");
+	set_param("lines", "N");
+	reader = start_thread("reader", read_a_byte, (void *)(long)ends[0]);
+	wait_in_call(reader->tid, SYS_read);
+	set_param("paths", "pipe:*");
+	MUST(write(ends[1], "x", 1));
+	join(reader);
+	EXPECT_TRUE(matches("@@\nread @@", read_file(FILES "summary")));
+	EXPECT_EQ(1, get_stat("unresolved"));
+}
+
+static int pipe_of_vectors;
+
+static void read_vectors(void *size_of_last)
+{
+	static char pages[8][4096];
+	struct iovec vectors[8];
+
+	for (int i = 0; i < 8; i++)
+		vectors[i] = (struct iovec){ pages[i], i < 7 ? 4096 : (size_t)size_of_last };
+	syscall(SYS_readv, pipe_of_vectors, vectors, 8);
+}
+
+/* Somewhere in this range the data fills a record, and leaves no room for the waker. */
+TEST(a_note_with_no_room_is_marked)
+{
+	char *data = memset(malloc(8 * 4096), 'x', 8 * 4096);
+	int ends[2], whole = 0, marked = 0;
+
+	MUST(pipe(ends));
+	pipe_of_vectors = ends[0];
+	trace_self("readv");
+	set_param("string_size", "4096");
+	for (size_t last = 3400; last <= 4096; last += 24) {
+		struct thread *reader = start_thread("reader", read_vectors, (void *)last);
+		const char *line;
+
+		wait_in_call(reader->tid, SYS_readv);
+		MUST(write(ends[1], data, 7 * 4096 + last));
+		join(reader);
+		line = drain_pipe();
+		EXPECT_TRUE(strstr(line, "[woken by test/") || strstr(line, "[arguments cut]"));
+		marked += !!strstr(line, "[arguments cut]");
+		whole += !strstr(line, "[arguments cut]");
+	}
+	EXPECT_LT(0, whole);
+	EXPECT_LT(0, marked);
+	EXPECT_EQ(marked, get_stat("cut"));
+}
+
 TEST(data_that_does_not_fit_casts_no_doubt_on_paths)
 {
 	int fd = MUST(open("/dev/null", O_WRONLY));

@@ -133,6 +133,32 @@ TEST(a_call_that_is_not_selected_resumes_unseen)
 	EXPECT_EQ(0, read_trace().count);
 }
 
+TEST(the_next_call_from_the_same_place_does_not_resume_the_last)
+{
+	struct timespec minute = { 60, 0 };
+	const long calls[2][4] = {
+		{ SYS_nanosleep, (long)&minute },
+		{ SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, (long)&minute },
+	};
+	pid_t child;
+
+	trace_self("nanosleep");
+	signal(SIGUSR1, on_signal);
+	child = MUST(fork());
+	for (int i = 0; !child; i ^= 1)
+		syscall(calls[i][0], calls[i][1], calls[i][2], calls[i][3], 0);
+	wait_in_call(child, SYS_nanosleep);
+	kill(child, SIGUSR1);
+	wait_in_call(child, SYS_clock_nanosleep);
+	kill(child, SIGSTOP);
+	waitpid(child, NULL, WUNTRACED);
+	kill(child, SIGCONT);
+	wait_in_call(child, SYS_restart_syscall);
+	EXPECT_EQ(1, count_matches(read_trace(), child, "nanosleep(@@ERESTART_RESTARTBLOCK"));
+	EXPECT_EQ(0, count_matches(read_trace(), child, "restart_syscall(@@"));
+	kill(child, SIGKILL);
+}
+
 TEST(still_running)
 {
 	struct lines lines;
