@@ -165,12 +165,14 @@ static __always_inline bool keep_if_code(struct keeper *keeper, u64 address)
 static void keep_callers(struct keeper *keeper)
 {
 	struct sb_registers *registers = &keeper->request->registers;
+	const struct vm_area_struct *code = vma_lookup(keeper->mm, registers->ip);
 	struct sb_capture *cap = keeper->cap;
 	const struct sb_fact *stack;
 	size_t at, word;
 
 	word = cap->view.is_32bit ? sizeof(u32) : sizeof(u64);
-	keeper->request->is_leaf = !cap->view.is_32bit && sb_find_leaf_caller(cap, registers);
+	keeper->request->is_leaf = !cap->view.is_32bit && code &&
+		sb_find_leaf_caller(cap, registers, code->vm_start, code->vm_end);
 	if (sb_first_fact(&cap->view, SB_FACT_STACK))
 		return;
 	keep_if_code(keeper, registers->ip - keeper->request->is_call);

@@ -152,7 +152,8 @@ struct sb_frame {
 	bool is_guess;		/* a step was taken from JIT code */
 };
 
-bool sb_find_leaf_caller(struct sb_capture *cap, struct sb_registers *registers);
+bool sb_find_leaf_caller(struct sb_capture *cap, struct sb_registers *registers, u64 start,
+			 u64 end);
 enum sb_step sb_step_out(struct sb_capture *cap, const struct sb_space *space,
 			 const struct sb_request *request, const struct sb_place *place,
 			 struct sb_frame *frame);

@@ -44,9 +44,10 @@ static __always_inline bool read_stack(struct sb_capture *cap, const struct sb_s
 
 /*
  * The frame pointer skips the caller of a function that has no frame. Its return address
- * is known by the instruction before it, which calls the code that is now running.
+ * is known by the instruction before it, which calls the code that is now running. That code's
+ * mapping goes from @start to @end.
  */
-bool sb_find_leaf_caller(struct sb_capture *cap, struct sb_registers *registers)
+bool sb_find_leaf_caller(struct sb_capture *cap, struct sb_registers *registers, u64 start, u64 end)
 {
 	u8 code[SB_CALL_SIZE];
 	u64 link;
@@ -55,8 +56,8 @@ bool sb_find_leaf_caller(struct sb_capture *cap, struct sb_registers *registers)
 	    !sb_read_user(cap, &registers->link, registers->sp, sizeof(registers->link)))
 		return false;
 	link = sb_code_address(registers->link);
-	/* No direct call reaches further, and a read that fails is dear. */
-	return abs((s64)(link - registers->ip)) < SZ_2G &&
+	/* A direct call stays within its file. Any other word may point at a device's registers. */
+	return link >= start + sizeof(code) && link <= end &&
 	       sb_read_user(cap, code, link - sizeof(code), sizeof(code)) &&
 	       registers->ip - sb_call_target(code, link) < STUB_MAX;
 }
@@ -98,13 +99,15 @@ static enum sb_step follow_frame_pointer(struct sb_capture *cap, const struct sb
 					 const struct sb_request *request,
 					 const struct sb_place *place, struct sb_frame *frame)
 {
+	const struct sb_mapping *own = &space->region->mapping;
 	struct sb_registers *now = &frame->registers;
 	u64 fp = now->fp, saved;
 
 	cap->view.work += BOTTOM_COST;
 	if (is_go_bottom(place) || (frame->knows_fp && !fp && !frame->is_innermost))
 		return SB_OUTERMOST;
-	if (frame->is_innermost && (space->mm ? sb_find_leaf_caller(cap, now) : request->is_leaf) &&
+	if (frame->is_innermost &&
+	    (space->mm ? sb_find_leaf_caller(cap, now, own->start, own->end) : request->is_leaf) &&
 	    !(read_stack(cap, space, fp + sizeof(fp), sizeof(fp), &saved) && saved == now->link)) {
 		now->ip = now->link;
 		now->sp += SB_RETURN_ADDRESS_PUSHED;
