@@ -58,7 +58,7 @@ bool sb_read_user(struct sb_capture *cap, void *to, u64 address, size_t len)
 	cap->view.work += READ_COST + len;
 	if (unlikely(cap->remote))
 		return sb_remote_read(cap, to, address, len) == len;
-	if (likely(!read_own_memory(to, sb_user(address), len)))
+	if (likely(!read_own_memory(to, u64_to_user_ptr(address), len)))
 		return true;
 	cap->view.work += FAULT_COST;
 	return false;
@@ -114,7 +114,7 @@ struct sb_fact *sb_capture_extensible(struct sb_capture *cap, u64 address, u64 l
 		cap->view.work += FAULT_COST + min_t(u64, len, PAGE_SIZE);
 		pagefault_disable();
 		fact->cut = len > PAGE_SIZE || cap->remote ||
-			    check_zeroed_user(sb_user(address + known), len - known) != 1;
+			    check_zeroed_user(u64_to_user_ptr(address + known), len - known) != 1;
 		pagefault_enable();
 	}
 	return fact;
@@ -131,7 +131,7 @@ static long read_string(const struct sb_capture *cap, char *to, u64 address, siz
 		return len < got || len == room ? len : -EFAULT;
 	}
 	pagefault_disable();
-	len = strncpy_from_user(to, sb_user(address), room);
+	len = strncpy_from_user(to, u64_to_user_ptr(address), room);
 	pagefault_enable();
 	return len;
 }
@@ -145,7 +145,7 @@ long sb_string_length(struct sb_capture *cap, u64 address, size_t most)
 		return read_string(cap, cap->buffer + cap->view.size, address,
 				   min(most, sb_capture_room(cap)));
 	pagefault_disable();
-	size = strnlen_user(sb_user(address), most);
+	size = strnlen_user(u64_to_user_ptr(address), most);
 	pagefault_enable();
 	cap->view.work += size ? STRING_COST / 2 + 3 * size / 2 : FAULT_COST + 3 * most / 2;
 	if (!size)

@@ -40,11 +40,6 @@ static inline struct task_struct *sb_subject(const struct sb_capture *cap)
 	return cap->remote ?: current;
 }
 
-static inline const void __user *sb_user(u64 address)
-{
-	return u64_to_user_ptr(untagged_addr(address));
-}
-
 /* The most that the next fact can hold. */
 static inline size_t sb_capture_room(const struct sb_capture *cap)
 {

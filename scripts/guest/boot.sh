@@ -91,8 +91,8 @@ run_guest()
 	printf '%s\n' "$4" >"$job/command"
 	: >"$job/console"
 	if is_arm64 "$kernel"; then
-		# This CPU has pointer authentication.
-		qemu=("$usr/bin/qemu-system-aarch64" -M virt -cpu neoverse-n2 -smp 2
+		# This CPU has pointer authentication and memory tags.
+		qemu=("$usr/bin/qemu-system-aarch64" -M "virt,mte=on" -cpu neoverse-n2 -smp 2
 		      -virtfs "$share,mount_tag=userland,path=$kernel/userland,readonly=on")
 		console=ttyAMA0
 	else

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What blocked says of a lock's owner, and of a thread that is in no call. */
 #include <linux/userfaultfd.h>
+#include <sys/auxv.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/ptrace.h>
@@ -215,6 +216,23 @@ TEST(a_tagged_pointer)
 	trace_self("getsid");
 	opener = start_waiter("opener", open_for_reading, fifo + (0x5aUL << 56));
 	EXPECT_BLOCKED(opener->tid, "openat(dfd: AT_FDCWD, filename: \"%s\", @@) ...", fifo);
+}
+
+/* The kernel's own reads are checked too, so a probe has to keep the tag. */
+TEST(memory_whose_tags_are_checked)
+{
+	char *path;
+
+	if (!(getauxval(AT_HWCAP2) & HWCAP2_MTE))
+		SKIP(return, "needs the memory tagging extension");
+	MUST(prctl(PR_SET_TAGGED_ADDR_CTRL, PR_TAGGED_ADDR_ENABLE | PR_MTE_TCF_SYNC, 0, 0, 0));
+	path = (char *)MUST(mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_MTE,
+				 MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) + (5UL << 56);
+	asm volatile(".arch armv8.5-a+memtag; stg %0, [%0]" : : "r"(path) : "memory");
+	memcpy(path, "/tmp", 5);
+	trace_self("chdir");
+	MUST(chdir(path));
+	EXPECT_CALL(self, "chdir(filename: \"/tmp\") = 0");
 }
 #endif
 

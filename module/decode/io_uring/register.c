@@ -177,7 +177,7 @@ static u64 probe_size(struct sb_view *view)
 	u64 address = view->call->args[ARG] + offsetof(struct probe, ops_len);
 	u8 count;
 
-	if (copy_from_user_nofault(&count, sb_user(address), sizeof(count)))
+	if (copy_from_user_nofault(&count, u64_to_user_ptr(address), sizeof(count)))
 		return 0;
 	return offsetof(struct probe, ops) + count * sizeof(struct io_uring_probe_op);
 }

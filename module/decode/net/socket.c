@@ -235,7 +235,7 @@ u64 sb_socket_length_filled(struct sb_view *view)
 	int len;
 
 	if (!room || view->call->flags & SB_CALL_UNSEEN ||
-	    copy_from_user_nofault(&len, sb_user(address), sizeof(len)))
+	    copy_from_user_nofault(&len, u64_to_user_ptr(address), sizeof(len)))
 		return 0;
 	len = min(len, *(const int *)room->data);
 	return max(len, 0);
