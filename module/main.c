@@ -23,6 +23,7 @@ static void stop(void)
 	sb_kernel_names_exit();
 	sb_recent_exit();
 	sb_gather_exit();
+	sb_open_files_exit();
 	sb_tasks_exit();
 	sb_exited_exit();
 }

@@ -70,6 +70,15 @@
 #define files_lookup_fd_locked	fcheck_files
 #endif
 
+static inline bool sb_put_file_unless_last(struct file *file)
+{
+#ifdef SB_HAVE_FILE_REF
+	return atomic_long_add_unless(&file->f_ref.refcnt, -1, FILE_REF_ONEREF);
+#else
+	return atomic_long_add_unless(&file->f_count, -1, 1);
+#endif
+}
+
 #ifndef SB_HAVE_SIZE_ADD
 static inline size_t size_add(size_t a, size_t b)
 {

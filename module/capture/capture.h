@@ -193,9 +193,11 @@ void sb_capture_shrink(struct sb_capture *cap, size_t most);
 
 /*
  * NULL if @fd is closed. An error if its table is busy on PREEMPT_RT; the call then counts as cut.
- * Release it with fput() at once: held across the call, it would change what close() does.
+ * Put it at once: held across the call, it would change what close() does.
  */
 struct file *sb_get_file(struct sb_capture *cap, int fd);
+void sb_put_file(struct file *file);
+void sb_open_files_exit(void);
 
 /*
  * Then nobody can close them, and they need no reference. Processes can share a file, so

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/fdtable.h>
 #include <linux/hash.h>
+#include <linux/irq_work.h>
 #include <linux/sched/task.h>
 
 #include "base/compat.h"
@@ -69,6 +70,48 @@ struct file *sb_get_file(struct sb_capture *cap, int fd)
 	if (unlikely(cap->remote))
 		return get_remote_file(cap->remote, fd);
 	return SB_RT ? try_get_file(cap, fd) : fget_raw(fd);
+}
+
+/* Files that another thread closed while we looked at them. Each is here for microseconds. */
+static struct file *orphans[64];
+
+static void release_orphans(struct irq_work *work)
+{
+	struct file *file;
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(orphans); i++) {
+		file = xchg(&orphans[i], NULL);
+		if (file)
+			fput(file);
+	}
+}
+
+static DEFINE_IRQ_WORK(release_work, release_orphans);
+
+/*
+ * A task's last fput() takes effect on its way back to user space. The call in between may
+ * sleep for ever, with the file's locks held and its peer kept from seeing the end.
+ */
+void sb_put_file(struct file *file)
+{
+	unsigned int i;
+
+	if (likely(sb_put_file_unless_last(file)))
+		return;
+	for (i = 0; i < ARRAY_SIZE(orphans); i++) {
+		if (!cmpxchg(&orphans[i], NULL, file)) {
+			irq_work_queue(&release_work);
+			return;
+		}
+	}
+	fput(file);
+}
+
+/* Call when no probe or reader can run any more. */
+void sb_open_files_exit(void)
+{
+	irq_work_sync(&release_work);
 }
 
 static unsigned int table_size(struct files_struct *files)

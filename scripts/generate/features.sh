@@ -26,6 +26,7 @@ SB_HAVE_SIZE_ADD linux/overflow.h (void)size_add(0, 0)
 SB_HAVE_PATH_PERMISSION linux/fs.h path_permission(p, 0)
 SB_HAVE_MEMCPY_FROM_PAGE linux/highmem.h memcpy_from_page(p, p, 0, 0)
 SB_HAVE_LOOKUP_FD linux/fdtable.h files_lookup_fd_raw(p, 0)
+SB_HAVE_FILE_REF linux/fs.h (void)((struct file *)p)->f_ref
 SB_HAVE_NOFAULT linux/mm.h (void)FOLL_NOFAULT
 SB_HAVE_RB_ADD linux/rbtree.h rb_add_cached(p, p, p)
 SB_HAVE_OPEN_ROOT_PATH linux/fs.h file_open_root((struct path *)p, p, 0, 0)

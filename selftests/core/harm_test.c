@@ -2,9 +2,11 @@
 /* What a traced program must not suffer from the module, nor the module from it. */
 #include <poll.h>
 #include <sys/fanotify.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 
 #include "abi.h"
+#include "maze.h"
 #include "threads.h"
 
 #define RW	(PROT_READ | PROT_WRITE)
@@ -138,6 +140,50 @@ TEST_F(harm, a_lease_is_not_broken)
 	MUST(fcntl(fd, F_SETLEASE, F_WRLCK));
 	EXPECT_LINE_IN("blocked", waiter->tid, "futex(uaddr: %p, @@", data + 64);
 	EXPECT_EQ(F_WRLCK, fcntl(fd, F_GETLEASE));
+}
+
+static void read_until_data(void *fd)
+{
+	char byte;
+
+	pin_to_cpu(1);
+	while (syscall(SYS_read, (long)fd, &byte, 1) != 1)
+		;
+}
+
+static bool is_unlocked_soon(int fd)
+{
+	for (int tries = 0; tries < 500; tries++, usleep(10000))
+		if (!flock(fd, LOCK_EX | LOCK_NB))
+			return !flock(fd, LOCK_UN);
+	return false;
+}
+
+/* The reader spends most of its time in the probe, on the way up from so deep a file. */
+TEST_F_TIMEOUT(harm, a_file_that_is_closed_under_a_probe_is_released, 200)
+{
+	int dir = MUST(deep_directory(scratch_dir(), 400));
+	int other = MUST(openat(dir, "locked", O_RDONLY | O_CREAT, 0600)), ends[2];
+
+	if (sysconf(_SC_NPROCESSORS_ONLN) < 2)
+		SKIP(return, "needs two CPUs");
+	MUST(pipe(ends));
+	pin_to_cpu(0);
+	trace_self("read");
+	for (int round = 0; round < 30; round++) {
+		int fd = MUST(openat(dir, "locked", O_RDONLY));
+		struct thread *reader;
+
+		MUST(flock(fd, LOCK_EX));
+		reader = start_thread("reader", read_until_data, (void *)(long)fd);
+		usleep(20000);
+		MUST(dup2(ends[0], fd));
+		wait_in_call(reader->tid, SYS_read);
+		ASSERT_TRUE(is_unlocked_soon(other));
+		MUST(write(ends[1], "x", 1));
+		join(reader);
+		close(fd);
+	}
 }
 
 static void write_from(void *address)

@@ -27,7 +27,7 @@ static void capture_fd(struct sb_capture *cap, const struct sb_type *type, u64 f
 	}
 	sb_capture_file(cap, fd, file);
 	if (!is_own)
-		fput(file);
+		sb_put_file(file);
 }
 
 static const struct sb_fact *file_at_entry(struct sb_view *view, u64 fd)

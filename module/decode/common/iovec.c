@@ -132,7 +132,7 @@ static fmode_t direction_of_pipe(struct sb_capture *cap)
 	if (IS_ERR_OR_NULL(file))
 		return 0;
 	mode = file->f_mode & FMODE_WRITE ?: FMODE_READ;
-	fput(file);
+	sb_put_file(file);
 	return mode;
 }
 

@@ -171,7 +171,7 @@ static void capture_choice(struct sb_capture *cap, const struct sb_type *type, u
 	cap->view.work += found.count * SB_IOCTL_FIT_COST;
 	if (!(file->f_mode & FMODE_PATH))
 		sb_capture_number(cap, cmd, choose(&found, file));
-	fput(file);
+	sb_put_file(file);
 }
 
 static unsigned long rivals(const struct candidates *found)

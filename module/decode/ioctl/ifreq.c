@@ -84,7 +84,7 @@ static void capture_if_inet(struct sb_capture *cap, const struct sb_type *type, 
 	socket = sb_socket_of(file);
 	if (socket && socket->sk && socket->sk->sk_family == AF_INET)
 		sb_capture_pointer(cap, type, address);
-	fput(file);
+	sb_put_file(file);
 }
 
 /* SIOCGIFNAME goes the other way: from the index to the name. */

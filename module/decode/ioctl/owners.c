@@ -239,6 +239,6 @@ bool sb_ioctl_is_foreign(struct sb_capture *cap, const struct sb_ioctl *command)
 		return IS_ERR(file);
 	cap->view.work += SB_IOCTL_FIT_COST;
 	is_foreign = is_drm(file) && sb_ioctl_fit(command, file) == SB_FIT_NO;
-	fput(file);
+	sb_put_file(file);
 	return is_foreign;
 }
