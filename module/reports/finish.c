@@ -86,7 +86,6 @@ static int finish(const struct sb_instance *instance, struct sb_record *record,
 
 	if (err)
 		return err;
-	/* The files that a type opens close only when the reader returns with a line. */
 	if (has_line)
 		finish_types(&cap);
 	record->size = sizeof(*record) + cap.view.size;
@@ -190,7 +189,8 @@ int sb_settle(struct sb_instance *instance, u64 *lost)
 	for_each_possible_cpu(item.cpu) {
 		sb_ring_marks(sb_ring_of(&instance->buffer, item.cpu), &marks);
 		while (err >= 0 && copy_unsettled(instance, &item, marks.head.pos))
-			err = sb_finish_item(instance, &item);
+			err = fatal_signal_pending(current) ? -ERESTARTSYS :
+							      sb_finish_item(instance, &item);
 	}
 	sb_free(item.record);
 	*lost = sb_undecided_of(&instance->losses, deferred);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Why perf_event_open() failed. */
 #include <linux/perf_event.h>
+#include <sys/inotify.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 
@@ -54,6 +55,20 @@ TEST(paranoid)
 	open_as_nobody(-1, 0);
 	EXPECT_WHY(EACCES, "kernel.perf_event_paranoid=%d and no CAP_%s", level,
 		   level >= 3 ? "SYS_ADMIN" : "PERFMON");
+}
+
+/* Each file that a reader opens stays open until its call returns. */
+TEST(a_setting_is_read_once_for_many_failures)
+{
+	struct inotify_event events[64];
+	int watch = MUST(inotify_init1(IN_NONBLOCK));
+
+	trace_self("%perf");
+	for (int i = 0; i < 50; i++)
+		open_event(&attr, -1, -1, -1);
+	MUST(inotify_add_watch(watch, SYSCTL "max_sample_rate", IN_OPEN | IN_ACCESS));
+	EXPECT_EQ(50, count_matches(read_trace(), self, "perf_event_open(@@ EINVAL @@"));
+	EXPECT_EQ(2 * sizeof(*events), read(watch, events, sizeof(events)));
 }
 
 TEST(no_pmu)

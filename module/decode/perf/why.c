@@ -2,6 +2,7 @@
 /* Why perf_event_open() failed. The checks follow the kernel's; an unknown cause gets no note. */
 #include <linux/cred.h>
 #include <linux/file.h>
+#include <linux/ktime.h>
 #include <linux/perf_event.h>
 #include <linux/sched/signal.h>
 
@@ -23,6 +24,15 @@ struct attempt {
 	unsigned long flags;
 };
 
+struct sysctl {
+	const char *path;
+	u64 read_at;
+	int value;
+};
+
+static struct sysctl paranoid_level = { "/proc/sys/kernel/perf_event_paranoid" };
+static struct sysctl rate_limit = { "/proc/sys/kernel/perf_event_max_sample_rate" };
+
 /* Not capable(), which would log the attempt and mark the task. */
 static bool holds(int capability)
 {
@@ -39,9 +49,10 @@ void sb_capture_perf_failure(struct sb_capture *cap, const struct sb_type *type,
 	sb_ask_reader(cap);
 }
 
-static void capture_sysctl(struct sb_capture *cap, u64 key, const char *path)
+static void read_sysctl(struct sysctl *sysctl)
 {
-	struct file *file = filp_open(path, O_RDONLY | O_NONBLOCK, 0);
+	struct file *file = filp_open(sysctl->path, O_RDONLY | O_NONBLOCK, 0);
+	u64 now = ktime_get_ns();
 	char text[16] = "";
 	loff_t pos = 0;
 	int value;
@@ -49,9 +60,27 @@ static void capture_sysctl(struct sb_capture *cap, u64 key, const char *path)
 	if (IS_ERR(file))
 		return;
 	if (file_inode(file)->i_sb->s_magic == PROC_SUPER_MAGIC && !file->f_op->read &&
-	    kernel_read(file, text, sizeof(text) - 1, &pos) > 0 && !kstrtoint(text, 10, &value))
-		sb_capture_number(cap, key, value);
+	    kernel_read(file, text, sizeof(text) - 1, &pos) > 0 && !kstrtoint(text, 10, &value)) {
+		WRITE_ONCE(sysctl->value, value);
+		/* Pairs with is_known_since(). */
+		smp_store_release(&sysctl->read_at, now);
+	}
 	fput(file);
+}
+
+static bool is_known_since(const struct sysctl *sysctl, u64 time)
+{
+	/* Pairs with read_sysctl(). */
+	return smp_load_acquire(&sysctl->read_at) >= time;
+}
+
+/* One reading serves all earlier calls, for each file stays open until the reader returns. */
+static void capture_sysctl(struct sb_capture *cap, u64 key, struct sysctl *sysctl)
+{
+	if (!is_known_since(sysctl, cap->view.call->start))
+		read_sysctl(sysctl);
+	if (is_known_since(sysctl, cap->view.call->start))
+		sb_capture_number(cap, key, READ_ONCE(sysctl->value));
 }
 
 /* In a reader, since the kernel exports neither setting. */
@@ -61,9 +90,9 @@ void sb_finish_perf_failure(struct sb_capture *cap)
 		return;
 	cap->view.slot = ATTR_SLOT | SB_OUTPUT;
 	if (cap->view.call->ret == -EACCES)
-		capture_sysctl(cap, PARANOID, "/proc/sys/kernel/perf_event_paranoid");
+		capture_sysctl(cap, PARANOID, &paranoid_level);
 	if (cap->view.call->ret == -EINVAL)
-		capture_sysctl(cap, RATE_LIMIT, "/proc/sys/kernel/perf_event_max_sample_rate");
+		capture_sysctl(cap, RATE_LIMIT, &rate_limit);
 }
 
 static s64 number(const struct attempt *attempt, u64 key, s64 otherwise)
