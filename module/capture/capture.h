@@ -191,12 +191,9 @@ void sb_capture_shrink(struct sb_capture *cap, size_t most);
 
 /* open_file.c: the subject's open files, in ways that do not sleep. */
 
-/*
- * NULL if @fd is closed. An error if its table is busy on PREEMPT_RT; the call then counts as cut.
- * Put it at once: held across the call, it would change what close() does.
- */
-struct file *sb_get_file(struct sb_capture *cap, int fd);
-void sb_put_file(struct file *file);
+typedef long (*sb_look_t)(struct sb_capture *cap, struct file *file, void *arg);
+
+long sb_look_at_file(struct sb_capture *cap, int fd, sb_look_t look, void *arg);
 void sb_open_files_exit(void);
 
 /*

@@ -16,15 +16,6 @@ static struct {
 	[0 ... BIT(TURN_BITS) - 1] = { __RAW_SPIN_LOCK_UNLOCKED(turns.lock) }
 };
 
-static struct file *get_locked_file(struct files_struct *files, unsigned int fd)
-{
-	struct file *file = files_lookup_fd_locked(files, fd);
-
-	if (file)
-		get_file(file);
-	return file;
-}
-
 /*
  * On PREEMPT_RT, where fget_raw() would sleep if it raced with a close and freed the file.
  * We cannot wait for the table's lock, since we may have preempted its holder.
@@ -39,37 +30,15 @@ static struct file *try_get_file(struct sb_capture *cap, unsigned int fd)
 		return NULL;
 	raw_spin_lock(turn);
 	if (spin_trylock(&files->file_lock)) {
-		file = get_locked_file(files, fd);
+		file = files_lookup_fd_locked(files, fd);
+		if (file)
+			get_file(file);
 		spin_unlock(&files->file_lock);
 	}
 	raw_spin_unlock(turn);
 	if (IS_ERR(file))
 		sb_leave_out(cap, SB_FACT_FILE);
 	return file;
-}
-
-/* fget_task() is not exported. */
-static struct file *get_remote_file(struct task_struct *task, unsigned int fd)
-{
-	struct file *file = NULL;
-
-	task_lock(task);
-	if (task->files) {
-		spin_lock(&task->files->file_lock);
-		file = get_locked_file(task->files, fd);
-		spin_unlock(&task->files->file_lock);
-	}
-	task_unlock(task);
-	return file;
-}
-
-struct file *sb_get_file(struct sb_capture *cap, int fd)
-{
-	if (fd < 0)
-		return NULL;
-	if (unlikely(cap->remote))
-		return get_remote_file(cap->remote, fd);
-	return SB_RT ? try_get_file(cap, fd) : fget_raw(fd);
 }
 
 /* Files that another thread closed while we looked at them. Each is here for microseconds. */
@@ -93,7 +62,7 @@ static DEFINE_IRQ_WORK(release_work, release_orphans);
  * A task's last fput() takes effect on its way back to user space. The call in between may
  * sleep for ever, with the file's locks held and its peer kept from seeing the end.
  */
-void sb_put_file(struct file *file)
+static void put_file(struct file *file)
 {
 	unsigned int i;
 
@@ -108,7 +77,57 @@ void sb_put_file(struct file *file)
 	fput(file);
 }
 
-/* Call when no probe or reader can run any more. */
+/* Under the table's lock, since with a reference of ours the owner's close() would do less. */
+static noinline long look_from_afar(struct sb_capture *cap, int fd, sb_look_t look, void *arg)
+{
+	struct task_struct *task = cap->remote;
+	long answer = -EBADF;
+	struct file *file;
+
+	task_lock(task);
+	if (task->files) {
+		spin_lock(&task->files->file_lock);
+		file = files_lookup_fd_locked(task->files, fd);
+		if (file)
+			answer = look(cap, file, arg);
+		spin_unlock(&task->files->file_lock);
+	}
+	task_unlock(task);
+	return answer;
+}
+
+/**
+ * sb_look_at_file() - ask something of the file behind one of the subject's fds
+ * @cap: whose subject
+ * @fd: as the program gave it
+ * @look: gets the file and @arg. It may not sleep, and so may not read user memory.
+ * @arg: for @look
+ *
+ * Return: what @look does, or -EBADF if @fd is closed. -EBUSY if its table is busy on PREEMPT_RT;
+ * the call then counts as cut.
+ */
+long sb_look_at_file(struct sb_capture *cap, int fd, sb_look_t look, void *arg)
+{
+	struct file *file;
+	long answer;
+
+	if (fd < 0)
+		return -EBADF;
+	if (unlikely(cap->remote))
+		return look_from_afar(cap, fd, look, arg);
+	if (sb_has_own_files(cap)) {
+		file = files_lookup_fd_raw(current->files, fd);
+		return file ? look(cap, file, arg) : -EBADF;
+	}
+	file = SB_RT ? try_get_file(cap, fd) : fget_raw(fd);
+	if (IS_ERR_OR_NULL(file))
+		return PTR_ERR(file) ?: -EBADF;
+	answer = look(cap, file, arg);
+	put_file(file);
+	return answer;
+}
+
+/* Call when no probe can run any more. */
 void sb_open_files_exit(void)
 {
 	irq_work_sync(&release_work);

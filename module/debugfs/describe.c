@@ -3,7 +3,6 @@
  * What another thread's fd is, for the command. stat() would ask the file system, which may be
  * the very thing that hangs, and nothing in /proc tells that a socket has a time-out.
  */
-#include <linux/fdtable.h>
 #include <linux/sched/task.h>
 #include <linux/tcp.h>
 #include <net/sock.h>
@@ -42,10 +41,11 @@ static void describe_socket(struct sock *sk, struct sysbeauty_fd *answer)
 	answer->unacknowledged = max_t(int, READ_ONCE(tcp->write_seq) - READ_ONCE(tcp->snd_una), 0);
 }
 
-static void describe_file(struct sb_capture *cap, struct file *file, struct sysbeauty_fd *answer)
+static long describe_file(struct sb_capture *cap, struct file *file, void *arg)
 {
 	const struct inode *inode = file_inode(file);
 	const struct socket *socket = sb_socket_of(file);
+	struct sysbeauty_fd *answer = arg;
 
 	answer->mode = inode->i_mode;
 	answer->device = new_encode_dev(inode->i_sb->s_dev);
@@ -56,24 +56,7 @@ static void describe_file(struct sb_capture *cap, struct file *file, struct sysb
 	if (socket && socket->sk)
 		describe_socket(socket->sk, answer);
 	sb_capture_file(cap, answer->fd, file);
-}
-
-/* Under the table's lock, since with a reference of ours the owner's close() would do less. */
-static bool describe(struct sb_capture *cap, struct sysbeauty_fd *answer)
-{
-	struct task_struct *task = cap->remote;
-	struct file *file = NULL;
-
-	task_lock(task);
-	if (task->files) {
-		spin_lock(&task->files->file_lock);
-		file = files_lookup_fd_locked(task->files, answer->fd);
-		if (file)
-			describe_file(cap, file, answer);
-		spin_unlock(&task->files->file_lock);
-	}
-	task_unlock(task);
-	return file;
+	return 0;
 }
 
 static void put_text(struct description *described, const struct sb_view *view)
@@ -117,9 +100,11 @@ int sb_describe_fd(struct sysbeauty_fd __user *user)
 	rcu_read_lock();
 	cap.remote = get_pid_task(find_vpid(described->answer.tid), PIDTYPE_PID);
 	rcu_read_unlock();
-	err = !cap.remote ? -ESRCH : describe(&cap, &described->answer) ? 0 : -EBADF;
-	if (cap.remote)
-		put_task_struct(cap.remote);
+	err = -ESRCH;
+	if (!cap.remote)
+		goto out;
+	err = sb_look_at_file(&cap, described->answer.fd, describe_file, &described->answer);
+	put_task_struct(cap.remote);
 	if (err)
 		goto out;
 	put_text(described, &cap.view);

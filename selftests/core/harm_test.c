@@ -186,6 +186,25 @@ TEST_F_TIMEOUT(harm, a_file_that_is_closed_under_a_probe_is_released, 200)
 	}
 }
 
+TEST_F_TIMEOUT(harm, a_reader_of_blocked_delays_no_close, 200)
+{
+	int dir = MUST(deep_directory(scratch_dir(), 400));
+	pid_t reader = MUST(fork());
+
+	while (!reader) {
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
+		free(read_file(FILES "blocked"));
+	}
+	for (int round = 0; round < 2000; round++) {
+		int fd = MUST(openat(dir, "locked", O_RDONLY | O_CREAT, 0600));
+
+		ASSERT_EQ(0, flock(fd, LOCK_EX | LOCK_NB));
+		poll(&(struct pollfd){ fd, POLLPRI }, 1, 1);
+		close(fd);
+	}
+	EXPECT_EQ(0, waitpid(reader, NULL, WNOHANG));
+}
+
 static void write_from(void *address)
 {
 	int ends[2];

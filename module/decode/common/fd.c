@@ -7,10 +7,15 @@
 
 #define FD_COST		220
 
+static long name_file(struct sb_capture *cap, struct file *file, void *fd)
+{
+	sb_capture_file(cap, (long)fd, file);
+	return 0;
+}
+
 static void capture_fd(struct sb_capture *cap, const struct sb_type *type, u64 fd)
 {
-	bool is_own = sb_has_own_files(cap);
-	struct file *file;
+	struct file *file = NULL;
 
 	if ((int)fd < 0)
 		return;
@@ -18,16 +23,13 @@ static void capture_fd(struct sb_capture *cap, const struct sb_type *type, u64 f
 		sb_leave_out(cap, SB_FACT_FILE);
 		return;
 	}
-	file = is_own ? files_lookup_fd_raw(current->files, fd) : sb_get_file(cap, fd);
-	if (SB_RT && IS_ERR(file))
-		return;
-	if (!file) {
+	/* The most common case is spared two calls. */
+	if (sb_has_own_files(cap))
+		file = files_lookup_fd_raw(current->files, fd);
+	if (file)
+		sb_capture_file(cap, fd, file);
+	else if (sb_look_at_file(cap, fd, name_file, (void *)fd) == -EBADF)
 		sb_capture_bytes(cap, SB_FACT_NO_FILE, fd, "", 0);
-		return;
-	}
-	sb_capture_file(cap, fd, file);
-	if (!is_own)
-		sb_put_file(file);
 }
 
 static const struct sb_fact *file_at_entry(struct sb_view *view, u64 fd)

@@ -123,22 +123,20 @@ static void capture_read(struct sb_capture *cap, const struct sb_type *type, u64
 		sb_capture_iovec_data(cap, 0, cap->view.call->ret);
 }
 
-/* FMODE_WRITE or FMODE_READ. It is neither if the fd is closed or could not be looked at. */
-static fmode_t direction_of_pipe(struct sb_capture *cap)
+static long direction_of(struct sb_capture *cap, struct file *file, void *unused)
 {
-	struct file *file = sb_get_file(cap, cap->view.call->args[0]);
-	fmode_t mode;
+	return file->f_mode & FMODE_WRITE ? WRITE : READ;
+}
 
-	if (IS_ERR_OR_NULL(file))
-		return 0;
-	mode = file->f_mode & FMODE_WRITE ?: FMODE_READ;
-	sb_put_file(file);
-	return mode;
+/* READ, WRITE or an error. */
+static long direction_of_pipe(struct sb_capture *cap)
+{
+	return sb_look_at_file(cap, cap->view.call->args[0], direction_of, NULL);
 }
 
 static void capture_to_pipe(struct sb_capture *cap, const struct sb_type *type, u64 address)
 {
-	if (direction_of_pipe(cap) == FMODE_WRITE)
+	if (direction_of_pipe(cap) == WRITE)
 		capture_written(cap, type, address);
 	else
 		capture_array(cap, type, address);
@@ -146,7 +144,7 @@ static void capture_to_pipe(struct sb_capture *cap, const struct sb_type *type, 
 
 static void capture_from_pipe(struct sb_capture *cap, const struct sb_type *type, u64 address)
 {
-	if (direction_of_pipe(cap) == FMODE_READ)
+	if (direction_of_pipe(cap) == READ)
 		capture_read(cap, type, address);
 }
 

@@ -158,20 +158,23 @@ static unsigned long choose(const struct candidates *found, const struct file *f
 	       (fits[SB_FIT_MAYBE] & found->exact) ?: found->exact;
 }
 
+static long capture_by_file(struct sb_capture *cap, struct file *file, void *arg)
+{
+	const struct candidates *found = arg;
+
+	cap->view.work += found->count * SB_IOCTL_FIT_COST;
+	if (!(file->f_mode & FMODE_PATH))
+		sb_capture_number(cap, sb_ioctl_cmd_of(&cap->view), choose(found, file));
+	return 0;
+}
+
 static void capture_choice(struct sb_capture *cap, const struct sb_type *type, u64 cmd)
 {
 	struct candidates found;
-	struct file *file;
 
-	if (!search(cmd, cap->view.is_32bit, &found))
-		return;
-	file = sb_get_file(cap, cap->view.call->args[SB_IOCTL_FD_SLOT]);
-	if (IS_ERR_OR_NULL(file))
-		return;
-	cap->view.work += found.count * SB_IOCTL_FIT_COST;
-	if (!(file->f_mode & FMODE_PATH))
-		sb_capture_number(cap, cmd, choose(&found, file));
-	sb_put_file(file);
+	if (search(cmd, cap->view.is_32bit, &found))
+		sb_look_at_file(cap, cap->view.call->args[SB_IOCTL_FD_SLOT], capture_by_file,
+				&found);
 }
 
 static unsigned long rivals(const struct candidates *found)

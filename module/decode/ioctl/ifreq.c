@@ -73,18 +73,18 @@ static void capture_name(struct sb_capture *cap, const struct sb_type *type, u64
 	sb_capture_memory(cap, address, IFNAMSIZ);
 }
 
+static long family_of(struct sb_capture *cap, struct file *file, void *unused)
+{
+	const struct socket *socket = sb_socket_of(file);
+
+	return socket && socket->sk ? socket->sk->sk_family : AF_UNSPEC;
+}
+
 /* Other families have structs of their own for setting an address, such as in6_ifreq. */
 static void capture_if_inet(struct sb_capture *cap, const struct sb_type *type, u64 address)
 {
-	struct file *file = sb_get_file(cap, cap->view.call->args[0]);
-	struct socket *socket;
-
-	if (IS_ERR_OR_NULL(file))
-		return;
-	socket = sb_socket_of(file);
-	if (socket && socket->sk && socket->sk->sk_family == AF_INET)
+	if (sb_look_at_file(cap, cap->view.call->args[0], family_of, NULL) == AF_INET)
 		sb_capture_pointer(cap, type, address);
-	sb_put_file(file);
 }
 
 /* SIOCGIFNAME goes the other way: from the index to the name. */

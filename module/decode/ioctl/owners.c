@@ -226,19 +226,20 @@ enum sb_ioctl_fit sb_ioctl_fit(const struct sb_ioctl *command, const struct file
 	return owner->fit(owner, command, file);
 }
 
+static long is_of_another_driver(struct sb_capture *cap, struct file *file, void *command)
+{
+	cap->view.work += SB_IOCTL_FIT_COST;
+	return is_drm(file) && sb_ioctl_fit(command, file) == SB_FIT_NO;
+}
+
 /* All DRM drivers count from one number, and some have no header, so a sole name proves little. */
 bool sb_ioctl_is_foreign(struct sb_capture *cap, const struct sb_ioctl *command)
 {
-	struct file *file;
-	bool is_foreign;
+	long answer;
 
 	if (owners[command->owner].fit != by_drm)
 		return false;
-	file = sb_get_file(cap, cap->view.call->args[SB_IOCTL_FD_SLOT]);
-	if (IS_ERR_OR_NULL(file))
-		return IS_ERR(file);
-	cap->view.work += SB_IOCTL_FIT_COST;
-	is_foreign = is_drm(file) && sb_ioctl_fit(command, file) == SB_FIT_NO;
-	sb_put_file(file);
-	return is_foreign;
+	answer = sb_look_at_file(cap, cap->view.call->args[SB_IOCTL_FD_SLOT], is_of_another_driver,
+				 (void *)command);
+	return answer > 0 || answer == -EBUSY;
 }
