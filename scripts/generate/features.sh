@@ -6,11 +6,25 @@
 # and distributions take such changes too, so the version number cannot tell.
 set -eu
 
-while read -r macro header statement; do
-	if printf '#include <%s>\nvoid test(void *p);\nvoid test(void *p) { %s; }\n' \
-		"$header" "$statement" |
+# compiles HEADER STATEMENT COMPILER [FLAG ...]
+compiles()
+{
+	printf '#include <%s>\nvoid test(void *p);\nvoid test(void *p) { %s; }\n' "$1" "$2" | (
+		shift 2
 		"$@" -Wno-error -DKBUILD_MODNAME='"test"' -Werror=implicit-function-declaration \
-			-Werror=incompatible-pointer-types -fsyntax-only -x c - 2>/dev/null; then
+			-Werror=incompatible-pointer-types -fsyntax-only -x c - 2>/dev/null
+	)
+}
+
+# The tables have a layout for each ABI, and older headers keep the 32-bit types behind that option.
+if compiles linux/compat.h '' "$@" &&
+	! compiles linux/compat.h '(void)sizeof(struct compat_rusage)' "$@"; then
+	echo "sysbeauty needs a kernel as old as this one to have CONFIG_COMPAT" >&2
+	exit 1
+fi
+
+while read -r macro header statement; do
+	if compiles "$header" "$statement" "$@"; then
 		echo "#define $macro"
 	fi
 done <<'END'

@@ -132,6 +132,12 @@ test_the_package_from_install_to_purge()
 	exits 0 /etc/kernel/header_postinst.d/dkms 5.4.0-1 >out
 	[[ ! -e /lib/modules/5.4.0-1/updates ]]
 
+	# So is a 5.10 without 32-bit calls.
+	mkdir -p /lib/modules/5.10.0-1/build/include
+	grep -v '^CONFIG_COMPAT=' "$INSTALL/other/build/.config" >/lib/modules/5.10.0-1/build/.config
+	exits 0 /etc/kernel/header_postinst.d/dkms 5.10.0-1 >out
+	[[ ! -e /lib/modules/5.10.0-1/updates ]]
+
 	package --purge sysbeauty-dkms
 	nothing_is_left
 }
