@@ -20,7 +20,7 @@ struct packet {
 };
 
 struct socket_call {
-	const struct task_struct *task;
+	pid_t tid;	/* this outlives the thread, whose memory the next one gets */
 	unsigned long fd;
 	long nr;
 };
@@ -70,7 +70,7 @@ static struct socket_call present_call(void)
 	unsigned long args[SB_NR_ARGS];
 
 	syscall_get_arguments(current, regs, args);
-	return (struct socket_call){ current, args[0], syscall_get_nr(current, regs) };
+	return (struct socket_call){ current->pid, args[0], syscall_get_nr(current, regs) };
 }
 
 /*
@@ -87,7 +87,7 @@ bool sb_may_be_delivering_backlog(void)
 	const struct socket_call *last = this_cpu_ptr(&last_with_backlog);
 	struct socket_call call;
 
-	if (last->task != current)
+	if (last->tid != current->pid)
 		return false;
 	call = present_call();
 	return call.fd == last->fd && call.nr == last->nr;
