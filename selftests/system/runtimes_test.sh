@@ -21,21 +21,26 @@ is_counted()
 
 test_go_goes_by_frame_pointers()
 {
-	local callers='Syscall6 < (syscall\.\w+ < )+syscall\.Dup3 < main\.probe < main\.main'
+	local stub='Syscall6(\.abi0)?' callers='(syscall\.\w+ < )+syscall\.Dup3 < main\.probe < main\.main'
+	local bottom='runtime\.goexit(\.abi0)?' lost=0
 
+	# There, growing main's stack left a stale frame pointer: issue 58432 of Go.
+	if [[ $(uname -m) == aarch64 ]] && grep -qaE 'go1\.(1[0-9]|20)\.[0-9]' "$BUILT/app_go"; then
+		bottom='\?' lost=1
+	fi
 	# Once unknown, so that the reader walks, and once known, so that the probe does.
 	for _ in cold warm; do
 		watch stack=16 symbols=main.probe
 		"$BUILT/app_go"
 		frames 101 >out
-		has out "$callers < runtime\.main < runtime\.goexit(\.abi0)?$"
-		has out '^[^ ]*Syscall6 < syscall\.RawSyscall6 < '
-		is_counted 0 0
+		has out "$stub < $callers < runtime\.main < $bottom$"
+		has out "^[^ ]*$stub < syscall\.RawSyscall6 < "
+		is_counted $lost 0
 	done
 	watch symbols=main.other
 	"$BUILT/app_go"
 	lacks $FILES/trace newfd
-	is_counted 0 0
+	is_counted $lost $lost
 }
 
 test_a_whole_walk_is_not_marked()
