@@ -176,7 +176,7 @@ test_why_while_processes_come_and_go()
 	# Under the debug kernel, one answer can take longer than one storm.
 	for _ in {1..20}; do
 		"$BUILT/storm" "$STRESS_SECONDS" "$SEED"
-		! grep -qs 'storm/' answers || break
+		! grep -qsE 'storm/[0-9]+ ' answers || break
 	done
 	stop_repeating
 	has answers 'storm/[0-9]+ '
