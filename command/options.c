@@ -236,6 +236,7 @@ void options_parse(int argc, char **argv)
 			options.command = argv + optind;
 		}
 	}
+	add_pids_and_paths();
 	if (options.user && !options.command)
 		die("-u needs a command to run");
 }

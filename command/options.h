@@ -30,5 +30,6 @@ void take_trace_set(const char *text);
 void take_path(const char *path);
 void take_string_limit(const char *text);
 void take_pids(const char *text);
+void add_pids_and_paths(void);
 
 #endif

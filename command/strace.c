@@ -9,6 +9,23 @@
 
 #define STRING_SIZE_MAX	4096
 
+/* Those of -p and -P wait here, or a pids= or paths= after them would take their place. */
+static struct addition {
+	const char *name, *entry;
+} *waiting;
+static size_t nr_waiting;
+
+static void add_at_last(const char *name, const char *entry)
+{
+	append(waiting, nr_waiting) = (struct addition){ name, xstrdup(entry) };
+}
+
+void add_pids_and_paths(void)
+{
+	for (size_t i = 0; i < nr_waiting; i++)
+		add_to_list(waiting[i].name, waiting[i].entry);
+}
+
 static void add_call(const char *mark, const char *name)
 {
 	char *entry = concat(mark, name, NULL);
@@ -86,7 +103,7 @@ static void add_literal_path(const char *path)
 			*to++ = '\\';
 		*to++ = *path;
 	}
-	add_to_list("paths", entry);
+	add_at_last("paths", entry);
 	free(entry);
 }
 
@@ -134,7 +151,7 @@ void take_pids(const char *text)
 			die("\"%s\" is no process id", text);
 		append(options.attached, options.nr_attached) = (pid_t)pid;
 		snprintf(number, sizeof(number), "%ld", pid);
-		add_to_list("pids", number);
+		add_at_last("pids", number);
 		at = end + strspn(end, between);
 	} while (*at);
 }

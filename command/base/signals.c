@@ -8,8 +8,10 @@
 /* timeout(1) signals a process and then its group, which is one request. */
 #define SAME_REQUEST_NS	(300 * NSEC_PER_MSEC)
 
-static const int endings[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT };
-static atomic_int count, to_pass_on;
+static const int endings[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM };
+static atomic_int count;
+/* A bit for each signal. A key on the terminal has reached our whole process group. */
+static atomic_uint sent, typed;
 static atomic_ullong first_at;
 static int bell = -1;
 
@@ -21,11 +23,18 @@ static void on_signal(int number, siginfo_t *info, void *context)
 		first_at = now_ns();
 	if (!count || now_ns() - first_at > SAME_REQUEST_NS)
 		count++;
-	/* A key on the terminal has reached COMMAND too. */
-	if (info->si_code != SI_KERNEL || number == SIGHUP)
-		to_pass_on = number;
+	if (info->si_code == SI_KERNEL && (number == SIGINT || number == SIGQUIT))
+		typed |= 1U << number;
+	else
+		sent |= 1U << number;
 	eventfd_write(bell, 1);
 	errno = err;
+}
+
+/* A shell starts its background jobs with the keys' signals ignored. */
+static bool is_always_caught(int number)
+{
+	return number == SIGINT || number == SIGQUIT || number == SIGTERM;
 }
 
 /* After COMMAND has forked, so that it keeps what we were given. So does a signal under nohup. */
@@ -39,7 +48,7 @@ void signals_catch(void)
 		die("cannot make an eventfd: %m");
 	for (size_t i = 0; i < ARRAY_SIZE(endings); i++)
 		if (!sigaction(endings[i], NULL, &before) &&
-		    (endings[i] != SIGHUP || before.sa_handler != SIG_IGN))
+		    (before.sa_handler != SIG_IGN || is_always_caught(endings[i])))
 			sigaction(endings[i], &action, NULL);
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
@@ -67,7 +76,7 @@ void signals_forget(void)
 		signal(endings[i], SIG_IGN);
 }
 
-/* It becomes readable at a signal, and stays so until signal_to_pass_on(). */
+/* It becomes readable at a signal, and stays so until signals_pass_on(). */
 int signals_fd(void)
 {
 	return bell;
@@ -78,11 +87,18 @@ int signals_count(void)
 	return count;
 }
 
-/* Each is returned once. 0 if there is none. */
-int signal_to_pass_on(void)
+/* Those that have come since the last time, and that @child did not get by itself. */
+void signals_pass_on(pid_t child)
 {
+	unsigned int owed, keys;
 	eventfd_t rings;
 
 	eventfd_read(bell, &rings);
-	return atomic_exchange(&to_pass_on, 0);
+	owed = atomic_exchange(&sent, 0);
+	keys = atomic_exchange(&typed, 0);
+	if (getpgid(child) != getpgrp())
+		owed |= keys;
+	for (size_t i = 0; i < ARRAY_SIZE(endings); i++)
+		if (owed & 1U << endings[i])
+			kill(child, endings[i]);
 }

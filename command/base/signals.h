@@ -10,7 +10,7 @@ void signals_mean_haste(void);
 void signals_forget(void);
 int signals_fd(void);
 int signals_count(void);
-int signal_to_pass_on(void);
+void signals_pass_on(pid_t child);
 
 static inline bool is_in_a_hurry(void)
 {

@@ -7,6 +7,7 @@
 #include "base/signals.h"
 #include "format.h"
 #include "options.h"
+#include "words.h"
 
 #define BUFFER_SIZE	(256 << 10)
 
@@ -18,7 +19,7 @@ static int failure;
 static bool colours_lines;
 static ZSTD_CStream *packer;
 /* The file that takes the place of -o's when it is whole. */
-static char *draft;
+static char *draft, *target;
 /* The start of a line whose end has yet to come. */
 static char *unfinished;
 static size_t unfinished_len;
@@ -125,11 +126,14 @@ static void remove_draft(void)
 static int create_draft(const char *path)
 {
 	struct stat status;
+	bool exists = !stat(path, &status);
 	int file;
 
-	if (!lstat(path, &status) && !S_ISREG(status.st_mode))
+	if (exists && !S_ISREG(status.st_mode))
 		return open_private(path);
-	draft = concat(path, ".XXXXXX", NULL);
+	/* A link to a file stays a link. */
+	target = (exists ? realpath(path, NULL) : NULL) ?: xstrdup(path);
+	draft = concat(target, ".XXXXXX", NULL);
 	file = mkostemp(draft, O_CLOEXEC);
 	if (file < 0)
 		die("cannot create a file beside %s: %m", path);
@@ -137,6 +141,16 @@ static int create_draft(const char *path)
 	if (fchmod(file, 0644))
 		warn("cannot give %s mode 0644: %m", path);
 	return file;
+}
+
+static int open_named(const char *path, const struct report *report)
+{
+	/* Opening these anew would empty a log that the shell appends to. */
+	if (is_among(path, "/dev/stdout /dev/fd/1"))
+		return fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+	if (is_among(path, "/dev/stderr /dev/fd/2"))
+		return fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
+	return report->is_written_whole ? create_draft(path) : open_private(path);
 }
 
 static bool wants_colour(void)
@@ -154,8 +168,7 @@ void output_open(const struct report *report)
 	static char buffer[BUFFER_SIZE];
 
 	if (options.output)
-		fd = report->is_written_whole ? create_draft(options.output) :
-						open_private(options.output);
+		fd = open_named(options.output, report);
 	else if (options.command)
 		fd = STDERR_FILENO;
 	if (report->may_compress && ends_with(options.output, ".zst"))
@@ -192,7 +205,7 @@ void output_close(const char *what)
 		pack("", 0, ZSTD_e_end);
 	if (options.output && close(fd) && !failure)
 		failure = errno;
-	if (draft && !failure && rename(draft, options.output))
+	if (draft && !failure && rename(draft, target))
 		failure = errno;
 	if (failure)
 		die("cannot write the %s: %s", what, strerror(failure));

@@ -86,7 +86,6 @@ void put_losses(const struct losses *losses)
 	put_lack(losses->lost, "calls are missing: the ring lost them");
 	put_lack(losses->unjudged,
 		 "calls may be missing: not all their callers were known to symbols");
-	put_lack(losses->untracked,
-		 "calls lack their time, or are missing: their entry could not be kept");
+	put_lack(losses->untracked, UNTRACKED_CALLS);
 	put_lack(losses->is_cut, "recording was cut short, and what followed is missing");
 }

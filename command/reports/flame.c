@@ -43,8 +43,10 @@ static void take(struct event *event)
 static void end(const struct losses *losses)
 {
 	const struct map *samples = knows_sleeps ? &asleep : &in_calls;
-	char *comment = formatted("%llu calls lost, %llu not judged by symbols%s", losses->lost,
-				  losses->unjudged, losses->is_cut ? "; cut short" : "");
+	char *comment = formatted("%llu calls lost, %llu not judged by symbols, %llu untracked%s",
+				  losses->lost, losses->unjudged, losses->untracked,
+				  losses->is_cut ? "; cut short" : "");
+	bool is_whole = !(losses->lost || losses->unjudged || losses->untracked || losses->is_cut);
 	struct sample *sample;
 
 	map_for_each(sample, samples)
@@ -56,8 +58,7 @@ static void end(const struct losses *losses)
 	if (samples->count && !has_callers)
 		warn("the input has no callers; record takes them");
 	if (ends_with(options.output, ".pb.gz"))
-		put_pprof(samples,
-			  losses->lost || losses->unjudged || losses->is_cut ? comment : "");
+		put_pprof(samples, is_whole ? "" : comment);
 	else
 		put_folded(samples);
 	free(comment);

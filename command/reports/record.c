@@ -20,12 +20,12 @@ static void put_parameters(void)
 	json_begin_object("parameters");
 	for (const struct parameter *each = parameters; each->name; each++) {
 		char *value = !is_filter(each->name) ? NULL :
-			      options.report == &snapshot_report ? default_parameter(each->name) :
+			      options.report == &snapshot_report ? default_setting(each->name) :
 			      xstrdup(setting(each->name) ?: "");
 		char *text = value && *value ? escaped(value, IN_STRING) : NULL;
 
-		if (text)
-			json_put_text(each->name, text);
+		if (text || recorded_parameter(each->name))
+			json_put_text(each->name, text ?: recorded_parameter(each->name));
 		free(text);
 		free(value);
 	}
@@ -89,18 +89,19 @@ static void take_if_kept(struct event *event)
 static int take_snapshot(void)
 {
 	static const struct report taker = { .names_late = true, .take = take_if_kept };
-	char *enabled = default_parameter("enabled"), *lines = default_parameter("lines"), *stats;
 	struct losses losses;
+	char *lines, *stats;
 
 	if (options.input)
 		die("snapshot looks at the present, and takes no -i");
-	if (!enabled && !geteuid())
+	if (!is_loaded() && !geteuid())
 		die("nothing is being recorded; start a flight recorder with: modprobe sysbeauty");
-	if (is(lines, "N"))
-		warn("the module has lines=N, so its ring gets no calls");
 	prepare();
 	replay_configure(&record_report);
 	instance_create();
+	lines = default_setting("lines");
+	if (is(lines, "N"))
+		warn("the module has lines=N, so its ring gets no calls");
 	begin_report(&record_report);
 	pass_file(instance_open_default("trace.json"), &taker);
 	stats = read_all(dup(instance_open_default("stats")));
@@ -110,7 +111,6 @@ static int take_snapshot(void)
 	output_close("recording");
 	free(stats);
 	free(lines);
-	free(enabled);
 	return 0;
 }
 

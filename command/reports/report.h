@@ -13,6 +13,8 @@ struct losses {
 	bool is_cut;		/* the recording lacks its end */
 };
 
+#define UNTRACKED_CALLS	"calls lack their time, or are missing: their entry could not be kept"
+
 struct report {
 	const char *name;
 	const char *help;

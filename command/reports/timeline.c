@@ -223,6 +223,8 @@ static void end(const struct losses *losses)
 		put_global_mark("calls", losses->lost - lost_so_far);
 	if (losses->unjudged)
 		put_global_mark("calls that symbols could not judge", losses->unjudged);
+	if (losses->untracked)
+		put_global_mark("calls whose entry could not be kept", losses->untracked);
 	if (losses->is_cut)
 		put_global_mark("The recording was cut short here", 0);
 	fputs("]}\n", out);

@@ -128,6 +128,22 @@ char *instance_read(const char *file)
 	return text;
 }
 
+/* Not from sysfs, where another run's instance may stand in for the default one. */
+char *default_setting(const char *name)
+{
+	char *all = read_all(open_by(SYSBEAUTY_OPEN_DEFAULT, "parameters"));
+	char *key = concat(name, "=", NULL), *value;
+	const char *found;
+
+	if (!all)
+		die("cannot read the module's parameters: %m");
+	found = value_in(all, key) ?: "";
+	value = xstrndup(found, strcspn(found, "\n"));
+	free(key);
+	free(all);
+	return value;
+}
+
 /* A second instance, for other calls of the same processes. Returns its lines, or -1. */
 int side_instance_open(const char *calls)
 {

@@ -115,10 +115,7 @@ int launch_finish(void)
 	int status = 0;
 
 	while (waits[0].fd >= 0 && !waits[0].revents) {
-		int number = signal_to_pass_on();
-
-		if (number)
-			kill(child, number);
+		signals_pass_on(child);
 		poll(waits, ARRAY_SIZE(waits), -1);
 	}
 	if (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0)

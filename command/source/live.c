@@ -18,6 +18,7 @@
 #define ALL_RINGS_SHARE	16
 #define TICK_MS		100
 #define READER_PRIORITY	(-15)
+#define NOTHING_COUNTED	"nothing is being counted; give a COMMAND, or run: modprobe sysbeauty"
 
 /* What poll() watches: these two, then a pidfd for each process whose end ends the run. */
 enum { WAIT_FOR_SIGNAL, WAIT_FOR_LINES, FIRST_PROCESS };
@@ -73,7 +74,7 @@ static void inherit_display(void)
 	static const char *const names[] = { "show_prefix", "show_zeros", "time", "format" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		char *value = default_parameter(names[i]);
+		char *value = default_setting(names[i]);
 
 		set_unless_given(names[i], value);
 		free(value);
@@ -82,7 +83,7 @@ static void inherit_display(void)
 
 static bool is_default_tracing(void)
 {
-	char *enabled = default_parameter("enabled");
+	char *enabled = default_setting("enabled");
 	bool is_tracing = is(enabled, "Y");
 
 	free(enabled);
@@ -240,6 +241,8 @@ static struct losses count_losses(void)
 		warn("%llu calls had callers that could not all be named or filtered", unresolved);
 	if (losses.lost && stream_fd() >= 0)
 		warn("%llu calls were lost; raise buffer_size_kb, or filter more", losses.lost);
+	if (losses.untracked && stream_fd() >= 0)
+		warn("%llu " UNTRACKED_CALLS, losses.untracked);
 	free(stats);
 	return losses;
 }
@@ -301,13 +304,15 @@ static bool is_answered_at_once(const struct report *report)
 int trace_live(const struct report *report)
 {
 	pid_t child = options.command ? launch_prepare(options.command, options.user) : 0;
-	bool takes_events;
+	bool needs_default = report->convert && !child && !has_filters(), takes_events;
 	int status = 0;
 
 	signals_catch();
-	if (report->convert && !child && !has_filters() && !geteuid() && !is_default_tracing())
-		die("nothing is being counted; give a COMMAND, or run: modprobe sysbeauty");
+	if (needs_default && !geteuid() && !is_loaded())
+		die(NOTHING_COUNTED);
 	instance_create();
+	if (needs_default && !is_default_tracing())
+		die(NOTHING_COUNTED);
 	display.shows_names = options.wants_names || report->wants_names;
 	if (display.shows_names)
 		set_unless_given("stack", DEEPEST_STACK);
@@ -337,6 +342,8 @@ int trace_live(const struct report *report)
 	follow_until_the_end(report);
 	finish(report, takes_events);
 	names_stop();
+	if (child && output_has_failed() && waits[FIRST_PROCESS].fd >= 0)
+		warn("the output has failed, so %s goes on untraced", options.command[0]);
 	if (child)
 		status = launch_finish();
 	output_close(report->name);

@@ -45,16 +45,15 @@ static char *first_line(char *text)
 	return text;
 }
 
-/* NULL if the module is not loaded. */
-char *default_parameter(const char *name)
+bool is_loaded(void)
 {
-	return first_line(read_file(IN_SYSFS "/parameters/%s", name));
+	return !access(IN_SYSFS "/parameters/enabled", F_OK);
 }
 
 /* Someone may have begun to use the default instance meanwhile. */
 static bool holds_a_trace(void)
 {
-	char *enabled = default_parameter("enabled");
+	char *enabled = first_line(read_file(IN_SYSFS "/parameters/enabled"));
 	char *stats = read_file(DEBUGFS "/" MODULE "/stats");
 	bool holds = is(enabled, "Y") || number_in(stats, "calls:");
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Events from a file; see docs/recordings.md. */
+#include <signal.h>
 #include <sys/stat.h>
 
 #include "formats/format.h"
@@ -22,6 +23,8 @@ struct reading {
 	struct losses losses;
 	__u64 lost_in_part;	/* since the last header */
 };
+
+static yajl_val first_header;
 
 static bool is_yes(const char *name, bool otherwise)
 {
@@ -72,6 +75,18 @@ void replay_event(struct event *event, const struct report *report)
 		deliver(event, report);
 }
 
+static void tell_of_cut(struct reading *reading, const char *where, __u64 line)
+{
+	reading->losses.is_cut = true;
+	warn("%s was cut short %s line %llu; this is what it has", reading->name, where, line);
+}
+
+/* What the input was filtered by when it was made, or NULL. */
+const char *recorded_parameter(const char *name)
+{
+	return json_text(json_at(first_header, "parameters"), name);
+}
+
 static void take_header(struct reading *reading, const struct event *event)
 {
 	long long found = json_number(event->json, "version");
@@ -81,8 +96,10 @@ static void take_header(struct reading *reading, const struct event *event)
 	if (found > RECORDING_VERSION)
 		die("%s is a recording of version %lld, and sysbeauty %s reads up to %d; %s",
 		    reading->name, found, version, RECORDING_VERSION, "upgrade it");
+	first_header = first_header ?: json_copy(event->json);
 	/* Recordings that were joined. */
-	reading->losses.is_cut |= reading->lacks_its_end;
+	if (reading->lacks_its_end)
+		tell_of_cut(reading, "before", reading->first_line);
 	reading->lacks_its_end = json_is_true(event->json, "has_end");
 	reading->has_header = true;
 	reading->lost_in_part = 0;
@@ -95,7 +112,8 @@ static void take_end(struct reading *reading, yajl_val json)
 	reading->losses.lost += lost - MIN(lost, reading->lost_in_part);
 	reading->losses.unjudged += json_time(json, "unjudged");
 	reading->losses.untracked += json_time(json, "untracked");
-	reading->losses.is_cut |= json_is_true(json, "cut");
+	if (json_is_true(json, "cut"))
+		tell_of_cut(reading, "before", reading->first_line);
 	reading->lacks_its_end = false;
 }
 
@@ -186,11 +204,8 @@ static void take_lines(struct reading *reading, struct input *input)
 	if (output_has_failed())
 		return;
 	is_cut_in_line |= !!reader.depth;
-	if (is_cut_in_line || input_is_cut(input) || reading->lacks_its_end) {
-		reading->losses.is_cut = true;
-		warn("%s was cut short %s line %llu; this is what it has", reading->name,
-		     is_cut_in_line ? "in" : "after", reading->line);
-	}
+	if (is_cut_in_line || input_is_cut(input) || reading->lacks_its_end)
+		tell_of_cut(reading, is_cut_in_line ? "in" : "after", reading->line);
 	json_restart(&reader);
 }
 
@@ -214,6 +229,7 @@ int replay(const struct report *report)
 	if (!report->take)
 		die("%s looks at the present, and takes no -i", report->name);
 	replay_configure(report);
+	signal(SIGXFSZ, SIG_IGN);
 	fd = is_stdin ? STDIN_FILENO : open(options.input, O_RDONLY | O_CLOEXEC);
 	if (fd < 0)
 		die("cannot read %s: %m", options.input);
@@ -225,6 +241,11 @@ int replay(const struct report *report)
 		die("%s holds no %s", reading.name,
 		    reading.nr_others ? "calls, only other objects" : "calls: it is empty");
 	open_output(&reading);
+	if (reading.losses.unjudged)
+		warn("%llu calls were left out while this was recorded: %s",
+		     reading.losses.unjudged, "not all their callers were known to symbols");
+	if (reading.losses.untracked)
+		warn("%llu " UNTRACKED_CALLS, reading.losses.untracked);
 	reading.losses.unjudged += symbols_unjudged();
 	if (reading.nr_others)
 		warn("%llu objects were of no known type, and are left out", reading.nr_others);

@@ -8,7 +8,7 @@
 /* module.c */
 int open_device(void);
 void compare_versions(void);
-char *default_parameter(const char *name);
+bool is_loaded(void);
 
 /* instance.c: the run's own. A failure ends the command. */
 void instance_create(void);
@@ -20,6 +20,7 @@ void instance_stand_in(void);
 int instance_open(const char *file);
 int instance_open_default(const char *file);
 char *instance_read(const char *file);
+char *default_setting(const char *name);
 int side_instance_open(const char *calls);
 pid_t local_id(pid_t host);
 pid_t host_id(pid_t local);
@@ -53,6 +54,7 @@ char *ready_take_line(const char *line);
 
 void replay_configure(const struct report *report);
 void replay_event(struct event *event, const struct report *report);
+const char *recorded_parameter(const char *name);
 int replay(const struct report *report);
 
 /* input.c */

@@ -144,7 +144,7 @@ static int open_file(const struct control *control, struct sb_instance *instance
 
 static int open_default_file(const struct control *control, const char __user *name)
 {
-	struct sb_instance *instance = sb_get_shown_instance();
+	struct sb_instance *instance = sb_get_default_instance();
 	int fd = open_file(control, instance, name);
 
 	sb_instance_put(instance);

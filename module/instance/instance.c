@@ -110,6 +110,16 @@ struct sb_instance *sb_get_shown_instance(void)
 	return instance;
 }
 
+struct sb_instance *sb_get_default_instance(void)
+{
+	struct sb_instance *instance;
+
+	sb_lock_settings();
+	instance = sb_instance_get(sb_instances[DEFAULT]);
+	sb_unlock_settings();
+	return instance;
+}
+
 static bool is_empty(struct sb_instance *instance)
 {
 	struct sb_counts counts;

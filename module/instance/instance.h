@@ -78,6 +78,7 @@ void sb_instance_end(struct sb_instance *instance);
 
 /* And these without. */
 struct sb_instance *sb_get_shown_instance(void);
+struct sb_instance *sb_get_default_instance(void);
 struct sb_instance *sb_instance_get(struct sb_instance *instance);
 void sb_instance_put(struct sb_instance *instance);
 void sb_instance_clear(struct sb_instance *instance);

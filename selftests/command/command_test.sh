@@ -187,6 +187,48 @@ test_a_full_disk_is_an_error_and_the_command_still_ends()
 	exits 125 sysbeauty -o /dev/full sh -c 'sleep 0.3; touch ran'
 	has err 'cannot write the trace: No space left'
 	[[ -e ran ]]
+
+	sysbeauty -o /dev/full sh -c 'until [ -e told ]; do sleep 0.1; done' 2>err &
+	eventually grep -q 'sh goes on untraced' err
+	touch told
+	wait $! || true
+}
+
+test_a_key_reaches_a_command_in_a_group_of_its_own()
+{
+	local status=0
+
+	reload
+	{
+		eventually test -e started
+		printf '\3'
+	} | script -qec 'exec sysbeauty -o trace timeout 120 sh -c "touch started; exec sleep 600"' \
+		out >/dev/null || status=$?
+	same $((128 + $(kill -l INT))) $status
+}
+
+test_usr1_gives_the_report_and_is_passed_on()
+{
+	local status=0
+
+	reload
+	sysbeauty -c -o out sh -c 'touch started; exec sleep 600' &
+	eventually test -e started
+	kill -USR1 $!
+	wait $! || status=$?
+	same $((128 + $(kill -l USR1))) $status
+	has out '^execve '
+}
+
+test_another_run_is_not_taken_for_the_module_s_own_counts()
+{
+	reload enabled=N
+	sysbeauty -c -o out sleep 600 &
+	eventually is_tracing
+	exits 125 sysbeauty metrics >metrics
+	has err 'nothing is being counted'
+	kill $!
+	wait $! || true
 }
 
 ready_fds()

@@ -215,6 +215,49 @@ def test_a_recording_that_was_cut():
     assert "cut short" in run(data=subprocess.check_output(["zstd", "-qc", V1])[:-2])[1]
 
 
+def test_a_cut_is_told_of_in_joined_recordings_and_in_copies():
+    part = b"".join(V1.read_bytes().splitlines(keepends=True)[:10])
+    assert "cut short before line 11" in run(data=part + V1.read_bytes())[1]
+    assert "cut short" in run(data=run("record", data=part)[0].encode())[1]
+
+
+def test_every_report_tells_of_calls_that_a_recording_lacks():
+    end = {"type": "end", "lost": 0, "unjudged": 7031, "untracked": 5039}
+    for report in [[], *([each] for each in REPORTS)]:
+        err = run(*report, data=[HEADER, call("read", 1, 1), end])[1]
+        assert "7031" in err and "5039" in err, (report, err)
+
+
+def test_a_copy_keeps_the_filters_of_its_original():
+    original = objects(V1.read_text())[0]["parameters"]
+    assert objects(run("-i", V1, "errors=any", "record")[0])[0]["parameters"] == {**original, "errors": "any"}
+
+
+def test_p_and_pids_add_up_in_either_order():
+    calls = [call("read", pid, 1, pid=pid) for pid in (1, 2, 3)]
+    for words in ("-p", "1", "pids=2"), ("pids=2", "-p", "1"):
+        assert [each["pid"] for each in objects(run(*words, "format=json", data=calls)[0])] == [1, 2]
+
+
+def test_output_through_a_link_to_a_log_and_past_a_limit():
+    with tempfile.TemporaryDirectory() as folder:
+        real, link, log = (Path(folder, name) for name in ("real", "link", "log"))
+        real.write_text("old")
+        link.symlink_to(real)
+        run("-o", link, "metrics", data=[call("read", 1, 1), {"type": "call"}], status=125)
+        assert real.read_text() == "old"
+        run("-o", link, "metrics", data=[call("read", 1, 1)])
+        assert link.is_symlink() and real.stat().st_mode & 0o777 == 0o644 and "read" in real.read_text()
+
+        log.write_text("earlier\n")
+        tool("sh", "-c", f"sysbeauty -i {V1} -o /dev/stdout summary >>{log}")
+        assert log.read_text() == "earlier\n" + run("-i", V1, "summary")[0]
+
+        status = tool("sh", "-c", f"ulimit -f 1; sysbeauty -i {V1} -o {folder}/m metrics 2>&1; echo $?")
+        assert status.endswith("File too large\n125\n"), status
+        assert sorted(os.listdir(folder)) == ["link", "log", "real"]
+
+
 def test_bad_recordings_name_the_line_and_the_cause():
     good = json.dumps(call("read", 1, 1)).encode() + b"\n"
     for data, message in [
