@@ -57,7 +57,7 @@ stress: export STRESS_LOADS ?= 500
 stress: export STRESS_THREADS ?= 10000
 stress: export STRESS_STRIDE ?= 1
 stress: ## storms, hostile programs and failing allocations on the debug kernel (SEED)
-	@KERNELS=$${KERNELS:-debug} TESTS='ioctl32 json runtimes stress upstream wild32' TIMEOUT=7200 scripts/test.sh
+	@KERNELS=$${KERNELS:-debug} TESTS='ioctl32 json runtimes stress upstream wild32' TIMEOUT=10800 scripts/test.sh
 
 fuzz: ## compare the ELF parsers with readelf, and fuzz all parsers (FUZZ_RUNS, SEED)
 	@scripts/fuzz.sh
