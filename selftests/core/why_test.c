@@ -60,15 +60,19 @@ TEST(paranoid)
 /* Each file that a reader opens stays open until its call returns. */
 TEST(a_setting_is_read_once_for_many_failures)
 {
-	struct inotify_event events[64];
 	int watch = MUST(inotify_init1(IN_NONBLOCK));
+	const size_t padded_name = 32;
+	char events[4096];
 
 	trace_self("%perf");
 	for (int i = 0; i < 50; i++)
 		open_event(&attr, -1, -1, -1);
-	MUST(inotify_add_watch(watch, SYSCTL "max_sample_rate", IN_OPEN | IN_ACCESS));
+	/* The directory's events, which have the name, keep the file's from merging. */
+	MUST(inotify_add_watch(watch, SYSCTL "max_sample_rate", IN_ACCESS));
+	MUST(inotify_add_watch(watch, "/proc/sys/kernel", IN_ACCESS));
 	EXPECT_EQ(50, count_matches(read_trace(), self, "perf_event_open(@@ EINVAL @@"));
-	EXPECT_EQ(2 * sizeof(*events), read(watch, events, sizeof(events)));
+	EXPECT_EQ(2 * sizeof(struct inotify_event) + padded_name,
+		  read(watch, events, sizeof(events)));
 }
 
 TEST(no_pmu)
