@@ -225,7 +225,7 @@ test_another_run_is_not_taken_for_the_module_s_own_counts()
 	reload enabled=N
 	sysbeauty -c -o out sleep 600 &
 	eventually is_tracing
-	exits 125 sysbeauty metrics >metrics
+	exits 125 sysbeauty metrics >counts
 	has err 'nothing is being counted'
 	kill $!
 	wait $! || true
