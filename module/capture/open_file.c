@@ -16,25 +16,31 @@ static struct {
 	[0 ... BIT(TURN_BITS) - 1] = { __RAW_SPIN_LOCK_UNLOCKED(turns.lock) }
 };
 
-/*
- * On PREEMPT_RT, where fget_raw() would sleep if it raced with a close and freed the file.
- * We cannot wait for the table's lock, since we may have preempted its holder.
- */
+/* We cannot wait for the lock, since we may have preempted its holder. */
+static struct file *get_if_unlocked(struct files_struct *files, unsigned int fd)
+{
+	struct file *file;
+
+	if (!spin_trylock(&files->file_lock))
+		return ERR_PTR(-EBUSY);
+	file = files_lookup_fd_locked(files, fd);
+	if (file)
+		get_file(file);
+	spin_unlock(&files->file_lock);
+	return file;
+}
+
+/* On PREEMPT_RT, where fget_raw() would sleep if it raced with a close and freed the file. */
 static struct file *try_get_file(struct sb_capture *cap, unsigned int fd)
 {
 	struct files_struct *files = current->files;
 	raw_spinlock_t *turn = &turns[hash_ptr(files, TURN_BITS)].lock;
-	struct file *file = ERR_PTR(-EBUSY);
+	struct file *file;
 
 	if (!files_lookup_fd_raw(files, fd))
 		return NULL;
 	raw_spin_lock(turn);
-	if (spin_trylock(&files->file_lock)) {
-		file = files_lookup_fd_locked(files, fd);
-		if (file)
-			get_file(file);
-		spin_unlock(&files->file_lock);
-	}
+	file = get_if_unlocked(files, fd);
 	raw_spin_unlock(turn);
 	if (IS_ERR(file))
 		sb_leave_out(cap, SB_FACT_FILE);
