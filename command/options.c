@@ -71,7 +71,6 @@ static const struct option_row {
 	{ 'y', .name = "decode-fds" },
 	{ 'T', .name = "syscall-times" },
 	{ 'v', .name = "no-abbrev" },
-	{ 0, .name = "force" },
 	{ 0, "complete", "PARAMETER", .take = complete },
 };
 

@@ -88,12 +88,6 @@ void instance_configure(void)
 	free(now);
 }
 
-/* If the default instance is in use, the run just cannot be watched through debugfs. */
-void instance_stand_in(void)
-{
-	ioctl(control, SYSBEAUTY_STAND_IN);
-}
-
 static int open_by(unsigned long request, const char *file)
 {
 	char name[SYSBEAUTY_NAME_MAX] = "";

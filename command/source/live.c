@@ -333,7 +333,6 @@ int trace_live(const struct report *report)
 	/* With symbols, the first calls wait in the ring for a reader to judge them. */
 	if (takes_events || !report->file || setting("symbols"))
 		stream_open(takes_events ? report : NULL, report->wants_lines);
-	instance_stand_in();
 	instance_set("enabled", "Y");
 	if (child) {
 		launch_start();

@@ -16,7 +16,6 @@ void instance_close(void);
 void instance_set(const char *name, const char *value);
 bool instance_try(const char *name, const char *value);
 void instance_configure(void);
-void instance_stand_in(void);
 int instance_open(const char *file);
 int instance_open_default(const char *file);
 char *instance_read(const char *file);

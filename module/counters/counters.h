@@ -72,7 +72,6 @@ void sb_summary_count(struct sb_summary *summary, const struct sb_call *call, co
 u64 sb_summary_unlisted(const struct sb_summary *summary);
 /* Fills @rows with sb_alloc()ed ones, which the caller frees even after an error. */
 int sb_summary_collect(struct sb_summary *summary, struct xarray *rows);
-bool sb_summary_is_empty(const struct sb_summary *summary);
 bool sb_summary_percentile(const struct sb_summary *summary, const struct sb_summary_row *row,
 			   unsigned int percent, u64 *ns);
 

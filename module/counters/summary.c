@@ -161,16 +161,6 @@ u64 sb_summary_unlisted(const struct sb_summary *summary)
 	return unlisted;
 }
 
-bool sb_summary_is_empty(const struct sb_summary *summary)
-{
-	int cpu;
-
-	for_each_possible_cpu(cpu)
-		if (memchr_inv(tallies_of(summary, cpu), 0, offsetof(struct sb_tallies, blocks)))
-			return false;
-	return true;
-}
-
 /* A 32-bit call shares the row of the 64-bit call of its name. */
 static unsigned int row_id(unsigned int id)
 {

@@ -142,15 +142,6 @@ static int open_file(const struct control *control, struct sb_instance *instance
 	return fd;
 }
 
-static int open_default_file(const struct control *control, const char __user *name)
-{
-	struct sb_instance *instance = sb_get_default_instance();
-	int fd = open_file(control, instance, name);
-
-	sb_instance_put(instance);
-	return fd;
-}
-
 static int local_id_of(pid_t host_id)
 {
 	pid_t id;
@@ -171,17 +162,6 @@ static int host_id_of(pid_t local_id)
 	return id ?: -ESRCH;
 }
 
-static int stand_in(struct control *control)
-{
-	int err;
-
-	sb_lock_settings();
-	err = sb_instance_stand_in(control->instance);
-	keep_refusal(control, err ? "the default instance is enabled, not empty, or in use" : "");
-	sb_unlock_settings();
-	return err;
-}
-
 static long control_ioctl(struct file *file, unsigned int cmd, unsigned long arg)
 {
 	struct control *control = file->private_data;
@@ -190,15 +170,13 @@ static long control_ioctl(struct file *file, unsigned int cmd, unsigned long arg
 	case SYSBEAUTY_OPEN:
 		return open_file(control, control->instance, (const char __user *)arg);
 	case SYSBEAUTY_OPEN_DEFAULT:
-		return open_default_file(control, (const char __user *)arg);
+		return open_file(control, sb_default_instance(), (const char __user *)arg);
 	case SYSBEAUTY_LOCAL_ID:
 		return local_id_of(arg);
 	case SYSBEAUTY_HOST_ID:
 		return host_id_of(arg);
 	case SYSBEAUTY_DESCRIBE_FD:
 		return sb_may_open() ?: sb_describe_fd((struct sysbeauty_fd __user *)arg);
-	case SYSBEAUTY_STAND_IN:
-		return stand_in(control);
 	default:
 		return -ENOTTY;
 	}

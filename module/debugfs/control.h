@@ -17,8 +17,6 @@
 
 /* Takes the name of one of the instance's files, and returns a new fd to read it from. */
 #define SYSBEAUTY_OPEN		_IOW(0xbe, 0xa0, char[SYSBEAUTY_NAME_MAX])
-/* Shows the instance through debugfs and the module's parameters, until it ends. */
-#define SYSBEAUTY_STAND_IN	_IO(0xbe, 0xa1)
 /* As SYSBEAUTY_OPEN, for a file of the default instance. The display options are this one's. */
 #define SYSBEAUTY_OPEN_DEFAULT	_IOW(0xbe, 0xa2, char[SYSBEAUTY_NAME_MAX])
 /* Takes an id as lines have it, and returns that thread's in the caller's pid namespace. */

@@ -161,7 +161,7 @@ int sb_open_file(struct file *file, const struct sb_opening *opening)
 int sb_open_in_debugfs(struct inode *inode, struct file *file)
 {
 	const struct sb_served *kind = inode->i_private;
-	struct sb_instance *instance;
+	struct sb_instance *instance = sb_default_instance();
 	struct sb_opening opening;
 	int err = sb_may_open();
 
@@ -169,14 +169,10 @@ int sb_open_in_debugfs(struct inode *inode, struct file *file)
 		err = -EACCES;
 	if (err)
 		return err;
-	instance = sb_get_shown_instance();
 	if (file->f_mode & FMODE_WRITE && file->f_flags & O_TRUNC)
 		sb_instance_clear(instance);
 	opening = (struct sb_opening){ kind, instance, sb_options_of(instance) };
-	if (file->f_mode & FMODE_READ)
-		err = sb_open_file(file, &opening);
-	sb_instance_put(instance);
-	return err;
+	return file->f_mode & FMODE_READ ? sb_open_file(file, &opening) : 0;
 }
 
 int sb_files_init(void)

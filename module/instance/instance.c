@@ -1,16 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The life of an instance, and which one the parameters and the debugfs files show. */
+/* The life of an instance. */
 #include <linux/slab.h>
 
 #include "base/memory.h"
 #include "instance.h"
 
-/* The first to be made. */
-#define DEFAULT		0
-
 struct sb_instance *sb_instances[SB_NR_INSTANCES] __read_mostly;
-/* A private instance that is shown in the default one's place. */
-static struct sb_instance *stand_in;
 
 static void destroy(struct sb_instance *instance)
 {
@@ -73,8 +68,6 @@ static void release(struct kref *users)
  */
 void sb_instance_end(struct sb_instance *instance)
 {
-	if (stand_in == instance)
-		stand_in = NULL;
 	/* After its last record; pairs with trace_pipe's has_ended(). */
 	smp_store_release(&instance->has_ended, true);
 	wake_up_interruptible(&instance->buffer.readers);
@@ -92,62 +85,6 @@ void sb_instance_put(struct sb_instance *instance)
 	sb_lock_settings();
 	kref_put(&instance->users, release);
 	sb_unlock_settings();
-}
-
-/* NULL before the default one is made, and after it has gone. */
-struct sb_instance *sb_shown_instance(void)
-{
-	return stand_in ?: sb_instances[DEFAULT];
-}
-
-struct sb_instance *sb_get_shown_instance(void)
-{
-	struct sb_instance *instance;
-
-	sb_lock_settings();
-	instance = sb_instance_get(sb_shown_instance());
-	sb_unlock_settings();
-	return instance;
-}
-
-struct sb_instance *sb_get_default_instance(void)
-{
-	struct sb_instance *instance;
-
-	sb_lock_settings();
-	instance = sb_instance_get(sb_instances[DEFAULT]);
-	sb_unlock_settings();
-	return instance;
-}
-
-static bool is_empty(struct sb_instance *instance)
-{
-	struct sb_counts counts;
-
-	mutex_lock(&instance->buffer.lock);
-	sb_buffer_count(&instance->buffer, NULL, &counts);
-	mutex_unlock(&instance->buffer.lock);
-	return !counts.calls && sb_summary_is_empty(&instance->summary);
-}
-
-/**
- * sb_instance_stand_in() - show a private instance in the default one's place
- * @instance: it is shown until it ends
- *
- * The default one is not changed, so there is nothing to put back that could fail.
- *
- * Return: 0, or -EBUSY unless the default instance is disabled, empty and unread.
- */
-int sb_instance_stand_in(struct sb_instance *instance)
-{
-	struct sb_instance *hidden = sb_instances[DEFAULT];
-
-	if (stand_in == instance)
-		return 0;
-	if (stand_in || hidden->is_enabled || kref_read(&hidden->users) > 1 || !is_empty(hidden))
-		return -EBUSY;
-	stand_in = instance;
-	return 0;
 }
 
 void sb_instance_clear(struct sb_instance *instance)

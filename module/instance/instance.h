@@ -51,6 +51,12 @@ extern struct sb_instance *sb_instances[SB_NR_INSTANCES];
 	for (unsigned long left_ = (mask);						\
 	     left_ && ((instance) = sb_instances[__ffs(left_)], true); left_ &= left_ - 1)
 
+/* It is the first to be made and the last to go, so an open file needs no reference to it. */
+static inline struct sb_instance *sb_default_instance(void)
+{
+	return sb_instances[0];
+}
+
 static inline u32 sb_bit_of(const struct sb_instance *instance)
 {
 	return 1U << instance->number;
@@ -72,13 +78,9 @@ static inline void sb_unlock_settings(void)
 
 /* Call these with that lock. */
 struct sb_instance *sb_instance_create(void);
-struct sb_instance *sb_shown_instance(void);
-int sb_instance_stand_in(struct sb_instance *instance);
 void sb_instance_end(struct sb_instance *instance);
 
 /* And these without. */
-struct sb_instance *sb_get_shown_instance(void);
-struct sb_instance *sb_get_default_instance(void);
 struct sb_instance *sb_instance_get(struct sb_instance *instance);
 void sb_instance_put(struct sb_instance *instance);
 void sb_instance_clear(struct sb_instance *instance);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The default instance, and the module's parameters, which are its settings unless another
- * stands in for it. The kernel can call a setter before init and after exit.
+ * The default instance, and the module's parameters, which are its settings. The kernel can
+ * call a setter before init and after exit.
  */
 #include <linux/slab.h>
 
@@ -20,7 +20,7 @@ static int param_set(const char *value, const struct kernel_param *kp)
 	if (IS_ERR(text))
 		return PTR_ERR(text);
 	if (phase == LIVE)
-		return sb_settings_apply(sb_shown_instance(), kp, text);
+		return sb_settings_apply(sb_default_instance(), kp, text);
 	swap(param->given, text);
 	kfree(text);
 	return 0;
@@ -31,7 +31,7 @@ static int param_get(char *buffer, const struct kernel_param *kp)
 	const struct sb_param *param = kp->arg;
 
 	return scnprintf(buffer, PAGE_SIZE, "%s\n",
-			 phase == LIVE ? sb_value_of(sb_shown_instance(), kp) :
+			 phase == LIVE ? sb_value_of(sb_default_instance(), kp) :
 					 param->given ?: param->initial);
 }
 
@@ -94,7 +94,7 @@ void sb_params_close(void)
 void sb_default_instance_exit(void)
 {
 	sb_lock_settings();
-	if (sb_shown_instance())
-		sb_instance_stop(sb_shown_instance());
+	if (sb_default_instance())
+		sb_instance_stop(sb_default_instance());
 	sb_unlock_settings();
 }

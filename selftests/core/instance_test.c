@@ -390,42 +390,4 @@ TEST(ids_are_those_of_the_owners_pid_namespace)
 	EXPECT_EQ(1, occurrences(show(instance, "parameters"), text("pids=%d\n", init)));
 }
 
-TEST(one_stands_in_for_a_default_at_rest)
-{
-	int instance;
-
-	rest_the_default();
-	instance = start("syscalls=getpgid");
-	ASSERT_EQ(0, ioctl(instance, SYSBEAUTY_STAND_IN));
-	EXPECT_STREQ("getpgid", get_param("syscalls"));
-	set_param("syscalls", "getppid");
-	getppid();
-	EXPECT_LINE(self, "getppid()@@");
-	EXPECT_EQ(1, stat_in(instance, "calls"));
-
-	close(instance);
-	EXPECT_STREQ("getsid", get_param("syscalls"));
-	EXPECT_STREQ("N", get_param("enabled"));
-	EXPECT_EQ(0, get_stat("calls"));
-}
-
-TEST(but_not_for_one_in_use)
-{
-	int instance = open_instance(), reader;
-
-	trace_self("getsid");
-	EXPECT_EQ(-1, ioctl(instance, SYSBEAUTY_STAND_IN));
-	getsid(0);
-	set_param("enabled", "N");
-	EXPECT_EQ(-1, ioctl(instance, SYSBEAUTY_STAND_IN));
-	EXPECT_LINE(self, "getsid(@@");
-	set_param("clear", "1");
-	reader = MUST(open(FILES "trace_pipe", O_RDONLY));
-	EXPECT_EQ(-1, ioctl(instance, SYSBEAUTY_STAND_IN));
-	EXPECT_EQ(EBUSY, errno);
-	EXPECT_STRNE("", read_all(instance));
-	close(reader);
-	EXPECT_EQ(0, ioctl(instance, SYSBEAUTY_STAND_IN));
-}
-
 TEST_HARNESS_MAIN

@@ -78,7 +78,6 @@ static void watch_all(int instance)
 	set(instance, ANY_OF(changes));
 	set(instance, "syscalls=all");
 	set(instance, "enabled=Y");
-	ioctl(instance, SYSBEAUTY_STAND_IN);
 	reader = ioctl(instance, SYSBEAUTY_OPEN, "trace_pipe");
 	for (int n = 0; n < 5 && read(reader, contents, sizeof(contents)) > 0; n++)
 		set(instance, ANY_OF(changes));
