@@ -18,6 +18,9 @@ sources := $(filter-out %/uring_$(if $(uring_types),absent,hooks).c,$(sources))
 sysbeauty-y := $(patsubst $(src)/%.c,%.o,$(sort $(sources)))
 
 ccflags-y := -I$(src)/module -I$(obj) -include $(obj)/later_abi.h
+# A header declares this function whether or not modules may call it.
+ccflags-y += $(shell grep -qsw dentry_open_nonotify $(objtree)/Module.symvers && \
+		     echo -DSB_HAVE_OPEN_NONOTIFY)
 # Older kernels ask for C89.
 ccflags-y += -std=gnu11
 # As for the kernel's own tracers. It also spares ftrace a slow search of our symbols at load.

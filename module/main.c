@@ -4,6 +4,7 @@
 
 #include <linux/module.h>
 
+#include "base/wall_clock.h"
 #include "capture/path_text.h"
 #include "debugfs/files.h"
 #include "decode/common/common.h"
@@ -26,6 +27,7 @@ static void stop(void)
 	sb_open_files_exit();
 	sb_tasks_exit();
 	sb_exited_exit();
+	sb_wall_clock_exit();
 }
 
 static int __init sb_init(void)
@@ -39,8 +41,9 @@ static int __init sb_init(void)
 	sb_path_text_init();
 	sb_syscalls_init();
 	sb_cache_init();
-	err = sb_exited_init() ?: sb_tasks_init() ?: sb_gather_init() ?: sb_recent_init() ?:
-	      sb_kernel_names_init() ?: sb_default_instance_init() ?: sb_files_init();
+	err = sb_wall_clock_init() ?: sb_exited_init() ?: sb_tasks_init() ?: sb_gather_init() ?:
+	      sb_recent_init() ?: sb_kernel_names_init() ?: sb_default_instance_init() ?:
+	      sb_files_init();
 	if (err)
 		stop();
 	return err;

@@ -10,8 +10,15 @@
 	module_param_cb(name, &sb_param_ops, &name##_param, 0600);		\
 	MODULE_PARM_DESC(name, description)
 
+/* It has no file in sysfs, where each setting stands once. */
+#define ALIAS(name, of, description)						\
+	static struct sb_param name##_param = { .alias_of = &of##_param };	\
+	module_param_cb(name, &sb_param_ops, &name##_param, 0);			\
+	MODULE_PARM_DESC(name, description)
+
 #define BOOL			.is_bool = true
 #define NUMBER(from, to)	.min = (from), .max = (to)
+#define IN(unit)		.quantity = &sb_in_##unit
 #define EITHER(...)		.words = (const char *const []){ __VA_ARGS__, NULL }
 #define LIST(name)		.set_list = sb_filter_set_##name
 #define IDS(name)		LIST(name), .holds_ids = true
@@ -74,15 +81,16 @@ PARAMETER(paths, "", "Keep calls with a path or an fd that matches one of these 
 PARAMETER(errors, "", "Keep failed calls: any, or errno names (default all calls)",
 	  LIST(errors));
 PARAMETER(min_duration_us, "0", "Keep calls that took at least this many microseconds (default 0)",
-	  NUMBER(0, UINT_MAX), FILTER(min_duration));
+	  NUMBER(0, UINT_MAX), IN(us), FILTER(min_duration));
+ALIAS(min_duration, min_duration_us, "min_duration_us with a unit, such as 10ms");
 PARAMETER(symbols, "", "Keep calls made from, or waiting on, these functions, objects or addresses",
 	  LIST(symbols));
 PARAMETER(addr_range, "0", "Widens each address in symbols to this many bytes (default 0)",
-	  NUMBER(0, UINT_MAX), FILTER(addr_range));
+	  NUMBER(0, UINT_MAX), IN(bytes), FILTER(addr_range));
 PARAMETER(stack, "0", "How many callers to show, up to 32 (default 0)",
 	  NUMBER(0, SB_STACK_MAX), FILTER(stack));
 PARAMETER(string_size, "0", "Bytes of data buffers to show; they may hold secrets (default 0)",
-	  NUMBER(0, SB_STRING_SIZE_MAX), .set = set_string_size);
+	  NUMBER(0, SB_STRING_SIZE_MAX), IN(bytes), .set = set_string_size);
 PARAMETER(show_prefix, "Y", "N shortens constants: WAKE for FUTEX_WAKE (default Y)",
 	  BOOL, .set = set_show_prefix);
 PARAMETER(show_zeros, "Y", "N leaves out arguments that are zero or NULL (default Y)",
@@ -94,7 +102,8 @@ PARAMETER(format, "text", "text (the default), or json for one object a line",
 PARAMETER(lines, "Y", "N records no lines, and feeds only summary and locks (default Y)",
 	  BOOL, FILTER(lines));
 PARAMETER(buffer_size_kb, "2048", "The ring's size for each CPU, in KiB (default 2048)",
-	  NUMBER(1, SB_BUFFER_KB_MAX), .set = set_buffer_size);
+	  NUMBER(1, SB_BUFFER_KB_MAX), IN(kib), .set = set_buffer_size);
+ALIAS(buffer_size, buffer_size_kb, "buffer_size_kb with a unit, such as 64M");
 PARAMETER(overwrite, "Y", "A full ring drops its oldest records; with N, the newest (default Y)",
 	  BOOL, .set = set_overwrite);
 PARAMETER(clear, "0", "Write 1 to empty the ring and zero stats, summary and locks",

@@ -30,6 +30,12 @@ static inline u64 sb_link_register(const struct pt_regs *regs)
 	return 0;
 }
 
+/* In Go's code, from 1.17, this register points to the goroutine that is running. */
+static inline u64 sb_goroutine_register(const struct pt_regs *regs)
+{
+	return regs->r14;
+}
+
 static inline u64 sb_code_address(u64 address)
 {
 	return address;
@@ -77,6 +83,11 @@ static inline bool sb_is_32bit_code(struct pt_regs *regs)
 static inline u64 sb_link_register(const struct pt_regs *regs)
 {
 	return regs->regs[30];
+}
+
+static inline u64 sb_goroutine_register(const struct pt_regs *regs)
+{
+	return regs->regs[28];
 }
 
 /* Without its authentication code, which begins where this CPU's addresses end. */

@@ -10,6 +10,7 @@
 #define SB_COMPAT_H
 
 #include <linux/cgroup.h>
+#include <linux/cred.h>
 #include <linux/fs.h>
 #include <linux/fs_struct.h>
 #include <linux/hugetlb_inline.h>
@@ -21,6 +22,7 @@
 #include <linux/pid.h>
 #include <linux/pid_namespace.h>
 #include <linux/rbtree.h>
+#include <linux/sched/signal.h>
 #include <linux/socket.h>
 #include <uapi/linux/futex.h>
 
@@ -251,6 +253,18 @@ static inline struct file *sb_open_under(const struct path *root, const char *na
 #endif
 }
 
+/* From 6.14 that takes a function which the kernel exports only since later still. */
+static inline struct file *sb_open_without_events(const struct path *path, int flags)
+{
+#if defined(__FMODE_NONOTIFY)
+	return dentry_open(path, flags | __FMODE_NONOTIFY, current_cred());
+#elif defined(SB_HAVE_OPEN_NONOTIFY)
+	return dentry_open_nonotify(path, flags, current_cred());
+#else
+	return dentry_open(path, flags, current_cred());
+#endif
+}
+
 /* The host's first pid from @nr on. Call under RCU. Older kernels do not export find_ge_pid(). */
 static inline struct pid *sb_next_pid(int nr)
 {
@@ -384,6 +398,16 @@ static inline bool sb_is_firing_cpu_timers(void)
 {
 #ifdef SB_HAVE_CPU_TIMERS_MUTEX
 	return mutex_is_locked(&current->posix_cputimers_work.mutex);
+#else
+	return false;
+#endif
+}
+
+/* Whether alarm() or setitimer() is to send the process a SIGALRM. */
+static inline bool sb_is_alarm_set(struct signal_struct *signal)
+{
+#ifdef CONFIG_POSIX_TIMERS
+	return hrtimer_active(&signal->real_timer);
 #else
 	return false;
 #endif

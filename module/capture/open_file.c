@@ -3,6 +3,7 @@
 #include <linux/hash.h>
 #include <linux/irq_work.h>
 #include <linux/sched/task.h>
+#include <net/sock.h>
 
 #include "base/compat.h"
 #include "capture.h"
@@ -65,6 +66,19 @@ static void release_orphans(struct irq_work *work)
 static DEFINE_IRQ_WORK(release_work, release_orphans);
 
 /*
+ * The kernel has one worker for the files that are released from interrupts, and SO_LINGER would
+ * let any user put it to sleep. The close() that was to wait has returned already, and the data
+ * is sent all the same. A time of zero asks for a reset instead, so it stays.
+ */
+static void cut_linger_short(struct file *file)
+{
+	const struct socket *socket = sb_socket_of(file);
+
+	if (socket && socket->sk && READ_ONCE(socket->sk->sk_lingertime))
+		WRITE_ONCE(socket->sk->sk_lingertime, 1);
+}
+
+/*
  * A task's last fput() takes effect on its way back to user space. The call in between may
  * sleep for ever, with the file's locks held and its peer kept from seeing the end.
  */
@@ -74,6 +88,7 @@ static void put_file(struct file *file)
 
 	if (likely(sb_put_file_unless_last(file)))
 		return;
+	cut_linger_short(file);
 	for (i = 0; i < ARRAY_SIZE(orphans); i++) {
 		if (!cmpxchg(&orphans[i], NULL, file)) {
 			irq_work_queue(&release_work);

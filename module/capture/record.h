@@ -56,6 +56,11 @@ enum sb_pause {
 	SB_PAUSE_FAULT,
 };
 
+/* An SB_ID_EXITED record's args[0] is a wait status. */
+#define SB_EXIT_SIGNAL(status)	((status) & 0x7f)
+#define SB_EXIT_CORE(status)	((status) & 0x80)
+#define SB_EXIT_CODE(status)	((u8)((status) >> 8))
+
 struct sb_call {
 	u64 start;
 	u64 args[SB_NR_ARGS];
@@ -124,6 +129,7 @@ struct sb_thread {
 struct sb_waker {
 	struct sb_thread thread;
 	bool is_guess;
+	bool is_exiting;
 };
 
 /* Nanoseconds of a call that its thread spent off the CPU. */

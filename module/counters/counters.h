@@ -47,6 +47,8 @@ struct sb_totals {
 	u64 untimed;		/* calls whose duration is not known */
 	u64 total;
 	u64 max;
+	u64 earlier;		/* those of @untimed that began before tracing */
+	u64 earlier_total;	/* and their time since it began */
 };
 
 /* One call, or one of its operations, over all CPUs. */

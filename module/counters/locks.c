@@ -192,8 +192,12 @@ void sb_locks_count(struct sb_lock_table *table, struct sb_capture *cap, u64 end
 
 	if (!waited)
 		return;
-	if (call->flags & SB_CALL_UNSEEN)
+	/* Any call that began before tracing has that fact. */
+	if (call->flags & SB_CALL_UNSEEN) {
+		if (sb_futex_role_of(view) < SB_FUTEX_WAITS)
+			return;
 		atomic64_inc(&table->unseen);
+	}
 	/* futex_waitv() tells which futex woke it. If none did, it has waited on all. */
 	if (sb_syscalls[call->id].flags & SB_WAITS) {
 		first = sb_succeeded(call) ? call->ret : 0;

@@ -97,16 +97,31 @@ static __always_inline struct tally *op_tally(struct sb_tallies *all, unsigned i
 	return tally;
 }
 
-static __always_inline void count_in(struct sb_tallies *all, struct tally *tally,
-				     const struct sb_call *call, u64 ns)
+static noinline void count_untimed(struct sb_totals *totals, const struct sb_call *call,
+				   const void *facts, u32 size, u64 end)
 {
+	struct sb_view view = SB_VIEW(call, facts, size);
+	const struct sb_fact *waited = sb_first_fact(&view, SB_FACT_WAITED);
+
+	totals->untimed++;
+	if (waited && *(const u64 *)waited->data < end) {
+		totals->earlier++;
+		totals->earlier_total += end - *(const u64 *)waited->data;
+	}
+}
+
+static __always_inline void count_in(struct sb_tallies *all, struct tally *tally,
+				     const struct sb_call *call, const void *facts, u32 size,
+				     u64 end)
+{
+	u64 ns = end - call->start;
 	unsigned int bit, octave;
 
 	tally->totals.calls++;
 	if (sb_failed(call))
 		tally->totals.errors++;
 	if (unlikely(call->flags & SB_CALL_UNSEEN || call->state != SB_DONE)) {
-		tally->totals.untimed++;
+		count_untimed(&tally->totals, call, facts, size, end);
 		return;
 	}
 	tally->totals.total += ns;
@@ -148,7 +163,7 @@ void sb_summary_count(struct sb_summary *summary, const struct sb_call *call, co
 	else if (flags & SB_IOCTL_OPS)
 		op = ioctl_op(call, facts, size);
 	count_in(all, op == SB_NO_OP ? &all->calls[call->id] : op_tally(all, call->id, op), call,
-		 end - call->start);
+		 facts, size, end);
 }
 
 u64 sb_summary_unlisted(const struct sb_summary *summary)
@@ -190,6 +205,8 @@ static int add_to_row(struct xarray *rows, unsigned int id, unsigned int op,
 	row->totals.calls += tally->totals.calls;
 	row->totals.errors += tally->totals.errors;
 	row->totals.untimed += tally->totals.untimed;
+	row->totals.earlier += tally->totals.earlier;
+	row->totals.earlier_total += tally->totals.earlier_total;
 	row->totals.total += tally->totals.total;
 	row->totals.max = max(row->totals.max, tally->totals.max);
 	for (octave = 0; octave < SB_NR_OCTAVES; octave++)

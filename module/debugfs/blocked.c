@@ -2,6 +2,9 @@
 /*
  * blocked: every thread that is asleep or stopped, then the deadlocks among them. Programs
  * choose how long that is, so it is made a piece at a time: a line, or a link of a cycle.
+ *
+ * waiting is the same survey for a report that has ended: only the calls that pass all the
+ * filters, each with the time for which this instance has known of it, and no deadlocks.
  */
 #include <linux/module.h>
 #include <linux/sched/signal.h>
@@ -15,6 +18,7 @@ struct survey {
 	struct sb_record *record;
 	loff_t index;			/* the first piece is empty */
 	bool at_end;
+	bool is_filtered;		/* it is waiting, and not blocked */
 
 	struct xarray threads;		/* the start times of those still to see, by tid */
 	struct xarray waiters;
@@ -64,28 +68,37 @@ static int note_waiter(struct survey *survey, unsigned long switches)
 	return sb_waiters_add(&survey->waiters, survey->record, switches, name, end - name);
 }
 
+static bool inspect(struct survey *survey, struct task_struct *task, unsigned long *switches)
+{
+	const struct sb_instance *instance = survey->reader.instance;
+
+	if (survey->is_filtered)
+		return READ_ONCE(instance->is_enabled) &&
+		       sb_inspect_wait(instance, task, survey->record);
+	return sb_inspect_sleeper(instance, task, survey->record, switches);
+}
+
 /* Prints nothing for a thread that is not held up. */
 static int print_thread(struct survey *survey, pid_t tid, const void *birth)
 {
 	struct task_struct *task = sb_get_task(tid);
 	struct sb_printer *p = &survey->reader.printer;
-	unsigned long switches;
+	unsigned long switches = 0;
 	bool asleep;
-	int err;
+	int has_line;
 
 	if (!task)
 		return 0;
-	asleep = birth_of(task) == birth &&
-		 sb_inspect_sleeper(survey->reader.instance, task, survey->record, &switches);
+	asleep = birth_of(task) == birth && inspect(survey, task, &switches);
 	put_task_struct(task);
 	if (!asleep)
 		return 0;
-	err = sb_finish(survey->reader.instance, survey->record);
-	if (err < 0)
-		return err;
+	has_line = sb_finish(survey->reader.instance, survey->record);
+	if (has_line < 0 || (!has_line && survey->is_filtered))
+		return has_line;
 	p->out.end = p->out.pos + SB_LINE_MAX;
 	sb_print_record(p, survey->record);
-	return note_waiter(survey, switches);
+	return survey->is_filtered ? 0 : note_waiter(survey, switches);
 }
 
 static void open_cycle(struct survey *survey)
@@ -215,6 +228,7 @@ static int blocked_open(struct file *file, const struct sb_opening *opening)
 
 	if (!survey)
 		return -ENOMEM;
+	survey->is_filtered = opening->kind == &sb_served_waiting;
 	xa_init(&survey->threads);
 	xa_init(&survey->waiters);
 	survey->record = sb_alloc(SB_READER_RECORD_MAX);
@@ -232,3 +246,4 @@ static const struct file_operations blocked_fops = {
 };
 
 const struct sb_served sb_served_blocked = { "blocked", &blocked_fops, blocked_open };
+const struct sb_served sb_served_waiting = { "waiting", &blocked_fops, blocked_open };

@@ -177,6 +177,14 @@ static long control_ioctl(struct file *file, unsigned int cmd, unsigned long arg
 		return host_id_of(arg);
 	case SYSBEAUTY_DESCRIBE_FD:
 		return sb_may_open() ?: sb_describe_fd((struct sysbeauty_fd __user *)arg);
+	case SYSBEAUTY_TRACED_PROCESS:
+		return sb_traced_process(control->instance, arg);
+	case SYSBEAUTY_HAS_ALARM:
+		return sb_has_alarm(arg);
+	case SYSBEAUTY_FIND_HOLDER:
+		return sb_may_open() ?: sb_find_holder((const struct sysbeauty_holder __user *)arg);
+	case SYSBEAUTY_GET_OPENER:
+		return sb_may_open() ?: sb_opener_create();
 	default:
 		return -ENOTTY;
 	}

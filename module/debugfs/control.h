@@ -25,6 +25,22 @@
 #define SYSBEAUTY_HOST_ID	_IO(0xbe, 0xa4)
 /* Takes @tid, in the caller's pid namespace, and @fd; fills the rest. */
 #define SYSBEAUTY_DESCRIBE_FD	_IOWR(0xbe, 0xa5, struct sysbeauty_fd)
+/* Takes N, and returns the host's id of the Nth living process that pids has, from 0. */
+#define SYSBEAUTY_TRACED_PROCESS _IO(0xbe, 0xa6)
+/* Takes an id in the caller's pid namespace, and returns 1 if an alarm() is due there, else 0. */
+#define SYSBEAUTY_HAS_ALARM	_IO(0xbe, 0xa7)
+/* Returns the thread that a lock in shared memory names, in the caller's pid namespace. */
+#define SYSBEAUTY_FIND_HOLDER	_IOW(0xbe, 0xa8, struct sysbeauty_holder)
+/* Returns an fd that belongs to no instance, and takes only the next ioctl. */
+#define SYSBEAUTY_GET_OPENER	_IO(0xbe, 0xa9)
+/* Takes an O_PATH fd of a regular file, and returns one to read it with that nobody notices. */
+#define SYSBEAUTY_REOPEN	_IO(0xbe, 0xaa)
+
+struct sysbeauty_holder {
+	__u64 address;		/* of the futex */
+	__s32 waiter;		/* a thread that waits there, in the caller's pid namespace */
+	__s32 recorded;		/* the id in the lock, which is the holder's in its own namespace */
+};
 
 #define SYSBEAUTY_TEXT_MAX	1024
 
@@ -38,7 +54,7 @@ struct sysbeauty_fd {
 	__u32 network;		/* the inode of a socket's namespace */
 	__u32 unread;		/* bytes in a TCP socket's queues */
 	__u32 unacknowledged;
-	__u32 unused;
+	__u32 tag;		/* differs between files that have the same @device and @inode */
 	char text[SYSBEAUTY_TEXT_MAX];	/* what a line has between < and > */
 };
 
@@ -49,6 +65,8 @@ struct sysbeauty_fd {
 #define SYSBEAUTY_IS_CONNECTION		0x10	/* so only its peer can send to it */
 #define SYSBEAUTY_READ_TIMES_OUT	0x20
 #define SYSBEAUTY_WRITE_TIMES_OUT	0x40
+#define SYSBEAUTY_WILL_ACT		0x80	/* TCP will send or give up, with no call made */
+#define SYSBEAUTY_KEEPS_ALIVE		0x100	/* it would notice a peer that is cut off */
 
 /* After a file's name: JSON whatever the format is. With format=text, show_prefix applies. */
 #define SYSBEAUTY_AS_JSON	".json"

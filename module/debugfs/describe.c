@@ -3,9 +3,11 @@
  * What another thread's fd is, for the command. stat() would ask the file system, which may be
  * the very thing that hangs, and nothing in /proc tells that a socket has a time-out.
  */
+#include <linux/once.h>
+#include <linux/random.h>
 #include <linux/sched/task.h>
-#include <linux/tcp.h>
-#include <net/sock.h>
+#include <linux/siphash.h>
+#include <net/tcp.h>
 
 #include "base/compat.h"
 #include "base/memory.h"
@@ -13,12 +15,33 @@
 #include "decode/common/common.h"
 #include "files.h"
 
+/* It keeps the address of an inode secret. */
+static siphash_key_t tag_key;
+
 struct description {
 	struct sysbeauty_fd answer;
 	struct sb_call call;
 	char text[SYSBEAUTY_TEXT_MAX + SB_OUT_SLACK];
 	u8 facts[2 * PATH_MAX] __aligned(8);
 };
+
+/*
+ * Returns true if TCP will do something on this socket although no thread makes a call. The one
+ * state with queued data in which it will not is a closed window that the peer keeps confirming.
+ */
+static bool will_act(const struct tcp_sock *tcp)
+{
+	const struct inet_connection_sock *connection = &tcp->inet_conn;
+	u32 window_end = READ_ONCE(tcp->snd_una) + READ_ONCE(tcp->snd_wnd);
+	u32 next = READ_ONCE(tcp->snd_nxt);
+
+	if (READ_ONCE(tcp->packets_out) || READ_ONCE(connection->icsk_probes_out))
+		return true;
+	if (READ_ONCE(tcp->write_seq) == next)
+		return false;
+	/* Pacing or a cork holds the data back, or a time-out will end the wait for a window. */
+	return after(window_end, next) || READ_ONCE(connection->icsk_user_timeout);
+}
 
 /* Without the socket's lock, as in /proc: its owner may hold that for ever. */
 static void describe_socket(struct sock *sk, struct sysbeauty_fd *answer)
@@ -39,6 +62,16 @@ static void describe_socket(struct sock *sk, struct sysbeauty_fd *answer)
 		return;
 	answer->unread = max_t(int, READ_ONCE(tcp->rcv_nxt) - READ_ONCE(tcp->copied_seq), 0);
 	answer->unacknowledged = max_t(int, READ_ONCE(tcp->write_seq) - READ_ONCE(tcp->snd_una), 0);
+	if (will_act(tcp))
+		answer->flags |= SYSBEAUTY_WILL_ACT;
+	if (sock_flag(sk, SOCK_KEEPOPEN))
+		answer->flags |= SYSBEAUTY_KEEPS_ALIVE;
+}
+
+/* On btrfs, FUSE and overlays, different files can have one device and inode number. */
+static u32 tag_of(const struct inode *inode)
+{
+	return siphash_1u64((unsigned long)inode, &tag_key);
 }
 
 static long describe_file(struct sb_capture *cap, struct file *file, void *arg)
@@ -50,6 +83,7 @@ static long describe_file(struct sb_capture *cap, struct file *file, void *arg)
 	answer->mode = inode->i_mode;
 	answer->device = new_encode_dev(inode->i_sb->s_dev);
 	answer->inode = inode->i_ino;
+	answer->tag = tag_of(inode);
 	answer->flags = (file->f_mode & FMODE_READ ? SYSBEAUTY_READS : 0) |
 			(file->f_mode & FMODE_WRITE ? SYSBEAUTY_WRITES : 0) |
 			(READ_ONCE(inode->i_flctx) ? SYSBEAUTY_HAS_LOCKS : 0);
@@ -90,6 +124,7 @@ int sb_describe_fd(struct sysbeauty_fd __user *user)
 
 	if (!described)
 		return -ENOMEM;
+	get_random_once(&tag_key, sizeof(tag_key));
 	if (get_user(described->answer.tid, &user->tid) ||
 	    get_user(described->answer.fd, &user->fd))
 		goto out;

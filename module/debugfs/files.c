@@ -124,7 +124,9 @@ static int show_parameters(struct seq_file *m, struct sb_reader *reader)
 #define REPORT(name, show) \
 	(&(const struct sb_served){ name, &report_fops, report_open, show })
 
-/* The last is not in debugfs, since the default instance's parameters are in sysfs. */
+/* The last three are only for the command, and are not in debugfs. */
+#define NR_PRIVATE_KINDS	3
+
 static const struct sb_served *const kinds[] = {
 	&sb_served_trace,
 	&sb_served_pipe,
@@ -132,6 +134,8 @@ static const struct sb_served *const kinds[] = {
 	REPORT("summary", sb_show_summary),
 	REPORT("locks", sb_show_locks),
 	&sb_served_blocked,
+	&sb_served_running,
+	&sb_served_waiting,
 	REPORT("parameters", show_parameters),
 };
 
@@ -183,7 +187,7 @@ int sb_files_init(void)
 	directory = debugfs_create_dir(KBUILD_MODNAME, NULL);
 	made = directory;
 	/* Under lockdown, debugfs opens only files that have no write bit. */
-	for (i = 0; i < ARRAY_SIZE(kinds) - 1 && !IS_ERR(made); i++)
+	for (i = 0; i < ARRAY_SIZE(kinds) - NR_PRIVATE_KINDS && !IS_ERR(made); i++)
 		made = debugfs_create_file(kinds[i]->name, 0400, directory, (void *)kinds[i],
 					   kinds[i]->fops);
 	if (IS_ERR(made)) {

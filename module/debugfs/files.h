@@ -68,6 +68,7 @@ struct sb_served {
 };
 
 extern const struct sb_served sb_served_trace, sb_served_pipe, sb_served_blocked;
+extern const struct sb_served sb_served_running, sb_served_waiting;
 
 int sb_show_stats(struct seq_file *m, struct sb_reader *reader);
 int sb_show_summary(struct seq_file *m, struct sb_reader *reader);
@@ -77,8 +78,15 @@ const struct sb_served *sb_served_named(const char *name);
 int sb_open_file(struct file *file, const struct sb_opening *opening);
 int sb_open_in_debugfs(struct inode *inode, struct file *file);
 
+/* Answers to the ioctls of control.h. */
 struct sysbeauty_fd;
+struct sysbeauty_holder;
+
 int sb_describe_fd(struct sysbeauty_fd __user *user);
+int sb_opener_create(void);
+int sb_traced_process(const struct sb_instance *instance, unsigned int index);
+int sb_has_alarm(pid_t local_id);
+int sb_find_holder(const struct sysbeauty_holder __user *user);
 
 int sb_control_init(void);
 void sb_control_exit(void);

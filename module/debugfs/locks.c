@@ -67,7 +67,7 @@ static int add_running_waits(struct sb_instance *instance, struct listing *listi
 
 	while (kept >= 0 && READ_ONCE(instance->is_enabled) &&
 	       (task = sb_next_traced_thread(instance, &tid))) {
-		kept = sb_inspect_waiter(instance, task, record);
+		kept = sb_inspect_futex_wait(instance, task, record);
 		put_task_struct(task);
 		if (kept && sb_is_undecided(&record->call))
 			kept = sb_finish(instance, record);

@@ -7,7 +7,7 @@
 static size_t fixed_memory(void)
 {
 	return sizeof(sb_tasks) + sizeof(sb_syscalls) + sizeof(sb_listings) + sb_recent_bytes() +
-	       sb_reserve_bytes() + (size_t)2 * SB_FACTS_MAX * num_possible_cpus();
+	       (size_t)2 * SB_FACTS_MAX * num_possible_cpus();
 }
 
 int sb_show_stats(struct seq_file *m, struct sb_reader *reader)
@@ -43,5 +43,6 @@ int sb_show_stats(struct seq_file *m, struct sb_reader *reader)
 	seq_printf(m, "symbol_limit: %zu\n", sb_cache_limit());
 	seq_printf(m, "unjudged: %lld\n", atomic64_read(&losses->unjudged));
 	seq_printf(m, "cut: %lld\n", atomic64_read(&losses->cut));
+	seq_printf(m, "reserve_bytes: %zu\n", sb_reserve_bytes());
 	return 0;
 }

@@ -60,6 +60,26 @@ static void print_row(struct sb_table *table, const struct sb_summary_row *row)
 	cell_percentile(table, row, 100);
 }
 
+/* The row counts these calls, but cannot have their durations. */
+static void print_earlier(struct sb_table *table, const struct sb_summary_row *row)
+{
+	struct sb_printer *p = &table->reader->printer;
+	bool is_json = p->options.json;
+
+	if (!row->totals.earlier || row->op != SB_NO_OP)
+		return;
+	if (is_json)
+		sb_puts(&p->out, "{\"type\":\"partial\",\"state\":\"entry_unseen\",\"count\":");
+	else
+		sb_puts(&p->out, "# ");
+	sb_printf(&p->out, is_json ? "%llu,\"name\":\"" : "%llu ", row->totals.earlier);
+	put_name(&p->out, row);
+	sb_puts(&p->out, is_json ? "\",\"total_ms\":" : " began before tracing, and went on for ");
+	sb_put_ms(&p->out, row->totals.earlier_total, 0);
+	sb_puts(&p->out, is_json ? "}\n" : " ms\n");
+	sb_reader_flush(table->reader, table->m);
+}
+
 static int print_sorted(struct seq_file *m, struct sb_reader *reader, struct xarray *rows,
 			u64 undecided)
 {
@@ -79,6 +99,8 @@ static int print_sorted(struct seq_file *m, struct sb_reader *reader, struct xar
 	sb_table_begin(&table, m, reader, columns);
 	for (i = 0; i < count; i++)
 		print_row(&table, sorted[i]);
+	for (i = 0; i < count; i++)
+		print_earlier(&table, sorted[i]);
 	sb_table_lacks(&table, sb_summary_unlisted(&reader->instance->summary),
 		       "calls did not fit in their operation's row, or in its percentiles");
 	sb_table_end(&table, undecided);

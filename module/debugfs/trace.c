@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* trace: a header, the rings as of the open, then the calls that were still running. */
+/*
+ * trace: a header, the rings as of the open, then the calls that were still running.
+ * running has only those last calls, for a reader that gets the others from trace_pipe.
+ */
 #include <linux/module.h>
 #include <linux/seq_file.h>
 #include <linux/ktime.h>
@@ -14,7 +17,7 @@
 struct trace {
 	struct sb_reader reader;
 	struct sb_ring *snapshot;
-	struct sb_merge *merge;
+	struct sb_merge *merge;	/* NULL for running */
 	struct sb_counts counts;
 	struct xarray running;	/* records, by key_of() */
 	char *header;
@@ -105,7 +108,7 @@ static int make_header(struct trace *trace)
 	return trace->header ? 0 : -ENOMEM;
 }
 
-static int take_snapshot(struct trace *trace)
+static int take_snapshot(struct trace *trace, bool with_rings)
 {
 	struct sb_instance *instance = trace->reader.instance;
 	u64 lost;
@@ -116,7 +119,7 @@ static int take_snapshot(struct trace *trace)
 		return -ENOMEM;
 	err = sb_visit_open_calls(keep_running, trace->inspected, trace) ?:
 	      sb_visit_flights(keep_running, trace->inspected, trace);
-	if (err)
+	if (err || !with_rings)
 		return err;
 
 	if (mutex_lock_killable(&instance->buffer.lock))
@@ -132,8 +135,10 @@ static int take_snapshot(struct trace *trace)
 
 static void rewind(struct trace *trace)
 {
-	sb_merge_rewind(trace->merge);
-	sb_merge_refill(trace->merge, U64_MAX);
+	if (trace->merge) {
+		sb_merge_rewind(trace->merge);
+		sb_merge_refill(trace->merge, U64_MAX);
+	}
 	trace->index = 0;
 	trace->next_key = 0;
 	trace->rings_done = false;
@@ -151,7 +156,7 @@ static void step(struct trace *trace)
 	if (trace->index++ && !trace->rings_done)
 		sb_merge_advance(trace->merge, item, true);
 	trace->finished = false;
-	trace->rings_done = !sb_merge_peek(trace->merge, item);
+	trace->rings_done = !trace->merge || !sb_merge_peek(trace->merge, item);
 	if (trace->rings_done) {
 		item->lost = 0;
 		item->record = xa_find(&trace->running, &trace->next_key, ULONG_MAX, XA_PRESENT);
@@ -209,7 +214,7 @@ static int trace_show(struct seq_file *m, void *v)
 	struct trace *trace = v;
 
 	if (!trace->index) {
-		if (!trace->reader.printer.options.json)
+		if (trace->header && !trace->reader.printer.options.json)
 			seq_puts(m, trace->header);
 		return 0;
 	}
@@ -255,7 +260,8 @@ static int trace_open(struct file *file, const struct sb_opening *opening)
 	if (!trace)
 		return -ENOMEM;
 	xa_init(&trace->running);
-	return sb_reader_open(&trace->reader, opening, SB_LINE_MAX, false) ?: take_snapshot(trace);
+	return sb_reader_open(&trace->reader, opening, SB_LINE_MAX, false) ?:
+	       take_snapshot(trace, opening->kind == &sb_served_trace);
 }
 
 /* It is the open that clears. */
@@ -279,3 +285,4 @@ static const struct file_operations trace_fops = {
 };
 
 const struct sb_served sb_served_trace = { "trace", &trace_fops, trace_open };
+const struct sb_served sb_served_running = { "running", &trace_fops, trace_open };

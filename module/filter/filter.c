@@ -25,10 +25,17 @@ bool sb_filter_by_arguments(const struct sb_filter *filter)
 }
 
 /* Anything that is done for each call at its exit. */
-bool sb_filter_at_exit(const struct sb_filter *filter)
+/* Tests of a call's files, its result or its duration. */
+bool sb_filter_has_outcome(const struct sb_filter *filter)
 {
 	return rcu_access_pointer(filter->paths) || rcu_access_pointer(filter->errors) ||
-	       filter->min_duration || rcu_access_pointer(filter->symbols) || filter->frames;
+	       READ_ONCE(filter->min_duration);
+}
+
+bool sb_filter_at_exit(const struct sb_filter *filter)
+{
+	return sb_filter_has_outcome(filter) || rcu_access_pointer(filter->symbols) ||
+	       filter->frames;
 }
 
 int sb_filter_set_symbols(struct sb_filter *filter, struct sb_list *list)

@@ -63,6 +63,7 @@ void sb_filter_task_execs(struct sb_filter *filter);
 /* Which groups of tests are in use. */
 bool sb_filter_has_traits(const struct sb_filter *filter);
 bool sb_filter_by_arguments(const struct sb_filter *filter);
+bool sb_filter_has_outcome(const struct sb_filter *filter);
 bool sb_filter_at_exit(const struct sb_filter *filter);
 
 /* The setters, under the lock on settings. A list lasts until a grace period after the next. */
@@ -118,6 +119,7 @@ static inline u64 sb_unseen_since(struct sb_unseen unseen)
 void sb_entry_was_lost(void);
 struct sb_unseen sb_unseen_of(const struct task_struct *thread, const struct sb_task *task,
 			      u64 changed_at);
+bool sb_may_have_begun_to_pass(const struct sb_filter *filter, const struct sb_call *call);
 u64 sb_unseen_duration(const struct sb_call *call, struct sb_unseen unseen);
 bool sb_can_be_sigreturn(long ret);
 void sb_suspect_seccomp(struct sb_call *call, const struct pt_regs *regs, bool would_have_shown);

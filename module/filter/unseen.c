@@ -28,6 +28,21 @@ struct sb_unseen sb_unseen_of(const struct task_struct *thread, const struct sb_
 	};
 }
 
+/*
+ * Returns true if @call may itself have given its thread the name, the user or the cgroup that
+ * @filter asks for. Its entry then went unseen, however late it came.
+ */
+bool sb_may_have_begun_to_pass(const struct sb_filter *filter, const struct sb_call *call)
+{
+	const struct sb_syscall *syscall = &sb_syscalls[call->id];
+	const char *name = syscall->name.chars ?: "";
+
+	if (rcu_access_pointer(filter->cgroup) && !strcmp(name, "write"))
+		return true;
+	return sb_filter_has_traits(filter) &&
+	       (syscall->flags & (SB_EXECS | SB_CREDS) || !strcmp(name, "prctl"));
+}
+
 /* The least that current's call took: if it began before tracing, all the time since. */
 u64 sb_unseen_duration(const struct sb_call *call, struct sb_unseen unseen)
 {

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A record as a JSON object. The same types write its values, as strings. */
-#include <linux/ktime.h>
-
 #include "base/errors.h"
+#include "base/wall_clock.h"
 #include "decode/signal/signal.h"
 #include "json.h"
 
@@ -11,7 +10,7 @@ static void put_times(struct sb_printer *p, const struct sb_call *call)
 	sb_json_key(p, "ts_ns");
 	sb_put_unsigned(&p->out, call->start);
 	sb_json_key(p, "wall_us");
-	sb_put_signed(&p->out, ktime_to_us(ktime_mono_to_real(call->start)));
+	sb_put_signed(&p->out, ktime_to_us(sb_wall_time_at(call->start)));
 }
 
 static void put_caller(struct sb_printer *p, const struct sb_record *record)

@@ -34,6 +34,8 @@ static void put_waker(struct sb_printer *p, const struct sb_fact *fact)
 	sb_json_open_thread(p, &waker->thread);
 	if (waker->is_guess)
 		sb_puts(&p->out, ",\"likely\":true");
+	if (waker->is_exiting)
+		sb_puts(&p->out, ",\"exiting\":true");
 	sb_puts(&p->out, "},\"woken_ns\":");
 	sb_put_unsigned(&p->out, fact->key);
 }
@@ -139,6 +141,8 @@ static void put_frame(struct sb_printer *p, const struct sb_frames *frame)
 		sb_json_string(p, put_stamp(&p->out, file));
 	if (place->is_guess)
 		sb_puts(&p->out, ",\"likely\":true");
+	if (place->has_futex)
+		sb_puts(&p->out, ",\"has_futex\":true");
 	sb_putc(&p->out, '}');
 }
 

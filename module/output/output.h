@@ -78,9 +78,4 @@ void sb_put_uring_note(struct sb_printer *p, unsigned int index);
 /* json.c */
 void sb_print_json(struct sb_printer *p, const struct sb_record *record);
 
-/* An SB_ID_EXITED record's args[0] is a wait status. */
-#define SB_EXIT_SIGNAL(status)	((status) & 0x7f)
-#define SB_EXIT_CORE(status)	((status) & 0x80)
-#define SB_EXIT_CODE(status)	((u8)((status) >> 8))
-
 #endif

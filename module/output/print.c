@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A record as a line: a pure function of the record and the reader's options. */
-#include <linux/ktime.h>
-
 #include "base/errors.h"
+#include "base/wall_clock.h"
 #include "decode/signal/signal.h"
 #include "decode/spelling.h"
 #include "output.h"
@@ -12,7 +11,7 @@
 
 static noinline void put_wall_time(struct sb_out *out, u64 ns)
 {
-	struct timespec64 wall = ktime_to_timespec64(ktime_mono_to_real(ns));
+	struct timespec64 wall = ktime_to_timespec64(sb_wall_time_at(ns));
 
 	sb_printf(out, "%ptT.%06ldZ", &wall.tv_sec, wall.tv_nsec / NSEC_PER_USEC);
 }

@@ -220,6 +220,9 @@ static void record_outcome(struct sb_passage *pass, u8 returning)
 		sb_filter_by_outcome(pass);
 	if (syscall->flags & SB_MAY_WAIT && pass->call->state == SB_DONE)
 		sb_add_wakeups(pass);
+	if (unlikely(pass->call->flags & SB_CALL_UNSEEN) &&
+	    sb_futex_role_of(&pass->cap->view) == SB_FUTEX_NONE)
+		sb_add_time_since_tracing(pass, false);
 	if (has_timed_sleeps(pass)) {
 		sb_add_waker(pass);
 		sb_add_sleeps(pass);

@@ -113,6 +113,7 @@ bool sb_may_be_delivering_backlog(void);
 bool sb_is_futex_wake(struct task_struct *woken);
 void sb_remember_woken(const struct task_struct *woken);
 void sb_add_wakeups(struct sb_passage *pass);
+void sb_add_time_since_tracing(struct sb_passage *pass, bool even_if_none);
 
 /* Is it sure that the open call, which has returned, neither slept on a futex nor woke anyone? */
 static __always_inline bool sb_has_no_wakeups(const struct sb_task *task, u32 row_flags)

@@ -10,8 +10,12 @@
 
 #define QUEUE_SEARCH_MAX	64
 
-/* Those that want the event of @task. It is made from no place, so any symbols filter drops it. */
-static u32 instances_for(struct task_struct *task, unsigned int id)
+/*
+ * Returns the instances that want an event of @task. An event has no callers, files, result or
+ * duration, so a filter on one of those drops it. A death by a signal passes all but the first,
+ * since whoever looks for failures wants to know of it.
+ */
+static u32 instances_for(struct task_struct *task, unsigned int id, bool is_death_by_signal)
 {
 	u32 instances = READ_ONCE(sb_gates[id].selected) & READ_ONCE(sb_needs.lines);
 	const struct sb_instance *instance;
@@ -20,7 +24,8 @@ static u32 instances_for(struct task_struct *task, unsigned int id)
 		const struct sb_filter *filter = &instance->filter;
 
 		if (rcu_access_pointer(filter->symbols) || !sb_filter_lists(filter, task) ||
-		    !sb_filter_targets_current(filter))
+		    !sb_filter_targets_current(filter) ||
+		    (sb_filter_has_outcome(filter) && !is_death_by_signal))
 			instances &= ~sb_bit_of(instance);
 	}
 	return sb_test_thread(instances, task, id);
@@ -61,7 +66,8 @@ static const kernel_siginfo_t *find_queued(const struct sigpending *pending, int
  */
 void sb_event_signal(int sig, const kernel_siginfo_t *info)
 {
-	u32 instances = current->flags & SB_PF_WORKER ? 0 : instances_for(current, SB_ID_DELIVERED);
+	u32 instances = current->flags & SB_PF_WORKER ? 0 :
+			instances_for(current, SB_ID_DELIVERED, false);
 
 	if (!instances)
 		return;
@@ -93,10 +99,9 @@ void sb_event_task_exits(void)
 
 	if (current->flags & PF_KTHREAD || atomic_read(&signal->live))
 		return;
-	/* It is the leader's line, whichever thread happens to be last. */
-	instances = instances_for(leader, SB_ID_EXITED);
-	if (!instances || !is_first_to_tell(leader))
-		return;
 	status = signal->flags & SIGNAL_GROUP_EXIT ? signal->group_exit_code : leader->exit_code;
-	record(instances, leader, SB_ID_EXITED, status, NULL);
+	/* It is the leader's line, whichever thread happens to be last. */
+	instances = instances_for(leader, SB_ID_EXITED, SB_EXIT_SIGNAL(status));
+	if (instances && is_first_to_tell(leader))
+		record(instances, leader, SB_ID_EXITED, status, NULL);
 }

@@ -109,6 +109,8 @@ u64 sb_duration_for(const struct sb_passage *pass, const struct sb_instance *ins
 
 	if (likely(!(pass->call->flags & SB_CALL_UNSEEN)))
 		return pass->end - pass->call->start;
+	if (sb_may_have_begun_to_pass(&instance->filter, pass->call))
+		return 0;
 	since = READ_ONCE(instance->filter.changed_at);
 	if (sb_is_uring(pass->call->id))
 		since = max(since, READ_ONCE(sb_last_lost_flight));

@@ -109,21 +109,31 @@ static bool capture_wakeups(struct sb_capture *cap, const struct sb_task *task)
 	return slept;
 }
 
+/* For a call whose entry was not seen: since when it has lasted, as far as each instance knows. */
+void sb_add_time_since_tracing(struct sb_passage *pass, bool even_if_none)
+{
+	const struct sb_instance *instance;
+
+	sb_for_each_instance(instance, pass->audience->wanting) {
+		u64 duration = sb_duration_for(pass, instance);
+
+		sb_turn_to(pass, instance);
+		if (duration || even_if_none)
+			sb_capture_waited(pass->cap, pass->call->start - duration);
+	}
+	sb_turn_to(pass, NULL);
+}
+
 static bool capture_unseen_wait(struct sb_passage *pass)
 {
 	enum sb_futex_role role = sb_futex_role_of(&pass->cap->view);
 	const struct sb_call *call = pass->call;
-	const struct sb_instance *instance;
 
 	if (role == SB_FUTEX_WAKES)
 		return call->ret > 0;
 	if (!may_have_slept(role, call->ret) || call->flags & SB_CALL_SECCOMP)
 		return false;
-	sb_for_each_instance(instance, pass->audience->wanting) {
-		sb_turn_to(pass, instance);
-		sb_capture_waited(pass->cap, call->start - sb_duration_for(pass, instance));
-	}
-	sb_turn_to(pass, NULL);
+	sb_add_time_since_tracing(pass, true);
 	return true;
 }
 

@@ -16,7 +16,10 @@ static bool acts_for_itself(void)
 
 static struct sb_waker name_waker(void)
 {
-	struct sb_waker waker = { .is_guess = sb_is_delivering_own_packet() };
+	struct sb_waker waker = {
+		.is_guess = sb_is_delivering_own_packet(),
+		.is_exiting = current->flags & PF_EXITING,
+	};
 
 	if (!(current->flags & SB_PF_WORKER) && (waker.is_guess || acts_for_itself()))
 		sb_name_thread(&waker.thread, current);

@@ -47,7 +47,7 @@ static bool slept_since(const struct task_struct *task, unsigned long switches)
 }
 
 /* We cannot pin its stack, which goes when it exits. */
-static bool copy_registers(struct task_struct *task, struct pt_regs *regs)
+bool sb_copy_registers(struct task_struct *task, struct pt_regs *regs)
 {
 	return !copy_from_kernel_nofault(regs, task_pt_regs(task), sizeof(*regs));
 }
@@ -188,7 +188,7 @@ static bool copy_sleeper(const struct sb_instance *instance, struct task_struct 
 	struct pt_regs regs;
 	u64 start = 0;
 
-	if (!copy_registers(task, &regs))
+	if (!sb_copy_registers(task, &regs))
 		return false;
 	if (find_pause(task, syscall_get_nr(task, &regs), &pause)) {
 		copy_pause(instance, task, &regs, pause, record);
@@ -222,7 +222,7 @@ bool sb_inspect_sleeper(const struct sb_instance *instance, struct task_struct *
 	return false;
 }
 
-/* The filters on arguments and outcome, and the fact that makes the wait count in locks. */
+/* Applies the filters on arguments and outcome, and notes since when the call has waited. */
 static bool accept_wait(const struct sb_filter *filter, struct task_struct *task,
 			struct sb_record *record)
 {
@@ -230,13 +230,14 @@ static bool accept_wait(const struct sb_filter *filter, struct task_struct *task
 	u64 since = record->call.start;
 	bool passes;
 
+	/* Preemption is off, so the budget is that of a probe. */
+	cap.view.work = 0;
 	rcu_read_lock();
 	preempt_disable();
 	if (record->call.flags & SB_CALL_UNSEEN)
 		since = min(since, sb_unseen_since(sb_unseen_of(task, sb_task_find(task),
 								READ_ONCE(filter->changed_at))));
-	passes = sb_futex_role_of(&cap.view) >= SB_FUTEX_WAITS &&
-		 sb_filter_arguments(filter, &cap.view) &&
+	passes = sb_filter_arguments(filter, &cap.view) &&
 		 sb_filter_outcome(filter, &cap.view, record->end - since, false) != SB_FAILS;
 	cap.remote = task;
 	if (passes && pid_alive(task))
@@ -247,22 +248,26 @@ static bool accept_wait(const struct sb_filter *filter, struct task_struct *task
 	return passes;
 }
 
-/* False unless @task is asleep in a futex wait that passes the filters, as far as they can tell. */
-bool sb_inspect_waiter(const struct sb_instance *instance, struct task_struct *task,
-		       struct sb_record *record)
+/*
+ * Returns whether @task is asleep in a call that passes the filters, as far as they can tell yet.
+ * Unless @row_flags is 0, the call's row must have one of them. The call is timed as @instance saw
+ * it, even if another instance has traced it for longer.
+ */
+static bool inspect_wait(const struct sb_instance *instance, struct task_struct *task,
+			 struct sb_record *record, u32 row_flags, unsigned int wants)
 {
 	unsigned long switches = switches_of(task);
-	unsigned int id, wants = VERDICT;
 	struct sb_audience audience;
 	enum sb_pause pause;
 	struct pt_regs regs;
+	unsigned int id;
 	int nr;
 
-	if (!slept_since(task, switches) || !copy_registers(task, &regs))
+	if (!slept_since(task, switches) || !sb_copy_registers(task, &regs))
 		return false;
 	nr = syscall_get_nr(task, &regs);
 	id = sb_syscall_id(nr, sb_in_32bit_call(task));
-	if (find_pause(task, nr, &pause) || !(sb_syscalls[id].flags & SB_MAY_WAIT))
+	if (find_pause(task, nr, &pause) || (row_flags && !(sb_syscalls[id].flags & row_flags)))
 		return false;
 	if (!sb_copy_open_call(task, record, &audience) || !(audience.seen & sb_bit_of(instance)))
 		wants |= ARGUMENTS;
@@ -277,6 +282,25 @@ bool sb_inspect_waiter(const struct sb_instance *instance, struct task_struct *t
 	       accept_wait(&instance->filter, task, record) && slept_since(task, switches);
 }
 
+/* For locks: returns whether @task is asleep in a futex wait that passes the filters. */
+bool sb_inspect_futex_wait(const struct sb_instance *instance, struct task_struct *task,
+			   struct sb_record *record)
+{
+	struct sb_view view;
+
+	if (!inspect_wait(instance, task, record, SB_MAY_WAIT, VERDICT))
+		return false;
+	view = sb_view_of_record(record);
+	return sb_futex_role_of(&view) >= SB_FUTEX_WAITS;
+}
+
+/* For a line: returns whether @task is asleep in any call that passes the filters. */
+bool sb_inspect_wait(const struct sb_instance *instance, struct task_struct *task,
+		     struct sb_record *record)
+{
+	return inspect_wait(instance, task, record, 0, OWNER | CALLERS | VERDICT);
+}
+
 /* Add to the copy of an open call. False if the symbols parameter has to leave it out. */
 bool sb_inspect_open_call(const struct sb_instance *instance, struct sb_record *record)
 {
@@ -285,7 +309,7 @@ bool sb_inspect_open_call(const struct sb_instance *instance, struct sb_record *
 	struct pt_regs regs;
 	bool whole;
 
-	whole = task && copy_registers(task, &regs) &&
+	whole = task && sb_copy_registers(task, &regs) &&
 		capture(instance, task, &regs, record, OWNER | CALLERS | VERDICT) &&
 		sb_call_is_open(task, &record->call);
 	if (task)

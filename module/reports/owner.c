@@ -184,13 +184,51 @@ static const struct task_struct *find_owner(const struct task_struct *waiter,
 	       task_active_pid_ns(task) != ns ? task : NULL;
 }
 
+/* Returns whether it has named the holder of a shared lock, which knows itself as @nr. */
+static bool name_sharer(const struct sb_capture *cap, u32 nr, struct sb_owner *owner)
+{
+	struct task_struct *holder = sb_get_holder(cap->remote_mm, cap->view.call->args[0], nr);
+	bool found;
+
+	if (!holder)
+		return false;
+	rcu_read_lock();
+	found = name_living(cap, holder, true, owner);
+	/* The kernel takes the id in a PI futex for one of the waiter's namespace. */
+	owner->is_guess |= task_active_pid_ns(holder) != task_active_pid_ns(cap->remote);
+	rcu_read_unlock();
+	put_task_struct(holder);
+	return found;
+}
+
+/* Returns whether it has named the thread that has or had the id @nr in the waiter's namespace. */
+static bool name_neighbour(const struct sb_capture *cap, u32 nr, bool is_shared, bool may_be_dead,
+			   struct sb_owner *owner)
+{
+	const struct task_struct *task;
+	struct pid_namespace *ns;
+	bool found = false;
+
+	rcu_read_lock();
+	ns = task_active_pid_ns(cap->remote);
+	task = ns ? find_owner(cap->remote, ns, nr) : NULL;
+	/* A living holder of a shared lock would have been found among those who map it. */
+	if (ns && !(is_shared && task && !(task->flags & PF_EXITING))) {
+		found = task && name_living(cap, task, is_shared, owner);
+		if (!found && may_be_dead) {
+			name_dead(cap, ns, nr, is_shared, owner);
+			found = true;
+		}
+	}
+	rcu_read_unlock();
+	return found;
+}
+
 void sb_capture_owner(struct sb_capture *cap)
 {
 	const struct sb_call *call = cap->view.call;
-	bool may_be_dead = false, is_shared, found;
-	const struct task_struct *task;
+	bool may_be_dead = false, is_shared;
 	struct sb_owner owner = {};
-	struct pid_namespace *ns;
 	u32 nr;
 
 	if (!(sb_syscalls[call->id].flags & SB_FUTEX_OPS))
@@ -201,18 +239,9 @@ void sb_capture_owner(struct sb_capture *cap)
 	/* A robust lock is waited for as a shared one even in private memory. */
 	is_shared = !(call->args[1] & FUTEX_PRIVATE_FLAG) &&
 		    sb_remote_is_shared(cap->remote_mm, call->args[0], true);
-
-	rcu_read_lock();
-	ns = task_active_pid_ns(cap->remote);
-	task = ns ? find_owner(cap->remote, ns, nr) : NULL;
-	found = task && name_living(cap, task, is_shared, &owner);
-	if (!found && ns && may_be_dead) {
-		name_dead(cap, ns, nr, is_shared, &owner);
-		found = true;
-	}
-	rcu_read_unlock();
-
+	if (!(is_shared && name_sharer(cap, nr, &owner)) &&
+	    !name_neighbour(cap, nr, is_shared, may_be_dead, &owner))
+		return;
 	owner.is_for_ever = !is_timed(call);
-	if (found)
-		sb_capture_note(cap, SB_FACT_OWNER, 0, &owner, sizeof(owner));
+	sb_capture_note(cap, SB_FACT_OWNER, 0, &owner, sizeof(owner));
 }

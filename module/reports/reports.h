@@ -32,15 +32,21 @@ static inline bool sb_is_undecided(const struct sb_call *call)
 }
 
 /* inspect.c. Records may come out unfinished. */
+bool sb_copy_registers(struct task_struct *task, struct pt_regs *regs);
 bool sb_inspect_sleeper(const struct sb_instance *instance, struct task_struct *task,
 			struct sb_record *record, unsigned long *switches);
-bool sb_inspect_waiter(const struct sb_instance *instance, struct task_struct *task,
-		       struct sb_record *record);
+bool sb_inspect_futex_wait(const struct sb_instance *instance, struct task_struct *task,
+			   struct sb_record *record);
+bool sb_inspect_wait(const struct sb_instance *instance, struct task_struct *task,
+		     struct sb_record *record);
 bool sb_inspect_open_call(const struct sb_instance *instance, struct sb_record *record);
 struct task_struct *sb_next_traced_thread(const struct sb_instance *instance, int *tid);
 
 /* owner.c. For a remote capture: an SB_FACT_OWNER, if the call waits for a lock that tells. */
 void sb_capture_owner(struct sb_capture *cap);
+
+/* holder.c */
+struct task_struct *sb_get_holder(struct mm_struct *mm, u64 address, u32 nr);
 
 /* deadlock.c */
 

@@ -23,8 +23,11 @@ struct sb_instance *sb_private_create(void)
 		return instance;
 	sb_for_each_param(kp) {
 		const struct sb_param *param = kp->arg;
-		char *text = kstrdup(param->starts ? "N" : param->initial, GFP_KERNEL);
+		char *text;
 
+		if (sb_is_alias(kp))
+			continue;
+		text = kstrdup(param->starts ? "N" : param->initial, GFP_KERNEL);
 		err = text ? sb_settings_apply(instance, kp, text) : -ENOMEM;
 		if (err) {
 			sb_instance_stop(instance);
@@ -98,7 +101,8 @@ int sb_private_set(struct sb_instance *instance, char *assignment)
 			text = with_host_ids(given);
 			kfree(given);
 		}
-		return IS_ERR(text) ? PTR_ERR(text) : sb_settings_apply(instance, kp, text);
+		return PTR_ERR_OR_ZERO(text) ?:
+		       sb_settings_apply(instance, sb_resolve_alias(kp), text);
 	}
 	sb_begin_setting("parameters");
 	return sb_refuse(name, "no such parameter");

@@ -146,15 +146,49 @@ static char *copy_trimmed(const char *value)
 	return kstrndup(value, len, GFP_KERNEL) ?: ERR_PTR(-ENOMEM);
 }
 
+/* The parameter that @given is another name for, or else @given. */
+const struct kernel_param *sb_resolve_alias(const struct kernel_param *given)
+{
+	const struct sb_param *param = given->arg;
+	const struct kernel_param *kp;
+
+	sb_for_each_param(kp)
+		if (kp->arg == param->alias_of)
+			return kp;
+	return given;
+}
+
+/* Takes @text over, and returns it as a plain number if it has a unit. An alias needs one. */
+static char *without_unit(const struct kernel_param *kp, char *text)
+{
+	const struct sb_param *param = sb_resolve_alias(kp)->arg;
+	unsigned int number;
+	char reason[64];
+	char *plain;
+
+	if (sb_parse_quantity(param->quantity, text, &number)) {
+		plain = kasprintf(GFP_KERNEL, "%u", number) ?: ERR_PTR(-ENOMEM);
+	} else if (sb_is_alias(kp) && strcmp(text, "0")) {
+		snprintf(reason, sizeof(reason), "give it as in %s", param->quantity->example);
+		plain = ERR_PTR(sb_refuse(text, reason));
+	} else {
+		return text;
+	}
+	kfree(text);
+	return plain;
+}
+
 /* @value as the parsers take it, for kfree(); or an ERR_PTR(). It is NULL if there was no "=". */
 char *sb_copy_value(const struct kernel_param *kp, const char *value)
 {
-	const struct sb_param *param = kp->arg;
+	const struct sb_param *param = sb_resolve_alias(kp)->arg;
+	char *text;
 
 	sb_begin_setting(kp->name);
 	if (!value && !param->is_bool)
 		return ERR_PTR(sb_refuse(kp->name, "needs a value"));
-	return copy_trimmed(value ?: "Y");
+	text = copy_trimmed(value ?: "Y");
+	return param->quantity && !IS_ERR(text) ? without_unit(kp, text) : text;
 }
 
 /* What an owner does last. */
@@ -181,6 +215,8 @@ void sb_settings_put(const struct sb_instance *instance, struct sb_out *out, boo
 		const char *value = sb_value_of(instance, kp);
 		const struct sb_param *param = kp->arg;
 
+		if (sb_is_alias(kp))
+			continue;
 		if (!only_filters)
 			sb_printf(out, "%s=%s\n", kp->name, value);
 		else if (is_filter(param) && strcmp(value, param->set_list ? "" : param->initial))

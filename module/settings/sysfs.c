@@ -11,7 +11,7 @@ static enum { LOADING, LIVE, CLOSED } phase;
 
 static int param_set(const char *value, const struct kernel_param *kp)
 {
-	struct sb_param *param = kp->arg;
+	struct sb_param *param = sb_resolve_alias(kp)->arg;
 	char *text;
 
 	if (phase == CLOSED)
@@ -20,7 +20,7 @@ static int param_set(const char *value, const struct kernel_param *kp)
 	if (IS_ERR(text))
 		return PTR_ERR(text);
 	if (phase == LIVE)
-		return sb_settings_apply(sb_default_instance(), kp, text);
+		return sb_settings_apply(sb_default_instance(), sb_resolve_alias(kp), text);
 	swap(param->given, text);
 	kfree(text);
 	return 0;
@@ -58,7 +58,7 @@ static int apply_given(struct sb_instance *instance, bool starting)
 		const struct sb_param *param = kp->arg;
 		char *text;
 
-		if (param->starts != starting)
+		if (param->starts != starting || sb_is_alias(kp))
 			continue;
 		text = kstrdup(param->given ?: param->initial, GFP_KERNEL);
 		err = text ? sb_settings_apply(instance, kp, text) : -ENOMEM;

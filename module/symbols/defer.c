@@ -161,6 +161,15 @@ static __always_inline bool keep_if_code(struct keeper *keeper, u64 address)
 	return true;
 }
 
+/* It is not known yet whether the program is Go's, and a stray pointer may lead to a device. */
+static bool is_ordinary_memory(struct mm_struct *mm, u64 address)
+{
+	const struct vm_area_struct *vma = vma_lookup(mm, address);
+
+	return vma && !(vma->vm_flags & (VM_IO | VM_PFNMAP | VM_MIXEDMAP)) &&
+	       vma->vm_end - address >= 2 * sizeof(u64);
+}
+
 /* Any word of the slice may be a return address. If the search ends early, so does the walk. */
 static void keep_callers(struct keeper *keeper)
 {
@@ -173,6 +182,8 @@ static void keep_callers(struct keeper *keeper)
 	word = cap->view.is_32bit ? sizeof(u32) : sizeof(u64);
 	keeper->request->is_leaf = !cap->view.is_32bit && code &&
 		sb_find_leaf_caller(cap, registers, code->vm_start, code->vm_end);
+	if (is_ordinary_memory(keeper->mm, registers->goroutine))
+		sb_find_go_stack(cap, registers);
 	if (sb_first_fact(&cap->view, SB_FACT_STACK))
 		return;
 	keep_if_code(keeper, registers->ip - keeper->request->is_call);

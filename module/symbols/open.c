@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finding a mapped file again, in a loader. Whatever a path leads to now must be that file. */
-#include <linux/cred.h>
 #include <linux/file.h>
 #include <linux/fs_struct.h>
 #include <linux/sched/mm.h>
@@ -9,36 +8,22 @@
 #include "base/compat.h"
 #include "cache.h"
 #include "capture/capture.h"
-
-/* Opening the file would break a write lease, and send its holder SIGIO. */
-static bool is_leased(const struct inode *inode)
-{
-	const struct file_lock_context *locks = sb_lock_context(inode);
-
-	return locks && !list_empty_careful(&locks->flc_lease);
-}
+#include "unnoticed.h"
 
 /* -ENOENT if it is another file. */
-static struct file *open_if_same(const struct path *path, struct sb_search *search)
+static struct file *open_if_same(struct path *path, struct sb_search *search)
 {
 	const struct sb_mapping *mapping = search->mapping;
-	const struct inode *real;
 	struct sb_file_id found;
 
 	/* The size first, since overlayfs warns if asked for a real inode that it has lost. */
 	if (!d_is_reg(path->dentry) || i_size_read(d_inode(path->dentry)) != mapping->file.size)
 		return ERR_PTR(-ENOENT);
-	real = d_real_inode(path->dentry);
-	sb_identify(real, &found);
+	sb_identify(d_real_inode(path->dentry), &found);
 	if (memcmp(&found, &mapping->file, sizeof(found)))
 		return ERR_PTR(-ENOENT);
 	WRITE_ONCE(search->found, true);
-	/* dentry_open() does not ask, and this is how FUSE keeps root off a user's mount. */
-	if (path_permission(path, MAY_READ))
-		return ERR_PTR(-EACCES);
-	if (is_leased(real) || is_leased(d_inode(path->dentry)))
-		return ERR_PTR(-EBUSY);
-	return dentry_open(path, O_RDONLY | O_LARGEFILE | O_NOATIME | O_NONBLOCK, current_cred());
+	return sb_open_unnoticed(path);
 }
 
 /* While the process lives, this finds even a file that has been deleted. */

@@ -57,7 +57,7 @@ struct sb_finding sb_capture_places(struct sb_capture *cap, struct pt_regs *regs
 	const struct sb_request request = {
 		.registers = {
 			instruction_pointer(regs), user_stack_pointer(regs), frame_pointer(regs),
-			sb_link_register(regs),
+			sb_link_register(regs), sb_goroutine_register(regs),
 		},
 		.stack_top = mm ? mm->start_stack : 0,
 		.filter = wish->symbols ? READ_ONCE(wish->symbols->serial) : 0,

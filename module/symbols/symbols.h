@@ -45,6 +45,8 @@ struct sb_registers {
 	u64 sp;
 	u64 fp;
 	u64 link;		/* the return address, if the innermost function has no frame */
+	u64 goroutine;		/* if the innermost function is Go's */
+	u64 go_stack_end;	/* that goroutine's, once it is known; else 0 */
 };
 
 /* An SB_FACT_REQUEST: what is wanted of a call's places. */
@@ -152,6 +154,7 @@ struct sb_frame {
 	bool is_guess;		/* a step was taken from JIT code */
 };
 
+void sb_find_go_stack(struct sb_capture *cap, struct sb_registers *registers);
 bool sb_find_leaf_caller(struct sb_capture *cap, struct sb_registers *registers, u64 start,
 			 u64 end);
 enum sb_step sb_step_out(struct sb_capture *cap, const struct sb_space *space,

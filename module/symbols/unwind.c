@@ -62,6 +62,19 @@ bool sb_find_leaf_caller(struct sb_capture *cap, struct sb_registers *registers,
 	       registers->ip - sb_call_target(code, link) < STUB_MAX;
 }
 
+/*
+ * Go leaves frame pointers that lead to other stacks: under the scheduler's frames, and before
+ * 1.21 on arm64 after it has moved a stack. A goroutine begins with the bounds of its own.
+ */
+void sb_find_go_stack(struct sb_capture *cap, struct sb_registers *registers)
+{
+	struct { u64 start, end; } stack;
+
+	if (sb_read_user(cap, &stack, registers->goroutine, sizeof(stack)) &&
+	    registers->sp >= stack.start && registers->sp < stack.end)
+		registers->go_stack_end = stack.end;
+}
+
 static bool is_go_bottom(const struct sb_place *place)
 {
 	const struct sb_image *image = &place->file->image;
@@ -87,6 +100,7 @@ static enum sb_step follow_link(struct sb_capture *cap, const struct sb_space *s
 	u64 fp = now->fp;
 
 	if (!frame->knows_fp || fp + SB_BELOW_STACK - now->sp > FRAME_MAX ||
+	    (now->go_stack_end && fp >= now->go_stack_end) ||
 	    !read_stack(cap, space, fp + sizeof(fp), sizeof(fp), &now->ip) ||
 	    !read_stack(cap, space, fp, sizeof(fp), &now->fp))
 		return SB_LOST;
@@ -106,6 +120,8 @@ static enum sb_step follow_frame_pointer(struct sb_capture *cap, const struct sb
 	cap->view.work += BOTTOM_COST;
 	if (is_go_bottom(place) || (frame->knows_fp && !fp && !frame->is_innermost))
 		return SB_OUTERMOST;
+	if (frame->is_innermost && space->mm)
+		sb_find_go_stack(cap, now);
 	if (frame->is_innermost &&
 	    (space->mm ? sb_find_leaf_caller(cap, now, own->start, own->end) : request->is_leaf) &&
 	    !(read_stack(cap, space, fp + sizeof(fp), sizeof(fp), &saved) && saved == now->link)) {

@@ -7,6 +7,8 @@
 #include "syscalls/futexes.h"
 
 #define SYMBOL_NAME_MAX		512
+/* What the few innermost frames of a C library take of the stack. */
+#define LIBRARY_FRAMES_MAX	512
 
 #define MAPPING_COST		700
 #define PLACE_COST		450
@@ -236,6 +238,15 @@ static void walk_futexes(struct walk *walk)
 	}
 }
 
+/* Where no caller is known, this tells a condition variable of musl's from a join. */
+static bool waits_on_own_stack(struct walk *walk)
+{
+	u64 address;
+
+	return sb_futex_address_at(&walk->cap->view, 0, &address) &&
+	       untagged_addr(address) - walk->request->registers.sp < LIBRARY_FRAMES_MAX;
+}
+
 /* Frames end in "< ?" unless their last says that nothing wanted is missing. */
 static void walk_callers(struct walk *walk)
 {
@@ -273,6 +284,8 @@ static void walk_callers(struct walk *walk)
 	}
 	if (shown && step == SB_OUTERMOST)
 		shown->is_last = true;
+	if (shown && step == SB_LOST && !depth)
+		shown->has_futex = waits_on_own_stack(walk);
 	walk->shows_too_few = request->frames && !(shown && shown->is_last);
 	walk->verdict.unsure |= step == SB_LOST || frame.is_guess;
 }

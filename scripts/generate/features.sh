@@ -17,8 +17,8 @@ compiles()
 }
 
 # The tables have a layout for each ABI, and older headers keep the 32-bit types behind that option.
-if compiles linux/compat.h '' "$@" &&
-	! compiles linux/compat.h '(void)sizeof(struct compat_rusage)' "$@"; then
+if ! compiles linux/compat.h '(void)sizeof(struct compat_rusage)' "$@" &&
+	compiles linux/compat.h '' "$@"; then
 	echo "sysbeauty needs a kernel as old as this one to have CONFIG_COMPAT" >&2
 	exit 1
 fi

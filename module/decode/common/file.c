@@ -47,8 +47,11 @@ static const struct sb_fact *walk_path(struct sb_capture *cap, enum sb_fact_kind
 		return NULL;
 	found = (struct sb_path_text){
 		.buffer = name_in(fact), .size = room, .work = &cap->view.work,
-		/* One deep path leaves something for the others. */
-		.mark = (cap->view.work + SB_UNTIL_FILES) / 2,
+		/*
+		 * One deep path leaves something for the others. A reader has more to spend, but
+		 * holds the target's spinlocks here, so it gets no more for one path than a probe.
+		 */
+		.mark = cap->view.work + (SB_UNTIL_FILES - max(cap->view.work, 0)) / 2,
 	};
 	fact->cut = !path || !sb_path_text(path, &found);
 	fact->len = sizeof(struct sb_file);

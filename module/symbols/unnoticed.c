@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Opening a traced program's file for reading, in such a way that no program can tell. */
+#include <linux/fs_context.h>
+
+#include "base/compat.h"
+#include "unnoticed.h"
+
+/* Opening the file would break a write lease, and send its holder SIGIO. */
+static bool is_leased(const struct inode *inode)
+{
+	const struct file_lock_context *locks = sb_lock_context(inode);
+
+	return locks && !list_empty_careful(&locks->flc_lease);
+}
+
+/*
+ * Replaces the mount of @path with a new one that is attached nowhere, so that the original can
+ * be unmounted. clone_private_mount() would do, but refuses the mounts of a container.
+ */
+static int move_to_private_mount(struct path *path)
+{
+	struct fs_context context = { .root = path->dentry, .sb_flags = SB_KERNMOUNT };
+	struct vfsmount *private = vfs_create_mount(&context);
+
+	if (IS_ERR(private))
+		return PTR_ERR(private);
+	private->mnt_flags |= MNT_READONLY | MNT_NOATIME;
+	mntput(path->mnt);
+	path->mnt = private;
+	return 0;
+}
+
+/**
+ * sb_open_unnoticed() - open a regular file for reading
+ * @path: the file. The caller holds a reference, and still has to put it afterwards.
+ *
+ * The open file keeps no mount busy, changes no time and breaks no lease, and neither inotify
+ * nor fanotify reports it. This can wait for as long as the file system does.
+ *
+ * Return: the file or an ERR_PTR(), which is -EBUSY for a file that is under a lease.
+ */
+struct file *sb_open_unnoticed(struct path *path)
+{
+	int err = move_to_private_mount(path);
+
+	/* dentry_open() checks no permission, and this is how FUSE keeps root off a user's mount. */
+	err = err ?: path_permission(path, MAY_READ);
+	if (err)
+		return ERR_PTR(err);
+	if (is_leased(d_real_inode(path->dentry)) || is_leased(d_inode(path->dentry)))
+		return ERR_PTR(-EBUSY);
+	return sb_open_without_events(path, O_RDONLY | O_LARGEFILE | O_NOATIME | O_NONBLOCK);
+}
