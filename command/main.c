@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The sysbeauty command; see sysbeauty(8). docs/architecture.md has its shape. */
+#include "formats/format.h"
 #include "options.h"
 #include "reports/report.h"
 #include "source/source.h"
@@ -43,6 +44,7 @@ int main(int argc, char **argv)
 	xmalloc_set_program_name("sysbeauty");
 	options.report = &lines_report;
 	options_parse(argc, argv);
+	output_check_name(options.report);
 	if (options.report->run)
 		return options.report->run();
 	return options.input ? replay(options.report) : trace_live(options.report);

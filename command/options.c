@@ -20,10 +20,26 @@ static void show_version(const char *unused)
 	exit(fflush(stdout) ? EXIT_TROUBLE : 0);
 }
 
+static void choose_report(const struct report *report)
+{
+	if (options.report != &lines_report && options.report != report)
+		die("%s and %s are both reports; to trace a program of that name, put -- before it",
+		    options.report->name, report->name);
+	options.report = report;
+}
+
 static void count_afresh(const char *unused)
 {
-	options.report = &summary_report;
+	choose_report(&summary_report);
 	options.counts_afresh = true;
+}
+
+static void take_input(const char *path)
+{
+	if (options.input)
+		die("-i takes one file; to read several: cat %s %s | sysbeauty -i -", options.input,
+		    path);
+	options.input = path;
 }
 
 static void take_colour(const char *when)
@@ -43,10 +59,16 @@ static const struct option_row {
 	const char *implied;		/* the argument of @take, if the option has none */
 	const char **text;
 	bool *flag;
+	bool is_optional;		/* the long form may have an argument */
 } rows[] = {
 	{ 'p', "attach", "PID", "trace these processes until they end", .take = take_pids },
-	{ 'e', NULL, "trace=CALLS", "trace only these calls", .take = take_expression },
+	{ 'e', NULL, "trace=CALLS", "trace only these calls; also signal= and status=",
+	  .take = take_expression },
 	{ 0, "trace", "CALLS", .take = take_trace_set },
+	{ 0, "signal", "SIGNALS", .take = take_signal_set },
+	{ 0, "status", "RESULTS", .take = take_status_set },
+	{ 'f', "follow-forks", NULL, "go on until COMMAND's children have ended too",
+	  .flag = &options.follows_to_the_end },
 	{ 'P', "trace-path", "PATH", "keep calls on this file", .take = take_path },
 	{ 'Z', "failed-only", NULL, "keep calls that failed", set_as_typed,
 	  .implied = "errors=any" },
@@ -55,20 +77,26 @@ static const struct option_row {
 	  .flag = &options.wants_names },
 	{ 's', "string-limit", "N", "show N bytes of data buffers", .take = take_string_limit },
 	{ 't', NULL, NULL, "show the time of day, in UTC", set_as_typed, .implied = "time=wall" },
+	{ 'r', "relative-timestamps", NULL, "show the time since the line before",
+	  .flag = &options.shows_relative_times },
 	{ 'c', "summary-only", NULL, "the summary report", .take = count_afresh },
-	{ 'o', "output", "FILE", "write to FILE, with mode 0600", .text = &options.output },
-	{ 'i', "input", "FILE", "read a recording, or with -, standard input",
-	  .text = &options.input },
+	{ 'C', "summary", NULL, "lines, and then the summary", .flag = &options.adds_summary },
+	{ 'S', "summary-sort-by", "COLUMN", "sort the summary by calls, errors, name or a time",
+	  .take = take_sort_order },
+	{ 'o', "output", "FILE", "write to FILE, with mode 0600, or to '|COMMAND'",
+	  .text = &options.output },
+	{ 'i', "input", "FILE", "read a recording, or with -, standard input", .take = take_input },
 	{ 'u', "user", "USER", "run COMMAND as USER", .text = &options.user },
 	{ 0, "all", NULL, "contention lists every lock, idle ones too",
 	  .flag = &options.lists_all },
-	{ 'q', "quiet", NULL, "no opening line", .flag = &options.is_quiet },
+	{ 'q', "quiet", NULL, "no opening line", take_quiet_set, .is_optional = true },
 	{ 0, "color", "WHEN", "auto, always or never", .take = take_colour },
 	{ 'h', "help", NULL, "show this", .take = show_help },
 	{ 'V', "version", NULL, "show the version", .take = show_version },
 	/* What these ask of strace is always so here. */
-	{ 'f', .name = "follow-forks" },
-	{ 'y', .name = "decode-fds" },
+	{ 'y', "decode-fds", .take = take_decoded_fds, .is_optional = true },
+	{ 'w', .name = "summary-wall-clock" },
+	{ 0, .name = "seccomp-bpf" },
 	{ 'T', .name = "syscall-times" },
 	{ 'v', .name = "no-abbrev" },
 	{ 0, "complete", "PARAMETER", .take = complete },
@@ -88,7 +116,7 @@ static void show_help(const char *unused)
 	puts("Trace COMMAND and its children, or the machine until interrupted.\n\nReports:");
 	for (const struct report *const *report = reports; *report; report++)
 		printf("  %-18s %s\n", (*report)->name, (*report)->help);
-	puts("\nOptions (strace's -f, -y, -T and -v are accepted, and always on):");
+	puts("\nOptions (strace's -y, -T, -v, -w and --seccomp-bpf are accepted, and always on):");
 	for_each_row(row) {
 		char form[32];
 
@@ -162,7 +190,7 @@ static void take_option(int found, const char *typed)
 	for_each_row(row) {
 		if (found != (row->letter ?: FIRST_LONG + row - rows))
 			continue;
-		if (row->text && !*optarg)
+		if ((row->text || row->take == take_input) && !*optarg)
 			die("%s needs a value; see sysbeauty --help", typed);
 		if (row->take)
 			row->take(row->implied ?: optarg);
@@ -172,9 +200,15 @@ static void take_option(int found, const char *typed)
 			*row->flag = true;
 		return;
 	}
+	if (after(typed, "--"))
+		snprintf(name, sizeof(name), "%.*s", (int)strcspn(typed, "="), typed);
+	else
+		snprintf(name, sizeof(name), "-%c", optopt);
+	refuse_if_only_for_strace(name);
 	if (!after(typed, "--"))
-		die("unknown option -%c; see sysbeauty --help", optopt);
-	snprintf(name, sizeof(name), "%.*s", (int)strcspn(typed, "="), typed);
+		die("unknown option %s; see sysbeauty --help", name);
+	if (is_among(name, option_words()))
+		die("%s takes no value", name);
 	suggestion = suggestion_for(name, option_words());
 	die("unknown option %s%s", name, *suggestion ? suggestion : "; see sysbeauty --help");
 }
@@ -190,7 +224,7 @@ static bool take_word(const char *word)
 		return true;
 	}
 	if (report_named(word)) {
-		options.report = report_named(word);
+		choose_report(report_named(word));
 		return true;
 	}
 	if (options.report && options.report->takes_ids) {
@@ -218,7 +252,10 @@ void options_parse(int argc, char **argv)
 			next_short +=
 				sprintf(next_short, "%c%s", row->letter, row->argument ? ":" : "");
 		if (row->name)
-			*next_long++ = (struct option){ row->name, !!row->argument, NULL, value };
+			*next_long++ = (struct option){
+				row->name, row->is_optional ? optional_argument : !!row->argument,
+				NULL, value,
+			};
 	}
 	while (optind < argc && !options.command) {
 		const char *word = argv[optind];
@@ -235,7 +272,11 @@ void options_parse(int argc, char **argv)
 			options.command = argv + optind;
 		}
 	}
-	add_pids_and_paths();
+	finish_strace_options();
+	if (options.adds_summary && options.report != &lines_report)
+		die("-C adds a summary to lines, and not to %s", options.report->name);
+	if (options.sort_column && !options.adds_summary && options.report != &summary_report)
+		die("-S sorts the summary, so it needs -c or -C");
 	if (options.user && !options.command)
 		die("-u needs a command to run");
 }

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The values of strace's options, as parameters. */
+#include <ctype.h>
 #include <regex.h>
+#include <signal.h>
 
 #include "base/list.h"
 #include "options.h"
@@ -8,6 +10,39 @@
 #include "words.h"
 
 #define STRING_SIZE_MAX	4096
+#define FIRST_REAL_TIME	32
+
+/* strace's classes that the module lacks, as regular expressions. */
+static const char *const small_classes[][2] = {
+	{ "%stat", "^(old)?stat(64)?$" },
+	{ "%lstat", "^(old)?lstat(64)?$" },
+	{ "%fstat", "^((old|new)?fstat(at)?(64)?|statx)$" },
+	{ "%%stat", "^((old|new)?[lf]?stat(at)?(64)?|statx)$" },
+	{ "%statfs", "^statfs(64)?$" },
+	{ "%fstatfs", "^fstatfs(64)?$" },
+	{ "%%statfs", "^(f?statfs(64)?|ustat)$" },
+	{ "%pure", "^get(e?[ug]id(32)?|pgrp|p?pid|tid)$" },
+};
+
+/* strace's options and qualifiers that have no meaning here, and why. */
+static const char *const refusals[][2] = {
+	{ "--inject --fault inject fault", "sysbeauty never changes what a call does" },
+	{ "-D --daemonize -I --interruptible -b --detach-on --kill-on-exit",
+	  "sysbeauty does not use ptrace, and so attaches to nothing" },
+	{ "--read --write read write", "-s N shows the data of all reads and writes" },
+	{ "-X --const-print-style --raw --abbrev --verbose raw abbrev verbose",
+	  "calls are always decoded; format=json has the raw registers too" },
+	{ "-x --strings-in-hex", "only bytes that are no text are shown in hex" },
+	{ "-a --columns -U --summary-columns", "the layout is fixed; format=json has each field" },
+	{ "-O --summary-syscall-overhead", "times are taken in the kernel, with no stop" },
+	{ "-A --output-append-mode", "to append, use: -o '|cat >>FILE'" },
+	{ "-E --env", "to set a variable, use: sysbeauty env NAME=VALUE COMMAND" },
+	{ "-Y --decode-pids --pidns-translation decode-pids", "pids always have their names" },
+};
+
+/* The signals whose lines are shown, if -e signal= was given. Bit 0 is signal 1. */
+static __u64 shown_signals = ~0ULL;
+static bool has_signal_set, hides_exits;
 
 /* Those of -p and -P wait here, or a pids= or paths= after them would take their place. */
 static struct addition {
@@ -20,10 +55,32 @@ static void add_at_last(const char *name, const char *entry)
 	append(waiting, nr_waiting) = (struct addition){ name, xstrdup(entry) };
 }
 
-void add_pids_and_paths(void)
+void refuse_if_only_for_strace(const char *option)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(refusals); i++)
+		if (is_among(option, refusals[i][0]))
+			die("strace's %s has no meaning here: %s", option, refusals[i][1]);
+}
+
+/* Lines of signals and of ends are selected by syscalls, as calls are. */
+static void select_event(const char *entry)
+{
+	if (!setting("syscalls") || !*setting("syscalls"))
+		set("syscalls", "all");
+	add_to_list("syscalls", entry);
+}
+
+/* Call it when all options have been taken, since a later one may replace what these add to. */
+void finish_strace_options(void)
 {
 	for (size_t i = 0; i < nr_waiting; i++)
 		add_to_list(waiting[i].name, waiting[i].entry);
+	if (has_signal_set && shown_signals && is(setting("syscalls"), "!all"))
+		set("syscalls", "delivered");
+	else if (has_signal_set)
+		select_event(shown_signals ? "delivered" : "!delivered");
+	if (hides_exits)
+		select_event("!exited");
 }
 
 static void add_call(const char *mark, const char *name)
@@ -54,6 +111,14 @@ static void add_calls_matching(const char *mark, const char *pattern)
 	free(names);
 }
 
+static const char *pattern_for(const char *word)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(small_classes); i++)
+		if (is(word, small_classes[i][0]))
+			return small_classes[i][1];
+	return after(word, "/");
+}
+
 /* In strace a leading ! turns the whole set round, and an old class has no %. */
 void take_trace_set(const char *text)
 {
@@ -68,8 +133,8 @@ void take_trace_set(const char *text)
 		const char *word = entry->word + (*entry->word == '?');
 		bool is_out = entry->is_negated != is_inverse;
 
-		if (*word == '/')
-			add_calls_matching(is_out ? "!" : "", word + 1);
+		if (pattern_for(word))
+			add_calls_matching(is_out ? "!" : "", pattern_for(word));
 		else if (is(word, "none"))
 			add_call(is_out ? "" : "!", "all");
 		else if (is_among(word, "file process network net signal ipc desc memory"))
@@ -82,16 +147,158 @@ void take_trace_set(const char *text)
 	list_free(&list);
 }
 
+/* Reads one of strace's sets into a mask. @bit_of returns 0 for a word that it does not know. */
+static __u64 parse_set(const char *name, const char *text, __u64 (*bit_of)(const char *word))
+{
+	bool is_inverse = *text == '!';
+	struct list list = list_parse(text + is_inverse);
+	const struct list_entry *entry;
+	__u64 members = 0;
+
+	if (!list.count)
+		die("%s= needs a list", name);
+	list_for_each(entry, &list) {
+		if (is(entry->word, "all"))
+			members = ~0ULL;
+		else if (bit_of(entry->word) && !entry->is_negated)
+			members |= bit_of(entry->word);
+		else if (!is(entry->word, "none"))
+			die("bad value for %s: \"%s\"", name, entry->word);
+	}
+	list_free(&list);
+	return is_inverse ? ~members : members;
+}
+
+/* By its number, or by its name with or without SIG. */
+static __u64 bit_of_signal(const char *word)
+{
+	const char *name = word + (strncasecmp(word, "SIG", 3) ? 0 : 3);
+	const char *digits = strncasecmp(name, "RT_", 3) ? word : name + 3;
+	long number = 0;
+
+	if (isdigit(*digits) && !digits[strspn(digits, "0123456789")] && strlen(digits) < 3)
+		number = strtol(digits, NULL, 10) + (digits == word ? 0 : FIRST_REAL_TIME);
+	else if (!strcasecmp(name, "RTMIN"))
+		number = FIRST_REAL_TIME;
+	else if (!strcasecmp(name, "IO"))
+		number = SIGIO;
+	for (int each = 1; each < FIRST_REAL_TIME; each++)
+		if (!strcasecmp(name, sigabbrev_np(each) ?: "?"))
+			number = each;
+	return number > 0 && number < NSIG ? 1ULL << (number - 1) : 0;
+}
+
+void take_signal_set(const char *text)
+{
+	shown_signals = parse_set("signal", text, bit_of_signal);
+	has_signal_set = true;
+}
+
+/* Returns true if some signals are shown and others are not, which the module cannot do. */
+bool filters_signals(void)
+{
+	return shown_signals && ~shown_signals;
+}
+
+bool wants_signal(const char *name)
+{
+	return !filters_signals() || shown_signals & bit_of_signal(name);
+}
+
+enum { SUCCESSFUL = 1, FAILED = 2, NO_RESULT = 4 };
+
+static __u64 bit_of_status(const char *word)
+{
+	if (is_among(word, "unfinished unavailable detached"))
+		return NO_RESULT;
+	return is(word, "successful") ? SUCCESSFUL : is(word, "failed") ? FAILED : 0;
+}
+
+void take_status_set(const char *text)
+{
+	__u64 results = parse_set("status", text, bit_of_status) & (SUCCESSFUL | FAILED);
+
+	if (!results)
+		die("status=%s has no meaning here: %s", text,
+		    "calls are chosen by whether they failed; blocked lists the unfinished ones");
+	set("errors", results == FAILED ? "any" : results == SUCCESSFUL ? "!any" : NULL);
+}
+
+enum { OF_ATTACHING = 1, OF_EXITS = 2, OF_OTHERS = 4 };
+
+/* We print none of the other messages that strace can be told to leave out. */
+static __u64 bit_of_message(const char *word)
+{
+	if (is_among(word, "path-resolution personality thread-execve superseded"))
+		return OF_OTHERS;
+	return is(word, "attach") ? OF_ATTACHING : is_among(word, "exit exits") ? OF_EXITS : 0;
+}
+
+/* @text is NULL for a plain -q. */
+void take_quiet_set(const char *text)
+{
+	__u64 messages = parse_set("quiet", text ?: "attach", bit_of_message);
+
+	options.is_quiet = messages & OF_ATTACHING;
+	hides_exits = messages & OF_EXITS;
+}
+
+static __u64 bit_of_fd_detail(const char *word)
+{
+	return is_among(word, "path socket dev pidfd signalfd eventfd");
+}
+
+/* @text is NULL for a plain -y. */
+void take_decoded_fds(const char *text)
+{
+	if (text && !parse_set("decode-fds", text, bit_of_fd_detail))
+		die("decode-fds=%s has no meaning here: an fd always shows what it is", text);
+}
+
+void take_sort_order(const char *text)
+{
+	static const char *const columns[][2] = {
+		{ "total_ms", "total_ms time time-percent time-total total-time none nothing" },
+		{ "avg_ms", "avg_ms avg-time time-avg" },
+		{ "max_ms", "max_ms max-time time-max longest" },
+		{ "p50_ms", "p50_ms" }, { "p99_ms", "p99_ms" },
+		{ "calls", "calls count" }, { "errors", "errors error" },
+		{ "name", "name syscall syscall-name" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(columns); i++) {
+		if (is_among(text, columns[i][1])) {
+			options.sort_column = columns[i][0];
+			return;
+		}
+	}
+	die("the summary has no column \"%s\"; -S takes %s", text,
+	    "time, avg-time, max-time, calls, errors or name");
+}
+
 void take_expression(const char *text)
 {
-	if (is(text, "status=failed"))
-		set("errors", "any");
-	else if (is(text, "status=successful"))
-		set("errors", "!any");
-	else if (!strchr(text, '=') || after(text, "trace=") || after(text, "t="))
-		take_trace_set(after(text, "trace=") ?: after(text, "t=") ?: text);
-	else
-		die("-e takes trace=CALLS, status=failed or status=successful, not \"%s\"", text);
+	static const struct {
+		const char *names;
+		void (*take)(const char *text);
+	} qualifiers[] = {
+		{ "trace t", take_trace_set }, { "signal signals s", take_signal_set },
+		{ "status", take_status_set }, { "quiet silent silence q", take_quiet_set },
+		{ "decode-fds decode-fd", take_decoded_fds },
+	};
+	const char *value = strchr(text, '=');
+	char name[32] = "trace";
+
+	if (value)
+		snprintf(name, sizeof(name), "%.*s", (int)(value - text), text);
+	for (size_t i = 0; i < ARRAY_SIZE(qualifiers); i++) {
+		if (is_among(name, qualifiers[i].names)) {
+			qualifiers[i].take(value ? value + 1 : text);
+			return;
+		}
+	}
+	refuse_if_only_for_strace(name);
+	die("-e takes trace=, signal=, status=, quiet= or decode-fds=, not \"%s\"", text);
 }
 
 static void add_literal_path(const char *path)

@@ -68,6 +68,7 @@ char *read_file(const char *format, ...) ATTRIBUTE_PRINTF_1;
 const char *value_in(const char *text, const char *key);
 long long number_in(const char *text, const char *key);
 pid_t *ids_in(const char *directory, size_t *count);
+__u64 age_of_task(pid_t tid);
 __u64 now_ns(void);
 
 /* escape.c: the escapes of docs/lines.md. @also is what a place escapes beyond the rest. */

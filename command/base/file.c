@@ -6,6 +6,9 @@
 
 #include "base.h"
 
+/* Of /proc/PID/stat, counted from the one after the name. */
+#define START_TIME_FIELD	20
+
 /* Closes @fd. NULL if it is negative or cannot be read, with errno set. */
 char *read_all(int fd)
 {
@@ -72,6 +75,22 @@ pid_t *ids_in(const char *directory, size_t *count)
 			append(ids, *count) = (pid_t)strtol(entry->d_name, NULL, 10);
 	closedir(listing);
 	return ids;
+}
+
+/* Returns the nanoseconds since @tid started, perhaps a tick too many, or 0 if it has gone. */
+__u64 age_of_task(pid_t tid)
+{
+	char *line = read_file("/proc/%d/task/%d/stat", tid, tid);
+	const char *field = line ? strrchr(line, ')') : NULL;
+	struct timespec uptime;
+	__u64 started;
+
+	for (int i = 0; field && i < START_TIME_FIELD; i++)
+		field = strchr(field + 1, ' ');
+	started = strtoull(field ?: "0", NULL, 10) * (NSEC_PER_SEC / sysconf(_SC_CLK_TCK));
+	free(line);
+	clock_gettime(CLOCK_BOOTTIME, &uptime);
+	return started ? uptime.tv_sec * NSEC_PER_SEC + uptime.tv_nsec - started : 0;
 }
 
 __u64 now_ns(void)

@@ -44,9 +44,8 @@ static inline const char *json_text(yajl_val object, const char *key)
 	return YAJL_GET_STRING(value);
 }
 
-static inline long long json_number(yajl_val object, const char *key)
+static inline long long json_integer(yajl_val value)
 {
-	yajl_val value = json_at(object, key);
 	char *end = NULL;
 	long long number = YAJL_IS_NUMBER(value) ? strtoll(YAJL_GET_NUMBER(value), &end, 10) : 0;
 
@@ -57,6 +56,11 @@ static inline long long json_number(yajl_val object, const char *key)
 		return real > -9e18 && real < 9e18 ? (long long)real : 0;
 	}
 	return number;
+}
+
+static inline long long json_number(yajl_val object, const char *key)
+{
+	return json_integer(json_at(object, key));
 }
 
 /* Or a count. Two of them can be added. */

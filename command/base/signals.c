@@ -1,34 +1,68 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <signal.h>
 #include <stdatomic.h>
 #include <sys/eventfd.h>
+#include <time.h>
 
 #include "signals.h"
 
 /* timeout(1) signals a process and then its group, which is one request. */
 #define SAME_REQUEST_NS	(300 * NSEC_PER_MSEC)
+/* The time for names after a signal, and then again for the output. */
+#define GRACE_NS	(4 * NSEC_PER_SEC)
+#define NUDGE_EVERY_NS	(250 * NSEC_PER_MSEC)
 
 static const int endings[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM };
-static atomic_int count;
-/* A bit for each signal. A key on the terminal has reached our whole process group. */
-static atomic_uint sent, typed;
-static atomic_ullong first_at;
+static atomic_int count, listener = -1;
+static atomic_ullong first_at, hurry_at;
 static int bell = -1;
+/* Once the time is out, its signal interrupts a write that is blocked. */
+static timer_t nudger;
+
+static void hurry_from(__u64 time)
+{
+	const struct itimerspec nudges = {
+		.it_value = { (time_t)((time + GRACE_NS) / NSEC_PER_SEC),
+			      (long)(time % NSEC_PER_SEC) },
+		.it_interval = { .tv_nsec = NUDGE_EVERY_NS },
+	};
+
+	if (hurry_at && hurry_at <= time)
+		return;
+	hurry_at = time;
+	timer_settime(nudger, TIMER_ABSTIME, &nudges, NULL);
+}
 
 static void on_signal(int number, siginfo_t *info, void *context)
 {
+	bool is_key = info->si_code == SI_KERNEL && (number == SIGINT || number == SIGQUIT);
+	__u64 now = now_ns();
 	int err = errno;
 
 	if (!count)
-		first_at = now_ns();
-	if (!count || now_ns() - first_at > SAME_REQUEST_NS)
+		first_at = now;
+	if (!count || now - first_at > SAME_REQUEST_NS)
 		count++;
-	if (info->si_code == SI_KERNEL && (number == SIGINT || number == SIGQUIT))
-		typed |= 1U << number;
-	else
-		sent |= 1U << number;
+	if (count > 1)
+		hurry_from(now);
+	else if (!is_key)
+		hurry_from(now + GRACE_NS);
+	if (listener >= 0 && write(listener, &number, sizeof(number)) < 0)
+		listener = -1;
 	eventfd_write(bell, 1);
 	errno = err;
+}
+
+static void on_nudge(int number)
+{
+}
+
+static void create_nudger(void)
+{
+	struct sigevent event = { .sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGRTMIN };
+
+	sigaction(SIGRTMIN, &(struct sigaction){ .sa_handler = on_nudge }, NULL);
+	if (timer_create(CLOCK_MONOTONIC, &event, &nudger))
+		die("cannot make a timer: %m");
 }
 
 /* A shell starts its background jobs with the keys' signals ignored. */
@@ -46,6 +80,7 @@ void signals_catch(void)
 	bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	if (bell < 0)
 		die("cannot make an eventfd: %m");
+	create_nudger();
 	for (size_t i = 0; i < ARRAY_SIZE(endings); i++)
 		if (!sigaction(endings[i], NULL, &before) &&
 		    (before.sa_handler != SIG_IGN || is_always_caught(endings[i])))
@@ -58,7 +93,7 @@ void signals_catch(void)
 static void hurry(int number)
 {
 	signal(number, SIG_DFL);
-	count = 2;
+	hurry_at = now_ns();
 }
 
 /* For a run that ends by itself: a signal ends its waiting for names, and a second ends it. */
@@ -76,7 +111,23 @@ void signals_forget(void)
 		signal(endings[i], SIG_IGN);
 }
 
-/* It becomes readable at a signal, and stays so until signals_pass_on(). */
+/* From now on, the number of each signal that is caught is written to @fd, unless that is -1. */
+void signals_report_to(int fd)
+{
+	listener = fd;
+}
+
+sigset_t ending_signals(void)
+{
+	sigset_t set;
+
+	sigemptyset(&set);
+	for (size_t i = 0; i < ARRAY_SIZE(endings); i++)
+		sigaddset(&set, endings[i]);
+	return set;
+}
+
+/* Returns an fd that becomes readable at the first signal. */
 int signals_fd(void)
 {
 	return bell;
@@ -87,18 +138,14 @@ int signals_count(void)
 	return count;
 }
 
-/* Those that have come since the last time, and that @child did not get by itself. */
-void signals_pass_on(pid_t child)
+/* Returns true once the run is to wait for no more names. */
+bool is_in_a_hurry(void)
 {
-	unsigned int owed, keys;
-	eventfd_t rings;
+	return hurry_at && now_ns() >= hurry_at;
+}
 
-	eventfd_read(bell, &rings);
-	owed = atomic_exchange(&sent, 0);
-	keys = atomic_exchange(&typed, 0);
-	if (getpgid(child) != getpgrp())
-		owed |= keys;
-	for (size_t i = 0; i < ARRAY_SIZE(endings); i++)
-		if (owed & 1U << endings[i])
-			kill(child, endings[i]);
+/* Returns true once the run is to drop what it has not written yet. */
+bool is_out_of_time(void)
+{
+	return hurry_at && now_ns() >= hurry_at + GRACE_NS;
 }

@@ -22,6 +22,8 @@ extern struct display display;
 /* output.c. Nobody checks a write: output_close() tells of any that failed. */
 extern FILE *out;
 
+bool output_file_ends_with(const char *end);
+void output_check_name(const struct report *report);
 void output_open(const struct report *report);
 void output_copy(const char *lines, size_t len);
 int output_fd(void);
@@ -72,6 +74,5 @@ void cell_count(__u64 count);
 void cell_tenths(double number);
 void cell_ms(__u64 ns);
 void put_lack(__u64 count, const char *what);
-void put_losses(const struct losses *losses);
 
 #endif

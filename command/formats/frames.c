@@ -94,6 +94,8 @@ static void put_frame_json(const struct frame *frame, bool has_names)
 	}
 	if (frame->is_likely)
 		json_put_bool("likely", true);
+	if (frame->has_futex)
+		json_put_bool("has_futex", true);
 	if (frame->is_inlined)
 		json_put_bool("inlined", true);
 	if (frame->is_tail_call)

@@ -3,10 +3,20 @@
 #include <time.h>
 
 #include "format.h"
+#include "options.h"
 
 static void put_ms(FILE *file, __u64 ns, int width)
 {
 	fprintf(file, "%*llu.%03llu", width - 4, ns / NSEC_PER_MSEC, ns / NSEC_PER_USEC % 1000);
+}
+
+/* Lines come in the order in which their calls ended, so the distance can be negative. */
+static void put_time_since_last_line(FILE *file, __u64 start)
+{
+	static __u64 last;
+
+	fprintf(file, "%10.3f", last ? (double)(long long)(start - last) / NSEC_PER_MSEC : 0);
+	last = start;
 }
 
 static void put_head(FILE *file, const struct event *event)
@@ -18,8 +28,10 @@ static void put_head(FILE *file, const struct event *event)
 	char date[32];
 	struct tm utc;
 
-	if (display.is_wall_time && gmtime_r(&seconds, &utc) &&
-	    strftime(date, sizeof(date), "%FT%T", &utc))
+	if (options.shows_relative_times)
+		put_time_since_last_line(file, event->start);
+	else if (display.is_wall_time && gmtime_r(&seconds, &utc) &&
+		 strftime(date, sizeof(date), "%FT%T", &utc))
 		fprintf(file, "%s.%06lldZ", date, wall_us % 1000000);
 	else
 		put_ms(file, event->start, 10);
@@ -202,6 +214,12 @@ void put_event_keys(const struct event *event)
 	if (event->is_bare && display.is_recording && event->type == EVENT_CALL &&
 	    !json_at(json, "bare"))
 		json_put_bool("bare", true);
+	if (event->ancestors) {
+		json_begin_array("ancestors");
+		for (const pid_t *pid = event->ancestors; *pid; pid++)
+			json_put_number(NULL, *pid);
+		json_end_array();
+	}
 	if (event->stack && display.depth)
 		put_frames_json(event->stack);
 }

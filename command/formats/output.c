@@ -1,15 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Where the output goes. Only whole lines are written, since COMMAND may write there too. */
 #include <poll.h>
-#include <sys/stat.h>
 #include <zstd.h>
 
 #include "base/signals.h"
+#include "destination.h"
 #include "format.h"
 #include "options.h"
 #include "words.h"
 
 #define BUFFER_SIZE	(256 << 10)
+/* Each zstd frame ends in a checksum. A frame this small can be checked before it is shown. */
+#define FRAME_TEXT_MIN	(256 << 10)
 
 struct display display = { .shows_zeros = true };
 FILE *out;
@@ -18,8 +20,7 @@ static int fd = STDOUT_FILENO;
 static int failure;
 static bool colours_lines;
 static ZSTD_CStream *packer;
-/* The file that takes the place of -o's when it is whole. */
-static char *draft, *target;
+static size_t text_in_frame;
 /* The start of a line whose end has yet to come. */
 static char *unfinished;
 static size_t unfinished_len;
@@ -33,14 +34,15 @@ static void write_bytes(const char *bytes, size_t len)
 		/* COMMAND may have made a shared terminal non-blocking. */
 		if (done < 0 && errno == EAGAIN)
 			poll(&(struct pollfd){ .fd = fd, .events = POLLOUT }, 1, -1);
-		else if (done < 0 && (errno != EINTR || is_in_a_hurry()))
+		else if (done < 0 && errno != EINTR)
 			failure = errno;
+		if (!failure && done < (ssize_t)len && (signals_count() > 1 || is_out_of_time()))
+			failure = EINTR;
 		bytes += MAX(done, 0);
 		len -= MAX(done, 0);
 	}
 }
 
-/* Each write is flushed, so that a kill leaves all of them readable. */
 static void pack(const char *bytes, size_t len, ZSTD_EndDirective directive)
 {
 	static char room[BUFFER_SIZE];
@@ -55,12 +57,14 @@ static void pack(const char *bytes, size_t len, ZSTD_EndDirective directive)
 			die("cannot compress: %s", ZSTD_getErrorName(left));
 		write_bytes(room, packed.pos);
 	} while (left);
+	text_in_frame = directive == ZSTD_e_end ? 0 : text_in_frame + len;
 }
 
+/* Each write is flushed, so that a kill leaves all of them readable. */
 static void write_all(const char *bytes, size_t len)
 {
 	if (packer && len)
-		pack(bytes, len, ZSTD_e_flush);
+		pack(bytes, len, text_in_frame + len < FRAME_TEXT_MIN ? ZSTD_e_flush : ZSTD_e_end);
 	else
 		write_bytes(bytes, len);
 }
@@ -101,56 +105,43 @@ static ssize_t take_from_stdio(void *unused, const char *bytes, size_t len)
 	return (ssize_t)len;
 }
 
-/* A trace holds what its user may not want others to read. */
-static int open_private(const char *path)
+static bool names_a_command(void)
 {
-	int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY, 0600);
-	struct stat status;
-
-	if (file < 0 || fstat(file, &status))
-		die("cannot create %s: %m", path);
-	if (S_ISREG(status.st_mode) && fchmod(file, 0600))
-		warn("cannot give %s mode 0600: %m", path);
-	if (S_ISREG(status.st_mode) && ftruncate(file, 0))
-		die("cannot empty %s: %m", path);
-	return file;
+	return options.output && strchr("|!", *options.output);
 }
 
-static void remove_draft(void)
+bool output_file_ends_with(const char *end)
 {
-	if (draft)
-		unlink(draft);
+	return !names_a_command() && ends_with(options.output, end);
 }
 
-/* A collector that is another user reads it at any time. It has only the names of calls. */
-static int create_draft(const char *path)
+/* Refuses a name that promises a compression which we do not write. */
+void output_check_name(const struct report *report)
 {
-	struct stat status;
-	bool exists = !stat(path, &status);
-	int file;
+	static const char *const tools[][2] = {
+		{ ".gz", "gzip" }, { ".xz", "xz" }, { ".bz2", "bzip2" }, { ".lz4", "lz4" },
+	};
 
-	if (exists && !S_ISREG(status.st_mode))
-		return open_private(path);
-	/* A link to a file stays a link. */
-	target = (exists ? realpath(path, NULL) : NULL) ?: xstrdup(path);
-	draft = concat(target, ".XXXXXX", NULL);
-	file = mkostemp(draft, O_CLOEXEC);
-	if (file < 0)
-		die("cannot create a file beside %s: %m", path);
-	atexit(remove_draft);
-	if (fchmod(file, 0644))
-		warn("cannot give %s mode 0644: %m", path);
-	return file;
+	if (names_a_command() && !options.output[1])
+		die("a command must follow the %c of -o", *options.output);
+	if (report == &flame_report && output_file_ends_with(".pb.gz"))
+		return;
+	for (size_t i = 0; i < ARRAY_SIZE(tools); i++)
+		if (output_file_ends_with(tools[i][0]))
+			die("-o compresses only a name that ends in .zst; or use: -o '|%s >%s'",
+			    tools[i][1], options.output);
 }
 
 static int open_named(const char *path, const struct report *report)
 {
+	if (names_a_command())
+		return start_output_command(path + 1);
 	/* Opening these anew would empty a log that the shell appends to. */
 	if (is_among(path, "/dev/stdout /dev/fd/1"))
 		return fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
 	if (is_among(path, "/dev/stderr /dev/fd/2"))
 		return fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
-	return report->is_written_whole ? create_draft(path) : open_private(path);
+	return report->is_written_whole ? create_draft_of(path) : open_private_file(path);
 }
 
 static bool wants_colour(void)
@@ -171,8 +162,10 @@ void output_open(const struct report *report)
 		fd = open_named(options.output, report);
 	else if (options.command)
 		fd = STDERR_FILENO;
-	if (report->may_compress && ends_with(options.output, ".zst"))
+	if (output_file_ends_with(".zst")) {
 		packer = ZSTD_createCStream();
+		ZSTD_CCtx_setParameter(packer, ZSTD_c_checksumFlag, 1);
+	}
 	display.has_colour = !display.is_json && wants_colour();
 	colours_lines = display.has_colour && !report->has_own_colours;
 	out = fopencookie(NULL, "w", (cookie_io_functions_t){ .write = take_from_stdio });
@@ -201,12 +194,17 @@ void output_close(const char *what)
 {
 	fclose(out);
 	write_all(unfinished, unfinished_len);
+	if (text_in_frame)
+		pack("", 0, ZSTD_e_end);
+	/* With an empty frame after it, a damaged frame cannot pass for one that was cut short. */
 	if (packer)
 		pack("", 0, ZSTD_e_end);
 	if (options.output && close(fd) && !failure)
 		failure = errno;
-	if (draft && !failure && rename(draft, target))
-		failure = errno;
+	failure = failure ?: publish_draft();
+	wait_for_output_command();
+	if (failure == EINTR)
+		die("the rest of the %s was dropped: the output was blocked", what);
 	if (failure)
 		die("cannot write the %s: %s", what, strerror(failure));
 }

@@ -80,12 +80,3 @@ void put_lack(__u64 count, const char *what)
 	json_put_text("what", what);
 	json_end_line();
 }
-
-void put_losses(const struct losses *losses)
-{
-	put_lack(losses->lost, "calls are missing: the ring lost them");
-	put_lack(losses->unjudged,
-		 "calls may be missing: not all their callers were known to symbols");
-	put_lack(losses->untracked, UNTRACKED_CALLS);
-	put_lack(losses->is_cut, "recording was cut short, and what followed is missing");
-}

@@ -42,6 +42,7 @@ struct event {
 	const char *error;	/* NULL unless the call failed */
 	struct stack *stack;	/* NULL if it has none; see stack_of() for how long it lasts */
 	const char *added_note;
+	const pid_t *ancestors;	/* of its process, to be added to a recording; they end in 0 */
 	bool is_bare;		/* from a file with no header, which any release may have written */
 };
 
@@ -52,6 +53,24 @@ const char *event_op(const struct event *event, int *len);
 bool event_waker(const struct event *event, struct thread *waker, __u64 *woken_at);
 struct thread thread_in(yajl_val object);
 __u64 event_register(const struct event *event, unsigned int index);
+
+/* Whether the call was under way when tracing began. Its @start is then when it was last seen. */
+static inline bool event_began_earlier(const struct event *event)
+{
+	return !event->duration && json_time(event->json, "waited_ns");
+}
+
+/* A call's duration or, if it began earlier, the part of that since tracing began. */
+static inline __u64 event_time_seen(const struct event *event)
+{
+	return event->duration ?: json_time(event->json, "waited_ns");
+}
+
+/* When the time that event_time_seen() gives began. */
+static inline __u64 event_seen_from(const struct event *event)
+{
+	return event->start - (event->duration ? 0 : MIN(event_time_seen(event), event->start));
+}
 
 static inline const char *event_arg(const struct event *event, const char *name)
 {

@@ -96,20 +96,21 @@ static const char *check_error(char *word)
 	       NULL : "neither 'any' nor an errno name";
 }
 
-enum { SYSCALLS, OPS, PIDS, TIDS, COMMS, ERRORS };
+enum { SYSCALLS, OPS, PIDS, TIDS, COMMS, PATHS, ERRORS };
 
 static struct filter filters[] = {
 	[SYSCALLS] = { "syscalls", matches_call, .check = check_call },
 	[OPS] = { "ops", matches_glob, .check = check_op },
-	[PIDS] = { "pids", matches_id, .check = check_id },
+	[PIDS] = { "pids", .check = check_id },
 	[TIDS] = { "tids", matches_id, .check = check_id },
 	[COMMS] = { "comms", .matches = matches_comm },
+	[PATHS] = { .name = "paths" },
 	[ERRORS] = { "errors", matches_error, .check = check_error },
 };
 
 bool is_recorded_filter(const char *name)
 {
-	return is_among(name, "syscalls ops pids tids comms errors min_duration_us");
+	return is_among(name, "syscalls ops pids follow tids comms paths errors min_duration_us");
 }
 
 void recorded_filters_prepare(void)
@@ -128,6 +129,13 @@ void recorded_filters_prepare(void)
 				    reason, suggestion_for(entry->word, values_of(filter->name)));
 		}
 	}
+	paths_prepare(&filters[PATHS].list);
+}
+
+/* Returns pids, if it is given and is to include descendants, or else NULL. */
+const struct list *pids_to_follow(void)
+{
+	return is_yes("follow", true) && filters[PIDS].list.count ? &filters[PIDS].list : NULL;
 }
 
 static bool judge(const struct filter *filter, const char *subject)
@@ -202,6 +210,17 @@ static bool op_passes(const struct event *event)
 	return passes(&filters[OPS], name);
 }
 
+/* A signal or an end has no files, result or duration. Only a death by a signal is kept anyway. */
+static bool event_passes(const struct event *event)
+{
+	bool is_exit = event->type == EVENT_EXIT;
+
+	if ((filters[PATHS].list.count || filters[ERRORS].list.count || min_duration) &&
+	    !(is_exit && json_text(event->json, "signal")))
+		return false;
+	return passes(&filters[SYSCALLS], is_exit ? "exited" : "delivered");
+}
+
 bool recorded_filters_keep(const struct event *event)
 {
 	const char *resumed = is(event->name, "restart_syscall") ? event_note(event, "resuming ") :
@@ -209,15 +228,15 @@ bool recorded_filters_keep(const struct event *event)
 
 	if (event->type == EVENT_LOST || event->type == EVENT_DEADLOCK)
 		return true;
-	if (!id_passes(&filters[PIDS], event->thread.pid) ||
+	if ((filters[PIDS].list.count && !family_keeps(event, &filters[PIDS].list)) ||
 	    !id_passes(&filters[TIDS], event->thread.tid) ||
 	    !passes(&filters[COMMS], event->thread.comm))
 		return false;
 	if (event->type != EVENT_CALL)
-		return event->type == EVENT_PAUSED ||
-		       passes(&filters[SYSCALLS],
-			      event->type == EVENT_EXIT ? "exited" : "delivered");
+		return event->type == EVENT_PAUSED || event_passes(event);
 	return (passes(&filters[SYSCALLS], event->name) ||
 		(resumed && passes(&filters[SYSCALLS], resumed))) && op_passes(event) &&
-	       passes(&filters[ERRORS], event->error ?: "") && event->duration >= min_duration;
+	       passes(&filters[ERRORS], event->error ?: "") &&
+	       (!min_duration || event_time_seen(event) >= min_duration) &&
+	       (!filters[PATHS].list.count || paths_keep(event, &filters[PATHS].list));
 }

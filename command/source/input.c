@@ -1,78 +1,72 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The lines of a file that may be compressed, in bounded memory. */
-#include <zstd.h>
-
 #include "source.h"
 
-#define PIECE_SIZE	(128 << 10)
-#define TEXT_SIZE	(OBJECT_SIZE_MAX + 2 * PIECE_SIZE)
+#define SIGNATURE_MAX	6
+#define PLAIN_PIECE	(128 << 10)
+/* It has room for the text of one of our compressed frames. */
+#define UNPACKED_PIECE	(1 << 20)
+#define TEXT_SIZE	(OBJECT_SIZE_MAX + 2 * UNPACKED_PIECE)
 
 struct input {
 	int fd;
 	const char *name;
-	ZSTD_DStream *unpacker;	/* NULL for plain text */
-	ZSTD_inBuffer packed;
-	bool is_within_frame, has_ended;
+	struct unpacker *unpacker;	/* NULL for plain text */
+	bool has_ended;
 	size_t start, end;	/* of the text that has not been taken */
 	char first;		/* the byte at @start, on which the last line's NUL stands */
-	char piece[PIECE_SIZE];
 	char text[TEXT_SIZE + 1];
 };
 
-static size_t read_some(const struct input *input, char *to, size_t size)
+/* Returns 0 at the end of the file. An error ends the run. */
+size_t read_some(int fd, const char *name, char *to, size_t size)
 {
-	ssize_t len = TEMP_FAILURE_RETRY(read(input->fd, to, size));
+	ssize_t len = TEMP_FAILURE_RETRY(read(fd, to, size));
 
 	if (len < 0)
-		die("cannot read %s: %m", input->name);
+		die("cannot read %s: %m", name);
 	return len;
+}
+
+static void refuse_other_compression(const struct input *input)
+{
+	static const char *const signatures[][3] = {
+		{ "\x1f\x8b", "gzip", "gzip -dc" }, { "\xfd\x37zXZ", "xz", "xz -dc" },
+		{ "BZh", "bzip2", "bzip2 -dc" }, { "\x04\x22\x4d\x18", "lz4", "lz4 -dc" },
+		{ "PK\x03\x04", "zip", "unzip -p" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(signatures); i++)
+		if (after(input->text, signatures[i][0]))
+			die("%s is compressed with %s; read it with: %s FILE | sysbeauty -i -",
+			    input->name, signatures[i][1], signatures[i][2]);
 }
 
 struct input *input_open(int fd, const char *name)
 {
 	struct input *input = xcalloc(1, sizeof(*input));
-	const __u32 magic = htole32(ZSTD_MAGICNUMBER);
 	size_t len = 0, more = 1;
 
 	input->fd = fd;
 	input->name = name;
-	while (len < sizeof(magic) && more) {
-		more = read_some(input, input->piece + len, sizeof(magic) - len);
+	while (len < SIGNATURE_MAX && more) {
+		more = read_some(fd, name, input->text + len, SIGNATURE_MAX - len);
 		len += more;
 	}
-	if (len == sizeof(magic) && !memcmp(input->piece, &magic, len)) {
-		input->unpacker = ZSTD_createDStream();
-		input->packed = (ZSTD_inBuffer){ input->piece, len, 0 };
+	refuse_other_compression(input);
+	if (is_zstd(input->text, len)) {
+		input->unpacker = unpacker_create(fd, name, input->text, len);
 	} else {
-		memcpy(input->text, input->piece, len);
 		input->end = len;
 		input->first = *input->text;
 	}
 	return input;
 }
 
-static size_t unpack_some(struct input *input, char *to)
+static size_t next_piece(const struct input *input, char *to)
 {
-	ZSTD_outBuffer text = { to, PIECE_SIZE, 0 };
-
-	for (;;) {
-		size_t before = input->packed.pos;
-		size_t wanted = ZSTD_decompressStream(input->unpacker, &text, &input->packed);
-
-		if (ZSTD_isError(wanted))
-			die("cannot read %s: %s", input->name, ZSTD_getErrorName(wanted));
-		if (text.pos || input->packed.pos > before)
-			input->is_within_frame = wanted;
-		if (text.pos)
-			return text.pos;
-		if (input->packed.pos < input->packed.size)
-			continue;
-		input->packed = (ZSTD_inBuffer){
-			input->piece, read_some(input, input->piece, PIECE_SIZE), 0,
-		};
-		if (!input->packed.size)
-			return 0;
-	}
+	return input->unpacker ? unpack_some(input->unpacker, to, UNPACKED_PIECE) :
+				 read_some(input->fd, input->name, to, PLAIN_PIECE);
 }
 
 /* With its line break, if it has one. A line that is too long comes as far as that shows. */
@@ -90,8 +84,7 @@ char *input_line(struct input *input, size_t *len)
 		searched = have;
 		line = memmove(input->text, line, have);
 		input->start = 0;
-		input->end = have + (input->unpacker ? unpack_some(input, line + have) :
-						       read_some(input, line + have, PIECE_SIZE));
+		input->end = have + next_piece(input, line + have);
 		input->has_ended = input->end == have;
 	}
 	*len = end ? (size_t)(end + 1 - line) : have;
@@ -101,13 +94,39 @@ char *input_line(struct input *input, size_t *len)
 	return *len ? line : NULL;
 }
 
+/* Takes back the last line from @rest on, so that this comes as a line of its own. */
+void input_put_back(struct input *input, char *rest)
+{
+	input->text[input->start] = input->first;
+	input->start = rest - input->text;
+	input->first = *rest;
+	*rest = '\0';
+}
+
 bool input_is_cut(const struct input *input)
 {
-	return input->is_within_frame;
+	return input->unpacker && unpacker_is_cut(input->unpacker);
 }
 
 void input_close(struct input *input)
 {
-	ZSTD_freeDStream(input->unpacker);
+	if (input->unpacker)
+		unpacker_destroy(input->unpacker);
 	free(input);
+}
+
+/* Returns an fd with the same contents that can be read twice: @fd, or a copy of a pipe's. */
+int made_seekable(int fd, const char *name)
+{
+	static char piece[PLAIN_PIECE];
+	FILE *copy;
+
+	if (lseek(fd, 0, SEEK_CUR) >= 0)
+		return fd;
+	copy = tmpfile();
+	for (size_t len; copy && (len = read_some(fd, name, piece, sizeof(piece)));)
+		fwrite(piece, 1, len, copy);
+	if (!copy || ferror(copy) || fseek(copy, 0, SEEK_SET))
+		die("cannot keep a copy of %s, which pids has to read twice: %m", name);
+	return fileno(copy);
 }

@@ -16,10 +16,16 @@ static int control = -1;
 static int *files;
 static size_t nr_files;
 
+static int get_opener(void)
+{
+	return ioctl(control, SYSBEAUTY_GET_OPENER);
+}
+
 void instance_create(void)
 {
 	control = open_device();
 	names_find_processes_with(local_id);
+	names_open_files_with(get_opener);
 	/* COMMAND need not wait for that. */
 	if (!options.command)
 		compare_versions();
@@ -28,6 +34,7 @@ void instance_create(void)
 /* With the files that an error has left open, each of which would keep the module loaded. */
 void instance_close(void)
 {
+	names_stop();
 	for (size_t i = 0; i < nr_files; i++)
 		close(files[i]);
 	nr_files = 0;
@@ -122,20 +129,25 @@ char *instance_read(const char *file)
 	return text;
 }
 
-/* Not from sysfs, where another run's instance may stand in for the default one. */
-char *default_setting(const char *name)
+/* A parameter of the default instance, as it was when this was first called. */
+const char *default_setting(const char *name)
 {
-	char *all = read_all(open_by(SYSBEAUTY_OPEN_DEFAULT, "parameters"));
-	char *key = concat(name, "=", NULL), *value;
-	const char *found;
+	static struct map values;
+	char *all, *rest;
 
-	if (!all)
-		die("cannot read the module's parameters: %m");
-	found = value_in(all, key) ?: "";
-	value = xstrndup(found, strcspn(found, "\n"));
-	free(key);
-	free(all);
-	return value;
+	if (!values.count) {
+		all = read_all(open_by(SYSBEAUTY_OPEN_DEFAULT, "parameters"));
+		if (!all)
+			die("cannot read the module's parameters: %m");
+		rest = all;
+		for (char *line; (line = strsep(&rest, "\n")) && strchr(line, '=');) {
+			const char *key = strsep(&line, "=");
+
+			map_add(&values, TEXT_KEY(key), xstrdup(line));
+		}
+		free(all);
+	}
+	return map_find(&values, TEXT_KEY(name)) ?: "";
 }
 
 /* A second instance, for other calls of the same processes. Returns its lines, or -1. */
@@ -179,4 +191,26 @@ bool describe_fd(pid_t tid, int fd, struct sysbeauty_fd *file)
 	file->tid = tid;
 	file->fd = fd;
 	return !ioctl(control, SYSBEAUTY_DESCRIBE_FD, file);
+}
+
+/* The host's id of one of the living processes that pids has, or 0 past the last. */
+pid_t traced_process(unsigned int index)
+{
+	pid_t id = ioctl(control, SYSBEAUTY_TRACED_PROCESS, index);
+
+	return MAX(id, 0);
+}
+
+bool has_alarm(pid_t tid)
+{
+	return ioctl(control, SYSBEAUTY_HAS_ALARM, tid) > 0;
+}
+
+/* The thread that a lock in shared memory knows as @recorded, or 0. */
+pid_t holder_of_shared_lock(pid_t waiter, __u64 address, pid_t recorded)
+{
+	struct sysbeauty_holder asked = { address, waiter, recorded };
+	pid_t id = ioctl(control, SYSBEAUTY_FIND_HOLDER, &asked);
+
+	return MAX(id, 0);
 }

@@ -4,11 +4,8 @@
  * it would have had untraced. It then waits at a pipe until the filters name it.
  */
 #include <grp.h>
-#include <poll.h>
 #include <pwd.h>
-#include <signal.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include "base/signals.h"
@@ -20,7 +17,8 @@
 #define EXIT_BY_SIGNAL	128
 
 static pid_t child;
-static int gate = -1;
+static int gate = -1, wait_status;
+static bool has_ended;
 
 /* The file that execvp() will take, or NULL. */
 char *find_program(const char *name)
@@ -73,6 +71,15 @@ static _Noreturn void run_child(char *const *command, const char *user, int read
 	_exit(err == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
 }
 
+/* A shell ends a loop at Ctrl-C only if its child has died of that signal. */
+static void die_as_command_did(void)
+{
+	if (!WIFSIGNALED(wait_status) || WTERMSIG(wait_status) != SIGINT)
+		return;
+	signal(SIGINT, SIG_DFL);
+	raise(SIGINT);
+}
+
 pid_t launch_prepare(char *const *command, const char *user)
 {
 	int ready[2], go[2];
@@ -94,31 +101,49 @@ pid_t launch_prepare(char *const *command, const char *user)
 		exit(EXIT_TROUBLE);
 	close(ready[0]);
 	gate = go[1];
+	relay_start(child);
+	/* It is registered first so that it runs last, when the module has been unloaded. */
+	atexit(die_as_command_did);
 	return child;
+}
+
+/*
+ * Gives up what we inherited only for COMMAND's sake. Otherwise a pipe would stay open, or a
+ * mount busy, after COMMAND has let go of it. Our own fds are those that close on exec.
+ */
+static void drop_inheritance(void)
+{
+	int null = open("/dev/null", O_RDWR | O_CLOEXEC);
+	size_t count;
+	pid_t *fds = ids_in("/proc/self/fd", &count);
+
+	for (size_t i = 0; i < count; i++)
+		if (fds[i] > STDERR_FILENO && !fcntl(fds[i], F_GETFD))
+			close(fds[i]);
+	free(fds);
+	if (dup2(null, STDIN_FILENO) < 0 || dup2(null, STDOUT_FILENO) < 0 || chdir("/"))
+		die("cannot start the command: %m");
+	close(null);
 }
 
 /* After an early signal it is never started, and ends when the pipe does. */
 void launch_start(void)
 {
+	drop_inheritance();
 	if (!signals_count() && write(gate, "", 1) != 1)
 		die("cannot start the command: %m");
 	close(gate);
 }
 
-/* Returns the exit status that is COMMAND's. Signals that were meant for it are passed on. */
+/* Waits until COMMAND has ended, and returns the exit status that a shell would show for it. */
 int launch_finish(void)
 {
-	struct pollfd waits[] = {
-		{ .fd = (int)syscall(SYS_pidfd_open, child, 0), .events = POLLIN },
-		{ .fd = signals_fd(), .events = POLLIN },
-	};
-	int status = 0;
-
-	while (waits[0].fd >= 0 && !waits[0].revents) {
-		signals_pass_on(child);
-		poll(waits, ARRAY_SIZE(waits), -1);
+	if (!has_ended) {
+		if (TEMP_FAILURE_RETRY(waitpid(child, &wait_status, 0)) < 0)
+			die("cannot wait for the command: %m");
+		has_ended = true;
+		relay_stop();
 	}
-	if (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0)
-		die("cannot wait for the command: %m");
-	return WIFSIGNALED(status) ? EXIT_BY_SIGNAL + WTERMSIG(status) : WEXITSTATUS(status);
+	return WIFSIGNALED(wait_status) ? EXIT_BY_SIGNAL + WTERMSIG(wait_status) :
+					  WEXITSTATUS(wait_status);
 }

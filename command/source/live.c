@@ -1,30 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A run, from its settings to its exit status. */
-#include <poll.h>
-#include <sys/resource.h>
-#include <sys/syscall.h>
-
 #include "base/signals.h"
 #include "formats/format.h"
 #include "names/names.h"
 #include "options.h"
 #include "settings.h"
 #include "source.h"
-#include "system/system.h"
+#include "words.h"
 
 /* A record with callers can take 24 KiB, until the module knows their files. */
 #define RING_KB		2048L
 #define LARGE_RING_KB	32768L
 #define ALL_RINGS_SHARE	16
-#define TICK_MS		100
-#define READER_PRIORITY	(-15)
 #define NOTHING_COUNTED	"nothing is being counted; give a COMMAND, or run: modprobe sysbeauty"
-
-/* What poll() watches: these two, then a pidfd for each process whose end ends the run. */
-enum { WAIT_FOR_SIGNAL, WAIT_FOR_LINES, FIRST_PROCESS };
-
-static struct pollfd *waits;
-static size_t nr_waits;
 
 static bool has_value(const char *name)
 {
@@ -34,6 +22,19 @@ static bool has_value(const char *name)
 static bool names_threads(void)
 {
 	return has_value("pids") || has_value("tids");
+}
+
+/* Whoever names a file, an error, a duration or a program means all of the calls that match. */
+static bool implies_all_calls(void)
+{
+	const struct setting *each;
+
+	map_for_each(each, &settings)
+		if (has_value(each->name) &&
+		    (is_among(each->name, "paths errors min_duration_us") ||
+		     is_among(each->name, "pids tids comms uids cgroup")))
+			return true;
+	return options.command;
 }
 
 static bool has_filters(void)
@@ -73,26 +74,18 @@ static void inherit_display(void)
 {
 	static const char *const names[] = { "show_prefix", "show_zeros", "time", "format" };
 
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		char *value = default_setting(names[i]);
-
-		set_unless_given(names[i], value);
-		free(value);
-	}
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		set_unless_given(names[i], default_setting(names[i]));
 }
 
 static bool is_default_tracing(void)
 {
-	char *enabled = default_setting("enabled");
-	bool is_tracing = is(enabled, "Y");
-
-	free(enabled);
-	return is_tracing;
+	return is(default_setting("enabled"), "Y");
 }
 
 static void show_blocked(void)
 {
-	if (display.shows_names || symbols_are_judged_here()) {
+	if (lines_need_events() || symbols_are_judged_here()) {
 		symbols_suspend(true);
 		pass_file(instance_open("blocked.json"), &lines_report);
 		symbols_suspend(false);
@@ -117,6 +110,8 @@ static int report_at_once(const struct report *report)
 	inherit_display();
 	instance_configure();
 	begin_report(report);
+	if (report->convert && report->wants_old_waits)
+		pass_file(instance_open_default("waiting.json"), report);
 	if (report == &blocked_report)
 		show_blocked();
 	else if (report->convert)
@@ -128,20 +123,7 @@ static int report_at_once(const struct report *report)
 	return 0;
 }
 
-static void watch_process(pid_t id)
-{
-	int fd = (int)syscall(SYS_pidfd_open, id, 0);
-	struct task_status status;
-
-	/* The id of a thread stands for its process. */
-	if (fd < 0 && read_task_status(id, &status))
-		fd = (int)syscall(SYS_pidfd_open, status.pid, 0);
-	if (fd < 0)
-		die("cannot watch process %d: %m", id);
-	append(waits, nr_waits) = (struct pollfd){ .fd = fd, .events = POLLIN };
-}
-
-static void say_what_is_traced(const struct report *report, pid_t child, bool is_until_signal)
+static void say_what_is_traced(const struct report *report, pid_t child)
 {
 	const struct setting *each;
 	char *filters, *now;
@@ -160,7 +142,7 @@ static void say_what_is_traced(const struct report *report, pid_t child, bool is
 		warn("tracing %s (pid %d) with%s", options.command[0], child, filters);
 	else
 		warn("tracing%s with%s; %s%s", names_threads() ? "" : " the machine", filters,
-		     is_until_signal ? "Ctrl-C ends it" : "its end or Ctrl-C stops it",
+		     options.nr_attached ? "its end or Ctrl-C stops it" : "Ctrl-C ends it",
 		     report == &lines_report ? "" : " and gives the report");
 	free(filters);
 	free(now);
@@ -173,12 +155,12 @@ static bool configure(const struct report *report)
 
 	if (report->prepare)
 		report->prepare();
-	if (options.command || names_threads())
-		set_unless_given("syscalls", "all");
+	if (implies_all_calls())
+		select_all_calls();
 	symbols_plan();
 	takes_events = report->take && (symbols_are_judged_here() ||
 					(!report->file && report != &lines_report) ||
-					(report == &lines_report && display.shows_names));
+					(report == &lines_report && lines_need_events()));
 	if (takes_events || (!report->file && is_worth_a_large_ring()))
 		enlarge_ring();
 	else if (report->file)
@@ -188,9 +170,6 @@ static bool configure(const struct report *report)
 		set("show_prefix", "Y");
 	}
 	instance_configure();
-	/* The threads that it traces may be many, and it is one. */
-	if (takes_events || !report->file)
-		setpriority(PRIO_PROCESS, 0, READER_PRIORITY);
 	if (symbols_are_judged_here())
 		instance_set("stack", DEEPEST_STACK);
 	return takes_events;
@@ -208,41 +187,20 @@ static void select_processes(pid_t child)
 		instance_set("from_exec", entry);
 }
 
-static void follow_until_the_end(const struct report *report)
-{
-	size_t nr_alive = nr_waits - FIRST_PROCESS;
-	int timeout = report->tick || ready_has_own_instance() ? TICK_MS : -1;
-	bool has_more = false;
-
-	waits[WAIT_FOR_SIGNAL] = (struct pollfd){ .fd = signals_fd(), .events = POLLIN };
-	waits[WAIT_FOR_LINES] = (struct pollfd){ .fd = stream_fd(), .events = POLLIN };
-	while (!signals_count() && !output_has_failed() && (!report->tick || report->tick())) {
-		if (poll(waits, nr_waits, has_more ? 0 : timeout) < 0)
-			continue;
-		for (size_t i = FIRST_PROCESS; i < nr_waits; i++) {
-			if (!waits[i].revents)
-				continue;
-			waits[i].fd = -1;
-			if (!--nr_alive)
-				return;
-		}
-		has_more = stream_step();
-	}
-}
-
-static struct losses count_losses(void)
+static struct losses count_losses(__u64 abandoned)
 {
 	char *stats = instance_read("stats");
 	struct losses losses = losses_in(stats);
-	__u64 unresolved = symbols_unjudged() +
-			   (setting("symbols") ? number_in(stats, "unresolved:") : 0);
 
-	if (unresolved)
-		warn("%llu calls had callers that could not all be named or filtered", unresolved);
-	if (losses.lost && stream_fd() >= 0)
-		warn("%llu calls were lost; raise buffer_size_kb, or filter more", losses.lost);
-	if (losses.untracked && stream_fd() >= 0)
-		warn("%llu " UNTRACKED_CALLS, losses.untracked);
+	/* Where no lines were read, the module's table says what it lacks. */
+	if (stream_fd() >= 0)
+		warn_of_losses(&losses);
+	if (stream_fd() >= 0 && losses.lost)
+		warn("to lose fewer, raise buffer_size_kb or filter more");
+	if (abandoned)
+		warn("%llu calls were dropped, so that the run could end in time after a signal",
+		     abandoned);
+	losses.lost += abandoned;
 	free(stats);
 	return losses;
 }
@@ -256,25 +214,21 @@ static bool has_counted_a_call(void)
 	return has_row;
 }
 
-/* blocked has the waits that began before tracing, but obeys only the filters on who is traced. */
-static bool passes_old_waits(void)
-{
-	return !options.command && !has_setting_among("ops target paths errors symbols") &&
-	       selects_call("futex");
-}
-
 static void finish(const struct report *report, bool takes_events)
 {
 	struct losses losses;
 	char *table = NULL;
+	__u64 abandoned;
 
-	/* locks has the waits that still go on only while tracing does. */
+	/* The module knows the waits that still go on only while it is tracing. */
 	if (report->file && !takes_events && report != &blocked_report)
 		table = instance_read(report->file);
-	stream_stop(takes_events && report->wants_old_waits && passes_old_waits());
-	stream_finish();
+	if (table && report->convert && report->wants_old_waits)
+		pass_file(instance_open("waiting.json"), report);
+	stream_stop(takes_events && report->wants_old_waits && !options.command);
+	abandoned = stream_finish();
 	fflush(out);
-	losses = count_losses();
+	losses = count_losses(abandoned);
 	if (table && report->convert)
 		convert(report, xstrdup(table), instance_read("stats"));
 	else if (table)
@@ -293,7 +247,7 @@ static bool is_answered_at_once(const struct report *report)
 	if (report == &blocked_report)
 		return true;
 	if (!report->file || options.nr_attached || options.counts_afresh ||
-	    !is_default_tracing() || (report->convert && has_filters()))
+	    !is_default_tracing() || (report == &metrics_report && has_filters()))
 		return false;
 	if (has_filters())
 		warn("these are the module's own counts, to which the filters do not apply; %s",
@@ -304,7 +258,9 @@ static bool is_answered_at_once(const struct report *report)
 int trace_live(const struct report *report)
 {
 	pid_t child = options.command ? launch_prepare(options.command, options.user) : 0;
-	bool needs_default = report->convert && !child && !has_filters(), takes_events;
+	bool needs_default = report == &metrics_report && !child && !has_filters();
+	bool takes_events, have_ended;
+	char *survivors;
 	int status = 0;
 
 	signals_catch();
@@ -320,11 +276,8 @@ int trace_live(const struct report *report)
 		return report_at_once(report);
 
 	takes_events = configure(report);
-	nr_waits = FIRST_PROCESS;
-	waits = xcalloc(FIRST_PROCESS, sizeof(*waits));
-	for (size_t i = 0; i < (child ? 1 : options.nr_attached); i++)
-		watch_process(child ?: options.attached[i]);
-	say_what_is_traced(report, child, nr_waits == FIRST_PROCESS);
+	watch_prepare(child);
+	say_what_is_traced(report, child);
 	begin_report(report);
 	if (report == &lines_report && names_threads())
 		show_blocked();
@@ -338,10 +291,15 @@ int trace_live(const struct report *report)
 		launch_start();
 		compare_versions();
 	}
-	follow_until_the_end(report);
+	have_ended = watch_until_the_end(report);
+	survivors = have_ended ? name_survivors() : NULL;
 	finish(report, takes_events);
 	names_stop();
-	if (child && output_has_failed() && waits[FIRST_PROCESS].fd >= 0)
+	if (survivors)
+		warn("left running, and no longer traced: %s%s", survivors,
+		     child ? "; -f traces such processes to their end" : "");
+	free(survivors);
+	if (child && output_has_failed() && !have_ended && !signals_count())
 		warn("the output has failed, so %s goes on untraced", options.command[0]);
 	if (child)
 		status = launch_finish();

@@ -4,6 +4,7 @@
 #include <libkmod.h>
 #include <linux/capability.h>
 #include <linux/magic.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 #include <sys/utsname.h>
@@ -28,13 +29,18 @@ static pid_t loader;
 /* Not linked: with libcrypto behind it, it would delay each COMMAND by a third. */
 #define KMOD(function)	((typeof(kmod_##function) *)in_libkmod("kmod_" #function))
 
+static void *libkmod(void)
+{
+	return dlopen("libkmod.so.2", RTLD_LAZY);
+}
+
 static void *in_libkmod(const char *name)
 {
-	void *library = dlopen("libkmod.so.2", RTLD_LAZY);
+	void *library = libkmod();
 	void *function = library ? dlsym(library, name) : NULL;
 
 	if (!function)
-		die("%s", dlerror());
+		die("cannot load the module without libkmod (%s); run: modprobe " MODULE, dlerror());
 	return function;
 }
 
@@ -122,13 +128,16 @@ static void insert(void)
 	}
 }
 
+/* This is only advice, so a machine without libkmod goes without it. */
 void compare_versions(void)
 {
 	struct kmod_list *fields = NULL, *field;
 	bool differs = false;
 
+	if (loader || !libkmod())
+		return;
 	find_installed();
-	if (loader || !KMOD(module_get_path)(module) || KMOD(module_get_info)(module, &fields) < 0)
+	if (!KMOD(module_get_path)(module) || KMOD(module_get_info)(module, &fields) < 0)
 		return;
 	for (field = fields; field; field = KMOD(list_next)(fields, field)) {
 		const char *key = KMOD(module_info_get_key)(field);
@@ -193,9 +202,9 @@ int open_device(void)
 	}
 	if (err == EUSERS)
 		die("all of the module's instances are in use; end another run first");
-	if (err == ENOENT)
-		die("the loaded module has no %s, so it is an old one; run: modprobe -r " MODULE,
-		    SYSBEAUTY_DEVICE);
+	/* An upgrade leaves the module loaded, and older ones lack the device or this ioctl. */
+	if (err == ENOENT || (!err && ioctl(fd, SYSBEAUTY_HAS_ALARM, getpid()) < 0))
+		die("the loaded module is an old one; run: modprobe -r " MODULE);
 	if (err == EPERM)
 		die("tracing takes CAP_SYS_ADMIN on the host, and no confidentiality lockdown");
 	if (err)

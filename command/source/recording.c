@@ -11,10 +11,11 @@
 #include "words.h"
 
 #define BYTE_ORDER_MARK		"\xef\xbb\xbf"
+#define CALL_START		"{\"type\":\"call\",\"state\":"
 #define PROGRESS_EVERY_LINES	250000
 
 struct reading {
-	const struct report *report;
+	const struct report *report;	/* NULL in the first reading, which is only for pids */
 	const char *name;
 	__u64 line, first_line;	/* the latter is where the present object began */
 	size_t object_size;
@@ -26,7 +27,7 @@ struct reading {
 
 static yajl_val first_header;
 
-static bool is_yes(const char *name, bool otherwise)
+bool is_yes(const char *name, bool otherwise)
 {
 	const char *value = setting(name);
 
@@ -78,7 +79,10 @@ void replay_event(struct event *event, const struct report *report)
 static void tell_of_cut(struct reading *reading, const char *where, __u64 line)
 {
 	reading->losses.is_cut = true;
-	warn("%s was cut short %s line %llu; this is what it has", reading->name, where, line);
+	reading->lacks_its_end = false;
+	if (reading->report)
+		warn("%s was cut short %s line %llu; this is what it has", reading->name, where,
+		     line);
 }
 
 /* What the input was filtered by when it was made, or NULL. */
@@ -149,64 +153,125 @@ static void take_event(struct reading *reading, struct event *event)
 	}
 	reading->nr_events++;
 	event->is_bare = !reading->has_header || json_at(event->json, "bare");
+	if (!reading->report) {
+		family_take(event, pids_to_follow());
+		return;
+	}
 	open_output(reading);
 	replay_event(event, reading->report);
 }
 
-/* An editor or grep ends a file with a line break, even one that was cut within a string. */
+/*
+ * Returns whether the file ends after @line, which is not JSON, or another recording begins. An
+ * editor or grep ends a file with a line break, even one that was cut within a string.
+ */
 static bool is_cut_here(const struct reading *reading, struct input *input, const char *line)
 {
 	size_t len;
+	char *next;
 
-	if (!reading->nr_events || (*line != '{' && reading->line == reading->first_line))
+	if (!reading->nr_events && !reading->has_header)
 		return false;
-	while ((line = input_line(input, &len)))
-		if (line[strspn(line, " \t\r\n")])
-			return false;
+	if (*line != '{' && reading->line == reading->first_line)
+		return false;
+	while ((next = input_line(input, &len)) && !next[strspn(next, " \t\r\n")])
+		;
+	if (after(next, HEADER_START))
+		input_put_back(input, next);
+	return !next || !*next;
+}
+
+/*
+ * Where cat has joined a recording to one that was cut within a line, that line goes on with the
+ * second. Puts that part back, and returns whether there was one. In a string, quotes are escaped.
+ */
+static bool split_at_join(struct input *input, char *line, size_t *len)
+{
+	char *next = *len ? strstr(line + 1, "{\"type\":\"") : NULL;
+
+	while (next && !after(next, HEADER_START) && !after(next, CALL_START))
+		next = strstr(next + 1, "{\"type\":\"");
+	if (!next || next == line + strspn(line, " \t"))
+		return false;
+	input_put_back(input, next);
+	*len = next - line;
 	return true;
 }
 
-static void take_lines(struct reading *reading, struct input *input)
+static _Noreturn void refuse_line(const struct reading *reading, const char *trouble)
+{
+	const char *hint = reading->line > reading->first_line ? ", or the line before is cut" : "";
+
+	die("%s:%llu: %s%s", reading->name, reading->line, trouble,
+	    reading->line == 1 ? "; -i reads what record or format=json wrote, in UTF-8" : hint);
+}
+
+static void take_line(struct reading *reading, struct json_reader *reader, struct input *input,
+		      char *line, size_t len)
+{
+	struct event event;
+	bool is_joined;
+
+	if (reader->depth && after(line, HEADER_START)) {
+		tell_of_cut(reading, "in", reading->line);
+		json_restart(reader);
+	}
+	if (!reader->depth) {
+		reading->first_line = reading->line + 1;
+		reading->object_size = 0;
+	}
+	reading->line++;
+	reading->object_size += len;
+	if (reading->object_size > OBJECT_SIZE_MAX)
+		die("%s:%llu: an object may have at most %d MiB", reading->name,
+		    reading->first_line, OBJECT_SIZE_MAX >> 20);
+	if (after(line, BYTE_ORDER_MARK)) {
+		line += strlen(BYTE_ORDER_MARK);
+		len -= strlen(BYTE_ORDER_MARK);
+	}
+	is_joined = split_at_join(input, line, &len);
+	if (event_read(reader, &event, line, len)) {
+		take_event(reading, &event);
+	} else if (is_joined || (is(reader->trouble, NOT_JSON) && is_cut_here(reading, input, line))) {
+		tell_of_cut(reading, "in", reading->line);
+		json_restart(reader);
+	} else if (reader->trouble) {
+		refuse_line(reading, reader->trouble);
+	}
+	reading->line -= is_joined;
+}
+
+static void take_lines(struct reading *reading, int fd)
 {
 	static struct json_reader reader;
-	bool is_cut_in_line = false;
-	struct event event;
+	struct input *input = input_open(fd, reading->name);
 	size_t len;
 
 	for (char *line; !output_has_failed() && (line = input_line(input, &len));) {
-		if (!reader.depth) {
-			reading->first_line = reading->line + 1;
-			reading->object_size = 0;
-		}
-		reading->line++;
-		reading->object_size += len;
-		if (reading->object_size > OBJECT_SIZE_MAX)
-			die("%s:%llu: an object may have at most %d MiB", reading->name,
-			    reading->first_line, OBJECT_SIZE_MAX >> 20);
-		if (after(line, BYTE_ORDER_MARK)) {
-			line += strlen(BYTE_ORDER_MARK);
-			len -= strlen(BYTE_ORDER_MARK);
-		}
-		if (event_read(&reader, &event, line, len))
-			take_event(reading, &event);
-		else if (is(reader.trouble, NOT_JSON) && is_cut_here(reading, input, line))
-			is_cut_in_line = true;
-		else if (reader.trouble)
-			die("%s:%llu: %s%s", reading->name, reading->line, reader.trouble,
-			    reading->line == 1 ?
-				    "; -i reads what record or format=json wrote, in UTF-8" :
-			    reading->line > reading->first_line ? ", or the line before is cut" :
-								  "");
+		take_line(reading, &reader, input, line, len);
 		if (!(reading->line % PROGRESS_EVERY_LINES) && reading->report != &lines_report)
 			show_progress("%llu lines read", reading->line);
 	}
 	hide_progress();
-	if (output_has_failed())
-		return;
-	is_cut_in_line |= !!reader.depth;
-	if (is_cut_in_line || input_is_cut(input) || reading->lacks_its_end)
-		tell_of_cut(reading, is_cut_in_line ? "in" : "after", reading->line);
+	if (!output_has_failed() && (reader.depth || reading->lacks_its_end ||
+				     (input_is_cut(input) && !reading->losses.is_cut)))
+		tell_of_cut(reading, reader.depth ? "in" : "after", reading->line);
 	json_restart(&reader);
+	input_close(input);
+}
+
+/* A child's calls can come before the fork's line, so the whole file is read for those first. */
+static int read_for_families(int fd, const char *name)
+{
+	struct reading reading = { .name = name };
+	off_t start;
+
+	fd = made_seekable(fd, name);
+	start = lseek(fd, 0, SEEK_CUR);
+	take_lines(&reading, fd);
+	family_settle(pids_to_follow());
+	lseek(fd, start, SEEK_SET);
+	return fd;
 }
 
 static void refuse_to_overwrite(int fd)
@@ -223,7 +288,6 @@ int replay(const struct report *report)
 {
 	bool is_stdin = is(options.input, "-");
 	struct reading reading = { report, .name = is_stdin ? "standard input" : options.input };
-	struct input *input;
 	int fd;
 
 	if (!report->take)
@@ -234,26 +298,17 @@ int replay(const struct report *report)
 	if (fd < 0)
 		die("cannot read %s: %m", options.input);
 	refuse_to_overwrite(fd);
-	input = input_open(fd, reading.name);
-	take_lines(&reading, input);
-	input_close(input);
+	if (pids_to_follow())
+		fd = read_for_families(fd, reading.name);
+	take_lines(&reading, fd);
 	if (!reading.nr_events && !reading.has_header)
 		die("%s holds no %s", reading.name,
 		    reading.nr_others ? "calls, only other objects" : "calls: it is empty");
 	open_output(&reading);
-	if (reading.losses.unjudged)
-		warn("%llu calls were left out while this was recorded: %s",
-		     reading.losses.unjudged, "not all their callers were known to symbols");
-	if (reading.losses.untracked)
-		warn("%llu " UNTRACKED_CALLS, reading.losses.untracked);
-	reading.losses.unjudged += symbols_unjudged();
 	if (reading.nr_others)
 		warn("%llu objects were of no known type, and are left out", reading.nr_others);
-	if (reading.losses.lost)
-		warn("%llu calls were lost while this was recorded", reading.losses.lost);
-	if (symbols_unjudged())
-		warn("%llu calls had callers that could not all be named or filtered",
-		     symbols_unjudged());
+	reading.losses.unjudged += symbols_unjudged();
+	warn_of_losses(&reading.losses);
 	if (report->end)
 		report->end(&reading.losses);
 	symbols_explain(NULL);

@@ -5,13 +5,14 @@
 
 #include "base/map.h"
 #include "base/signals.h"
+#include "epolls.h"
 #include "formats/format.h"
 #include "names/names.h"
 #include "source.h"
 
 /* trace_pipe gives whole lines to a read that has room for its longest. */
 #define BATCH_MAX	(512 << 10)
-#define BACKLOG_MAX	(256 << 20)
+#define BACKLOG_MAX	(64 << 20)
 /* A busy machine never leaves the ring empty. */
 #define STEPS_BEFORE_STOP 256
 
@@ -19,6 +20,7 @@
 #define LINE_DELAY_NS	(100 * NSEC_PER_MSEC)
 
 #define EPOLL_FILE	"<anon_inode:[eventpoll]>"
+#define LOSS_IN_JSON	"{\"type\":\"lost\""
 #define UNSEEN		"\"dur_ns\":null"
 
 struct batch {
@@ -41,7 +43,6 @@ static STAILQ_HEAD(, batch) backlog = STAILQ_HEAD_INITIALIZER(backlog);
 static size_t backlog_size;
 static struct map running;
 static bool notes_ready;
-static __u64 opened_at, stopped_at;
 
 static void pass_line(char *line, const struct report *report)
 {
@@ -65,21 +66,45 @@ static void put_with_note(const char *line, const char *note)
 	fprintf(out, "%.*s [%s]%s\n", (int)(callers - line), line, note, callers);
 }
 
-/* Only the lines of epoll need a closer look, and most batches have none. */
+/* One of the texts that mark a line for ready.c, and where a batch has it next. */
+struct mark {
+	const char *text, *next;
+};
+
+/* Returns the first of the @marks from @text on, or NULL. Each is sought only when it is passed. */
+static char *next_marked(char *text, struct mark *marks, size_t count)
+{
+	const char *first = NULL;
+
+	for (struct mark *mark = marks; mark < marks + count; mark++) {
+		if (mark->next && mark->next <= text)
+			mark->next = strstr(text, mark->text);
+		if (mark->next && (!first || mark->next < first))
+			first = mark->next;
+	}
+	return (char *)first;
+}
+
+/* Only the lines of epoll and of ends need a closer look, and most batches have none. */
 static void copy_batch(char *text, size_t len)
 {
-	const char *mark = display.is_json ? ",\"name\":\"epoll_" : " epoll_";
+	/* A long word is the quicker to search for. */
+	bool has_epoll = notes_ready && memmem(text, len, EPOLL_FILE, strlen(EPOLL_FILE));
+	bool needs_ends = (has_epoll || epolls_know_any()) && !ready_has_own_instance();
+	struct mark marks[] = {
+		{ display.is_json ? ",\"name\":\"epoll_" : " epoll_", has_epoll ? text : NULL },
+		{ display.is_json ? ",\"name\":\"exit\"" : "exit(", needs_ends ? text : NULL },
+		{ display.is_json ? "\"type\":\"exit\"" : "+++ ", needs_ends ? text : NULL },
+	};
 	char *end = text + len, *found;
 
-	if (ready_knows_any() && !ready_has_own_instance() &&
-	    strstr(text, display.is_json ? "{\"type\":\"lost\"" : " EVENTS]\n"))
-		ready_forget();
-	/* A long word is the quicker to search for. */
-	if (!notes_ready || !memmem(text, len, EPOLL_FILE, strlen(EPOLL_FILE))) {
+	if (needs_ends && strstr(text, display.is_json ? LOSS_IN_JSON : " EVENTS]\n"))
+		epolls_forget_all();
+	if (!next_marked(text, marks, ARRAY_SIZE(marks))) {
 		output_copy(text, len);
 		return;
 	}
-	while ((found = strstr(text, mark))) {
+	while ((found = next_marked(text, marks, ARRAY_SIZE(marks)))) {
 		char *line = memrchr(text, '\n', found - text), *note;
 
 		line = line ? line + 1 : text;
@@ -191,7 +216,6 @@ static bool wait_and_read_ahead(int fd, int timeout_ms)
 void stream_open(const struct report *report, bool shows_lines)
 {
 	notes_ready = shows_lines && ready_start();
-	opened_at = now_ns();
 	consumer = report;
 	trace_pipe = instance_open(report ? "trace_pipe.json" : "trace_pipe");
 	fcntl(trace_pipe, F_SETFL, O_NONBLOCK);
@@ -292,49 +316,64 @@ static void keep_if_running(char *json, const struct report *unused)
 	free(line);
 }
 
-/* It counts from the start of tracing, as in the module's locks. */
 static void keep_if_old_wait(char *json, const struct report *unused)
 {
-	const char *notes = strstr(json, ",\"notes\":[");
-	char *timed;
-
-	if (!notes || !strstr(json, UNSEEN) ||
-	    (!strstr(json, ",\"name\":\"futex") && !strstr(notes, "\"resuming futex")))
-		return;
-	timed = formatted("%.*s,\"waited_ns\":%llu%s", (int)(notes - json), json,
-			  stopped_at - opened_at, notes);
-	keep_if_running(timed, NULL);
-	free(timed);
+	if (strstr(json, UNSEEN))
+		keep_if_running(json, NULL);
 }
 
 /* Ends tracing. The module knows the running calls only until then. */
 void stream_stop(bool wants_old_waits)
 {
-	int trace = -1;
+	int calls = -1;
 
-	stopped_at = now_ns();
-	if (wants_old_waits)
-		take_lines(instance_open("blocked.json"), keep_if_old_wait, NULL);
 	if (trace_pipe >= 0) {
-		for (int i = 0; !consumer && i < STEPS_BEFORE_STOP && stream_step(); i++)
-			;
-		trace = instance_open("trace.json");
+		for (int i = 0; !consumer && i < STEPS_BEFORE_STOP && !is_in_a_hurry(); i++)
+			if (!stream_step())
+				break;
+		if (wants_old_waits)
+			take_lines(instance_open("waiting.json"), keep_if_old_wait, NULL);
+		calls = instance_open("running.json");
 	}
 	instance_set("enabled", "N");
-	if (trace >= 0)
-		take_lines(trace, keep_if_running, NULL);
+	if (calls >= 0)
+		take_lines(calls, keep_if_running, NULL);
 }
 
-/* The rest of the ring, and then the calls that were still running. */
-void stream_finish(void)
+/* Returns how many records the backlog and the ring still held. */
+static __u64 abandon_the_rest(void)
+{
+	char *stats = instance_read("stats");
+	__u64 count = number_in(stats, "buffered:");
+	struct batch *batch;
+
+	STAILQ_FOREACH(batch, &backlog, link) {
+		char *rest = batch->text;
+
+		for (const char *line; (line = strsep(&rest, "\n")) && *line;)
+			count += !after(line, LOSS_IN_JSON);
+	}
+	free(stats);
+	return count;
+}
+
+/*
+ * Passes on the rest of the ring, and then the calls that were still running. Returns how many
+ * records were dropped because a signal left no time for them.
+ */
+__u64 stream_finish(void)
 {
 	const struct running *call;
+	__u64 abandoned = 0;
 
-	while (!output_has_failed() && stream_step())
+	while (!output_has_failed() && !is_out_of_time() && stream_step())
 		;
+	if (trace_pipe >= 0 && is_out_of_time())
+		abandoned = abandon_the_rest();
 	map_for_each(call, &running)
 		if (!call->has_finished)
 			pass_line(call->json, consumer ?: &lines_report);
+	return abandoned;
 }
 
 static void copy_line(char *line, const struct report *unused)

@@ -1,0 +1,192 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The file of -o. We are root, and the file may be in another user's directory, as the node
+ * exporter's is. That user must not be able to redirect the output or to read it. So the path is
+ * walked one name at a time, and from then on only the directory's fd is used.
+ */
+#include <linux/magic.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+
+#include "base/base.h"
+#include "destination.h"
+
+#define LINKS_MAX	40
+#define OPEN_FLAGS	(O_WRONLY | O_CLOEXEC | O_NOCTTY)
+
+/* The end of a path. */
+struct target {
+	const char *path;	/* as the user gave it */
+	int directory;
+	char *name;
+	struct stat status;
+	bool exists;
+	bool is_in_proc;	/* @name is a link that only the kernel can follow */
+};
+
+static struct target final;
+static char *draft_name;
+
+static bool is_trusted(uid_t owner)
+{
+	const char *invoker = geteuid() ? NULL : getenv("SUDO_UID");
+
+	return !owner || owner == geteuid() || (invoker && owner == strtoul(invoker, NULL, 10));
+}
+
+static _Noreturn void cannot_create(const struct target *target)
+{
+	die("cannot create %s: %m", target->path);
+}
+
+static void enter(struct target *target, const char *name, int flags)
+{
+	int next = openat(target->directory, name, O_PATH | O_DIRECTORY | O_CLOEXEC | flags);
+
+	if (next < 0)
+		cannot_create(target);
+	if (target->directory >= 0)
+		close(target->directory);
+	target->directory = next;
+}
+
+/* Looks at the target's name. Returns its text if it is an ordinary link, or else NULL. */
+static char *examine(struct target *target)
+{
+	int handle = openat(target->directory, target->name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+	char text[PATH_MAX] = "";
+	struct statfs system;
+
+	target->exists = handle >= 0;
+	target->is_in_proc = false;
+	if (!target->exists && errno == ENOENT)
+		return NULL;
+	if (!target->exists || fstat(handle, &target->status) || fstatfs(handle, &system))
+		cannot_create(target);
+	if (S_ISLNK(target->status.st_mode)) {
+		if (!is_trusted(target->status.st_uid))
+			die("will not write to %s: %s is a link of another user's (uid %u)",
+			    target->path, escaped(target->name, IN_STRING), target->status.st_uid);
+		target->is_in_proc = system.f_type == PROC_SUPER_MAGIC;
+		if (!target->is_in_proc && readlinkat(handle, "", text, sizeof(text) - 1) < 0)
+			cannot_create(target);
+	}
+	close(handle);
+	return *text ? xstrdup(text) : NULL;
+}
+
+/* Follows @path to its last name, and refuses any link on the way that is another user's. */
+static struct target resolve(const char *path)
+{
+	struct target target = { path, .directory = AT_FDCWD };
+	char *rest = xstrdup(path);
+
+	enter(&target, *path == '/' ? "/" : ".", 0);
+	for (int nr_links = 0;;) {
+		const char *start = rest + strspn(rest, "/"), *end = strchrnul(start, '/');
+		char *link;
+
+		free(target.name);
+		target.name = *start ? xstrndup(start, end - start) : xstrdup(".");
+		link = examine(&target);
+		if (!link && !*end)
+			break;
+		if (link && ++nr_links > LINKS_MAX)
+			die("cannot create %s: %s", path, strerror(ELOOP));
+		if (!link)
+			enter(&target, target.name, target.is_in_proc ? 0 : O_NOFOLLOW);
+		else if (*link == '/')
+			enter(&target, "/", 0);
+		rest = reconcat(rest, link ?: "", end, NULL);
+		free(link);
+	}
+	free(rest);
+	return target;
+}
+
+static void refuse_foreign_file(const struct target *target)
+{
+	struct stat directory;
+
+	if (!is_trusted(target->status.st_uid))
+		die("will not write to %s: it belongs to another user (uid %u)", target->path,
+		    target->status.st_uid);
+	if (target->status.st_nlink > 1 &&
+	    (fstat(target->directory, &directory) || !is_trusted(directory.st_uid) ||
+	     directory.st_mode & (S_IWGRP | S_IWOTH)))
+		die("will not write to %s: it is a hard link that another user may have made",
+		    target->path);
+}
+
+static int open_in_place(struct target *target)
+{
+	int flags = !target->exists ? O_CREAT | O_EXCL : target->is_in_proc ? 0 : O_NOFOLLOW;
+	int file;
+
+	/* The open alone could break a lease, or tell a watcher that the file was written. */
+	if (target->exists && S_ISREG(target->status.st_mode))
+		refuse_foreign_file(target);
+	file = openat(target->directory, target->name, OPEN_FLAGS | flags, 0600);
+	if (file < 0 || fstat(file, &target->status))
+		cannot_create(target);
+	if (target->exists && S_ISREG(target->status.st_mode)) {
+		/* The name may have been given to another file since we looked. */
+		refuse_foreign_file(target);
+		if (fchmod(file, 0600))
+			warn("cannot give %s mode 0600: %m", target->path);
+		if (ftruncate(file, 0))
+			die("cannot empty %s: %m", target->path);
+	}
+	close(target->directory);
+	return file;
+}
+
+/* The file gets mode 0600, since a trace holds what its user may not want others to read. */
+int open_private_file(const char *path)
+{
+	final = resolve(path);
+	return open_in_place(&final);
+}
+
+static void remove_draft(void)
+{
+	if (draft_name)
+		unlinkat(final.directory, draft_name, 0);
+}
+
+/*
+ * Creates the file that publish_draft() will put in the place of @path. Its mode is 0644, since
+ * the collector that reads it is another user. A device or a pipe is written directly.
+ */
+int create_draft_of(const char *path)
+{
+	unsigned long long unique = 0;
+	char *name;
+	int file;
+
+	final = resolve(path);
+	if (final.exists && !S_ISREG(final.status.st_mode))
+		return open_in_place(&final);
+	if (final.exists)
+		refuse_foreign_file(&final);
+	if (getrandom(&unique, sizeof(unique), GRND_INSECURE) < 0)
+		cannot_create(&final);
+	name = formatted("%.200s.%llx", final.name, unique);
+	file = openat(final.directory, name, OPEN_FLAGS | O_CREAT | O_EXCL, 0600);
+	if (file < 0)
+		die("cannot create a file beside %s: %m", path);
+	draft_name = name;
+	atexit(remove_draft);
+	if (fchmod(file, 0644))
+		warn("cannot give %s mode 0644: %m", path);
+	return file;
+}
+
+/* Returns 0, also if there is no draft, or else an errno. */
+int publish_draft(void)
+{
+	if (draft_name && renameat(final.directory, draft_name, final.directory, final.name))
+		return errno;
+	return 0;
+}
