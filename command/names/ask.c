@@ -23,6 +23,7 @@ static bool wait_idly(int fd, int timeout_ms)
 
 static bool (*wait_for)(int fd, int timeout_ms) = wait_idly;
 static pid_t (*find_process)(pid_t host);
+static int (*get_opener)(void);
 static struct map bad_files;
 static unsigned int patience = PATIENCE_SECONDS;
 static pid_t helper;
@@ -37,6 +38,12 @@ void names_wait_with(bool (*wait)(int fd, int timeout_ms))
 void names_find_processes_with(pid_t (*local_id)(pid_t host))
 {
 	find_process = local_id;
+}
+
+/* @get returns a new fd for SYSBEAUTY_REOPEN. */
+void names_open_files_with(int (*get)(void))
+{
+	get_opener = get;
 }
 
 void names_set_patience(unsigned int seconds)
@@ -55,15 +62,25 @@ pid_t names_local_id(pid_t host)
 	return find_process ? find_process(host) : 0;
 }
 
+static __u64 patience_ns(void)
+{
+	const char *seconds = getenv("SYSBEAUTY_NAMES_TIMEOUT");
+
+	return (strtoull(seconds ?: "0", NULL, 10) ?: patience) * NSEC_PER_SEC;
+}
+
 static bool start_helper(void)
 {
-	int ends[2];
+	int ends[2], opener;
 
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
 		return false;
+	opener = get_opener ? get_opener() : -1;
 	helper = fork();
 	if (!helper)
-		run_helper(ends[1]);
+		run_helper(ends[1], opener, patience_ns());
+	if (opener >= 0)
+		close(opener);
 	close(ends[1]);
 	channel = ends[0];
 	return helper > 0;
@@ -74,20 +91,13 @@ void names_stop(void)
 {
 	if (helper > 0) {
 		kill(helper, SIGKILL);
-		for (int i = 0; i < 100 && !waitpid(helper, NULL, WNOHANG); i++)
+		for (int i = 0; i < 1000 && !waitpid(helper, NULL, WNOHANG); i++)
 			usleep(1000);
 	}
 	if (channel >= 0)
 		close(channel);
 	channel = -1;
 	helper = 0;
-}
-
-static __u64 patience_ns(void)
-{
-	const char *seconds = getenv("SYSBEAUTY_NAMES_TIMEOUT");
-
-	return (strtoull(seconds ?: "0", NULL, 10) ?: patience) * NSEC_PER_SEC;
 }
 
 #define terminate(array)	((array)[sizeof(array) - 1] = '\0')
@@ -146,22 +156,25 @@ static char *subject_of(const struct question *question)
 const struct answer *ask(struct question *question)
 {
 	static struct answer answer;
+	static bool has_given_up;
 	char *what = subject_of(question);
 	const char *trouble;
 
-	if (map_find(&bad_files, TEXT_KEY(what)) || bad_files.count >= FAILURES_MAX ||
-	    is_in_a_hurry()) {
+	if (map_find(&bad_files, TEXT_KEY(what)) || has_given_up) {
 		free(what);
 		return NULL;
 	}
-	trouble = exchange(question, &answer, what);
+	trouble = is_in_a_hurry() ? "was interrupted" : exchange(question, &answer, what);
 	if (!trouble) {
+		if (answer.has_lost_server)
+			warn("no more debug files from DEBUGINFOD_URLS: the server was too slow");
 		free(what);
 		return &answer;
 	}
 	names_stop();
 	map_add(&bad_files, TEXT_KEY(what), what);
+	has_given_up = bad_files.count >= FAILURES_MAX || is_in_a_hurry();
 	warn("no names from %s%s: the helper that reads them %s", what,
-	     bad_files.count >= FAILURES_MAX ? ", or from any further file" : "", trouble);
+	     has_given_up ? ", or from any further file" : "", trouble);
 	return NULL;
 }

@@ -35,6 +35,7 @@ enum presence search_files(const char *pattern, const char *file_name);
 /* ask.c */
 void names_wait_with(bool (*wait)(int fd, int timeout_ms));
 void names_find_processes_with(pid_t (*local_id)(pid_t host));
+void names_open_files_with(int (*get)(void));
 void names_set_patience(unsigned int seconds);
 bool names_know_processes(void);
 pid_t names_local_id(pid_t host);

@@ -48,6 +48,7 @@ struct level {
 /* Only as many levels are sent as there are. */
 struct answer {
 	unsigned int presence;
+	unsigned int has_lost_server;	/* a download timed out, and was the last */
 	__u64 offset;
 	char aliases[NAME_SIZE];
 	char callee[NAME_SIZE];
@@ -61,7 +62,10 @@ struct answer {
 	(offsetof(struct answer, levels) + (nr_levels) * sizeof(struct level))
 #define copy_text(array, text)	snprintf(array, sizeof(array), "%s", text)
 
-/* helper/start.c: in a process of its own, which answers on @socket until that is closed. */
-_Noreturn void run_helper(int socket);
+/*
+ * helper/start.c: in a process of its own, which answers on @socket until that is closed. @opener
+ * is the module's, or -1 if nothing is being traced. The command waits @patience_ns for an answer.
+ */
+_Noreturn void run_helper(int socket, int opener, __u64 patience_ns);
 
 #endif

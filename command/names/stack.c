@@ -41,6 +41,7 @@ static void add_frame(struct stack *stack, yajl_val json)
 		.offset = json_time(json, "offset"),
 		.depth = (unsigned int)stack->nr_given,
 		.is_likely = json_is_true(json, "likely"),
+		.has_futex = json_is_true(json, "has_futex"),
 	};
 
 	if (!json_is_true(json, "inlined") && !json_is_true(json, "tail_call"))

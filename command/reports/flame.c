@@ -2,11 +2,11 @@
 /* flame: time asleep in calls, by callers. */
 #include "formats/format.h"
 #include "formats/profile.h"
-#include "options.h"
 
 /* Input that has no sleep_ns at all, as from release 0.1, is shown by duration. */
 static struct map asleep, in_calls;
 static bool knows_sleeps, has_callers;
+static char *comment;
 
 static void add(struct map *samples, const struct event *event, __u64 ns)
 {
@@ -31,22 +31,27 @@ static void take(struct event *event)
 		return;
 	has_callers |= !!event->stack;
 	knows_sleeps |= slept || !event->is_bare;
-	/* One that has not ended has no figure yet, and is all but sure to be asleep. */
-	if (event->state == CALL_RUNNING)
-		slept = event->duration ?: json_time(event->json, "waited_ns");
+	/* Sleeps are timed only in a call that is seen whole. The others all but surely slept. */
+	if (event->state == CALL_RUNNING || event_began_earlier(event))
+		slept = event_time_seen(event);
+	partial_take(event);
 	if (slept)
 		add(&asleep, event, slept);
 	if (!knows_sleeps && event->duration)
 		add(&in_calls, event, event->duration);
 }
 
+static void add_to_comment(__u64 count, const char *what)
+{
+	char *part = formatted("%s%llu %s", comment ? "; " : "", count, what);
+
+	comment = reconcat(comment, comment ?: "", part, NULL);
+	free(part);
+}
+
 static void end(const struct losses *losses)
 {
 	const struct map *samples = knows_sleeps ? &asleep : &in_calls;
-	char *comment = formatted("%llu calls lost, %llu not judged by symbols, %llu untracked%s",
-				  losses->lost, losses->unjudged, losses->untracked,
-				  losses->is_cut ? "; cut short" : "");
-	bool is_whole = !(losses->lost || losses->unjudged || losses->untracked || losses->is_cut);
 	struct sample *sample;
 
 	map_for_each(sample, samples)
@@ -57,11 +62,13 @@ static void end(const struct losses *losses)
 		warn("the input does not say how long calls slept, so this is their whole time");
 	if (samples->count && !has_callers)
 		warn("the input has no callers; record takes them");
-	if (ends_with(options.output, ".pb.gz"))
-		put_pprof(samples, is_whole ? "" : comment);
+	tell_partial_calls(warn_of);
+	tell_partial_calls(add_to_comment);
+	tell_losses(losses, add_to_comment);
+	if (output_file_ends_with(".pb.gz"))
+		put_pprof(samples, comment ?: "");
 	else
 		put_folded(samples);
-	free(comment);
 }
 
 const struct report flame_report = {

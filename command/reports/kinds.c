@@ -10,6 +10,12 @@
 #define SHAPE(operation, value)	.has_shape = true, .op = (operation), .expected = (value)
 #define CONTENDED	2
 #define MUSL_CONTENDED	0x80000010
+/* The value that a join waits on in musl, as does a condition variable. */
+#define JOINABLE	2
+
+/* Before 2.34, glibc's files have their version in their names, and threads a file of their own. */
+#define GLIBC		"libc.so.6 libc-2.*.so libpthread.so.0 libpthread-2.*.so"
+#define MUSL		"ld-musl-* libc.musl-* libc.so"
 
 /* The first that fits counts, so a runtime comes before the C library that it is built on. */
 const struct lock_kind lock_kinds[] = {
@@ -40,12 +46,23 @@ const struct lock_kind lock_kinds[] = {
 	{ "rwlock", .frames = "std::*RwLock*_contended std::*RwLock*::wake*" },
 	{ "rwlock", .frames = "parking_lot::raw_rwlock::*" },
 	{ "condition", "std::*Condvar*::wait* std::*Condvar*::notify*", .is_idle = true },
+	{ "join", "std::*::Thread::join", .is_idle = true },
 	{ "park", "std::thread::*park* std::*::Parker::*park*", .is_idle = true },
+
+	/*
+	 * musl has no rules to unwind by, so only the frame that made the call is known. A
+	 * condition variable waits on a word of the waiter's stack, and a join on the other thread's.
+	 */
+	{ "condition", SHAPE(FUTEX_WAIT, JOINABLE), .is_on_stack = true, .extent = ALL_IN_PROCESS,
+	  .is_idle = true },
+	{ "join", SHAPE(FUTEX_WAIT, JOINABLE), .file = MUSL, .is_idle = true },
+	{ "join", "__cp_end __cp_begin __syscall_cp_asm", SHAPE(FUTEX_WAIT, JOINABLE),
+	  .is_idle = true },
 
 	/* A lock that is not glibc's own may well count through 2. */
 	{ "unknown", "syscall", SHAPE(FUTEX_WAIT, CONTENDED) },
 	/* It takes a mutex again within pthread_cond_wait(), and has one within malloc(). */
-	{ "mutex", SHAPE(FUTEX_WAIT, CONTENDED), .file = "libc.so.6" },
+	{ "mutex", SHAPE(FUTEX_WAIT, CONTENDED), .file = GLIBC },
 	{ "mutex", .frames = "pthread_mutex_*lock _*pthread_mutex_*lock* _*lll_lock_wa*" },
 	{ "rwlock", "pthread_rwlock_* _*pthread_rwlock_*", .extent = TWO_WORDS },
 	{ "condition", "pthread_cond_* _*pthread_cond_*", .extent = TWO_WORDS, .is_idle = true },
@@ -63,14 +80,28 @@ const struct lock_kind lock_kinds[] = {
 
 _Static_assert(ARRAY_SIZE(lock_kinds) <= KINDS_MAX, "too many kinds");
 
-/* The types of a function's parameters say nothing of what it does. */
+/*
+ * Copies a function's name without its parameters, whose types say nothing of what it does. Newer
+ * versions of Rust write a method as <TYPE>::NAME, and that becomes TYPE::NAME.
+ */
+static void copy_bare_name(char *to, size_t size, const char *name)
+{
+	const char *type_end = *name == '<' ? strstr(name, ">::") : NULL;
+
+	if (type_end)
+		snprintf(to, size, "%.*s%s", (int)(type_end - name - 1), name + 1, type_end + 1);
+	else
+		snprintf(to, size, "%s", name);
+	to[strcspn(to, "(")] = '\0';
+}
+
 static bool matches_any(const char *globs, const char *whole_name)
 {
 	char glob[80], name[256];
 
 	if (!whole_name)
 		return false;
-	snprintf(name, sizeof(name), "%.*s", (int)strcspn(whole_name, "("), whole_name);
+	copy_bare_name(name, sizeof(name), whole_name);
 	for (size_t len; (len = strcspn(globs, " ")); globs += len + !!globs[len]) {
 		snprintf(glob, sizeof(glob), "%.*s", (int)len, globs);
 		if (!fnmatch(glob, name, 0))
@@ -94,6 +125,8 @@ static __u64 rows_fitting(const struct stack *stack)
 		if (kind->file)
 			fits &= count && frames->path &&
 				matches_any(kind->file, lbasename(frames->path));
+		if (kind->is_on_stack)
+			fits &= stack->nr_given && stack->given->has_futex;
 		rows |= (__u64)fits << (kind - lock_kinds);
 	}
 	return rows;
@@ -108,13 +141,26 @@ static const struct lock_kind *plain_kind(const char *name)
 	return kind;
 }
 
+/*
+ * When a thread ends, the kernel wakes a shared futex for its joiner, and any robust lock that it
+ * held. Older recordings do not mark such a waker, but older joins wait on its id.
+ */
+static bool has_ended_with_a_thread(const struct event *event)
+{
+	yajl_val waker = json_at(event->json, "waker");
+	__u32 expected = (__u32)event_register(event, 2);
+
+	return waker && !(event_register(event, 1) & FUTEX_PRIVATE_FLAG) &&
+	       !(expected & FUTEX_WAITERS) &&
+	       (json_is_true(waker, "exiting") || expected == (__u32)thread_in(waker).tid);
+}
+
 /* @symbol is that of the futex's address, or NULL. */
 const struct lock_kind *kind_of(const struct event *event, const char *symbol)
 {
 	static struct stack no_callers;
 	struct stack *stack = event->stack ?: &no_callers;
 	unsigned int op = event_register(event, 1) & FUTEX_CMD_MASK;
-	yajl_val waker = json_at(event->json, "waker");
 	const struct lock_kind *kind;
 
 	stack->kinds = stack->kinds ?: rows_fitting(stack);
@@ -130,11 +176,7 @@ const struct lock_kind *kind_of(const struct event *event, const char *symbol)
 	}
 	if (op == FUTEX_LOCK_PI || op == FUTEX_LOCK_PI2 || json_at(event->json, "owner"))
 		return plain_kind("mutex");
-	/* A joiner waits on the id of a thread, whose end wakes it. */
-	if (op == FUTEX_WAIT_BITSET && !(event_register(event, 1) & FUTEX_PRIVATE_FLAG) && waker &&
-	    event_register(event, 2) == (__u64)thread_in(waker).tid)
-		return plain_kind("join");
-	return UNKNOWN;
+	return has_ended_with_a_thread(event) ? plain_kind("join") : UNKNOWN;
 }
 
 /* It tells how a thread waits, and not where in its program. */

@@ -21,7 +21,8 @@ struct lock_kind {
 	bool has_shape;
 	unsigned int op;
 	__u32 expected;
-	const char *file;	/* a glob for the file that made the call */
+	const char *file;	/* globs for the file that made the call */
+	bool is_on_stack;	/* the futex is in that frame, which is the only one known */
 
 	enum extent extent;
 	bool is_idle;

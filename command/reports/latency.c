@@ -84,13 +84,15 @@ static void end(const struct losses *losses)
 		(display.is_json ? put_json : put_text)(tally, counts, first, last);
 	}
 	if (!tallies->count && !display.is_json)
-		fputs("no call passed the filters\n", out);
+		fputs("no call that ended has passed the filters\n", out);
+	put_partial_calls();
 	put_losses(losses);
 }
 
 const struct report latency_report = {
 	.name = "latency",
 	.help = "a histogram of durations for each call",
+	.wants_old_waits = true,
 	.has_own_colours = true,
 	.prepare = select_all_calls,
 	.take = tally_take,

@@ -2,17 +2,8 @@
 /* The last part of an event's way, which all sources share. */
 #include "formats/format.h"
 #include "names/names.h"
+#include "options.h"
 #include "settings.h"
-
-/* With the calls that the command's own symbols could not judge. */
-struct losses losses_in(const char *stats)
-{
-	return (struct losses){
-		.lost = number_in(stats, "lost:"),
-		.unjudged = number_in(stats, "unjudged:") + symbols_unjudged(),
-		.untracked = number_in(stats, "untracked:"),
-	};
-}
 
 void select_all_calls(void)
 {
@@ -26,9 +17,14 @@ void begin_report(const struct report *report)
 		report->begin();
 }
 
+static bool is_signal_shown(const struct event *event)
+{
+	return event->type != EVENT_SIGNAL || wants_signal(json_text(event->json, "signal") ?: "");
+}
+
 void deliver(struct event *event, const struct report *report)
 {
-	if (!symbols_keep(event))
+	if (!symbols_keep(event) || !is_signal_shown(event))
 		return;
 	if (event->stack && display.shows_names && display.looks_up_names && !report->names_late)
 		stack_name(event->stack, event->thread.pid);

@@ -13,8 +13,6 @@ struct losses {
 	bool is_cut;		/* the recording lacks its end */
 };
 
-#define UNTRACKED_CALLS	"calls lack their time, or are missing: their entry could not be kept"
-
 struct report {
 	const char *name;
 	const char *help;
@@ -23,10 +21,9 @@ struct report {
 	bool wants_names;
 	bool names_late;	/* it names the few callers that it shows */
 	bool wants_lines;	/* with all of their notes */
-	bool wants_old_waits;	/* on futexes, from before tracing until after it */
+	bool wants_old_waits;	/* calls that sleep from before tracing until after it */
 	bool takes_ids;
 	bool has_own_colours;
-	bool may_compress;
 	bool is_written_whole;
 
 	/* In this order. Each may be NULL. */
@@ -45,8 +42,23 @@ extern const struct report lines_report, summary_report, locks_report, blocked_r
 	contention_report, top_report, latency_report, record_report, snapshot_report,
 	timeline_report, flame_report, metrics_report;
 
-/* report.c */
+/* losses.c */
 struct losses losses_in(const char *stats);
+void tell_losses(const struct losses *losses, void (*tell)(__u64 count, const char *what));
+void warn_of(__u64 count, const char *what);
+void warn_of_losses(const struct losses *losses);
+void put_losses(const struct losses *losses);
+
+/* partial.c: calls of which the run saw only a part, since they began before or ended after it. */
+void partial_add(const char *name, enum call_state state, __u64 count, __u64 ns);
+void partial_take(const struct event *event);
+void put_partial_calls(void);
+void tell_partial_calls(void (*tell)(__u64 count, const char *what));
+
+/* lines.c */
+bool lines_need_events(void);
+
+/* report.c */
 void select_all_calls(void);
 void begin_report(const struct report *report);
 void deliver(struct event *event, const struct report *report);

@@ -38,6 +38,7 @@ void tally_take(struct event *event)
 	char name[128];
 	int len;
 
+	partial_take(event);
 	if (event->type != EVENT_CALL || event->state == CALL_RUNNING)
 		return;
 	count_in(after(event->name, "syscall_") ? "syscall_other" : event->name, event);

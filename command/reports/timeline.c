@@ -138,6 +138,8 @@ static void put_details(const struct event *event)
 		json_put_value(args->u.object.keys[i], args->u.object.values[i]);
 	if (event->type == EVENT_CALL && event->state != CALL_DONE)
 		json_put_value("(state)", json_at(event->json, "state"));
+	if (event_began_earlier(event))
+		json_put_text("(began)", "before tracing");
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
 		yajl_val value = json_at(event->json, keys[i]);
 
@@ -162,17 +164,18 @@ static void put_call(const struct event *event, struct track *track)
 		json_end_line();
 		return;
 	}
-	remember_call(track, event->start, event->start + event->duration);
-	begin_event("X", event->error ? "call,failed" : "call", event->name, track, event->start);
-	put_us("dur", event->duration);
+	remember_call(track, event_seen_from(event), event->start + event->duration);
+	begin_event("X", event->error ? "call,failed" : "call", event->name, track,
+		    event_seen_from(event));
+	put_us("dur", event_time_seen(event));
 	put_details(event);
 	put_arrow(event, track);
 }
 
-static void put_global_mark(const char *text, __u64 count)
+static void put_global_mark(__u64 count, const char *what)
 {
 	static const struct track nobody;
-	char *name = count ? formatted("LOST %llu %s", count, text) : xstrdup(text);
+	char *name = formatted("%llu %s", count, what);
 
 	begin_event("i", "lost", name, &nobody, latest);
 	json_put_text("s", "g");
@@ -185,7 +188,7 @@ static void take(struct event *event)
 	if (event->type == EVENT_LOST) {
 		lost_so_far += json_time(event->json, "count");
 		if (latest)
-			put_global_mark("calls", json_time(event->json, "count"));
+			put_global_mark(json_time(event->json, "count"), "calls were LOST here");
 		else
 			lost_at_the_start = lost_so_far;
 	}
@@ -193,7 +196,7 @@ static void take(struct event *event)
 		return;
 	if (!latest && lost_at_the_start) {
 		latest = event->start;
-		put_global_mark("calls before this", lost_at_the_start);
+		put_global_mark(lost_at_the_start, "calls were LOST before this");
 	}
 	latest = MAX(latest, event->start + event->duration);
 	if (event->type == EVENT_CALL) {
@@ -215,18 +218,14 @@ static void begin(void)
 
 static void end(const struct losses *losses)
 {
+	struct losses unmarked = *losses;
 	struct track *track;
 
 	map_for_each(track, &tracks)
 		mark_wakes(track, ULLONG_MAX);
-	if (losses->lost > lost_so_far)
-		put_global_mark("calls", losses->lost - lost_so_far);
-	if (losses->unjudged)
-		put_global_mark("calls that symbols could not judge", losses->unjudged);
-	if (losses->untracked)
-		put_global_mark("calls whose entry could not be kept", losses->untracked);
-	if (losses->is_cut)
-		put_global_mark("The recording was cut short here", 0);
+	if (latest)
+		unmarked.lost -= MIN(lost_so_far, unmarked.lost);
+	tell_losses(&unmarked, put_global_mark);
 	fputs("]}\n", out);
 }
 
@@ -235,6 +234,7 @@ const struct report timeline_report = {
 	.help = "a track for each thread, for Perfetto",
 	.wants_names = true,
 	.wants_lines = true,
+	.wants_old_waits = true,
 	.has_own_colours = true,
 	.prepare = select_all_calls,
 	.begin = begin,

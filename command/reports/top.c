@@ -53,6 +53,7 @@ static void count_in(struct period *period, const struct event *event)
 static void take(struct event *event)
 {
 	counted.lost += event->type == EVENT_LOST ? json_time(event->json, "count") : 0;
+	partial_take(event);
 	if (event->type != EVENT_CALL || event->state == CALL_RUNNING)
 		return;
 	if (screen || !has_an_end())
@@ -98,7 +99,7 @@ static void put_table(struct period *period)
 		cell_ms(row->total / MAX(row->timed, 1));
 		cell_ms(row->max);
 	}
-	put_lack(period->lost, "calls are missing: the ring lost them");
+	put_losses(&(struct losses){ .lost = period->lost });
 }
 
 /* A cell that would not fit whole is left out, since half a number reads as another. */
@@ -247,12 +248,15 @@ static void end(const struct losses *losses)
 		put_table(&whole);
 	else if (!had_screen || options.nr_attached)
 		put_table(&counted);
+	if (!had_screen || has_an_end() || options.nr_attached)
+		put_partial_calls();
 	put_losses(losses);
 }
 
 const struct report top_report = {
 	.name = "top",
 	.help = "a live table of processes and calls",
+	.wants_old_waits = true,
 	.prepare = select_all_calls,
 	.begin = begin,
 	.take = take,

@@ -60,9 +60,18 @@ static void put_tcp_end(char *end, const char *text, bool is_remote)
 		snprintf(end, SYSBEAUTY_TEXT_MAX / 2, "%.*s", (int)len, at);
 }
 
-static void put_file_key(char *key, __u64 device, __u64 inode)
+/* A socket's inode is unique, and is all that its peer knows of it. */
+static void put_socket_key(char *key, __u64 inode)
 {
-	snprintf(key, KEY_SIZE, "%llx %llx", device, inode);
+	snprintf(key, KEY_SIZE, "socket %llx", inode);
+}
+
+static void put_file_key(char *key, const struct sysbeauty_fd *file)
+{
+	if (S_ISSOCK(file->mode))
+		put_socket_key(key, file->inode);
+	else
+		snprintf(key, KEY_SIZE, "%llx %llx %x", file->device, file->inode, file->tag);
 }
 
 static void add(struct fd_index *index, const char *key, const struct open_fd *fd)
@@ -115,12 +124,15 @@ static void add_fds_of(struct fd_index *index, pid_t pid, pid_t tid)
 		struct open_fd fd = { pid, tid, numbers[i], 0 };
 		char key[KEY_SIZE];
 
-		if (!describe_fd(tid, numbers[i], &file) ||
-		    !(S_ISFIFO(file.mode) || S_ISSOCK(file.mode) ||
-		      file.flags & SYSBEAUTY_HAS_LOCKS))
+		if (!describe_fd(tid, numbers[i], &file))
+			continue;
+		if (is(file.text, "anon_inode:[io_uring]") && !uses_io_uring(index, pid))
+			map_add(&index->with_io_uring, KEY(pid), index);
+		if (!S_ISFIFO(file.mode) && !S_ISSOCK(file.mode) &&
+		    !(file.flags & SYSBEAUTY_HAS_LOCKS))
 			continue;
 		fd.flags = file.flags;
-		put_file_key(key, file.device, file.inode);
+		put_file_key(key, &file);
 		add(index, key, &fd);
 		if (S_ISSOCK(file.mode))
 			add_socket(index, &file, &fd);
@@ -163,7 +175,7 @@ const struct open_fds *fds_of_same_file(struct fd_index *index, const struct sys
 {
 	char key[KEY_SIZE];
 
-	put_file_key(key, file->device, file->inode);
+	put_file_key(key, file);
 	return look_up(index, key);
 }
 
@@ -182,7 +194,7 @@ static const struct open_fds *fds_of_unix_peer(struct fd_index *index,
 	if (*is_listener)
 		snprintf(key, sizeof(key), "listens %u %s", socket->network, at + strlen(" ?"));
 	else
-		put_file_key(key, socket->device, strtoull(at, NULL, 10));
+		put_socket_key(key, strtoull(at, NULL, 10));
 	return look_up(index, key);
 }
 
@@ -225,4 +237,10 @@ bool has_fds_in_flight(struct fd_index *index)
 		free(info);
 	}
 	return index->has_fds_in_flight;
+}
+
+/* Such a process can read, write and close while all of its threads are asleep. */
+bool uses_io_uring(const struct fd_index *index, pid_t pid)
+{
+	return map_find(&index->with_io_uring, KEY(pid));
 }

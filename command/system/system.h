@@ -11,6 +11,8 @@
 
 /* source/instance.c */
 bool describe_fd(pid_t tid, int fd, struct sysbeauty_fd *file);
+bool has_alarm(pid_t tid);
+pid_t holder_of_shared_lock(pid_t waiter, __u64 address, pid_t recorded);
 
 /* fds.c */
 struct epoll_item {
@@ -37,6 +39,7 @@ struct fd_index {
 	bool is_built;
 	bool has_fds_in_flight;
 	struct open_fds unix_sockets;
+	struct map with_io_uring;	/* processes, by pid */
 };
 
 pid_t *fds_of(pid_t tid, size_t *count);
@@ -45,6 +48,7 @@ const struct open_fds *fds_of_same_file(struct fd_index *index, const struct sys
 const struct open_fds *fds_of_peer(struct fd_index *index, const struct sysbeauty_fd *socket,
 				   bool *is_listener);
 bool has_fds_in_flight(struct fd_index *index);
+bool uses_io_uring(const struct fd_index *index, pid_t pid);
 
 /* locks.c: a line of /proc/locks, or of a file's fdinfo. */
 struct file_lock {
@@ -71,6 +75,7 @@ struct task_status {
 	unsigned int depth;
 	bool has_memory;
 	bool has_handlers;	/* for signals that could come from outside */
+	__u64 caught;		/* the signals that have a handler; bit 0 is signal 1 */
 	__u64 switches;
 };
 
@@ -80,6 +85,16 @@ bool read_memory(pid_t pid, pid_t tid, __u64 address, void *to, size_t size);
 char *kernel_functions_of(pid_t pid, pid_t tid);
 __u64 robust_list_of(pid_t pid, pid_t tid);
 char *mount_point_of(pid_t tid, int fd);
-bool is_same(pid_t a, pid_t b, int what, int fd_a, int fd_b);
+bool has_lived_since(pid_t tid, __u64 time);
+bool expects_timer_signal(const struct task_status *status);
+
+enum likeness { NOT_KNOWN_IF_SAME, SAME, DIFFERENT };
+
+enum likeness compare_resources(pid_t a, pid_t b, int what, int fd_a, int fd_b);
+
+static inline bool is_same(pid_t a, pid_t b, int what, int fd_a, int fd_b)
+{
+	return compare_resources(a, b, what, fd_a, fd_b) == SAME;
+}
 
 #endif

@@ -69,16 +69,40 @@ bool read_task_status(pid_t tid, struct task_status *status)
 		.parent = (pid_t)number_in(text, "PPid:"),
 		.tracer = (pid_t)number_in(text, "TracerPid:"),
 		.has_memory = value_in(text, "VmSize:"),
-		.has_handlers = strtoull(value_in(text, "SigCgt:") ?: "0", NULL, 16) & ~OWN_SIGNALS,
+		.caught = strtoull(value_in(text, "SigCgt:") ?: "0", NULL, 16),
 		.switches = number_in(text, "voluntary_ctxt_switches:") +
 			    number_in(text, "nonvoluntary_ctxt_switches:"),
 	};
+	status->has_handlers = status->caught & ~OWN_SIGNALS;
 	status->depth = numbers_in(text, "NSpid:", status->ids, NAMESPACES_MAX) - 1;
 	status->own_id = status->ids[status->depth];
 	numbers_in(text, "NSpgid:", status->groups, NAMESPACES_MAX);
 	copy_comm(status->comm, sizeof(status->comm), text);
 	free(text);
 	return status->state;
+}
+
+/* Returns whether @tid exists and had started by @time, and so is no later thread with that id. */
+bool has_lived_since(pid_t tid, __u64 time)
+{
+	__u64 age = age_of_task(tid);
+
+	return age && now_ns() - MIN(age, now_ns()) <= time;
+}
+
+/* Returns whether the process has a handler for the signal of an alarm or of a POSIX timer. */
+bool expects_timer_signal(const struct task_status *status)
+{
+	char *timers = status->has_handlers ? read_file("/proc/%d/timers", status->pid) : NULL;
+	bool expects = status->caught & BIT_OF(SIGALRM) && has_alarm(status->pid);
+
+	for (const char *at = timers; (at = value_in(at, "signal:"));) {
+		long number = strtol(at, NULL, 10);
+
+		expects |= number > 0 && number < NSIG && status->caught & BIT_OF(number);
+	}
+	free(timers);
+	return expects;
 }
 
 /*
@@ -220,7 +244,7 @@ char *mount_point_of(pid_t tid, int fd)
 	return point;
 }
 
-/* kcmp(2). It waits for an exec that is under way, so that too is dared. */
+/* kcmp(2) waits for an exec that is under way, so it runs in a thread with a time-out. */
 struct comparison {
 	pid_t a, b;
 	int what, fd_a, fd_b;
@@ -230,17 +254,22 @@ static void *compare(void *pointer)
 {
 	struct risky_read *read = pointer;
 	struct comparison asked;
+	long order;
 
 	memcpy(&asked, read->bytes, sizeof(asked));
-	read->is_done = !syscall(SYS_kcmp, asked.a, asked.b, asked.what, asked.fd_a, asked.fd_b);
+	order = syscall(SYS_kcmp, asked.a, asked.b, asked.what, asked.fd_a, asked.fd_b);
+	read->is_done = order >= 0;
+	read->address = order;
 	return NULL;
 }
 
-bool is_same(pid_t a, pid_t b, int what, int fd_a, int fd_b)
+enum likeness compare_resources(pid_t a, pid_t b, int what, int fd_a, int fd_b)
 {
 	const struct comparison asked = { a, b, what, fd_a, fd_b };
 	struct risky_read read = {};
 
 	memcpy(read.bytes, &asked, sizeof(asked));
-	return dare(a, compare, &read);
+	if (!dare(a, compare, &read))
+		return NOT_KNOWN_IF_SAME;
+	return read.address ? DIFFERENT : SAME;
 }

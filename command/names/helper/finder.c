@@ -3,14 +3,14 @@
  * Opening files for the reader, who is not trusted. It gets only ELF files and JIT maps, and
  * no path can make us open a device or leave the root that it is looked for in.
  */
-#include <dlfcn.h>
-#include <elfutils/debuginfod.h>
 #include <linux/openat2.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <time.h>
 
 #include "base/map.h"
+#include "control.h"
 #include "helper.h"
 
 /* The places where a file may be, in the order in which they are tried. */
@@ -20,20 +20,45 @@ enum { IN_ITS_ROOT, IN_OUR_ROOT, AMONG_MAPPINGS, IN_OTHER_ROOTS };
 #define CLOCK_SLACK_SECONDS	2
 /* The map of a process that has ended is taken only if that process may have written it. */
 #define RECENT_SECONDS		60
-/* Of /proc/PID/stat, counted from the one after the name. */
-#define START_TIME_FIELD	20
+#define JIT_PROCESSES_KEPT	256
+
+/* What a process's JIT map must be, remembered for when that process has ended. */
+static struct jit_process {
+	pid_t pid;
+	uid_t owner;
+	bool has_own_ids;
+} jit_processes[JIT_PROCESSES_KEPT];
+
+static int module_opener;
+static __u64 download_limit_ns;
+
+/* An answer can take two downloads, and must leave time to read them. */
+void finder_prepare(int opener, __u64 patience_ns)
+{
+	module_opener = opener;
+	download_limit_ns = patience_ns / 3;
+}
+
+/* While programs are traced, the module opens their files in such a way that they cannot tell. */
+static int reopen(int handle)
+{
+	char path[32];
+
+	if (module_opener >= 0)
+		return ioctl(module_opener, SYSBEAUTY_REOPEN, handle);
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", handle);
+	return open(path, O_RDONLY | O_NONBLOCK | (geteuid() ? 0 : O_NOATIME));
+}
 
 /* Closes @handle, an O_PATH fd. Opening anything but a regular file could have effects. */
 static int reopen_if_regular(int handle, struct stat *status)
 {
-	char path[32];
 	int fd = NOT_THERE;
 
 	if (handle < 0)
 		return NOT_THERE;
-	snprintf(path, sizeof(path), "/proc/self/fd/%d", handle);
 	if (!fstat(handle, status) && S_ISREG(status->st_mode) && status->st_size)
-		fd = open(path, O_RDONLY | O_NONBLOCK | (geteuid() ? 0 : O_NOATIME));
+		fd = reopen(handle);
 	close(handle);
 	return MAX(fd, NOT_THERE);
 }
@@ -142,46 +167,6 @@ static int find_file(const struct request *request)
 	return reopen_if_elf(look_in_root(pid, request->path, 0));
 }
 
-/* The library brings thirty others along, so only a run that uses it loads it. */
-static int download(const char *build_id)
-{
-	static debuginfod_client *client;
-	static typeof(debuginfod_find_debuginfo) *fetch;
-
-	if (!*(getenv(DEBUGINFOD_URLS_ENV_VAR) ?: "") ||
-	    build_id[strspn(build_id, "0123456789abcdef")])
-		return NOT_THERE;
-	if (!client) {
-		void *library = dlopen(DEBUGINFOD_SONAME, RTLD_LAZY);
-		typeof(debuginfod_begin) *begin = library ? dlsym(library, "debuginfod_begin") :
-							    NULL;
-
-		fetch = library ? dlsym(library, "debuginfod_find_debuginfo") : NULL;
-		client = begin && fetch ? begin() : NULL;
-	}
-	if (client) {
-		int fd = fetch(client, (const unsigned char *)build_id, 0, NULL);
-
-		return MAX(fd, NOT_THERE);
-	}
-	return NOT_THERE;
-}
-
-static time_t start_time_of(pid_t pid)
-{
-	char *line = read_file("/proc/%d/stat", pid);
-	const char *field = line ? strrchr(line, ')') : NULL;
-	struct timespec uptime;
-	long long ticks;
-
-	for (int i = 0; field && i < START_TIME_FIELD; i++)
-		field = strchr(field + 1, ' ');
-	ticks = strtoll(field ?: "0", NULL, 10);
-	free(line);
-	clock_gettime(CLOCK_BOOTTIME, &uptime);
-	return time(NULL) - uptime.tv_sec + ticks / sysconf(_SC_CLK_TCK);
-}
-
 /* The last of NSpid's numbers is the one that the process knows itself by. */
 static long own_number_in(const char *status)
 {
@@ -196,23 +181,33 @@ static long own_number_in(const char *status)
 	return number;
 }
 
-/* Anyone can write in /tmp, and an earlier process with the same number may have. */
+/*
+ * Anyone can write in /tmp, and an earlier process with the same number may have. For a process
+ * that ended before we first looked, the user is not known, so only a map of root's will do.
+ */
 static int find_jit_map(pid_t pid)
 {
 	char *status = pid > 0 ? read_file("/proc/%d/status", pid) : NULL, path[48];
+	struct jit_process *process = &jit_processes[abs(pid) % JIT_PROCESSES_KEPT];
 	bool is_alive = value_in(status, "VmSize:");
-	time_t earliest = is_alive ? start_time_of(pid) - CLOCK_SLACK_SECONDS :
-				     time(NULL) - RECENT_SECONDS;
-	uid_t owner = (uid_t)number_in(status, "Uid:");
+	long number = is_alive ? own_number_in(status) : abs(pid);
+	time_t age = is_alive ? (time_t)(age_of_task(pid) / NSEC_PER_SEC) + CLOCK_SLACK_SECONDS :
+				RECENT_SECONDS;
 	struct stat map;
 	int fd;
 
-	snprintf(path, sizeof(path), "/tmp/perf-%ld.map",
-		 is_alive ? own_number_in(status) : labs(pid));
+	if (is_alive)
+		*process = (struct jit_process){ pid, number_in(status, "Uid:"), number != pid };
+	else if (process->pid != abs(pid))
+		*process = (struct jit_process){ .pid = abs(pid) };
 	free(status);
+	/* Its map was in its container, and the host's of that number is another process's. */
+	if (!is_alive && process->has_own_ids)
+		return NOT_THERE;
+	snprintf(path, sizeof(path), "/tmp/perf-%ld.map", number);
 	fd = reopen_if_regular(look_in_root(is_alive ? pid : 0, path, O_NOFOLLOW), &map);
-	if (fd >= 0 && (map.st_nlink > 1 || map.st_mtime < earliest ||
-			(is_alive && map.st_uid && map.st_uid != owner))) {
+	if (fd >= 0 && (map.st_nlink > 1 || map.st_mtime < time(NULL) - age ||
+			(map.st_uid && map.st_uid != process->owner))) {
 		close(fd);
 		return NOT_THERE;
 	}
@@ -226,7 +221,7 @@ int find(const struct request *request)
 	case FIND_MAPPED_FILE:
 		return find_file(request);
 	case FIND_DOWNLOAD:
-		return download(request->path);
+		return download(request->path, download_limit_ns);
 	case FIND_JIT_MAP:
 		return find_jit_map(request->pid);
 	}

@@ -10,6 +10,8 @@
 enum { NR_FUNCTIONS = 1, TEXT_START = 3, NAMES, UNITS, FILES, PROGRAMS, FUNCTIONS };
 /* The 32-bit words of a function's entry. From Go 1.20, its further programs come one later. */
 enum { ENTRY, NAME, FILE_PROGRAM = 5, LINE_PROGRAM, NR_FURTHER, FIRST_FILE, FURTHER = 10 };
+/* The 64-bit words of the runtime's moduledata, which begins with the table's address. */
+enum { MODULE_NAMES = 1, MODULE_TEXT = 22 };
 #define INLINING_PROGRAM	2
 #define QUANTUM_AT		6
 #define POINTER_SIZE_AT		7
@@ -98,16 +100,43 @@ static void put_name(char *name, const Elf_Data *table, __u64 entry)
 	put_text(name, NAME_SIZE, table, header(table, NAMES) + word_at(table, entry, NAME));
 }
 
-/* Where the header leaves it out, .text will do if no C code has come in front. 0 if not. */
-static __u64 text_start_of(const struct object *object, __u64 size)
+static bool is_module_of(const Elf_Data *data, __u64 offset, const Elf_Data *table, __u64 address)
 {
-	Elf_Scn *section = section_named(object->elf, ".text");
-	GElf_Shdr text;
+	return read_at(data, offset, sizeof(__u64)) == address &&
+	       read_at(data, offset + MODULE_NAMES * sizeof(__u64), sizeof(__u64)) ==
+	       address + header(table, NAMES);
+}
 
-	if (header(object->go_table, TEXT_START))
-		return header(object->go_table, TEXT_START);
-	return section && gelf_getshdr(section, &text) && text.sh_size - size < 16 ? text.sh_addr :
-										     0;
+/* Returns the start of the code as the moduledata has it, whose table is at @address; or 0. */
+static __u64 text_in_module(Elf *elf, const Elf_Data *table, __u64 address)
+{
+	GElf_Shdr info;
+
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+		const Elf_Data *data;
+
+		if (!gelf_getshdr(section, &info) || info.sh_type != SHT_PROGBITS ||
+		    !(info.sh_flags & SHF_WRITE))
+			continue;
+		data = elf_getdata(section, NULL);
+		for (__u64 at = 0; data && data->d_buf && at < data->d_size; at += sizeof(__u64))
+			if (is_module_of(data, at, table, address))
+				return read_at(data, at + MODULE_TEXT * sizeof(__u64), sizeof(__u64));
+	}
+	return 0;
+}
+
+/* Newer versions of Go leave the start of the code out of the table's header. */
+void find_go_table(struct object *object)
+{
+	Elf_Scn *section = section_named(object->elf, ".gopclntab") ?:
+			   section_named(object->elf, ".data.rel.ro.gopclntab");
+	GElf_Shdr info;
+
+	object->go_table = section ? elf_getdata(section, NULL) : NULL;
+	if (count_functions(object->go_table) && gelf_getshdr(section, &info))
+		object->go_text = header(object->go_table, TEXT_START) ?:
+				  text_in_module(object->elf, object->go_table, info.sh_addr);
 }
 
 static bool is_inlined_at(const Elf_Data *table, __u64 entry, __u64 into_function)
@@ -122,12 +151,11 @@ static bool is_inlined_at(const Elf_Data *table, __u64 entry, __u64 into_functio
 void describe_by_go_table(const struct object *object, __u64 address, struct answer *answer)
 {
 	const Elf_Data *table = object->go_table;
-	__u64 low = 0, high = count_functions(table), entry, into, start;
+	__u64 low = 0, high = count_functions(table), start = object->go_text, entry, into;
 	struct level *level = &answer->levels[0];
 	long file, line;
 
-	start = high ? text_start_of(object, listed(table, 2 * high)) : 0;
-	if (!start || address - start >= listed(table, 2 * high) ||
+	if (!high || !start || address - start >= listed(table, 2 * high) ||
 	    address - start < listed(table, 0))
 		return;
 	while (high - low > 1) {

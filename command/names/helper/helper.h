@@ -28,8 +28,13 @@ struct request {
 /* Returned in place of an fd. */
 #define NOT_THERE	(-1)
 #define NO_MORE_PLACES	(-2)
+#define TIMED_OUT	(-3)
 
+void finder_prepare(int opener, __u64 patience_ns);
 int find(const struct request *request);
+
+/* download.c */
+int download(const char *build_id, __u64 time_limit_ns);
 
 /* start.c: for the reader. */
 int ask_finder(enum request_kind kind, pid_t pid, unsigned int attempt, const char *path);
@@ -52,6 +57,8 @@ struct object {
 	Dwfl_Module *module;	/* NULL if no file was found */
 	Elf *elf;
 	Elf_Data *go_table;
+	__u64 go_text;		/* the address from which that table counts, or 0 */
+	__u64 used_at;
 	/* Sorted by start, when they are first needed. */
 	struct symbol *symbols;
 	struct unit_range *ranges;
@@ -61,7 +68,8 @@ struct object {
 
 struct object *object_of(const struct file_id *id);
 Elf_Scn *section_named(Elf *elf, const char *name);
-void close_objects(void);
+void close_objects_unused_since(__u64 time);
+bool has_download_just_timed_out(void);
 
 /* symbols.c */
 const struct symbol *symbol_at(struct object *object, __u64 address);
@@ -73,6 +81,7 @@ void describe_by_dwarf(struct object *object, __u64 address, struct answer *answ
 bool is_inlined_somewhere(struct object *object, const char *pattern);
 
 /* golang.c */
+void find_go_table(struct object *object);
 void describe_by_go_table(const struct object *object, __u64 address, struct answer *answer);
 bool is_in_go_table(const struct object *object, const char *pattern);
 

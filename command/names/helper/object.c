@@ -21,6 +21,7 @@ struct proof {
 };
 
 static struct map objects;
+static bool has_timed_out;
 
 static void put_hex(char *text, size_t size, const unsigned char *bytes, ssize_t len)
 {
@@ -116,11 +117,21 @@ static int open_by_build_id(pid_t pid, const struct proof *proof)
 			   proof);
 }
 
-static int download(const struct proof *proof)
+static int open_from_server(const struct proof *proof)
 {
-	return *proof->build_id ?
-		       if_proven(ask_finder(FIND_DOWNLOAD, 0, 0, proof->build_id), proof) :
-		       -1;
+	int fd = *proof->build_id ? ask_finder(FIND_DOWNLOAD, 0, 0, proof->build_id) : NOT_THERE;
+
+	has_timed_out |= fd == TIMED_OUT;
+	return if_proven(fd, proof);
+}
+
+/* Returns true once after a time-out. */
+bool has_download_just_timed_out(void)
+{
+	bool answer = has_timed_out;
+
+	has_timed_out = false;
+	return answer;
 }
 
 /* Where gdb looks. */
@@ -164,7 +175,7 @@ static int find_debug_file(Dwfl_Module *module, void **object_pointer, const cha
 	fd = open_by_build_id(wanted.pid, &proof);
 	if (fd < 0 && link)
 		fd = open_by_link(&wanted, link, &proof);
-	return fd < 0 ? download(&proof) : fd;
+	return fd < 0 ? open_from_server(&proof) : fd;
 }
 
 static void load(struct object *object)
@@ -173,14 +184,13 @@ static void load(struct object *object)
 	const struct file_id *id = &object->id;
 	struct proof proof = { .build_id = id->build_id, .stamp = id->stamp, .is_mapped = true };
 	int fd = open_proven(id->pid, xstrdup(id->path), &proof);
-	Elf_Scn *go_table;
 	Dwarf_Addr bias;
 	void **own;
 
 	proof.is_mapped = false;
 	/* If the file has gone for good, its debug file still has the names. */
 	fd = fd < 0 ? open_by_build_id(id->pid, &proof) : fd;
-	fd = fd < 0 ? download(&proof) : fd;
+	fd = fd < 0 ? open_from_server(&proof) : fd;
 	if (fd < 0)
 		return;
 	object->session = dwfl_begin(&callbacks);
@@ -193,9 +203,21 @@ static void load(struct object *object)
 	dwfl_module_info(object->module, &own, NULL, NULL, NULL, NULL, NULL, NULL);
 	*own = object;
 	object->elf = dwfl_module_getelf(object->module, &bias);
-	go_table = section_named(object->elf, ".gopclntab") ?:
-		   section_named(object->elf, ".data.rel.ro.gopclntab");
-	object->go_table = go_table ? elf_getdata(go_table, NULL) : NULL;
+	find_go_table(object);
+}
+
+static void unload(struct object *object)
+{
+	dwfl_end(object->session);
+	free(object->symbols);
+	free(object->ranges);
+	*object = (struct object){};
+}
+
+static void release(void *object)
+{
+	unload(object);
+	free(object);
 }
 
 /* It lasts until the next call. */
@@ -206,7 +228,7 @@ struct object *object_of(const struct file_id *id)
 
 	elf_version(EV_CURRENT);
 	if (objects.count >= OBJECTS_MAX && !map_find(&objects, TEXT_KEY(key)))
-		close_objects();
+		map_clear(&objects, release);
 	object = map_find_or_make(&objects, TEXT_KEY(key), sizeof(*object));
 	free(key);
 	/* What one process could not lead to, another may. */
@@ -214,20 +236,15 @@ struct object *object_of(const struct file_id *id)
 		object->id = *id;
 		load(object);
 	}
+	object->used_at = now_ns();
 	return object;
 }
 
-static void release(void *pointer)
+void close_objects_unused_since(__u64 time)
 {
-	struct object *object = pointer;
+	struct object *object;
 
-	dwfl_end(object->session);
-	free(object->symbols);
-	free(object->ranges);
-	free(object);
-}
-
-void close_objects(void)
-{
-	map_clear(&objects, release);
+	map_for_each(object, &objects)
+		if (object->used_at && object->used_at < time)
+			unload(object);
 }

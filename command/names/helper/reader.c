@@ -5,7 +5,7 @@
 
 #include "helper.h"
 
-/* An open file keeps its file system busy, and its blocks in use. */
+/* An open file keeps its blocks in use, and so does its file system after an unmount. */
 #define CLOSE_AFTER_MS	5000
 
 /* The module marks a name that it has cut. */
@@ -93,16 +93,20 @@ void answer_questions(int socket)
 	static struct question question;
 	static struct answer answer;
 	struct pollfd wait = { .fd = socket, .events = POLLIN };
+	__u64 asked_at;
 
 	for (;;) {
 		if (!poll(&wait, 1, CLOSE_AFTER_MS)) {
-			close_objects();
+			close_objects_unused_since(now_ns());
 			close_jit_maps();
 		}
 		if (read(socket, &question, sizeof(question)) != sizeof(question))
 			return;
 		memset(&answer, 0, sizeof(answer));
+		asked_at = now_ns();
 		find_answer(&question, &answer);
+		answer.has_lost_server = has_download_just_timed_out();
+		close_objects_unused_since(asked_at - CLOSE_AFTER_MS * NSEC_PER_MSEC);
 		if (write(socket, &answer, answer_size(answer.nr_levels)) < 0)
 			return;
 	}

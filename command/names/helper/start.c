@@ -12,6 +12,7 @@
 
 #define NOBODY		65534
 #define CHANNEL		3
+#define OPENER		4
 /* The reader may add this part of the machine's memory to what it began with. */
 #define MEMORY_SHARE	4
 
@@ -38,7 +39,7 @@ static void send_fd(int socket, int fd)
 	sendmsg(socket, &message, MSG_NOSIGNAL);
 }
 
-/* Returns an fd, NOT_THERE or NO_MORE_PLACES. */
+/* Returns an fd, NOT_THERE, NO_MORE_PLACES or TIMED_OUT. */
 int ask_finder(enum request_kind kind, pid_t pid, unsigned int attempt, const char *path)
 {
 	struct request request = { .kind = kind, .pid = pid, .attempt = attempt };
@@ -118,17 +119,22 @@ static _Noreturn void run_reader(pid_t parent)
 }
 
 /* Above all it must not hold the instance, or the terminal. */
-static void keep_only(int socket)
+static void keep_only(int socket, int opener)
 {
+	/* Out of the way of the numbers that they are to have. */
+	int channel = fcntl(socket, F_DUPFD, OPENER + 1);
+	int files = fcntl(opener, F_DUPFD, OPENER + 1);
 	int null = open("/dev/null", O_RDWR);
 
-	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+	for (int fd = STDIN_FILENO; fd <= OPENER; fd++)
 		dup2(null, fd);
-	dup2(socket, CHANNEL);
-	closefrom(CHANNEL + 1);
+	dup2(channel, CHANNEL);
+	if (files >= 0)
+		dup2(files, OPENER);
+	closefrom(OPENER + 1);
 }
 
-void run_helper(int socket)
+void run_helper(int socket, int opener, __u64 patience_ns)
 {
 	struct request request;
 	pid_t self = getpid();
@@ -136,12 +142,13 @@ void run_helper(int socket)
 
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	prctl(PR_SET_NAME, "sysbeauty-files");
-	setpriority(PRIO_PROCESS, 0, MAX(getpriority(PRIO_PROCESS, 0), 0));
 	signals_forget();
-	keep_only(socket);
+	keep_only(socket, opener);
+	finder_prepare(opener < 0 ? -1 : OPENER, patience_ns);
 	if (chdir("/") || socketpair(AF_UNIX, SOCK_SEQPACKET, 0, ends))
 		_exit(EXIT_FAILURE);
 	if (!fork()) {
+		close(OPENER);
 		close(ends[0]);
 		finder = ends[1];
 		run_reader(self);

@@ -107,6 +107,8 @@ bool find_stuck(struct survey *survey, struct survey *earlier)
 
 		if (thread->wait->node.can_move && !thread->node.can_move)
 			spread_from(&thread->wait->node);
+		if (thread->expects_timer && !thread->node.can_move)
+			spread_from(&thread->node);
 	}
 	for (size_t i = 0; earlier && i < survey->nr_reached; i++)
 		if (!survey->reached[i]->node.can_move &&

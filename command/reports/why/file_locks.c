@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Waits for flock, POSIX and OFD locks, and for leases. */
 #include <linux/kcmp.h>
+#include <sys/file.h>
 
 #include "why.h"
 
@@ -70,6 +71,36 @@ static const struct file_lock *request_of(struct survey *survey, const struct wa
 	return found;
 }
 
+/*
+ * On 5.10, /proc/locks leaves out a request that waits behind another. Returns it as the call's
+ * arguments have it, or NULL if they do not tell. It lasts until the next call.
+ */
+static const struct file_lock *request_in_call(const struct event *event)
+{
+	const char *argument = event_arg(event, "arg") ?: "";
+	const char *start = after(strstr(argument, "l_start: "), "l_start: ");
+	const char *len = after(strstr(argument, "l_len: "), "l_len: ");
+	static struct file_lock request;
+	long long first, count;
+
+	request = (struct file_lock){ .is_waiting = true, .end = ULLONG_MAX };
+	snprintf(request.class, sizeof(request.class), "%s", class_asked_for(event));
+	if (is(event->name, "flock")) {
+		request.is_exclusive = event_register(event, 1) & LOCK_EX;
+		return &request;
+	}
+	if (!start || !len || !strstr(argument, "SEEK_SET") ||
+	    !strstr(event_arg(event, "cmd") ?: "", "SETLKW"))
+		return NULL;
+	first = strtoll(start, NULL, 10);
+	count = strtoll(len, NULL, 10);
+	request.is_exclusive = strstr(argument, "WRLCK");
+	request.start = (__u64)first + MIN(count, 0);
+	if (count)
+		request.end = (__u64)first + MAX(count, 0) - 1;
+	return &request;
+}
+
 static bool is_own(const struct waiter *thread, const struct file_lock *request,
 		   const struct open_fd *fd, const struct file_lock *held)
 {
@@ -94,7 +125,7 @@ struct holdings {
 
 static const struct holdings *holdings_of(struct survey *survey, const struct sysbeauty_fd *file)
 {
-	const __u64 key[] = { file->device, file->inode };
+	const __u64 key[] = { file->device, file->inode, file->tag };
 	struct holdings *holdings =
 		map_find_or_make(&survey->holdings, KEY(key), sizeof(*holdings));
 	const struct open_fds *same = fds_of_same_file(&survey->fds, file);
@@ -125,15 +156,15 @@ struct wait *wait_on_file_lock(struct survey *survey, struct waiter *thread)
 
 	if (!describe_fd(thread->tid, (int)event_register(thread->event, 0), &file))
 		return NULL;
-	request = request_of(survey, thread, &file, &is_likely);
+	request = request_of(survey, thread, &file, &is_likely) ?: request_in_call(thread->event);
 	if (!request)
 		return NULL;
 	holdings = holdings_of(survey, &file);
 	/* Those who hold nothing of the file, and ask for the same, wait for the same. */
 	may_hold = map_find(&holdings->by_pid, KEY(thread->process->pid));
-	snprintf(key, sizeof(key), "%s %llx %llx %llx %llx %d %d %d", request->class, file.device,
-		 file.inode, request->start, request->end, request->is_exclusive, is_likely,
-		 may_hold ? thread->tid : 0);
+	snprintf(key, sizeof(key), "%s %llx %llx %x %llx %llx %d %d %d", request->class,
+		 file.device, file.inode, file.tag, request->start, request->end,
+		 request->is_exclusive, is_likely, may_hold ? thread->tid : 0);
 	wait = shared_wait(survey, key, "file_lock", &is_new);
 	if (!is_new)
 		return wait;

@@ -30,16 +30,22 @@ static void add_socket_ends(struct survey *survey, struct wait *wait,
 	const char *remote = after(socket->text, "TCP") ? strchr(socket->text, ' ') : NULL;
 	bool is_listener;
 	const struct open_fds *peer = fds_of_peer(&survey->fds, socket, &is_listener);
+	unsigned int either_end = socket->flags;
 
-	for (size_t i = 0; i < peer->count; i++)
+	for (size_t i = 0; i < peer->count; i++) {
 		add_other(wait, process_at(survey, peer->fds[i].pid), NULL);
+		either_end |= peer->fds[i].flags;
+	}
 	/* Whoever shares this end can shut it down. */
 	for (size_t i = 0; i < same->count; i++)
 		append(wait->sharers, wait->nr_sharers) = process_at(survey, same->fds[i].pid);
 	wait->lead = is_listener ? "waits to be accepted by" : "waits for the peer";
 	wait->is_likely = is_listener;
 	wait->is_closed = !is_listener && !(socket->flags & timeout) &&
-			  socket->flags & SYSBEAUTY_IS_CONNECTION;
+			  socket->flags & SYSBEAUTY_IS_CONNECTION &&
+			  !(either_end & SYSBEAUTY_WILL_ACT);
+	/* Keep-alive ends the wait only if the ends are cut off from each other. */
+	wait->may_end_unseen = either_end & SYSBEAUTY_KEEPS_ALIVE;
 	if (socket->flags & SYSBEAUTY_LISTENS)
 		wait->remark = xstrdup("waits for a connection");
 	else if (!wait->nr_others && remote)
@@ -48,6 +54,8 @@ static void add_socket_ends(struct survey *survey, struct wait *wait,
 					 socket->unacknowledged, "unacknowledged");
 	else if (!wait->nr_others)
 		wait->remark = xstrdup("its peer is not known");
+	else if (either_end & SYSBEAUTY_WILL_ACT)
+		wait->remark = xstrdup("TCP still has data to deliver, or a time-out to come");
 }
 
 /* NULL unless it is a pipe or a socket. */
@@ -60,7 +68,8 @@ static struct wait *wait_on_file(struct survey *survey, const struct sysbeauty_f
 
 	if (!S_ISFIFO(file->mode) && !S_ISSOCK(file->mode))
 		return NULL;
-	snprintf(key, sizeof(key), "%llx %llx %d", file->device, file->inode, is_input);
+	snprintf(key, sizeof(key), "%llx %llx %x %d", file->device, file->inode, file->tag,
+		 is_input);
 	wait = shared_wait(survey, key, S_ISFIFO(file->mode) ? "pipe" : "socket", &is_new);
 	if (!is_new)
 		return wait;

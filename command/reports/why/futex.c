@@ -16,10 +16,12 @@ struct glibc_rwlock {
 };
 
 #define RWLOCK_WRITE_HELD	3
-/* glibc keeps a thread's robust list just after the id that its joiner waits on. */
+/* glibc keeps a thread's robust list just after its id, and from 2.43 a join state further on. */
 #define ID_TO_ROBUST_LIST_MAX	32
+#define ROBUST_LIST_TO_STATE_MAX 1024
 /* musl keeps the id just before the word that its joiner waits on. */
 #define MUSL_ID_BEFORE		8
+#define JOINABLE		2
 
 static bool is_timed(const struct event *event)
 {
@@ -64,40 +66,58 @@ static struct wait *wait_for_owner(struct survey *survey, const struct event *ev
 	wait->is_likely = json_is_true(json, "likely");
 	wait->absent = id;
 	wait->remark = formatted(json_is_true(json, "inherited") ?
-				 "%sforked while %s/%d held it, so nobody will unlock this copy" :
+				 "%sinherited locked from %s/%d, at a fork" :
 				 is_lost ? "%sheld by %s/%d, which has exited" :
 				 "%sheld by %s/%d, outside this pid namespace",
 				 wait->is_likely ? "likely " : "", id.comm, id.tid);
 	return wait;
 }
 
+static __u64 robust_list(struct waiter *thread)
+{
+	if (!thread->robust_list)
+		thread->robust_list = robust_list_of(thread->process->pid, thread->tid);
+	return thread->robust_list;
+}
+
+/* The word is in the other thread's own struct, and the kernel wakes it as a shared futex. */
 static struct waiter *joined_by_glibc(const struct waiter *thread)
 {
-	const struct event *event = thread->event;
-	struct waiter *joined = sibling(thread, (pid_t)event_register(event, 2));
-	__u64 list;
+	const struct process *process = thread->process;
+	__u64 address = event_register(thread->event, 0);
+	pid_t expected = (pid_t)event_register(thread->event, 2);
+	struct waiter *other = sibling(thread, expected);
 
-	if (!joined || joined == thread || event_register(event, 1) & FUTEX_PRIVATE_FLAG)
+	if (event_register(thread->event, 1) & FUTEX_PRIVATE_FLAG)
 		return NULL;
-	list = robust_list_of(thread->process->pid, joined->tid);
-	return list - event_register(event, 0) - 1 < ID_TO_ROBUST_LIST_MAX ? joined : NULL;
+	if (other && other != thread && robust_list(other) - address - 1 < ID_TO_ROBUST_LIST_MAX)
+		return other;
+	for (size_t i = 0; expected == JOINABLE && i < process->nr_threads; i++) {
+		other = process->threads[i];
+		if (other != thread && robust_list(other) &&
+		    address - robust_list(other) < ROBUST_LIST_TO_STATE_MAX)
+			return other;
+	}
+	return NULL;
 }
 
 static struct waiter *joined_by_musl(const struct waiter *thread)
 {
 	pid_t id;
 
-	return read_memory(thread->process->pid, thread->tid,
+	return event_register(thread->event, 2) == JOINABLE &&
+	       read_memory(thread->process->pid, thread->tid,
 			   event_register(thread->event, 0) - MUSL_ID_BEFORE, &id, sizeof(id)) &&
 	       sibling(thread, id) != thread ? sibling(thread, id) : NULL;
 }
 
-/* A lock that processes share holds the id of any of them. */
+/* A lock that processes share can hold the id of any of them, from any pid namespace. */
 static struct waiter *thread_known_as(struct survey *survey, const struct waiter *waiter, pid_t id)
 {
-	if (sibling(waiter, id) || event_register(waiter->event, 1) & FUTEX_PRIVATE_FLAG)
+	if (event_register(waiter->event, 1) & FUTEX_PRIVATE_FLAG)
 		return sibling(waiter, id);
-	return waiter->status.depth ? NULL : thread_at(survey, id);
+	return thread_at(survey,
+			 holder_of_shared_lock(waiter->tid, event_register(waiter->event, 0), id));
 }
 
 static struct waiter *rwlock_writer(struct survey *survey, const struct waiter *thread)
@@ -123,15 +143,16 @@ static bool sleeps_right_in_mutex_lock(const struct stack *stack)
 	for (size_t i = 0; stack && i < stack->nr_named; i++) {
 		const char *name = stack->named[i].function;
 
-		if (name && !strstr(name, "futex"))
+		if (name && !strstr(name, "futex") && !strstr(name, "pause"))
 			return after(name + strspn(name, "_"), "pthread_mutex_");
 	}
 	return false;
 }
 
 /*
- * If taking a PI mutex would deadlock, the kernel says so, and glibc sleeps for ever on a word of
- * its own. The mutex belongs to one of the chain of threads that waits for this one.
+ * If taking a PI mutex would deadlock, the kernel says so, and glibc sleeps for ever: on a word of
+ * its own, or in older versions in pause(). The mutex belongs to one of the chain of threads that
+ * waits for this one.
  */
 static struct wait *wait_when_parked(struct waiter *thread)
 {
@@ -143,8 +164,18 @@ static struct wait *wait_when_parked(struct waiter *thread)
 	wait = held_by("mutex", "held by", last, thread->event, true);
 	free(wait->lock);
 	wait->lock = xstrdup("a PI mutex");
+	wait->is_closed = true;
 	wait->remark = xstrdup("parked by glibc after the kernel found a deadlock of PI mutexes");
 	return wait;
+}
+
+struct wait *wait_in_pause(struct survey *survey, struct waiter *thread)
+{
+	const struct event *event = thread->event;
+
+	if (event->stack)
+		stack_name(event->stack, event->thread.pid);
+	return sleeps_right_in_mutex_lock(event->stack) ? wait_when_parked(thread) : NULL;
 }
 
 static struct wait *wait_for_nobody_known(const struct lock_kind *kind)

@@ -205,6 +205,8 @@ static void put_text(const struct step *step)
 	}
 	if (thread->wait->remark)
 		fprintf(out, "; %s%s%s", paint(YELLOW), thread->wait->remark, paint(PLAIN));
+	if (thread->expects_timer)
+		fputs("; the signal of its own timer can end this", out);
 	fputc('\n', out);
 	if (callers && display.depth) {
 		char *all = options.wants_names ? callers_text(callers) : NULL;
@@ -353,7 +355,8 @@ void show_cycle(struct survey *survey, const struct waiter *first)
 	bool is_likely = false;
 
 	do {
-		is_likely |= thread->wait->is_likely ||
+		is_likely |= thread->wait->is_likely || thread->wait->may_end_unseen ||
+			     uses_io_uring(&survey->fds, thread->process->pid) ||
 			     (thread->wait->is_by_fds && may_miss_fds(survey));
 		thread = thread->next;
 	} while (thread != first);

@@ -29,6 +29,7 @@ static const struct {
 	{ "flock fcntl fcntl64", wait_on_file_lock },
 	{ "open openat openat2 creat truncate", wait_on_lease },
 	{ "wait4 waitid waitpid", wait_on_children },
+	{ "pause", wait_in_pause },
 	{ "rt_sigsuspend rt_sigtimedwait pause", wait_on_signal },
 	{ "nanosleep clock_nanosleep clock_nanosleep_time64", wait_on_timer },
 };
@@ -128,6 +129,10 @@ struct wait *wait_of(struct survey *survey, struct waiter *thread)
 	if (!thread->wait) {
 		read_calls_of(survey, thread->process);
 		thread->wait = find_wait(survey, thread);
+		/* After a handler a wait for a mutex goes on, but these calls can return. */
+		thread->expects_timer = thread->wait->is_closed && thread->status.state == 'S' &&
+					is_among(thread->wait->on, "pipe socket file_lock child") &&
+					expects_timer_signal(&thread->status);
 	}
 	return thread->wait;
 }

@@ -47,6 +47,7 @@ struct wait {
 	bool is_likely;
 	bool is_closed;		/* nothing else can end it, but for a signal */
 	bool is_by_fds;		/* so it is closed only if all fds were seen */
+	bool may_end_unseen;	/* by something that we cannot see, so a cycle is only likely */
 	bool shows_siblings;
 	bool is_reached, is_shown;
 	struct polled *polled;
@@ -69,7 +70,9 @@ struct waiter {
 	char *slept_in;		/* NULL until it is needed */
 	struct waiter *pi_waiter;	/* one that waits for a PI mutex of this one's */
 	struct waiter *next;	/* in a cycle */
+	__u64 robust_list;	/* its address, once that has been asked for */
 	size_t walk;
+	bool expects_timer;	/* whose signal will interrupt its call */
 	bool is_reached, is_shown;
 };
 
@@ -97,6 +100,7 @@ void add_other(struct wait *wait, struct process *process, struct waiter *thread
 struct wait *wait_of(struct survey *survey, struct waiter *thread);
 /* futex.c */
 struct wait *wait_on_futex(struct survey *survey, struct waiter *thread);
+struct wait *wait_in_pause(struct survey *survey, struct waiter *thread);
 /* files.c */
 struct wait *wait_on_input(struct survey *survey, struct waiter *thread);
 struct wait *wait_on_output(struct survey *survey, struct waiter *thread);
