@@ -11,7 +11,7 @@ dir=$WORK/deb/$VERSION
 rm -rf "$dir"
 mkdir -p "$dir/source"
 cd "$dir/source" || exit
-cp -r "$TOP"/{Kbuild,README,command,dkms.conf,docs,module,scripts,scripts/debian} .
+cp -r "$TOP"/{CHANGELOG,Kbuild,README,command,dkms.conf,docs,module,scripts,scripts/debian} .
 rm -rf command/build
 cat >debian/changelog <<END
 sysbeauty ($VERSION) unstable; urgency=medium

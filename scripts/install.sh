@@ -82,6 +82,15 @@ install_units()
 	sed -i "s|=/usr/bin/sysbeauty|=${PREFIX:-/usr/local}/bin/sysbeauty|" "$units"/sysbeauty-*
 }
 
+# Otherwise the timer would go on without its command, and links to the units would stay.
+retire_units()
+{
+	command -v systemctl >/dev/null && [ -e "$units/sysbeauty-recorder.service" ] || return 0
+	set -- sysbeauty-metrics.timer sysbeauty-metrics.service sysbeauty-recorder.service
+	[ ! -d /run/systemd/system ] || systemctl stop "$@"
+	systemctl disable "$@"
+}
+
 remove_version()
 {
 	[ -z "$(dkms status "sysbeauty/$1")" ] || dkms remove "sysbeauty/$1" --all
@@ -143,10 +152,12 @@ install)
 	;;
 uninstall)
 	need_dkms uninstall
+	retire_units
 	[ ! -d /sys/module/sysbeauty ] || rmmod sysbeauty ||
 		die "a program still has one of sysbeauty's files open; end it first"
 	remove_all_but ""
 	rm -f "$command" "$manual" "$completion" "$units"/sysbeauty-*
+	[ ! -d /run/systemd/system ] || systemctl daemon-reload
 	;;
 *) die "usage: $0 install|uninstall|build-command|source|command" ;;
 esac
