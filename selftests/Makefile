@@ -15,13 +15,14 @@ ifeq ($(findstring x86_64,$(shell $(CC) -dumpmachine)),)
 TEST_GEN_PROGS := $(filter-out %32_test,$(TEST_GEN_PROGS))
 endif
 LOCAL_HDRS := $(wildcard lib/*.h) ../module/debugfs/control.h
-TEST_FILES := lib/lib.sh $(wildcard */*.py)
+TEST_FILES := $(wildcard lib/*.sh) $(wildcard */*.py)
 # Programs to trace, built as a distribution builds its own.
 IS_X86 := $(filter %32_test,$(TEST_GEN_PROGS))
 APPS := app app_fixed app_static app_rebuilt app_large app_huge $(if $(IS_X86),app32 app_musl)
 SERVICES := service service_clang service_rust service_go service_musl Service.class
-RUNTIMES := app_go $(if $(IS_X86),mutexes_musl rwlock $(SERVICES))
-PROGRAMS := hang slow storm hostile load_failing reload tenants stuck jit poller remap
+RUNTIMES := app_go $(if $(IS_X86),mutexes_musl idle_musl idle_musl_static rwlock $(SERVICES))
+PROGRAMS := hang slow storm hostile load_failing reload tenants stuck jit poller remap idle \
+	    listener reuser sharer
 TEST_GEN_FILES := $(APPS) $(RUNTIMES) $(PROGRAMS) libplugin.so
 
 include $(KSELFTEST)/lib.mk
@@ -50,6 +51,8 @@ $(OUTPUT)/app_static: VARIANT := -static -DSTATIC
 $(OUTPUT)/app_rebuilt: VARIANT := -Dload_config=load_settings
 $(OUTPUT)/app32: VARIANT := $(FLAGS_32)
 $(OUTPUT)/app_musl $(OUTPUT)/mutexes_musl $(OUTPUT)/service_musl: override CC := musl-gcc
+$(OUTPUT)/idle_musl $(OUTPUT)/idle_musl_static: override CC := musl-gcc
+$(OUTPUT)/idle_musl_static: VARIANT := -static
 $(OUTPUT)/app_musl: VARIANT := -idirafter /usr/include -idirafter /usr/include/x86_64-linux-gnu
 $(OUTPUT)/app_large: VARIANT := $(OUTPUT)/names1000.s
 $(OUTPUT)/app_huge: VARIANT := $(OUTPUT)/names13000.s
@@ -68,6 +71,9 @@ $(OUTPUT)/names%.s: programs/names.awk
 	awk -v kib=$* -f $< >$@
 
 $(OUTPUT)/mutexes_musl: programs/mutexes.c
+	$(BUILD_PROGRAM)
+
+$(OUTPUT)/idle_musl $(OUTPUT)/idle_musl_static: programs/idle.c
 	$(BUILD_PROGRAM)
 
 $(OUTPUT)/app_go: programs/go_app.go

@@ -13,11 +13,6 @@ settings()
 	grep -r '' $PARAMETERS | sort
 }
 
-is_tracing()
-{
-	grep -qs Y $PARAMETERS/enabled
-}
-
 test_a_command_from_execve_to_exit_and_nothing_else()
 {
 	unload
@@ -79,7 +74,7 @@ test_someone_else_s_trace_is_left_alone()
 	settings >before
 	exits 0 sysbeauty syscalls=exit_group true 3<$FILES/trace_pipe
 	has err 'true/[0-9]+ exit_group'
-	exits 0 sysbeauty --force syscalls=exit_group -- true
+	exits 0 sysbeauty syscalls=exit_group -- true
 	settings | diff before -
 	has $FILES/trace 'mine/[0-9]+ kill'
 	sleep 1000 &
@@ -121,7 +116,7 @@ test_a_kill_leaves_nothing()
 	reload enabled=N
 	settings >before
 	sysbeauty -k syscalls=%process >out &
-	eventually is_tracing
+	eventually is_tracing $!
 	/bin/true
 	eventually grep -q exit_group out
 	kill -KILL $!
@@ -150,8 +145,7 @@ test_strace_s_habits_and_units()
 	exits 0 sysbeauty -s 3 -P file -e '!close' cat file /dev/null >/dev/null
 	has err 'read\(fd: 3<.*/file>, buf: "hel"\.\.\.'
 	lacks err 'close|/dev/null"'
-	exits 0 sysbeauty min_duration=1.5s buffer_size=1M -e /nanosleep sh -c \
-		"cat $PARAMETERS/min_duration_us; sleep 0.01; sleep 1.6"
+	exits 0 sysbeauty min_duration=1.5s buffer_size=1M -e /nanosleep sh -c 'sleep 0.01; sleep 1.6'
 	same 1 "$(grep -c nanosleep err)"
 }
 
@@ -164,7 +158,7 @@ test_a_run_with_p_ends_with_its_process()
 	cat gate &
 	reader=$!
 	sysbeauty -p $reader >out &
-	eventually is_tracing
+	eventually is_tracing $!
 	: >gate
 	wait $!
 	has out "cat/$reader \+\+\+ exited with 0"
@@ -224,7 +218,7 @@ test_another_run_is_not_taken_for_the_module_s_own_counts()
 {
 	reload enabled=N
 	sysbeauty -c -o out sleep 600 &
-	eventually is_tracing
+	eventually is_tracing $!
 	exits 125 sysbeauty metrics >counts
 	has err 'nothing is being counted'
 	kill $!
@@ -252,10 +246,44 @@ test_epoll_s_ready_fds()
 	eventually grep -q poll /proc/$poller/stack
 	unload
 	sysbeauty -p $poller >out &
-	eventually is_tracing
+	eventually is_tracing $!
 	echo >input
 	wait $!
 	has out "= 1 .*\[ready: 0<$PWD/input>\]"
+}
+
+has_ready_fds()
+{
+	local line count=0
+
+	# With no new process, which could take the id that the program wants.
+	while read -r line; do
+		[[ $line != *ready:* ]] || count=$((count + 1))
+	done <out
+	((count == $1))
+}
+
+# Each program waits for a byte of input after each of its two events.
+test_ready_fds_through_a_second_fd_and_with_an_id_that_is_used_again()
+{
+	local program
+
+	reload
+	mkfifo input
+	exec 3<>input
+	for program in 'poller dup' reuser; do
+		for calls in all 'epoll_*wait'; do
+			: >out
+			# shellcheck disable=SC2086 # with its argument
+			sysbeauty -o out "syscalls=$calls" "$BUILT"/$program <input &
+			for count in 1 2; do
+				eventually has_ready_fds $count
+				echo >&3
+			done
+			wait $!
+			same '20 21' "$(ready_fds out)"
+		done
+	done
 }
 
 test_attaching_begins_with_blocked_and_ends_with_running_calls()
@@ -268,7 +296,7 @@ test_attaching_begins_with_blocked_and_ends_with_running_calls()
 	sleeper=$!
 	eventually grep -q 'fifo\|partner' /proc/$sleeper/stack
 	sysbeauty pids=$sleeper >out &
-	eventually is_tracing
+	eventually is_tracing $!
 	: >first
 	eventually grep -q 'close(fd: 3<.*/first>' out
 	kill -TERM $!
@@ -325,15 +353,16 @@ test_another_version_is_installed()
 
 test_help_version_and_manual_agree()
 {
-	local name
+	local name manual reference
 
 	reload
 	same "sysbeauty $(</sys/module/sysbeauty/version)" "$(sysbeauty --version)"
 	sysbeauty --help >out
 	has out '^Usage: sysbeauty'
+	manual=$(<"$PROJECT/docs/sysbeauty.8") reference=$(<"$PROJECT/docs/parameters.md")
 	for name in "$PARAMETERS"/*; do
-		has "$PROJECT/docs/sysbeauty.8" "\b${name##*/}\b"
-		has "$PROJECT/docs/parameters.md" "\`${name##*/}\`"
+		[[ ${manual//\\f[BIR]/ } =~ [^a-z_]${name##*/}[^a-z_] ]] || fail "the manual lacks $name"
+		[[ $reference == *"\`${name##*/}\`"* ]] || fail "parameters.md lacks $name"
 	done
 }
 

@@ -4,37 +4,12 @@
 # sysbeauty contention. Each of programs/service.* has one planted cause, which must come first.
 # shellcheck source-path=SCRIPTDIR
 . "$(dirname "$0")/../lib/lib.sh"
+. "$(dirname "$0")/../lib/reports.sh"
 
 need_disposable_machine
 hide_debug_files
 reload enabled=N
 PATH=$BUILT:$PATH
-
-# Leaves the text in out, and the first lock's JSON in first.
-contention_of()
-{
-	sysbeauty -o recording syscalls=%futex record -- "$@" 2>err
-	lacks err lost
-	sysbeauty -i recording contention >out
-	sysbeauty -i recording format=json contention >all
-	head -n 1 all >first
-	[[ -z ${VERBOSE:-} ]] || cat out
-}
-
-holds()
-{
-	jq -e "$1" first >/dev/null || fail "not so: $1"$'\n'"$(<out)"
-}
-
-# blames KIND WAITER RELEASER: functions, as patterns.
-blames()
-{
-	holds ".kind == \"$1\" and (.idle | not)"
-	holds ".waiters[0].comm == \"worker\" and any(.waiters[0].frames[]; .function // \"\" | test(\"$2\"))"
-	holds ".releasers[0].comm == \"flusher\" and any(.releasers[0].frames[]; .function // \"\" | test(\"$3\"))"
-	holds '([.releasers[] | select(.comm == "flusher").total_ns] | add) > .total_ns / 2'
-	holds '([.waiters[].total_ns] | add) == .total_ns and ([.releasers[].total_ns] | add) <= .total_ns'
-}
 
 test_a_cxx_mutex_on_the_heap_beside_an_idle_pool()
 {
@@ -67,6 +42,13 @@ test_musl()
 	holds '.kind == "mutex" and (.symbol | startswith("cache_lock")) and .releasers[0].comm == "flusher"'
 }
 
+test_idle_threads_of_glibc_and_musl()
+{
+	for program in idle idle_musl idle_musl_static; do
+		only_idles $program
+	done
+}
+
 test_python()
 {
 	contention_of /usr/bin/python3 "$PROJECT/selftests/programs/service.py" lock
@@ -96,7 +78,7 @@ test_waits_that_go_on_count_and_name_the_holder()
 	service=$!
 	eventually sh -c "[ \$(sysbeauty pids=$service blocked | grep -c 'held by flusher') = 8 ]"
 	sysbeauty -q -p $service contention >out &
-	eventually grep -qs Y $PARAMETERS/enabled
+	eventually is_tracing $!
 	kill $!
 	wait $!
 	has out "^ *[0-9.]+ +8 +[0-9.]+ mutex 0x[0-9a-f]+ in service/$service$"

@@ -91,7 +91,7 @@ test_find_the_killer()
 	victim=$!
 	disown
 	sysbeauty target=$victim syscalls=%signal,exited >out &
-	eventually grep -qs Y $PARAMETERS/enabled
+	eventually is_tracing $!
 	./watchdog -c "echo \$\$; kill $victim" >killer
 	eventually grep -q 'killed by' out
 	kill $!

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# Names for callers, where that takes a live process. on_host.py compares them with addr2line.
+# Names for callers, where that takes a live process. host/ compares them with addr2line.
 # shellcheck source-path=SCRIPTDIR disable=SC2016 # inner shells expand their own
 . "$(dirname "$0")/../lib/lib.sh"
 
@@ -89,7 +89,7 @@ test_a_file_that_has_been_replaced()
 	cp "$BUILT/service_clang" new
 	mv new app
 	sysbeauty -k -p $service -e dup2 >out 3>&- &
-	eventually grep -qs Y $PARAMETERS/enabled
+	eventually is_tracing $!
 	echo >&3
 	eventually grep -qs 'newfd: 101' out
 	exec 3>&-

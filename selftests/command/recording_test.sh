@@ -14,7 +14,7 @@ PATH=$BUILT:$PATH
 run()
 {
 	sysbeauty -o "$1" -p "$traced" "${@:2}" &
-	eventually sh -c "ls -l /proc/$!/fd | grep -q pidfd && grep -q poll /proc/$!/stack"
+	eventually is_tracing $!
 }
 
 at_the_gate()
@@ -46,6 +46,7 @@ test_lines_and_filters_are_as_they_were_live()
 	run named -k
 	run short show_prefix=N show_zeros=N time=wall stack=3
 	run failed -Z syscalls=%file,%desc,!statx
+	run by_path -P /etc/passwd paths='*/absent,/lib*'
 	run classes syscalls=%process,%signal,%pid,%memory,%creds comms=l*,sh
 	echo >gate
 	wait
@@ -54,8 +55,46 @@ test_lines_and_filters_are_as_they_were_live()
 	agree plain stack=0
 	agree named
 	agree failed stack=0 -Z syscalls=%file,%desc,!statx
+	agree by_path stack=0 -P /etc/passwd paths='*/absent,/lib*'
+	agree plain stack=0 "pids=$traced"
 	agree classes stack=0 syscalls=%process,%signal,%pid,%memory,%creds comms=l*,sh
 	agree short show_prefix=N show_zeros=N time=wall stack=3
+}
+
+test_pids_follows_a_child_that_was_there_before_the_recording()
+{
+	reload enabled=N
+	sh -c 'sleep 1000; exit' &
+	traced=$!
+	eventually is_asleep_in $traced do_wait
+	run recording record
+	kill $!
+	wait $!
+	sysbeauty -i recording "pids=$traced" >out
+	has out ' sleep/[0-9]+ clock_nanosleep'
+	sysbeauty -i recording "pids=$traced" follow=N >out
+	lacks out ' sleep/'
+}
+
+# These suites pass each constant that the decoders know.
+test_short_names_are_as_they_were_live()
+{
+	local suite shell=$BASHPID
+
+	reload
+	sysbeauty -o live -p $shell 'comms=test' show_prefix=N buffer_size=32M format=text &
+	eventually is_tracing $!
+	sysbeauty -o recording -p $shell 'comms=test' stack=0 buffer_size=32M record &
+	eventually is_tracing $!
+	for suite in exec file futex ipc memory mount notify perf pid poll sched signal socket stat system time; do
+		env -C "$BUILT" "./${suite}_test" >/dev/null 2>&1 || true
+	done
+	# shellcheck disable=SC2046 # a word for each
+	kill -INT $(jobs -p)
+	wait
+	sysbeauty -i recording show_prefix=N >replayed
+	diff <(grep -oE '\b[A-Z][A-Z0-9_]+\b' live | sort -u) <(grep -oE '\b[A-Z][A-Z0-9_]+\b' replayed | sort -u)
+	has live 'op: WAKE\|PRIVATE_FLAG'
 }
 
 # agree_in_numbers REPORT: to a thousandth, and for percentiles, to twice their 7%.
@@ -107,7 +146,7 @@ test_a_kill_or_a_full_disk_leaves_a_readable_file()
 {
 	reload enabled=N
 	sysbeauty -o killed.zst syscalls=kill record &
-	eventually grep -qs Y $PARAMETERS/enabled
+	eventually is_tracing $!
 	kill -CONT $$
 	eventually sh -c 'sysbeauty -i killed.zst 2>/dev/null | grep -q SIGCONT'
 	kill -KILL $!

@@ -60,7 +60,7 @@ peer.recv(999), open("gate").read(), peer.send(b"HTTP/1.0 200 OK\r\n\r\nlate")' 
 	nginx=$!
 	eventually sh -c '[ $(grep -c ":\(1F90\|2328\) 0*:0000 0A" /proc/net/tcp) = 2 ]'
 	sysbeauty -p $nginx -e epoll_wait min_duration=500ms >trace &
-	eventually grep -qs Y $PARAMETERS/enabled
+	eventually is_tracing $!
 	fetch 8080 >page &
 	eventually sh -c "sysbeauty why $nginx >out; grep -q '127.0.0.1:9000.>, with the other end in upstream/' out"
 	sleep 1
@@ -114,7 +114,7 @@ test_postgresql_on_a_row_lock()
 	show out
 	has out ' < XactLockTableWait'
 	sysbeauty -p "$waiter" -e epoll_wait >trace 3>&- &
-	eventually grep -qs Y $PARAMETERS/enabled
+	eventually is_tracing $!
 	# A wait that began before tracing has no waker, so it is made to begin again.
 	kill -URG "$waiter"
 	sleep 1

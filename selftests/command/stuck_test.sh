@@ -4,48 +4,12 @@
 # sysbeauty why. What is right comes from programs/stuck.c, and from the shell's own pids.
 # shellcheck source-path=SCRIPTDIR disable=SC2016 # jq expands its own variables
 . "$(dirname "$0")/../lib/lib.sh"
+. "$(dirname "$0")/../lib/reports.sh"
 
 need_disposable_machine
 hide_debug_files
 reload enabled=N
 PATH=$BUILT:$PATH
-
-# One line for each thread, "COMM ON COMM,COMM", and one for each cycle.
-digest()
-{
-	sysbeauty format=json why "$@" >answer
-	jq -r 'if .type == "wait" then "\(.comm) \(.on) \([.for[].comm] | sort | join(","))"
-		else "deadlock \([.cycle[].comm] | sort | join(","))" end' answer | sed 's/ $//' | sort >seen
-	[[ -z ${NEVER:-} ]] || lacks seen "$NEVER"
-}
-
-is_answer()
-{
-	digest "$1"
-	[[ $(<seen) == "$(printf '%s\n' "${@:2}" | sort)" ]] && return
-	((SECONDS < give_up)) || fail "expected ${*:2}, saw: $(<seen)"
-	return 1
-}
-
-# answers PID LINE...: once all have fallen asleep. A deadlock that is not expected never shows.
-answers()
-{
-	local give_up=$((SECONDS + 60)) NEVER=deadlock
-
-	[[ $* != *deadlock* ]] || NEVER=
-	eventually is_answer "$@"
-	[[ -z ${VERBOSE:-} ]] || sysbeauty why "$1" | cat
-}
-
-# scene NAME [VARIANT] -- LINE...
-scene()
-{
-	local words=("$1")
-
-	[[ $2 == -- ]] || words+=("$2")
-	stuck "${words[@]}" &
-	answers $! "${@:${#words[@]}+2}"
-}
 
 test_rwlocks_in_a_cycle()
 {
@@ -106,6 +70,87 @@ test_sockets()
 	scene unix -- 'first socket second' 'second socket first' 'deadlock first,second'
 	scene tcp -- 'first socket second' 'second socket first' 'deadlock first,second'
 	scene tcp unaccepted -- 'first socket second' 'second timer'
+}
+
+test_tcp_that_is_only_slow_is_no_deadlock()
+{
+	for variant in paced corked impatient; do
+		scene tcp $variant -- 'first socket second' 'second socket first'
+		end_jobs
+	done
+	scene tcp flooded -- 'first socket second' 'second socket first' 'deadlock first,second'
+	has answer '"type":"deadlock","likely":false'
+	scene tcp kept_alive -- 'first socket second' 'second socket first' 'deadlock first,second'
+	has answer '"type":"deadlock","likely":true'
+}
+
+test_a_timer_whose_signal_has_a_handler_can_end_a_wait()
+{
+	scene unix alarm -- 'first socket second' 'second socket first'
+	scene unix watchdog -- 'first socket second' 'second socket first' 'deadlock first,second'
+	flock --close db flock --timeout 1000 db true &
+	answers $! 'flock child flock' 'flock file_lock flock'
+}
+
+is_named()
+{
+	grep -qsx "$1" /proc/[0-9]*/comm
+}
+
+# The holder is process 1 of its namespace, and so is the second waiter.
+test_a_shared_lock_that_is_held_in_another_pid_namespace()
+{
+	for lock in mutex rwlock; do
+		unshare -pf --kill-child sharer holder $lock $lock &
+		eventually is_named holder
+		sharer waiter $lock $lock &
+		answers $! "waiter $lock holder" 'holder timer'
+		# With the writer's id, a thread gets EDEADLK from an rwlock.
+		if [[ $lock == mutex ]]; then
+			unshare -pf --kill-child sharer waiter $lock $lock &
+			answers $! 'unshare child waiter' "waiter $lock holder" 'holder timer'
+		fi
+		end_jobs
+		eventually eval '! is_named holder'
+	done
+}
+
+test_a_mutex_that_was_locked_at_a_fork()
+{
+	stuck inherited &
+	eventually eval "grep -qsx third /proc/[0-9]*/task/*/comm"
+	answers "$(grep -lx second /proc/[0-9]*/comm | cut -d/ -f3)" 'second timer' 'third mutex first'
+	has answer "\"likely inherited locked from first/$!, at a fork\""
+}
+
+test_a_second_waiter_for_a_file_lock()
+{
+	flock --no-fork db sleep 1000 &
+	eventually is_asleep_in $! nanosleep
+	for _ in 1 2; do
+		flock db true &
+		eventually is_asleep_in $! lock
+	done
+	answers $! 'flock file_lock sleep' 'sleep timer'
+}
+
+test_files_of_one_inode_number_in_two_subvolumes()
+{
+	command -v mkfs.btrfs >/dev/null || skip "needs btrfs-progs"
+	need_kernel_modules loop crc32c_generic btrfs
+	truncate -s 128M image
+	mkfs.btrfs -q image >/dev/null
+	mkdir srv
+	mount -o loop image srv
+	trap 'end_jobs; umount -l srv' EXIT
+	btrfs -q subvolume create srv/a
+	btrfs -q subvolume create srv/b
+	flock --no-fork srv/a/db tail -f /dev/null &
+	flock --no-fork srv/b/db sleep 1000 &
+	eventually is_asleep_in $! nanosleep
+	same "$(stat -c %i srv/a/db)" "$(stat -c %i srv/b/db)"
+	flock srv/b/db true &
+	answers $! 'flock file_lock sleep' 'sleep timer'
 }
 
 test_file_locks()

@@ -603,7 +603,7 @@ TEST(nothing_is_kept_unless_it_is_selected)
 	READ_PIPE(1);
 	submit(&ring);
 	set_param("syscalls", "io_uring_*");
-	EXPECT_EQ(0, other_bytes_since(bytes));
+	EXPECT_EQ(bytes, get_stat("other_bytes"));
 	set_param("syscalls", "%%io_uring");
 	MUST(write(ends[1], "a", 1));
 	reap(&ring);

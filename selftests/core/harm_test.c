@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What a traced program must not suffer from the module, nor the module from it. */
+#include <netinet/in.h>
 #include <poll.h>
-#include <sys/fanotify.h>
 #include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/time.h>
 
 #include "abi.h"
 #include "maze.h"
@@ -20,114 +22,6 @@ FIXTURE_SETUP(harm)
 
 FIXTURE_TEARDOWN(harm)
 {
-}
-
-/* A copy of the program "app" that sleeps, and that the module has never seen. */
-static pid_t start_new_app(const char *path)
-{
-	pid_t child;
-
-	MUST(system(text("cp app %s", path)));
-	child = MUST(fork());
-	if (!child) {
-		prctl(PR_SET_PDEATHSIG, SIGKILL);
-		_exit(execl(path, "app", "sleep", NULL));
-	}
-	while (!matches("@@app@@", read_file(text("/proc/%d/comm", child))) ||
-	       !matches("@@State:\tS@@", read_file(text("/proc/%d/status", child))))
-		usleep(2000);
-	return child;
-}
-
-static bool is_named(pid_t app)
-{
-	return count_matches(parse_lines(read_file(FILES "blocked")), app, "@@ < doze+0x@@");
-}
-
-/* An open then waits for our answer, as it would for a dead server's. */
-static int gate_opens_of(const char *path)
-{
-	int gate = fanotify_init(FAN_CLASS_CONTENT, O_RDONLY);
-
-	if (gate < 0 || fanotify_mark(gate, FAN_MARK_ADD, FAN_OPEN_PERM, AT_FDCWD, path))
-		return -1;
-	return gate;
-}
-
-TEST_F_TIMEOUT(harm, a_file_that_never_opens_holds_no_reader, 200)
-{
-	char *path = text("%s/app", scratch_dir());
-	struct fanotify_event_metadata open_event;
-	struct fanotify_response answer;
-	pid_t app = start_new_app(path);
-	int gate = gate_opens_of(path);
-
-	if (gate < 0)
-		SKIP(return, "the kernel has no fanotify permission events");
-	set_param("stack", "2");
-	EXPECT_LINE_IN("blocked", app, "@@ (libc.so.6) < 0x@@]");
-	EXPECT_LINE_IN("blocked", app, "@@ (libc.so.6) < 0x@@]");
-
-	/* It asked once for both, and the answer still counts. */
-	EXPECT_EQ(sizeof(open_event), read(gate, &open_event, sizeof(open_event)));
-	EXPECT_EQ(0, poll(&(struct pollfd){ gate, POLLIN }, 1, 0));
-	answer = (struct fanotify_response){ open_event.fd, FAN_ALLOW };
-	MUST(write(gate, &answer, sizeof(answer)));
-	while (!is_named(app))
-		usleep(10000);
-}
-
-static pid_t start_reader(void)
-{
-	pid_t reader = MUST(fork());
-
-	if (!reader) {
-		read_file(FILES "blocked");
-		_exit(0);
-	}
-	return reader;
-}
-
-TEST_F_TIMEOUT(harm, a_passing_failure_is_not_remembered, 200)
-{
-	char *path = text("%s/app", scratch_dir());
-	struct fanotify_event_metadata open_event;
-	pid_t app = start_new_app(path), reader;
-	int gate = gate_opens_of(path);
-
-	if (gate < 0)
-		SKIP(return, "the kernel has no fanotify permission events");
-	set_param("stack", "2");
-	reader = start_reader();
-	MUST(read(gate, &open_event, sizeof(open_event)));
-	MUST(write(gate, &(struct fanotify_response){ open_event.fd, FAN_DENY },
-		   sizeof(struct fanotify_response)));
-	close(gate);
-	MUST(waitpid(reader, NULL, 0));
-	EXPECT_TRUE(is_named(app));
-}
-
-TEST_F_TIMEOUT(harm, a_reader_that_is_killed_leaves_its_load_counted, 200)
-{
-	char *path = text("%s/app", scratch_dir());
-	struct fanotify_event_metadata open_event;
-	pid_t app = start_new_app(path), reader;
-	int gate = gate_opens_of(path);
-
-	if (gate < 0)
-		SKIP(return, "the kernel has no fanotify permission events");
-	set_param("stack", "2");
-	reader = start_reader();
-	MUST(read(gate, &open_event, sizeof(open_event)));
-	kill(reader, SIGKILL);
-	MUST(waitpid(reader, NULL, 0));
-
-	/* The file system holds one loader already, so it is not asked again. */
-	EXPECT_FALSE(is_named(app));
-	EXPECT_EQ(0, poll(&(struct pollfd){ gate, POLLIN }, 1, 0));
-	close(gate);
-	while (!is_named(app))
-		usleep(10000);
 }
 
 TEST_F(harm, a_lease_is_not_broken)
@@ -184,6 +78,72 @@ TEST_F_TIMEOUT(harm, a_file_that_is_closed_under_a_probe_is_released, 200)
 		join(reader);
 		close(fd);
 	}
+}
+
+#define WATCHED_FD	50
+#define FDS_MAX		60
+
+/* The probe looks at the fd, and the call fails before it does, since the list is too long. */
+static void look_at_fd(void *unused)
+{
+	struct pollfd fds[FDS_MAX + 1];
+
+	pin_to_cpu(1);
+	for (size_t i = 0; i < ARRAY_SIZE(fds); i++)
+		fds[i] = (struct pollfd){ WATCHED_FD, POLLIN };
+	for (;;)
+		syscall(SYS_ppoll, fds, ARRAY_SIZE(fds), NULL, NULL, 0);
+}
+
+/* It has data that its peer will never take, so its last close() lingers. */
+static int lingering_socket(const struct sockaddr_in *address)
+{
+	int fd = MUST(socket(AF_INET, SOCK_STREAM, 0));
+	static char data[1 << 16];
+
+	MUST(setsockopt(fd, SOL_SOCKET, SO_SNDBUF, &(int){ 1 }, sizeof(int)));
+	MUST(setsockopt(fd, SOL_SOCKET, SO_LINGER, &(struct linger){ 1, 1000 },
+			sizeof(struct linger)));
+	MUST(connect(fd, (const void *)address, sizeof(*address)));
+	while (send(fd, data, sizeof(data), MSG_DONTWAIT) > 0)
+		;
+	return fd;
+}
+
+static void do_nothing(int signal)
+{
+}
+
+TEST_F_TIMEOUT(harm, no_kernel_worker_lingers_on_a_socket_that_a_probe_had, 200)
+{
+	struct sockaddr_in address = { AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK) };
+	int listener = MUST(socket(AF_INET, SOCK_STREAM, 0));
+	const struct itimerval often = { { 0, 5000 }, { 0, 5000 } };
+
+	if (sysconf(_SC_NPROCESSORS_ONLN) < 2)
+		SKIP(return, "needs two CPUs");
+	MUST(setsockopt(listener, SOL_SOCKET, SO_RCVBUF, &(int){ 1 }, sizeof(int)));
+	MUST(bind(listener, (void *)&address, sizeof(address)));
+	MUST(listen(listener, 200));
+	MUST(getsockname(listener, (void *)&address, &(socklen_t){ sizeof(address) }));
+	MUST(setrlimit(RLIMIT_NOFILE, &(struct rlimit){ FDS_MAX, FDS_MAX }));
+	signal(SIGALRM, do_nothing);
+	pin_to_cpu(0);
+	trace_self("ppoll");
+	start_thread("looker", look_at_fd, NULL);
+	for (int round = 0; round < 100; round++) {
+		int fd = lingering_socket(&address);
+
+		MUST(dup2(fd, WATCHED_FD));
+		close(fd);
+		usleep(1000);
+		/* If the last reference is ours after all, a signal ends the lingering. */
+		MUST(setitimer(ITIMER_REAL, &often, NULL));
+		close(WATCHED_FD);
+		MUST(setitimer(ITIMER_REAL, &(struct itimerval){}, NULL));
+	}
+	usleep(100000);
+	EXPECT_NE(0, system("grep -qs sk_stream_wait_close /proc/[0-9]*/stack"));
 }
 
 TEST_F_TIMEOUT(harm, a_reader_of_blocked_delays_no_close, 200)

@@ -346,7 +346,7 @@ TEST(the_limit_and_a_killed_owner)
 	kill(owner, SIGKILL);
 	MUST(waitpid(owner, NULL, 0));
 	EXPECT_EQ(0, get_stat("threads"));
-	EXPECT_EQ(0, other_bytes_since(bytes));
+	EXPECT_EQ(bytes, get_stat("other_bytes"));
 	EXPECT_STREQ("0\n", read_file("/sys/module/sysbeauty/refcnt"));
 	for (int i = 0; i < PRIVATE_MAX; i++)
 		open_instance();

@@ -219,6 +219,23 @@ TEST(too_many_mounts_to_climb)
 	EXPECT_EQ(1, occurrences(line, text("<%s>", top)));
 }
 
+static void poll_for_ever(void *fd)
+{
+	poll(&(struct pollfd){ (long)fd, POLLPRI }, 1, -1);
+}
+
+/* It holds the thread's spinlocks while it climbs. */
+TEST(a_reader_climbs_no_further_than_a_probe)
+{
+	long dir = MUST(stacked_mounts(scratch_dir(), 2000));
+	struct thread *poller = start_thread("poller", poll_for_ever, (void *)dir);
+
+	trace_self("kill");
+	while (!matches("@@poll@@", read_file(text("/proc/%d/stack", poller->tid))))
+		usleep(1000);
+	EXPECT_LINE_IN("blocked", poller->tid, "@@poll(@@fd: %ld<...>@@", dir);
+}
+
 TEST(a_few_stacked_mounts)
 {
 	char *top = scratch_dir();

@@ -3,6 +3,7 @@
 #include <linux/futex.h>
 #include <sys/prctl.h>
 #include <time.h>
+#include <sys/timex.h>
 
 #include "kselftest_harness.h"
 #include "lib.h"
@@ -65,6 +66,39 @@ TEST(wall_time)
 		  timegm(&shown) * 1000000 + atol(rest));
 	EXPECT_GE(after.tv_sec * 1000000 + after.tv_nsec / 1000,
 		  timegm(&shown) * 1000000 + atol(rest));
+}
+
+static void step_clock(long seconds)
+{
+	struct timex step = { .modes = ADJ_SETOFFSET, .time.tv_sec = seconds };
+
+	MUST(clock_adjtime(CLOCK_REALTIME, &step));
+}
+
+static time_t wall_time_in(const char *line)
+{
+	struct tm shown = {};
+
+	return strptime(line, "%Y-%m-%dT%H:%M:%S.", &shown) ? timegm(&shown) : 0;
+}
+
+TEST(a_step_of_the_clock_moves_no_earlier_call)
+{
+	time_t before = time(NULL);
+	char *lines;
+
+	if (!getenv("SYSBEAUTY_DISPOSABLE"))
+		SKIP(return, "sets the clock; set SYSBEAUTY_DISPOSABLE=1");
+	trace_self("getppid");
+	set_param("time", "wall");
+	getppid();
+	step_clock(1000);
+	getppid();
+	step_clock(2000);
+	lines = drain_pipe();
+	step_clock(-3000);
+	EXPECT_EQ(0, (wall_time_in(lines) - before) / 100);
+	EXPECT_EQ(10, (wall_time_in(strchr(lines, '\n') + 1) - before) / 100);
 }
 
 TEST(every_errno_in_libc_s_words)

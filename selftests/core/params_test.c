@@ -44,6 +44,9 @@ TEST(forms_of_other_values)
 		{ "follow", "on\n", "Y" }, { "follow", "False", "N" }, { "time", "Wall\n", "wall" },
 		{ "buffer_size_kb", " 0100\r\n", "100" }, { "clear", "1\n", "0" },
 		{ "comms", "a\\,b,\\!c\n", "a\\,b,\\!c" }, { "comms", "\n", "" },
+		{ "min_duration_us", "1.5 s\n", "1500000" }, { "min_duration_us", "1ns", "1" },
+		{ "min_duration_us", "2min", "120000000" }, { "buffer_size_kb", "1M", "1024" },
+		{ "string_size", "4K", "4096" },
 	};
 
 	trace_self("kill");
@@ -64,7 +67,9 @@ TEST(a_bad_value_changes_nothing_and_is_explained)
 		{ "pids", "4194303", "4194303" }, { "pids", "-1", "-1" }, { "tids", "0", "0" },
 		{ "pids", "1.0", "1.0" }, { "target", "4194303", "4194303" },
 		{ "uids", "root", "root" }, { "uids", "-1", "-1" }, { "errors", "ENOPE", "ENOPE" },
-		{ "cgroup", "/no/such", "/no/such" }, { "min_duration_us", "1ms", "1ms" },
+		{ "cgroup", "/no/such", "/no/such" }, { "min_duration_us", "1mx", "1mx" },
+		{ "min_duration_us", "2h", "2h" }, { "min_duration_us", ".s", ".s" },
+		{ "buffer_size_kb", "1.5.1M", "1.5.1M" },
 		{ "min_duration_us", "1,000", "1,000" }, { "follow", "nope", "nope" },
 		{ "follow", "10", "10" }, { "time", "utc", "utc" }, { "buffer_size_kb", "0", "0" },
 		{ "buffer_size_kb", "99999999999", "99999999999" }, { "buffer_size_kb", "\n", "" },

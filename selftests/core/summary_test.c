@@ -284,7 +284,7 @@ TEST(what_does_not_fit_is_counted)
 	memory = get_stat("other_bytes");
 	for (int i = 0; i < count; i++)
 		time_out(&words[i], 0);
-	EXPECT_GE(0, other_bytes_since(memory));
+	EXPECT_GE(memory, get_stat("other_bytes"));
 	all = read_file(FILES "locks");
 	for (char *at = all; (at = strstr(at, " 0x")); at++)
 		rows++;

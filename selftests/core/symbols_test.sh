@@ -103,6 +103,7 @@ test_addresses_and_ranges()
 {
 	local start place
 
+	randomise_addresses
 	watch stack=2
 	start=$(address_of "$BUILT/app" serve)
 	keeps "$start" 102 "$BUILT/app"
@@ -124,6 +125,7 @@ test_a_run_time_address()
 {
 	local base
 
+	randomise_addresses
 	watch
 	mkfifo go
 	"$BUILT/app" wait go &

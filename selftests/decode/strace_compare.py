@@ -2,12 +2,20 @@
 """Usage: strace_compare.py TRACE STRACE_OUTPUT.TID...
 
 Fails unless, thread by thread, sysbeauty's TRACE has strace's calls with the same results,
-names no constant differently, and has 95% of the names in strace's plain arguments.
+names no constant differently, has the same numbers, strings and struct members wherever both
+show one, and has 95% of the names in strace's plain arguments.
 """
+import collections
+import os
 import re
 import sys
 
+sys.path.insert(0, os.path.dirname(__file__))
+from strace_values import compare_arguments
+
 REQUIRED_SHARE = 0.95
+# So that a parser which understands nothing cannot pass.
+REQUIRED_VALUES = {"numbers": 100, "strings": 20, "members": 50}
 
 OUR_LINE = re.compile(r"[^)]*\): .*?/(\d+) (\w+\(.*)")
 SLEEP_NOTE = re.compile(r" \[((likely )?woken by|slept in|waited) [^][]*\](?=( \[[^][]*\])*$)")
@@ -21,10 +29,16 @@ FUTEX_SHORTHAND = re.compile(r"\b(FUTEX_\w+)_PRIVATE\b")
 MEMBER = re.compile(r"(\w+)(?:=|: )([\w|<]+)")
 
 
+def blank(found):
+    return "_" * len(found[0])
+
+
 class Call:
     def __init__(self, line):
         self.line = line
         self.name, self.args, self.result = CALL.match(OPAQUE.sub("", line)).groups()
+        # A string could hold what looks like the end of the arguments.
+        self.whole_args = line[len(self.name) + 1:CALL.match(OPAQUE.sub(blank, line)).end(2)]
         if self.name == "futex":
             self.args = FUTEX_SHORTHAND.sub(r"\1|FUTEX_PRIVATE_FLAG", self.args)
         elif self.name == "wait4":
@@ -79,6 +93,7 @@ class Tally:
     def __init__(self):
         self.calls = self.names = self.faults = 0
         self.missing = {}
+        self.values = collections.Counter()
 
     def fault(self, what, ours, theirs):
         self.faults += 1
@@ -95,6 +110,10 @@ class Tally:
                 named_differently(our_members.get(member, set()), names)
                 for member, names in theirs.member_names().items()):
             self.fault("another name", ours.line, theirs.line)
+        for kind, where, is_same in compare_arguments(ours.whole_args, theirs.whole_args):
+            self.values[kind] += 1
+            if not is_same:
+                self.fault(f"another value in {where}", ours.line, theirs.line)
         self.names += len(their_names)
         for name in their_names - our_names:
             self.missing[name] = self.missing.get(name, 0) + 1
@@ -120,8 +139,9 @@ def main(trace, *outputs):
         tally.add_thread(ours, theirs)
     share = 1 - sum(tally.missing.values()) / tally.names
     print(f"# {tally.calls} calls, {tally.faults} differences, "
-          f"{share:.1%} of {tally.names} names; missing: {tally.missing}")
-    return tally.faults > 0 or share < REQUIRED_SHARE
+          f"{share:.1%} of {tally.names} names; missing: {tally.missing}; compared: {dict(tally.values)}")
+    return tally.faults > 0 or share < REQUIRED_SHARE or any(
+        tally.values[kind] < least for kind, least in REQUIRED_VALUES.items())
 
 
 sys.exit(main(*sys.argv[1:]))

@@ -14,12 +14,12 @@ trap unload EXIT
 compare()
 {
 	command -v "$1" >/dev/null || skip "needs $1"
-	reload syscalls=all pids=$BASHPID 'comms=!strace' buffer_size_kb=8192
+	reload syscalls=all pids=$BASHPID 'comms=!strace' buffer_size_kb=8192 string_size=32
 	# Each call wakes strace twice, which is slow between emulated CPUs.
 	LC_ALL=C taskset -c 0 \
 		strace --follow-forks --output-separately --no-abbrev -o theirs "$@" >out
 	cat $FILES/trace >ours
-	python3 -IS "$HERE/strace_compare.py" ours theirs.*
+	python3 -BIS "$HERE/strace_compare.py" ours theirs.*
 }
 
 test_coreutils()

@@ -27,12 +27,4 @@ static inline int open_null(void)
 	return MUST(open("/dev/null", O_RDWR));
 }
 
-/* A guest's modules are beside its build directory. */
-static inline int guest_module(const char *arguments)
-{
-	const char *build = "$(readlink /lib/modules/$(uname -r)/build)";
-
-	return system(text("modprobe -q -d $(dirname %s)/root %s", build, arguments));
-}
-
 #endif

@@ -187,3 +187,11 @@ void refuse_by_seccomp(int nr, int error)
 {
 	answer_by_seccomp(nr, SECCOMP_RET_ERRNO | error);
 }
+
+/* A guest's modules are beside its build directory. */
+int guest_module(const char *arguments)
+{
+	const char *build = "$(readlink /lib/modules/$(uname -r)/build)";
+
+	return system(text("modprobe -q -d $(dirname %s)/root %s", build, arguments));
+}

@@ -37,6 +37,8 @@ bool is_preempt_rt(void);
 /* As tracefs names it: "sched/sched_switch". */
 bool has_tracepoint(const char *name);
 void pin_to_cpu(int cpu);
+/* Loads one of the kernel's own modules, and returns 0 if that has worked. */
+int guest_module(const char *arguments);
 /* A fresh directory on tmpfs, removed when the tests end. */
 char *scratch_dir(void);
 /* Memory with these bytes, on pages that this process has mapped and never touched. */
@@ -59,8 +61,6 @@ int try_param(const char *name, const char *value);
 __printf(2, 3) void set_param(const char *name, const char *format, ...);
 char *get_param(const char *name);
 unsigned long long get_stat(const char *key);
-/* The change in other_bytes, apart from PREEMPT_RT's reserve for threads. */
-long long other_bytes_since(unsigned long long before);
 
 /* Start afresh: default parameters, an empty ring, and these calls of this process, "test". */
 void trace_self(const char *syscalls);

@@ -12,6 +12,7 @@ HERE=$(realpath "$(dirname "$0")")
 export HERE PROJECT=${HERE%/*/*} BUILT=$PWD
 PATH=$PATH:$PROJECT/command/build:/usr/sbin:/sbin
 KSFT_SKIP=4
+NAP=/dev/shm/sysbeauty.nap
 
 skip_all()
 {
@@ -107,16 +108,53 @@ exits()
 	[[ $status == "$1" ]] || fail "'${*:2}' exited with $status, not $1: $(tail -n 5 err)"
 }
 
+# nap SECONDS: sleep(1), without the cost of starting a program under emulation.
+nap()
+{
+	[[ -p $NAP ]] || mkfifo "$NAP" 2>/dev/null || true
+	read -rt "$1" <>"$NAP" || true
+}
+
 # eventually COMMAND...: a wait for the system to get somewhere, not a measure of speed.
 eventually()
 {
-	local deadline=$((SECONDS + 120))
+	local deadline=$((SECONDS + ${PATIENCE:-120}))
 
 	while ((SECONDS < deadline)); do
 		"$@" && return
-		sleep 0.05
+		nap 0.1
 	done
 	fail "never true: $*"
+}
+
+# is_tracing PID: that run of the command is in its main loop, its only poll of several fds.
+is_tracing()
+{
+	local call count
+
+	read -r call _ count _ 2>/dev/null <"/proc/$1/syscall" || return
+	[[ $HOSTTYPE:$call == @(x86_64:7|aarch64:73) ]] && ((count > 1))
+}
+
+# is_asleep_in PID PATTERN: one of its threads is, by the kernel's functions.
+is_asleep_in()
+{
+	local stack
+
+	for stack in /proc/"$1"/task/*/stack; do
+		[[ ! $(<"$stack") =~ $2 ]] || return 0
+	done 2>/dev/null
+	return 1
+}
+
+# randomise_addresses: until the end of the case. Some guests boot without, to run faster.
+randomise_addresses()
+{
+	local setting=/proc/sys/kernel/randomize_va_space
+
+	# shellcheck disable=SC2064 # the value from before
+	trap "echo $(<$setting) >$setting; end_jobs" EXIT
+	echo 2 >$setting
 }
 
 stat_of()

@@ -65,15 +65,6 @@ char *get_param(const char *name)
 	return value;
 }
 
-long long other_bytes_since(unsigned long long before)
-{
-	/* The reserve is filled up once a quarter of its 256 states, of 2 KiB each, is used. */
-	const long long play = is_preempt_rt() ? 64 * 2048 : 0;
-	long long change = get_stat("other_bytes") - before;
-
-	return llabs(change) > play ? change : 0;
-}
-
 unsigned long long get_stat(const char *key)
 {
 	char *stats = text("\n%s", read_file(FILES "stats")), *found;

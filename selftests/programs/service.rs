@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-// As service.cc, with a pool that idles on channels. Usage: service_rust mutex|rwlock
+// As service.cc, with threads that idle on channels and at a barrier.
+// Usage: service_rust mutex|rwlock
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::{mpsc, Arc, Mutex, RwLock};
+use std::sync::{mpsc, Arc, Barrier, Mutex, RwLock};
 use std::{env, thread, time::Duration};
 
 #[derive(Default)]
@@ -53,9 +54,13 @@ fn main() {
             }
         }));
     }
+    let barrier = Arc::new(Barrier::new(2));
+    let met = barrier.clone();
+    threads.push(start("early", move || drop(met.wait())));
     let flushed = cache.clone();
     start("flusher", move || (0..8).for_each(|_| flushed.flush(is_shared))).join().unwrap();
     cache.is_done.store(true, SeqCst);
+    barrier.wait();
     threads.into_iter().for_each(|thread| thread.join().unwrap());
     for (sender, thread) in senders.into_iter().zip(pool) {
         drop(sender);

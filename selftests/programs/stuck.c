@@ -5,6 +5,7 @@
  */
 #include <fcntl.h>
 #include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -79,6 +80,9 @@ static void *cross_mutexes(void *is_second)
 {
 	pthread_mutex_lock(&locks[!!is_second]);
 	pthread_barrier_wait(&both);
+	/* If both came at once, the kernel could refuse both. */
+	if (is_second)
+		usleep(200000);
 	pthread_mutex_lock(&locks[!is_second]);
 	abort();
 }
@@ -129,6 +133,32 @@ static void connect_ends(void)
 	ends[1] = is("unaccepted") ? listener : accept(listener, NULL, NULL);
 }
 
+static void set_option(int fd, int level, int name, int value)
+{
+	must(!setsockopt(fd, level, name, &value, sizeof(value)));
+}
+
+/* Both ends of a TCP connection sleep nearly all the time. Only "flooded" is a deadlock. */
+static void send_slowly(int fd, bool is_second)
+{
+	if (is("paced") && is_second)
+		set_option(fd, SOL_SOCKET, SO_MAX_PACING_RATE, 1000);
+	if (is("impatient"))
+		set_option(fd, IPPROTO_TCP, TCP_USER_TIMEOUT, 1000000);
+	if (is("corked") && is_second)
+		while (send(fd, bytes, 1, MSG_MORE) > 0 && read(fd, bytes, 1) > 0)
+			;
+	while (!is_second && (is("paced") || is("corked")))
+		must(read(fd, bytes, sizeof(bytes)) > 0 &&
+		     (is("paced") || write(fd, bytes, 1) > 0));
+	while (write(fd, bytes, sizeof(bytes)) > 0)
+		;
+}
+
+static void ignore(int signal)
+{
+}
+
 static void read_each_other(void)
 {
 	bool is_second;
@@ -144,6 +174,14 @@ static void read_each_other(void)
 	if (is_second && is("timed"))
 		setsockopt(ends[1], SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){ 1000 },
 			   sizeof(struct timeval));
+	if (is("paced") || is("corked") || is("impatient") || is("flooded"))
+		send_slowly(ends[is_second], is_second);
+	if (is("kept_alive"))
+		set_option(ends[is_second], SOL_SOCKET, SO_KEEPALIVE, 1);
+	if (is_second && is("alarm"))
+		signal(SIGALRM, ignore);
+	if (is("alarm") || is("watchdog"))
+		alarm(1000);
 	must(read(ends[is_second], bytes, 1) < 0);
 }
 
@@ -176,6 +214,15 @@ static void hold_file_lock(void)
 	must(write(ends[1], "", 1) == 1);
 	while (wait(NULL) > 0)
 		;
+}
+
+/* The child has a locked copy of the mutex, which it could still unlock. */
+static void inherit_mutex(void)
+{
+	pthread_mutex_lock(&locks[0]);
+	if (forked("second"))
+		start("third", take_mutex);
+	idle(NULL);
 }
 
 static void hold_lease(void)
@@ -274,6 +321,8 @@ int main(int argc, char **argv)
 		signal(SIGTERM, is("handler") ? exit : SIG_DFL);
 		must(!pipe(ends) && read(ends[0], bytes, 1) < 0);
 	}
+	if (is("inherited"))
+		inherit_mutex();
 	if (is("lease"))
 		hold_lease();
 	if (is("mmap"))

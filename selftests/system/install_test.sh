@@ -3,7 +3,7 @@
 #
 # make install and the package, through the real dpkg and DKMS. INSTALL holds what
 # build_packages() in scripts/guest/build.sh made.
-# shellcheck source-path=SCRIPTDIR
+# shellcheck source-path=SCRIPTDIR disable=SC2016 # inner shells expand their own
 . "$(dirname "$0")/../lib/lib.sh"
 
 need_disposable_machine
@@ -33,6 +33,22 @@ if [[ -z ${DKMS_IN_GUEST:-} ]]; then
 	END
 	chmod +x /usr/local/bin/make
 fi
+
+# There is no systemd here, and no RHEL. These only note what they were asked.
+mkdir -p /run/systemd/system
+for tool in /usr/local/bin/systemctl /usr/sbin/weak-modules; do
+	printf '#!/bin/sh\necho "${0##*/} $*" >>/run/asked\n' >$tool
+	chmod +x $tool
+done
+
+units_were_retired()
+{
+	for verb in stop disable; do
+		has /run/asked "^systemctl $verb .*metrics.timer.*metrics.service.*recorder.service"
+	done
+	lacks /run/asked weak-modules
+	rm /run/asked
+}
 
 start_with_no_module()
 {
@@ -80,6 +96,7 @@ test_make_install_from_a_clone()
 
 	exits 0 make -C origin uninstall >out
 	[[ ! -e $PARAMETERS ]]
+	units_were_retired
 	nothing_is_left
 }
 
@@ -109,7 +126,7 @@ test_the_package_from_install_to_purge()
 	mkdir dpkg
 	package --install "$INSTALL/old.deb"
 	reload
-	same 0.1.0 "$(</sys/module/sysbeauty/version)"
+	same "$(dpkg-deb -f "$INSTALL/old.deb" Version)" "$(</sys/module/sysbeauty/version)"
 
 	echo 'options sysbeauty time=wall' >>/etc/modprobe.d/sysbeauty.conf
 	package --install "$INSTALL/new.deb"
@@ -138,7 +155,9 @@ test_the_package_from_install_to_purge()
 	exits 0 /etc/kernel/header_postinst.d/dkms 5.10.0-1 >out
 	[[ ! -e /lib/modules/5.10.0-1/updates ]]
 
+	: >/run/asked
 	package --purge sysbeauty-dkms
+	units_were_retired
 	nothing_is_left
 }
 

@@ -21,9 +21,11 @@ is_counted()
 
 test_go_goes_by_frame_pointers()
 {
-	local stub='Syscall6(\.abi0)?' callers='(syscall\.\w+ < )+syscall\.Dup3 < main\.probe < main\.main'
+	local stub=Syscall6 callers='(syscall\.\w+ < )+syscall\.Dup3 < main\.probe < main\.main'
 	local bottom='runtime\.goexit(\.abi0)?' lost=0
 
+	# There, Go calls its assembly functions by the older convention.
+	[[ $(uname -m) != aarch64 ]] || stub+='\.abi0'
 	# There, growing main's stack left a stale frame pointer: issue 58432 of Go.
 	if [[ $(uname -m) == aarch64 ]] && grep -qaE 'go1\.(1[0-9]|20)\.[0-9]' "$BUILT/app_go"; then
 		bottom='\?' lost=1
@@ -41,6 +43,18 @@ test_go_goes_by_frame_pointers()
 	"$BUILT/app_go"
 	lacks $FILES/trace newfd
 	is_counted $lost $lost
+}
+
+# The stacks that the goroutine has outgrown are in use again, by goroutines in main.bystander.
+test_go_s_callers_never_come_from_another_stack()
+{
+	for _ in cold warm; do
+		watch stack=32
+		"$BUILT/app_go" grow
+		frames 102 >out
+		same 20 "$(grep -cE 'syscall\.Dup3 < (main\.grow < )+(\?|main\.climber.*)$' out)"
+		lacks out 'bystander|gopark|chanrecv'
+	done
 }
 
 test_a_whole_walk_is_not_marked()
