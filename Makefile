@@ -6,7 +6,7 @@ KDIR ?= /lib/modules/$(shell uname -r)/build
 override CMD := $(value CMD)
 export CMD
 
-.PHONY: all command install-command headers clean install uninstall deb run check test matrix released stress fuzz coverage bench lint help
+.PHONY: all command install-command headers clean install uninstall deb run check test test-command matrix released stress fuzz coverage bench lint help
 
 all: headers ## build sysbeauty.ko for the running kernel, or for KDIR
 	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
@@ -40,10 +40,13 @@ run: ## trace some programs, or CMD='...', in a QEMU guest (PARAMS, KERNEL)
 	@scripts/run.sh
 
 check: ## run the quick selftests on one kernel, for everyday work
-	@KERNELS=$${KERNELS:-6.12} scripts/test.sh --quick
+	@QUICK=1 scripts/test.sh
 
-test: ## run the selftests in QEMU guests (TESTS, KERNELS)
+test: ## run the selftests in QEMU guests and on the host (KERNELS, TESTS, CASES)
 	@scripts/test.sh
+
+test-command: ## run the command's tests that need no guest (CASES)
+	@scripts/command.sh
 
 matrix: ## build and test on every supported kernel, arm64 and PREEMPT_RT among them
 	@scripts/matrix.sh
@@ -51,17 +54,12 @@ matrix: ## build and test on every supported kernel, arm64 and PREEMPT_RT among 
 released: ## run the last release's selftests against today's build
 	@scripts/released.sh
 
-stress: export STRESS_NG_SECONDS ?= 300
-stress: export STRESS_SECONDS ?= 120
-stress: export STRESS_LOADS ?= 500
-stress: export STRESS_THREADS ?= 10000
-stress: export STRESS_STRIDE ?= 1
-stress: ## storms, hostile programs and failing allocations on the debug kernel (SEED)
-	@KERNELS=$${KERNELS:-debug} TESTS='ioctl32 json runtimes stress upstream wild32' TIMEOUT=10800 scripts/test.sh
+stress: ## storms, hostile programs and failing allocations on the debug kernel (SHORT, SEED)
+	@scripts/stress.sh
 
 fuzz: ## compare the ELF parsers with readelf, and fuzz all parsers (FUZZ_RUNS, SEED)
 	@scripts/fuzz.sh
-	@scripts/command.sh
+	@scripts/fuzz_command.sh
 
 coverage: ## measure which lines of the module and the command the selftests run
 	@scripts/coverage.sh

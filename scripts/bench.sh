@@ -6,7 +6,6 @@
 # shellcheck source-path=SCRIPTDIR disable=SC2317 # each part is called by its name
 . "$(dirname "$0")/guest/guest.sh"
 
-LAST_SHELL_COMMAND=44a70ef
 BENCH=$TOP/scripts/bench
 PEERS=${PEERS-ftrace perf bpftrace strace}
 
@@ -60,21 +59,13 @@ bench_worst()
 	in_instructions "$BENCH/budget.sh" "$WORK/worst" | report worst
 }
 
-bench_start()
-{
-	git -C "$TOP" show "$LAST_SHELL_COMMAND:scripts/sysbeauty" >"$WORK/shell-command"
-	in_wall_time "$BENCH/start.sh" "$WORK/shell-command"
-}
-
 bench_command()
 {
-	local built status=0
+	local built
 
 	built=$(build_selftests "$kernel") || return
-	in_instructions "$BENCH/command.sh" "$WORK/calls" "$built/stuck" || status=1
-	PATH=$command:$PATH "$BENCH/recording.sh" \
-		"$TOP/selftests/command/recordings/version-1.jsonl" || status=1
-	return "$status"
+	in_instructions "$BENCH/command.sh" "$WORK/calls" "$built/stuck" \
+		"$TOP/selftests/command/recordings/version-1.jsonl"
 }
 
 bench_profile()
@@ -83,17 +74,17 @@ bench_profile()
 }
 
 if [[ -n ${WALL:-} ]]; then
-	clock=in_wall_time parts=${ONLY:-calls servers switch cpus losses start}
+	clock=in_wall_time parts=${ONLY:-calls servers switch cpus losses}
 else
-	clock=in_instructions parts=${ONLY:-calls servers switch cpus losses worst start command}
+	clock=in_instructions parts=${ONLY:-calls servers switch losses worst command}
 fi
 for part in $parts; do
 	[[ $(type -t "bench_$part") == function ]] ||
 		die "ONLY takes: $(compgen -A function bench_ | cut -d_ -f2 | xargs)"
 done
 
-mapfile -t packages < <(grep -v '^#' "$TOP/selftests/packages")
-need_packages bpftrace time redis-tools wrk "${packages[@]}"
+need_test_packages
+need_packages bpftrace time redis-tools wrk
 cached "$CACHE/servers" unpack_servers
 cached "$CACHE/redis" unpack_packages redis-server redis-tools
 kernel=$(kernel_dir 6.12)

@@ -58,19 +58,18 @@ apt_update()
 
 need_packages()
 {
-	local package missing=()
+	local missing
 
 	command -v dpkg-query >/dev/null ||
 		die "this needs Debian 12 and its packages: $*"
-	for package; do
-		[[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>&1) == installed ]] ||
-			missing+=("$package")
-	done
+	mapfile -t missing < <(comm -23 <(printf '%s\n' "$@" | sort -u) \
+		<(dpkg-query -Wf '${db:Status-Status} ${Package}\n' "$@" 2>/dev/null |
+			sed -n 's/^installed //p' | sort -u))
 	((${#missing[@]})) || return 0
 	apt_update
 	say "installing ${missing[*]}"
 	one_at_a_time apt as_root env DEBIAN_FRONTEND=noninteractive \
-		apt-get -qy install --no-install-recommends "${missing[@]}" >&2
+		apt-get -qy install --no-install-recommends -o Dpkg::Use-Pty=0 "${missing[@]}" >&2
 }
 
 # cached DIR COMMAND...: run COMMAND in a fresh DIR, unless it once succeeded there.
@@ -97,4 +96,12 @@ need_command_libraries()
 
 	read -ra packages < <(make -s -C "$TOP/command" packages)
 	need_packages gcc libc6-dev "${packages[@]}"
+}
+
+need_test_packages()
+{
+	local packages
+
+	mapfile -t packages < <(grep -v '^#' "$TOP/selftests/packages")
+	need_packages "${packages[@]}"
 }

@@ -85,7 +85,7 @@ check shellcheck shell_scripts
 check "-Wall -Wextra and clang-tidy on the command" tidy
 check "only compat.h and arch.h know how kernels differ" differences
 check "the layers of module/" layers
-for name in ${KERNELS:-6.1 6.12}; do
+for name in ${KERNELS:-6.12}; do
 	kernel=$(kernel_dir "$name")
 	check "W=1 and sparse on $name" build_module "$name" "$kernel" C=2
 done

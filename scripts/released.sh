@@ -1,50 +1,109 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# make released: the last release's selftests, against today's module and command. They stand
-# for the scripts that users wrote. Those in selftests/released/differences.txt fail, and no other.
+# make released: the last release's selftests, as they were, against today's module and command.
+# They stand for the scripts that users wrote. Those in selftests/released_differences fail, or
+# would hang and are not run, and all others must pass.
 # shellcheck source-path=SCRIPTDIR
 . "$(dirname "$0")/guest/guest.sh"
 
-# These test the release's own packages, or the kernel.
-LEFT_OUT='install|stress|upstream|wild|wild32'
+# These test the release's own packages, the kernel, or other people's software.
+LEFT_OUT='install|software|stress|upstream|wild|wild32'
 
 release=$CACHE/release-$LAST_RELEASE
-tests=$WORK/released
-mapfile -t packages < <(grep -v '^#' "$TOP/selftests/packages")
-need_packages "${packages[@]}"
+dir=$WORK/released
+
+# listed fails|hangs: as SUITE.CASE.
+listed()
+{
+	awk -v "how=$1" '/^[a-z]/ && $2 == how { print $1 }' "$TOP/selftests/released_differences" | sort
+}
+
+# Each reason is a line of CHANGELOG, or says which wrong result the case had held us to.
+check_reasons()
+{
+	local case reason
+
+	while read -r case _ reason; do
+		[[ $reason == wrong:* ]] || grep -qF -- "$reason" "$TOP/CHANGELOG" ||
+			die "CHANGELOG does not give the reason for $case: $reason"
+	done < <(grep '^[a-z]' "$TOP/selftests/released_differences")
+}
+
+# Puts a script in front of each program that has such cases. Shell suites get CASES instead.
+leave_out_hanging_cases()
+{
+	local suite program
+
+	for suite in $(listed hangs | cut -d. -f1 | uniq); do
+		program=$dir/suites/${suite}_test
+		if [[ -L $program ]]; then
+			rm "$program"
+			printf '#!/bin/sh\nexec %s %s\n' "$dir/built/${suite}_test" \
+				"$(listed hangs | sed -n "s/^$suite\./-T /p" | xargs)" >"$program"
+		else
+			printf "#!/bin/sh\nCASES='^(%s)$' exec %s\n" \
+				"$(grep -ohP '^test_\w+' "$release"/selftests/*/"${suite}_test.sh" |
+					grep -vxFf <(listed hangs | sed -n "s/^$suite\./test_/p") | paste -sd'|')" \
+				"$(echo "$release"/selftests/*/"${suite}_test.sh")" >"$program"
+		fi
+		chmod +x "$program"
+	done
+}
+
+# in_guest LOG SUITE...
+in_guest()
+{
+	local status=0
+
+	GUEST_APPEND=norandmaps run_guest "$kernel" "$WORK/6.12/sysbeauty.ko" "${TIMEOUT:-3600}" \
+		"PATH=$command:\$PATH $release/selftests/run.sh $dir/suites ${*:2}" >"$dir/$1.log" ||
+		status=$?
+	((status <= 1)) || die "the guest failed; see $dir/$1.log"
+}
+
+on_host()
+{
+	PATH=$command:$PATH:$CACHE/servers/root/usr/bin BUILT=$dir/built \
+		/usr/bin/python3 -B "$release/selftests/command/on_host.py" >"$dir/host.log" 2>&1 &&
+		echo "ok 1 host" >>"$dir/host.log" || echo "not ok 1 host" >>"$dir/host.log"
+}
+
+# A suite's verdict follows those of its cases.
+failures()
+{
+	awk '/^# not ok/ { sub(/^[a-z]+\./, "", $5); cases[++n] = $5 }
+	     /^not ok/ && !n { print $4 }
+	     /^(not )?ok/ { for (; n; n--) print ($1 == "ok" ? $3 : $4) "." cases[n] }' "$dir"/*.log
+}
+
+check_reasons
+need_test_packages
+need_packages bash-completion dwz llvm xz-utils
 need_source
+cached "$CACHE/servers" unpack_servers
 cached "$release" unpack_release
 kernel=$(kernel_dir 6.12)
 say "building for 6.12, and the selftests of $LAST_RELEASE"
 build_module 6.12 "$kernel"
-mkdir -p "$tests"/{built,scripts}
-cp -a "$release"/{README,dkms.conf,docs,selftests} "$tests"
-# Where they compare a whole line or object, they skip what is new, as the manual asked.
-sed -i "s|^#include \"lib.h\"|&\n#include \"$TOP/selftests/released/new_notes.h\"|
-	s|^\t\t\*end = '.0';|&\n\t\tskip_new_notes(all);|" "$tests/selftests/lib_lines.c"
-sed -i 's/list(wait) ==/list(wait)[:16] ==/; s/list(lock) ==/list(lock)[:7] ==/' \
-	"$tests/selftests/json_check.py"
-sed -i 's/ = 0\$/ = 0( \\[.*)?$/' "$tests"/selftests/command_test.sh
-ln -sf "$(build_command command)/sysbeauty" "$tests/scripts"
-make -s -C "$tests/selftests" "-j$JOBS" "OUTPUT=$tests/built" \
+command=$(build_command command)
+rm -rf "$dir/suites" "$dir"/*.log
+mkdir -p "$dir"/{built,suites}
+make -s -C "$release/selftests" "-j$JOBS" "OUTPUT=$dir/built" \
 	"KSELFTEST=$SOURCE/tools/testing/selftests" >/dev/null
+cp -al "$dir/built/." "$dir/suites"
+ln -sf "$dir"/built/*_test "$dir/suites"
+leave_out_hanging_cases
 
+say "running them; their output is in $dir"
 # lockdown leaves a machine unfit for the others.
-names=$("$tests/selftests/run.sh" --list | grep -vxE "$LEFT_OUT|lockdown" | xargs)
-run="$tests/selftests/run.sh $tests/built" status=0
-run_guest "$kernel" "$WORK/6.12/sysbeauty.ko" "${TIMEOUT:-3600}" \
-	"$run $names; rmmod sysbeauty; $run lockdown" | tee "$tests/log" || status=$?
-((status <= 1)) || die "the guest failed"
+mapfile -t suites < <("$release/selftests/run.sh" --list | grep -vxE "$LEFT_OUT|lockdown")
+in_guest first "${suites[@]::${#suites[@]} * 2 / 3}" &
+in_guest second "${suites[@]:${#suites[@]} * 2 / 3}" lockdown
+on_host
+wait $!
 
-# A test's verdict follows those of its cases.
-failures()
-{
-	awk '/^# not ok/ { sub(/^(global|test)\./, "", $5); cases[++n] = $5 }
-	     /^not ok/ && !n { print $4 }
-	     /^(not )?ok/ { for (; n; n--) print ($1 == "ok" ? $3 : $4) "." cases[n] }' "$tests/log"
-}
-
-diff -U0 --label "may fail" --label failed <(grep -o '^[a-z]\S*' "$TOP/selftests/released/differences.txt" | sort) \
-	<(failures | sort) || die "the failures are not those of selftests/released/differences.txt"
-echo "$(grep -ac '^# ok' "$tests/log") cases hold, and $(failures | wc -l) differ as listed"
+diff -U0 --label listed --label failed <(listed fails) <(failures | sort) ||
+	die "the failures are not those of selftests/released_differences"
+echo "$(cat "$dir"/*.log | grep -a '^# ok' | grep -avc '# SKIP') cases hold; as listed," \
+	"$(listed fails | wc -l) fail and $(listed hangs | wc -l) were not run"

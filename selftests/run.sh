@@ -33,10 +33,14 @@ for test; do
 	program=./${test}_test
 	[ -e "$program" ] || program=$(echo "$here"/*/"${test}_test.sh")
 	[ -d /sys/module/sysbeauty ] || modprobe sysbeauty
+	echo "# Subtest: $test"
+	read -r began _ </proc/uptime
 	{
 		timeout -k 5 "$limit" "$program" 2>&1
 		echo $? >"$result"
 	} | sed -u 's/^/# /'
+	read -r ended _ </proc/uptime
+	echo "# seconds: $((${ended%.*} - ${began%.*}))"
 	case $(cat "$result") in
 	0) echo "ok $n $test" ;;
 	4) echo "ok $n $test # SKIP" ;;

@@ -1,13 +1,13 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# Runs in the guest that counts instructions. Usage: command.sh CALLS STUCK
+# Runs in the guest that counts instructions. Usage: command.sh CALLS STUCK RECORDING
 # Prints rows of the command's table in docs/performance.md.
 # shellcheck source-path=SCRIPTDIR disable=SC2317 # wait_for() calls its argument
 set -euo pipefail
 . "$(dirname "$0")/rows.sh"
 
-calls=$1 stuck=$2
+calls=$1 stuck=$2 recording=$3
 PARAMETERS=/sys/module/sysbeauty/parameters
 N=2000
 
@@ -42,7 +42,7 @@ line_cost()
 {
 	local before after lines
 
-	wait_for grep -q Y $PARAMETERS/enabled
+	wait_for grep -qE 'poll|pipe_read' "/proc/$1/stack"
 	"$calls" futex:100 >/dev/null
 	sleep 1
 	lines=$(wc -l <text)
@@ -71,11 +71,45 @@ why_cost()
 	rm ready
 }
 
+# lines COUNT: that many calls. They have no callers, which jq would parse each time and we once.
+lines()
+{
+	sysbeauty -i "$recording" format=json stack=0 syscalls=all,!exited,!delivered |
+		awk -v "count=$1" '{ line[NR] = $0 } END { while (count--) print line[count % NR + 1] }'
+}
+
+# cost_of_a_line FILE COMMAND...: without that of starting. COMMAND takes a file as its last word.
+cost_of_a_line()
+{
+	echo $((($(cost "${@:2}" "$1") - $(cost "${@:2}" one)) * 1000 / ($(wc -l <"$1") - 1)))
+}
+
+peak_kib()
+{
+	/usr/bin/time -f %M sysbeauty summary -i "$1" 2>&1 >/dev/null
+}
+
 mkdir /sys/fs/cgroup/bench /dev/shm/bench
 echo $$ >/sys/fs/cgroup/bench/cgroup.procs
 cd /dev/shm/bench
 mount -t tmpfs none /usr/lib/debug 2>/dev/null || true
 modprobe sysbeauty enabled=N
+
+echo '| | From | To | Ratio | At most | Goal |'
+echo '|---|--:|--:|--:|--:|--:|'
+row "thousands of instructions to trace \`true\`: \`strace -f\`, and this" \
+	"$(cost strace -f -o /dev/null true)" "$(cost sysbeauty -q -o /dev/null true)" 99 1
+
+lines 1 >one
+lines 4000 >few
+lines 40000 >many
+ours=$(cost_of_a_line few sysbeauty summary -i)
+# shellcheck disable=SC2016 # jq's own
+row "instructions to count a recorded line by name: \`jq\`, and \`summary\`" \
+	"$(cost_of_a_line few jq -n 'reduce inputs as $call ({}; .[$call.name] += 1)')" "$ours" 0.2
+row "instructions of \`summary\` for a line: among 4,000, and 40,000" \
+	"$ours" "$(cost_of_a_line many sysbeauty summary -i)" 1.1
+row "its KiB of memory for those" "$(peak_kib few)" "$(peak_kib many)" 1.1
 
 sysbeauty -q syscalls=futex,epoll_wait,epoll_ctl comms=calls buffer_size=64M >text &
 ours=$(line_cost $!)
@@ -95,5 +129,6 @@ row "instructions of \`why\` for a thread and ten fds: among 1,000 threads, and 
 echo all >$PARAMETERS/syscalls
 echo >$PARAMETERS/comms
 ls -lR /etc/apt >/dev/null
+echo
 echo "One run of metrics takes $(cost sysbeauty -o out.prom metrics) thousand instructions."
 exit "$missed"

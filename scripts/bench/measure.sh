@@ -41,6 +41,13 @@ real_program()
 	delivered "$1" 'openat\(|call\( 101 ' $((8 * N_FILES))
 }
 
+counting()
+{
+	TRACED=calls "trace_$1" count "$calls" -w go futex:$N >results
+	sed 's/^futex/counted/' results | as "$1"
+	delivered "$1" 'futex|\b202\b' 1
+}
+
 many_fds()
 {
 	"trace_$1" poll "$calls" -w go poll:$N_POLL >results
@@ -152,6 +159,7 @@ for tracer; do
 	echo "==> measuring $tracer"
 	common_calls "$tracer"
 	[[ $tracer == disabled ]] || real_program "$tracer"
+	[[ $tracer == disabled ]] || counting "$tracer"
 	[[ ! $tracer =~ ^(none|sysbeauty|strace)$ ]] || many_fds "$tracer"
 	[[ ! $tracer =~ ^(none|sysbeauty|perf|strace)$ ]] || callers "$tracer"
 	[[ $tracer != sysbeauty ]] || scale

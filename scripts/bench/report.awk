@@ -19,15 +19,16 @@ function added(tracer, kind, figure)
 	return cost[tracer, kind, figure] - cost["none", kind, figure]
 }
 
-# A goal is a bound that has not been reached. docs/performance.md says why.
-function judged(ratio, bound, goal)
+# The bound guards against regressions. Where no goal is given, the bound is also the goal.
+function judged(ratio, bound, goal,    fails)
 {
-	if (wall || !bound)
-		return " |"
-	if (ratio > bound || ratio <= 0)
-		missed = 1
-	return sprintf(" %.2f%s%s |", bound, ratio > bound || ratio <= 0 ? " MISSED" : "",
-		       goal ? sprintf(" (goal %.2f)", goal) : "")
+	if (wall)
+		return " | |"
+	fails = ratio > bound || ratio <= 0
+	missed += fails
+	goal = goal ? goal : bound
+	return sprintf(" %.2f%s | %.2f%s |", bound, fails ? " MISSED" : "", goal,
+		       (ratio > goal ? ", not reached" : ""))
 }
 
 function verdict(ratio, bound, goal)
@@ -47,8 +48,8 @@ function ratio_of(kind, figure, against,    i, best)
 
 function heading()
 {
-	print "| " unit " added | Untraced | sysbeauty | ftrace | perf trace | bpftrace | strace | Ratio | At most |"
-	print "|---|--:|--:|--:|--:|--:|--:|--:|--:|"
+	print "| " unit " added | Untraced | sysbeauty | ftrace | perf trace | bpftrace | strace | Ratio | At most | Goal |"
+	print "|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|"
 }
 
 # A row that goes through to text is counted in two ways, and the worse ratio stands.
@@ -63,7 +64,7 @@ function row(title, kind, figure, against, bound, goal,    i, ratio, text)
 	ratio = ratio_of(kind, figure, against)
 	if (figure == "all" && ratio_of(kind, "machine", against) > ratio)
 		ratio = ratio_of(kind, "machine", against)
-	print text, ratio ? verdict(ratio, bound, goal) : "| |"
+	print text, ratio ? verdict(ratio, bound, goal) : "| | |"
 }
 
 function context_switch(title, bound,    more, fails)
@@ -102,6 +103,7 @@ function calls_table(    i, kinds, idle)
 	# strace never touches a process that it did not start or attach to.
 	row("a selected call of another process", "bystander", "own", "ftrace perf bpftrace", 0.85)
 	row("futex, in the traced task", "futex", "own", "ftrace", 0.48, 0.35)
+	row("futex, only counted", "counted", "all", peers, 1)
 	row("futex, through to text", "futex", "all", peers, 0.14, 0.1)
 	row("kill, through to text", "kill", "all", peers, 0.2, 0.15)
 	row("ioctl, through to text", "ioctl", "all", peers, 0.3, 0.18)
@@ -122,8 +124,8 @@ function calls_table(    i, kinds, idle)
 
 function scale_table()
 {
-	print "\n| " unit ", untraced work included | From | To | Ratio | At most |"
-	print "|---|--:|--:|--:|--:|"
+	print "\n| " unit ", untraced work included | From | To | Ratio | At most | Goal |"
+	print "|---|--:|--:|--:|--:|--:|"
 	scale("a futex call, from 10 to 10,000 traced threads", "threads10", "threads10000", "own", 1.1)
 	scale("a futex call, from 1 to 500 entries in pids", "pids1", "pids500", "own", 1.1)
 	scale("a call that is not selected, from 1 to 8 instances", "getuid_in1", "getuid_in8", "own", 1.01)
@@ -135,20 +137,13 @@ function scale_table()
 	      "all", 1.1)
 }
 
-function server_rows(title, server)
-{
-	row(title ": the default flight recorder", server "_recorder", "all", peers)
-	row(title ": every call counted", server "_count", "all", peers)
-	row(title ": every call through to text", server "_all", "all", peers, 0.4)
-}
-
 function servers_table()
 {
 	heading()
-	server_rows("a `GET` from redis", "redis-server")
-	server_rows("a file from nginx", "nginx")
+	row("a `GET` from redis, every call through to text", "redis-server", "all", peers, 0.4)
+	row("a file from nginx, every call through to text", "nginx", "all", peers, 0.4)
 	row("a read of fio on io_uring, through to text", "fio", "all", peers, 0.5)
-	row("a turn at a contended mutex, for `contention`", "contention", "all", peers, 2.2)
+	row("a turn at a contended mutex, for `contention`", "contention", "all", peers, 2.2, 1)
 }
 
 function worst_table()
@@ -201,5 +196,5 @@ END {
 		       cost["sysbeauty", "cpus2", "all"] / cost["sysbeauty", "cpus1", "all"],
 		       cost["none", "cpus2", "all"] / cost["none", "cpus1", "all"]
 	}
-	exit missed
+	exit !!missed
 }

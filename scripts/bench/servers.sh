@@ -20,28 +20,25 @@ client()
 	kill "$(<server.pid)"
 }
 
-# serve TRACER WHAT SERVER ARG...
+# serve TRACER SERVER ARG...
 serve()
 {
 	local client
 
 	client &
 	client=$!
-	TRACED=$3 "trace_$1" "$2" sh -c 'echo $$ >server.pid; : <go; exec "$@" >/dev/null' sh "${@:3}"
+	TRACED=$2 "trace_$1" all sh -c 'echo $$ >server.pid; : <go; exec "$@" >/dev/null' sh "${@:2}"
 	wait $client
-	grep ^load results | sed "s/^load/$3_$2/" | as "$1"
-	case $2 in
-	all) delivered "$1" 'epoll_wait\(|call\( e8 ' $((4 * N)) ;;
-	count) delivered "$1" 'epoll_wait|\b232\b' 1 ;;
-	esac
+	grep ^load results | sed "s/^load/$2/" | as "$1"
+	delivered "$1" 'epoll_wait\(|call\( e8 ' $((4 * N))
 }
 
 servers()
 {
 	LOAD="redis-benchmark -p $PORT -c 1 -t get -q -n \$0" \
-		serve "$@" redis-server --port $PORT --bind 127.0.0.1 --save '' --hz 1
+		serve "$1" redis-server --port $PORT --bind 127.0.0.1 --save '' --hz 1
 	LOAD="wrk -c 1 -t 1 -d 1h -s count.lua http://127.0.0.1:$PORT/ -- \$0" \
-		serve "$@" nginx -e stderr -c "$PWD/nginx.conf"
+		serve "$1" nginx -e stderr -c "$PWD/nginx.conf"
 }
 
 # Two lines of ftrace make one of ours.
@@ -82,9 +79,7 @@ END
 
 for tracer; do
 	echo "==> measuring $tracer on servers"
-	for what in recorder count all; do
-		servers "$tracer" $what
-	done
+	servers "$tracer"
 	[[ ! $tracer =~ ^(none|sysbeauty|ftrace)$ ]] || fio_on_io_uring "$tracer"
 	[[ ! $tracer =~ ^(none|sysbeauty|perf)$ ]] || contention "$tracer"
 done

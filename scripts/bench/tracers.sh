@@ -4,7 +4,6 @@
 # How each tracer is set up. TRACER WHAT COMMAND... runs COMMAND under it and
 # leaves its text in the file "text". WHAT is one of:
 #   some      futex, kill and ioctl of COMMAND
-#   recorder  the same; but sysbeauty has its default settings, and no reader
 #   count     a table of every call of COMMAND, with no lines
 #   all       every call of COMMAND and its children, whose name is in $TRACED
 #   poll      poll, with the name of each fd
@@ -102,12 +101,8 @@ trace_sysbeauty()
 	esac
 	"${@:2}" &
 	command=$!
-	if [[ $1 == recorder ]]; then
-		modprobe sysbeauty
-	else
-		modprobe sysbeauty "${options[@]}" "pids=$command"
-	fi
-	if [[ $1 == recorder || $1 == count ]]; then
+	modprobe sysbeauty "${options[@]}" "pids=$command"
+	if [[ $1 == count ]]; then
 		release
 		wait $command
 		cat $FILES/summary >text

@@ -19,8 +19,11 @@ const struct report *report_named(const char *name)
 static void take_line(char *line)
 {
 	static struct json_reader reader;
+	static struct list paths;
 	struct event event;
 
+	if (!paths.count)
+		paths = list_parse("/etc/*,!*:80");
 	put_in_colour(out, line);
 	free(ready_take_line(line));
 	if (!event_read(&reader, &event, line, strlen(line))) {
@@ -28,6 +31,7 @@ static void take_line(char *line)
 		return;
 	}
 	event.is_bare = true;
+	paths_keep(&event, &paths);
 	free(ready_take_event(&event));
 	for (const struct report *const *report = reports; *report; report++)
 		deliver(&event, *report);
@@ -46,7 +50,8 @@ int LLVMFuzzerTestOneInput(const __u8 *bytes, size_t len)
 		name_matches(list.entries[0].word, list.entries[1].word);
 	list_free(&list);
 	free(unescaped(text));
-	describe_by_go_table(&(struct object){ .go_table = &table }, 0x401000 + len, &answer);
+	describe_by_go_table(&(struct object){ .go_table = &table, .go_text = 0x401000 },
+			     0x401000 + len, &answer);
 	for (char *line; (line = strsep(&rest, "\n"));)
 		take_line(line);
 	free(text);

@@ -43,6 +43,24 @@ fetch_qemu()
 	unpack_system root qemu-system-x86 qemu-system-arm
 }
 
+# On a busy host, a guest's own measure of its TSC can be wrong by a factor of a hundred. Under
+# emulation that is the host's TSC, so the guest is told its rate.
+measure_tsc()
+{
+	gcc -O2 -Wall -Werror -o tsc_rate "$TOP/scripts/guest/tsc_rate.c"
+	./tsc_rate >khz
+}
+
+# The cache may move to another machine, so the rate is kept for one boot of the host.
+TSC=$CACHE/tsc/$(</proc/sys/kernel/random/boot_id)
+
+need_emulator()
+{
+	need_packages busybox-static cpio gcc libc6-dev
+	cached "$CACHE/qemu" fetch_qemu
+	cached "$TSC" measure_tsc
+}
+
 # Some virtual machines offer a /dev/kvm that cannot run a stock kernel.
 accelerator()
 {
@@ -79,11 +97,10 @@ find_fault()
 # CPUs; GUEST_APPEND adds boot options.
 run_guest()
 {
-	local kernel=$1 module=$2 seconds=$3 job qemu console machine fault status=0
+	local kernel=$1 module=$2 seconds=$3 job qemu console machine clock fault status=0
 	local share=local,security_model=none,multidevs=remap usr=$CACHE/qemu/root/usr
 
-	need_packages busybox-static cpio
-	cached "$CACHE/qemu" fetch_qemu
+	need_emulator
 	job=$(mktemp -d "$WORK/job.XXXXXX")
 	make_initramfs "$kernel" "$job"
 	cp "$module" "$TOP/scripts/guest/job.sh" "$job"
@@ -100,6 +117,7 @@ run_guest()
 		# q35, since interrupt routing on the default machine times out under KASAN.
 		qemu=("$usr/bin/qemu-system-x86_64" -M q35 "${machine[@]}")
 		console=ttyS0
+		[[ -n ${GUEST_QEMU:-} ]] || clock="tsc_early_khz=$(<"$TSC/khz") tsc=reliable"
 	fi
 
 	timeout --foreground -k 5 "$seconds" "$usr/lib/x86_64-linux-gnu/ld-linux-x86-64.so.2" \
@@ -107,7 +125,7 @@ run_guest()
 		-L "$usr/share/qemu" -L "$usr/share/seabios" -m 2G \
 		-nodefaults -display none -nic none -no-reboot \
 		-kernel "$kernel/vmlinuz" -initrd "$job/initramfs.cpio" \
-		-append "console=$console loglevel=5 panic=-1 oops=panic ${GUEST_APPEND:-}" \
+		-append "console=$console loglevel=5 panic=-1 oops=panic ${clock:-} ${GUEST_APPEND:-}" \
 		-serial "file:$job/console" -device virtio-serial \
 		-chardev file,id=out,path=/dev/stdout -device virtconsole,chardev=out \
 		-virtfs "$share,mount_tag=host,path=/,readonly=on" \

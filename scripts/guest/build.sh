@@ -3,7 +3,7 @@
 #
 # Builds for the guests. They happen in the cache, and leave the checkout clean.
 
-LAST_RELEASE=44a70ef
+LAST_RELEASE=0a22145
 
 # build_module NAME KERNEL_DIR [MAKE_ARG ...]: build in $WORK/NAME, a tree of links to ours.
 # Any warning of W=1 fails it.
@@ -15,9 +15,10 @@ build_module()
 	[[ ! -d $kernel/toolchain ]] || make=(in_system "$kernel/toolchain" make)
 	! is_arm64 "$kernel" || make+=(ARCH=arm64 CROSS_COMPILE=aarch64-linux-gnu-)
 	[[ $tree != */coverage ]] || make+=(GCOV_PROFILE=y)
-	mkdir -p "$tree"
+	mkdir -p "$tree/scripts"
 	find "$tree" -type l -delete
-	cp -rs "$TOP"/{Kbuild,dkms.conf,module,scripts} "$tree" --no-clobber
+	cp -rs "$TOP"/{Kbuild,dkms.conf,module} "$tree" --no-clobber
+	cp -rs "$TOP/scripts/generate" "$tree/scripts" --no-clobber
 	find "$tree" -type l \( -name '*.o' -o -name '.*' \) -delete
 	# Debug information would double the time, and an oops names its functions without it.
 	"${make[@]}" -s -C "$kernel/build" "M=$tree" "-j$JOBS" CONFIG_DEBUG_INFO_BTF_MODULES= \
@@ -31,6 +32,15 @@ build_command()
 	one_at_a_time command make -s -C "$TOP/command" "-j$JOBS" "OUTPUT=$WORK/$1" \
 		CPPFLAGS=-Werror "${@:2}" >&2
 	echo "$WORK/$1"
+}
+
+# For the tests on the host, and the fuzzer.
+SANITIZE='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
+
+build_sanitized_command()
+{
+	need_packages clang libclang-rt-14-dev
+	build_command command-sanitized CC=clang "CFLAGS=$SANITIZE -fsanitize=fuzzer-no-link"
 }
 
 # Its counters are a shared mapping of a file in /tmp. Those of gcov are written at exit, which
@@ -92,20 +102,27 @@ build_as_dkms()
 	echo "$build/sysbeauty.ko"
 }
 
-# build_packages KERNEL_DIR: for the guest that tests installing, in $WORK/install. That is the
-# package, the last release's, and what DKMS's build step makes of them, which is slow in a guest.
+# build_packages KERNEL_DIR: for the guest that tests installing, in $WORK/install. Compiling is
+# slow there, so it gets each package's files and its module. Without TEST_PACKAGE, that is the
+# module which the other suites have, from the same files.
 build_packages()
 {
-	local dir=$WORK/install module old other
+	local dir=$WORK/install name=${1##*/} module=$WORK/${1##*/}/sysbeauty.ko old other
 
-	say "building the package, and its module as DKMS does"
 	rm -rf "$dir"
 	mkdir -p "$dir/built"
+	if [[ -z ${TEST_PACKAGE:-} ]]; then
+		DESTDIR=$dir/files "$TOP/scripts/install.sh" source
+		find "$WORK/$name" -type l -printf '%P\n' | sort |
+			diff - <(find "$dir/files/usr/src/sysbeauty-$VERSION" -type f -printf '%P\n' | sort)
+		install -D "$(command_for "$1")/sysbeauty" "$dir/files/usr/bin/sysbeauty"
+		cp "$module" "$dir/built/$VERSION-$(<"$1/release").ko"
+		return
+	fi
 	cp "$("$TOP/scripts/deb.sh")" "$dir/new.deb"
 	dpkg-deb -x "$dir/new.deb" "$dir/files"
 	module=$(build_as_dkms "$1" "$dir/files/usr/src/sysbeauty-$VERSION" "$dir/dkms")
 	cp "$module" "$dir/built/$VERSION-$(<"$1/release").ko"
-	[[ -n ${TEST_PACKAGE:-} ]] || return 0
 
 	cached "$CACHE/release-$LAST_RELEASE" unpack_release
 	cp "$("$CACHE/release-$LAST_RELEASE/scripts/deb.sh")" "$dir/old.deb"
@@ -130,6 +147,46 @@ build_upstream_tests()
 		make -s -C "$SOURCE/tools/testing/selftests/$suite" "-j$JOBS" "OUTPUT=$PWD" \
 			"KHDR_INCLUDES=-isystem $PWD/headers/usr/include"
 	done
+}
+
+# fetch_release SUITE PACKAGE...: a root with those packages of another Debian release.
+fetch_release()
+{
+	use_archive amd64 "$1"
+	unpack_system root "${@:2}"
+}
+
+# link_with_glibc SOURCE PROGRAM ROOT: it is built for the oldest glibc, and so runs with any.
+link_with_glibc()
+{
+	local oldest=$CACHE/debian-bullseye/root libraries=usr/lib/x86_64-linux-gnu
+
+	gcc -O2 -D_GNU_SOURCE "--sysroot=$oldest" "-B$oldest/$libraries" "$1" -o "$2" \
+		"$oldest/$libraries/libpthread.so.0" \
+		"-Wl,--dynamic-linker=$3/$libraries/ld-linux-x86-64.so.2,-rpath=$3/$libraries"
+}
+
+# build_for_other_releases: in $WORK/versions, programs with the newest runtimes and an old glibc.
+build_for_other_releases()
+{
+	local dir=$WORK/versions programs=$TOP/selftests/programs program
+	local new=$CACHE/debian-sid/root old=$CACHE/debian-bullseye/root
+
+	cached "${new%/*}" fetch_release sid coreutils dash gcc golang-go libc6-dev rustc
+	cached "${old%/*}" fetch_release bullseye libc6-dev
+	mkdir -p "$dir"
+	for program in stuck idle; do
+		link_with_glibc "$programs/$program.c" "$dir/${program}_new" "$new"
+		link_with_glibc "$programs/$program.c" "$dir/${program}_old" "$old"
+	done
+	# shellcheck disable=SC2016 # the inner shell expands these
+	in_system "$new" env HOME=/tmp "GOCACHE=$dir/go-cache" sh -ec 'cd "$0"
+		rustc -O -g -C linker=gcc -o service_rust "$1/service.rs" -C link-arg=-Wl,-rpath="$2" \
+			-C link-arg=-Wl,--dynamic-linker="$2/ld-linux-x86-64.so.2"
+		CGO_ENABLED=0 go build -ldflags=-s -o service_go "$1/service.go"
+		go build -buildmode=pie -o service_go_with_c \
+			-ldflags="-s -linkmode=external -extldflags=-static-pie" "$1/service.go"' \
+		"$dir" "$programs" "$new/usr/lib/x86_64-linux-gnu"
 }
 
 # unpack_servers: other people's software to trace. Installing it would start it.

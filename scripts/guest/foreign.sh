@@ -35,7 +35,7 @@ use_archive()
 # unpack_system DIR PACKAGE...: with all that they depend on. No maintainer script runs.
 unpack_system()
 {
-	local root=$1 dir deb
+	local root=$1 dir deb link target
 
 	say "downloading ${*:2}"
 	apt-get -qy install --download-only --no-install-recommends "${@:2}" mawk >/dev/null
@@ -48,6 +48,11 @@ unpack_system()
 		rm "$deb"
 	done
 	ln -s mawk "$root/usr/bin/awk"
+	# So that the linker can use the libraries from outside that root.
+	find "$root"/usr/lib{,64} -name '*.so*' -lname '/*' -printf '%p %l\n' |
+		while read -r link target; do
+			ln -sfr "$root$target" "$link"
+		done
 }
 
 # in_system DIR COMMAND...: with DIR's programs, on the checkout and the cache.

@@ -79,10 +79,6 @@ fetch_arm64_kernel()
 	use_archive arm64 bookworm
 	unpack_system userland bash bsdutils busybox-static coreutils dash diffutils findutils grep \
 		kmod make mount sed tar util-linux "${packages[@]}" "${libraries[@]}"
-	# The command is linked against these, from outside that root.
-	find userland/usr/lib -name '*.so' -lname '/*' -printf '%p %l\n' | while read -r link target; do
-		ln -sfr "userland$target" "$link"
-	done
 	fetch_debian_kernel arm64
 }
 

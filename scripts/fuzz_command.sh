@@ -1,0 +1,23 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# FUZZ_RUNS of libFuzzer on all that the command parses by itself.
+# shellcheck source-path=SCRIPTDIR
+. "$(dirname "$0")/guest/guest.sh"
+
+need_packages zstd
+command=$(build_sanitized_command)
+say "fuzzing the command's parsers"
+corpus=$(mktemp -d)
+trap 'rm -r "$corpus"' EXIT
+zstd -dcf "$TOP"/selftests/command/recordings/* | split -l 1 -a 4 - "$corpus/"
+printf '\xf0\xff\xff\xff\0\0\1\10\2\0\0\0\0\0\0\0%8s\0\x10\x40\0\0\0\0\0' '' >"$corpus/go"
+read -ra flags <<<"$SANITIZE $(make -s -C "$TOP/command" flags libraries | xargs)"
+mapfile -t objects < <(cd "$TOP/command" && find . -name '*.c' ! -name main.c | sed "s|^.|$command|; s|c$|o|")
+env -C "$TOP/command" clang -fsanitize=fuzzer -o "$command/fuzz" "$TOP/scripts/fuzz/command.c" \
+	"${objects[@]}" "${flags[@]}" -Wno-missing-prototypes
+"$command/fuzz" -runs="${FUZZ_RUNS:-2000000}" -seed="${SEED:-1}" -max_len=8192 -detect_leaks=0 \
+	-rss_limit_mb=8192 -artifact_prefix="$command/" "$corpus" 2>"$command/fuzz.log" || {
+	tail -n 60 "$command/fuzz.log"
+	die "the fuzzer found a fault"
+}
