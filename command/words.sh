@@ -46,7 +46,7 @@ rows | awk '{ for (i = 2; i <= NF; i++) if ($i ~ /^SB_/) print $1 "%" tolower(su
 sed -n 's/^[[:space:]]*OP(\(FUTEX_[A-Z0-9_]*\)).*/\1/p' decode/futex/futex.c | words FUTEX_OPS
 
 # LONG:SHORT. A type names its table and its prefix; a table that no type names is printed by hand,
-# with a prefix of its file.
+# with a prefix that its file passes to a function or has in a macro.
 find decode -name '*.c' -exec awk '
 function shorten(table, prefix,    count, i, names) {
 	count = split(members[table], names, " ")
@@ -58,15 +58,16 @@ function table_named(name) {
 	return (FILENAME, name) in members ? FILENAME SUBSEP name : name
 }
 FNR == 1 { table = named = "" }
-/struct sb_(name|operation) [a-z0-9_]+\[/ {
+/SB_URING_FLAGS\(/ { prefixes[FILENAME] = prefixes[FILENAME] " IORING_" }
+/struct sb_(name|operation) [a-z0-9_]+(\[| = SB_NAME)/ {
 	table = $0
-	sub(/\[.*/, "", table)
+	sub(/(\[| =).*/, "", table)
 	sub(/.* /, "", table)
-	table = /^static/ ? FILENAME SUBSEP table : table
+	table = /static/ ? FILENAME SUBSEP table : table
 	file_of[table] = FILENAME
 }
 table != "" {
-	for (rest = $0; match(rest, /(SB_NAME|SB_NAME_AS|OP)\([A-Za-z0-9_]+|SB_NAME_IN\([^,]*, [A-Za-z0-9_]+/); ) {
+	for (rest = $0; match(rest, /(SB_NAME|SB_NAME_AS|OP|CAP|FUTEX2_SIZE)\([A-Za-z0-9_]+|SB_NAME_IN\([^,]*, [A-Za-z0-9_]+/); ) {
 		name = substr(rest, RSTART, RLENGTH)
 		rest = substr(rest, RSTART + RLENGTH)
 		sub(/.*[( ]/, "", name)
@@ -81,8 +82,8 @@ match($0, /(SB_ENUM\(|SB_FLAGS\(|\.names = )[a-z0-9_]+/) {
 }
 match($0, /\.prefix = "[A-Z0-9_]+"/) {
 	prefix = substr($0, RSTART + 11, RLENGTH - 12)
-	prefixes[FILENAME] = prefixes[FILENAME] " " prefix
-	prefixes[named] = prefixes[named] " " prefix
+	owner = /^#define/ ? FILENAME : named
+	prefixes[owner] = prefixes[owner] " " prefix
 }
 match($0, /[a-z0-9_]+, "[A-Z0-9_]+_"/) {
 	split(substr($0, RSTART, RLENGTH), parts, /[, "]+/)
@@ -90,7 +91,7 @@ match($0, /[a-z0-9_]+, "[A-Z0-9_]+_"/) {
 	prefixes[table_named(parts[1])] = parts[2]
 	prefixes[FILENAME] = prefixes[FILENAME] " " parts[2]
 }
-/};$/ { table = named = "" }
+/};$|= SB_NAME.*;$/ { table = named = "" }
 END {
 	for (table in members) {
 		count = split(prefixes[table in is_typed ? table : file_of[table]], found, " ")

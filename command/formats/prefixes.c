@@ -21,6 +21,15 @@ static const char *short_form(const char *name, size_t len)
 }
 
 /* A string, an fd's path and a thread's name are the program's, and stay as they are. */
+static bool starts_quote(const char *start, const char *text)
+{
+	if (*text == '<')
+		return text[1] != '<' && (text == start || text[-1] != '<') &&
+		       !after(text, "<NETLINK:[");
+	return *text == '"' ||
+	       (*text == '(' && text - start > 1 && text[-1] == ' ' && isdigit(text[-2]));
+}
+
 static size_t length_of_quoted(const char *text)
 {
 	const char *end = *text == '"' ? "\"" : *text == '<' ? ">" : ")";
@@ -36,8 +45,6 @@ void put_value_text(FILE *file, const char *text)
 	const char *start = text;
 
 	while (display.drops_prefixes && *text) {
-		bool is_quoted = strchr("\"<", *text) || (*text == '(' && text - start > 1 &&
-							  text[-1] == ' ' && isdigit(text[-2]));
 		size_t len = 0;
 		const char *form;
 
@@ -45,12 +52,16 @@ void put_value_text(FILE *file, const char *text)
 			len++;
 		form = len ? short_form(text, len) : NULL;
 		/* These are in no table of the module's source. */
-		if (after(text, "SIGRT_") || after(text, "PERF_EVENT_IOC_")) {
-			fputs(*text == 'P' ? "PERF_" : "", file);
-			text += strlen(*text == 'P' ? "PERF_EVENT_IOC_" : "SIG");
+		if (after(text, "SIGRT_") || after(text, "IORING_OP_")) {
+			text += strlen(*text == 'S' ? "SIG" : "IORING_");
 			continue;
 		}
-		len = is_quoted ? length_of_quoted(text) : len ?: 1;
+		if (after(text, "PERF_EVENT_IOC_")) {
+			fputs("PERF_", file);
+			text += strlen("PERF_EVENT_IOC_");
+			continue;
+		}
+		len = starts_quote(start, text) ? length_of_quoted(text) : len ?: 1;
 		fprintf(file, "%.*s", form ? INT_MAX : (int)len, form ?: text);
 		text += len;
 	}

@@ -56,8 +56,7 @@ const struct lock_kind lock_kinds[] = {
 	{ "condition", SHAPE(FUTEX_WAIT, JOINABLE), .is_on_stack = true, .extent = ALL_IN_PROCESS,
 	  .is_idle = true },
 	{ "join", SHAPE(FUTEX_WAIT, JOINABLE), .file = MUSL, .is_idle = true },
-	{ "join", "__cp_end __cp_begin __syscall_cp_asm", SHAPE(FUTEX_WAIT, JOINABLE),
-	  .is_idle = true },
+	{ "join", "sccp __syscall_cp_* __cp_*", SHAPE(FUTEX_WAIT, JOINABLE), .is_idle = true },
 
 	/* A lock that is not glibc's own may well count through 2. */
 	{ "unknown", "syscall", SHAPE(FUTEX_WAIT, CONTENDED) },

@@ -113,7 +113,7 @@ run_guest()
 		      -virtfs "$share,mount_tag=userland,path=$kernel/userland,readonly=on")
 		console=ttyAMA0
 	else
-		read -ra machine <<<"${GUEST_QEMU:-$(accelerator) -smp 2}"
+		read -ra machine <<<"${GUEST_QEMU:-$(accelerator) -smp ${GUEST_CPUS:-2}}"
 		# q35, since interrupt routing on the default machine times out under KASAN.
 		qemu=("$usr/bin/qemu-system-x86_64" -M q35 "${machine[@]}")
 		console=ttyS0

@@ -41,18 +41,27 @@ shares_for()
 		fi
 	done | sort -rn | awk -v "jobs=$JOBS" -v "most=$SHARE_SECONDS" '
 		$3 == "alone" { print $1, $2; next }
-		{ seconds[++count] = $1; name[count] = $2; total += $1 }
+		{
+			kind = $3 == "serial"
+			seconds[kind, ++count[kind]] = $1
+			name[kind, count[kind]] = $2
+			total[kind] += $1
+		}
 		END {
-			guests = total < 30 ? 1 : jobs * (1 + int(total / most / jobs))
-			for (i = 1; i <= count; i++) {
-				least = 1
-				for (guest = 2; guest <= guests; guest++)
-					least = load[guest] < load[least] ? guest : least
-				load[least] += seconds[i]
-				share[least] = share[least] " " name[i]
+			for (kind in count) {
+				delete load
+				delete share
+				guests = total[kind] < 30 ? 1 : jobs * (1 + int(total[kind] / most / jobs))
+				for (i = 1; i <= count[kind]; i++) {
+					least = 1
+					for (guest = 2; guest <= guests; guest++)
+						least = load[guest] < load[least] ? guest : least
+					load[least] += seconds[kind, i]
+					share[least] = share[least] " " name[kind, i]
+				}
+				for (guest in share)
+					print load[guest] share[guest]
 			}
-			for (guest in share)
-				print load[guest] share[guest]
 		}'
 }
 
@@ -80,6 +89,8 @@ boot_for()
 	# At a new address QEMU translates a library anew, which doubles the time to start a program.
 	# The tests of addresses turn randomisation on again, and the other kernels keep it.
 	[[ $name != @(6.12|debug|coverage) ]] || local GUEST_APPEND=norandmaps
+	# Two emulated CPUs cost a third more than one, and the other kernels keep both.
+	[[ $name != 6.12 || ${HOW[$1]:-} != serial ]] || local GUEST_CPUS=1
 	[[ $1 != upstream ]] || local GUEST_QEMU=$COUNTING_QEMU GUEST_APPEND=tsc=reliable
 	run_guest "$kernel" "$WORK/$name/sysbeauty.ko" "${TIMEOUT:-3600}" \
 		"$variables $TOP/selftests/run.sh $(build_selftests "$kernel") $*"

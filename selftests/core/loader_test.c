@@ -14,8 +14,9 @@ static pid_t start_app(const char *path)
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
 		_exit(execl(path, "app", "sleep", NULL));
 	}
-	while (!matches("@@app@@", read_file(text("/proc/%d/comm", child))) ||
-	       !matches("@@nanosleep@@", read_file(text("/proc/%d/stack", child))))
+	/* arm64 has no pause(), and polls nothing instead. */
+	while (!matches("@@pause@@", read_file(text("/proc/%d/stack", child))) &&
+	       !matches("@@ppoll@@", read_file(text("/proc/%d/stack", child))))
 		usleep(2000);
 	return child;
 }

@@ -137,13 +137,22 @@ static struct waiter *rwlock_writer(struct survey *survey, const struct waiter *
 	return thread_known_as(survey, thread, lock.writer);
 }
 
+static bool waits_for_ever_on_zero(const struct event *event)
+{
+	unsigned int op = event_register(event, 1) & FUTEX_CMD_MASK;
+
+	return (op == FUTEX_WAIT || op == FUTEX_WAIT_BITSET) && !event_register(event, 2) &&
+	       !is_timed(event);
+}
+
 /* And not in something else, that a signal handler has called from there. */
 static bool sleeps_right_in_mutex_lock(const struct stack *stack)
 {
 	for (size_t i = 0; stack && i < stack->nr_named; i++) {
 		const char *name = stack->named[i].function;
 
-		if (name && !strstr(name, "futex") && !strstr(name, "pause"))
+		if (name && !strstr(name, "futex") && !strstr(name, "pause") &&
+		    !strstr(name, "lll_"))
 			return after(name + strspn(name, "_"), "pthread_mutex_");
 	}
 	return false;
@@ -230,8 +239,7 @@ struct wait *wait_on_futex(struct survey *survey, struct waiter *thread)
 		rwlock_writer(survey, thread) : NULL;
 	if (other)
 		return held_by("rwlock", "held for writing by", other, event, true);
-	if ((event_register(event, 1) & FUTEX_CMD_MASK) == FUTEX_WAIT_BITSET && !is_timed(event) &&
-	    !event_register(event, 2) && sleeps_right_in_mutex_lock(event->stack))
+	if (waits_for_ever_on_zero(event) && sleeps_right_in_mutex_lock(event->stack))
 		return wait_when_parked(thread);
 	return wait_for_nobody_known(kind);
 }

@@ -100,7 +100,7 @@ static void print_wake_op(struct sb_printer *p, const struct sb_type *type, u64 
 	sb_print(p, &op, FIELD_GET(WAKE_OP_OP, val3));
 	if (val3 & WAKE_OP_SHIFT) {
 		sb_putc(&p->out, '|');
-		sb_print_name(p, &shift, op.prefix);
+		sb_print_name(p, &shift, "FUTEX_OP_");
 	}
 	sb_puts(&p->out, ", oparg: ");
 	sb_put_signed(&p->out, sign_extend32(FIELD_GET(WAKE_OP_OPARG, val3), 11));

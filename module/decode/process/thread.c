@@ -82,20 +82,21 @@ static const struct sb_name barrier_flags[] = {
 	{}
 };
 
-#define BARRIER_PREFIX	.prefix = "MEMBARRIER_CMD_"
-
 static const struct sb_choice barrier_cpus[] = {
 	SB_WHEN(MEMBARRIER_CMD_FLAG_CPU, sb_int),
 	{}
 };
 
 static const struct sb_choice barrier_results[] = {
-	SB_WHEN(MEMBARRIER_CMD_QUERY, SB_TYPE(SB_FLAGS(barriers, u32), BARRIER_PREFIX)),
+	SB_WHEN(MEMBARRIER_CMD_QUERY,
+		SB_TYPE(SB_FLAGS(barriers, u32), .prefix = "MEMBARRIER_CMD_")),
 	{}
 };
 
-const struct sb_type sb_membarrier_cmd = { SB_ENUM(barriers, int), BARRIER_PREFIX };
-const struct sb_type sb_membarrier_flags = { SB_FLAGS(barrier_flags, u32), BARRIER_PREFIX };
+const struct sb_type sb_membarrier_cmd = { SB_ENUM(barriers, int), .prefix = "MEMBARRIER_CMD_" };
+const struct sb_type sb_membarrier_flags = {
+	SB_FLAGS(barrier_flags, u32), .prefix = "MEMBARRIER_CMD_",
+};
 const struct sb_type sb_membarrier_cpu = { SB_CHOOSE(1, barrier_cpus), .flags = SB_NO_FACTS };
 const struct sb_type sb_membarrier_result = {
 	SB_CHOOSE(0, barrier_results), .otherwise = &sb_long, .flags = SB_NO_FACTS,
