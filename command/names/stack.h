@@ -23,7 +23,7 @@ struct frame {
 	unsigned int line;
 	unsigned int depth;	/* which of the module's frames it is, or stems from */
 	bool is_likely;
-	bool has_futex;		/* it is the only frame, and the call's futex is on the stack there */
+	bool has_futex;		/* it is the only frame, and its stack holds the futex */
 	bool is_inlined;	/* into the frame that follows */
 	bool is_tail_call;	/* it has left the stack, and is known from its caller's code */
 };

@@ -51,7 +51,7 @@ const struct lock_kind lock_kinds[] = {
 
 	/*
 	 * musl has no rules to unwind by, so only the frame that made the call is known. A
-	 * condition variable waits on a word of the waiter's stack, and a join on the other thread's.
+	 * condition variable waits on a word of the waiter's stack, and a join on the other's.
 	 */
 	{ "condition", SHAPE(FUTEX_WAIT, JOINABLE), .is_on_stack = true, .extent = ALL_IN_PROCESS,
 	  .is_idle = true },

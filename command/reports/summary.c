@@ -120,7 +120,8 @@ static void convert(char *summary, char *stats)
 			append(lacks, nr_lacks) = json_copy(object);
 		else if (is(json_text(object, "type"), "partial"))
 			partial_add(json_text(object, "name"), CALL_ENTRY_UNSEEN,
-				    json_number(object, "count"), nanoseconds_in(object, "total_ms"));
+				    json_number(object, "count"),
+				    nanoseconds_in(object, "total_ms"));
 		else if (json_text(object, "name"))
 			add_row_of_module(object);
 	}

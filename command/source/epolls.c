@@ -163,7 +163,7 @@ static struct registration *choose(struct process *process, int epfd, __u64 data
 		enum likeness likeness = compare_epolls(process, epfd, entry->epfd);
 
 		if (sure && likeness == SAME) {
-			/* It may be open still. Data that is the fd's own number leaves no doubt. */
+			/* It may be open still. Data that is the fd's number leaves no doubt. */
 			*has_rival = (int)data != sure->number;
 			break;
 		}
@@ -188,7 +188,8 @@ void epolls_read(pid_t pid, int epfd)
 		const struct registration *known = choose(process, epfd, items[i].data, &has_rival);
 
 		if (items[i].text && !(known && known->number == items[i].fd))
-			enregister(process, epfd, items[i].text, items[i].data)->sure_from = now_ns();
+			enregister(process, epfd, items[i].text, items[i].data)->sure_from =
+				now_ns();
 		free(items[i].text);
 	}
 	free(items);

@@ -40,7 +40,8 @@ static void *in_libkmod(const char *name)
 	void *function = library ? dlsym(library, name) : NULL;
 
 	if (!function)
-		die("cannot load the module without libkmod (%s); run: modprobe " MODULE, dlerror());
+		die("cannot load the module without libkmod (%s); run: modprobe " MODULE,
+		    dlerror());
 	return function;
 }
 

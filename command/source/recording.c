@@ -232,7 +232,8 @@ static void take_line(struct reading *reading, struct json_reader *reader, struc
 	is_joined = split_at_join(input, line, &len);
 	if (event_read(reader, &event, line, len)) {
 		take_event(reading, &event);
-	} else if (is_joined || (is(reader->trouble, NOT_JSON) && is_cut_here(reading, input, line))) {
+	} else if (is_joined ||
+		   (is(reader->trouble, NOT_JSON) && is_cut_here(reading, input, line))) {
 		tell_of_cut(reading, "in", reading->line);
 		json_restart(reader);
 	} else if (reader->trouble) {

@@ -62,7 +62,7 @@ struct sb_named_place {
 	bool is_last : 1;	/* no frame that was asked for is missing after this one */
 	bool is_too_large : 1;	/* its file's names or rules do not fit in the cache */
 	bool is_guess : 1;	/* it was reached through JIT code, which may have hidden others */
-	bool has_futex : 1;	/* it is the only frame, and the call's futex is on the stack there */
+	bool has_futex : 1;	/* it is the only frame, and its stack holds the futex */
 	char symbol[] __aligned(8);
 };
 

@@ -43,7 +43,7 @@ struct file *sb_open_unnoticed(struct path *path)
 {
 	int err = move_to_private_mount(path);
 
-	/* dentry_open() checks no permission, and this is how FUSE keeps root off a user's mount. */
+	/* dentry_open() checks no permission, by which FUSE keeps root off a user's mount. */
 	err = err ?: path_permission(path, MAY_READ);
 	if (err)
 		return ERR_PTR(err);

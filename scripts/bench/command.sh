@@ -86,7 +86,7 @@ cost_of_a_line()
 
 peak_kib()
 {
-	/usr/bin/time -f %M sysbeauty summary -i "$1" 2>&1 >/dev/null
+	{ /usr/bin/time -f %M sysbeauty summary -i "$1" >/dev/null; } 2>&1
 }
 
 mkdir /sys/fs/cgroup/bench /dev/shm/bench

@@ -25,7 +25,7 @@ runs_on()
 	read -ra patterns <<<"${KERNELS_OF[$2]:-*}"
 	for pattern in "${patterns[@]}"; do
 		# shellcheck disable=SC2053 # it is a glob
-		[[ $1 != ${pattern%${THOROUGH:++}} ]] || return 0
+		[[ $1 != ${pattern%"${THOROUGH:++}"} ]] || return 0
 	done
 	return 1
 }
@@ -77,6 +77,7 @@ prepare_suite()
 }
 
 # boot_for KERNEL KERNEL_DIR SUITE...
+# shellcheck disable=SC2034 # run_guest() reads the GUEST_ variables
 boot_for()
 {
 	local name=$1 kernel=$2 variables
@@ -90,7 +91,7 @@ boot_for()
 	# The tests of addresses turn randomisation on again, and the other kernels keep it.
 	[[ $name != @(6.12|debug|coverage) ]] || local GUEST_APPEND=norandmaps
 	# Two emulated CPUs cost a third more than one, and the other kernels keep both.
-	[[ $name != 6.12 || ${HOW[$1]:-} != serial ]] || local GUEST_CPUS=1
+	[[ $name != 6.12 || ${HOW[$1]:-} != serial && $1 != install ]] || local GUEST_CPUS=1
 	[[ $1 != upstream ]] || local GUEST_QEMU=$COUNTING_QEMU GUEST_APPEND=tsc=reliable
 	run_guest "$kernel" "$WORK/$name/sysbeauty.ko" "${TIMEOUT:-3600}" \
 		"$variables $TOP/selftests/run.sh $(build_selftests "$kernel") $*"

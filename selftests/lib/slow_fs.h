@@ -35,7 +35,9 @@ static void reply(int device, const struct fuse_in_header *request, int error, c
 
 static void answer(struct slow_fs *fs, int device, const struct fuse_in_header *request, int file)
 {
+	/* A later mount can get the same device number, so only the times tell its file apart. */
 	struct fuse_attr attr = { .ino = SLOW_FILE_NODE, .size = lseek(file, 0, SEEK_END),
+				  .mtime = getpid(), .ctime = getpid(),
 				  .mode = S_IFREG | 0755, .nlink = 1 };
 	const struct fuse_read_in *wanted = (const void *)(request + 1);
 	static char data[1 << 20];

@@ -82,7 +82,7 @@ run_hostile()
 
 counts_add_up()
 {
-	echo N >$PARAMETERS/enabled
+	echo N >"$PARAMETERS/enabled"
 	same "$(stat_of calls)" \
 		$(($(stat_of buffered) + $(stat_of consumed) + $(stat_of lost) + $(stat_of filtered)))
 	same 0 "$(stat_of threads)"

@@ -121,7 +121,8 @@ static __u64 text_in_module(Elf *elf, const Elf_Data *table, __u64 address)
 		data = elf_getdata(section, NULL);
 		for (__u64 at = 0; data && data->d_buf && at < data->d_size; at += sizeof(__u64))
 			if (is_module_of(data, at, table, address))
-				return read_at(data, at + MODULE_TEXT * sizeof(__u64), sizeof(__u64));
+				return read_at(data, at + MODULE_TEXT * sizeof(__u64),
+					       sizeof(__u64));
 	}
 	return 0;
 }
