@@ -49,6 +49,7 @@ static void take_colour(const char *when)
 	options.colour = when;
 }
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that a row reads */
 static const struct option_row {
 	char letter;
 	const char *name;

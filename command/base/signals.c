@@ -92,15 +92,18 @@ void signals_catch(void)
 
 static void hurry(int number)
 {
-	signal(number, SIG_DFL);
 	hurry_at = now_ns();
 }
 
 /* For a run that ends by itself: a signal ends its waiting for names, and a second ends it. */
 void signals_mean_haste(void)
 {
+	const struct sigaction once = {
+		.sa_handler = hurry, .sa_flags = SA_RESETHAND | SA_RESTART,
+	};
+
 	for (size_t i = 0; i < ARRAY_SIZE(endings); i++)
-		signal(endings[i], hurry);
+		sigaction(endings[i], &once, NULL);
 	signal(SIGPIPE, SIG_IGN);
 }
 

@@ -114,7 +114,7 @@ static void refuse_foreign_file(const struct target *target)
 		    target->status.st_uid);
 	if (target->status.st_nlink > 1 &&
 	    (fstat(target->directory, &directory) || !is_trusted(directory.st_uid) ||
-	     directory.st_mode & (S_IWGRP | S_IWOTH)))
+	     directory.st_mode & 0022))
 		die("will not write to %s: it is a hard link that another user may have made",
 		    target->path);
 }

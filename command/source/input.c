@@ -5,7 +5,7 @@
 #define SIGNATURE_MAX	6
 #define PLAIN_PIECE	(128 << 10)
 /* It has room for the text of one of our compressed frames. */
-#define UNPACKED_PIECE	(1 << 20)
+#define UNPACKED_PIECE	(1024 * 1024)
 #define TEXT_SIZE	(OBJECT_SIZE_MAX + 2 * UNPACKED_PIECE)
 
 struct input {

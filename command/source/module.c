@@ -29,14 +29,14 @@ static pid_t loader;
 /* Not linked: with libcrypto behind it, it would delay each COMMAND by a third. */
 #define KMOD(function)	((typeof(kmod_##function) *)in_libkmod("kmod_" #function))
 
-static void *libkmod(void)
+static void *open_libkmod(void)
 {
 	return dlopen("libkmod.so.2", RTLD_LAZY);
 }
 
 static void *in_libkmod(const char *name)
 {
-	void *library = libkmod();
+	void *library = open_libkmod();
 	void *function = library ? dlsym(library, name) : NULL;
 
 	if (!function)
@@ -135,7 +135,7 @@ void compare_versions(void)
 	struct kmod_list *fields = NULL, *field;
 	bool differs = false;
 
-	if (loader || !libkmod())
+	if (loader || !open_libkmod())
 		return;
 	find_installed();
 	if (!KMOD(module_get_path)(module) || KMOD(module_get_info)(module, &fields) < 0)

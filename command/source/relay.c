@@ -32,8 +32,11 @@ static bool has_come_here_too(int number)
 /* "pkill sysbeauty" must not find the relay, which would take that for a signal to the group. */
 static void take_own_name(void)
 {
+	size_t size = strlen(program_invocation_name) + 1;
+
 	prctl(PR_SET_NAME, RELAY_NAME);
-	strncpy(program_invocation_name, RELAY_NAME, strlen(program_invocation_name));
+	memset(program_invocation_name, 0, size);
+	snprintf(program_invocation_name, size, "%s", RELAY_NAME);
 }
 
 static _Noreturn void run_relay(int requests, pid_t child)

@@ -6,7 +6,7 @@
 
 #include "settings.h"
 
-#define NAMES(...)	(const char *const []){ __VA_ARGS__, NULL }
+#define NAMES(...)	((const char *const []){ __VA_ARGS__, NULL })
 
 static const struct sb_unit sizes[] = {
 	{ NAMES("B", "b"), 1 },

@@ -31,7 +31,7 @@ static void reply(int device, const struct fuse_in_header *request, int error, c
 	(void)!writev(device, parts, 2);
 }
 
-#define REPLY(type, ...) reply(device, request, 0, &(type){ __VA_ARGS__ }, sizeof(type))
+#define REPLY(type, ...) reply(device, request, 0, &(type) { __VA_ARGS__ }, sizeof(type))
 
 static void answer(struct slow_fs *fs, int device, const struct fuse_in_header *request, int file)
 {

@@ -110,9 +110,10 @@ static bool is_module_of(const Elf_Data *data, __u64 offset, const Elf_Data *tab
 /* Returns the start of the code as the moduledata has it, whose table is at @address; or 0. */
 static __u64 text_in_module(Elf *elf, const Elf_Data *table, __u64 address)
 {
+	Elf_Scn *section = NULL;
 	GElf_Shdr info;
 
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+	while ((section = elf_nextscn(elf, section))) {
 		const Elf_Data *data;
 
 		if (!gelf_getshdr(section, &info) || info.sh_type != SHT_PROGBITS ||

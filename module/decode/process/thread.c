@@ -97,6 +97,7 @@ const struct sb_type sb_membarrier_cmd = { SB_ENUM(barriers, int), .prefix = "ME
 const struct sb_type sb_membarrier_flags = {
 	SB_FLAGS(barrier_flags, u32), .prefix = "MEMBARRIER_CMD_",
 };
+
 const struct sb_type sb_membarrier_cpu = { SB_CHOOSE(1, barrier_cpus), .flags = SB_NO_FACTS };
 const struct sb_type sb_membarrier_result = {
 	SB_CHOOSE(0, barrier_results), .otherwise = &sb_long, .flags = SB_NO_FACTS,
