@@ -24,7 +24,6 @@ bool sb_filter_by_arguments(const struct sb_filter *filter)
 	       rcu_access_pointer(filter->paths);
 }
 
-/* Anything that is done for each call at its exit. */
 /* Tests of a call's files, its result or its duration. */
 bool sb_filter_has_outcome(const struct sb_filter *filter)
 {
@@ -32,6 +31,7 @@ bool sb_filter_has_outcome(const struct sb_filter *filter)
 	       READ_ONCE(filter->min_duration);
 }
 
+/* Anything that is done for each call at its exit. */
 bool sb_filter_at_exit(const struct sb_filter *filter)
 {
 	return sb_filter_has_outcome(filter) || rcu_access_pointer(filter->symbols) ||
