@@ -187,10 +187,10 @@ static bool is_cut_here(const struct reading *reading, struct input *input, cons
  */
 static bool split_at_join(struct input *input, char *line, size_t *len)
 {
-	char *next = *len ? strstr(line + 1, "{\"type\":\"") : NULL;
+	char *next = *len ? strchr(line + 1, '{') : NULL;
 
 	while (next && !after(next, HEADER_START) && !after(next, CALL_START))
-		next = strstr(next + 1, "{\"type\":\"");
+		next = strchr(next + 1, '{');
 	if (!next || next == line + strspn(line, " \t"))
 		return false;
 	input_put_back(input, next);
