@@ -21,6 +21,7 @@ runs_on()
 
 	[[ $1 != arm64 || $2 != *32 ]] || return 1
 	[[ -z ${TESTS:-} ]] || return 0
+	[[ $1 != debug || $2 != *32 || -n ${THOROUGH:-} ]] || return 1
 	[[ -z ${QUICK:-} || ${HOW[$2]:-quick} == quick ]] || return 1
 	read -ra patterns <<<"${KERNELS_OF[$2]:-*}"
 	for pattern in "${patterns[@]}"; do
