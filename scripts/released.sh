@@ -96,10 +96,11 @@ ln -sf "$dir"/built/*_test "$dir/suites"
 leave_out_hanging_cases
 
 say "running them; their output is in $dir"
-# lockdown leaves a machine unfit for the others.
+# lockdown needs a machine that is as it booted, and leaves it unfit for the others.
 mapfile -t suites < <("$release/selftests/run.sh" --list | grep -vxE "$LEFT_OUT|lockdown")
 in_guest first "${suites[@]::${#suites[@]} * 2 / 3}" &
-in_guest second "${suites[@]:${#suites[@]} * 2 / 3}" lockdown
+in_guest second "${suites[@]:${#suites[@]} * 2 / 3}"
+in_guest lockdown lockdown
 on_host
 wait $!
 

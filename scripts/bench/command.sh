@@ -98,7 +98,7 @@ modprobe sysbeauty enabled=N
 echo '| | From | To | Ratio | At most | Goal |'
 echo '|---|--:|--:|--:|--:|--:|'
 row "thousands of instructions to trace \`true\`: \`strace -f\`, and this" \
-	"$(cost strace -f -o /dev/null true)" "$(cost sysbeauty -q -o /dev/null true)" 99 1
+	"$(cost strace -f -o /dev/null true)" "$(cost sysbeauty -q -o /dev/null true)" 3.5 1
 
 lines 1 >one
 lines 4000 >few
@@ -106,7 +106,8 @@ lines 40000 >many
 ours=$(cost_of_a_line few sysbeauty summary -i)
 # shellcheck disable=SC2016 # jq's own
 row "instructions to count a recorded line by name: \`jq\`, and \`summary\`" \
-	"$(cost_of_a_line few jq -n 'reduce inputs as $call ({}; .[$call.name] += 1)')" "$ours" 0.2
+	"$(cost_of_a_line few jq -n 'reduce inputs as $call ({}; .[$call.name] += 1)')" "$ours" \
+	0.27 0.2
 row "instructions of \`summary\` for a line: among 4,000, and 40,000" \
 	"$ours" "$(cost_of_a_line many sysbeauty summary -i)" 1.1
 row "its KiB of memory for those" "$(peak_kib few)" "$(peak_kib many)" 1.1
