@@ -99,10 +99,11 @@ say "running them; their output is in $dir"
 # lockdown needs a machine that is as it booted, and leaves it unfit for the others.
 mapfile -t suites < <("$release/selftests/run.sh" --list | grep -vxE "$LEFT_OUT|lockdown")
 in_guest first "${suites[@]::${#suites[@]} * 2 / 3}" &
+first=$!
 in_guest second "${suites[@]:${#suites[@]} * 2 / 3}"
 in_guest lockdown lockdown
 on_host
-wait $!
+wait $first
 
 diff -U0 --label listed --label failed <(listed fails) <(failures | sort) ||
 	die "the failures are not those of selftests/released_differences"
