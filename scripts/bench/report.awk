@@ -103,7 +103,7 @@ function calls_table(    i, kinds, idle)
 	# strace never touches a process that it did not start or attach to.
 	row("a selected call of another process", "bystander", "own", "ftrace perf bpftrace", 0.85)
 	row("futex, in the traced task", "futex", "own", "ftrace", 0.48, 0.35)
-	row("futex, only counted", "counted", "all", peers, 1)
+	row("futex, only counted", "counted", "all", peers, 0.7)
 	row("futex, through to text", "futex", "all", peers, 0.14, 0.1)
 	row("kill, through to text", "kill", "all", peers, 0.2, 0.15)
 	row("ioctl, through to text", "ioctl", "all", peers, 0.3, 0.18)
