@@ -6,7 +6,8 @@
 (NF == 4 || NF == 5) && $4 ~ /^-?[0-9.]+$/ {
 	cost[$1, $2, "own"] = $3
 	cost[$1, $2, "all"] = $4
-	cost[$1, $2, "machine"] = $5
+	# The machine includes the cgroup, so a smaller figure is housekeeping in the shorter rounds.
+	cost[$1, $2, "machine"] = $5 > $4 ? $5 : $4
 	next
 }
 
