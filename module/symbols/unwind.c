@@ -118,8 +118,11 @@ static enum sb_step follow_frame_pointer(struct sb_capture *cap, const struct sb
 	u64 fp = now->fp, saved;
 
 	cap->view.work += BOTTOM_COST;
-	if (is_go_bottom(place) || (frame->knows_fp && !fp && !frame->is_innermost))
+	if (is_go_bottom(place))
 		return SB_OUTERMOST;
+	/* Go before 1.21 on arm64 loses a link when it moves a stack, which can leave a 0. */
+	if (frame->knows_fp && !fp && !frame->is_innermost)
+		return now->go_stack_end ? SB_LOST : SB_OUTERMOST;
 	if (frame->is_innermost && space->mm)
 		sb_find_go_stack(cap, now);
 	if (frame->is_innermost &&
