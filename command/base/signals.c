@@ -20,9 +20,9 @@ static timer_t nudger;
 
 static void hurry_from(__u64 time)
 {
+	const __u64 deadline = time + GRACE_NS;
 	const struct itimerspec nudges = {
-		.it_value = { (time_t)((time + GRACE_NS) / NSEC_PER_SEC),
-			      (long)(time % NSEC_PER_SEC) },
+		.it_value = { (time_t)(deadline / NSEC_PER_SEC), (long)(deadline % NSEC_PER_SEC) },
 		.it_interval = { .tv_nsec = NUDGE_EVERY_NS },
 	};
 

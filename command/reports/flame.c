@@ -31,7 +31,7 @@ static void take(struct event *event)
 		return;
 	has_callers |= !!event->stack;
 	knows_sleeps |= slept || !event->is_bare;
-	/* Sleeps are timed only in a call that is seen whole. The others all but surely slept. */
+	/* Only a call that was seen whole has its sleeps timed. Any other counts as asleep. */
 	if (event->state == CALL_RUNNING || event_began_earlier(event))
 		slept = event_time_seen(event);
 	partial_take(event);

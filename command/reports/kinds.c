@@ -10,8 +10,6 @@
 #define SHAPE(operation, value)	.has_shape = true, .op = (operation), .expected = (value)
 #define CONTENDED	2
 #define MUSL_CONTENDED	0x80000010
-/* The value that a join waits on in musl, as does a condition variable. */
-#define JOINABLE	2
 
 /* Before 2.34, glibc's files have their version in their names, and threads a file of their own. */
 #define GLIBC		"libc.so.6 libc-2.*.so libpthread.so.0 libpthread-2.*.so"

@@ -30,6 +30,9 @@ struct lock_kind {
 	const char *caveat;
 };
 
+/* The futex value of a join in musl and in glibc from 2.43, and of musl's condition variables. */
+#define JOINABLE	2
+
 /* A bit of one word for each. */
 #define KINDS_MAX	64
 

@@ -21,7 +21,6 @@ struct glibc_rwlock {
 #define ROBUST_LIST_TO_STATE_MAX 1024
 /* musl keeps the id just before the word that its joiner waits on. */
 #define MUSL_ID_BEFORE		8
-#define JOINABLE		2
 
 static bool is_timed(const struct event *event)
 {
