@@ -58,14 +58,14 @@ static bool passes_now(const struct sb_filter *filter, const struct sb_record *r
 	return passes;
 }
 
-static int keep_running(struct sb_record *record, const struct sb_audience *audience, void *arg)
+static int keep_running(struct sb_record *record, const struct sb_instance_masks *masks, void *arg)
 {
 	struct trace *trace = arg;
 	const struct sb_instance *instance = trace->reader.instance;
 	void *copy, *old;
 
 	record->end = ktime_get_ns();
-	if (!sb_take_share(instance, audience, record) || record->call.flags & SB_CALL_NO_LINE ||
+	if (!sb_take_share(instance, masks, record) || record->call.flags & SB_CALL_NO_LINE ||
 	    !passes_now(&instance->filter, record))
 		return 0;
 

@@ -86,10 +86,10 @@ void sb_instance_put(struct sb_instance *instance);
 void sb_instance_clear(struct sb_instance *instance);
 
 /* share.c */
-u8 sb_flags_for(const struct sb_instance *instance, const struct sb_audience *audience);
+u8 sb_flags_for(const struct sb_instance *instance, const struct sb_instance_masks *masks);
 struct sb_share sb_share_for(const struct sb_instance *instance,
-			     const struct sb_audience *audience, struct sb_view *view);
-bool sb_take_share(const struct sb_instance *instance, const struct sb_audience *audience,
+			     const struct sb_instance_masks *masks, struct sb_view *view);
+bool sb_take_share(const struct sb_instance *instance, const struct sb_instance_masks *masks,
 		   struct sb_record *record);
 
 #endif

@@ -6,18 +6,18 @@
 static_assert(SB_FACT_MAPPING < 32);
 
 /* The call's flags that differ between instances. */
-u8 sb_flags_for(const struct sb_instance *instance, const struct sb_audience *audience)
+u8 sb_flags_for(const struct sb_instance *instance, const struct sb_instance_masks *masks)
 {
 	u32 bit = sb_bit_of(instance);
 
-	return (audience->lineless & bit ? SB_CALL_NO_LINE : 0) |
-	       (audience->deferred & bit ? SB_CALL_UNFINISHED : 0) |
-	       (audience->undecided & bit ? SB_CALL_UNDECIDED : 0);
+	return (masks->lineless & bit ? SB_CALL_NO_LINE : 0) |
+	       (masks->deferred & bit ? SB_CALL_UNFINISHED : 0) |
+	       (masks->undecided & bit ? SB_CALL_UNDECIDED : 0);
 }
 
 /* It turns @view to the instance's own facts. */
 struct sb_share sb_share_for(const struct sb_instance *instance,
-			     const struct sb_audience *audience, struct sb_view *view)
+			     const struct sb_instance_masks *masks, struct sb_view *view)
 {
 	struct sb_share share = {
 		.only_for = instance->number + 1,
@@ -29,7 +29,7 @@ struct sb_share sb_share_for(const struct sb_instance *instance,
 	const struct sb_fact *fact;
 
 	view->only_for = share.only_for;
-	if (!(audience->deferred & sb_bit_of(instance)))
+	if (!(masks->deferred & sb_bit_of(instance)))
 		return share;
 	fact = sb_first_fact(view, SB_FACT_REQUEST);
 	if (fact) {
@@ -42,22 +42,22 @@ struct sb_share sb_share_for(const struct sb_instance *instance,
 /**
  * sb_take_share() - make a reader's copy of an open call what one instance may see of it
  * @instance: the reader's
- * @audience: the call's
+ * @masks: the call's
  * @record: the copy
  *
  * Return: false if the instance does not want the call. Then its facts are not to be used.
  */
-bool sb_take_share(const struct sb_instance *instance, const struct sb_audience *audience,
+bool sb_take_share(const struct sb_instance *instance, const struct sb_instance_masks *masks,
 		   struct sb_record *record)
 {
 	struct sb_view view = sb_view_of_record(record);
 	struct sb_share share;
 
-	if (!(audience->wanting & sb_bit_of(instance)))
+	if (!(masks->wanting & sb_bit_of(instance)))
 		return false;
-	record->call.flags |= sb_flags_for(instance, audience);
-	if (audience->is_shared) {
-		share = sb_share_for(instance, audience, &view);
+	record->call.flags |= sb_flags_for(instance, masks);
+	if (masks->is_shared) {
+		share = sb_share_for(instance, masks, &view);
 		record->size = sizeof(*record) +
 			       sb_copy_share(&view, &share, record->facts, &record->call.flags);
 	}

@@ -20,7 +20,7 @@ static void record_at_once(struct pt_regs *regs, struct sb_task *task, u32 insta
 static void keep_facts(struct sb_capture *cap, struct sb_task *task)
 {
 	if (unlikely(!sb_task_keep_facts(task, cap->buffer, cap->view.size))) {
-		sb_shrink_facts(&(struct sb_passage){ cap, &task->call, &task->audience },
+		sb_shrink_facts(&(struct sb_passage){ cap, &task->call, &task->masks },
 				SB_OWN_FACTS_MAX);
 		sb_task_keep_facts(task, cap->buffer, cap->view.size);
 	}
@@ -32,7 +32,7 @@ static void keep_facts(struct sb_capture *cap, struct sb_task *task)
 static noinline bool filter_entry(struct pt_regs *regs, struct sb_capture *cap,
 				  struct sb_task *task)
 {
-	struct sb_passage pass = { cap, &task->call, &task->audience, task, regs };
+	struct sb_passage pass = { cap, &task->call, &task->masks, task, regs };
 	u32 flags = sb_syscalls[task->call.id].flags;
 
 	if (flags & SB_RESUMES)
@@ -40,9 +40,9 @@ static noinline bool filter_entry(struct pt_regs *regs, struct sb_capture *cap,
 	sb_filter_by_input(&pass);
 	if (flags & SB_PLACES_AT_ENTRY)
 		sb_add_places(&pass);
-	if (!task->audience.wanting)
+	if (!task->masks.wanting)
 		sb_capture_rewind(cap, 0);
-	return task->audience.seen;
+	return task->masks.seen;
 }
 
 /* The stages of the entry that have to do with facts. False as for filter_entry(). */
@@ -72,7 +72,7 @@ static __always_inline void open_call(struct pt_regs *regs, struct sb_task *task
 	u8 slots = 0;
 
 	sb_read_call(&task->call, current, regs, id, nr);
-	sb_set_audience(&task->audience, instances);
+	sb_init_masks(&task->masks, instances);
 	task->returning = 0;
 	task->missed = 0;
 	task->has_left_cpu = false;
@@ -80,10 +80,10 @@ static __always_inline void open_call(struct pt_regs *regs, struct sb_task *task
 	task->facts_size = 0;
 	task->nr_woken = 0;
 
-	if (flags & SB_COUNTED_BY_FACTS || instances & ~task->audience.lineless || by_arguments)
+	if (flags & SB_COUNTED_BY_FACTS || instances & ~task->masks.lineless || by_arguments)
 		slots = sb_capturing_slots(syscall, &task->call);
 	else
-		task->audience.lacks_facts = syscall->capturing;
+		task->masks.lacks_facts = syscall->capturing;
 	if ((slots || is_filtered) &&
 	    !capture_entry(regs, task, instances, syscall, slots, is_filtered))
 		return;
@@ -100,7 +100,7 @@ static noinline struct sb_task *find_room(struct pt_regs *regs, struct sb_task *
 
 	if (task && sb_task_is_open(task)) {
 		/* A ptracer changed the number of the last call, and we missed its exit. */
-		sb_count_untracked(READ_ONCE(task->audience.wanting));
+		sb_count_untracked(READ_ONCE(task->masks.wanting));
 		sb_task_close(task);
 	}
 	if (sb_syscalls[id].flags & SB_NEVER_RETURNS) {
@@ -166,7 +166,7 @@ void sb_call_task_will_exec(void)
 
 	preempt_disable();
 	task = sb_task_find(current);
-	if (task && sb_task_is_open(task) && task->missed && READ_ONCE(task->audience.wanting)) {
+	if (task && sb_task_is_open(task) && task->missed && READ_ONCE(task->masks.wanting)) {
 		cap = (struct sb_capture)SB_BEGIN_CAPTURE(&task->call, task->facts_size,
 							  SB_ENTRY_FACTS_MAX);
 		resume_capture(&cap, task, 0);
@@ -205,7 +205,7 @@ void sb_call_is_explained(const char *text)
 static bool has_timed_sleeps(const struct sb_passage *pass)
 {
 	return pass->call->state == SB_DONE && !(pass->call->flags & SB_CALL_UNSEEN) &&
-	       pass->task->has_slept && pass->audience->wanting & ~pass->audience->lineless;
+	       pass->task->has_slept && pass->masks->wanting & ~pass->masks->lineless;
 }
 
 /* From the output on. @returning has the slots that may have some. */
@@ -216,7 +216,7 @@ static void record_outcome(struct sb_passage *pass, u8 returning)
 	if (pass->call->state == SB_DONE)
 		sb_gather_output(pass->cap, syscall->row, returning);
 	pass->call->flags |= pass->cap->call_flags;
-	if (pass->audience->wanting & READ_ONCE(sb_needs.at_exit))
+	if (pass->masks->wanting & READ_ONCE(sb_needs.at_exit))
 		sb_filter_by_outcome(pass);
 	if (syscall->flags & SB_MAY_WAIT && pass->call->state == SB_DONE)
 		sb_add_wakeups(pass);
@@ -228,7 +228,7 @@ static void record_outcome(struct sb_passage *pass, u8 returning)
 		sb_add_sleeps(pass);
 	}
 	if (pass->regs &&
-	    (pass->names_futexes || pass->audience->wanting & READ_ONCE(sb_needs.at_exit)))
+	    (pass->names_futexes || pass->masks->wanting & READ_ONCE(sb_needs.at_exit)))
 		sb_add_places(pass);
 	sb_deliver(pass);
 }
@@ -237,19 +237,19 @@ static void record_outcome(struct sb_passage *pass, u8 returning)
 static noinline void record_open_call(struct pt_regs *regs, struct sb_task *task, u64 end)
 {
 	/* Copies, since readers take the open call for one that has not returned. */
-	struct sb_audience audience = task->audience;
+	struct sb_instance_masks masks = task->masks;
 	struct sb_call call = task->call;
 	struct sb_capture cap = SB_BEGIN_CAPTURE(&call, task->facts_size, SB_FACTS_MAX);
-	struct sb_passage pass = { &cap, &call, &audience, task, regs, end };
+	struct sb_passage pass = { &cap, &call, &masks, task, regs, end };
 	u32 flags = sb_syscalls[call.id].flags;
 
 	if (flags & SB_EXECS)
 		sb_filter_by_launch(&pass);
-	if (!audience.wanting)
+	if (!masks.wanting)
 		return;
 	if (flags & SB_PLACES_AT_ENTRY)
 		pass.regs = NULL;
-	resume_capture(&cap, task, audience.wanting);
+	resume_capture(&cap, task, masks.wanting);
 	/* So that both probes together mostly keep to the budget of one. */
 	cap.view.work = task->facts_size ? min_t(int, task->work, SB_UNTIL_ARGUMENTS) / 2 : 0;
 	record_outcome(&pass, task->returning);
@@ -261,7 +261,7 @@ static __always_inline bool is_complete(const struct sb_task *task, u32 instance
 	u32 flags = sb_syscalls[task->call.id].flags;
 
 	return !(task->returning | task->missed | task->has_slept | task->call.flags |
-		 task->audience.is_shared | task->audience.deferred |
+		 task->masks.is_shared | task->masks.deferred |
 		 (instances & READ_ONCE(sb_needs.at_exit)) | (flags & SB_EXECS)) &&
 	       sb_has_no_wakeups(task, flags);
 }
@@ -274,7 +274,7 @@ static long narrow_result(long ret, bool is_32bit)
 
 static __always_inline void close_call(struct pt_regs *regs, struct sb_task *task, long ret)
 {
-	u32 instances = READ_ONCE(task->audience.wanting);
+	u32 instances = READ_ONCE(task->masks.wanting);
 	struct sb_call *call = &task->call;
 
 	if (likely(instances)) {
@@ -287,7 +287,7 @@ static __always_inline void close_call(struct pt_regs *regs, struct sb_task *tas
 
 			sb_summary_count(&instance->summary, call, task->facts, task->facts_size,
 					 end);
-			if (likely(!(instances & task->audience.lineless)))
+			if (likely(!(instances & task->masks.lineless)))
 				sb_write_in_order(instance, task, call, task->facts,
 						  task->facts_size, end);
 		} else {
@@ -314,7 +314,7 @@ static noinline void record_unseen(struct pt_regs *regs, struct sb_task *task, u
 		id = sb_syscall_named("rt_sigreturn", is_32bit);
 	instances = READ_ONCE(sb_gates[id].selected);
 	if (is_open)
-		instances &= ~READ_ONCE(task->audience.seen);
+		instances &= ~READ_ONCE(task->masks.seen);
 	instances = sb_filter_caller(instances, id);
 	if (!instances || (sb_syscalls[id].flags & SB_FORKS && !ret))
 		return;
@@ -333,7 +333,7 @@ static noinline void leave(struct pt_regs *regs, long ret, unsigned int id, u32 
 	struct sb_task *task = sb_task_find(current);
 
 	if (likely(task && sb_task_is_open(task))) {
-		if (unlikely(watching & ~READ_ONCE(task->audience.seen)))
+		if (unlikely(watching & ~READ_ONCE(task->masks.seen)))
 			record_unseen(regs, task, id, ret);
 		close_call(regs, task, ret);
 	} else {
@@ -359,13 +359,13 @@ static void record_at_once(struct pt_regs *regs, struct sb_task *task, u32 insta
 {
 	struct sb_capture cap = SB_BEGIN_CAPTURE(call, 0, SB_FACTS_MAX);
 	const struct sb_syscall *syscall = &sb_syscalls[call->id];
-	struct sb_audience audience;
-	struct sb_passage pass = { &cap, call, &audience, task, regs };
+	struct sb_instance_masks masks;
+	struct sb_passage pass = { &cap, call, &masks, task, regs };
 	u8 returning = 0;
 
 	call->start = ktime_get_ns();
 	pass.end = call->start;
-	sb_set_audience(&audience, instances);
+	sb_init_masks(&masks, instances);
 	if (call->flags & SB_CALL_UNSEEN)
 		sb_judge_unseen(&pass);
 
@@ -374,7 +374,7 @@ static void record_at_once(struct pt_regs *regs, struct sb_task *task, u32 insta
 		returning = sb_gather_input(&cap, syscall->row, syscall->capturing);
 	cap.missed = 0;
 	sb_filter_by_input(&pass);
-	if (audience.wanting)
+	if (masks.wanting)
 		record_outcome(&pass, returning);
 }
 

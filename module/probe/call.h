@@ -13,7 +13,7 @@
  * struct sb_passage - a call on its way through one run of a probe
  * @cap: its facts so far
  * @call: the same as @cap's, to change
- * @audience: its instances. A stage takes out those whose filters it fails.
+ * @masks: its instances. A stage takes out those whose filters it fails.
  * @task: its thread's state; NULL if there was no memory for one
  * @regs: its thread's registers; NULL once its places are dealt with, or gone
  * @end: when it returned
@@ -23,7 +23,7 @@
 struct sb_passage {
 	struct sb_capture *cap;
 	struct sb_call *call;
-	struct sb_audience *audience;
+	struct sb_instance_masks *masks;
 	struct sb_task *task;
 	struct pt_regs *regs;
 	u64 end;
@@ -34,12 +34,12 @@ struct sb_passage {
 /* Facts that are added from now on are @instance's own. With NULL, they are everyone's again. */
 static inline void sb_turn_to(struct sb_passage *pass, const struct sb_instance *instance)
 {
-	pass->cap->view.only_for = instance && pass->audience->is_shared ? instance->number + 1 : 0;
+	pass->cap->view.only_for = instance && pass->masks->is_shared ? instance->number + 1 : 0;
 }
 
-static __always_inline void sb_set_audience(struct sb_audience *audience, u32 instances)
+static __always_inline void sb_init_masks(struct sb_instance_masks *masks, u32 instances)
 {
-	*audience = (struct sb_audience){
+	*masks = (struct sb_instance_masks){
 		.wanting = instances, .seen = instances, .lineless = ~READ_ONCE(sb_needs.lines),
 		.is_shared = instances & (instances - 1),
 	};

@@ -94,7 +94,7 @@ static struct sb_slot *find_by_data(struct sb_completion *completion)
 			break;
 		if (slot->ring != completion->ring || slot->user_data != completion->user_data)
 			continue;
-		instances |= slot->flight.audience.wanting;
+		instances |= slot->flight.masks.wanting;
 		if (!could_have(slot, completion))
 			continue;
 		if (found) {
@@ -167,7 +167,7 @@ void sb_flight_forget_request(const struct io_kiocb *request)
 	raw_spin_lock(&lock);
 	slot = find_by_request(request);
 	if (slot && slot->state == SB_FLYING)
-		sb_count_untracked(slot->flight.audience.wanting);
+		sb_count_untracked(slot->flight.masks.wanting);
 	if (slot)
 		sb_slot_release(&table->pool, slot);
 	raw_spin_unlock(&lock);
@@ -239,9 +239,9 @@ void sb_flights_forget(u32 instances)
 		raw_spin_lock(&lock);
 		slot = slot_at(i++);
 		if (slot && slot->state != SB_FREE) {
-			slot->flight.audience.wanting &= ~instances;
-			slot->flight.audience.seen &= ~instances;
-			if (!slot->flight.audience.wanting)
+			slot->flight.masks.wanting &= ~instances;
+			slot->flight.masks.seen &= ~instances;
+			if (!slot->flight.masks.wanting)
 				sb_slot_release(&table->pool, slot);
 		}
 		raw_spin_unlock(&lock);
@@ -251,7 +251,7 @@ void sb_flights_forget(u32 instances)
 
 int sb_visit_flights(sb_visit_t visit, struct sb_record *buffer, void *arg)
 {
-	struct sb_audience audience;
+	struct sb_instance_masks masks;
 	const struct sb_slot *slot;
 	unsigned int i = 0;
 	bool is_running;
@@ -267,11 +267,11 @@ int sb_visit_flights(sb_visit_t visit, struct sb_record *buffer, void *arg)
 				.call = slot->flight.call,
 			};
 			sb_slot_load(slot, buffer->facts);
-			audience = slot->flight.audience;
+			masks = slot->flight.masks;
 		}
 		raw_spin_unlock(&lock);
 		if (is_running)
-			err = visit(buffer, &audience, arg);
+			err = visit(buffer, &masks, arg);
 		cond_resched();
 	} while (slot && !err);
 	return err;

@@ -122,7 +122,8 @@ static void watch_exits(unsigned int id, u32 instances)
 	}
 }
 
-static int watch_open_call(struct sb_record *record, const struct sb_audience *audience, void *arg)
+static int watch_open_call(struct sb_record *record, const struct sb_instance_masks *masks,
+			   void *arg)
 {
 	watch_exits(record->call.id, U16_MAX);
 	return 0;

@@ -25,7 +25,7 @@ static void leave_cpu(struct sb_task *task, unsigned int state)
 	/* How long the sleep will be is not known yet, and afterwards the stack is out of reach. */
 	sleeps->stack.count = 0;
 	if (state & TASK_UNINTERRUPTIBLE &&
-	    READ_ONCE(task->audience.wanting) & ~task->audience.lineless)
+	    READ_ONCE(task->masks.wanting) & ~task->masks.lineless)
 		sb_save_kernel_stack(&sleeps->stack);
 }
 

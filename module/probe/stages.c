@@ -7,15 +7,15 @@
 
 static void turn_down(struct sb_passage *pass, const struct sb_instance *instance)
 {
-	pass->audience->wanting &= ~sb_bit_of(instance);
+	pass->masks->wanting &= ~sb_bit_of(instance);
 }
 
 /* Once for a call, however many things about it are unresolved. */
 static void count_unresolved(struct sb_passage *pass, struct sb_instance *instance, bool unjudged)
 {
-	sb_count_unresolved(&instance->losses, pass->audience->unresolved & sb_bit_of(instance),
+	sb_count_unresolved(&instance->losses, pass->masks->unresolved & sb_bit_of(instance),
 			    unjudged);
-	pass->audience->unresolved |= sb_bit_of(instance);
+	pass->masks->unresolved |= sb_bit_of(instance);
 }
 
 u16 sb_data_size_for(u32 instances)
@@ -61,8 +61,8 @@ void sb_filter_by_resumed_call(struct sb_passage *pass)
 		sb_capture_note(pass->cap, SB_FACT_RESUMES, interrupted->id, "", 0);
 		selecting |= READ_ONCE(sb_gates[interrupted->id].selected);
 	}
-	pass->audience->wanting &= selecting;
-	pass->audience->seen &= selecting;
+	pass->masks->wanting &= selecting;
+	pass->masks->seen &= selecting;
 }
 
 /* Why the entry of a call was not seen, and what is left of it. */
@@ -76,7 +76,7 @@ void sb_judge_unseen(struct sb_passage *pass)
 	bool has_traits = false;
 	u64 changed_at = 0;
 
-	sb_for_each_instance(instance, pass->audience->wanting) {
+	sb_for_each_instance(instance, pass->masks->wanting) {
 		changed_at = max(changed_at, READ_ONCE(instance->filter.changed_at));
 		has_traits |= sb_filter_has_traits(&instance->filter);
 	}
@@ -86,7 +86,7 @@ void sb_judge_unseen(struct sb_passage *pass)
 		/* The registers have moved on, and with them the arguments and the callers. */
 		call->flags |= SB_CALL_NO_ARGS;
 		pass->regs = NULL;
-		sb_for_each_instance(instance, pass->audience->wanting) {
+		sb_for_each_instance(instance, pass->masks->wanting) {
 			if (rcu_access_pointer(instance->filter.symbols)) {
 				count_unresolved(pass, instance, true);
 				turn_down(pass, instance);
@@ -122,14 +122,14 @@ void sb_filter_by_input(struct sb_passage *pass)
 {
 	const struct sb_instance *instance;
 
-	sb_for_each_instance(instance, pass->audience->wanting)
+	sb_for_each_instance(instance, pass->masks->wanting)
 		if (!sb_filter_arguments(&instance->filter, &pass->cap->view))
 			turn_down(pass, instance);
 }
 
 static bool lost_files(const struct sb_passage *pass)
 {
-	return pass->cap->call_flags & SB_CALL_FEW_FILES || pass->audience->lacks_facts;
+	return pass->cap->call_flags & SB_CALL_FEW_FILES || pass->masks->lacks_facts;
 }
 
 /* To @most bytes. Each paths filter sees the facts first, and keeps its verdict. */
@@ -140,7 +140,7 @@ void sb_shrink_facts(struct sb_passage *pass, size_t most)
 	const struct sb_instance *instance;
 	u32 judged = 0;
 
-	sb_for_each_instance(instance, READ_ONCE(pass->audience->wanting)) {
+	sb_for_each_instance(instance, READ_ONCE(pass->masks->wanting)) {
 		const struct sb_list *paths = rcu_dereference_sched(instance->filter.paths);
 
 		if (!paths)
@@ -163,7 +163,7 @@ void sb_filter_by_launch(struct sb_passage *pass)
 {
 	const struct sb_instance *instance;
 
-	sb_for_each_instance(instance, pass->audience->wanting)
+	sb_for_each_instance(instance, pass->masks->wanting)
 		if (sb_filter_awaits_exec(&instance->filter))
 			turn_down(pass, instance);
 }
@@ -173,7 +173,7 @@ void sb_filter_by_outcome(struct sb_passage *pass)
 {
 	struct sb_instance *instance;
 
-	sb_for_each_instance(instance, pass->audience->wanting & READ_ONCE(sb_needs.at_exit)) {
+	sb_for_each_instance(instance, pass->masks->wanting & READ_ONCE(sb_needs.at_exit)) {
 		sb_turn_to(pass, instance);
 		switch (sb_filter_outcome(&instance->filter, &pass->cap->view,
 					  sb_duration_for(pass, instance), lost_files(pass))) {
@@ -195,13 +195,13 @@ void sb_filter_by_outcome(struct sb_passage *pass)
 /* The callers, the names of futexes, and the symbols filter. */
 void sb_add_places(struct sb_passage *pass)
 {
-	u32 instances = pass->audience->wanting;
+	u32 instances = pass->masks->wanting;
 	struct sb_instance *instance;
 
 	if (!pass->names_futexes)
 		instances &= READ_ONCE(sb_needs.at_exit);
 	sb_for_each_instance(instance, instances) {
-		bool has_line = !(pass->audience->lineless & sb_bit_of(instance));
+		bool has_line = !(pass->masks->lineless & sb_bit_of(instance));
 		const struct sb_wish wish = {
 			.symbols = rcu_dereference_sched(instance->filter.symbols),
 			.frames = has_line ? READ_ONCE(instance->filter.frames) : 0,
@@ -212,7 +212,7 @@ void sb_add_places(struct sb_passage *pass)
 		sb_turn_to(pass, instance);
 		finding = sb_capture_places(pass->cap, pass->regs, &wish);
 		if (finding.deferred)
-			sb_defer(pass->audience, instance, &wish);
+			sb_defer(pass->masks, instance, &wish);
 		if (finding.unresolved)
 			count_unresolved(pass, instance, finding.unjudged);
 		if (!finding.kept)
@@ -243,7 +243,7 @@ static void deliver_to(struct sb_instance *instance, struct sb_passage *pass, co
 /* To each instance's counters and ring, with only the facts that it asked for. */
 void sb_deliver(struct sb_passage *pass)
 {
-	u32 waiting = pass->audience->wanting, size = pass->cap->view.size;
+	u32 waiting = pass->masks->wanting, size = pass->cap->view.size;
 	struct sb_view *view = &pass->cap->view;
 	const void *facts = view->facts;
 	/* A note may have found no room since the arguments were captured. */
@@ -251,9 +251,9 @@ void sb_deliver(struct sb_passage *pass)
 	struct sb_instance *instance;
 
 	sb_for_each_instance(instance, waiting) {
-		pass->call->flags = flags | sb_flags_for(instance, pass->audience);
-		if (unlikely(pass->audience->is_shared)) {
-			struct sb_share share = sb_share_for(instance, pass->audience, view);
+		pass->call->flags = flags | sb_flags_for(instance, pass->masks);
+		if (unlikely(pass->masks->is_shared)) {
+			struct sb_share share = sb_share_for(instance, pass->masks, view);
 			void *copy = this_cpu_ptr(sb_share_scratch);
 
 			share.is_unsure = pass->unsure & sb_bit_of(instance);

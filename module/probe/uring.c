@@ -75,7 +75,7 @@ static void capture_input(struct sb_capture *cap, struct sb_flight *flight,
 	 */
 	if (!sends || (submission->is_skipped && !submission->is_queued &&
 		       !(flags & IOSQE_BUFFER_SELECT)))
-		cap->data_size = sb_data_size_for(flight->audience.wanting);
+		cap->data_size = sb_data_size_for(flight->masks.wanting);
 	cap->is_before_data = sends && submission->is_queued;
 	flight->returning = sb_gather_input(cap, syscall->row, syscall->capturing);
 	/* Nothing else is read again, since the program may reuse it once it is submitted. */
@@ -91,14 +91,14 @@ static void capture_input(struct sb_capture *cap, struct sb_flight *flight,
 }
 
 /* A polling thread runs none of the program's code, so symbols cannot judge its operations. */
-static void lack_places(struct sb_audience *audience)
+static void lack_places(struct sb_instance_masks *masks)
 {
 	struct sb_instance *instance;
 
-	sb_for_each_instance(instance, audience->wanting) {
+	sb_for_each_instance(instance, masks->wanting) {
 		if (rcu_access_pointer(instance->filter.symbols)) {
 			sb_count_unresolved(&instance->losses, false, true);
-			audience->wanting &= ~sb_bit_of(instance);
+			masks->wanting &= ~sb_bit_of(instance);
 		}
 	}
 }
@@ -109,7 +109,7 @@ static bool begin_flight(struct sb_passage *pass, struct sb_flight *flight,
 {
 	/* The entry has to stay, beside a verdict of paths for each instance. */
 	size_t least = sb_fact_size(sizeof(struct sb_uring_entry)) +
-		       sb_fact_size(sizeof(struct sb_verdict)) * hweight32(pass->audience->wanting);
+		       sb_fact_size(sizeof(struct sb_verdict)) * hweight32(pass->masks->wanting);
 	struct sb_capture *cap = pass->cap;
 
 	flight->call.flags |= cap->call_flags;
@@ -142,7 +142,7 @@ static noinline void submit(const struct sb_submission *submission, struct task_
 	};
 	struct sb_call *call = &flight.call;
 	struct sb_capture cap = SB_BEGIN_CAPTURE(call, 0, SB_ENTRY_FACTS_MAX);
-	struct sb_passage pass = { &cap, call, &flight.audience, NULL, task_pt_regs(current) };
+	struct sb_passage pass = { &cap, call, &flight.masks, NULL, task_pt_regs(current) };
 	u32 by_arguments = instances & READ_ONCE(sb_needs.by_arguments);
 	struct sb_uring_entry entry = {};
 	unsigned int slot;
@@ -151,30 +151,30 @@ static noinline void submit(const struct sb_submission *submission, struct task_
 	for (slot = 0; slot < SB_NR_ARGS; slot++)
 		call->args[slot] = sb_sqe_value(&submission->sqe,
 						sb_uring_ops[id - SB_ID_URING].from[slot]);
-	sb_set_audience(&flight.audience, instances);
+	sb_init_masks(&flight.masks, instances);
 	entry.sqe = submission->sqe;
 	sb_capture_note(&cap, SB_FACT_URING, 0, &entry, sizeof(entry));
 
 	if (submission->is_rewritten)
 		call->flags = SB_CALL_NO_ARGS;
-	else if (instances & ~flight.audience.lineless || by_arguments)
+	else if (instances & ~flight.masks.lineless || by_arguments)
 		capture_input(&cap, &flight, submission);
 	else
-		flight.audience.lacks_facts = true;
+		flight.masks.lacks_facts = true;
 	if (by_arguments)
 		sb_filter_by_input(&pass);
 	if (submission->is_polled)
-		lack_places(&flight.audience);
+		lack_places(&flight.masks);
 	else
 		sb_add_places(&pass);
-	if (!flight.audience.wanting)
+	if (!flight.masks.wanting)
 		return;
 
 	call->start = ktime_get_ns();
 	/* One whose success is skipped is kept too, since its failure would be posted. */
 	if (!begin_flight(&pass, &flight, submission)) {
 		/* Its result will still get a line, as one whose submission was not seen. */
-		sb_count_untracked(flight.audience.wanting);
+		sb_count_untracked(flight.masks.wanting);
 		WRITE_ONCE(sb_last_lost_flight, call->start);
 	}
 	if (!submission->is_skipped)
@@ -224,8 +224,8 @@ static void capture_output(struct sb_capture *cap, struct sb_flight *flight,
 	}
 	if (flight->unnamed && completion->file)
 		name_registered_file(cap, flight, completion->file);
-	if (flight->audience.wanting & READ_ONCE(sb_needs.data)) {
-		cap->data_size = sb_data_size_for(flight->audience.wanting);
+	if (flight->masks.wanting & READ_ONCE(sb_needs.data)) {
+		cap->data_size = sb_data_size_for(flight->masks.wanting);
 		cap->missed = flight->late;
 	}
 	sb_gather_output(cap, sb_syscalls[flight->call.id].row, flight->returning);
@@ -244,7 +244,7 @@ static noinline void complete_flight(struct sb_flight *flight,
 				     const struct sb_completion *completion)
 {
 	struct sb_capture cap = SB_BEGIN_CAPTURE(&flight->call, flight->facts_size, SB_FACTS_MAX);
-	struct sb_passage pass = { &cap, &flight->call, &flight->audience, .end = ktime_get_ns() };
+	struct sb_passage pass = { &cap, &flight->call, &flight->masks, .end = ktime_get_ns() };
 
 	flight->call.ret = completion->res;
 	flight->call.state = SB_DONE;
@@ -262,13 +262,13 @@ static noinline void record_unseen(const struct sb_completion *completion,
 		.is_32bit = completion->is_32bit,
 	};
 	struct sb_capture cap = SB_BEGIN_CAPTURE(&call, 0, SB_FACTS_MAX);
-	struct sb_audience audience;
-	struct sb_passage pass = { &cap, &call, &audience, .end = call.start };
+	struct sb_instance_masks masks;
+	struct sb_passage pass = { &cap, &call, &masks, .end = call.start };
 	struct sb_uring_entry entry = {};
 
 	sb_identify_caller(&call, owner, id);
 	call.flags = SB_CALL_UNSEEN | SB_CALL_NO_ARGS;
-	sb_set_audience(&audience, instances);
+	sb_init_masks(&masks, instances);
 	sb_capture_note(&cap, SB_FACT_URING, 0, &entry, sizeof(entry));
 	note_completion(&cap, completion);
 	/* Its files are not known, so paths cannot rule it out. */
@@ -308,7 +308,7 @@ void sb_uring_completed(struct sb_completion *completion)
 	u32 seen = 0;
 
 	if (sb_flight_find(completion, &flight, this_cpu_ptr(sb_scratch))) {
-		seen = flight.audience.seen;
+		seen = flight.masks.seen;
 		complete_flight(&flight, completion);
 	}
 	if (completion->request)

@@ -70,7 +70,7 @@ struct sb_completion {
 /**
  * struct sb_flight - an operation between its submission and its last result
  * @call: its nr counts places in the table from 1, and is 0 if it has none
- * @audience: its instances
+ * @masks: its instances
  * @mm: the submitter's, only to be compared
  * @files: likewise
  * @facts_size: of the facts that go with it
@@ -80,7 +80,7 @@ struct sb_completion {
  */
 struct sb_flight {
 	struct sb_call call;
-	struct sb_audience audience;
+	struct sb_instance_masks masks;
 	const struct mm_struct *mm;
 	const struct files_struct *files;
 	u32 facts_size;

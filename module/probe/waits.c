@@ -114,7 +114,7 @@ void sb_add_time_since_tracing(struct sb_passage *pass, bool even_if_none)
 {
 	const struct sb_instance *instance;
 
-	sb_for_each_instance(instance, pass->audience->wanting) {
+	sb_for_each_instance(instance, pass->masks->wanting) {
 		u64 duration = sb_duration_for(pass, instance);
 
 		sb_turn_to(pass, instance);
@@ -140,7 +140,7 @@ static bool capture_unseen_wait(struct sb_passage *pass)
 /* At the exit of a call that may have waited: the notes on who woke whom, and on its wait. */
 void sb_add_wakeups(struct sb_passage *pass)
 {
-	if (!pass->audience->wanting)
+	if (!pass->masks->wanting)
 		return;
 	if (pass->call->flags & SB_CALL_UNSEEN)
 		pass->names_futexes = capture_unseen_wait(pass);

@@ -14,12 +14,12 @@
 #include "reports.h"
 
 /* In a probe: the call's places, which @wish asked for, are left to the instance's reader. */
-void sb_defer(struct sb_audience *audience, const struct sb_instance *instance,
+void sb_defer(struct sb_instance_masks *masks, const struct sb_instance *instance,
 	      const struct sb_wish *wish)
 {
-	audience->deferred |= sb_bit_of(instance);
+	masks->deferred |= sb_bit_of(instance);
 	if (wish->symbols)
-		audience->undecided |= sb_bit_of(instance);
+		masks->undecided |= sb_bit_of(instance);
 }
 
 /* In a probe, once an undecided record is in the ring. */

@@ -78,11 +78,11 @@ static bool capture_places(const struct sb_instance *instance, struct sb_capture
 		.name_futexes = sb_futex_role_of(&cap->view) >= SB_FUTEX_WAITS,
 	};
 	struct sb_finding finding = sb_capture_places(cap, regs, &wish);
-	struct sb_audience audience = {};
+	struct sb_instance_masks masks = {};
 
 	if (finding.deferred)
-		sb_defer(&audience, instance, &wish);
-	call->flags |= sb_flags_for(instance, &audience);
+		sb_defer(&masks, instance, &wish);
+	call->flags |= sb_flags_for(instance, &masks);
 	return finding.kept;
 }
 
@@ -183,7 +183,7 @@ static bool copy_sleeper(const struct sb_instance *instance, struct task_struct 
 			 struct sb_record *record)
 {
 	unsigned int wants = ARGUMENTS | OWNER | CALLERS;
-	struct sb_audience audience;
+	struct sb_instance_masks masks;
 	enum sb_pause pause;
 	struct pt_regs regs;
 	u64 start = 0;
@@ -194,9 +194,9 @@ static bool copy_sleeper(const struct sb_instance *instance, struct task_struct 
 		copy_pause(instance, task, &regs, pause, record);
 		return true;
 	}
-	if (sb_copy_open_call(task, record, &audience)) {
+	if (sb_copy_open_call(task, record, &masks)) {
 		start = record->call.start;
-		if (sb_take_share(instance, &audience, record) &&
+		if (sb_take_share(instance, &masks, record) &&
 		    !(record->call.flags & SB_CALL_NO_LINE) && !sb_is_undecided(&record->call))
 			wants &= ~ARGUMENTS;
 	}
@@ -257,7 +257,7 @@ static bool inspect_wait(const struct sb_instance *instance, struct task_struct 
 			 struct sb_record *record, u32 row_flags, unsigned int wants)
 {
 	unsigned long switches = switches_of(task);
-	struct sb_audience audience;
+	struct sb_instance_masks masks;
 	enum sb_pause pause;
 	struct pt_regs regs;
 	unsigned int id;
@@ -269,11 +269,11 @@ static bool inspect_wait(const struct sb_instance *instance, struct task_struct 
 	id = sb_syscall_id(nr, sb_in_32bit_call(task));
 	if (find_pause(task, nr, &pause) || (row_flags && !(sb_syscalls[id].flags & row_flags)))
 		return false;
-	if (!sb_copy_open_call(task, record, &audience) || !(audience.seen & sb_bit_of(instance)))
+	if (!sb_copy_open_call(task, record, &masks) || !(masks.seen & sb_bit_of(instance)))
 		wants |= ARGUMENTS;
 	record->end = ktime_get_ns();
 	if (wants & ARGUMENTS ? !test_bit(id, instance->filter.selected) :
-				!sb_take_share(instance, &audience, record))
+				!sb_take_share(instance, &masks, record))
 		return false;
 	if (wants & ARGUMENTS)
 		read_call(task, &regs, 0, record);

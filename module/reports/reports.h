@@ -15,7 +15,7 @@
 int sb_finish(struct sb_instance *instance, struct sb_record *record);
 int sb_finish_item(struct sb_instance *instance, const struct sb_item *item);
 int sb_settle(struct sb_instance *instance, u64 *lost);
-void sb_defer(struct sb_audience *audience, const struct sb_instance *instance,
+void sb_defer(struct sb_instance_masks *masks, const struct sb_instance *instance,
 	      const struct sb_wish *wish);
 void sb_count_deferred(struct sb_instance *instance);
 

@@ -122,8 +122,8 @@ void sb_tasks_forget(u32 instances)
 		rcu_read_lock();
 		hlist_for_each_entry_rcu(task, &sb_tasks[i], node) {
 			/* Atomic, since the thread may be beginning another call. */
-			set_mask_bits(&task->audience.wanting, instances, 0);
-			set_mask_bits(&task->audience.seen, instances, 0);
+			set_mask_bits(&task->masks.wanting, instances, 0);
+			set_mask_bits(&task->masks.seen, instances, 0);
 		}
 		rcu_read_unlock();
 		cond_resched();
@@ -137,7 +137,7 @@ unsigned long sb_tasks_count(void)
 
 /* False if no call is open, or if it ended while we copied. */
 static bool sb_task_copy(const struct sb_task *task, struct sb_record *record,
-			 struct sb_audience *audience)
+			 struct sb_instance_masks *masks)
 {
 	/* Pairs with sb_task_open(). */
 	unsigned int seq = smp_load_acquire(&task->seq);
@@ -155,21 +155,21 @@ static bool sb_task_copy(const struct sb_task *task, struct sb_record *record,
 		};
 		record->size += sb_fact_size(0);
 	}
-	*audience = task->audience;
+	*masks = task->masks;
 	/* Pairs with sb_task_close(). */
 	smp_rmb();
 	return READ_ONCE(task->seq) == seq;
 }
 
 bool sb_copy_open_call(const struct task_struct *owner, struct sb_record *buffer,
-		       struct sb_audience *audience)
+		       struct sb_instance_masks *masks)
 {
 	const struct sb_task *task;
 	bool copied;
 
 	rcu_read_lock();
 	task = sb_task_find(owner);
-	copied = task && sb_task_copy(task, buffer, audience);
+	copied = task && sb_task_copy(task, buffer, masks);
 	rcu_read_unlock();
 	return copied;
 }
@@ -193,7 +193,7 @@ bool sb_call_is_open(const struct task_struct *owner, const struct sb_call *call
 
 /* Copy bucket @i's open call of the lowest owner above @after, which then moves there. */
 static bool copy_next(unsigned int i, const struct task_struct **after, struct sb_record *record,
-		      struct sb_audience *audience)
+		      struct sb_instance_masks *masks)
 {
 	const struct sb_task *task, *next;
 
@@ -205,7 +205,7 @@ static bool copy_next(unsigned int i, const struct task_struct **after, struct s
 				next = task;
 		if (next)
 			*after = next->owner;
-	} while (next && !sb_task_copy(next, record, audience));
+	} while (next && !sb_task_copy(next, record, masks));
 	rcu_read_unlock();
 	return next;
 }
@@ -213,15 +213,15 @@ static bool copy_next(unsigned int i, const struct task_struct **after, struct s
 /* @visit gets each copy in @buffer, of SB_RECORD_MAX bytes. It may sleep; an error stops it. */
 int sb_visit_open_calls(sb_visit_t visit, struct sb_record *buffer, void *arg)
 {
-	struct sb_audience audience;
+	struct sb_instance_masks masks;
 	unsigned int i;
 	int err;
 
 	for (i = 0; i < ARRAY_SIZE(sb_tasks); i++) {
 		const struct task_struct *after = NULL;
 
-		while (!hlist_empty(&sb_tasks[i]) && copy_next(i, &after, buffer, &audience)) {
-			err = visit(buffer, &audience, arg);
+		while (!hlist_empty(&sb_tasks[i]) && copy_next(i, &after, buffer, &masks)) {
+			err = visit(buffer, &masks, arg);
 			if (err)
 				return err;
 			cond_resched();

@@ -47,7 +47,7 @@ struct sb_sleeps {
 };
 
 /**
- * struct sb_audience - the instances of one call, each as a bit
+ * struct sb_instance_masks - the instances of one call, each as a bit
  * @wanting: it has passed their filters so far
  * @seen: they looked at its entry, so that its exit is no news to them
  * @lineless: they only count it
@@ -57,7 +57,7 @@ struct sb_sleeps {
  * @is_shared: it began with more than one, so each gets only its share of the facts
  * @lacks_facts: none were captured, since at its entry nobody had a use for them
  */
-struct sb_audience {
+struct sb_instance_masks {
 	u32 wanting;
 	u32 seen;
 	u16 lineless;
@@ -68,7 +68,7 @@ struct sb_audience {
 	bool lacks_facts;
 };
 
-/* A traced thread. Others write only to @wakeup and @sleeps, and take instances from @audience. */
+/* A traced thread. Others write only to @wakeup and @sleeps, and take instances from @masks. */
 struct sb_task {
 	struct hlist_node node;
 	const struct task_struct *owner;
@@ -82,7 +82,7 @@ struct sb_task {
 	int work;		/* that the facts cost */
 	void *facts;		/* @own_facts, or a spill buffer */
 	u64 last_end;
-	struct sb_audience audience;
+	struct sb_instance_masks masks;
 	struct sb_call call;
 	struct sb_interrupted interrupted;
 	struct sb_wakeup wakeup;
@@ -152,10 +152,11 @@ void sb_tasks_forget(u32 instances);
 unsigned long sb_tasks_count(void);
 
 bool sb_copy_open_call(const struct task_struct *owner, struct sb_record *buffer,
-		       struct sb_audience *audience);
+		       struct sb_instance_masks *masks);
 bool sb_call_is_open(const struct task_struct *owner, const struct sb_call *call);
 
-typedef int (*sb_visit_t)(struct sb_record *record, const struct sb_audience *audience, void *arg);
+typedef int (*sb_visit_t)(struct sb_record *record, const struct sb_instance_masks *masks,
+			  void *arg);
 
 int sb_visit_open_calls(sb_visit_t visit, struct sb_record *buffer, void *arg);
 
