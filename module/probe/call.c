@@ -20,7 +20,7 @@ static void record_at_once(struct pt_regs *regs, struct sb_task *task, u32 insta
 static void keep_facts(struct sb_capture *cap, struct sb_task *task)
 {
 	if (unlikely(!sb_task_keep_facts(task, cap->buffer, cap->view.size))) {
-		sb_shrink_facts(&(struct sb_passage){ cap, &task->call, &task->masks },
+		sb_shrink_facts(&(struct sb_call_ctx){ cap, &task->call, &task->masks },
 				SB_OWN_FACTS_MAX);
 		sb_task_keep_facts(task, cap->buffer, cap->view.size);
 	}
@@ -32,14 +32,14 @@ static void keep_facts(struct sb_capture *cap, struct sb_task *task)
 static noinline bool filter_entry(struct pt_regs *regs, struct sb_capture *cap,
 				  struct sb_task *task)
 {
-	struct sb_passage pass = { cap, &task->call, &task->masks, task, regs };
+	struct sb_call_ctx ctx = { cap, &task->call, &task->masks, task, regs };
 	u32 flags = sb_syscalls[task->call.id].flags;
 
 	if (flags & SB_RESUMES)
-		sb_filter_by_resumed_call(&pass);
-	sb_filter_by_input(&pass);
+		sb_filter_by_resumed_call(&ctx);
+	sb_filter_by_input(&ctx);
 	if (flags & SB_PLACES_AT_ENTRY)
-		sb_add_places(&pass);
+		sb_add_places(&ctx);
 	if (!task->masks.wanting)
 		sb_capture_rewind(cap, 0);
 	return task->masks.seen;
@@ -202,35 +202,35 @@ void sb_call_is_explained(const char *text)
 }
 
 /* An unseen call may be open too, but for other instances. */
-static bool has_timed_sleeps(const struct sb_passage *pass)
+static bool has_timed_sleeps(const struct sb_call_ctx *ctx)
 {
-	return pass->call->state == SB_DONE && !(pass->call->flags & SB_CALL_UNSEEN) &&
-	       pass->task->has_slept && pass->masks->wanting & ~pass->masks->lineless;
+	return ctx->call->state == SB_DONE && !(ctx->call->flags & SB_CALL_UNSEEN) &&
+	       ctx->task->has_slept && ctx->masks->wanting & ~ctx->masks->lineless;
 }
 
 /* From the output on. @returning has the slots that may have some. */
-static void record_outcome(struct sb_passage *pass, u8 returning)
+static void record_outcome(struct sb_call_ctx *ctx, u8 returning)
 {
-	const struct sb_syscall *syscall = &sb_syscalls[pass->call->id];
+	const struct sb_syscall *syscall = &sb_syscalls[ctx->call->id];
 
-	if (pass->call->state == SB_DONE)
-		sb_gather_output(pass->cap, syscall->row, returning);
-	pass->call->flags |= pass->cap->call_flags;
-	if (pass->masks->wanting & READ_ONCE(sb_needs.at_exit))
-		sb_filter_by_outcome(pass);
-	if (syscall->flags & SB_MAY_WAIT && pass->call->state == SB_DONE)
-		sb_add_wakeups(pass);
-	if (unlikely(pass->call->flags & SB_CALL_UNSEEN) &&
-	    sb_futex_role_of(&pass->cap->view) == SB_FUTEX_NONE)
-		sb_add_time_since_tracing(pass, false);
-	if (has_timed_sleeps(pass)) {
-		sb_add_waker(pass);
-		sb_add_sleeps(pass);
+	if (ctx->call->state == SB_DONE)
+		sb_gather_output(ctx->cap, syscall->row, returning);
+	ctx->call->flags |= ctx->cap->call_flags;
+	if (ctx->masks->wanting & READ_ONCE(sb_needs.at_exit))
+		sb_filter_by_outcome(ctx);
+	if (syscall->flags & SB_MAY_WAIT && ctx->call->state == SB_DONE)
+		sb_add_wakeups(ctx);
+	if (unlikely(ctx->call->flags & SB_CALL_UNSEEN) &&
+	    sb_futex_role_of(&ctx->cap->view) == SB_FUTEX_NONE)
+		sb_add_time_since_tracing(ctx, false);
+	if (has_timed_sleeps(ctx)) {
+		sb_add_waker(ctx);
+		sb_add_sleeps(ctx);
 	}
-	if (pass->regs &&
-	    (pass->names_futexes || pass->masks->wanting & READ_ONCE(sb_needs.at_exit)))
-		sb_add_places(pass);
-	sb_deliver(pass);
+	if (ctx->regs &&
+	    (ctx->names_futexes || ctx->masks->wanting & READ_ONCE(sb_needs.at_exit)))
+		sb_add_places(ctx);
+	sb_deliver(ctx);
 }
 
 /* With no @regs, the thread has died in the call. */
@@ -240,19 +240,19 @@ static noinline void record_open_call(struct pt_regs *regs, struct sb_task *task
 	struct sb_instance_masks masks = task->masks;
 	struct sb_call call = task->call;
 	struct sb_capture cap = SB_BEGIN_CAPTURE(&call, task->facts_size, SB_FACTS_MAX);
-	struct sb_passage pass = { &cap, &call, &masks, task, regs, end };
+	struct sb_call_ctx ctx = { &cap, &call, &masks, task, regs, end };
 	u32 flags = sb_syscalls[call.id].flags;
 
 	if (flags & SB_EXECS)
-		sb_filter_by_launch(&pass);
+		sb_filter_by_launch(&ctx);
 	if (!masks.wanting)
 		return;
 	if (flags & SB_PLACES_AT_ENTRY)
-		pass.regs = NULL;
+		ctx.regs = NULL;
 	resume_capture(&cap, task, masks.wanting);
 	/* So that both probes together mostly keep to the budget of one. */
 	cap.view.work = task->facts_size ? min_t(int, task->work, SB_UNTIL_ARGUMENTS) / 2 : 0;
-	record_outcome(&pass, task->returning);
+	record_outcome(&ctx, task->returning);
 }
 
 /* Is the open call's record complete as it stands, and sure to pass for its one instance? */
@@ -360,22 +360,22 @@ static void record_at_once(struct pt_regs *regs, struct sb_task *task, u32 insta
 	struct sb_capture cap = SB_BEGIN_CAPTURE(call, 0, SB_FACTS_MAX);
 	const struct sb_syscall *syscall = &sb_syscalls[call->id];
 	struct sb_instance_masks masks;
-	struct sb_passage pass = { &cap, call, &masks, task, regs };
+	struct sb_call_ctx ctx = { &cap, call, &masks, task, regs };
 	u8 returning = 0;
 
 	call->start = ktime_get_ns();
-	pass.end = call->start;
+	ctx.end = call->start;
 	sb_init_masks(&masks, instances);
 	if (call->flags & SB_CALL_UNSEEN)
-		sb_judge_unseen(&pass);
+		sb_judge_unseen(&ctx);
 
 	cap.data_size = sb_data_size_for(instances);
 	if (!(call->flags & SB_CALL_NO_ARGS))
 		returning = sb_gather_input(&cap, syscall->row, syscall->capturing);
 	cap.missed = 0;
-	sb_filter_by_input(&pass);
+	sb_filter_by_input(&ctx);
 	if (masks.wanting)
-		record_outcome(&pass, returning);
+		record_outcome(&ctx, returning);
 }
 
 void sb_call_task_exits(void)

@@ -10,7 +10,7 @@
 #include "syscalls/futexes.h"
 
 /**
- * struct sb_passage - a call on its way through one run of a probe
+ * struct sb_call_ctx - a call on its way through one run of a probe
  * @cap: its facts so far
  * @call: the same as @cap's, to change
  * @masks: its instances. A stage takes out those whose filters it fails.
@@ -20,7 +20,7 @@
  * @unsure: the instances whose paths filter could not judge it
  * @names_futexes: it slept or woke someone, so its futexes are worth their names
  */
-struct sb_passage {
+struct sb_call_ctx {
 	struct sb_capture *cap;
 	struct sb_call *call;
 	struct sb_instance_masks *masks;
@@ -32,9 +32,9 @@ struct sb_passage {
 };
 
 /* Facts that are added from now on are @instance's own. With NULL, they are everyone's again. */
-static inline void sb_turn_to(struct sb_passage *pass, const struct sb_instance *instance)
+static inline void sb_turn_to(struct sb_call_ctx *ctx, const struct sb_instance *instance)
 {
-	pass->cap->view.only_for = instance && pass->masks->is_shared ? instance->number + 1 : 0;
+	ctx->cap->view.only_for = instance && ctx->masks->is_shared ? instance->number + 1 : 0;
 }
 
 static __always_inline void sb_init_masks(struct sb_instance_masks *masks, u32 instances)
@@ -70,23 +70,23 @@ void sb_call_task_exits(void);
 /* stages.c */
 u16 sb_data_size_for(u32 instances);
 void sb_count_untracked(u32 instances);
-void sb_filter_by_resumed_call(struct sb_passage *pass);
-void sb_filter_by_input(struct sb_passage *pass);
-void sb_shrink_facts(struct sb_passage *pass, size_t most);
-void sb_filter_by_launch(struct sb_passage *pass);
-void sb_filter_by_outcome(struct sb_passage *pass);
-void sb_add_places(struct sb_passage *pass);
-void sb_deliver(struct sb_passage *pass);
+void sb_filter_by_resumed_call(struct sb_call_ctx *ctx);
+void sb_filter_by_input(struct sb_call_ctx *ctx);
+void sb_shrink_facts(struct sb_call_ctx *ctx, size_t most);
+void sb_filter_by_launch(struct sb_call_ctx *ctx);
+void sb_filter_by_outcome(struct sb_call_ctx *ctx);
+void sb_add_places(struct sb_call_ctx *ctx);
+void sb_deliver(struct sb_call_ctx *ctx);
 void sb_remember_interruption(struct pt_regs *regs, struct sb_task *task,
 			      const struct sb_call *call);
-void sb_judge_unseen(struct sb_passage *pass);
+void sb_judge_unseen(struct sb_call_ctx *ctx);
 /* When an io_uring operation last found no room. That says nothing of system calls. */
 extern u64 sb_last_lost_flight;
-u64 sb_duration_for(const struct sb_passage *pass, const struct sb_instance *instance);
+u64 sb_duration_for(const struct sb_call_ctx *ctx, const struct sb_instance *instance);
 
 /* sleeps.c */
 void sb_tasks_switch(struct task_struct *prev, struct task_struct *next, unsigned int prev_state);
-void sb_add_sleeps(struct sb_passage *pass);
+void sb_add_sleeps(struct sb_call_ctx *ctx);
 
 /* The records' clock, read in a way that is safe wherever a thread can be woken. */
 static inline u64 sb_scheduler_time(void)
@@ -96,7 +96,7 @@ static inline u64 sb_scheduler_time(void)
 
 /* wakers.c */
 void sb_task_wakes(struct task_struct *woken);
-void sb_add_waker(struct sb_passage *pass);
+void sb_add_waker(struct sb_call_ctx *ctx);
 void sb_add_futex_waker(struct sb_capture *cap, const struct sb_task *task);
 
 /* packets.c */
@@ -112,8 +112,8 @@ bool sb_may_be_delivering_backlog(void);
 /* waits.c: all that the probes know of futexes. */
 bool sb_is_futex_wake(struct task_struct *woken);
 void sb_remember_woken(const struct task_struct *woken);
-void sb_add_wakeups(struct sb_passage *pass);
-void sb_add_time_since_tracing(struct sb_passage *pass, bool even_if_none);
+void sb_add_wakeups(struct sb_call_ctx *ctx);
+void sb_add_time_since_tracing(struct sb_call_ctx *ctx, bool even_if_none);
 
 /* Is it sure that the open call, which has returned, neither slept on a futex nor woke anyone? */
 static __always_inline bool sb_has_no_wakeups(const struct sb_task *task, u32 row_flags)

@@ -60,13 +60,13 @@ void sb_tasks_switch(struct task_struct *prev, struct task_struct *next, unsigne
 }
 
 /* At the exit of an open call that slept. */
-void sb_add_sleeps(struct sb_passage *pass)
+void sb_add_sleeps(struct sb_call_ctx *ctx)
 {
-	const struct sb_sleeps *sleeps = &pass->task->sleeps;
+	const struct sb_sleeps *sleeps = &ctx->task->sleeps;
 
 	if (sleeps->longest >= SLEPT_IN_MIN_NS)
-		sb_capture_note(pass->cap, SB_FACT_SLEPT_IN, 0, &sleeps->longest_stack,
+		sb_capture_note(ctx->cap, SB_FACT_SLEPT_IN, 0, &sleeps->longest_stack,
 				sizeof(sleeps->longest_stack));
-	sb_capture_note(pass->cap, SB_FACT_SLEPT, pass->end - pass->call->start, &sleeps->total,
+	sb_capture_note(ctx->cap, SB_FACT_SLEPT, ctx->end - ctx->call->start, &sleeps->total,
 			sizeof(sleeps->total));
 }

@@ -5,17 +5,17 @@
 #include "call.h"
 #include "syscalls/gather.h"
 
-static void turn_down(struct sb_passage *pass, const struct sb_instance *instance)
+static void turn_down(struct sb_call_ctx *ctx, const struct sb_instance *instance)
 {
-	pass->masks->wanting &= ~sb_bit_of(instance);
+	ctx->masks->wanting &= ~sb_bit_of(instance);
 }
 
 /* Once for a call, however many things about it are unresolved. */
-static void count_unresolved(struct sb_passage *pass, struct sb_instance *instance, bool unjudged)
+static void count_unresolved(struct sb_call_ctx *ctx, struct sb_instance *instance, bool unjudged)
 {
-	sb_count_unresolved(&instance->losses, pass->masks->unresolved & sb_bit_of(instance),
+	sb_count_unresolved(&instance->losses, ctx->masks->unresolved & sb_bit_of(instance),
 			    unjudged);
-	pass->masks->unresolved |= sb_bit_of(instance);
+	ctx->masks->unresolved |= sb_bit_of(instance);
 }
 
 u16 sb_data_size_for(u32 instances)
@@ -48,35 +48,35 @@ void sb_remember_interruption(struct pt_regs *regs, struct sb_task *task,
 }
 
 /* restart_syscall is selected if it is itself, or if the call that it resumes is. */
-void sb_filter_by_resumed_call(struct sb_passage *pass)
+void sb_filter_by_resumed_call(struct sb_call_ctx *ctx)
 {
-	const struct sb_interrupted *interrupted = &pass->task->interrupted;
-	u32 selecting = READ_ONCE(sb_gates[pass->call->id].selected);
+	const struct sb_interrupted *interrupted = &ctx->task->interrupted;
+	u32 selecting = READ_ONCE(sb_gates[ctx->call->id].selected);
 
 	/* A handler may have turned the interruption into EINTR, and another call been stopped. */
 	if (interrupted->fn == current->restart_block.fn &&
-	    interrupted->ip == instruction_pointer(pass->regs) &&
-	    interrupted->sp == user_stack_pointer(pass->regs) &&
-	    !memcmp(interrupted->args, pass->call->args, sizeof(interrupted->args))) {
-		sb_capture_note(pass->cap, SB_FACT_RESUMES, interrupted->id, "", 0);
+	    interrupted->ip == instruction_pointer(ctx->regs) &&
+	    interrupted->sp == user_stack_pointer(ctx->regs) &&
+	    !memcmp(interrupted->args, ctx->call->args, sizeof(interrupted->args))) {
+		sb_capture_note(ctx->cap, SB_FACT_RESUMES, interrupted->id, "", 0);
 		selecting |= READ_ONCE(sb_gates[interrupted->id].selected);
 	}
-	pass->masks->wanting &= selecting;
-	pass->masks->seen &= selecting;
+	ctx->masks->wanting &= selecting;
+	ctx->masks->seen &= selecting;
 }
 
 /* Why the entry of a call was not seen, and what is left of it. */
-void sb_judge_unseen(struct sb_passage *pass)
+void sb_judge_unseen(struct sb_call_ctx *ctx)
 {
-	const struct sb_task *task = pass->task;
-	struct sb_call *call = pass->call;
+	const struct sb_task *task = ctx->task;
+	struct sb_call *call = ctx->call;
 	u32 flags = sb_syscalls[call->id].flags;
 	struct sb_instance *instance;
 	struct sb_unseen unseen;
 	bool has_traits = false;
 	u64 changed_at = 0;
 
-	sb_for_each_instance(instance, pass->masks->wanting) {
+	sb_for_each_instance(instance, ctx->masks->wanting) {
 		changed_at = max(changed_at, READ_ONCE(instance->filter.changed_at));
 		has_traits |= sb_filter_has_traits(&instance->filter);
 	}
@@ -85,185 +85,185 @@ void sb_judge_unseen(struct sb_passage *pass)
 	if (flags & SB_SIGRETURNS || (flags & SB_EXECS && !call->ret)) {
 		/* The registers have moved on, and with them the arguments and the callers. */
 		call->flags |= SB_CALL_NO_ARGS;
-		pass->regs = NULL;
-		sb_for_each_instance(instance, pass->masks->wanting) {
+		ctx->regs = NULL;
+		sb_for_each_instance(instance, ctx->masks->wanting) {
 			if (rcu_access_pointer(instance->filter.symbols)) {
-				count_unresolved(pass, instance, true);
-				turn_down(pass, instance);
+				count_unresolved(ctx, instance, true);
+				turn_down(ctx, instance);
 			}
 		}
 	} else if (!task || !sb_task_is_open(task)) {
 		/* A thread can gain a name, a user or a cgroup in mid-call, and pass only then. */
 		u64 passed_at = !has_traits ? unseen.last_outside : task ? task->last_end : 0;
 
-		sb_suspect_seccomp(call, pass->regs, passed_at > unseen.traced_since);
+		sb_suspect_seccomp(call, ctx->regs, passed_at > unseen.traced_since);
 	}
 }
 
 u64 sb_last_lost_flight;
 
 /* The least that the call took. For an unseen one, that goes by when @instance began to look. */
-u64 sb_duration_for(const struct sb_passage *pass, const struct sb_instance *instance)
+u64 sb_duration_for(const struct sb_call_ctx *ctx, const struct sb_instance *instance)
 {
 	u64 since;
 
-	if (likely(!(pass->call->flags & SB_CALL_UNSEEN)))
-		return pass->end - pass->call->start;
-	if (sb_may_have_begun_to_pass(&instance->filter, pass->call))
+	if (likely(!(ctx->call->flags & SB_CALL_UNSEEN)))
+		return ctx->end - ctx->call->start;
+	if (sb_may_have_begun_to_pass(&instance->filter, ctx->call))
 		return 0;
 	since = READ_ONCE(instance->filter.changed_at);
-	if (sb_is_uring(pass->call->id))
+	if (sb_is_uring(ctx->call->id))
 		since = max(since, READ_ONCE(sb_last_lost_flight));
-	return sb_unseen_duration(pass->call, sb_unseen_of(current, pass->task, since));
+	return sb_unseen_duration(ctx->call, sb_unseen_of(current, ctx->task, since));
 }
 
 /* ops and target. */
-void sb_filter_by_input(struct sb_passage *pass)
+void sb_filter_by_input(struct sb_call_ctx *ctx)
 {
 	const struct sb_instance *instance;
 
-	sb_for_each_instance(instance, pass->masks->wanting)
-		if (!sb_filter_arguments(&instance->filter, &pass->cap->view))
-			turn_down(pass, instance);
+	sb_for_each_instance(instance, ctx->masks->wanting)
+		if (!sb_filter_arguments(&instance->filter, &ctx->cap->view))
+			turn_down(ctx, instance);
 }
 
-static bool lost_files(const struct sb_passage *pass)
+static bool lost_files(const struct sb_call_ctx *ctx)
 {
-	return pass->cap->call_flags & SB_CALL_FEW_FILES || pass->masks->lacks_facts;
+	return ctx->cap->call_flags & SB_CALL_FEW_FILES || ctx->masks->lacks_facts;
 }
 
 /* To @most bytes. Each paths filter sees the facts first, and keeps its verdict. */
-void sb_shrink_facts(struct sb_passage *pass, size_t most)
+void sb_shrink_facts(struct sb_call_ctx *ctx, size_t most)
 {
 	struct sb_verdict verdicts[SB_NR_INSTANCES];
-	struct sb_capture *cap = pass->cap;
+	struct sb_capture *cap = ctx->cap;
 	const struct sb_instance *instance;
 	u32 judged = 0;
 
-	sb_for_each_instance(instance, READ_ONCE(pass->masks->wanting)) {
+	sb_for_each_instance(instance, READ_ONCE(ctx->masks->wanting)) {
 		const struct sb_list *paths = rcu_dereference_sched(instance->filter.paths);
 
 		if (!paths)
 			continue;
-		sb_turn_to(pass, instance);
-		verdicts[instance->number] = sb_paths_judge(paths, &cap->view, lost_files(pass));
+		sb_turn_to(ctx, instance);
+		verdicts[instance->number] = sb_paths_judge(paths, &cap->view, lost_files(ctx));
 		judged |= sb_bit_of(instance);
 	}
 	sb_capture_shrink(cap, most - hweight32(judged) * sb_fact_size(sizeof(*verdicts)));
 	sb_for_each_instance(instance, judged) {
-		sb_turn_to(pass, instance);
+		sb_turn_to(ctx, instance);
 		sb_capture_note(cap, SB_FACT_VERDICT, 0, &verdicts[instance->number],
 				sizeof(*verdicts));
 	}
-	sb_turn_to(pass, NULL);
+	sb_turn_to(ctx, NULL);
 }
 
 /* from_exec: a launcher's search of PATH is not the command's. */
-void sb_filter_by_launch(struct sb_passage *pass)
+void sb_filter_by_launch(struct sb_call_ctx *ctx)
 {
 	const struct sb_instance *instance;
 
-	sb_for_each_instance(instance, pass->masks->wanting)
+	sb_for_each_instance(instance, ctx->masks->wanting)
 		if (sb_filter_awaits_exec(&instance->filter))
-			turn_down(pass, instance);
+			turn_down(ctx, instance);
 }
 
 /* min_duration_us, errors and paths. */
-void sb_filter_by_outcome(struct sb_passage *pass)
+void sb_filter_by_outcome(struct sb_call_ctx *ctx)
 {
 	struct sb_instance *instance;
 
-	sb_for_each_instance(instance, pass->masks->wanting & READ_ONCE(sb_needs.at_exit)) {
-		sb_turn_to(pass, instance);
-		switch (sb_filter_outcome(&instance->filter, &pass->cap->view,
-					  sb_duration_for(pass, instance), lost_files(pass))) {
+	sb_for_each_instance(instance, ctx->masks->wanting & READ_ONCE(sb_needs.at_exit)) {
+		sb_turn_to(ctx, instance);
+		switch (sb_filter_outcome(&instance->filter, &ctx->cap->view,
+					  sb_duration_for(ctx, instance), lost_files(ctx))) {
 		case SB_FAILS:
-			turn_down(pass, instance);
+			turn_down(ctx, instance);
 			break;
 		case SB_MAY_PASS:
-			count_unresolved(pass, instance, false);
-			sb_capture_note(pass->cap, SB_FACT_UNSURE, 0, "", 0);
-			pass->unsure |= sb_bit_of(instance);
+			count_unresolved(ctx, instance, false);
+			sb_capture_note(ctx->cap, SB_FACT_UNSURE, 0, "", 0);
+			ctx->unsure |= sb_bit_of(instance);
 			break;
 		case SB_PASSES:
 			break;
 		}
 	}
-	sb_turn_to(pass, NULL);
+	sb_turn_to(ctx, NULL);
 }
 
 /* The callers, the names of futexes, and the symbols filter. */
-void sb_add_places(struct sb_passage *pass)
+void sb_add_places(struct sb_call_ctx *ctx)
 {
-	u32 instances = pass->masks->wanting;
+	u32 instances = ctx->masks->wanting;
 	struct sb_instance *instance;
 
-	if (!pass->names_futexes)
+	if (!ctx->names_futexes)
 		instances &= READ_ONCE(sb_needs.at_exit);
 	sb_for_each_instance(instance, instances) {
-		bool has_line = !(pass->masks->lineless & sb_bit_of(instance));
+		bool has_line = !(ctx->masks->lineless & sb_bit_of(instance));
 		const struct sb_wish wish = {
 			.symbols = rcu_dereference_sched(instance->filter.symbols),
 			.frames = has_line ? READ_ONCE(instance->filter.frames) : 0,
-			.name_futexes = has_line && pass->names_futexes,
+			.name_futexes = has_line && ctx->names_futexes,
 		};
 		struct sb_finding finding;
 
-		sb_turn_to(pass, instance);
-		finding = sb_capture_places(pass->cap, pass->regs, &wish);
+		sb_turn_to(ctx, instance);
+		finding = sb_capture_places(ctx->cap, ctx->regs, &wish);
 		if (finding.deferred)
-			sb_defer(pass->masks, instance, &wish);
+			sb_defer(ctx->masks, instance, &wish);
 		if (finding.unresolved)
-			count_unresolved(pass, instance, finding.unjudged);
+			count_unresolved(ctx, instance, finding.unjudged);
 		if (!finding.kept)
-			turn_down(pass, instance);
+			turn_down(ctx, instance);
 	}
-	sb_turn_to(pass, NULL);
+	sb_turn_to(ctx, NULL);
 }
 
-static void deliver_to(struct sb_instance *instance, struct sb_passage *pass, const void *facts,
+static void deliver_to(struct sb_instance *instance, struct sb_call_ctx *ctx, const void *facts,
 		       u32 size)
 {
-	const struct sb_call *call = pass->call;
+	const struct sb_call *call = ctx->call;
 
 	if (unlikely(call->flags & (SB_CALL_FEW_FILES | SB_CALL_CUT)))
 		atomic64_inc(&instance->losses.cut);
 	if (unlikely(sb_is_undecided(call))) {
-		sb_write_in_order(instance, pass->task, call, facts, size, pass->end);
+		sb_write_in_order(instance, ctx->task, call, facts, size, ctx->end);
 		sb_count_deferred(instance);
 		return;
 	}
-	sb_summary_count(&instance->summary, call, facts, size, pass->end);
+	sb_summary_count(&instance->summary, call, facts, size, ctx->end);
 	if (!(call->flags & SB_CALL_NO_LINE))
-		sb_write_in_order(instance, pass->task, call, facts, size, pass->end);
+		sb_write_in_order(instance, ctx->task, call, facts, size, ctx->end);
 	if (sb_syscalls[call->id].flags & SB_MAY_WAIT)
-		sb_locks_count(instance->locks, pass->cap, pass->end);
+		sb_locks_count(instance->locks, ctx->cap, ctx->end);
 }
 
 /* To each instance's counters and ring, with only the facts that it asked for. */
-void sb_deliver(struct sb_passage *pass)
+void sb_deliver(struct sb_call_ctx *ctx)
 {
-	u32 waiting = pass->masks->wanting, size = pass->cap->view.size;
-	struct sb_view *view = &pass->cap->view;
+	u32 waiting = ctx->masks->wanting, size = ctx->cap->view.size;
+	struct sb_view *view = &ctx->cap->view;
 	const void *facts = view->facts;
 	/* A note may have found no room since the arguments were captured. */
-	u8 flags = pass->call->flags | (pass->cap->call_flags & SB_CALL_CUT);
+	u8 flags = ctx->call->flags | (ctx->cap->call_flags & SB_CALL_CUT);
 	struct sb_instance *instance;
 
 	sb_for_each_instance(instance, waiting) {
-		pass->call->flags = flags | sb_flags_for(instance, pass->masks);
-		if (unlikely(pass->masks->is_shared)) {
-			struct sb_share share = sb_share_for(instance, pass->masks, view);
+		ctx->call->flags = flags | sb_flags_for(instance, ctx->masks);
+		if (unlikely(ctx->masks->is_shared)) {
+			struct sb_share share = sb_share_for(instance, ctx->masks, view);
 			void *copy = this_cpu_ptr(sb_share_scratch);
 
-			share.is_unsure = pass->unsure & sb_bit_of(instance);
+			share.is_unsure = ctx->unsure & sb_bit_of(instance);
 			/* What is left of the budget goes in equal parts. */
 			share.mark = view->work +
 				     (share.mark - view->work) / (int)hweight32(waiting);
 			waiting &= ~sb_bit_of(instance);
-			size = sb_copy_share(view, &share, copy, &pass->call->flags);
+			size = sb_copy_share(view, &share, copy, &ctx->call->flags);
 			facts = copy;
 		}
-		deliver_to(instance, pass, facts, size);
+		deliver_to(instance, ctx, facts, size);
 	}
 }

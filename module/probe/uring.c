@@ -104,13 +104,13 @@ static void lack_places(struct sb_instance_masks *masks)
 }
 
 /* With no room for all its facts, some go, and the flight stays. */
-static bool begin_flight(struct sb_passage *pass, struct sb_flight *flight,
+static bool begin_flight(struct sb_call_ctx *ctx, struct sb_flight *flight,
 			 const struct sb_submission *submission)
 {
 	/* The entry has to stay, beside a verdict of paths for each instance. */
 	size_t least = sb_fact_size(sizeof(struct sb_uring_entry)) +
-		       sb_fact_size(sizeof(struct sb_verdict)) * hweight32(pass->masks->wanting);
-	struct sb_capture *cap = pass->cap;
+		       sb_fact_size(sizeof(struct sb_verdict)) * hweight32(ctx->masks->wanting);
+	struct sb_capture *cap = ctx->cap;
 
 	flight->call.flags |= cap->call_flags;
 	flight->facts_size = cap->view.size;
@@ -118,19 +118,19 @@ static bool begin_flight(struct sb_passage *pass, struct sb_flight *flight,
 		return true;
 	if (cap->view.size <= SB_FLIGHT_FACTS)
 		return false;
-	sb_shrink_facts(pass, max_t(size_t, least, SB_FLIGHT_FACTS));
+	sb_shrink_facts(ctx, max_t(size_t, least, SB_FLIGHT_FACTS));
 	flight->call.flags |= cap->call_flags;
 	flight->facts_size = cap->view.size;
 	return sb_flight_begin(submission, flight, cap->buffer);
 }
 
-static void record(struct sb_passage *pass, const struct sb_flight *flight)
+static void record(struct sb_call_ctx *ctx, const struct sb_flight *flight)
 {
 	if (flight->unnamed)
-		sb_leave_out(pass->cap, SB_FACT_FILE);
-	pass->call->flags |= pass->cap->call_flags;
-	sb_filter_by_outcome(pass);
-	sb_deliver(pass);
+		sb_leave_out(ctx->cap, SB_FACT_FILE);
+	ctx->call->flags |= ctx->cap->call_flags;
+	sb_filter_by_outcome(ctx);
+	sb_deliver(ctx);
 }
 
 static noinline void submit(const struct sb_submission *submission, struct task_struct *owner,
@@ -142,7 +142,7 @@ static noinline void submit(const struct sb_submission *submission, struct task_
 	};
 	struct sb_call *call = &flight.call;
 	struct sb_capture cap = SB_BEGIN_CAPTURE(call, 0, SB_ENTRY_FACTS_MAX);
-	struct sb_passage pass = { &cap, call, &flight.masks, NULL, task_pt_regs(current) };
+	struct sb_call_ctx ctx = { &cap, call, &flight.masks, NULL, task_pt_regs(current) };
 	u32 by_arguments = instances & READ_ONCE(sb_needs.by_arguments);
 	struct sb_uring_entry entry = {};
 	unsigned int slot;
@@ -162,17 +162,17 @@ static noinline void submit(const struct sb_submission *submission, struct task_
 	else
 		flight.masks.lacks_facts = true;
 	if (by_arguments)
-		sb_filter_by_input(&pass);
+		sb_filter_by_input(&ctx);
 	if (submission->is_polled)
 		lack_places(&flight.masks);
 	else
-		sb_add_places(&pass);
+		sb_add_places(&ctx);
 	if (!flight.masks.wanting)
 		return;
 
 	call->start = ktime_get_ns();
 	/* One whose success is skipped is kept too, since its failure would be posted. */
-	if (!begin_flight(&pass, &flight, submission)) {
+	if (!begin_flight(&ctx, &flight, submission)) {
 		/* Its result will still get a line, as one whose submission was not seen. */
 		sb_count_untracked(flight.masks.wanting);
 		WRITE_ONCE(sb_last_lost_flight, call->start);
@@ -181,9 +181,9 @@ static noinline void submit(const struct sb_submission *submission, struct task_
 		return;
 	entry_in(&cap)->marks = SB_URING_SKIPPED;
 	call->state = SB_NORETURN;
-	pass.end = call->start;
+	ctx.end = call->start;
 	cap.capacity = SB_FACTS_MAX;
-	record(&pass, &flight);
+	record(&ctx, &flight);
 }
 
 void sb_uring_submitted(const struct sb_submission *submission)
@@ -244,14 +244,14 @@ static noinline void complete_flight(struct sb_flight *flight,
 				     const struct sb_completion *completion)
 {
 	struct sb_capture cap = SB_BEGIN_CAPTURE(&flight->call, flight->facts_size, SB_FACTS_MAX);
-	struct sb_passage pass = { &cap, &flight->call, &flight->masks, .end = ktime_get_ns() };
+	struct sb_call_ctx ctx = { &cap, &flight->call, &flight->masks, .end = ktime_get_ns() };
 
 	flight->call.ret = completion->res;
 	flight->call.state = SB_DONE;
 	note_completion(&cap, completion);
 	cap.view.work = SB_FLIGHT_SEARCH_COST;
 	capture_output(&cap, flight, completion);
-	record(&pass, flight);
+	record(&ctx, flight);
 }
 
 static noinline void record_unseen(const struct sb_completion *completion,
@@ -263,7 +263,7 @@ static noinline void record_unseen(const struct sb_completion *completion,
 	};
 	struct sb_capture cap = SB_BEGIN_CAPTURE(&call, 0, SB_FACTS_MAX);
 	struct sb_instance_masks masks;
-	struct sb_passage pass = { &cap, &call, &masks, .end = call.start };
+	struct sb_call_ctx ctx = { &cap, &call, &masks, .end = call.start };
 	struct sb_uring_entry entry = {};
 
 	sb_identify_caller(&call, owner, id);
@@ -273,8 +273,8 @@ static noinline void record_unseen(const struct sb_completion *completion,
 	note_completion(&cap, completion);
 	/* Its files are not known, so paths cannot rule it out. */
 	sb_leave_out(&cap, SB_FACT_FILE);
-	sb_filter_by_outcome(&pass);
-	sb_deliver(&pass);
+	sb_filter_by_outcome(&ctx);
+	sb_deliver(&ctx);
 }
 
 /* For the instances that select the operation, and have no flight for it. */

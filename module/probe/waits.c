@@ -110,40 +110,40 @@ static bool capture_wakeups(struct sb_capture *cap, const struct sb_task *task)
 }
 
 /* For a call whose entry was not seen: since when it has lasted, as far as each instance knows. */
-void sb_add_time_since_tracing(struct sb_passage *pass, bool even_if_none)
+void sb_add_time_since_tracing(struct sb_call_ctx *ctx, bool even_if_none)
 {
 	const struct sb_instance *instance;
 
-	sb_for_each_instance(instance, pass->masks->wanting) {
-		u64 duration = sb_duration_for(pass, instance);
+	sb_for_each_instance(instance, ctx->masks->wanting) {
+		u64 duration = sb_duration_for(ctx, instance);
 
-		sb_turn_to(pass, instance);
+		sb_turn_to(ctx, instance);
 		if (duration || even_if_none)
-			sb_capture_waited(pass->cap, pass->call->start - duration);
+			sb_capture_waited(ctx->cap, ctx->call->start - duration);
 	}
-	sb_turn_to(pass, NULL);
+	sb_turn_to(ctx, NULL);
 }
 
-static bool capture_unseen_wait(struct sb_passage *pass)
+static bool capture_unseen_wait(struct sb_call_ctx *ctx)
 {
-	enum sb_futex_role role = sb_futex_role_of(&pass->cap->view);
-	const struct sb_call *call = pass->call;
+	enum sb_futex_role role = sb_futex_role_of(&ctx->cap->view);
+	const struct sb_call *call = ctx->call;
 
 	if (role == SB_FUTEX_WAKES)
 		return call->ret > 0;
 	if (!may_have_slept(role, call->ret) || call->flags & SB_CALL_SECCOMP)
 		return false;
-	sb_add_time_since_tracing(pass, true);
+	sb_add_time_since_tracing(ctx, true);
 	return true;
 }
 
 /* At the exit of a call that may have waited: the notes on who woke whom, and on its wait. */
-void sb_add_wakeups(struct sb_passage *pass)
+void sb_add_wakeups(struct sb_call_ctx *ctx)
 {
-	if (!pass->masks->wanting)
+	if (!ctx->masks->wanting)
 		return;
-	if (pass->call->flags & SB_CALL_UNSEEN)
-		pass->names_futexes = capture_unseen_wait(pass);
+	if (ctx->call->flags & SB_CALL_UNSEEN)
+		ctx->names_futexes = capture_unseen_wait(ctx);
 	else
-		pass->names_futexes = capture_wakeups(pass->cap, pass->task);
+		ctx->names_futexes = capture_wakeups(ctx->cap, ctx->task);
 }

@@ -111,11 +111,11 @@ static bool gave_up(const struct sb_call *call)
 }
 
 /* At the exit of an open call that slept. A futex wait has had its turn. */
-void sb_add_waker(struct sb_passage *pass)
+void sb_add_waker(struct sb_call_ctx *ctx)
 {
 	struct sb_wakeup wakeup;
 
-	if (sb_futex_role_of(&pass->cap->view) < SB_FUTEX_WAITS && !gave_up(pass->call) &&
-	    read_wakeup(pass->task, &wakeup))
-		capture_waker(pass->cap, &wakeup);
+	if (sb_futex_role_of(&ctx->cap->view) < SB_FUTEX_WAITS && !gave_up(ctx->call) &&
+	    read_wakeup(ctx->task, &wakeup))
+		capture_waker(ctx->cap, &wakeup);
 }
