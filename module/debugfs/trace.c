@@ -33,7 +33,7 @@ struct trace {
 /* A thread's call, and then its io_uring operations. */
 static unsigned long key_of(const struct sb_call *call)
 {
-	return (SB_NR_FLIGHTS + 1UL) * call->tid + (sb_is_uring(call->id) ? call->nr : 0);
+	return (SB_INFLIGHT_MAX + 1UL) * call->tid + (sb_is_uring(call->id) ? call->nr : 0);
 }
 
 /* A call from under earlier filters still gets its line when it ends, but is not listed. */
@@ -84,7 +84,7 @@ static void drop_if_finished(struct trace *trace, const struct sb_record *record
 	const struct sb_record *running = xa_load(&trace->running, key_of(&record->call));
 
 	if (running && record->call.start >= running->call.start &&
-	    (!sb_is_uring(record->call.id) || sb_ends_flight(record)))
+	    (!sb_is_uring(record->call.id) || sb_is_last_result(record)))
 		sb_free(xa_erase(&trace->running, key_of(&record->call)));
 }
 
@@ -118,7 +118,7 @@ static int take_snapshot(struct trace *trace, bool with_rings)
 	if (!trace->inspected)
 		return -ENOMEM;
 	err = sb_visit_open_calls(keep_running, trace->inspected, trace) ?:
-	      sb_visit_flights(keep_running, trace->inspected, trace);
+	      sb_visit_inflight_ops(keep_running, trace->inspected, trace);
 	if (err || !with_rings)
 		return err;
 

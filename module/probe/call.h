@@ -81,7 +81,7 @@ void sb_remember_interruption(struct pt_regs *regs, struct sb_task *task,
 			      const struct sb_call *call);
 void sb_judge_unseen(struct sb_call_ctx *ctx);
 /* When an io_uring operation last found no room. That says nothing of system calls. */
-extern u64 sb_last_lost_flight;
+extern u64 sb_last_lost_op;
 u64 sb_duration_for(const struct sb_call_ctx *ctx, const struct sb_instance *instance);
 
 /* sleeps.c */

@@ -233,7 +233,7 @@ static void disable(struct sb_instance *instance)
 		return;
 	}
 	sb_tasks_forget(sb_bit_of(instance));
-	sb_flights_forget(sb_bit_of(instance));
+	sb_inflight_forget(sb_bit_of(instance));
 	/* For exits that had already read whom their call was for. */
 	synchronize_rcu();
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The memory of flights. Nothing is allocated in a probe. */
+/* The memory of ops. Nothing is allocated in a probe. */
 #include <linux/cred.h>
 #include <linux/hash.h>
 
@@ -56,8 +56,8 @@ void sb_slot_linger(struct sb_slots *pool, struct sb_slot *slot)
 
 static bool has_room(const struct sb_slots *pool, u8 user, unsigned int pieces)
 {
-	return (pool->nr_touched < SB_NR_FLIGHTS || !list_empty(&pool->free)) &&
-	       pieces <= pool->nr_free_pieces && pool->held[user].slots < SHARE(SB_NR_FLIGHTS) &&
+	return (pool->nr_touched < SB_INFLIGHT_MAX || !list_empty(&pool->free)) &&
+	       pieces <= pool->nr_free_pieces && pool->held[user].slots < SHARE(SB_INFLIGHT_MAX) &&
 	       pool->held[user].pieces + pieces <= SHARE(SB_NR_PIECES);
 }
 
@@ -96,7 +96,7 @@ struct sb_slot *sb_slot_take(struct sb_slots *pool, u32 facts_size)
 
 void sb_slot_store(struct sb_slot *slot, const void *facts)
 {
-	size_t size = slot->flight.facts_size, done = min(size, sizeof(slot->facts));
+	size_t size = slot->op.facts_size, done = min(size, sizeof(slot->facts));
 	struct sb_piece *piece;
 
 	memcpy(slot->facts, facts, done);
@@ -106,7 +106,7 @@ void sb_slot_store(struct sb_slot *slot, const void *facts)
 
 void sb_slot_load(const struct sb_slot *slot, void *facts)
 {
-	size_t size = slot->flight.facts_size, done = min(size, sizeof(slot->facts));
+	size_t size = slot->op.facts_size, done = min(size, sizeof(slot->facts));
 	const struct sb_piece *piece;
 
 	memcpy(facts, slot->facts, done);

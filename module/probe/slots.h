@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A slot holds one flight and its facts. Only flights.c uses them, under its lock. */
+/* A slot holds one op and its facts. Only inflight.c uses them, under its lock. */
 #ifndef SB_SLOTS_H
 #define SB_SLOTS_H
 
@@ -11,7 +11,7 @@
 
 enum sb_slot_state {
 	SB_FREE,
-	SB_FLYING,
+	SB_IN_FLIGHT,
 	SB_NOTIFYING,	/* its request is done, and a notification is to come */
 	SB_LINGERING,	/* it has its line, and is likely over */
 };
@@ -32,14 +32,14 @@ struct sb_slot {
 	struct sb_piece *pieces;
 	u8 state;
 	u8 user;
-	struct sb_flight flight;
-	u8 facts[SB_FLIGHT_FACTS];
+	struct sb_inflight_op op;
+	u8 facts[SB_INFLIGHT_FACTS];
 };
 
 static_assert(sizeof(struct sb_slot) <= SB_SLOT_SIZE);
 
 struct sb_slots {
-	struct sb_slot slots[SB_NR_FLIGHTS];
+	struct sb_slot slots[SB_INFLIGHT_MAX];
 	struct sb_piece pieces[SB_NR_PIECES];
 	struct list_head free;
 	struct list_head lingering;	/* oldest first */

@@ -100,7 +100,7 @@ void sb_judge_unseen(struct sb_call_ctx *ctx)
 	}
 }
 
-u64 sb_last_lost_flight;
+u64 sb_last_lost_op;
 
 /* The least that the call took. For an unseen one, that goes by when @instance began to look. */
 u64 sb_duration_for(const struct sb_call_ctx *ctx, const struct sb_instance *instance)
@@ -113,7 +113,7 @@ u64 sb_duration_for(const struct sb_call_ctx *ctx, const struct sb_instance *ins
 		return 0;
 	since = READ_ONCE(instance->filter.changed_at);
 	if (sb_is_uring(ctx->call->id))
-		since = max(since, READ_ONCE(sb_last_lost_flight));
+		since = max(since, READ_ONCE(sb_last_lost_op));
 	return sb_unseen_duration(ctx->call, sb_unseen_of(current, ctx->task, since));
 }
 

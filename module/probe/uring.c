@@ -2,8 +2,8 @@
 /*
  * The way of one io_uring operation, through the stages of a call:
  *
- *   submission   filter by caller, capture input, filter by input, add places, begin a flight
- *   each result  find the flight, capture output, filter by outcome, deliver
+ *   submission   filter by caller, capture input, filter by input, add places, begin an op
+ *   each result  find the op, capture output, filter by outcome, deliver
  */
 #include <linux/ktime.h>
 #include <linux/sched/signal.h>
@@ -47,27 +47,27 @@ static struct sb_uring_entry *entry_in(struct sb_capture *cap)
 	return (struct sb_uring_entry *)((struct sb_fact *)cap->buffer)->data;
 }
 
-static void name_registered_file(struct sb_capture *cap, struct sb_flight *flight,
+static void name_registered_file(struct sb_capture *cap, struct sb_inflight_op *op,
 				 struct file *file)
 {
-	cap->view.slot = __ffs(flight->unnamed);
-	sb_capture_file(cap, flight->call.args[cap->view.slot], file);
-	flight->unnamed = 0;
+	cap->view.slot = __ffs(op->unnamed);
+	sb_capture_file(cap, op->call.args[cap->view.slot], file);
+	op->unnamed = 0;
 }
 
-static void capture_input(struct sb_capture *cap, struct sb_flight *flight,
+static void capture_input(struct sb_capture *cap, struct sb_inflight_op *op,
 			  const struct sb_submission *submission)
 {
-	const struct sb_syscall *syscall = &sb_syscalls[flight->call.id];
-	bool sends = sb_uring_traits(flight->call.id) & SB_URING_SENDS;
+	const struct sb_syscall *syscall = &sb_syscalls[op->call.id];
+	bool sends = sb_uring_traits(op->call.id) & SB_URING_SENDS;
 	u8 flags = submission->sqe.flags;
 	unsigned int slot;
 
 	for (slot = 0; slot < SB_NR_ARGS && flags & IOSQE_FIXED_FILE; slot++)
 		if (syscall->row->args[slot].type == &sb_uring_file)
-			flight->unnamed = BIT(slot);
-	if (flight->unnamed && submission->file)
-		name_registered_file(cap, flight, submission->file);
+			op->unnamed = BIT(slot);
+	if (op->unnamed && submission->file)
+		name_registered_file(cap, op, submission->file);
 
 	/*
 	 * Data has to stay in place until the completion, and is read then. It may not be there
@@ -75,18 +75,18 @@ static void capture_input(struct sb_capture *cap, struct sb_flight *flight,
 	 */
 	if (!sends || (submission->is_skipped && !submission->is_queued &&
 		       !(flags & IOSQE_BUFFER_SELECT)))
-		cap->data_size = sb_data_size_for(flight->masks.wanting);
+		cap->data_size = sb_data_size_for(op->masks.wanting);
 	cap->is_before_data = sends && submission->is_queued;
-	flight->returning = sb_gather_input(cap, syscall->row, syscall->capturing);
+	op->returning = sb_gather_input(cap, syscall->row, syscall->capturing);
 	/* Nothing else is read again, since the program may reuse it once it is submitted. */
 	if (sends && !cap->missed && !(cap->call_flags & SB_CALL_CUT))
-		flight->late = BIT(SB_URING_DATA_SLOT);
+		op->late = BIT(SB_URING_DATA_SLOT);
 	cap->missed = 0;
 
 	/* The kernel picks a buffer, and the entry's own address means nothing. */
 	if (flags & IOSQE_BUFFER_SELECT) {
-		flight->returning &= BIT(SB_RESULT);
-		flight->late = 0;
+		op->returning &= BIT(SB_RESULT);
+		op->late = 0;
 	}
 }
 
@@ -103,30 +103,30 @@ static void lack_places(struct sb_instance_masks *masks)
 	}
 }
 
-/* With no room for all its facts, some go, and the flight stays. */
-static bool begin_flight(struct sb_call_ctx *ctx, struct sb_flight *flight,
-			 const struct sb_submission *submission)
+/* With no room for all its facts, some go, and the op stays. */
+static bool begin_op(struct sb_call_ctx *ctx, struct sb_inflight_op *op,
+		     const struct sb_submission *submission)
 {
 	/* The entry has to stay, beside a verdict of paths for each instance. */
 	size_t least = sb_fact_size(sizeof(struct sb_uring_entry)) +
 		       sb_fact_size(sizeof(struct sb_verdict)) * hweight32(ctx->masks->wanting);
 	struct sb_capture *cap = ctx->cap;
 
-	flight->call.flags |= cap->call_flags;
-	flight->facts_size = cap->view.size;
-	if (sb_flight_begin(submission, flight, cap->buffer))
+	op->call.flags |= cap->call_flags;
+	op->facts_size = cap->view.size;
+	if (sb_inflight_begin(submission, op, cap->buffer))
 		return true;
-	if (cap->view.size <= SB_FLIGHT_FACTS)
+	if (cap->view.size <= SB_INFLIGHT_FACTS)
 		return false;
-	sb_shrink_facts(ctx, max_t(size_t, least, SB_FLIGHT_FACTS));
-	flight->call.flags |= cap->call_flags;
-	flight->facts_size = cap->view.size;
-	return sb_flight_begin(submission, flight, cap->buffer);
+	sb_shrink_facts(ctx, max_t(size_t, least, SB_INFLIGHT_FACTS));
+	op->call.flags |= cap->call_flags;
+	op->facts_size = cap->view.size;
+	return sb_inflight_begin(submission, op, cap->buffer);
 }
 
-static void record(struct sb_call_ctx *ctx, const struct sb_flight *flight)
+static void record(struct sb_call_ctx *ctx, const struct sb_inflight_op *op)
 {
-	if (flight->unnamed)
+	if (op->unnamed)
 		sb_leave_out(ctx->cap, SB_FACT_FILE);
 	ctx->call->flags |= ctx->cap->call_flags;
 	sb_filter_by_outcome(ctx);
@@ -136,13 +136,13 @@ static void record(struct sb_call_ctx *ctx, const struct sb_flight *flight)
 static noinline void submit(const struct sb_submission *submission, struct task_struct *owner,
 			    u32 instances, unsigned int id)
 {
-	struct sb_flight flight = {
+	struct sb_inflight_op op = {
 		.call = { .state = SB_RUNNING, .is_32bit = submission->is_32bit },
 		.mm = current->mm, .files = current->files,
 	};
-	struct sb_call *call = &flight.call;
+	struct sb_call *call = &op.call;
 	struct sb_capture cap = SB_BEGIN_CAPTURE(call, 0, SB_ENTRY_FACTS_MAX);
-	struct sb_call_ctx ctx = { &cap, call, &flight.masks, NULL, task_pt_regs(current) };
+	struct sb_call_ctx ctx = { &cap, call, &op.masks, NULL, task_pt_regs(current) };
 	u32 by_arguments = instances & READ_ONCE(sb_needs.by_arguments);
 	struct sb_uring_entry entry = {};
 	unsigned int slot;
@@ -151,31 +151,31 @@ static noinline void submit(const struct sb_submission *submission, struct task_
 	for (slot = 0; slot < SB_NR_ARGS; slot++)
 		call->args[slot] = sb_sqe_value(&submission->sqe,
 						sb_uring_ops[id - SB_ID_URING].from[slot]);
-	sb_init_masks(&flight.masks, instances);
+	sb_init_masks(&op.masks, instances);
 	entry.sqe = submission->sqe;
 	sb_capture_note(&cap, SB_FACT_URING, 0, &entry, sizeof(entry));
 
 	if (submission->is_rewritten)
 		call->flags = SB_CALL_NO_ARGS;
-	else if (instances & ~flight.masks.lineless || by_arguments)
-		capture_input(&cap, &flight, submission);
+	else if (instances & ~op.masks.lineless || by_arguments)
+		capture_input(&cap, &op, submission);
 	else
-		flight.masks.lacks_facts = true;
+		op.masks.lacks_facts = true;
 	if (by_arguments)
 		sb_filter_by_input(&ctx);
 	if (submission->is_polled)
-		lack_places(&flight.masks);
+		lack_places(&op.masks);
 	else
 		sb_add_places(&ctx);
-	if (!flight.masks.wanting)
+	if (!op.masks.wanting)
 		return;
 
 	call->start = ktime_get_ns();
 	/* One whose success is skipped is kept too, since its failure would be posted. */
-	if (!begin_flight(&ctx, &flight, submission)) {
+	if (!begin_op(&ctx, &op, submission)) {
 		/* Its result will still get a line, as one whose submission was not seen. */
-		sb_count_untracked(flight.masks.wanting);
-		WRITE_ONCE(sb_last_lost_flight, call->start);
+		sb_count_untracked(op.masks.wanting);
+		WRITE_ONCE(sb_last_lost_op, call->start);
 	}
 	if (!submission->is_skipped)
 		return;
@@ -183,7 +183,7 @@ static noinline void submit(const struct sb_submission *submission, struct task_
 	call->state = SB_NORETURN;
 	ctx.end = call->start;
 	cap.capacity = SB_FACTS_MAX;
-	record(&ctx, &flight);
+	record(&ctx, &op);
 }
 
 void sb_uring_submitted(const struct sb_submission *submission)
@@ -203,32 +203,32 @@ void sb_uring_submitted(const struct sb_submission *submission)
 }
 
 /* A ring's workers have its memory and its files. A kworker or another process has not. */
-static bool is_at_home(const struct sb_flight *flight)
+static bool is_at_home(const struct sb_inflight_op *op)
 {
-	return current->tgid == flight->call.pid && !(current->flags & PF_EXITING) &&
-	       current->mm == flight->mm && current->files == flight->files;
+	return current->tgid == op->call.pid && !(current->flags & PF_EXITING) &&
+	       current->mm == op->mm && current->files == op->files;
 }
 
-static void capture_output(struct sb_capture *cap, struct sb_flight *flight,
+static void capture_output(struct sb_capture *cap, struct sb_inflight_op *op,
 			   const struct sb_completion *completion)
 {
 	/* It never ran, or its index was empty. */
 	if (completion->request && !completion->file)
-		flight->unnamed = 0;
+		op->unnamed = 0;
 	if (completion->flags & IORING_CQE_F_NOTIF)
 		return;
-	if (!is_at_home(flight) || completion->marks & (SB_URING_GUESSED | SB_URING_SKIPPED)) {
-		if (flight->returning & BIT(SB_RESULT) && sb_succeeded(&flight->call))
+	if (!is_at_home(op) || completion->marks & (SB_URING_GUESSED | SB_URING_SKIPPED)) {
+		if (op->returning & BIT(SB_RESULT) && sb_succeeded(&op->call))
 			sb_leave_out(cap, SB_FACT_FILE);
 		return;
 	}
-	if (flight->unnamed && completion->file)
-		name_registered_file(cap, flight, completion->file);
-	if (flight->masks.wanting & READ_ONCE(sb_needs.data)) {
-		cap->data_size = sb_data_size_for(flight->masks.wanting);
-		cap->missed = flight->late;
+	if (op->unnamed && completion->file)
+		name_registered_file(cap, op, completion->file);
+	if (op->masks.wanting & READ_ONCE(sb_needs.data)) {
+		cap->data_size = sb_data_size_for(op->masks.wanting);
+		cap->missed = op->late;
 	}
-	sb_gather_output(cap, sb_syscalls[flight->call.id].row, flight->returning);
+	sb_gather_output(cap, sb_syscalls[op->call.id].row, op->returning);
 }
 
 static void note_completion(struct sb_capture *cap, const struct sb_completion *completion)
@@ -240,18 +240,18 @@ static void note_completion(struct sb_capture *cap, const struct sb_completion *
 	entry->marks = completion->marks;
 }
 
-static noinline void complete_flight(struct sb_flight *flight,
-				     const struct sb_completion *completion)
+static noinline void complete_op(struct sb_inflight_op *op,
+				 const struct sb_completion *completion)
 {
-	struct sb_capture cap = SB_BEGIN_CAPTURE(&flight->call, flight->facts_size, SB_FACTS_MAX);
-	struct sb_call_ctx ctx = { &cap, &flight->call, &flight->masks, .end = ktime_get_ns() };
+	struct sb_capture cap = SB_BEGIN_CAPTURE(&op->call, op->facts_size, SB_FACTS_MAX);
+	struct sb_call_ctx ctx = { &cap, &op->call, &op->masks, .end = ktime_get_ns() };
 
-	flight->call.ret = completion->res;
-	flight->call.state = SB_DONE;
+	op->call.ret = completion->res;
+	op->call.state = SB_DONE;
 	note_completion(&cap, completion);
-	cap.view.work = SB_FLIGHT_SEARCH_COST;
-	capture_output(&cap, flight, completion);
-	record(&ctx, flight);
+	cap.view.work = SB_INFLIGHT_SEARCH_COST;
+	capture_output(&cap, op, completion);
+	record(&ctx, op);
 }
 
 static noinline void record_unseen(const struct sb_completion *completion,
@@ -277,7 +277,7 @@ static noinline void record_unseen(const struct sb_completion *completion,
 	sb_deliver(&ctx);
 }
 
-/* For the instances that select the operation, and have no flight for it. */
+/* For the instances that select the operation, and have no op for it. */
 static void complete_unseen(const struct sb_completion *completion, u32 seen)
 {
 	unsigned int id = sb_uring_id(completion->opcode);
@@ -304,19 +304,19 @@ static void complete_unseen(const struct sb_completion *completion, u32 seen)
 
 void sb_uring_completed(struct sb_completion *completion)
 {
-	struct sb_flight flight;
+	struct sb_inflight_op op;
 	u32 seen = 0;
 
-	if (sb_flight_find(completion, &flight, this_cpu_ptr(sb_scratch))) {
-		seen = flight.masks.seen;
-		complete_flight(&flight, completion);
+	if (sb_inflight_find(completion, &op, this_cpu_ptr(sb_scratch))) {
+		seen = op.masks.seen;
+		complete_op(&op, completion);
 	}
 	if (completion->request)
 		complete_unseen(completion, seen);
 }
 
-/* Is an operation's record the last of a flight? */
-bool sb_ends_flight(const struct sb_record *record)
+/* Is an operation's record the last of an op? */
+bool sb_is_last_result(const struct sb_record *record)
 {
 	struct sb_view view = sb_view_of_record(record);
 	const struct sb_uring_entry *entry = sb_uring_entry_of(&view);

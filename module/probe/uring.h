@@ -3,8 +3,8 @@
  * DOC: io_uring's operations
  *
  * An operation is a call that begins in one probe and ends in another, perhaps in another
- * task. In between it is a flight. uring_hooks.c reads the kernel's structures, uring.c takes
- * the operation through the stages of a call, and flights.c keeps it meanwhile.
+ * task. In between it is an op. uring_hooks.c reads the kernel's structures, uring.c takes
+ * the operation through the stages of a call, and inflight.c keeps it meanwhile.
  */
 #ifndef SB_URING_H
 #define SB_URING_H
@@ -68,7 +68,7 @@ struct sb_completion {
 };
 
 /**
- * struct sb_flight - an operation between its submission and its last result
+ * struct sb_inflight_op - an operation between its submission and its last result
  * @call: its nr counts places in the table from 1, and is 0 if it has none
  * @masks: its instances
  * @mm: the submitter's, only to be compared
@@ -78,7 +78,7 @@ struct sb_completion {
  * @late: the slots whose data is to be read at completion
  * @unnamed: the slot of a registered file that has no name yet
  */
-struct sb_flight {
+struct sb_inflight_op {
 	struct sb_call call;
 	struct sb_instance_masks masks;
 	const struct mm_struct *mm;
@@ -89,11 +89,11 @@ struct sb_flight {
 	u8 unnamed;
 };
 
-#define SB_NR_FLIGHTS		16384
+#define SB_INFLIGHT_MAX		16384
 /* The bytes of facts that each is sure to have room for. */
-#define SB_FLIGHT_FACTS		272
-/* The most that sb_flight_find() takes; see budget.h. */
-#define SB_FLIGHT_SEARCH_COST	45000
+#define SB_INFLIGHT_FACTS		272
+/* The most that sb_inflight_find() takes; see budget.h. */
+#define SB_INFLIGHT_SEARCH_COST	45000
 
 static inline unsigned int sb_uring_id(u8 opcode)
 {
@@ -118,21 +118,21 @@ bool sb_request_has_result(const struct io_kiocb *request, const struct sb_compl
 /* uring.c. The first two need preemption off. */
 void sb_uring_submitted(const struct sb_submission *submission);
 void sb_uring_completed(struct sb_completion *completion);
-bool sb_ends_flight(const struct sb_record *record);
+bool sb_is_last_result(const struct sb_record *record);
 
-/* flights.c. For a probe: */
-bool sb_flight_begin(const struct sb_submission *submission, struct sb_flight *flight,
-		     const void *facts);
-bool sb_flight_find(struct sb_completion *completion, struct sb_flight *flight, void *facts);
-void sb_flight_forget_request(const struct io_kiocb *request);
-void sb_flight_change_user_data(const void *ring, u64 old, u64 new);
+/* inflight.c. For a probe: */
+bool sb_inflight_begin(const struct sb_submission *submission, struct sb_inflight_op *op,
+		       const void *facts);
+bool sb_inflight_find(struct sb_completion *completion, struct sb_inflight_op *op, void *facts);
+void sb_inflight_forget_request(const struct io_kiocb *request);
+void sb_inflight_change_user_data(const void *ring, u64 old, u64 new);
 
 /* With the lock on settings: */
-void sb_flights_init(void);
-void sb_flights_exit(void);
-void sb_flights_forget(u32 instances);
+void sb_inflight_init(void);
+void sb_inflight_exit(void);
+void sb_inflight_forget(u32 instances);
 
 /* For a reader, as sb_visit_open_calls(): */
-int sb_visit_flights(sb_visit_t visit, struct sb_record *buffer, void *arg);
+int sb_visit_inflight_ops(sb_visit_t visit, struct sb_record *buffer, void *arg);
 
 #endif

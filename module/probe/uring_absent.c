@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* In place of uring_hooks.c, for a kernel whose requests we cannot read. No flight ever begins. */
+/* In place of uring_hooks.c, for a kernel whose requests we cannot read. No op ever begins. */
 #include "uring.h"
 
 void sb_uring_update(void)

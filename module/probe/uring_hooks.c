@@ -73,10 +73,10 @@ static void submitted(const struct io_kiocb *req, const struct io_uring_sqe *sha
 		submission.file = registered_file(ctx, sqe->fd);
 
 	preempt_disable();
-	sb_flight_forget_request(req);
+	sb_inflight_forget_request(req);
 	if (opcode == IORING_OP_POLL_REMOVE && !is_refused &&
 	    sqe->len & IORING_POLL_UPDATE_USER_DATA)
-		sb_flight_change_user_data(ctx, sqe->addr, sqe->off);
+		sb_inflight_change_user_data(ctx, sqe->addr, sqe->off);
 	sb_uring_submitted(&submission);
 	preempt_enable();
 }
@@ -178,7 +178,7 @@ bool sb_request_has_result(const struct io_kiocb *request, const struct sb_compl
 	{ __stringify(event), \
 	  sizeof((__PASTE(check_trace_callback_type_, event)(probe), 0)) ? (probe) : NULL }
 
-/* Attached in this order and detached in reverse: no flight begins that nothing would end. */
+/* Attached in this order and detached in reverse: no op begins that nothing would end. */
 static struct {
 	const char *name;
 	void *probe;
@@ -201,12 +201,12 @@ static void detach(void)
 					    NULL);
 	}
 	tracepoint_synchronize_unregister();
-	sb_flights_exit();
+	sb_inflight_exit();
 }
 
 static void attach(void)
 {
-	sb_flights_init();
+	sb_inflight_init();
 	for (; nr_attached < ARRAY_SIZE(hooks); nr_attached++) {
 		struct tracepoint *tracepoint = sb_find_tracepoint(hooks[nr_attached].name);
 

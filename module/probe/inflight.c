@@ -37,23 +37,23 @@ static struct list_head *data_bucket(const void *ring, u64 user_data)
 }
 
 /* False if there is no room. */
-bool sb_flight_begin(const struct sb_submission *submission, struct sb_flight *flight,
-		     const void *facts)
+bool sb_inflight_begin(const struct sb_submission *submission, struct sb_inflight_op *op,
+		       const void *facts)
 {
 	struct sb_slot *slot;
 
 	if (!table)
 		return false;
 	raw_spin_lock(&lock);
-	slot = sb_slot_take(&table->pool, flight->facts_size);
+	slot = sb_slot_take(&table->pool, op->facts_size);
 	if (slot) {
-		flight->call.nr = slot - table->pool.slots + 1;
-		slot->flight = *flight;
+		op->call.nr = slot - table->pool.slots + 1;
+		slot->op = *op;
 		sb_slot_store(slot, facts);
 		slot->request = submission->request;
 		slot->ring = submission->ring;
 		slot->user_data = submission->sqe.user_data;
-		slot->state = SB_FLYING;
+		slot->state = SB_IN_FLIGHT;
 		hlist_add_head(&slot->by_request, request_bucket(slot->request));
 		list_add_tail(&slot->by_data, data_bucket(slot->ring, slot->user_data));
 		if (submission->is_skipped)
@@ -78,7 +78,7 @@ static bool could_have(const struct sb_slot *slot, const struct sb_completion *c
 	if (completion->flags & IORING_CQE_F_NOTIF || slot->state == SB_NOTIFYING)
 		return completion->flags & IORING_CQE_F_NOTIF && slot->state == SB_NOTIFYING;
 	if (completion->flags & IORING_CQE_F_MORE)
-		return sb_uring_traits(slot->flight.call.id) & SB_URING_REPEATS;
+		return sb_uring_traits(slot->op.call.id) & SB_URING_REPEATS;
 	return sb_request_has_result(slot->request, completion);
 }
 
@@ -94,7 +94,7 @@ static struct sb_slot *find_by_data(struct sb_completion *completion)
 			break;
 		if (slot->ring != completion->ring || slot->user_data != completion->user_data)
 			continue;
-		instances |= slot->flight.masks.wanting;
+		instances |= slot->op.masks.wanting;
 		if (!could_have(slot, completion))
 			continue;
 		if (found) {
@@ -113,7 +113,7 @@ static struct sb_slot *find_by_data(struct sb_completion *completion)
 static void advance(struct sb_slot *slot, const struct sb_completion *completion)
 {
 	if (completion->flags & IORING_CQE_F_MORE) {
-		if (sb_uring_traits(slot->flight.call.id) & SB_URING_NOTIFIES) {
+		if (sb_uring_traits(slot->op.call.id) & SB_URING_NOTIFIES) {
 			slot->state = SB_NOTIFYING;
 			hlist_del_init(&slot->by_request);
 			list_del_init(&slot->idle);
@@ -129,7 +129,7 @@ static void advance(struct sb_slot *slot, const struct sb_completion *completion
 
 /*
  * Rings that are not traced take no lock. The kernel orders a submission before its results,
- * so a bucket that has the flight does not look empty.
+ * so a bucket that has the op does not look empty.
  */
 static bool may_have(const struct sb_completion *completion)
 {
@@ -138,8 +138,8 @@ static bool may_have(const struct sb_completion *completion)
 	return !list_empty(data_bucket(completion->ring, completion->user_data));
 }
 
-/* Copies the flight that has this result and its facts, and ends it if no more are to come. */
-bool sb_flight_find(struct sb_completion *completion, struct sb_flight *flight, void *facts)
+/* Copies the op that has this result and its facts, and ends it if no more are to come. */
+bool sb_inflight_find(struct sb_completion *completion, struct sb_inflight_op *op, void *facts)
 {
 	struct sb_slot *slot;
 
@@ -149,7 +149,7 @@ bool sb_flight_find(struct sb_completion *completion, struct sb_flight *flight, 
 	slot = completion->request ? find_by_request(completion->request) :
 				     find_by_data(completion);
 	if (slot) {
-		*flight = slot->flight;
+		*op = slot->op;
 		sb_slot_load(slot, facts);
 		advance(slot, completion);
 	}
@@ -158,7 +158,7 @@ bool sb_flight_find(struct sb_completion *completion, struct sb_flight *flight, 
 }
 
 /* The kernel uses @request for a new operation, so the one that had it is over. */
-void sb_flight_forget_request(const struct io_kiocb *request)
+void sb_inflight_forget_request(const struct io_kiocb *request)
 {
 	struct sb_slot *slot;
 
@@ -166,15 +166,15 @@ void sb_flight_forget_request(const struct io_kiocb *request)
 		return;
 	raw_spin_lock(&lock);
 	slot = find_by_request(request);
-	if (slot && slot->state == SB_FLYING)
-		sb_count_untracked(slot->flight.masks.wanting);
+	if (slot && slot->state == SB_IN_FLIGHT)
+		sb_count_untracked(slot->op.masks.wanting);
 	if (slot)
 		sb_slot_release(&table->pool, slot);
 	raw_spin_unlock(&lock);
 }
 
 /* A poll can be given new user_data, by which its further results then go. */
-void sb_flight_change_user_data(const void *ring, u64 old, u64 new)
+void sb_inflight_change_user_data(const void *ring, u64 old, u64 new)
 {
 	int left = SEARCH_MAX;
 	struct sb_slot *slot;
@@ -184,7 +184,7 @@ void sb_flight_change_user_data(const void *ring, u64 old, u64 new)
 	raw_spin_lock(&lock);
 	list_for_each_entry(slot, data_bucket(ring, old), by_data) {
 		if (slot->ring == ring && slot->user_data == old &&
-		    slot->flight.call.id == SB_ID_URING + IORING_OP_POLL_ADD) {
+		    slot->op.call.id == SB_ID_URING + IORING_OP_POLL_ADD) {
 			slot->user_data = new;
 			list_move_tail(&slot->by_data, data_bucket(ring, new));
 			break;
@@ -204,7 +204,7 @@ static struct table *replace_table(struct table *new)
 }
 
 /* Before any probe can run. With no memory, no operation fits. */
-void sb_flights_init(void)
+void sb_inflight_init(void)
 {
 	struct table *new = sb_alloc(sizeof(*new));
 	unsigned int i;
@@ -218,7 +218,7 @@ void sb_flights_init(void)
 }
 
 /* When no probe can run any more. */
-void sb_flights_exit(void)
+void sb_inflight_exit(void)
 {
 	sb_free(replace_table(NULL));
 }
@@ -229,8 +229,8 @@ static struct sb_slot *slot_at(unsigned int i)
 	return table && i < table->pool.nr_touched ? &table->pool.slots[i] : NULL;
 }
 
-/* Take @instances out of every flight. Call when no probe can put them into one any more. */
-void sb_flights_forget(u32 instances)
+/* Take @instances out of every op. Call when no probe can put them into one any more. */
+void sb_inflight_forget(u32 instances)
 {
 	unsigned int i = 0;
 	struct sb_slot *slot;
@@ -239,9 +239,9 @@ void sb_flights_forget(u32 instances)
 		raw_spin_lock(&lock);
 		slot = slot_at(i++);
 		if (slot && slot->state != SB_FREE) {
-			slot->flight.masks.wanting &= ~instances;
-			slot->flight.masks.seen &= ~instances;
-			if (!slot->flight.masks.wanting)
+			slot->op.masks.wanting &= ~instances;
+			slot->op.masks.seen &= ~instances;
+			if (!slot->op.masks.wanting)
 				sb_slot_release(&table->pool, slot);
 		}
 		raw_spin_unlock(&lock);
@@ -249,7 +249,7 @@ void sb_flights_forget(u32 instances)
 	} while (slot);
 }
 
-int sb_visit_flights(sb_visit_t visit, struct sb_record *buffer, void *arg)
+int sb_visit_inflight_ops(sb_visit_t visit, struct sb_record *buffer, void *arg)
 {
 	struct sb_instance_masks masks;
 	const struct sb_slot *slot;
@@ -260,14 +260,14 @@ int sb_visit_flights(sb_visit_t visit, struct sb_record *buffer, void *arg)
 	do {
 		raw_spin_lock(&lock);
 		slot = slot_at(i++);
-		is_running = slot && (slot->state == SB_FLYING || slot->state == SB_NOTIFYING);
+		is_running = slot && (slot->state == SB_IN_FLIGHT || slot->state == SB_NOTIFYING);
 		if (is_running) {
 			*buffer = (struct sb_record){
-				.size = sizeof(*buffer) + slot->flight.facts_size,
-				.call = slot->flight.call,
+				.size = sizeof(*buffer) + slot->op.facts_size,
+				.call = slot->op.call,
 			};
 			sb_slot_load(slot, buffer->facts);
-			masks = slot->flight.masks;
+			masks = slot->op.masks;
 		}
 		raw_spin_unlock(&lock);
 		if (is_running)
