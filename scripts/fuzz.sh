@@ -58,7 +58,7 @@ ln -s /usr/include/linux include/uapi/linux
 # What the engines want of these is in kernel.h.
 touch include/linux/{bitops,compat,hash,minmax,nospec,overflow,string,time64}.h
 compile netlink fuzzer,address,undefined -include "$TOP/scripts/fuzz/kernel.h" -Iinclude \
-	-I"$TOP/module" "$TOP"/module/decode/{netlink/*,names,scalar,spelling,struct,type}.c \
+	-I"$TOP/module" "$TOP"/module/decode/{netlink/*,names,scalar,struct,text_cache,type}.c \
 	"$TOP"/module/{decode/common/bitmap,base/text}.c
 python3 "$TOP/scripts/fuzz/netlink_seeds.py" messages
 run_fuzzer netlink messages -max_len=2048

@@ -8,7 +8,7 @@
 #include <linux/slab.h>
 
 #include "base/memory.h"
-#include "decode/spelling.h"
+#include "decode/text_cache.h"
 #include "files.h"
 #include "settings/settings.h"
 
@@ -44,15 +44,15 @@ int sb_reader_open(struct sb_reader *reader, const struct sb_opening *opening, s
 	reader->capacity = capacity;
 	reader->mute = sb_mute_reader(sb_bit_of(reader->instance), is_stream);
 	reader->text = sb_alloc(capacity + SB_OUT_SLACK);
-	reader->printer.spellings = sb_alloc(sizeof(struct sb_spelling) << SB_SPELLING_BITS);
+	reader->printer.text_cache = sb_alloc(sizeof(struct sb_cached_text) << SB_TEXT_CACHE_BITS);
 	sb_reader_restart(reader);
-	return reader->mute && reader->text && reader->printer.spellings ? 0 : -ENOMEM;
+	return reader->mute && reader->text && reader->printer.text_cache ? 0 : -ENOMEM;
 }
 
 /* Also after a failed open. */
 void sb_reader_close(struct sb_reader *reader)
 {
-	sb_free(reader->printer.spellings);
+	sb_free(reader->printer.text_cache);
 	sb_free(reader->text);
 	sb_unmute(reader->mute);
 	sb_instance_put(reader->instance);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Constants and flags by name. What has no name stays a number. */
-#include "spelling.h"
+#include "text_cache.h"
 
 const struct sb_name *sb_find_name(const struct sb_name *names, u64 value)
 {
@@ -19,7 +19,7 @@ void sb_print_name(struct sb_printer *p, const struct sb_name *name, const char 
 	sb_put(&p->out, name->text.chars + skip, name->text.len - skip);
 }
 
-static void spell_enum(struct sb_printer *p, const struct sb_type *type, u64 value)
+static void format_enum(struct sb_printer *p, const struct sb_type *type, u64 value)
 {
 	const struct sb_name *name = sb_find_name(type->names, value);
 
@@ -33,7 +33,7 @@ static void spell_enum(struct sb_printer *p, const struct sb_type *type, u64 val
 
 void sb_print_enum(struct sb_printer *p, const struct sb_type *type, u64 value)
 {
-	sb_spell(p, type, value, spell_enum);
+	sb_print_cached(p, type, value, format_enum);
 }
 
 /* Returns whether it printed anything. */
@@ -68,7 +68,7 @@ static bool print_bits(struct sb_printer *p, const struct sb_type *type, u64 val
 	return joined;
 }
 
-static void spell_flags(struct sb_printer *p, const struct sb_type *type, u64 value)
+static void format_flags(struct sb_printer *p, const struct sb_type *type, u64 value)
 {
 	const struct sb_name *none;
 
@@ -83,7 +83,7 @@ static void spell_flags(struct sb_printer *p, const struct sb_type *type, u64 va
 
 void sb_print_flags(struct sb_printer *p, const struct sb_type *type, u64 value)
 {
-	sb_spell(p, type, value, spell_flags);
+	sb_print_cached(p, type, value, format_flags);
 }
 
 /* Flags that follow something which the caller printed, each after a bar. */

@@ -27,7 +27,7 @@ struct sb_printer {
 	struct sb_out out;
 	struct sb_view view;
 	struct sb_options options;
-	struct sb_spelling *spellings;	/* may be NULL; see spelling.h */
+	struct sb_cached_text *text_cache;	/* may be NULL; see text_cache.h */
 };
 
 /* Captured memory. */

@@ -3,7 +3,7 @@
 #include "base/errors.h"
 #include "base/wall_clock.h"
 #include "decode/signal/signal.h"
-#include "decode/spelling.h"
+#include "decode/text_cache.h"
 #include "output.h"
 
 #define START_WIDTH	10
@@ -31,15 +31,15 @@ void sb_put_thread(struct sb_out *out, const char *comm, u32 tid)
 	sb_put_unsigned(out, tid);
 }
 
-static __always_inline struct sb_meaning caller_of(const struct sb_call *call)
+static __always_inline struct sb_text_key caller_of(const struct sb_call *call)
 {
-	struct sb_meaning caller = { .words[2] = call->tid };
+	struct sb_text_key caller = { .words[2] = call->tid };
 
 	memcpy(caller.words, call->comm, TASK_COMM_LEN);
 	return caller;
 }
 
-static noinline void spell_caller(struct sb_printer *p, const struct sb_call *call)
+static noinline void format_caller(struct sb_printer *p, const struct sb_call *call)
 {
 	const char *start = p->out.pos;
 
@@ -67,7 +67,7 @@ static void print_head(struct sb_printer *p, const struct sb_record *record)
 		sb_puts(&p->out, " ms");
 	}
 	if (!sb_recall_text(p, caller_of(call)))
-		spell_caller(p, call);
+		format_caller(p, call);
 }
 
 void sb_put_call_name(struct sb_out *out, unsigned int id, int nr)

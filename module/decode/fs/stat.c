@@ -4,7 +4,7 @@
 #include <linux/kdev_t.h>
 #include <linux/stat.h>
 
-#include "decode/spelling.h"
+#include "decode/text_cache.h"
 #include "fs.h"
 
 /* The three layouts of 32-bit x86. */
@@ -43,7 +43,7 @@ static const struct sb_name file_types[] = {
 	{}
 };
 
-static void spell_file_mode(struct sb_printer *p, const struct sb_type *type, u64 mode)
+static void format_file_mode(struct sb_printer *p, const struct sb_type *type, u64 mode)
 {
 	const struct sb_name *name = sb_find_name(file_types, mode & S_IFMT);
 
@@ -57,7 +57,7 @@ static void spell_file_mode(struct sb_printer *p, const struct sb_type *type, u6
 
 static void print_file_mode(struct sb_printer *p, const struct sb_type *type, u64 mode)
 {
-	sb_spell(p, type, mode, spell_file_mode);
+	sb_print_cached(p, type, mode, format_file_mode);
 }
 
 static void print_device(struct sb_printer *p, const struct sb_type *type, u64 encoded)

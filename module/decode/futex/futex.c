@@ -4,7 +4,7 @@
 #include <linux/nospec.h>
 
 #include "base/compat.h"
-#include "decode/spelling.h"
+#include "decode/text_cache.h"
 #include "futex.h"
 
 /* FUTEX_WAKE_OP's val3, as FUTEX_OP() packs it. */
@@ -41,7 +41,7 @@ static const struct sb_name op_flags[] = {
 	{}
 };
 
-static void spell_op(struct sb_printer *p, const struct sb_type *type, u64 op)
+static void format_op(struct sb_printer *p, const struct sb_type *type, u64 op)
 {
 	if ((op & SB_FUTEX_OP_NUMBER) < SB_NR_FUTEX_OPS)
 		sb_print_name(p, &sb_futex_ops[op & SB_FUTEX_OP_NUMBER], type->prefix);
@@ -52,7 +52,7 @@ static void spell_op(struct sb_printer *p, const struct sb_type *type, u64 op)
 
 static void print_op(struct sb_printer *p, const struct sb_type *type, u64 op)
 {
-	sb_spell(p, type, op, spell_op);
+	sb_print_cached(p, type, op, format_op);
 }
 
 static void print_word(struct sb_printer *p, const struct sb_type *type, u64 word)

@@ -3,7 +3,7 @@
 #include <linux/glob.h>
 #include <linux/hash.h>
 
-#include "decode/spelling.h"
+#include "decode/text_cache.h"
 #include "ioctl.h"
 #include "ioctl_names.h"
 
@@ -263,7 +263,7 @@ static void note_rivals(struct sb_printer *p, const struct sb_type *type, u64 cm
 
 static void print_sole_cmd(struct sb_printer *p, const struct sb_type *type, u64 cmd)
 {
-	sb_spell(p, type, cmd, print_cmd);
+	sb_print_cached(p, type, cmd, print_cmd);
 }
 
 static const struct sb_type *select_cmd(struct sb_view *view, const struct sb_type *type)
