@@ -112,10 +112,10 @@ enum sb_fact_kind {
 	SB_FACT_TRACER,		/* struct sb_thread: the ptracer of a stopped thread */
 	SB_FACT_WOKEN,		/* an array of them; the key is how many there were */
 	SB_FACT_OWNER,		/* struct sb_owner */
-	SB_FACT_FRAME,		/* struct sb_named_place, by depth */
+	SB_FACT_FRAME,		/* struct sb_named_addr, by depth */
 	SB_FACT_SYMBOL,		/* the same, by a futex's address */
 	SB_FACT_IMAGE,		/* struct sb_named_file: that of the frames which follow */
-	SB_FACT_REQUEST,	/* struct sb_request: the places that a reader is to name */
+	SB_FACT_REQUEST,	/* struct sb_request: the addresses that a reader is to name */
 	SB_FACT_STACK,		/* a slice of it, by address */
 	SB_FACT_MAPPING,	/* struct sb_mapping, by its start */
 };

@@ -21,7 +21,7 @@
 struct sb_losses {
 	atomic64_t untracked;	/* there was no memory to open them, so they have no time */
 	atomic64_t cut;		/* facts were left out, for lack of room or of budget */
-	atomic64_t unresolved;	/* a place had no name, or a filter no sure verdict */
+	atomic64_t unresolved;	/* an address had no name, or a filter no sure verdict */
 	atomic64_t unjudged;	/* those of them that the symbols filter left out */
 	atomic64_t deferred;	/* they were left for a reader to apply that filter */
 	atomic64_t decided;	/* and a reader has done so */

@@ -213,7 +213,7 @@ void sb_locks_count(struct sb_lock_table *table, struct sb_capture *cap, u64 end
 	if (!any_lost)
 		return;
 
-	/* A probe that named the places itself has kept no mappings. Only the waiter can. */
+	/* A probe that named the addresses itself has kept no mappings. Only the waiter can. */
 	if (call->tid == current->pid && !sb_first_fact(view, SB_FACT_REQUEST))
 		sb_capture_futex_mappings(cap);
 	for (i = first; i <= last && sb_futex_address_at(view, i, &address) &&

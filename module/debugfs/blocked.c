@@ -55,12 +55,12 @@ static int note_waiter(struct survey *survey, unsigned long switches)
 {
 	struct sb_printer *p = &survey->reader.printer;
 	u64 address = survey->record->call.args[0];
-	const struct sb_fact *place = sb_fact_in(&p->view, SB_NOTES, SB_FACT_SYMBOL, address);
+	const struct sb_fact *addr = sb_fact_in(&p->view, SB_NOTES, SB_FACT_SYMBOL, address);
 	char *name = p->out.pos, *end;
 
 	p->out.end = survey->reader.text + survey->reader.capacity;
-	if (place)
-		sb_put_place(&p->out, place);
+	if (addr)
+		sb_put_named_addr(&p->out, addr);
 	else
 		sb_put_hex(&p->out, address);
 	end = p->out.pos;

@@ -54,7 +54,7 @@ extern const struct sb_type sb_split_s64, sb_split_s64_high_first;
 void sb_print_split(struct sb_printer *p, const struct sb_type *type, u64 low);
 
 /* symbol.c: An SB_FACT_FRAME or an SB_FACT_SYMBOL. The fact is cut if the symbol's name was. */
-struct sb_named_place {
+struct sb_named_addr {
 	u64 address;		/* in the file, else in memory */
 	u32 offset;		/* from the symbol's start */
 	u16 symbol_len;
@@ -86,8 +86,8 @@ static inline size_t sb_named_file_size(const struct sb_named_file *file)
 	return struct_size(file, bytes, file->build_id_len + file->path_len);
 }
 
-void sb_put_symbol(struct sb_out *out, const struct sb_fact *place);
-void sb_put_place(struct sb_out *out, const struct sb_fact *place);
+void sb_put_symbol(struct sb_out *out, const struct sb_fact *addr);
+void sb_put_named_addr(struct sb_out *out, const struct sb_fact *addr);
 void sb_print_named_address(struct sb_printer *p, const struct sb_type *type, u64 address);
 
 #endif

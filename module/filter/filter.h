@@ -3,7 +3,7 @@
  * DOC: Filters
  *
  * What one instance records. A call meets the tests in this order: its id, its thread, its
- * arguments, its outcome and its places. A parameter write changes one member, and then
+ * arguments, its outcome and its addresses. A parameter write changes one member, and then
  * waits for the probes, so that none sees half of two writes.
  */
 #ifndef SB_FILTER_H

@@ -118,30 +118,30 @@ static void put_stamp(struct sb_out *out, const struct sb_named_file *file)
 
 static void put_frame(struct sb_printer *p, const struct sb_frames *frame)
 {
-	const struct sb_named_place *place = frame->place;
+	const struct sb_named_addr *addr = frame->addr;
 	const struct sb_named_file *file = frame->file;
 
 	sb_json_open(p, "path");
-	if (sb_json_is_given(p, place->has_file))
+	if (sb_json_is_given(p, addr->has_file))
 		sb_json_string(p, sb_put_escaped(&p->out, sb_path_of_file(file), file->path_len,
 						 SB_ESCAPE_STRING));
 	sb_json_key(p, "build_id");
-	if (sb_json_is_given(p, place->has_file && file->build_id_len))
+	if (sb_json_is_given(p, addr->has_file && file->build_id_len))
 		sb_json_string(p, put_build_id(&p->out, file));
 	sb_json_key(p, "address");
-	sb_json_string(p, sb_put_hex(&p->out, place->address));
+	sb_json_string(p, sb_put_hex(&p->out, addr->address));
 	sb_json_key(p, "symbol");
-	if (sb_json_is_given(p, place->symbol_len))
+	if (sb_json_is_given(p, addr->symbol_len))
 		sb_json_string(p, sb_put_symbol(&p->out, frame->fact));
 	sb_json_key(p, "offset");
-	if (sb_json_is_given(p, place->symbol_len))
-		sb_put_unsigned(&p->out, place->offset);
+	if (sb_json_is_given(p, addr->symbol_len))
+		sb_put_unsigned(&p->out, addr->offset);
 	sb_json_key(p, "stamp");
-	if (sb_json_is_given(p, place->has_file))
+	if (sb_json_is_given(p, addr->has_file))
 		sb_json_string(p, put_stamp(&p->out, file));
-	if (place->is_guess)
+	if (addr->is_guess)
 		sb_puts(&p->out, ",\"likely\":true");
-	if (place->has_futex)
+	if (addr->has_futex)
 		sb_puts(&p->out, ",\"has_futex\":true");
 	sb_putc(&p->out, '}');
 }
@@ -157,7 +157,7 @@ static void put_frames(struct sb_printer *p)
 		if (frames.fact->key)
 			sb_putc(&p->out, ',');
 		put_frame(p, &frames);
-		is_whole = frames.place->is_last;
+		is_whole = frames.addr->is_last;
 	}
 	sb_putc(&p->out, ']');
 	if (!is_whole)

@@ -177,9 +177,9 @@ static void print_doubts_about_frames(struct sb_printer *p)
 	struct note note;
 
 	while (sb_next_frame(&p->view, &frames)) {
-		if (frames.place->is_too_large)
+		if (frames.addr->is_too_large)
 			too_large = frames.file;
-		is_guess |= frames.place->is_guess;
+		is_guess |= frames.addr->is_guess;
 	}
 	if (too_large) {
 		note = open_note(p);
@@ -219,11 +219,11 @@ static void print_frames(struct sb_printer *p)
 	note = open_note(p);
 	while (sb_next_frame(&p->view, &frames)) {
 		sb_puts(&p->out, frames.fact->key ? " < " : "at ");
-		sb_put_place(&p->out, frames.fact);
-		if (frames.place->has_file)
+		sb_put_named_addr(&p->out, frames.fact);
+		if (frames.addr->has_file)
 			put_frame_file(&p->out, frames.file, &last_file, &file_text);
 	}
-	if (frames.place && !frames.place->is_last)
+	if (frames.addr && !frames.addr->is_last)
 		sb_puts(&p->out, " < ?");
 	close_note(p, note);
 }

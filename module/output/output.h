@@ -42,8 +42,8 @@ static inline struct sb_text sb_arg_name(const struct sb_row *row, unsigned int 
 /* A walk over a record's frames, innermost first. It begins zeroed. */
 struct sb_frames {
 	const struct sb_fact *fact;
-	const struct sb_named_place *place;
-	const struct sb_named_file *file;	/* if @place has one */
+	const struct sb_named_addr *addr;
+	const struct sb_named_file *file;	/* if @addr has one */
 };
 
 static inline bool sb_next_frame(const struct sb_view *view, struct sb_frames *frames)
@@ -58,7 +58,7 @@ static inline bool sb_next_frame(const struct sb_view *view, struct sb_frames *f
 			frames->file = (const struct sb_named_file *)fact->data;
 		if (fact->kind == SB_FACT_FRAME) {
 			frames->fact = fact;
-			frames->place = (const struct sb_named_place *)fact->data;
+			frames->addr = (const struct sb_named_addr *)fact->data;
 			return true;
 		}
 	}

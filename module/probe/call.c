@@ -3,7 +3,7 @@
  * The way of one call, in the order in which it goes:
  *
  *   entry  filter by caller, read the registers, capture input, filter by input, open
- *   exit   capture output, filter by outcome, add wake-ups, sleeps and places, deliver, close
+ *   exit   capture output, filter by outcome, add wake-ups, sleeps and addresses, deliver, close
  *
  * A call that never returns, or whose entry was not seen, goes all the way in one probe.
  * It is captured once, however many instances want it. The stages are in stages.c.
@@ -38,8 +38,8 @@ static noinline bool filter_entry(struct pt_regs *regs, struct sb_capture *cap,
 	if (flags & SB_RESUMES)
 		sb_filter_by_resumed_call(&ctx);
 	sb_filter_by_input(&ctx);
-	if (flags & SB_PLACES_AT_ENTRY)
-		sb_add_places(&ctx);
+	if (flags & SB_ADDRS_AT_ENTRY)
+		sb_add_user_addrs(&ctx);
 	if (!task->masks.wanting)
 		sb_capture_rewind(cap, 0);
 	return task->masks.seen;
@@ -68,7 +68,7 @@ static __always_inline void open_call(struct pt_regs *regs, struct sb_task *task
 {
 	const struct sb_syscall *syscall = &sb_syscalls[id];
 	u32 flags = syscall->flags, by_arguments = instances & READ_ONCE(sb_needs.by_arguments);
-	bool is_filtered = by_arguments | (flags & (SB_RESUMES | SB_PLACES_AT_ENTRY));
+	bool is_filtered = by_arguments | (flags & (SB_RESUMES | SB_ADDRS_AT_ENTRY));
 	u8 slots = 0;
 
 	sb_read_call(&task->call, current, regs, id, nr);
@@ -229,7 +229,7 @@ static void record_outcome(struct sb_call_ctx *ctx, u8 returning)
 	}
 	if (ctx->regs &&
 	    (ctx->names_futexes || ctx->masks->wanting & READ_ONCE(sb_needs.at_exit)))
-		sb_add_places(ctx);
+		sb_add_user_addrs(ctx);
 	sb_deliver(ctx);
 }
 
@@ -247,7 +247,7 @@ static noinline void record_open_call(struct pt_regs *regs, struct sb_task *task
 		sb_filter_by_launch(&ctx);
 	if (!masks.wanting)
 		return;
-	if (flags & SB_PLACES_AT_ENTRY)
+	if (flags & SB_ADDRS_AT_ENTRY)
 		ctx.regs = NULL;
 	resume_capture(&cap, task, masks.wanting);
 	/* So that both probes together mostly keep to the budget of one. */

@@ -15,7 +15,7 @@
  * @call: the same as @cap's, to change
  * @masks: its instances. A stage takes out those whose filters it fails.
  * @task: its thread's state; NULL if there was no memory for one
- * @regs: its thread's registers; NULL once its places are dealt with, or gone
+ * @regs: its thread's registers; NULL once its addresses are dealt with, or gone
  * @end: when it returned
  * @unsure: the instances whose paths filter could not judge it
  * @names_futexes: it slept or woke someone, so its futexes are worth their names
@@ -75,7 +75,7 @@ void sb_filter_by_input(struct sb_call_ctx *ctx);
 void sb_shrink_facts(struct sb_call_ctx *ctx, size_t most);
 void sb_filter_by_launch(struct sb_call_ctx *ctx);
 void sb_filter_by_outcome(struct sb_call_ctx *ctx);
-void sb_add_places(struct sb_call_ctx *ctx);
+void sb_add_user_addrs(struct sb_call_ctx *ctx);
 void sb_deliver(struct sb_call_ctx *ctx);
 void sb_remember_interruption(struct pt_regs *regs, struct sb_task *task,
 			      const struct sb_call *call);

@@ -193,7 +193,7 @@ void sb_filter_by_outcome(struct sb_call_ctx *ctx)
 }
 
 /* The callers, the names of futexes, and the symbols filter. */
-void sb_add_places(struct sb_call_ctx *ctx)
+void sb_add_user_addrs(struct sb_call_ctx *ctx)
 {
 	u32 instances = ctx->masks->wanting;
 	struct sb_instance *instance;
@@ -210,7 +210,7 @@ void sb_add_places(struct sb_call_ctx *ctx)
 		struct sb_finding finding;
 
 		sb_turn_to(ctx, instance);
-		finding = sb_capture_places(ctx->cap, ctx->regs, &wish);
+		finding = sb_capture_user_addrs(ctx->cap, ctx->regs, &wish);
 		if (finding.deferred)
 			sb_defer(ctx->masks, instance, &wish);
 		if (finding.unresolved)

@@ -91,7 +91,7 @@ static void capture_input(struct sb_capture *cap, struct sb_inflight_op *op,
 }
 
 /* A polling thread runs none of the program's code, so symbols cannot judge its operations. */
-static void lack_places(struct sb_instance_masks *masks)
+static void lack_user_addrs(struct sb_instance_masks *masks)
 {
 	struct sb_instance *instance;
 
@@ -164,9 +164,9 @@ static noinline void submit(const struct sb_submission *submission, struct task_
 	if (by_arguments)
 		sb_filter_by_input(&ctx);
 	if (submission->is_polled)
-		lack_places(&op.masks);
+		lack_user_addrs(&op.masks);
 	else
-		sb_add_places(&ctx);
+		sb_add_user_addrs(&ctx);
 	if (!op.masks.wanting)
 		return;
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The finishing of deferred records. A probe leaves to a reader the places in files that are
+ * The finishing of deferred records. A probe leaves to a reader the addresses in files that are
  * not in the cache, and what a type can get only where it may sleep. Such a record is
- * unfinished. If the symbols filter waits for those places, it is also undecided, and is in
+ * unfinished. If the symbols filter waits for those addresses, it is also undecided, and is in
  * no counter yet.
  *
  * Any reader finishes its own copy. The first to do so on the live rings also counts it:
@@ -13,7 +13,7 @@
 #include "base/memory.h"
 #include "reports.h"
 
-/* In a probe: the call's places, which @wish asked for, are left to the instance's reader. */
+/* In a probe: the call's addresses, which @wish asked for, are left to the instance's reader. */
 void sb_defer(struct sb_instance_masks *masks, const struct sb_instance *instance,
 	      const struct sb_wish *wish)
 {
@@ -31,8 +31,8 @@ void sb_count_deferred(struct sb_instance *instance)
 }
 
 /* Walk the record, loading each file that the walk stops at. Returns 0 or -ERESTARTSYS. */
-static int finish_places(const struct sb_instance *instance, struct sb_capture *cap,
-			 struct sb_finding *finding)
+static int finish_user_addrs(const struct sb_instance *instance, struct sb_capture *cap,
+			     struct sb_finding *finding)
 {
 	const struct sb_fact *fact = sb_first_fact(&cap->view, SB_FACT_REQUEST);
 	bool is_undecided = sb_is_undecided(cap->view.call);
@@ -51,7 +51,7 @@ static int finish_places(const struct sb_instance *instance, struct sb_capture *
 		cap->view.work = -SB_READER_WORK;
 		rcu_read_lock();
 		space.symbols = sb_symbols_find(&instance->filter.symbols_history, request->filter);
-		walked = sb_walk_places(cap, &space, request, finding);
+		walked = sb_walk_user_addrs(cap, &space, request, finding);
 		rcu_read_unlock();
 		if (walked)
 			break;
@@ -81,7 +81,7 @@ static int finish(const struct sb_instance *instance, struct sb_record *record,
 		  struct sb_finding *finding)
 {
 	struct sb_capture cap = sb_reopen(record);
-	int err = finish_places(instance, &cap, finding);
+	int err = finish_user_addrs(instance, &cap, finding);
 	bool has_line = finding->kept && !(record->call.flags & SB_CALL_NO_LINE);
 
 	if (err)

@@ -68,8 +68,8 @@ static void capture_arguments(struct sb_capture *cap, unsigned int wants)
 }
 
 /* False if the symbols filter leaves the call out. */
-static bool capture_places(const struct sb_instance *instance, struct sb_capture *cap,
-			   struct sb_call *call, struct pt_regs *regs, unsigned int wants)
+static bool capture_user_addrs(const struct sb_instance *instance, struct sb_capture *cap,
+			       struct sb_call *call, struct pt_regs *regs, unsigned int wants)
 {
 	const struct sb_wish wish = {
 		/* It lies in the filter itself, and only its serial is read. */
@@ -77,7 +77,7 @@ static bool capture_places(const struct sb_instance *instance, struct sb_capture
 		.frames = wants & CALLERS ? READ_ONCE(instance->filter.frames) : 0,
 		.name_futexes = sb_futex_role_of(&cap->view) >= SB_FUTEX_WAITS,
 	};
-	struct sb_finding finding = sb_capture_places(cap, regs, &wish);
+	struct sb_finding finding = sb_capture_user_addrs(cap, regs, &wish);
 	struct sb_instance_masks masks = {};
 
 	if (finding.deferred)
@@ -104,8 +104,8 @@ static bool capture(const struct sb_instance *instance, struct task_struct *task
 	call->flags |= cap.call_flags;
 	if (wants & OWNER)
 		sb_capture_owner(&cap);
-	if (wants & ARGUMENTS || !(sb_syscalls[call->id].flags & SB_PLACES_AT_ENTRY))
-		kept = capture_places(instance, &cap, call, regs, wants);
+	if (wants & ARGUMENTS || !(sb_syscalls[call->id].flags & SB_ADDRS_AT_ENTRY))
+		kept = capture_user_addrs(instance, &cap, call, regs, wants);
 	/* Tearing it down, should it have exited, can wait on a dead file system. */
 	mmput_async(cap.remote_mm);
 	record->size = sizeof(*record) + cap.view.size;

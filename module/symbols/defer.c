@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What a reader needs to walk a call's places later: a slice of the stack, and the
+ * What a reader needs to walk a call's addresses later: a slice of the stack, and the
  * mappings that its words and the call's futexes point into.
  */
 #include <linux/sched/signal.h>
@@ -205,7 +205,8 @@ static void keep_callers(struct keeper *keeper)
  * False if the record has no room even for the request. That is one instance's own, but
  * the stack and the mappings serve every instance that defers.
  */
-bool sb_defer_places(struct sb_capture *cap, struct mm_struct *mm, const struct sb_request *request)
+bool sb_defer_user_addrs(struct sb_capture *cap, struct mm_struct *mm,
+			 const struct sb_request *request)
 {
 	struct sb_fact *kept = sb_capture_note(cap, SB_FACT_REQUEST, 0, request, sizeof(*request));
 	struct keeper keeper = { .cap = cap, .mm = mm };

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Values of the symbols parameter, and whether a place matches one. */
+/* Values of the symbols parameter, and whether an address matches one. */
 #include <linux/ctype.h>
 
 #include "base/compat.h"
@@ -114,30 +114,30 @@ static bool covers(const struct wanted *wanted, u32 range, u64 address, u64 into
 	       address - wanted->number < range;
 }
 
-static bool is_at(const struct wanted *wanted, u32 range, const struct sb_place *place,
+static bool is_at(const struct wanted *wanted, u32 range, const struct sb_user_addr *addr,
 		  const struct sb_symbol *symbol)
 {
-	u64 into_symbol = symbol ? place->file_address - symbol->address : 0;
+	u64 into_symbol = symbol ? addr->file_address - symbol->address : 0;
 
-	if (place->file && sb_image_has_hex_name(&place->file->image, wanted->name.word))
+	if (addr->file && sb_image_has_hex_name(&addr->file->image, wanted->name.word))
 		return false;
-	if (!wanted->file && covers(wanted, range, place->address, into_symbol))
+	if (!wanted->file && covers(wanted, range, addr->address, into_symbol))
 		return true;
-	return (wanted->file || place->is_main) &&
-	       covers(wanted, range, place->file_address, into_symbol);
+	return (wanted->file || addr->is_main) &&
+	       covers(wanted, range, addr->file_address, into_symbol);
 }
 
 /* @name is that of @symbol. Its length is found only if a glob needs it. */
-static void try(const struct wanted *wanted, u32 range, const struct sb_place *place,
+static void try(const struct wanted *wanted, u32 range, const struct sb_user_addr *addr,
 		const struct sb_symbol *symbol, struct sb_subject *name, struct sb_verdict *verdict)
 {
 	if (wanted->file &&
-	    !(place->file && is_or_extends(place->file->name, wanted->file, name->work)))
+	    !(addr->file && is_or_extends(addr->file->name, wanted->file, name->work)))
 		return;
-	if (wanted->is_number && place->file)
-		*name->work += place->file->image.nr_hex_names * HEX_NAME_COST;
+	if (wanted->is_number && addr->file)
+		*name->work += addr->file->image.nr_hex_names * HEX_NAME_COST;
 	if ((symbol && is_or_extends(name->text, wanted->name.word, name->work)) ||
-	    (wanted->is_number && is_at(wanted, range, place, symbol))) {
+	    (wanted->is_number && is_at(wanted, range, addr, symbol))) {
 		sb_verdict_add(verdict, &wanted->name);
 	} else if (symbol && wanted->name.is_glob) {
 		if (!name->len) {
@@ -151,13 +151,13 @@ static void try(const struct wanted *wanted, u32 range, const struct sb_place *p
 	}
 }
 
-/* Once for each alias of the symbol that holds the place, or once if none does. */
-void sb_symbols_judge(const struct sb_symbols *symbols, const struct sb_place *place, int *work,
+/* Once for each alias of the symbol that holds the address, or once if none does. */
+void sb_symbols_judge(const struct sb_symbols *symbols, const struct sb_user_addr *addr, int *work,
 		      struct sb_verdict *verdict)
 {
-	const struct sb_image *image = place->file ? &place->file->image : NULL;
+	const struct sb_image *image = addr->file ? &addr->file->image : NULL;
 	const struct wanted *wanted = symbols->list->rule;
-	u64 inside = place->file_address - place->is_return;
+	u64 inside = addr->file_address - addr->is_return;
 	const struct sb_symbol *symbol;
 	unsigned int i;
 
@@ -173,7 +173,7 @@ void sb_symbols_judge(const struct sb_symbols *symbols, const struct sb_place *p
 				verdict->unsure = true;
 				return;
 			}
-			try(&wanted[i], symbols->range, place, symbol, &name, verdict);
+			try(&wanted[i], symbols->range, addr, symbol, &name, verdict);
 		}
 		if (symbol)
 			symbol = sb_image_next_symbol(image, inside, symbol);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What each CPU's probes have looked up lately. A busy thread calls from the same few places
+ * What each CPU's probes have looked up lately. A busy thread calls from the same few addresses
  * again and again. Those then cost no search, and leave the process's mmap lock alone.
  */
 #include <linux/hash.h>
@@ -95,14 +95,14 @@ void sb_remember_region(const struct sb_space *space, u64 address, bool is_code)
 }
 
 /* For the caller to fill in what it lacks. */
-struct sb_site *sb_recall_site(const struct sb_space *space, const struct sb_place *place)
+struct sb_site *sb_recall_site(const struct sb_space *space, const struct sb_user_addr *addr)
 {
-	u64 address = place->file_address - place->is_return;
+	u64 address = addr->file_address - addr->is_return;
 	struct recent_site *recent = this_cpu_ptr(sites) +
-				     hash_64(address + (uintptr_t)place->file, SITE_BITS);
+				     hash_64(address + (uintptr_t)addr->file, SITE_BITS);
 
-	if (unlikely(recent->address != address || recent->file != place->file ||
+	if (unlikely(recent->address != address || recent->file != addr->file ||
 		     recent->evictions != space->epoch.evictions))
-		*recent = (struct recent_site){ place->file, address, space->epoch.evictions };
+		*recent = (struct recent_site){ addr->file, address, space->epoch.evictions };
 	return &recent->site;
 }

@@ -2,7 +2,7 @@
 /**
  * DOC: Symbols
  *
- * A place is an address that a call was made from or waits on. This layer names places,
+ * An address is an address that a call was made from or waits on. This layer names addresses,
  * unwinds to a call's callers, and matches them against the symbols parameter. A probe does
  * that at once if every file is in the cache and the budget allows. Otherwise it defers: it
  * keeps a request, the stack and the mappings as facts, and a reader walks those.
@@ -19,7 +19,7 @@
 #define SB_MAPPINGS_MAX		32	/* that a record takes along for a reader */
 
 /* Rows at whose exit the registers and the stack are no longer the caller's. */
-#define SB_PLACES_AT_ENTRY	(SB_EXECS | SB_SIGRETURNS)
+#define SB_ADDRS_AT_ENTRY	(SB_EXECS | SB_SIGRETURNS)
 
 /* What a file's tables say of one address. Each half is looked up when it is first needed. */
 struct sb_site {
@@ -31,11 +31,11 @@ struct sb_site {
 };
 
 /* An address that a call was made from, or waits on. */
-struct sb_place {
+struct sb_user_addr {
 	u64 address;
 	const struct sb_cached *file;	/* NULL if it lies in none that we know */
 	u64 file_address;		/* as nm has it */
-	struct sb_site *site;		/* with a @file, and until the next place is found */
+	struct sb_site *site;		/* with a @file, and until the next address is found */
 	bool is_main;
 	bool is_return;			/* it is just after the instruction that counts */
 };
@@ -49,7 +49,7 @@ struct sb_registers {
 	u64 go_stack_end;	/* that goroutine's, once it is known; else 0 */
 };
 
-/* An SB_FACT_REQUEST: what is wanted of a call's places. */
+/* An SB_FACT_REQUEST: what is wanted of a call's addresses. */
 struct sb_request {
 	struct sb_registers registers;
 	u64 stack_top;		/* the stack pointer with which the program began */
@@ -92,7 +92,7 @@ struct sb_space {
 	bool is_busy;			/* stopped, since it could not be had */
 	struct sb_mapping *missing;	/* or here, for a file that is not in the cache */
 	bool over_budget;		/* or stopped for that */
-	bool unnamed;			/* a place has no name for lack of data */
+	bool unnamed;			/* an address has no name for lack of data */
 };
 
 /* One value of the symbols and addr_range parameters. */
@@ -108,19 +108,19 @@ struct sb_symbols_history {
 	u32 serial;
 };
 
-/* What one instance wants of a call's places. */
+/* What one instance wants of a call's addresses. */
 struct sb_wish {
 	const struct sb_symbols *symbols;	/* to judge by, or NULL */
 	u8 frames;
 	bool name_futexes;
 };
 
-/* What came of a call's places. */
+/* What came of a call's addresses. */
 struct sb_finding {
 	bool kept;		/* it passes the symbols filter, or a reader is to say */
 	bool deferred;
 	bool unresolved;	/* a name, a wanted caller or a sure verdict is missing */
-	bool unjudged;		/* the filter might have kept it, had all its places been known */
+	bool unjudged;		/* the filter might have kept it, had all its addresses been known */
 };
 
 /* recent.c: in a probe, for a space that has an mm. */
@@ -130,12 +130,12 @@ size_t sb_recent_bytes(void);
 void sb_read_epoch(struct sb_space *space);
 const struct sb_region *sb_recall_region(const struct sb_space *space, u64 address, bool is_code);
 void sb_remember_region(const struct sb_space *space, u64 address, bool is_code);
-struct sb_site *sb_recall_site(const struct sb_space *space, const struct sb_place *place);
+struct sb_site *sb_recall_site(const struct sb_space *space, const struct sb_user_addr *addr);
 
 /* walk.c. Call under RCU. */
-bool sb_walk_places(struct sb_capture *cap, struct sb_space *space,
-		    const struct sb_request *request, struct sb_finding *finding);
-struct sb_finding sb_give_up_places(struct sb_capture *cap, const struct sb_request *request);
+bool sb_walk_user_addrs(struct sb_capture *cap, struct sb_space *space,
+			const struct sb_request *request, struct sb_finding *finding);
+struct sb_finding sb_give_up_user_addrs(struct sb_capture *cap, const struct sb_request *request);
 bool sb_name_data(struct sb_capture *cap, const struct sb_mapping *mapping, u64 address);
 const struct sb_mapping *sb_recorded_mapping(struct sb_view *view, u64 address, bool is_code);
 
@@ -158,17 +158,17 @@ void sb_find_go_stack(struct sb_capture *cap, struct sb_registers *registers);
 bool sb_find_leaf_caller(struct sb_capture *cap, struct sb_registers *registers, u64 start,
 			 u64 end);
 enum sb_step sb_step_out(struct sb_capture *cap, const struct sb_space *space,
-			 const struct sb_request *request, const struct sb_place *place,
+			 const struct sb_request *request, const struct sb_user_addr *addr,
 			 struct sb_frame *frame);
 
 /* defer.c. Call with the mmap lock. */
-bool sb_defer_places(struct sb_capture *cap, struct mm_struct *mm,
-		     const struct sb_request *request);
+bool sb_defer_user_addrs(struct sb_capture *cap, struct mm_struct *mm,
+			 const struct sb_request *request);
 
-/* places.c */
+/* user_addrs.c */
 bool sb_lock_space(struct sb_space *space);
-struct sb_finding sb_capture_places(struct sb_capture *cap, struct pt_regs *regs,
-				    const struct sb_wish *wish);
+struct sb_finding sb_capture_user_addrs(struct sb_capture *cap, struct pt_regs *regs,
+					const struct sb_wish *wish);
 void sb_capture_futex_mappings(struct sb_capture *cap);
 int sb_name_object(struct sb_capture *cap, const struct sb_mapping *mapping, u64 address);
 
@@ -178,7 +178,7 @@ const struct sb_symbols *sb_symbols_add(struct sb_symbols_history *history, stru
 					u32 range);
 const struct sb_symbols *sb_symbols_find(const struct sb_symbols_history *history, u32 serial);
 void sb_symbols_forget(struct sb_symbols_history *history);
-void sb_symbols_judge(const struct sb_symbols *symbols, const struct sb_place *place, int *work,
+void sb_symbols_judge(const struct sb_symbols *symbols, const struct sb_user_addr *addr, int *work,
 		      struct sb_verdict *verdict);
 
 #endif

@@ -75,13 +75,13 @@ void sb_find_go_stack(struct sb_capture *cap, struct sb_registers *registers)
 		registers->go_stack_end = stack.end;
 }
 
-static bool is_go_bottom(const struct sb_place *place)
+static bool is_go_bottom(const struct sb_user_addr *addr)
 {
-	const struct sb_image *image = &place->file->image;
+	const struct sb_image *image = &addr->file->image;
 	const struct sb_symbol *symbol;
 	unsigned int i;
 
-	symbol = sb_image_next_symbol(image, place->file_address - place->is_return, NULL);
+	symbol = sb_image_next_symbol(image, addr->file_address - addr->is_return, NULL);
 	for (i = 0; symbol && i < ARRAY_SIZE(go_bottoms); i++) {
 		const char *name = image->names + symbol->name;
 		size_t len = str_has_prefix(name, go_bottoms[i]);
@@ -111,14 +111,14 @@ static enum sb_step follow_link(struct sb_capture *cap, const struct sb_space *s
 
 static enum sb_step follow_frame_pointer(struct sb_capture *cap, const struct sb_space *space,
 					 const struct sb_request *request,
-					 const struct sb_place *place, struct sb_frame *frame)
+					 const struct sb_user_addr *addr, struct sb_frame *frame)
 {
 	const struct sb_mapping *own = &space->region->mapping;
 	struct sb_registers *now = &frame->registers;
 	u64 fp = now->fp, saved;
 
 	cap->view.work += BOTTOM_COST;
-	if (is_go_bottom(place))
+	if (is_go_bottom(addr))
 		return SB_OUTERMOST;
 	/* Go before 1.21 on arm64 loses a link when it moves a stack, which can leave a 0. */
 	if (frame->knows_fp && !fp && !frame->is_innermost)
@@ -169,29 +169,29 @@ static enum sb_step follow_rule(struct sb_capture *cap, const struct sb_space *s
 	return SB_STEPPED;
 }
 
-static const struct sb_rule *rule_at(const struct sb_place *place)
+static const struct sb_rule *rule_at(const struct sb_user_addr *addr)
 {
-	struct sb_site *site = place->site;
+	struct sb_site *site = addr->site;
 
 	if (unlikely(!site->knows_rule)) {
-		site->rule = sb_image_rule(&place->file->image,
-					   place->file_address - place->is_return);
+		site->rule = sb_image_rule(&addr->file->image,
+					   addr->file_address - addr->is_return);
 		site->knows_rule = true;
 	}
 	return site->rule;
 }
 
-/* @place is @frame's, which becomes its caller's. */
+/* @addr is @frame's, which becomes its caller's. */
 enum sb_step sb_step_out(struct sb_capture *cap, const struct sb_space *space,
-			 const struct sb_request *request, const struct sb_place *place,
+			 const struct sb_request *request, const struct sb_user_addr *addr,
 			 struct sb_frame *frame)
 {
-	const struct sb_image *image = place->file ? &place->file->image : NULL;
+	const struct sb_image *image = addr->file ? &addr->file->image : NULL;
 	const struct sb_rule *rule = NULL;
 	enum sb_step step = SB_LOST;
 
 	if (image)
-		rule = rule_at(place);
+		rule = rule_at(addr);
 	else if (space->region->mapping.is_vdso && frame->is_innermost && request->is_call &&
 		 cap->view.is_32bit && SB_VDSO32_FRAME > 0)
 		rule = &vdso32_rule;
@@ -202,13 +202,13 @@ enum sb_step sb_step_out(struct sb_capture *cap, const struct sb_space *space,
 		step = SB_OUTERMOST;
 	} else if (image && image->keeps_frame_pointers) {
 		/* What calls into another file is C code that was linked in, and keeps none. */
-		if (frame->is_innermost || frame->callee == place->file)
-			step = follow_frame_pointer(cap, space, request, place, frame);
+		if (frame->is_innermost || frame->callee == addr->file)
+			step = follow_frame_pointer(cap, space, request, addr, frame);
 	} else if (is_jit_code(cap, space) && !frame->is_innermost) {
 		step = follow_link(cap, space, frame);
 		frame->is_guess = true;
 	}
-	frame->callee = place->file;
+	frame->callee = addr->file;
 	frame->is_innermost = false;
 	frame->registers.ip = sb_code_address(frame->registers.ip);
 	return step == SB_STEPPED && !frame->registers.ip ? SB_LOST : step;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A call's places: its instruction pointer, its callers and its futexes. The
+ * A call's addresses: its instruction pointer, its callers and its futexes. The
  * same walk serves a probe, over live memory, and a reader, over a record.
  */
 #include "symbols.h"
@@ -11,7 +11,7 @@
 #define LIBRARY_FRAMES_MAX	512
 
 #define MAPPING_COST		700
-#define PLACE_COST		450
+#define LOCATE_COST		450
 #define FILE_COST		100
 #define NAME_COST		500
 #define ALIAS_COST		900
@@ -30,7 +30,7 @@ const struct sb_mapping *sb_recorded_mapping(struct sb_view *view, u64 address, 
 }
 
 /* A mapping that no segment of @file accounts for counts as having none. */
-static void place_in_file(struct sb_region *region, const struct sb_cached *file)
+static void set_region_file(struct sb_region *region, const struct sb_cached *file)
 {
 	const struct sb_mapping *mapping = &region->mapping;
 
@@ -59,7 +59,7 @@ static noinline void find_region(struct sb_space *space, u64 address, bool is_co
 		if (!file && !mapping->gave_up)
 			space->missing = mapping;
 	}
-	place_in_file(&space->found, file);
+	set_region_file(&space->found, file);
 	if (space->mm && !space->missing)
 		sb_remember_region(space, address, is_code);
 }
@@ -69,20 +69,20 @@ static bool has_stopped(const struct sb_space *space)
 	return space->missing || space->over_budget || space->is_busy;
 }
 
-static void set_file(struct sb_place *place, const struct sb_region *region)
+static void set_file(struct sb_user_addr *addr, const struct sb_region *region)
 {
-	place->file = region->file;
-	place->file_address = region->file_start + (place->address - region->mapping.start);
-	place->is_main = region->mapping.is_main;
+	addr->file = region->file;
+	addr->file_address = region->file_start + (addr->address - region->mapping.start);
+	addr->is_main = region->mapping.is_main;
 }
 
-/* False if @place->address is no place of that kind at all, or if the walk has to stop. */
-static __always_inline bool locate(struct sb_space *space, bool is_code, struct sb_place *place)
+/* False if @addr->address is no place of that kind at all, or if the walk has to stop. */
+static __always_inline bool locate(struct sb_space *space, bool is_code, struct sb_user_addr *addr)
 {
 	const struct sb_region *region = space->region;
-	u64 inside = place->address - place->is_return;
+	u64 inside = addr->address - addr->is_return;
 
-	space->over_budget |= !sb_afford(&space->view->work, PLACE_COST, SB_UNTIL_WALK);
+	space->over_budget |= !sb_afford(&space->view->work, LOCATE_COST, SB_UNTIL_WALK);
 	if (space->over_budget)
 		return false;
 	if (!sb_mapping_holds(&region->mapping, inside, is_code)) {
@@ -97,24 +97,24 @@ static __always_inline bool locate(struct sb_space *space, bool is_code, struct 
 		space->unnamed |= (is_code && !region->mapping.is_vdso) || region->mapping.gave_up;
 		return true;
 	}
-	set_file(place, region);
+	set_file(addr, region);
 	space->unnamed |= region->file->image.lacks_symbols;
 	if (space->mm) {
-		place->site = sb_recall_site(space, place);
+		addr->site = sb_recall_site(space, addr);
 	} else {
 		space->site = (struct sb_site){};
-		place->site = &space->site;
+		addr->site = &space->site;
 	}
 	return true;
 }
 
-static noinline void find_symbol(const struct sb_place *place, int *work)
+static noinline void find_symbol(const struct sb_user_addr *addr, int *work)
 {
-	const struct sb_image *image = &place->file->image;
-	struct sb_site *site = place->site;
+	const struct sb_image *image = &addr->file->image;
+	struct sb_site *site = addr->site;
 	u32 aliases = 0;
 
-	site->symbol = sb_image_symbol(image, place->file_address - place->is_return, &aliases);
+	site->symbol = sb_image_symbol(image, addr->file_address - addr->is_return, &aliases);
 	if (site->symbol)
 		site->name_len = strnlen(image->names + site->symbol->name, SYMBOL_NAME_MAX);
 	site->knows_symbol = true;
@@ -122,17 +122,18 @@ static noinline void find_symbol(const struct sb_place *place, int *work)
 }
 
 /* Names are copied, so that printing needs no cache. An SB_FACT_SYMBOL needs a symbol. */
-static __always_inline struct sb_named_place *
-add_place(struct sb_capture *cap, enum sb_fact_kind kind, u64 key, const struct sb_place *place)
+static __always_inline struct sb_named_addr *
+add_named_addr(struct sb_capture *cap, enum sb_fact_kind kind, u64 key,
+	       const struct sb_user_addr *addr)
 {
 	static const struct sb_site nowhere = { .knows_symbol = true };
-	const struct sb_site *site = place->file ? place->site : &nowhere;
+	const struct sb_site *site = addr->file ? addr->site : &nowhere;
 	const struct sb_image *image;
-	struct sb_named_place *named;
+	struct sb_named_addr *named;
 	struct sb_fact *fact;
 
 	if (unlikely(!site->knows_symbol))
-		find_symbol(place, &cap->view.work);
+		find_symbol(addr, &cap->view.work);
 	cap->view.work += NAME_COST + 6 * site->name_len;
 	if (!site->symbol && kind == SB_FACT_SYMBOL)
 		return NULL;
@@ -142,21 +143,21 @@ add_place(struct sb_capture *cap, enum sb_fact_kind kind, u64 key, const struct 
 		return NULL;
 	sb_fact_commit(cap, fact);
 
-	named = (struct sb_named_place *)fact->data;
-	if (!place->file) {
-		*named = (struct sb_named_place){ .address = place->address };
+	named = (struct sb_named_addr *)fact->data;
+	if (!addr->file) {
+		*named = (struct sb_named_addr){ .address = addr->address };
 		return named;
 	}
-	image = &place->file->image;
-	*named = (struct sb_named_place){
-		.address = place->file_address, .symbol_len = site->name_len, .has_file = true,
+	image = &addr->file->image;
+	*named = (struct sb_named_addr){
+		.address = addr->file_address, .symbol_len = site->name_len, .has_file = true,
 	};
 	if (unlikely(image->lacks_rules || (image->lacks_symbols && !site->symbol)))
 		named->is_too_large = true;
 	if (site->symbol) {
 		const char *name = image->names + site->symbol->name;
 
-		named->offset = place->file_address - site->symbol->address;
+		named->offset = addr->file_address - site->symbol->address;
 		fact->cut = !!name[site->name_len];
 		sb_copy_short(named->symbol, name, site->name_len);
 	}
@@ -167,12 +168,12 @@ add_place(struct sb_capture *cap, enum sb_fact_kind kind, u64 key, const struct 
 bool sb_name_data(struct sb_capture *cap, const struct sb_mapping *mapping, u64 address)
 {
 	const struct sb_cached *file = sb_cache_find(&mapping->file);
-	struct sb_place place = { .address = untagged_addr(address), .site = &(struct sb_site){} };
+	struct sb_user_addr addr = { .address = untagged_addr(address), .site = &(struct sb_site){} };
 	struct sb_region region = { .mapping = *mapping };
 
-	place_in_file(&region, file);
-	set_file(&place, &region);
-	add_place(cap, SB_FACT_SYMBOL, address, &place);
+	set_region_file(&region, file);
+	set_file(&addr, &region);
+	add_named_addr(cap, SB_FACT_SYMBOL, address, &addr);
 	return file;
 }
 
@@ -187,20 +188,20 @@ struct walk {
 	bool shows_too_few;
 };
 
-static struct sb_named_place *add_frame(struct walk *walk, unsigned int depth,
-					const struct sb_place *place, bool is_guess)
+static struct sb_named_addr *add_frame(struct walk *walk, unsigned int depth,
+				       const struct sb_user_addr *addr, bool is_guess)
 {
-	struct sb_named_place *frame;
+	struct sb_named_addr *frame;
 
-	if (place->file && place->file != walk->file) {
-		size_t size = sb_named_file_size(place->file->named);
+	if (addr->file && addr->file != walk->file) {
+		size_t size = sb_named_file_size(addr->file->named);
 
 		walk->cap->view.work += FILE_COST + size;
-		walk->file = place->file;
-		if (!sb_capture_note(walk->cap, SB_FACT_IMAGE, depth, place->file->named, size))
+		walk->file = addr->file;
+		if (!sb_capture_note(walk->cap, SB_FACT_IMAGE, depth, addr->file->named, size))
 			return NULL;
 	}
-	frame = add_place(walk->cap, SB_FACT_FRAME, depth, place);
+	frame = add_named_addr(walk->cap, SB_FACT_FRAME, depth, addr);
 	if (frame)
 		frame->is_guess = is_guess;
 	return frame;
@@ -211,9 +212,9 @@ static bool is_judging(const struct walk *walk)
 	return walk->symbols && !sb_verdict_is_final(walk->verdict, walk->symbols->list);
 }
 
-static void judge(struct walk *walk, const struct sb_place *place)
+static void judge(struct walk *walk, const struct sb_user_addr *addr)
 {
-	sb_symbols_judge(walk->symbols, place, &walk->cap->view.work, &walk->verdict);
+	sb_symbols_judge(walk->symbols, addr, &walk->cap->view.work, &walk->verdict);
 	/* A reader has the time that a probe lacks. */
 	walk->space->over_budget |= walk->verdict.unsure && walk->space->mm;
 }
@@ -225,16 +226,16 @@ static void walk_futexes(struct walk *walk)
 	u64 address;
 
 	for (i = 0; sb_futex_address_at(&walk->cap->view, i, &address); i++) {
-		struct sb_place place = { .address = untagged_addr(address) };
+		struct sb_user_addr addr = { .address = untagged_addr(address) };
 
-		if (!locate(space, false, &place))
+		if (!locate(space, false, &addr))
 			space->unnamed |= walk->request->incomplete;
 		if (has_stopped(space))
 			return;
 		if (is_judging(walk))
-			judge(walk, &place);
+			judge(walk, &addr);
 		if (walk->request->name_futexes)
-			add_place(walk->cap, SB_FACT_SYMBOL, address, &place);
+			add_named_addr(walk->cap, SB_FACT_SYMBOL, address, &addr);
 	}
 }
 
@@ -252,24 +253,24 @@ static void walk_callers(struct walk *walk)
 {
 	const struct sb_request *request = walk->request;
 	struct sb_frame frame = { request->registers, .is_innermost = true, .knows_fp = true };
-	struct sb_named_place *shown = NULL;
+	struct sb_named_addr *shown = NULL;
 	enum sb_step step = SB_STEPPED;
 	unsigned int depth;
 
 	for (depth = 0; depth < request->frames || is_judging(walk); depth++) {
-		struct sb_place place = {
+		struct sb_user_addr addr = {
 			.address = frame.registers.ip, .is_return = depth || request->is_call,
 		};
-		bool found = depth < SB_SEARCH_DEPTH && locate(walk->space, true, &place);
+		bool found = depth < SB_SEARCH_DEPTH && locate(walk->space, true, &addr);
 
 		if (depth < request->frames && (found || !depth))
-			shown = add_frame(walk, depth, &place, frame.is_guess);
+			shown = add_frame(walk, depth, &addr, frame.is_guess);
 		if (!found) {
 			step = SB_LOST;
 			break;
 		}
 		if (is_judging(walk))
-			judge(walk, &place);
+			judge(walk, &addr);
 		if (shown && depth + 1 == request->frames) {
 			shown->is_last = true;
 			if (!is_judging(walk))
@@ -278,7 +279,7 @@ static void walk_callers(struct walk *walk)
 		if (depth < request->frames && !shown)
 			step = SB_LOST;
 		else
-			step = sb_step_out(walk->cap, walk->space, request, &place, &frame);
+			step = sb_step_out(walk->cap, walk->space, request, &addr, &frame);
 		if (step != SB_STEPPED || has_stopped(walk->space))
 			break;
 	}
@@ -307,8 +308,8 @@ static struct sb_finding finding_of(const struct walk *walk)
  * False if a reader has to take over, or to load the file of space->missing, or if the mappings
  * are busy; then it has added nothing. A reader that is over its own budget keeps what it has.
  */
-bool sb_walk_places(struct sb_capture *cap, struct sb_space *space,
-		    const struct sb_request *request, struct sb_finding *finding)
+bool sb_walk_user_addrs(struct sb_capture *cap, struct sb_space *space,
+			const struct sb_request *request, struct sb_finding *finding)
 {
 	struct walk walk = { cap, space, request, space->symbols };
 	u32 size = cap->view.size;
@@ -334,12 +335,12 @@ bool sb_walk_places(struct sb_capture *cap, struct sb_space *space,
 }
 
 /* With no way to look at the mappings, only the instruction pointer is known. */
-struct sb_finding sb_give_up_places(struct sb_capture *cap, const struct sb_request *request)
+struct sb_finding sb_give_up_user_addrs(struct sb_capture *cap, const struct sb_request *request)
 {
-	const struct sb_place place = { .address = request->registers.ip };
+	const struct sb_user_addr addr = { .address = request->registers.ip };
 
 	if (request->frames)
-		add_place(cap, SB_FACT_FRAME, 0, &place);
+		add_named_addr(cap, SB_FACT_FRAME, 0, &addr);
 	return (struct sb_finding){
 		.kept = !request->filter, .unresolved = true, .unjudged = request->filter,
 	};

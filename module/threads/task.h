@@ -51,7 +51,7 @@ struct sb_sleeps {
  * @wanting: it has passed their filters so far
  * @seen: they looked at its entry, so that its exit is no news to them
  * @lineless: they only count it
- * @deferred: a reader of theirs has to finish its places
+ * @deferred: a reader of theirs has to finish its addresses
  * @undecided: and to apply their symbols filter
  * @unresolved: they have counted it as that
  * @is_shared: it began with more than one, so each gets only its share of the facts

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Where the naming of places begins: for a call, and for an object by itself. */
+/* Where the naming of addresses begins: for a call, and for an object by itself. */
 #include <linux/delay.h>
 #include <linux/sched/signal.h>
 
@@ -31,21 +31,21 @@ void sb_capture_futex_mappings(struct sb_capture *cap)
 	const struct sb_request request = {};
 
 	if (current->mm && mmap_read_trylock(current->mm)) {
-		sb_defer_places(cap, current->mm, &request);
+		sb_defer_user_addrs(cap, current->mm, &request);
 		mmap_read_unlock(current->mm);
 	}
 }
 
 /**
- * sb_capture_places() - name a call's places for one instance, or defer that
+ * sb_capture_user_addrs() - name a call's addresses for one instance, or defer that
  * @cap: the call, and where its facts go. A remote capture always defers.
  * @regs: the thread's saved registers
  * @wish: what the instance wants
  *
  * Return: what came of it.
  */
-struct sb_finding sb_capture_places(struct sb_capture *cap, struct pt_regs *regs,
-				    const struct sb_wish *wish)
+struct sb_finding sb_capture_user_addrs(struct sb_capture *cap, struct pt_regs *regs,
+					const struct sb_wish *wish)
 {
 	struct mm_struct *mm = cap->remote_mm ?: current->mm;
 	struct sb_space space = {
@@ -73,11 +73,11 @@ struct sb_finding sb_capture_places(struct sb_capture *cap, struct pt_regs *regs
 		cap->holds_remote_lock = space.is_locked;
 	}
 	if (!mm || (cap->remote && !space.is_locked))
-		return sb_give_up_places(cap, &request);
-	if (cap->remote || !sb_walk_places(cap, &space, &request, &finding)) {
-		finding.deferred = sb_lock_space(&space) && sb_defer_places(cap, mm, &request);
+		return sb_give_up_user_addrs(cap, &request);
+	if (cap->remote || !sb_walk_user_addrs(cap, &space, &request, &finding)) {
+		finding.deferred = sb_lock_space(&space) && sb_defer_user_addrs(cap, mm, &request);
 		if (!finding.deferred)
-			finding = sb_give_up_places(cap, &request);
+			finding = sb_give_up_user_addrs(cap, &request);
 	}
 	if (space.is_locked)
 		mmap_read_unlock(mm);
