@@ -99,14 +99,14 @@ static inline struct vm_area_struct *vma_lookup(struct mm_struct *mm, unsigned l
 static inline void rb_add_cached(struct rb_node *node, struct rb_root_cached *tree,
 				 bool (*is_before)(struct rb_node *a, const struct rb_node *b))
 {
-	struct rb_node **slot = &tree->rb_root.rb_node, *above = NULL;
+	struct rb_node **link = &tree->rb_root.rb_node, *above = NULL;
 	const struct rb_node *first = rb_first_cached(tree);
 
-	while (*slot) {
-		above = *slot;
-		slot = is_before(node, above) ? &above->rb_left : &above->rb_right;
+	while (*link) {
+		above = *link;
+		link = is_before(node, above) ? &above->rb_left : &above->rb_right;
 	}
-	rb_link_node(node, above, slot);
+	rb_link_node(node, above, link);
 	rb_insert_color_cached(node, tree, !first || is_before(node, first));
 }
 #endif

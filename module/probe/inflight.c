@@ -4,20 +4,20 @@
  * and those that overflow, have only a ring and user_data, which need not be unique.
  *
  * The table holds no reference to anything. Nothing tells us that an operation whose success
- * is skipped has ended, so its slot lingers until the kernel uses the request again, or until
+ * is skipped has ended, so its node lingers until the kernel uses the request again, or until
  * the room is needed.
  */
 #include <linux/hash.h>
 
 #include "base/memory.h"
 #include "call.h"
-#include "slots.h"
+#include "op_pool.h"
 
 #define BUCKET_BITS	13
 #define SEARCH_MAX	256
 
 struct table {
-	struct sb_slots pool;
+	struct sb_op_pool pool;
 	struct hlist_head by_request[1 << BUCKET_BITS];
 	struct list_head by_data[1 << BUCKET_BITS];
 };
@@ -40,68 +40,68 @@ static struct list_head *data_bucket(const void *ring, u64 user_data)
 bool sb_inflight_begin(const struct sb_submission *submission, struct sb_inflight_op *op,
 		       const void *facts)
 {
-	struct sb_slot *slot;
+	struct sb_op_node *node;
 
 	if (!table)
 		return false;
 	raw_spin_lock(&lock);
-	slot = sb_slot_take(&table->pool, op->facts_size);
-	if (slot) {
-		op->call.nr = slot - table->pool.slots + 1;
-		slot->op = *op;
-		sb_slot_store(slot, facts);
-		slot->request = submission->request;
-		slot->ring = submission->ring;
-		slot->user_data = submission->sqe.user_data;
-		slot->state = SB_IN_FLIGHT;
-		hlist_add_head(&slot->by_request, request_bucket(slot->request));
-		list_add_tail(&slot->by_data, data_bucket(slot->ring, slot->user_data));
+	node = sb_op_node_take(&table->pool, op->facts_size);
+	if (node) {
+		op->call.nr = node - table->pool.nodes + 1;
+		node->op = *op;
+		sb_op_node_store(node, facts);
+		node->request = submission->request;
+		node->ring = submission->ring;
+		node->user_data = submission->sqe.user_data;
+		node->state = SB_IN_FLIGHT;
+		hlist_add_head(&node->by_request, request_bucket(node->request));
+		list_add_tail(&node->by_data, data_bucket(node->ring, node->user_data));
 		if (submission->is_skipped)
-			sb_slot_linger(&table->pool, slot);
+			sb_op_node_linger(&table->pool, node);
 	}
 	raw_spin_unlock(&lock);
-	return slot;
+	return node;
 }
 
-static struct sb_slot *find_by_request(const struct io_kiocb *request)
+static struct sb_op_node *find_by_request(const struct io_kiocb *request)
 {
-	struct sb_slot *slot;
+	struct sb_op_node *node;
 
-	hlist_for_each_entry(slot, request_bucket(request), by_request)
-		if (slot->request == request)
-			return slot;
+	hlist_for_each_entry(node, request_bucket(request), by_request)
+		if (node->request == request)
+			return node;
 	return NULL;
 }
 
-static bool could_have(const struct sb_slot *slot, const struct sb_completion *completion)
+static bool could_have(const struct sb_op_node *node, const struct sb_completion *completion)
 {
-	if (completion->flags & IORING_CQE_F_NOTIF || slot->state == SB_NOTIFYING)
-		return completion->flags & IORING_CQE_F_NOTIF && slot->state == SB_NOTIFYING;
+	if (completion->flags & IORING_CQE_F_NOTIF || node->state == SB_NOTIFYING)
+		return completion->flags & IORING_CQE_F_NOTIF && node->state == SB_NOTIFYING;
 	if (completion->flags & IORING_CQE_F_MORE)
-		return sb_uring_traits(slot->op.call.id) & SB_URING_REPEATS;
-	return sb_request_has_result(slot->request, completion);
+		return sb_uring_traits(node->op.call.id) & SB_URING_REPEATS;
+	return sb_request_has_result(node->request, completion);
 }
 
 /* The oldest that the result could belong to. It is marked as a guess unless that is all. */
-static struct sb_slot *find_by_data(struct sb_completion *completion)
+static struct sb_op_node *find_by_data(struct sb_completion *completion)
 {
-	struct sb_slot *slot, *found = NULL;
+	struct sb_op_node *node, *found = NULL;
 	int left = SEARCH_MAX;
 	u32 instances = 0;
 
-	list_for_each_entry(slot, data_bucket(completion->ring, completion->user_data), by_data) {
+	list_for_each_entry(node, data_bucket(completion->ring, completion->user_data), by_data) {
 		if (!left--)
 			break;
-		if (slot->ring != completion->ring || slot->user_data != completion->user_data)
+		if (node->ring != completion->ring || node->user_data != completion->user_data)
 			continue;
-		instances |= slot->op.masks.wanting;
-		if (!could_have(slot, completion))
+		instances |= node->op.masks.wanting;
+		if (!could_have(node, completion))
 			continue;
 		if (found) {
 			completion->marks |= SB_URING_GUESSED;
 			break;
 		}
-		found = slot;
+		found = node;
 	}
 	if (left < 0 && found)
 		completion->marks |= SB_URING_GUESSED;
@@ -110,20 +110,20 @@ static struct sb_slot *find_by_data(struct sb_completion *completion)
 	return found;
 }
 
-static void advance(struct sb_slot *slot, const struct sb_completion *completion)
+static void advance(struct sb_op_node *node, const struct sb_completion *completion)
 {
 	if (completion->flags & IORING_CQE_F_MORE) {
-		if (sb_uring_traits(slot->op.call.id) & SB_URING_NOTIFIES) {
-			slot->state = SB_NOTIFYING;
-			hlist_del_init(&slot->by_request);
-			list_del_init(&slot->idle);
+		if (sb_uring_traits(node->op.call.id) & SB_URING_NOTIFIES) {
+			node->state = SB_NOTIFYING;
+			hlist_del_init(&node->by_request);
+			list_del_init(&node->idle);
 		}
-	} else if (completion->request || slot->state == SB_NOTIFYING) {
-		sb_slot_release(&table->pool, slot);
+	} else if (completion->request || node->state == SB_NOTIFYING) {
+		sb_op_node_release(&table->pool, node);
 	} else {
 		/* Should the result have been another's, its own still finds it. */
-		list_del_init(&slot->by_data);
-		sb_slot_linger(&table->pool, slot);
+		list_del_init(&node->by_data);
+		sb_op_node_linger(&table->pool, node);
 	}
 }
 
@@ -141,35 +141,35 @@ static bool may_have(const struct sb_completion *completion)
 /* Copies the op that has this result and its facts, and ends it if no more are to come. */
 bool sb_inflight_find(struct sb_completion *completion, struct sb_inflight_op *op, void *facts)
 {
-	struct sb_slot *slot;
+	struct sb_op_node *node;
 
 	if (!table || !may_have(completion))
 		return false;
 	raw_spin_lock(&lock);
-	slot = completion->request ? find_by_request(completion->request) :
+	node = completion->request ? find_by_request(completion->request) :
 				     find_by_data(completion);
-	if (slot) {
-		*op = slot->op;
-		sb_slot_load(slot, facts);
-		advance(slot, completion);
+	if (node) {
+		*op = node->op;
+		sb_op_node_load(node, facts);
+		advance(node, completion);
 	}
 	raw_spin_unlock(&lock);
-	return slot;
+	return node;
 }
 
 /* The kernel uses @request for a new operation, so the one that had it is over. */
 void sb_inflight_forget_request(const struct io_kiocb *request)
 {
-	struct sb_slot *slot;
+	struct sb_op_node *node;
 
 	if (!table || hlist_empty(request_bucket(request)))
 		return;
 	raw_spin_lock(&lock);
-	slot = find_by_request(request);
-	if (slot && slot->state == SB_IN_FLIGHT)
-		sb_count_untracked(slot->op.masks.wanting);
-	if (slot)
-		sb_slot_release(&table->pool, slot);
+	node = find_by_request(request);
+	if (node && node->state == SB_IN_FLIGHT)
+		sb_count_untracked(node->op.masks.wanting);
+	if (node)
+		sb_op_node_release(&table->pool, node);
 	raw_spin_unlock(&lock);
 }
 
@@ -177,16 +177,16 @@ void sb_inflight_forget_request(const struct io_kiocb *request)
 void sb_inflight_change_user_data(const void *ring, u64 old, u64 new)
 {
 	int left = SEARCH_MAX;
-	struct sb_slot *slot;
+	struct sb_op_node *node;
 
 	if (!table || list_empty(data_bucket(ring, old)))
 		return;
 	raw_spin_lock(&lock);
-	list_for_each_entry(slot, data_bucket(ring, old), by_data) {
-		if (slot->ring == ring && slot->user_data == old &&
-		    slot->op.call.id == SB_ID_URING + IORING_OP_POLL_ADD) {
-			slot->user_data = new;
-			list_move_tail(&slot->by_data, data_bucket(ring, new));
+	list_for_each_entry(node, data_bucket(ring, old), by_data) {
+		if (node->ring == ring && node->user_data == old &&
+		    node->op.call.id == SB_ID_URING + IORING_OP_POLL_ADD) {
+			node->user_data = new;
+			list_move_tail(&node->by_data, data_bucket(ring, new));
 			break;
 		}
 		if (!--left)
@@ -213,7 +213,7 @@ void sb_inflight_init(void)
 		return;
 	for (i = 0; i < ARRAY_SIZE(new->by_data); i++)
 		INIT_LIST_HEAD(&new->by_data[i]);
-	sb_slots_init(&new->pool);
+	sb_op_pool_init(&new->pool);
 	replace_table(new);
 }
 
@@ -224,55 +224,55 @@ void sb_inflight_exit(void)
 }
 
 /* NULL if there are no more. The table can go whenever the lock is dropped. */
-static struct sb_slot *slot_at(unsigned int i)
+static struct sb_op_node *node_at(unsigned int i)
 {
-	return table && i < table->pool.nr_touched ? &table->pool.slots[i] : NULL;
+	return table && i < table->pool.nr_touched ? &table->pool.nodes[i] : NULL;
 }
 
 /* Take @instances out of every op. Call when no probe can put them into one any more. */
 void sb_inflight_forget(u32 instances)
 {
 	unsigned int i = 0;
-	struct sb_slot *slot;
+	struct sb_op_node *node;
 
 	do {
 		raw_spin_lock(&lock);
-		slot = slot_at(i++);
-		if (slot && slot->state != SB_FREE) {
-			slot->op.masks.wanting &= ~instances;
-			slot->op.masks.seen &= ~instances;
-			if (!slot->op.masks.wanting)
-				sb_slot_release(&table->pool, slot);
+		node = node_at(i++);
+		if (node && node->state != SB_FREE) {
+			node->op.masks.wanting &= ~instances;
+			node->op.masks.seen &= ~instances;
+			if (!node->op.masks.wanting)
+				sb_op_node_release(&table->pool, node);
 		}
 		raw_spin_unlock(&lock);
 		cond_resched();
-	} while (slot);
+	} while (node);
 }
 
 int sb_visit_inflight_ops(sb_visit_t visit, struct sb_record *buffer, void *arg)
 {
 	struct sb_instance_masks masks;
-	const struct sb_slot *slot;
+	const struct sb_op_node *node;
 	unsigned int i = 0;
 	bool is_running;
 	int err = 0;
 
 	do {
 		raw_spin_lock(&lock);
-		slot = slot_at(i++);
-		is_running = slot && (slot->state == SB_IN_FLIGHT || slot->state == SB_NOTIFYING);
+		node = node_at(i++);
+		is_running = node && (node->state == SB_IN_FLIGHT || node->state == SB_NOTIFYING);
 		if (is_running) {
 			*buffer = (struct sb_record){
-				.size = sizeof(*buffer) + slot->op.facts_size,
-				.call = slot->op.call,
+				.size = sizeof(*buffer) + node->op.facts_size,
+				.call = node->op.call,
 			};
-			sb_slot_load(slot, buffer->facts);
-			masks = slot->op.masks;
+			sb_op_node_load(node, buffer->facts);
+			masks = node->op.masks;
 		}
 		raw_spin_unlock(&lock);
 		if (is_running)
 			err = visit(buffer, &masks, arg);
 		cond_resched();
-	} while (slot && !err);
+	} while (node && !err);
 	return err;
 }
