@@ -168,17 +168,17 @@ long sb_string_length(struct sb_capture *cap, u64 address, size_t most);
 bool sb_read_user(struct sb_capture *cap, void *to, u64 address, size_t len);
 bool sb_peek(struct sb_capture *cap, void *to, u64 address, size_t len);
 
-/* share.c */
+/* subset.c */
 
 /**
- * struct sb_share - which of a call's facts one instance gets
+ * struct sb_fact_subset - which of a call's facts one instance gets
  * @only_for: as in struct sb_view; the facts of other instances are left out
  * @is_unsure: the instance has an SB_FACT_UNSURE, which no cut may take
  * @data_size: data buffers are cut to this, or left out if it is 0
  * @unwanted: a bit for each enum sb_fact_kind that is left out
  * @mark: where the copy has to stop; see budget.h
  */
-struct sb_share {
+struct sb_fact_subset {
 	u8 only_for;
 	bool is_unsure;
 	u16 data_size;
@@ -186,7 +186,8 @@ struct sb_share {
 	int mark;
 };
 
-u32 sb_copy_share(struct sb_view *view, const struct sb_share *share, void *to, u8 *call_flags);
+u32 sb_copy_subset(struct sb_view *view, const struct sb_fact_subset *subset, void *to,
+		   u8 *call_flags);
 void sb_capture_shrink(struct sb_capture *cap, size_t most);
 
 /* open_file.c: the subject's open files, in ways that do not sleep. */

@@ -65,7 +65,7 @@ static int keep_running(struct sb_record *record, const struct sb_instance_masks
 	void *copy, *old;
 
 	record->end = ktime_get_ns();
-	if (!sb_take_share(instance, masks, record) || record->call.flags & SB_CALL_NO_LINE ||
+	if (!sb_restrict_record(instance, masks, record) || record->call.flags & SB_CALL_NO_LINE ||
 	    !passes_now(&instance->filter, record))
 		return 0;
 

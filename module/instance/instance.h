@@ -85,11 +85,11 @@ struct sb_instance *sb_instance_get(struct sb_instance *instance);
 void sb_instance_put(struct sb_instance *instance);
 void sb_instance_clear(struct sb_instance *instance);
 
-/* share.c */
+/* subset.c */
 u8 sb_flags_for(const struct sb_instance *instance, const struct sb_instance_masks *masks);
-struct sb_share sb_share_for(const struct sb_instance *instance,
-			     const struct sb_instance_masks *masks, struct sb_view *view);
-bool sb_take_share(const struct sb_instance *instance, const struct sb_instance_masks *masks,
-		   struct sb_record *record);
+struct sb_fact_subset sb_subset_for(const struct sb_instance *instance,
+				    const struct sb_instance_masks *masks, struct sb_view *view);
+bool sb_restrict_record(const struct sb_instance *instance, const struct sb_instance_masks *masks,
+			struct sb_record *record);
 
 #endif

@@ -6,7 +6,7 @@
 #include "op_pool.h"
 
 /* Of the nodes and of the pieces, so that no user can take all. */
-#define SHARE(total)	((total) / 4 * 3)
+#define QUOTA(total)	((total) / 4 * 3)
 #define EVICT_MAX	16
 
 /* @pool is zeroed. */
@@ -57,8 +57,8 @@ void sb_op_node_linger(struct sb_op_pool *pool, struct sb_op_node *node)
 static bool has_room(const struct sb_op_pool *pool, u8 user, unsigned int pieces)
 {
 	return (pool->nr_touched < SB_INFLIGHT_MAX || !list_empty(&pool->free)) &&
-	       pieces <= pool->nr_free_pieces && pool->held[user].nodes < SHARE(SB_INFLIGHT_MAX) &&
-	       pool->held[user].pieces + pieces <= SHARE(SB_NR_PIECES);
+	       pieces <= pool->nr_free_pieces && pool->held[user].nodes < QUOTA(SB_INFLIGHT_MAX) &&
+	       pool->held[user].pieces + pieces <= QUOTA(SB_NR_PIECES);
 }
 
 /* For current's user, with room for that many bytes of facts. NULL if there is none. */

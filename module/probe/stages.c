@@ -253,15 +253,15 @@ void sb_deliver(struct sb_call_ctx *ctx)
 	sb_for_each_instance(instance, waiting) {
 		ctx->call->flags = flags | sb_flags_for(instance, ctx->masks);
 		if (unlikely(ctx->masks->is_shared)) {
-			struct sb_share share = sb_share_for(instance, ctx->masks, view);
-			void *copy = this_cpu_ptr(sb_share_scratch);
+			struct sb_fact_subset subset = sb_subset_for(instance, ctx->masks, view);
+			void *copy = this_cpu_ptr(sb_subset_scratch);
 
-			share.is_unsure = ctx->unsure & sb_bit_of(instance);
+			subset.is_unsure = ctx->unsure & sb_bit_of(instance);
 			/* What is left of the budget goes in equal parts. */
-			share.mark = view->work +
-				     (share.mark - view->work) / (int)hweight32(waiting);
+			subset.mark = view->work +
+				     (subset.mark - view->work) / (int)hweight32(waiting);
 			waiting &= ~sb_bit_of(instance);
-			size = sb_copy_share(view, &share, copy, &ctx->call->flags);
+			size = sb_copy_subset(view, &subset, copy, &ctx->call->flags);
 			facts = copy;
 		}
 		deliver_to(instance, ctx, facts, size);

@@ -196,7 +196,7 @@ static bool copy_sleeper(const struct sb_instance *instance, struct task_struct 
 	}
 	if (sb_copy_open_call(task, record, &masks)) {
 		start = record->call.start;
-		if (sb_take_share(instance, &masks, record) &&
+		if (sb_restrict_record(instance, &masks, record) &&
 		    !(record->call.flags & SB_CALL_NO_LINE) && !sb_is_undecided(&record->call))
 			wants &= ~ARGUMENTS;
 	}
@@ -273,7 +273,7 @@ static bool inspect_wait(const struct sb_instance *instance, struct task_struct 
 		wants |= ARGUMENTS;
 	record->end = ktime_get_ns();
 	if (wants & ARGUMENTS ? !test_bit(id, instance->filter.selected) :
-				!sb_take_share(instance, &masks, record))
+				!sb_restrict_record(instance, &masks, record))
 		return false;
 	if (wants & ARGUMENTS)
 		read_call(task, &regs, 0, record);

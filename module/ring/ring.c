@@ -10,9 +10,9 @@
 #include "ring.h"
 
 /* Evicting in batches gives a reader that was overtaken a tail that holds still. */
-#define EVICT_SHARE	16
+#define EVICT_DIVISOR	16
 #define EVICT_MAX	SZ_16K
-#define WAKE_SHARE	4
+#define WAKE_DIVISOR	4
 
 static struct sb_record *record_at(const struct sb_ring *ring, u64 pos)
 {
@@ -24,7 +24,7 @@ static noinline bool make_room(struct sb_ring *ring, u32 size)
 	u64 unread = READ_ONCE(ring->consumed.pos), head = ring->head.pos;
 	u64 tail = ring->tail, evicted = ring->evicted, last_loss = ring->last_loss;
 	u64 limit = READ_ONCE(ring->buffer->overwrite) ? head : unread;
-	u32 wanted = size + min_t(u32, ring->size / EVICT_SHARE, EVICT_MAX);
+	u32 wanted = size + min_t(u32, ring->size / EVICT_DIVISOR, EVICT_MAX);
 	u32 offset;
 
 	if (size > ring->size || head + size > max(limit, tail) + ring->size)
@@ -101,7 +101,7 @@ u64 sb_ring_write(struct sb_ring *ring, const struct sb_call *call, const void *
 	raw_write_seqcount_end(&ring->seq);
 
 	if (unlikely(ring->head.pos >= ring->wake_at)) {
-		ring->wake_at = ring->head.pos + ring->size / WAKE_SHARE;
+		ring->wake_at = ring->head.pos + ring->size / WAKE_DIVISOR;
 		/* A missed wake-up is made good by trace_pipe's tick. */
 		if (waitqueue_active(&ring->buffer->readers))
 			irq_work_queue(&ring->buffer->wake_readers);

@@ -10,7 +10,7 @@
 #include "base/compat.h"
 #include "cache.h"
 
-#define MEMORY_SHARE	64
+#define MEMORY_DIVISOR	64
 #define LIMIT_MIN	SZ_16M
 #define LIMIT_MAX	SZ_256M
 /* Each eviction looks at them all. */
@@ -31,7 +31,7 @@ struct file_source {
 
 size_t sb_cache_limit(void)
 {
-	return clamp_t(size_t, rounddown_pow_of_two(totalram_pages() * PAGE_SIZE / MEMORY_SHARE),
+	return clamp_t(size_t, rounddown_pow_of_two(totalram_pages() * PAGE_SIZE / MEMORY_DIVISOR),
 		       LIMIT_MIN, LIMIT_MAX);
 }
 

@@ -2,19 +2,19 @@
 #include "gather.h"
 
 void __percpu *sb_scratch __read_mostly;
-void __percpu *sb_share_scratch __read_mostly;
+void __percpu *sb_subset_scratch __read_mostly;
 
 int sb_gather_init(void)
 {
 	sb_scratch = __alloc_percpu(SB_FACTS_MAX, sizeof(u64));
-	sb_share_scratch = __alloc_percpu(SB_FACTS_MAX, sizeof(u64));
-	return sb_scratch && sb_share_scratch ? 0 : -ENOMEM;
+	sb_subset_scratch = __alloc_percpu(SB_FACTS_MAX, sizeof(u64));
+	return sb_scratch && sb_subset_scratch ? 0 : -ENOMEM;
 }
 
 void sb_gather_exit(void)
 {
 	free_percpu(sb_scratch);
-	free_percpu(sb_share_scratch);
+	free_percpu(sb_subset_scratch);
 }
 
 /* By now the call has faulted in what could not be read at its entry. */

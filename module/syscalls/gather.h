@@ -8,8 +8,8 @@
 
 /* Facts are gathered here, since their size is not known until they are. */
 extern void __percpu *sb_scratch;
-/* And here one instance's share of them is put together. */
-extern void __percpu *sb_share_scratch;
+/* And here one instance's subset of them is put together. */
+extern void __percpu *sb_subset_scratch;
 
 int sb_gather_init(void);
 void sb_gather_exit(void);

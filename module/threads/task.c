@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "task.h"
 
-/* For the few calls with more facts than that. No user can hold more than a share. */
+/* For the few calls with more facts than that. No user can hold more than a quota. */
 #define NR_SPILLS	192
 #define SPILLS_PER_USER	(NR_SPILLS / 3)
 

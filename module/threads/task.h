@@ -54,7 +54,7 @@ struct sb_sleeps {
  * @deferred: a reader of theirs has to finish its addresses
  * @undecided: and to apply their symbols filter
  * @unresolved: they have counted it as that
- * @is_shared: it began with more than one, so each gets only its share of the facts
+ * @is_shared: it began with more than one, so each gets only its subset of the facts
  * @lacks_facts: none were captured, since at its entry nobody had a use for them
  */
 struct sb_instance_masks {

@@ -2,7 +2,7 @@
 /*
  * The buffers of files that carry messages. A probe only copies them, joined into one
  * memory fact. If string_size is set, their start is also kept as data. Each instance gets
- * its own share of that, so its length tells a reader how much of a secret it may show.
+ * its own subset of that, so its length tells a reader how much of a secret it may show.
  */
 #include "base/compat.h"
 #include "common.h"

@@ -79,7 +79,7 @@ struct sb_uring_entry {
 	u8 marks;
 };
 
-/* NULL only if an instance's share of the facts was cut to nothing. */
+/* NULL only if an instance's subset of the facts was cut to nothing. */
 static inline const struct sb_uring_entry *sb_uring_entry_of(const struct sb_view *view)
 {
 	const struct sb_fact *fact = view->facts;

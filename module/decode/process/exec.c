@@ -13,7 +13,7 @@
 #define ARGV_ENTRIES	128
 #define ARGV_BYTES	SZ_4K
 /* A long argument is cut so that each later one keeps this much, if they all can. */
-#define ARGV_SHARE	255
+#define ARGV_QUOTA	255
 /* One that could be read only later keeps this much, however little is left. */
 #define ARGV_LEAST	16
 /* How far we count, to line the old arguments up with the new ones. */
@@ -30,7 +30,7 @@
 struct entries {
 	unsigned int count;
 	u64 address[ARGV_ENTRIES];
-	u8 len[ARGV_ENTRIES];		/* up to ARGV_SHARE */
+	u8 len[ARGV_ENTRIES];		/* up to ARGV_QUOTA */
 };
 
 /* Too large for the stack. Readers can be preempted, so they share one under a lock. */
@@ -38,13 +38,13 @@ static DEFINE_PER_CPU(struct entries, probe_entries);
 static DEFINE_MUTEX(reader_lock);
 static struct entries reader_entries;
 
-static size_t size_at_share(const struct entries *entries, unsigned int share)
+static size_t size_at_quota(const struct entries *entries, unsigned int quota)
 {
 	size_t size = 0;
 	unsigned int i;
 
 	for (i = 0; i < entries->count; i++)
-		size += min_t(unsigned int, entries->len[i], share);
+		size += min_t(unsigned int, entries->len[i], quota);
 	return size;
 }
 
@@ -60,7 +60,7 @@ static void measure(struct sb_capture *cap, struct entries *entries)
 
 		if (address && address - absent >= PAGE_SIZE - offset_in_page(absent) &&
 		    sb_capture_afford(cap, 0)) {
-			len = sb_string_length(cap, address, ARGV_SHARE);
+			len = sb_string_length(cap, address, ARGV_QUOTA);
 			absent = len < 0 ? address : absent;
 		}
 		entries->len[i] = max(len, 0L);
@@ -93,18 +93,18 @@ static size_t skip_those_captured(struct sb_capture *cap, struct entries *entrie
 static void capture_entries(struct sb_capture *cap, struct entries *entries)
 {
 	size_t left = ARGV_BYTES - min_t(size_t, skip_those_captured(cap, entries), ARGV_BYTES);
-	unsigned int share = ARGV_SHARE, i;
+	unsigned int quota = ARGV_QUOTA, i;
 	bool retrying = cap->retrying;
 	size_t promised;
 
 	cap->retrying = false;
 	measure(cap, entries);
-	while ((promised = size_at_share(entries, share)) > left)
-		share /= 2;
+	while ((promised = size_at_quota(entries, quota)) > left)
+		quota /= 2;
 	for (i = 0; i < entries->count; i++) {
 		const struct sb_fact *fact;
 
-		promised -= min_t(unsigned int, entries->len[i], share);
+		promised -= min_t(unsigned int, entries->len[i], quota);
 		fact = sb_capture_string_as(cap, i, entries->address[i],
 					    max_t(size_t, left - min(left, promised), ARGV_LEAST));
 		if (fact)

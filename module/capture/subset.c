@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Fewer facts than were captured: one instance's share, or those that there is room for. */
+/* Fewer facts than were captured: one instance's subset, or those that there is room for. */
 #include "capture.h"
 
 #define FACT_COST	40
@@ -7,40 +7,42 @@
 /* A string that has to shrink keeps at least this much. */
 #define STRING_KEPT_MIN	16
 
-static bool is_in_share(const struct sb_fact *fact, const struct sb_share *share)
+static bool is_in_subset(const struct sb_fact *fact, const struct sb_fact_subset *subset)
 {
-	return (!fact->only_for || fact->only_for == share->only_for) &&
-	       !(share->unwanted & BIT(fact->kind)) &&
-	       (fact->kind != SB_FACT_DATA || share->data_size);
+	return (!fact->only_for || fact->only_for == subset->only_for) &&
+	       !(subset->unwanted & BIT(fact->kind)) &&
+	       (fact->kind != SB_FACT_DATA || subset->data_size);
 }
 
 /**
- * sb_copy_share() - copy the facts that one instance asked for
+ * sb_copy_subset() - copy the facts that one instance asked for
  * @view: all the facts
- * @share: what the instance asked for
+ * @subset: what the instance asked for
  * @to: room for as many bytes; it may be where they are now
  * @call_flags: is told if the budget ended the copy early
  *
  * Return: the size of the copy.
  */
-u32 sb_copy_share(struct sb_view *view, const struct sb_share *share, void *to, u8 *call_flags)
+u32 sb_copy_subset(struct sb_view *view, const struct sb_fact_subset *subset, void *to,
+		   u8 *call_flags)
 {
 	const void *from = view->facts, *end = from + view->size;
-	bool owes_doubt = share->is_unsure;
+	bool owes_doubt = subset->is_unsure;
 	u32 size = 0;
 
 	while (from < end) {
 		struct sb_fact head = *(const struct sb_fact *)from, *copy = to + size;
 		const void *data = from + sizeof(head);
 		const void *next = from + sb_fact_size(head.len);
-		bool wanted = is_in_share(&head, share);
+		bool wanted = is_in_subset(&head, subset);
 
-		if (head.kind == SB_FACT_DATA && head.len > share->data_size) {
-			head.len = share->data_size;
+		if (head.kind == SB_FACT_DATA && head.len > subset->data_size) {
+			head.len = subset->data_size;
 			head.cut = true;
 		}
 		/* The bytes are copied twice, here and into the ring, a word at a time. */
-		if (!sb_afford(&view->work, FACT_COST + (wanted ? head.len / 3 : 0), share->mark)) {
+		if (!sb_afford(&view->work, FACT_COST + (wanted ? head.len / 3 : 0),
+			       subset->mark)) {
 			*call_flags |= SB_CALL_FEW_FILES | SB_CALL_CUT;
 			break;
 		}
@@ -62,7 +64,7 @@ u32 sb_copy_share(struct sb_view *view, const struct sb_share *share, void *to, 
 	return size;
 }
 
-/* Cut a string to a share of @room, so that the arguments after it have some too. */
+/* Cut a string to a part of @room, so that the arguments after it have some too. */
 static bool shrink_string(struct sb_fact *fact, size_t room)
 {
 	size_t len = max_t(size_t, room / 4, STRING_KEPT_MIN);

@@ -2,7 +2,7 @@
 /* A call is captured once for all instances that want it. This is what one of them gets. */
 #include "instance.h"
 
-/* A share has a bit of a u32 for each kind of fact, and this is the last. */
+/* A subset has a bit of a u32 for each kind of fact, and this is the last. */
 static_assert(SB_FACT_MAPPING < 32);
 
 /* The call's flags that differ between instances. */
@@ -16,50 +16,50 @@ u8 sb_flags_for(const struct sb_instance *instance, const struct sb_instance_mas
 }
 
 /* It turns @view to the instance's own facts. */
-struct sb_share sb_share_for(const struct sb_instance *instance,
-			     const struct sb_instance_masks *masks, struct sb_view *view)
+struct sb_fact_subset sb_subset_for(const struct sb_instance *instance,
+				    const struct sb_instance_masks *masks, struct sb_view *view)
 {
-	struct sb_share share = {
+	struct sb_fact_subset subset = {
 		.only_for = instance->number + 1,
 		.data_size = READ_ONCE(instance->string_size),
 		.unwanted = BIT(SB_FACT_STACK) | BIT(SB_FACT_MAPPING),
-		.mark = SB_UNTIL_SHARES,
+		.mark = SB_UNTIL_SUBSETS,
 	};
 	const struct sb_request *request;
 	const struct sb_fact *fact;
 
-	view->only_for = share.only_for;
+	view->only_for = subset.only_for;
 	if (!(masks->deferred & sb_bit_of(instance)))
-		return share;
+		return subset;
 	fact = sb_first_fact(view, SB_FACT_REQUEST);
 	if (fact) {
 		request = (const struct sb_request *)fact->data;
-		share.unwanted = request->frames || request->filter ? 0 : BIT(SB_FACT_STACK);
+		subset.unwanted = request->frames || request->filter ? 0 : BIT(SB_FACT_STACK);
 	}
-	return share;
+	return subset;
 }
 
 /**
- * sb_take_share() - make a reader's copy of an open call what one instance may see of it
+ * sb_restrict_record() - make a reader's copy of an open call what one instance may see of it
  * @instance: the reader's
  * @masks: the call's
  * @record: the copy
  *
  * Return: false if the instance does not want the call. Then its facts are not to be used.
  */
-bool sb_take_share(const struct sb_instance *instance, const struct sb_instance_masks *masks,
-		   struct sb_record *record)
+bool sb_restrict_record(const struct sb_instance *instance, const struct sb_instance_masks *masks,
+			struct sb_record *record)
 {
 	struct sb_view view = sb_view_of_record(record);
-	struct sb_share share;
+	struct sb_fact_subset subset;
 
 	if (!(masks->wanting & sb_bit_of(instance)))
 		return false;
 	record->call.flags |= sb_flags_for(instance, masks);
 	if (masks->is_shared) {
-		share = sb_share_for(instance, masks, &view);
+		subset = sb_subset_for(instance, masks, &view);
 		record->size = sizeof(*record) +
-			       sb_copy_share(&view, &share, record->facts, &record->call.flags);
+			       sb_copy_subset(&view, &subset, record->facts, &record->call.flags);
 	}
 	return true;
 }
