@@ -30,7 +30,7 @@ static void tick(struct work_struct *work)
 	const struct pipe *pipe = container_of(to_delayed_work(work), struct pipe, tick);
 
 	if (sb_buffer_has_news(pipe->buffer))
-		wake_up_interruptible(&pipe->buffer->readers);
+		wake_up_interruptible(&pipe->buffer->read_wait);
 	queue_delayed_work(system_highpri_wq, to_delayed_work(work), TICK);
 }
 
@@ -132,7 +132,7 @@ static ssize_t pipe_read(struct file *file, char __user *to, size_t size, loff_t
 		if (file->f_flags & O_NONBLOCK && !sb_buffer_has_news(pipe->buffer))
 			return -EAGAIN;
 		if (signal_pending(current) ||
-		    wait_event_interruptible(pipe->buffer->readers,
+		    wait_event_interruptible(pipe->buffer->read_wait,
 					     sb_buffer_has_news(pipe->buffer) || has_ended(pipe)))
 			return -ERESTARTSYS;
 		cond_resched();
@@ -145,7 +145,7 @@ static __poll_t pipe_poll(struct file *file, poll_table *wait)
 	const struct pipe *pipe = file->private_data;
 	__poll_t events;
 
-	poll_wait(file, &pipe->buffer->readers, wait);
+	poll_wait(file, &pipe->buffer->read_wait, wait);
 	events = has_ended(pipe) ? EPOLLHUP : 0;
 	if (READ_ONCE(pipe->len) || sb_buffer_has_news(pipe->buffer))
 		events |= EPOLLIN | EPOLLRDNORM;

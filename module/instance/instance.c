@@ -70,7 +70,7 @@ void sb_instance_end(struct sb_instance *instance)
 {
 	/* After its last record; pairs with trace_pipe's has_ended(). */
 	smp_store_release(&instance->has_ended, true);
-	wake_up_interruptible(&instance->buffer.readers);
+	wake_up_interruptible(&instance->buffer.read_wait);
 	kref_put(&instance->users, release);
 }
 

@@ -9,7 +9,7 @@
 
 static void wake_readers(struct irq_work *work)
 {
-	wake_up_interruptible(&container_of(work, struct sb_buffer, wake_readers)->readers);
+	wake_up_interruptible(&container_of(work, struct sb_buffer, wake_readers)->read_wait);
 }
 
 /* @buffer is zeroed. It has no room until it is resized. */
@@ -17,7 +17,7 @@ int sb_buffer_init(struct sb_buffer *buffer)
 {
 	int cpu;
 
-	init_waitqueue_head(&buffer->readers);
+	init_waitqueue_head(&buffer->read_wait);
 	init_irq_work(&buffer->wake_readers, wake_readers);
 	mutex_init(&buffer->lock);
 	buffer->cleared_at = ktime_get_ns();

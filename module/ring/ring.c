@@ -103,7 +103,7 @@ u64 sb_ring_write(struct sb_ring *ring, const struct sb_call *call, const void *
 	if (unlikely(ring->head.pos >= ring->wake_at)) {
 		ring->wake_at = ring->head.pos + ring->size / WAKE_DIVISOR;
 		/* A missed wake-up is made good by trace_pipe's tick. */
-		if (waitqueue_active(&ring->buffer->readers))
+		if (waitqueue_active(&ring->buffer->read_wait))
 			irq_work_queue(&ring->buffer->wake_readers);
 	}
 	return end;

@@ -62,7 +62,7 @@ struct sb_ring {
 struct sb_buffer {
 	struct sb_ring __percpu *rings;
 	bool overwrite;			/* the parameter */
-	struct wait_queue_head readers;
+	struct wait_queue_head read_wait;
 	struct irq_work wake_readers;	/* a probe may run under the scheduler's locks */
 
 	/* Held to read the rings' data or to move their cursors. Probes never take it. */

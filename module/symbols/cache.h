@@ -29,7 +29,7 @@ void sb_cache_exit(void);
 
 struct sb_search {
 	const struct sb_mapping *mapping;
-	pid_t reader;
+	pid_t reader_tid;
 	bool found;		/* from then on, only the file's own file system is asked */
 };
 

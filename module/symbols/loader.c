@@ -31,7 +31,7 @@ struct load {
 struct failure {
 	struct sb_file_id file;
 	pid_t pid;
-	pid_t reader;
+	pid_t reader_tid;
 	u64 until;
 };
 
@@ -90,7 +90,7 @@ static bool is_hopeless(const struct sb_mapping *mapping)
 	const struct load *load;
 
 	if (is_same(&failure->file, &mapping->file) && failure->pid == mapping->pid &&
-	    failure->reader == current->pid && time_is_after_jiffies64(failure->until))
+	    failure->reader_tid == current->pid && time_is_after_jiffies64(failure->until))
 		return true;
 	list_for_each_entry(load, &loads, node) {
 		const struct sb_file_id *stuck = &load->search.mapping->file;
@@ -171,7 +171,7 @@ int sb_load_file(const struct sb_mapping *mapping)
 	init_completion(&load->done);
 	INIT_LIST_HEAD(&load->node);
 	load->cred = get_current_cred();
-	load->search.reader = current->pid;
+	load->search.reader_tid = current->pid;
 	load->search.mapping = kmemdup(mapping, sizeof(*mapping) + strlen(mapping->path) + 1,
 				       GFP_KERNEL);
 	if (!load->search.mapping) {

@@ -102,7 +102,7 @@ struct file *sb_open_mapped_file(struct sb_search *search)
 		{ path_of_mapping, mapping->pid },
 		{ path_from_root, mapping->pid },
 		{ path_from_root, mapping->parent },
-		{ path_from_root, search->reader },
+		{ path_from_root, search->reader_tid },
 	};
 	struct file *file = ERR_PTR(-ENOENT);
 	unsigned int i;

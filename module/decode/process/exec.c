@@ -35,8 +35,8 @@ struct entries {
 
 /* Too large for the stack. Readers can be preempted, so they share one under a lock. */
 static DEFINE_PER_CPU(struct entries, probe_entries);
-static DEFINE_MUTEX(reader_lock);
-static struct entries reader_entries;
+static DEFINE_MUTEX(remote_lock);
+static struct entries remote_entries;
 
 static size_t size_at_quota(const struct entries *entries, unsigned int quota)
 {
@@ -144,16 +144,16 @@ static void list_entries(struct sb_capture *cap, u64 argv, size_t word, struct e
 
 static void capture_argv(struct sb_capture *cap, const struct sb_type *type, u64 argv)
 {
-	struct entries *entries = &reader_entries;
+	struct entries *entries = &remote_entries;
 
 	if (cap->remote)
-		mutex_lock(&reader_lock);
+		mutex_lock(&remote_lock);
 	else
 		entries = this_cpu_ptr(&probe_entries);
 	list_entries(cap, argv, sb_sizeof(&cap->view, type), entries);
 	capture_entries(cap, entries);
 	if (cap->remote)
-		mutex_unlock(&reader_lock);
+		mutex_unlock(&remote_lock);
 }
 
 /* With its NUL. 0 if it cannot be read, or not within the budget. */
