@@ -21,7 +21,7 @@ enum sb_mark {
 	SB_UNTIL_PATHS		= 135000,	/* the paths filter */
 	SB_UNTIL_DEFER		= 160000,	/* keeping the stack for a reader to unwind */
 	SB_UNTIL_LOCKS		= 170000,	/* counting waits */
-	SB_UNTIL_SUBSETS		= 180000,	/* copying facts for each of several instances */
+	SB_UNTIL_SUBSETS	= 180000,	/* copying facts for each of several instances */
 };
 
 /* The comms filters run before there is a call, and divide a sum of their own. */

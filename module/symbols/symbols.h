@@ -120,7 +120,7 @@ struct sb_finding {
 	bool kept;		/* it passes the symbols filter, or a reader is to say */
 	bool deferred;
 	bool unresolved;	/* a name, a wanted caller or a sure verdict is missing */
-	bool unjudged;		/* the filter might have kept it, had all its addresses been known */
+	bool unjudged;		/* the filter might have kept it, had all addresses been known */
 };
 
 /* recent.c: in a probe, for a space that has an mm. */

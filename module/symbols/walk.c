@@ -168,7 +168,9 @@ add_named_addr(struct sb_capture *cap, enum sb_fact_kind kind, u64 key,
 bool sb_name_data(struct sb_capture *cap, const struct sb_mapping *mapping, u64 address)
 {
 	const struct sb_cached *file = sb_cache_find(&mapping->file);
-	struct sb_user_addr addr = { .address = untagged_addr(address), .site = &(struct sb_site){} };
+	struct sb_user_addr addr = {
+		.address = untagged_addr(address), .site = &(struct sb_site){},
+	};
 	struct sb_region region = { .mapping = *mapping };
 
 	set_region_file(&region, file);
