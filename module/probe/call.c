@@ -11,6 +11,7 @@
 #include <linux/ktime.h>
 
 #include "call.h"
+#include "exit_stages.h"
 #include "syscalls/gather.h"
 
 static void record_at_once(struct pt_regs *regs, struct sb_task *task, u32 instances,
@@ -201,36 +202,80 @@ void sb_call_is_explained(const char *text)
 	preempt_enable();
 }
 
-/* An unseen call may be open too, but for other instances. */
-static bool has_timed_sleeps(const struct sb_call_ctx *ctx)
+/* An exec whose entry was not seen is no part of the launcher's search. */
+static void filter_by_launch(struct sb_call_ctx *ctx)
 {
-	return ctx->call->state == SB_DONE && !(ctx->call->flags & SB_CALL_UNSEEN) &&
-	       ctx->task->has_slept && ctx->masks->wanting & ~ctx->masks->lineless;
+	if (!(ctx->call->flags & SB_CALL_UNSEEN))
+		sb_filter_by_launch(ctx);
 }
 
-/* From the output on. @returning has the slots that may have some. */
-static void record_outcome(struct sb_call_ctx *ctx, u8 returning)
+static void capture_output(struct sb_call_ctx *ctx)
 {
-	const struct sb_syscall *syscall = &sb_syscalls[ctx->call->id];
-
-	if (ctx->call->state == SB_DONE)
-		sb_gather_output(ctx->cap, syscall->row, returning);
+	if (ctx->call->state != SB_DONE)
+		return;
+	sb_gather_output(ctx->cap, sb_syscalls[ctx->call->id].row, ctx->returning);
 	ctx->call->flags |= ctx->cap->call_flags;
-	if (ctx->masks->wanting & READ_ONCE(sb_needs.at_exit))
-		sb_filter_by_outcome(ctx);
-	if (syscall->flags & SB_MAY_WAIT && ctx->call->state == SB_DONE)
+}
+
+static void add_wakeups(struct sb_call_ctx *ctx)
+{
+	if (ctx->call->state == SB_DONE)
 		sb_add_wakeups(ctx);
-	if (unlikely(ctx->call->flags & SB_CALL_UNSEEN) &&
-	    sb_futex_role_of(&ctx->cap->view) == SB_FUTEX_NONE)
+}
+
+/* sb_add_wakeups() has already done this for a futex call. */
+static void add_time_since_tracing(struct sb_call_ctx *ctx)
+{
+	if (sb_futex_role_of(&ctx->cap->view) == SB_FUTEX_NONE)
 		sb_add_time_since_tracing(ctx, false);
-	if (has_timed_sleeps(ctx)) {
+}
+
+static void add_sleeps(struct sb_call_ctx *ctx)
+{
+	if (ctx->call->state == SB_DONE && ctx->masks->wanting & ~ctx->masks->lineless) {
 		sb_add_waker(ctx);
 		sb_add_sleeps(ctx);
 	}
-	if (ctx->regs &&
-	    (ctx->names_futexes || ctx->masks->wanting & READ_ONCE(sb_needs.at_exit)))
+}
+
+static void add_user_addrs(struct sb_call_ctx *ctx)
+{
+	if (ctx->regs)
 		sb_add_user_addrs(ctx);
+}
+
+static __always_inline void run_stage(struct sb_call_ctx *ctx, struct sb_exit_state *state,
+				      bool is_due, void (*action)(struct sb_call_ctx *ctx))
+{
+	if (!is_due)
+		return;
+	action(ctx);
+	state->at_exit &= ctx->masks->wanting;
+	state->names_futexes = ctx->names_futexes;
+}
+
+#define RUN_STAGE(test, action)		run_stage(ctx, state, test(state), action)
+#define TEST_STAGE(test, ...)		(is_due = is_due || test(&state))
+
+/*
+ * The slow path of the exit: runs the stages that are due, and delivers the call. Put new work
+ * into SB_FOR_EACH_EXIT_STAGE() and not here, where the fast path would not know of it.
+ */
+static void record_outcome(struct sb_call_ctx *ctx, struct sb_exit_state *state)
+{
+	ctx->returning = state->returning;
+	SB_FOR_EACH_EXIT_STAGE(RUN_STAGE);
 	sb_deliver(ctx);
+}
+
+/* Returns true if record_outcome() would do nothing but commit @task's open call as it stands. */
+static __always_inline bool is_complete(const struct sb_task *task, u32 instances)
+{
+	const struct sb_exit_state state = sb_exit_state_of(task, instances);
+	bool is_due = sb_needs_full_delivery(&task->call, &task->masks);
+
+	SB_FOR_EACH_EXIT_STAGE(TEST_STAGE);
+	return !is_due;
 }
 
 /* With no @regs, the thread has died in the call. */
@@ -241,29 +286,16 @@ static noinline void record_open_call(struct pt_regs *regs, struct sb_task *task
 	struct sb_call call = task->call;
 	struct sb_capture cap = SB_BEGIN_CAPTURE(&call, task->facts_size, SB_FACTS_MAX);
 	struct sb_call_ctx ctx = { &cap, &call, &masks, task, regs, end };
-	u32 flags = sb_syscalls[call.id].flags;
+	struct sb_exit_state state = sb_exit_state_of(task, masks.wanting);
 
-	if (flags & SB_EXECS)
-		sb_filter_by_launch(&ctx);
 	if (!masks.wanting)
 		return;
-	if (flags & SB_ADDRS_AT_ENTRY)
+	if (state.row_flags & SB_ADDRS_AT_ENTRY)
 		ctx.regs = NULL;
 	resume_capture(&cap, task, masks.wanting);
 	/* So that both probes together mostly keep to the budget of one. */
 	cap.view.work = task->facts_size ? min_t(int, task->work, SB_UNTIL_ARGUMENTS) / 2 : 0;
-	record_outcome(&ctx, task->returning);
-}
-
-/* Is the open call's record complete as it stands, and sure to pass for its one instance? */
-static __always_inline bool is_complete(const struct sb_task *task, u32 instances)
-{
-	u32 flags = sb_syscalls[task->call.id].flags;
-
-	return !(task->returning | task->missed | task->has_slept | task->call.flags |
-		 task->masks.is_shared | task->masks.deferred |
-		 (instances & READ_ONCE(sb_needs.at_exit)) | (flags & SB_EXECS)) &&
-	       sb_has_no_wakeups(task, flags);
+	record_outcome(&ctx, &state);
 }
 
 /* A 32-bit program sees 32 bits of the result, and sigreturn restores no more. */
@@ -285,11 +317,8 @@ static __always_inline void close_call(struct pt_regs *regs, struct sb_task *tas
 		if (is_complete(task, instances)) {
 			struct sb_instance *instance = sb_instances[__ffs(instances)];
 
-			sb_summary_count(&instance->summary, call, task->facts, task->facts_size,
-					 end);
-			if (likely(!(instances & task->masks.lineless)))
-				sb_write_in_order(instance, task, call, task->facts,
-						  task->facts_size, end);
+			sb_commit_call(instance, task, call, task->facts, task->facts_size, end,
+				       !(instances & task->masks.lineless));
 		} else {
 			record_open_call(regs, task, end);
 		}
@@ -361,7 +390,7 @@ static void record_at_once(struct pt_regs *regs, struct sb_task *task, u32 insta
 	const struct sb_syscall *syscall = &sb_syscalls[call->id];
 	struct sb_instance_masks masks;
 	struct sb_call_ctx ctx = { &cap, call, &masks, task, regs };
-	u8 returning = 0;
+	struct sb_exit_state state = { .call = call, .row_flags = syscall->flags };
 
 	call->start = ktime_get_ns();
 	ctx.end = call->start;
@@ -371,11 +400,14 @@ static void record_at_once(struct pt_regs *regs, struct sb_task *task, u32 insta
 
 	cap.data_size = sb_data_size_for(instances);
 	if (!(call->flags & SB_CALL_NO_ARGS))
-		returning = sb_gather_input(&cap, syscall->row, syscall->capturing);
+		state.returning = sb_gather_input(&cap, syscall->row, syscall->capturing);
 	cap.missed = 0;
 	sb_filter_by_input(&ctx);
-	if (masks.wanting)
-		record_outcome(&ctx, returning);
+	if (!masks.wanting)
+		return;
+	call->flags |= cap.call_flags;
+	state.at_exit = masks.wanting & READ_ONCE(sb_needs.at_exit);
+	record_outcome(&ctx, &state);
 }
 
 void sb_call_task_exits(void)

@@ -18,6 +18,7 @@
  * @regs: its thread's registers; NULL once its addresses are dealt with, or gone
  * @end: when it returned
  * @unsure: the instances whose paths filter could not judge it
+ * @returning: at exit, the slots that may have output
  * @names_futexes: it slept or woke someone, so its futexes are worth their names
  */
 struct sb_call_ctx {
@@ -28,6 +29,7 @@ struct sb_call_ctx {
 	struct pt_regs *regs;
 	u64 end;
 	u32 unsure;
+	u8 returning;
 	bool names_futexes;
 };
 
@@ -57,6 +59,28 @@ static __always_inline void sb_write_in_order(struct sb_instance *instance, stru
 					       max(end, task->last_end + 1));
 	else
 		sb_ring_write(ring, call, facts, size, end);
+}
+
+/*
+ * Counts a finished call for @instance, and stores its record if it is to have a line. Both paths
+ * of the exit end here, so work that every call needs belongs in this macro. As a function it
+ * would cost the fast path several instructions, to keep its arguments across the first call.
+ */
+#define sb_commit_call(instance, task, call, facts, size, end, has_line)	\
+do {										\
+	sb_summary_count(&(instance)->summary, call, facts, size, end);		\
+	if (likely(has_line))							\
+		sb_write_in_order(instance, task, call, facts, size, end);	\
+} while (0)
+
+/*
+ * Returns true if sb_deliver() may do more than one sb_commit_call(), for a call to which no
+ * exit stage has added anything. Any flag of the call counts, including those yet to be defined.
+ */
+static __always_inline bool sb_needs_full_delivery(const struct sb_call *call,
+						   const struct sb_instance_masks *masks)
+{
+	return call->flags || masks->is_shared || masks->deferred;
 }
 
 /* call.c. They run in the traced task, and turn preemption off. */
@@ -114,14 +138,6 @@ bool sb_is_futex_wake(struct task_struct *woken);
 void sb_remember_woken(const struct task_struct *woken);
 void sb_add_wakeups(struct sb_call_ctx *ctx);
 void sb_add_time_since_tracing(struct sb_call_ctx *ctx, bool even_if_none);
-
-/* Is it sure that the open call, which has returned, neither slept on a futex nor woke anyone? */
-static __always_inline bool sb_has_no_wakeups(const struct sb_task *task, u32 row_flags)
-{
-	return !(row_flags & SB_MAY_WAIT) ||
-	       (sb_futex_role(row_flags, task->call.args[1]) == SB_FUTEX_WAKES &&
-		task->call.ret <= 0 && !task->nr_woken);
-}
 
 /* event.c */
 void sb_event_signal(int sig, const kernel_siginfo_t *info);

@@ -233,9 +233,8 @@ static void deliver_to(struct sb_instance *instance, struct sb_call_ctx *ctx, co
 		sb_count_deferred(instance);
 		return;
 	}
-	sb_summary_count(&instance->summary, call, facts, size, ctx->end);
-	if (!(call->flags & SB_CALL_NO_LINE))
-		sb_write_in_order(instance, ctx->task, call, facts, size, ctx->end);
+	sb_commit_call(instance, ctx->task, call, facts, size, ctx->end,
+		       !(call->flags & SB_CALL_NO_LINE));
 	if (sb_syscalls[call->id].flags & SB_MAY_WAIT)
 		sb_locks_count(instance->locks, ctx->cap, ctx->end);
 }
@@ -259,7 +258,7 @@ void sb_deliver(struct sb_call_ctx *ctx)
 			subset.is_unsure = ctx->unsure & sb_bit_of(instance);
 			/* What is left of the budget goes in equal parts. */
 			subset.mark = view->work +
-				     (subset.mark - view->work) / (int)hweight32(waiting);
+				      (subset.mark - view->work) / (int)hweight32(waiting);
 			waiting &= ~sb_bit_of(instance);
 			size = sb_copy_subset(view, &subset, copy, &ctx->call->flags);
 			facts = copy;
