@@ -97,7 +97,7 @@ struct sb_fact *sb_capture_part(struct sb_capture *cap, u64 key, u64 address, u6
 /* A program's data, if it was asked for. Leaving it out casts no doubt on the paths filter. */
 void sb_capture_data_as(struct sb_capture *cap, u64 key, u64 address, u64 len)
 {
-	u8 before = cap->call_flags;
+	u16 before = cap->call_flags;
 
 	if (!cap->data_size)
 		return;

@@ -27,12 +27,12 @@ struct sb_capture {
 	u32 capacity;
 	u32 first_try;		/* while @retrying, the size of the facts from before */
 	u16 data_size;		/* the most that any instance wants of a data buffer */
-	u8 call_flags;		/* to add to the call's: what was left out, and what is to do */
+	u16 call_flags;		/* to add to the call's: what was left out, and what is to do */
 	u8 missed;		/* slots with input that could not be read */
-	bool is_before_data;	/* what is to be sent may not be in its buffer yet */
 	bool retrying;		/* at exit, reading that input again */
 	bool returning;		/* at exit, looking for output */
-	bool holds_remote_lock;	/* of @remote_mm; a second try would fail behind a writer */
+	bool is_before_data : 1;	/* what is to be sent may not be in its buffer yet */
+	bool holds_remote_lock : 1;	/* of @remote_mm; a second try would fail behind a writer */
 };
 
 static inline struct task_struct *sb_subject(const struct sb_capture *cap)
@@ -175,19 +175,19 @@ bool sb_peek(struct sb_capture *cap, void *to, u64 address, size_t len);
  * @only_for: as in struct sb_view; the facts of other instances are left out
  * @is_unsure: the instance has an SB_FACT_UNSURE, which no cut may take
  * @data_size: data buffers are cut to this, or left out if it is 0
- * @unwanted: a bit for each enum sb_fact_kind that is left out
  * @mark: where the copy has to stop; see budget.h
+ * @unwanted: a bit for each enum sb_fact_kind that is left out
  */
 struct sb_fact_subset {
 	u8 only_for;
 	bool is_unsure;
 	u16 data_size;
-	u32 unwanted;
 	int mark;
+	u64 unwanted;
 };
 
 u32 sb_copy_subset(struct sb_view *view, const struct sb_fact_subset *subset, void *to,
-		   u8 *call_flags);
+		   u16 *call_flags);
 void sb_capture_shrink(struct sb_capture *cap, size_t most);
 
 /* open_file.c: the subject's open files, in ways that do not sleep. */

@@ -9,9 +9,12 @@
 #ifndef SB_RECORD_H
 #define SB_RECORD_H
 
+#include <linux/bitops.h>
+#include <linux/build_bug.h>
 #include <linux/err.h>
 #include <linux/sched.h>
 #include <linux/sizes.h>
+#include <linux/threads.h>
 #include <linux/types.h>
 
 #include "base/budget.h"
@@ -24,6 +27,9 @@
 /* Joins the slot of a fact that describes output. */
 #define SB_OUTPUT		8
 
+/* A set of slots is a u8, and SB_OUTPUT must not collide with the number of a slot. */
+static_assert(SB_NOTES < BITS_PER_TYPE(u8) && SB_NOTES < SB_OUTPUT);
+
 #define SB_ENTRY_FACTS_MAX	SZ_16K
 #define SB_FACTS_MAX		SZ_32K
 #define SB_RECORD_MAX		(sizeof(struct sb_record) + SB_FACTS_MAX)
@@ -35,17 +41,29 @@ enum sb_state {
 	SB_RUNNING,
 	SB_DONE,
 	SB_NORETURN,
+	SB_NR_STATES
 };
 
-/* sb_call.flags */
-#define SB_CALL_UNSEEN		BIT(0)	/* @start is only when it was noticed */
-#define SB_CALL_NO_ARGS		BIT(1)	/* the registers were gone by then */
-#define SB_CALL_UNFINISHED	BIT(2)	/* a reader has facts to add */
-#define SB_CALL_UNDECIDED	BIT(3)	/* and the symbols filter to apply */
-#define SB_CALL_NO_LINE		BIT(4)	/* it is only for summary and locks */
-#define SB_CALL_SECCOMP		BIT(5)	/* likely refused by a filter */
-#define SB_CALL_FEW_FILES	BIT(6)	/* files and paths may lack their facts */
-#define SB_CALL_CUT		BIT(7)	/* more than the names of fds was left out */
+enum sb_call_flag_bit {
+	SB_CALL_UNSEEN_BIT,	/* no probe saw the entry, so @start is when the call was noticed */
+	SB_CALL_NO_ARGS_BIT,	/* the registers were gone by then, and @args means nothing */
+	SB_CALL_UNFINISHED_BIT,	/* a reader still has facts to add */
+	SB_CALL_UNDECIDED_BIT,	/* a reader also has to apply the symbols filter */
+	SB_CALL_NO_LINE_BIT,	/* the record is only for summary and locks */
+	SB_CALL_SECCOMP_BIT,	/* a seccomp filter probably refused the call */
+	SB_CALL_FEW_FILES_BIT,	/* the facts of some files and paths may be missing */
+	SB_CALL_CUT_BIT,	/* something other than the name of an fd was left out */
+	SB_NR_CALL_FLAGS
+};
+
+#define SB_CALL_UNSEEN		BIT(SB_CALL_UNSEEN_BIT)
+#define SB_CALL_NO_ARGS		BIT(SB_CALL_NO_ARGS_BIT)
+#define SB_CALL_UNFINISHED	BIT(SB_CALL_UNFINISHED_BIT)
+#define SB_CALL_UNDECIDED	BIT(SB_CALL_UNDECIDED_BIT)
+#define SB_CALL_NO_LINE		BIT(SB_CALL_NO_LINE_BIT)
+#define SB_CALL_SECCOMP		BIT(SB_CALL_SECCOMP_BIT)
+#define SB_CALL_FEW_FILES	BIT(SB_CALL_FEW_FILES_BIT)
+#define SB_CALL_CUT		BIT(SB_CALL_CUT_BIT)
 
 /* What holds up the thread of an SB_ID_PAUSED record: its args[0]. A stop's signal is args[1]. */
 enum sb_pause {
@@ -61,19 +79,27 @@ enum sb_pause {
 #define SB_EXIT_CORE(status)	((status) & 0x80)
 #define SB_EXIT_CODE(status)	((u8)((status) >> 8))
 
+/* The state takes the byte that no pid needs, which leaves a whole u16 for the flags. */
+#define SB_PID_BITS		24
+#define SB_STATE_BITS		7
+
 struct sb_call {
 	u64 start;
 	u64 args[SB_NR_ARGS];
 	s64 ret;
 	char comm[TASK_COMM_LEN];
-	u32 pid;
+	u32 state : SB_STATE_BITS;
+	u32 is_32bit : 1;
+	u32 pid : SB_PID_BITS;
 	u32 tid;
 	s32 nr;
 	u16 id;			/* index into sb_syscalls[] */
-	u8 state : 7;
-	u8 is_32bit : 1;
-	u8 flags;
+	u16 flags;
 };
+
+static_assert(PID_MAX_LIMIT <= BIT(SB_PID_BITS));
+static_assert(SB_NR_STATES <= BIT(SB_STATE_BITS));
+static_assert(SB_NR_CALL_FLAGS <= BITS_PER_BYTE * sizeof_field(struct sb_call, flags));
 
 struct sb_record {
 	u64 seq;		/* records stored on this CPU before it */
@@ -84,6 +110,9 @@ struct sb_record {
 	struct sb_call call;
 	u8 facts[];
 };
+
+/* Every call writes this much to a ring, so a new member has to be worth its cost. */
+static_assert(sizeof(struct sb_record) == 128);
 
 enum sb_fact_kind {
 	SB_FACT_MEMORY,		/* user memory, by address */
@@ -118,7 +147,11 @@ enum sb_fact_kind {
 	SB_FACT_REQUEST,	/* struct sb_request: the addresses that a reader is to name */
 	SB_FACT_STACK,		/* a slice of it, by address */
 	SB_FACT_MAPPING,	/* struct sb_mapping, by its start */
+	SB_NR_FACT_KINDS
 };
+
+/* A set of kinds is a u64, with BIT_ULL(kind) for each. */
+static_assert(SB_NR_FACT_KINDS <= BITS_PER_TYPE(u64));
 
 struct sb_thread {
 	char comm[TASK_COMM_LEN];

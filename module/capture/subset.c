@@ -10,7 +10,7 @@
 static bool is_in_subset(const struct sb_fact *fact, const struct sb_fact_subset *subset)
 {
 	return (!fact->only_for || fact->only_for == subset->only_for) &&
-	       !(subset->unwanted & BIT(fact->kind)) &&
+	       !(subset->unwanted & BIT_ULL(fact->kind)) &&
 	       (fact->kind != SB_FACT_DATA || subset->data_size);
 }
 
@@ -24,7 +24,7 @@ static bool is_in_subset(const struct sb_fact *fact, const struct sb_fact_subset
  * Return: the size of the copy.
  */
 u32 sb_copy_subset(struct sb_view *view, const struct sb_fact_subset *subset, void *to,
-		   u8 *call_flags)
+		   u16 *call_flags)
 {
 	const void *from = view->facts, *end = from + view->size;
 	bool owes_doubt = subset->is_unsure;

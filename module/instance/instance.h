@@ -20,6 +20,9 @@
 
 #define SB_NR_INSTANCES		16
 
+/* The narrowest masks of instances are those of struct sb_instance_masks and of the gates. */
+static_assert(SB_NR_INSTANCES <= BITS_PER_TYPE(u16));
+
 /* One parameter of one instance. */
 struct sb_setting {
 	char *text;		/* what reads back */
@@ -86,7 +89,7 @@ void sb_instance_put(struct sb_instance *instance);
 void sb_instance_clear(struct sb_instance *instance);
 
 /* subset.c */
-u8 sb_flags_for(const struct sb_instance *instance, const struct sb_instance_masks *masks);
+u16 sb_flags_for(const struct sb_instance *instance, const struct sb_instance_masks *masks);
 struct sb_fact_subset sb_subset_for(const struct sb_instance *instance,
 				    const struct sb_instance_masks *masks, struct sb_view *view);
 bool sb_restrict_record(const struct sb_instance *instance, const struct sb_instance_masks *masks,

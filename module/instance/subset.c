@@ -2,11 +2,8 @@
 /* A call is captured once for all instances that want it. This is what one of them gets. */
 #include "instance.h"
 
-/* A subset has a bit of a u32 for each kind of fact, and this is the last. */
-static_assert(SB_FACT_MAPPING < 32);
-
 /* The call's flags that differ between instances. */
-u8 sb_flags_for(const struct sb_instance *instance, const struct sb_instance_masks *masks)
+u16 sb_flags_for(const struct sb_instance *instance, const struct sb_instance_masks *masks)
 {
 	u32 bit = sb_bit_of(instance);
 
@@ -22,7 +19,7 @@ struct sb_fact_subset sb_subset_for(const struct sb_instance *instance,
 	struct sb_fact_subset subset = {
 		.only_for = instance->number + 1,
 		.data_size = READ_ONCE(instance->string_size),
-		.unwanted = BIT(SB_FACT_STACK) | BIT(SB_FACT_MAPPING),
+		.unwanted = BIT_ULL(SB_FACT_STACK) | BIT_ULL(SB_FACT_MAPPING),
 		.mark = SB_UNTIL_SUBSETS,
 	};
 	const struct sb_request *request;
@@ -34,7 +31,7 @@ struct sb_fact_subset sb_subset_for(const struct sb_instance *instance,
 	fact = sb_first_fact(view, SB_FACT_REQUEST);
 	if (fact) {
 		request = (const struct sb_request *)fact->data;
-		subset.unwanted = request->frames || request->filter ? 0 : BIT(SB_FACT_STACK);
+		subset.unwanted = request->frames || request->filter ? 0 : BIT_ULL(SB_FACT_STACK);
 	}
 	return subset;
 }

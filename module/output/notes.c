@@ -244,7 +244,7 @@ void sb_print_notes(struct sb_printer *p, unsigned long noted)
 	const struct sb_call *call = p->view.call;
 	const struct sb_row *row = sb_syscalls[call->id].row;
 	const struct sb_fact *fact;
-	unsigned long kinds = 0;
+	u64 kinds = 0;
 	struct note note;
 
 	for (; noted; noted &= noted - 1) {
@@ -260,23 +260,23 @@ void sb_print_notes(struct sb_printer *p, unsigned long noted)
 	sb_for_each_fact(fact, &p->view) {
 		if (fact->slot != SB_NOTES)
 			continue;
-		kinds |= BIT(fact->kind);
+		kinds |= BIT_ULL(fact->kind);
 		if (fact->kind >= ARRAY_SIZE(writers) || !writers[fact->kind])
 			continue;
 		note = open_note(p);
 		writers[fact->kind](p, fact);
 		close_note(p, note);
 	}
-	if (kinds & BIT(SB_FACT_URING))
+	if (kinds & BIT_ULL(SB_FACT_URING))
 		print_uring_notes(p);
-	if (kinds & BIT(SB_FACT_PROGRAM))
+	if (kinds & BIT_ULL(SB_FACT_PROGRAM))
 		print_path_note(p, "program ", sb_first_fact(&p->view, SB_FACT_PROGRAM));
-	if (kinds & BIT(SB_FACT_CWD))
+	if (kinds & BIT_ULL(SB_FACT_CWD))
 		print_path_note(p, "cwd ", sb_noted_cwd(&p->view));
 	if (call->flags & SB_CALL_CUT)
 		print_fixed_note(p, "arguments cut");
 	if (call->is_32bit)
 		print_fixed_note(p, "32-bit");
-	if (kinds & BIT(SB_FACT_FRAME))
+	if (kinds & BIT_ULL(SB_FACT_FRAME))
 		print_frames(p);
 }

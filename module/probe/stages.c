@@ -246,7 +246,7 @@ void sb_deliver(struct sb_call_ctx *ctx)
 	struct sb_view *view = &ctx->cap->view;
 	const void *facts = view->facts;
 	/* A note may have found no room since the arguments were captured. */
-	u8 flags = ctx->call->flags | (ctx->cap->call_flags & SB_CALL_CUT);
+	u16 flags = ctx->call->flags | (ctx->cap->call_flags & SB_CALL_CUT);
 	struct sb_instance *instance;
 
 	sb_for_each_instance(instance, waiting) {

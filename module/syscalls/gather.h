@@ -17,8 +17,8 @@ void sb_gather_exit(void);
 static __always_inline void sb_identify_caller(struct sb_call *call, const struct task_struct *task,
 					       unsigned int id)
 {
-	memcpy(call->comm, task->comm, TASK_COMM_LEN);
 	call->pid = task->tgid;
+	memcpy(call->comm, task->comm, TASK_COMM_LEN);
 	call->tid = task->pid;
 	call->id = id;
 	call->flags = 0;
@@ -31,12 +31,13 @@ static __always_inline void sb_read_call(struct sb_call *call, struct task_struc
 
 	static_assert(sizeof(*call->args) == sizeof(long));
 	syscall_get_arguments(task, regs, (unsigned long *)call->args);
-	call->is_32bit = id >= SB_IDS_PER_ABI;
-	call->state = SB_RUNNING;
-	if (unlikely(call->is_32bit))
+	if (unlikely(id >= SB_IDS_PER_ABI))
 		for (i = 0; i < SB_NR_ARGS; i++)
 			call->args[i] = (u32)call->args[i];
 	call->nr = nr;
+	/* These two share a word with the pid, which is stored next. */
+	call->state = SB_RUNNING;
+	call->is_32bit = id >= SB_IDS_PER_ABI;
 	sb_identify_caller(call, task, id);
 }
 

@@ -27,6 +27,8 @@
 #define SB_ID_PAUSED		(SB_ID_EXITED + 1)
 #define SB_NR_IDS		(SB_ID_PAUSED + 1)
 
+static_assert(SB_NR_IDS <= U16_MAX);
+
 struct sb_syscall {
 	const struct sb_row *row;
 	struct sb_text name;	/* empty if no kernel is known to have such a call */

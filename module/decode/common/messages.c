@@ -133,7 +133,7 @@ bool sb_capture_messages(struct sb_capture *cap, u64 key, struct sb_bytes iovecs
 	bool is_received = cap->view.slot & SB_OUTPUT;
 	const struct sb_type *events = sb_carrier_of(&cap->view, is_received)->events;
 	size_t held = 0, len, most = events ? EVENTS_MAX : is_received ? RECEIVED_MAX : SENT_MAX;
-	u8 before = cap->call_flags;
+	u16 before = cap->call_flags;
 	const struct sb_fact *fact;
 
 	if (cap->is_before_data)
