@@ -27,6 +27,7 @@
 #include <uapi/linux/futex.h>
 
 #include "features.h"
+#include "locking.h"
 
 #ifdef SB_HAVE_FILELOCK_H
 #include <linux/filelock.h>
@@ -40,6 +41,18 @@
 
 /* On PREEMPT_RT a spinlock sleeps, so a probe may take none and may not allocate. */
 #define SB_RT	IS_ENABLED(CONFIG_PREEMPT_RT)
+
+/* The settings lock is that of kernel_param_lock(), which does nothing without sysfs. */
+#ifdef CONFIG_SYSFS
+#define sb_settings_are_locked()	lockdep_is_held(&THIS_MODULE->param_lock)
+#define sb_assert_settings_locked()	lockdep_assert_held(&THIS_MODULE->param_lock)
+#else
+#define sb_settings_are_locked()	true
+#define sb_assert_settings_locked()	do { } while (0)
+#endif
+
+/* Reads an __rcu pointer that changes only under the settings lock, which the caller holds. */
+#define sb_settings_dereference(p)	rcu_dereference_protected(p, sb_settings_are_locked())
 
 #if defined(CONFIG_IO_URING) && defined(SB_HAVE_URING_TYPES)
 #define SB_HAS_IO_URING	true
@@ -265,9 +278,10 @@ static inline struct file *sb_open_without_events(const struct path *path, int f
 #endif
 }
 
-/* The host's first pid from @nr on. Call under RCU. Older kernels do not export find_ge_pid(). */
+/* The host's first pid from @nr on. Older kernels do not export find_ge_pid(). */
 static inline struct pid *sb_next_pid(int nr)
 {
+	sb_assert_rcu_read_locked();
 #ifdef SB_HAVE_PID_IDR
 	return idr_get_next(&init_pid_ns.idr, &nr);
 #else
@@ -324,9 +338,10 @@ static inline bool sb_may_be_present(struct mm_struct *mm, u64 address)
 }
 #endif
 
-/* Call with the mmap lock. It faults nothing in. */
+/* Takes a reference to the page at @address if it is present. It faults nothing in. */
 static inline bool sb_get_present_page(struct mm_struct *mm, u64 address, struct page **page)
 {
+	sb_assert_mmap_locked(mm);
 	/* Without force, 6.1 takes a page that NUMA balancing has hidden for absent. */
 	const unsigned int flags = SB_FOLL_NOFAULT | FOLL_FORCE;
 	struct vm_area_struct *vma = vma_lookup(mm, address);
@@ -374,11 +389,12 @@ struct sb_mount {
 	struct vfsmount mnt;
 };
 
-/* Where @mnt is mounted; at the top of a tree, on itself. Call under RCU. */
+/* Where @mnt is mounted; at the top of a tree, on itself. */
 static inline struct path sb_mount_point(const struct vfsmount *mnt)
 {
 	const struct sb_mount *mount = container_of(mnt, struct sb_mount, mnt);
 
+	sb_assert_in_rcu();
 	return (struct path){
 		.mnt = &READ_ONCE(mount->parent)->mnt, .dentry = READ_ONCE(mount->mountpoint),
 	};

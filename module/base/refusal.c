@@ -7,6 +7,7 @@
 #include <linux/printk.h>
 #include <linux/string.h>
 
+#include "compat.h"
 #include "list.h"
 
 /* Both are under the lock on settings. */
@@ -19,6 +20,7 @@ static char refusal[SB_REFUSAL_MAX];
  */
 void sb_begin_setting(const char *name)
 {
+	sb_assert_settings_locked();
 	being_set = name;
 	*refusal = '\0';
 }
@@ -32,6 +34,7 @@ void sb_begin_setting(const char *name)
  */
 int sb_refuse(const char *word, const char *reason)
 {
+	sb_assert_settings_locked();
 	snprintf(refusal, sizeof(refusal), "%s: \"%*pEhp\": %s", being_set, (int)strnlen(word, 128),
 		 word, reason);
 	pr_err("%s\n", refusal);
@@ -41,5 +44,6 @@ int sb_refuse(const char *word, const char *reason)
 /* Empty if nothing was refused since sb_begin_setting(). */
 const char *sb_last_refusal(void)
 {
+	sb_assert_settings_locked();
 	return refusal;
 }

@@ -16,6 +16,7 @@
 #include <linux/sched/task.h>
 #include <linux/uaccess.h>
 
+#include "base/locking.h"
 #include "record.h"
 
 struct sb_capture {
@@ -211,9 +212,10 @@ unsigned int sb_fd_table_size(const struct sb_capture *cap);
 
 /* remote.c: another task, from a reader, without stopping it or faulting a page in. */
 
-/* The task that lines call @tid, or NULL. Call under RCU. */
+/* The task that lines call @tid, or NULL. */
 static inline struct task_struct *sb_find_task(pid_t tid)
 {
+	sb_assert_rcu_read_locked();
 	return pid_task(find_pid_ns(tid, &init_pid_ns), PIDTYPE_PID);
 }
 

@@ -136,6 +136,7 @@ long sb_look_at_file(struct sb_capture *cap, int fd, sb_look_t look, void *arg)
 		return -EBADF;
 	if (unlikely(cap->remote))
 		return look_from_afar(cap, fd, look, arg);
+	lockdep_assert_preemption_disabled();
 	if (sb_has_own_files(cap)) {
 		file = files_lookup_fd_raw(current->files, fd);
 		return file ? look(cap, file, arg) : -EBADF;

@@ -34,8 +34,10 @@ void sb_path_text_init(void)
 	above = root;
 	path_get(&above);
 	follow_up(&above);
+	rcu_read_lock();
 	knows_mounts = sb_mount_point(root.mnt).mnt == above.mnt &&
 		       (root.mnt == above.mnt || sb_mount_point(root.mnt).dentry == above.dentry);
+	rcu_read_unlock();
 	path_put(&above);
 	path_put(&root);
 	if (!knows_mounts)
@@ -51,6 +53,7 @@ bool sb_read_fs_path(struct fs_struct *fs, const struct path *member, struct pat
 {
 	unsigned int seq, tries;
 
+	sb_assert_in_rcu();
 	for (tries = 0; tries < FS_TRIES; tries++) {
 		seq = raw_seqcount_begin(sb_fs_seqcount(fs));
 		*copy = *member;
@@ -136,6 +139,7 @@ static int climb(struct path at, struct path root, struct sb_path_text *to, int 
 	unsigned int renames = raw_seqcount_begin(sb_rename_seqcount());
 	char *end = to->buffer + to->size, *text = end;
 
+	sb_assert_in_rcu();
 	to->is_deleted = d_unlinked(at.dentry);
 	while (at.dentry != root.dentry || at.mnt != root.mnt) {
 		struct dentry *parent;

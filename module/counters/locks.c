@@ -60,6 +60,7 @@ static struct sb_lock *find(struct set *set, u32 pid, u64 run, u64 address)
 {
 	struct sb_lock *lock;
 
+	lockdep_assert_held(&set->lock);
 	for (lock = set->locks; lock < set->locks + set->count; lock++)
 		if (lock->address == address && lock->pid == pid && lock->run == run)
 			return lock;
@@ -84,6 +85,7 @@ static struct sb_lock *make_room(struct sb_lock_table *table, struct set *set, u
 	struct sb_lock *lock, *least = NULL;
 	unsigned int own = 0;
 
+	lockdep_assert_held(&set->lock);
 	for (lock = set->locks; lock < set->locks + set->count; lock++)
 		own += lock->pid == pid && lock->run == run;
 	if (own >= WAYS_PER_PROCESS)

@@ -155,6 +155,7 @@ void sb_summary_count(struct sb_summary *summary, const struct sb_call *call, co
 	u32 flags = sb_syscalls[call->id].flags;
 	unsigned int op = SB_NO_OP;
 
+	lockdep_assert_preemption_disabled();
 	/* The zeros of a clear are in place before we add to them. */
 	if (unlikely(smp_load_acquire(&summary->paused)))
 		return;

@@ -60,6 +60,7 @@ static int control_release(struct inode *inode, struct file *file)
 
 static void keep_refusal(struct control *control, const char *reason)
 {
+	sb_assert_settings_locked();
 	snprintf(control->refusal, sizeof(control->refusal), "%s%s", reason, *reason ? "\n" : "");
 }
 

@@ -7,6 +7,7 @@
 /* Call before a member changes, since probes use the new value at once, and again after. */
 void sb_filter_stamp(struct sb_filter *filter)
 {
+	sb_assert_settings_locked();
 	WRITE_ONCE(filter->changed_at, ktime_get_ns());
 }
 
@@ -53,7 +54,7 @@ int sb_filter_set_symbols(struct sb_filter *filter, struct sb_list *list)
 
 int sb_filter_set_addr_range(struct sb_filter *filter, unsigned int bytes)
 {
-	const struct sb_symbols *symbols = rcu_dereference_protected(filter->symbols, true);
+	const struct sb_symbols *symbols = sb_settings_dereference(filter->symbols);
 
 	filter->addr_range = bytes;
 	if (symbols)

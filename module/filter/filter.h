@@ -9,6 +9,7 @@
 #ifndef SB_FILTER_H
 #define SB_FILTER_H
 
+#include "base/compat.h"
 #include "base/list.h"
 #include "ids.h"
 #include "symbols/symbols.h"
@@ -45,7 +46,7 @@ struct sb_filter {
 /* A call that may pass is kept: a limit costs it detail, never its line. */
 enum sb_passing { SB_FAILS, SB_PASSES, SB_MAY_PASS };
 
-/* The tests. Call them with preemption off. */
+/* The tests. They need preemption off, which rcu_dereference_sched() asserts. */
 bool sb_filter_lists(const struct sb_filter *filter, const struct task_struct *task);
 bool sb_filter_traits(const struct sb_filter *filter, struct task_struct *task, int *work);
 bool sb_filter_thread(const struct sb_filter *filter, struct task_struct *task);

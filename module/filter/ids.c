@@ -5,6 +5,7 @@
  */
 #include <linux/sched/signal.h>
 
+#include "base/compat.h"
 #include "base/memory.h"
 #include "capture/capture.h"
 #include "ids.h"
@@ -60,6 +61,7 @@ static void mark_descendants(unsigned long *bits)
 {
 	struct task_struct *process;
 
+	sb_assert_rcu_read_locked();
 	for_each_process(process) {
 		if (bits && test_bit(rcu_dereference(process->real_parent)->tgid, bits)) {
 			/* Pairs with inherit(). */
@@ -89,6 +91,7 @@ void sb_ids_refresh(void)
 {
 	struct sb_ids *ids;
 
+	sb_assert_settings_locked();
 	list_for_each_entry(ids, &live_sets, node) {
 		if (ids->wanted)
 			memset(ids->wanted, 0, BITMAP_BYTES);
@@ -156,6 +159,7 @@ static void free_rule(const void *rule)
 {
 	struct sb_ids *ids = (struct sb_ids *)rule;
 
+	sb_assert_settings_locked();
 	list_del_rcu(&ids->node);
 	synchronize_rcu();
 	release(ids);
@@ -167,6 +171,7 @@ int sb_ids_set(struct sb_ids __rcu **filter, struct sb_list *list, enum pid_type
 	struct sb_ids *ids;
 	int err;
 
+	sb_assert_settings_locked();
 	if (!list->count) {
 		RCU_INIT_POINTER(*filter, NULL);
 		return 0;
@@ -177,7 +182,7 @@ int sb_ids_set(struct sb_ids __rcu **filter, struct sb_list *list, enum pid_type
 	ids->type = type;
 	ids->follow = follow;
 	sb_for_each_entry(entry, list) {
-		err = add(ids, entry, rcu_dereference_protected(*filter, true));
+		err = add(ids, entry, sb_settings_dereference(*filter));
 		if (err) {
 			release(ids);
 			return err;
@@ -226,6 +231,7 @@ static void keep_only_entries(const struct sb_ids *ids, unsigned long *bits, boo
 /* In place, so that the entries themselves never stop matching. */
 void sb_ids_set_follow(struct sb_ids *ids, bool follow)
 {
+	sb_assert_settings_locked();
 	WRITE_ONCE(ids->follow, follow);
 	synchronize_rcu();
 	if (follow) {

@@ -42,11 +42,11 @@ bool sb_filter_awaits_exec(const struct sb_filter *filter)
 	return launch && launch->pid == task_tgid(current) && !launch->done;
 }
 
-/* Call with preemption off. */
 void sb_filter_task_execs(struct sb_filter *filter)
 {
 	struct sb_launch *launch = rcu_dereference_sched(filter->launch);
 
+	lockdep_assert_preemption_disabled();
 	if (launch && launch->pid == task_tgid(current))
 		launch->done = true;
 }

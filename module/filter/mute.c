@@ -36,13 +36,13 @@ static bool is_named(const struct sb_filter *filter)
 	       (pids && sb_ids_names(pids, task_tgid(current)));
 }
 
-/* Call with preemption off. */
 bool sb_is_muted(const struct sb_filter *filter, u32 instance)
 {
 	const struct sb_mute *mute;
 	unsigned int i;
 
-	list_for_each_entry_rcu(mute, &mutes, node, true) {
+	lockdep_assert_preemption_disabled();
+	list_for_each_entry_rcu(mute, &mutes, node, rcu_read_lock_sched_held()) {
 		if (mute->instance != instance &&
 		    !(mute->is_stream && READ_ONCE(streaming) & instance))
 			continue;
@@ -57,6 +57,7 @@ static void count(const struct sb_mute *mute, int step)
 {
 	unsigned int i;
 
+	lockdep_assert_held(&mutes_lock);
 	if (mute->is_stream)
 		WRITE_ONCE(streaming, streaming ^ mute->instance);
 	for (i = 0; i < mute->count; i++) {

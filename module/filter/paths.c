@@ -259,12 +259,13 @@ static void try_fact(struct trial *trial, const struct sb_fact *fact)
 	}
 }
 
-/* Call with preemption off. @lost_files is whether this run of a probe has left some out. */
+/* @lost_files is whether this run of a probe has left some out. */
 struct sb_verdict sb_paths_judge(const struct sb_list *paths, struct sb_view *view, bool lost_files)
 {
 	struct trial trial = { .list = paths, .rule = paths->rule, .view = view };
 	const struct sb_fact *fact, *judged = NULL;
 
+	lockdep_assert_preemption_disabled();
 	trial.text = this_cpu_ptr(trial.rule->buffers)->text;
 	if (view->call->flags & SB_CALL_FEW_FILES) {
 		trial.verdict.unsure = true;

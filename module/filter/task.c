@@ -20,7 +20,7 @@ int sb_filter_set_pids(struct sb_filter *filter, struct sb_list *list)
 
 int sb_filter_set_follow(struct sb_filter *filter, unsigned int follow)
 {
-	struct sb_ids *pids = rcu_dereference_protected(filter->pids, true);
+	struct sb_ids *pids = sb_settings_dereference(filter->pids);
 
 	if (pids && follow != filter->follow)
 		sb_ids_set_follow(pids, follow);

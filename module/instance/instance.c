@@ -11,6 +11,7 @@ static void destroy(struct sb_instance *instance)
 {
 	unsigned int i;
 
+	sb_assert_settings_locked();
 	sb_instances[instance->number] = NULL;
 	for (i = 0; i < THIS_MODULE->num_kp; i++) {
 		kfree(instance->settings[i].text);
@@ -35,6 +36,7 @@ struct sb_instance *sb_instance_create(void)
 	struct sb_instance *instance;
 	unsigned int number = 0;
 
+	sb_assert_settings_locked();
 	while (number < SB_NR_INSTANCES && sb_instances[number])
 		number++;
 	if (number == SB_NR_INSTANCES)
@@ -68,6 +70,7 @@ static void release(struct kref *users)
  */
 void sb_instance_end(struct sb_instance *instance)
 {
+	sb_assert_settings_locked();
 	/* After its last record; pairs with trace_pipe's has_ended(). */
 	smp_store_release(&instance->has_ended, true);
 	wake_up_interruptible(&instance->buffer.read_wait);

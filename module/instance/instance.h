@@ -79,12 +79,10 @@ static inline void sb_unlock_settings(void)
 	kernel_param_unlock(THIS_MODULE);
 }
 
-/* Call these with that lock. */
 struct sb_instance *sb_instance_create(void);
 void sb_instance_end(struct sb_instance *instance);
-
-/* And these without. */
 struct sb_instance *sb_instance_get(struct sb_instance *instance);
+/* This takes the settings lock itself. */
 void sb_instance_put(struct sb_instance *instance);
 void sb_instance_clear(struct sb_instance *instance);
 

@@ -263,6 +263,7 @@ static __always_inline void run_stage(struct sb_call_ctx *ctx, struct sb_exit_st
  */
 static void record_outcome(struct sb_call_ctx *ctx, struct sb_exit_state *state)
 {
+	lockdep_assert_preemption_disabled();
 	ctx->returning = state->returning;
 	SB_FOR_EACH_EXIT_STAGE(RUN_STAGE);
 	sb_deliver(ctx);
@@ -414,6 +415,7 @@ void sb_call_task_exits(void)
 {
 	struct sb_task *task = sb_task_find(current);
 
+	lockdep_assert_preemption_disabled();
 	if (!task)
 		return;
 	/* As in reboot(), or after an oops. */

@@ -20,6 +20,7 @@ static u32 instances_for(struct task_struct *task, unsigned int id, bool is_deat
 	u32 instances = READ_ONCE(sb_gates[id].selected) & READ_ONCE(sb_needs.lines);
 	const struct sb_instance *instance;
 
+	lockdep_assert_preemption_disabled();
 	sb_for_each_instance(instance, instances) {
 		const struct sb_filter *filter = &instance->filter;
 
@@ -69,6 +70,7 @@ void sb_event_signal(int sig, const kernel_siginfo_t *info)
 	u32 instances = current->flags & SB_PF_WORKER ? 0 :
 			instances_for(current, SB_ID_DELIVERED, false);
 
+	lockdep_assert_held(&current->sighand->siglock);
 	if (!instances)
 		return;
 	if (!info) {

@@ -15,6 +15,7 @@ void sb_forget_listings(void)
 {
 	unsigned int i;
 
+	sb_assert_settings_locked();
 	for (i = 0; i < ARRAY_SIZE(sb_listings); i++)
 		WRITE_ONCE(sb_listings[i], U32_MAX);
 }
@@ -25,6 +26,7 @@ u32 sb_find_listing(void)
 	const struct sb_instance *instance;
 	u32 listing = 0;
 
+	lockdep_assert_preemption_disabled();
 	sb_for_each_instance(instance, READ_ONCE(sb_needs.enabled))
 		if (sb_filter_lists(&instance->filter, current))
 			listing |= sb_bit_of(instance);
@@ -37,6 +39,7 @@ u32 sb_find_listing(void)
 /* The tests whose verdict cannot be kept. @task is current, or another thread of its process. */
 u32 sb_test_thread(u32 instances, struct task_struct *task, unsigned int id)
 {
+	lockdep_assert_preemption_disabled();
 	/* In equal parts, so that one instance's long list cannot turn another's filter off. */
 	int part = SB_COMMS_WORK / (hweight32(instances & READ_ONCE(sb_needs.by_thread)) ?: 1);
 	const struct sb_instance *instance;
@@ -151,6 +154,7 @@ void sb_gates_update(void)
 {
 	unsigned int id;
 
+	sb_assert_settings_locked();
 	update_needs();
 	memset(exits, 0, sizeof(exits));
 	for (id = 0; id < SB_NR_IDS; id++)

@@ -69,7 +69,6 @@ static inline void sb_forget_listing(const struct task_struct *task)
 	WRITE_ONCE(*sb_listing_of(task->pid), U32_MAX);
 }
 
-/* Call these with preemption off. */
 u32 sb_find_listing(void);
 u32 sb_test_thread(u32 instances, struct task_struct *task, unsigned int id);
 
@@ -78,13 +77,13 @@ static __always_inline u32 sb_filter_caller(u32 instances, unsigned int id)
 {
 	u32 listing = sb_cached_listing();
 
+	lockdep_assert_preemption_disabled();
 	instances &= likely(sb_listing_is_known(listing)) ? listing : sb_find_listing();
 	if (unlikely(instances & READ_ONCE(sb_needs.by_thread) || sb_may_be_muted(current)))
 		return sb_test_thread(instances, current, id);
 	return instances;
 }
 
-/* With the lock on settings. */
 void sb_forget_listings(void);
 void sb_gates_update(void);
 

@@ -195,6 +195,7 @@ static int attach_up_to(unsigned int count)
 
 static void detach(void)
 {
+	sb_assert_settings_locked();
 	while (nr_attached) {
 		const struct hook *hook = &hooks[--nr_attached];
 
@@ -211,6 +212,7 @@ static int attach(void)
 {
 	int err = attach_up_to(NR_LIFETIME_HOOKS);
 
+	sb_assert_settings_locked();
 	if (!err) {
 		/* Catch up with the forks and exits that nothing saw. */
 		sb_exited_find_zombies();
@@ -252,6 +254,7 @@ int sb_probes_enable(struct sb_instance *instance, unsigned int enable)
 {
 	int err;
 
+	sb_assert_settings_locked();
 	if (!!enable == instance->is_enabled)
 		return 0;
 	if (!enable) {
@@ -275,6 +278,7 @@ int sb_probes_enable(struct sb_instance *instance, unsigned int enable)
  */
 void sb_probes_update(struct sb_instance *instance)
 {
+	sb_assert_settings_locked();
 	if (instance->is_enabled) {
 		sb_gates_update();
 		sb_uring_update();
@@ -289,6 +293,7 @@ void sb_probes_update(struct sb_instance *instance)
  */
 void sb_probes_catch_up(void)
 {
+	sb_assert_settings_locked();
 	if (!nr_attached)
 		sb_ids_refresh();
 }

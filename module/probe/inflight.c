@@ -24,7 +24,7 @@ struct table {
 
 /* NULL if there was no memory. It holds still for probes, and for others under the lock. */
 static struct table *table;
-static DEFINE_RAW_SPINLOCK(lock);
+DEFINE_RAW_SPINLOCK(sb_inflight_lock);
 
 static struct hlist_head *request_bucket(const struct io_kiocb *request)
 {
@@ -42,9 +42,10 @@ bool sb_inflight_begin(const struct sb_submission *submission, struct sb_infligh
 {
 	struct sb_op_node *node;
 
+	lockdep_assert_preemption_disabled();
 	if (!table)
 		return false;
-	raw_spin_lock(&lock);
+	raw_spin_lock(&sb_inflight_lock);
 	node = sb_op_node_take(&table->pool, op->facts_size);
 	if (node) {
 		op->call.nr = node - table->pool.nodes + 1;
@@ -59,7 +60,7 @@ bool sb_inflight_begin(const struct sb_submission *submission, struct sb_infligh
 		if (submission->is_skipped)
 			sb_op_node_linger(&table->pool, node);
 	}
-	raw_spin_unlock(&lock);
+	raw_spin_unlock(&sb_inflight_lock);
 	return node;
 }
 
@@ -67,6 +68,7 @@ static struct sb_op_node *find_by_request(const struct io_kiocb *request)
 {
 	struct sb_op_node *node;
 
+	lockdep_assert_held(&sb_inflight_lock);
 	hlist_for_each_entry(node, request_bucket(request), by_request)
 		if (node->request == request)
 			return node;
@@ -89,6 +91,7 @@ static struct sb_op_node *find_by_data(struct sb_completion *completion)
 	int left = SEARCH_MAX;
 	u32 instances = 0;
 
+	lockdep_assert_held(&sb_inflight_lock);
 	list_for_each_entry(node, data_bucket(completion->ring, completion->user_data), by_data) {
 		if (!left--)
 			break;
@@ -112,6 +115,7 @@ static struct sb_op_node *find_by_data(struct sb_completion *completion)
 
 static void advance(struct sb_op_node *node, const struct sb_completion *completion)
 {
+	lockdep_assert_held(&sb_inflight_lock);
 	if (completion->flags & IORING_CQE_F_MORE) {
 		if (sb_uring_traits(node->op.call.id) & SB_URING_NOTIFIES) {
 			node->state = SB_NOTIFYING;
@@ -143,9 +147,10 @@ bool sb_inflight_find(struct sb_completion *completion, struct sb_inflight_op *o
 {
 	struct sb_op_node *node;
 
+	lockdep_assert_preemption_disabled();
 	if (!table || !may_have(completion))
 		return false;
-	raw_spin_lock(&lock);
+	raw_spin_lock(&sb_inflight_lock);
 	node = completion->request ? find_by_request(completion->request) :
 				     find_by_data(completion);
 	if (node) {
@@ -153,7 +158,7 @@ bool sb_inflight_find(struct sb_completion *completion, struct sb_inflight_op *o
 		sb_op_node_load(node, facts);
 		advance(node, completion);
 	}
-	raw_spin_unlock(&lock);
+	raw_spin_unlock(&sb_inflight_lock);
 	return node;
 }
 
@@ -162,15 +167,16 @@ void sb_inflight_forget_request(const struct io_kiocb *request)
 {
 	struct sb_op_node *node;
 
+	lockdep_assert_preemption_disabled();
 	if (!table || hlist_empty(request_bucket(request)))
 		return;
-	raw_spin_lock(&lock);
+	raw_spin_lock(&sb_inflight_lock);
 	node = find_by_request(request);
 	if (node && node->state == SB_IN_FLIGHT)
 		sb_count_untracked(node->op.masks.wanting);
 	if (node)
 		sb_op_node_release(&table->pool, node);
-	raw_spin_unlock(&lock);
+	raw_spin_unlock(&sb_inflight_lock);
 }
 
 /* A poll can be given new user_data, by which its further results then go. */
@@ -179,9 +185,10 @@ void sb_inflight_change_user_data(const void *ring, u64 old, u64 new)
 	int left = SEARCH_MAX;
 	struct sb_op_node *node;
 
+	lockdep_assert_preemption_disabled();
 	if (!table || list_empty(data_bucket(ring, old)))
 		return;
-	raw_spin_lock(&lock);
+	raw_spin_lock(&sb_inflight_lock);
 	list_for_each_entry(node, data_bucket(ring, old), by_data) {
 		if (node->ring == ring && node->user_data == old &&
 		    node->op.call.id == SB_ID_URING + IORING_OP_POLL_ADD) {
@@ -192,14 +199,15 @@ void sb_inflight_change_user_data(const void *ring, u64 old, u64 new)
 		if (!--left)
 			break;
 	}
-	raw_spin_unlock(&lock);
+	raw_spin_unlock(&sb_inflight_lock);
 }
 
 static struct table *replace_table(struct table *new)
 {
-	raw_spin_lock(&lock);
+	sb_assert_settings_locked();
+	raw_spin_lock(&sb_inflight_lock);
 	swap(table, new);
-	raw_spin_unlock(&lock);
+	raw_spin_unlock(&sb_inflight_lock);
 	return new;
 }
 
@@ -226,6 +234,7 @@ void sb_inflight_exit(void)
 /* NULL if there are no more. The table can go whenever the lock is dropped. */
 static struct sb_op_node *node_at(unsigned int i)
 {
+	lockdep_assert_held(&sb_inflight_lock);
 	return table && i < table->pool.nr_touched ? &table->pool.nodes[i] : NULL;
 }
 
@@ -235,8 +244,9 @@ void sb_inflight_forget(u32 instances)
 	unsigned int i = 0;
 	struct sb_op_node *node;
 
+	sb_assert_settings_locked();
 	do {
-		raw_spin_lock(&lock);
+		raw_spin_lock(&sb_inflight_lock);
 		node = node_at(i++);
 		if (node && node->state != SB_FREE) {
 			node->op.masks.wanting &= ~instances;
@@ -244,7 +254,7 @@ void sb_inflight_forget(u32 instances)
 			if (!node->op.masks.wanting)
 				sb_op_node_release(&table->pool, node);
 		}
-		raw_spin_unlock(&lock);
+		raw_spin_unlock(&sb_inflight_lock);
 		cond_resched();
 	} while (node);
 }
@@ -258,7 +268,7 @@ int sb_visit_inflight_ops(sb_visit_t visit, struct sb_record *buffer, void *arg)
 	int err = 0;
 
 	do {
-		raw_spin_lock(&lock);
+		raw_spin_lock(&sb_inflight_lock);
 		node = node_at(i++);
 		is_running = node && (node->state == SB_IN_FLIGHT || node->state == SB_NOTIFYING);
 		if (is_running) {
@@ -269,7 +279,7 @@ int sb_visit_inflight_ops(sb_visit_t visit, struct sb_record *buffer, void *arg)
 			sb_op_node_load(node, buffer->facts);
 			masks = node->op.masks;
 		}
-		raw_spin_unlock(&lock);
+		raw_spin_unlock(&sb_inflight_lock);
 		if (is_running)
 			err = visit(buffer, &masks, arg);
 		cond_resched();

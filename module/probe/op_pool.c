@@ -32,6 +32,7 @@ static unsigned int pieces_for(u32 facts_size)
 
 void sb_op_node_release(struct sb_op_pool *pool, struct sb_op_node *node)
 {
+	lockdep_assert_held(&sb_inflight_lock);
 	while (node->pieces) {
 		struct sb_piece *piece = node->pieces;
 
@@ -50,6 +51,7 @@ void sb_op_node_release(struct sb_op_pool *pool, struct sb_op_node *node)
 
 void sb_op_node_linger(struct sb_op_pool *pool, struct sb_op_node *node)
 {
+	lockdep_assert_held(&sb_inflight_lock);
 	node->state = SB_LINGERING;
 	list_move_tail(&node->idle, &pool->lingering);
 }
@@ -69,6 +71,7 @@ struct sb_op_node *sb_op_node_take(struct sb_op_pool *pool, u32 facts_size)
 	struct sb_op_node *node;
 	int tries;
 
+	lockdep_assert_held(&sb_inflight_lock);
 	for (tries = 0; !has_room(pool, user, pieces); tries++) {
 		if (tries == EVICT_MAX || list_empty(&pool->lingering))
 			return NULL;
@@ -100,6 +103,7 @@ void sb_op_node_store(struct sb_op_node *node, const void *facts)
 	size_t size = node->op.facts_size, done = min(size, sizeof(node->facts));
 	struct sb_piece *piece;
 
+	lockdep_assert_held(&sb_inflight_lock);
 	memcpy(node->facts, facts, done);
 	for (piece = node->pieces; piece; piece = piece->next, done += sizeof(piece->facts))
 		memcpy(piece->facts, facts + done, min(size - done, sizeof(piece->facts)));
@@ -110,6 +114,7 @@ void sb_op_node_load(const struct sb_op_node *node, void *facts)
 	size_t size = node->op.facts_size, done = min(size, sizeof(node->facts));
 	const struct sb_piece *piece;
 
+	lockdep_assert_held(&sb_inflight_lock);
 	memcpy(facts, node->facts, done);
 	for (piece = node->pieces; piece; piece = piece->next, done += sizeof(piece->facts))
 		memcpy(facts + done, piece->facts, min(size - done, sizeof(piece->facts)));

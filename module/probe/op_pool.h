@@ -52,6 +52,8 @@ struct sb_op_pool {
 	} held[1 << SB_USER_BITS];	/* by a hash of the user */
 };
 
+extern raw_spinlock_t sb_inflight_lock;
+
 void sb_op_pool_init(struct sb_op_pool *pool);
 struct sb_op_node *sb_op_node_take(struct sb_op_pool *pool, u32 facts_size);
 void sb_op_node_linger(struct sb_op_pool *pool, struct sb_op_node *node);

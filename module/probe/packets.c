@@ -79,6 +79,7 @@ static struct socket_call present_call(void)
  */
 void sb_backlog_is_delivered(void)
 {
+	lockdep_assert_preemption_disabled();
 	*this_cpu_ptr(&last_with_backlog) = present_call();
 }
 
@@ -87,6 +88,7 @@ bool sb_may_be_delivering_backlog(void)
 	const struct socket_call *last = this_cpu_ptr(&last_with_backlog);
 	struct socket_call call;
 
+	lockdep_assert_preemption_disabled();
 	if (last->tid != current->pid)
 		return false;
 	call = present_call();

@@ -11,7 +11,6 @@
 
 #include "instance/instance.h"
 
-/* Call these with the lock on settings. */
 int sb_probes_enable(struct sb_instance *instance, unsigned int enable);
 void sb_probes_update(struct sb_instance *instance);
 void sb_probes_catch_up(void);

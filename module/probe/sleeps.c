@@ -49,6 +49,7 @@ void sb_tasks_switch(struct task_struct *prev, struct task_struct *next, unsigne
 {
 	struct sb_task *task = sb_task_find(prev);
 
+	lockdep_assert_preemption_disabled();
 	/* A signal kept it awake, which older kernels do not tell. */
 	if (sb_state_of(prev) == TASK_RUNNING)
 		prev_state = TASK_RUNNING;

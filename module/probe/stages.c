@@ -53,6 +53,7 @@ void sb_filter_by_resumed_call(struct sb_call_ctx *ctx)
 	const struct sb_interrupted *interrupted = &ctx->task->interrupted;
 	u32 selecting = READ_ONCE(sb_gates[ctx->call->id].selected);
 
+	lockdep_assert_preemption_disabled();
 	/* A handler may have turned the interruption into EINTR, and another call been stopped. */
 	if (interrupted->fn == current->restart_block.fn &&
 	    interrupted->ip == instruction_pointer(ctx->regs) &&
@@ -76,6 +77,7 @@ void sb_judge_unseen(struct sb_call_ctx *ctx)
 	bool has_traits = false;
 	u64 changed_at = 0;
 
+	lockdep_assert_preemption_disabled();
 	sb_for_each_instance(instance, ctx->masks->wanting) {
 		changed_at = max(changed_at, READ_ONCE(instance->filter.changed_at));
 		has_traits |= sb_filter_has_traits(&instance->filter);
@@ -122,6 +124,7 @@ void sb_filter_by_input(struct sb_call_ctx *ctx)
 {
 	const struct sb_instance *instance;
 
+	lockdep_assert_preemption_disabled();
 	sb_for_each_instance(instance, ctx->masks->wanting)
 		if (!sb_filter_arguments(&instance->filter, &ctx->cap->view))
 			turn_down(ctx, instance);
@@ -140,6 +143,7 @@ void sb_shrink_facts(struct sb_call_ctx *ctx, size_t most)
 	const struct sb_instance *instance;
 	u32 judged = 0;
 
+	lockdep_assert_preemption_disabled();
 	sb_for_each_instance(instance, READ_ONCE(ctx->masks->wanting)) {
 		const struct sb_list *paths = rcu_dereference_sched(instance->filter.paths);
 
@@ -163,6 +167,7 @@ void sb_filter_by_launch(struct sb_call_ctx *ctx)
 {
 	const struct sb_instance *instance;
 
+	lockdep_assert_preemption_disabled();
 	sb_for_each_instance(instance, ctx->masks->wanting)
 		if (sb_filter_awaits_exec(&instance->filter))
 			turn_down(ctx, instance);
@@ -173,6 +178,7 @@ void sb_filter_by_outcome(struct sb_call_ctx *ctx)
 {
 	struct sb_instance *instance;
 
+	lockdep_assert_preemption_disabled();
 	sb_for_each_instance(instance, ctx->masks->wanting & READ_ONCE(sb_needs.at_exit)) {
 		sb_turn_to(ctx, instance);
 		switch (sb_filter_outcome(&instance->filter, &ctx->cap->view,
@@ -198,6 +204,7 @@ void sb_add_user_addrs(struct sb_call_ctx *ctx)
 	u32 instances = ctx->masks->wanting;
 	struct sb_instance *instance;
 
+	lockdep_assert_preemption_disabled();
 	if (!ctx->names_futexes)
 		instances &= READ_ONCE(sb_needs.at_exit);
 	sb_for_each_instance(instance, instances) {
@@ -249,6 +256,7 @@ void sb_deliver(struct sb_call_ctx *ctx)
 	u16 flags = ctx->call->flags | (ctx->cap->call_flags & SB_CALL_CUT);
 	struct sb_instance *instance;
 
+	lockdep_assert_preemption_disabled();
 	sb_for_each_instance(instance, waiting) {
 		ctx->call->flags = flags | sb_flags_for(instance, ctx->masks);
 		if (unlikely(ctx->masks->is_shared)) {

@@ -22,6 +22,7 @@ static struct task_struct *owner_of_ring(struct task_struct *poller)
 	char comm[TASK_COMM_LEN];
 	int tid;
 
+	sb_assert_rcu_read_locked();
 	strscpy(comm, poller->comm, sizeof(comm));
 	if (str_has_prefix(comm, POLLER_NAME) && !kstrtoint(comm + strlen(POLLER_NAME), 10, &tid))
 		owner = sb_find_task(tid);
@@ -192,6 +193,7 @@ void sb_uring_submitted(const struct sb_submission *submission)
 	u32 instances = READ_ONCE(sb_gates[id].selected);
 	struct task_struct *owner;
 
+	lockdep_assert_preemption_disabled();
 	if (!instances)
 		return;
 	rcu_read_lock();
@@ -307,6 +309,7 @@ void sb_uring_completed(struct sb_completion *completion)
 	struct sb_inflight_op op;
 	u32 seen = 0;
 
+	lockdep_assert_preemption_disabled();
 	if (sb_inflight_find(completion, &op, this_cpu_ptr(sb_scratch))) {
 		seen = op.masks.seen;
 		complete_op(&op, completion);

@@ -24,6 +24,7 @@ static const struct io_uring_sqe *last_entry(const struct io_ring_ctx *ctx, u8 o
 			sb_uring_traits(sb_uring_id(opcode)) & SB_URING_WIDE;
 	u32 index = (ctx->cached_sq_head - 1 - took_two) & (ctx->sq_entries - 1);
 
+	lockdep_assert_held(&ctx->uring_lock);
 	if (!(ctx->flags & SB_SETUP_NO_SQARRAY)) {
 		index = READ_ONCE(ctx->sq_array[index]);
 		if (index >= ctx->sq_entries)
@@ -39,6 +40,7 @@ static struct file *registered_file(const struct io_ring_ctx *ctx, u32 index)
 	const unsigned long *files = sb_uring_files(ctx);
 	u32 count = sb_uring_nr_files(ctx);
 
+	lockdep_assert_held(&ctx->uring_lock);
 	if (!files || index >= count)
 		return NULL;
 	return (struct file *)(files[array_index_nospec(index, count)] & ~FILE_FLAGS);
@@ -226,6 +228,7 @@ void sb_uring_update(void)
 	bool is_wanted = false;
 	unsigned int id;
 
+	sb_assert_settings_locked();
 	for (id = SB_ID_URING; sb_is_uring(id); id++)
 		is_wanted |= SB_HAS_IO_URING && sb_gates[id].selected;
 	if (is_wanted && !nr_attached)

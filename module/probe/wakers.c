@@ -40,6 +40,7 @@ static void tell_woken(struct sb_task *task, struct task_struct *woken, bool by_
 			WRITE_ONCE(wakeup->seq, 0);
 		return;
 	}
+	lockdep_assert_held(&woken->pi_lock);
 	now = sb_scheduler_time();
 	WRITE_ONCE(task->sleeps.woken_at, now);
 
@@ -67,6 +68,7 @@ void sb_task_wakes(struct task_struct *woken)
 	struct sb_task *task = sb_task_find(woken);
 	bool by_futex = sb_is_futex_wake(woken);
 
+	lockdep_assert_preemption_disabled();
 	if (task)
 		tell_woken(task, woken, by_futex);
 	if (by_futex)

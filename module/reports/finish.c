@@ -104,6 +104,7 @@ static void count(struct sb_instance *instance, struct sb_record *record, struct
 {
 	struct sb_capture cap = sb_reopen(record);
 
+	lockdep_assert_held(&instance->buffer.lock);
 	if (finding.unresolved)
 		sb_count_unresolved(&instance->losses, sb_first_fact(&cap.view, SB_FACT_UNSURE),
 				    finding.unjudged);
@@ -119,11 +120,12 @@ static void count(struct sb_instance *instance, struct sb_record *record, struct
 	}
 }
 
-/* Call with the buffer's lock. What a clear has dropped needs no counting. */
+/* What a clear has dropped needs no counting. */
 static u64 *settled_of(struct sb_instance *instance, int cpu)
 {
 	u64 *settled = &instance->settled[cpu];
 
+	lockdep_assert_held(&instance->buffer.lock);
 	*settled = max(*settled, sb_ring_of(&instance->buffer, cpu)->cleared.pos);
 	return settled;
 }

@@ -35,11 +35,12 @@ static bool locate(struct mm_struct *mm, u64 address, struct location *lock)
 	return lock->file;
 }
 
-/* Returns the address at which @mm shares @lock, or 0. The caller holds the mmap lock. */
+/* Returns the address at which @mm shares @lock, or 0. */
 static u64 address_in(struct mm_struct *mm, const struct location *lock)
 {
 	const struct vm_area_struct *vma;
 
+	sb_assert_mmap_locked(mm);
 	for (vma = find_vma(mm, 0); vma; vma = find_vma(mm, vma->vm_end)) {
 		u64 into = lock->offset - ((u64)vma->vm_pgoff << PAGE_SHIFT);
 

@@ -131,13 +131,14 @@ static bool is_forked(const struct task_struct *waiter)
 	return READ_ONCE(waiter->group_leader)->flags & PF_FORKNOEXEC;
 }
 
-/* Call under RCU. False if @task cannot be the one that the lock means. */
+/* False if @task cannot be the one that the lock means. */
 static bool name_living(const struct sb_capture *cap, const struct task_struct *task,
 			bool is_shared, struct sb_owner *owner)
 {
 	const struct task_struct *waiter = cap->remote;
 	bool is_near = task->tgid == waiter->tgid || READ_ONCE(task->mm) == cap->remote_mm;
 
+	sb_assert_rcu_read_locked();
 	if (task->flags & SB_PF_WORKER)
 		return false;
 	if (!is_near && !is_shared) {
@@ -171,12 +172,13 @@ static void name_dead(const struct sb_capture *cap, const struct pid_namespace *
 	}
 }
 
-/* Call under RCU. The first process of a namespace has inherited numbers from outside it. */
+/* The first process of a namespace has inherited numbers from outside it. */
 static const struct task_struct *find_owner(const struct task_struct *waiter,
 					    struct pid_namespace *ns, u32 nr)
 {
 	struct task_struct *task = pid_task(find_pid_ns(nr, ns), PIDTYPE_PID);
 
+	sb_assert_rcu_read_locked();
 	if (task || !ns->parent || !is_forked(waiter))
 		return task;
 	task = pid_task(find_pid_ns(nr, ns->parent), PIDTYPE_PID);

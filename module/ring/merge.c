@@ -91,6 +91,7 @@ void sb_merge_rewind(struct sb_merge *merge)
 	for_each_possible_cpu(cpu) {
 		struct lane *lane = &merge->lanes[cpu];
 
+		sb_ring_assert_locked(lane->ring);
 		lane->cursor = lane->ring->consumed;
 		lane->end = 0;
 		lane->shown = 0;
@@ -178,6 +179,7 @@ void sb_merge_consume(struct sb_merge *merge)
 		struct lane *lane = &merge->lanes[cpu];
 		struct sb_ring *ring = lane->ring;
 
+		sb_ring_assert_locked(ring);
 		WRITE_ONCE(ring->consumed.pos, lane->cursor.pos);
 		WRITE_ONCE(ring->consumed.seq, lane->cursor.seq);
 		WRITE_ONCE(ring->consumed.dropped, lane->cursor.dropped);

@@ -71,6 +71,7 @@ u64 sb_ring_write(struct sb_ring *ring, const struct sb_call *call, const void *
 	u32 size = sizeof(struct sb_record) + facts_size;
 	struct sb_record *record;
 
+	lockdep_assert_preemption_disabled();
 	end = max(end, ring->latest);
 	/* Acquire the buffer that a resize put in place during the pause. */
 	if (unlikely(smp_load_acquire(&ring->paused)) ||
@@ -133,6 +134,7 @@ static bool still_there(const struct sb_ring *ring, u64 pos)
 /* Move @pos on to the first record that survives before @limit, and get its end time. */
 bool sb_ring_peek(const struct sb_ring *ring, u64 *pos, u64 limit, u64 *end)
 {
+	sb_ring_assert_locked(ring);
 	do {
 		*pos = max_t(u64, *pos, READ_ONCE(ring->tail));
 		if (*pos >= limit)
@@ -148,6 +150,7 @@ bool sb_ring_read(const struct sb_ring *ring, u64 pos, struct sb_record *record)
 	const struct sb_record *source = record_at(ring, pos);
 	u32 facts_size = READ_ONCE(source->size) - sizeof(*record);
 
+	sb_ring_assert_locked(ring);
 	*record = *source;
 	if (facts_size)
 		memcpy(record->facts, source->facts, min_t(u32, facts_size, SB_FACTS_MAX));
@@ -164,6 +167,7 @@ void sb_ring_copy(struct sb_ring *to, const struct sb_ring *from, const struct s
 {
 	u64 pos = max(marks->tail, from->consumed.pos), next = pos, end;
 
+	sb_ring_assert_locked(from);
 	to->head = marks->head;
 	to->last_loss = marks->last_loss;
 	to->consumed = from->consumed;

@@ -77,6 +77,13 @@ static inline struct sb_ring *sb_ring_of(const struct sb_buffer *buffer, int cpu
 	return per_cpu_ptr(buffer->rings, cpu);
 }
 
+/* A live ring is read under its buffer's lock. A snapshot belongs to no buffer, and needs none. */
+static inline void sb_ring_assert_locked(const struct sb_ring *ring)
+{
+	if (ring->buffer)
+		lockdep_assert_held(&ring->buffer->lock);
+}
+
 /* ring.c */
 u64 sb_ring_write(struct sb_ring *ring, const struct sb_call *call, const void *facts,
 		  u32 facts_size, u64 end);

@@ -17,6 +17,7 @@ struct sb_instance *sb_private_create(void)
 	const struct kernel_param *kp;
 	int err;
 
+	sb_assert_settings_locked();
 	if (instance == ERR_PTR(-EUSERS))
 		pr_err("all %d private instances are in use\n", SB_NR_INSTANCES - 1);
 	if (IS_ERR(instance))
@@ -89,6 +90,7 @@ int sb_private_set(struct sb_instance *instance, char *assignment)
 	const struct kernel_param *kp;
 	char *text, *given;
 
+	sb_assert_settings_locked();
 	sb_for_each_param(kp) {
 		const struct sb_param *param = kp->arg;
 

@@ -112,6 +112,7 @@ int sb_settings_apply(struct sb_instance *instance, const struct kernel_param *k
 	const struct sb_param *param = kp->arg;
 	int err;
 
+	sb_assert_settings_locked();
 	sb_begin_setting(kp->name);
 	if (is_filter(param))
 		sb_filter_stamp(&instance->filter);
@@ -184,6 +185,7 @@ char *sb_copy_value(const struct kernel_param *kp, const char *value)
 	const struct sb_param *param = sb_resolve_alias(kp)->arg;
 	char *text;
 
+	sb_assert_settings_locked();
 	sb_begin_setting(kp->name);
 	if (!value && !param->is_bool)
 		return ERR_PTR(sb_refuse(kp->name, "needs a value"));
@@ -194,6 +196,7 @@ char *sb_copy_value(const struct kernel_param *kp, const char *value)
 /* What an owner does last. */
 void sb_instance_stop(struct sb_instance *instance)
 {
+	sb_assert_settings_locked();
 	sb_probes_enable(instance, false);
 	sb_instance_end(instance);
 }
@@ -202,6 +205,7 @@ const char *sb_value_of(const struct sb_instance *instance, const struct kernel_
 {
 	const struct sb_param *param = kp->arg;
 
+	sb_assert_settings_locked();
 	return instance->settings[kp - THIS_MODULE->kp].text ?: param->initial;
 }
 

@@ -68,7 +68,7 @@ struct sb_param {
 	char *given;
 };
 
-/* settings.c. Call with the lock on settings, but for the last two. */
+/* settings.c */
 int sb_settings_apply(struct sb_instance *instance, const struct kernel_param *kp, char *text);
 char *sb_copy_value(const struct kernel_param *kp, const char *value);
 void sb_instance_stop(struct sb_instance *instance);
@@ -91,7 +91,7 @@ int sb_default_instance_init(void);
 void sb_params_close(void);
 void sb_default_instance_exit(void);
 
-/* private.c: an instance for an owner. Call with the lock on settings. */
+/* private.c: an instance for an owner. */
 struct sb_instance *sb_private_create(void);
 int sb_private_set(struct sb_instance *instance, char *assignment);
 

@@ -62,7 +62,9 @@ const struct sb_cached *sb_cache_find(const struct sb_file_id *file)
 	unsigned long second = jiffies / HZ;
 	struct sb_cached *cached;
 
-	hash_for_each_possible_rcu(cache, cached, node, key_of(file), true) {
+	RCU_LOCKDEP_WARN(!rcu_read_lock_any_held() && !lockdep_is_held(&cache_lock),
+			 "the symbol cache needs RCU or its lock");
+	hash_for_each_possible_rcu(cache, cached, node, key_of(file), lockdep_is_held(&cache_lock)) {
 		if (memcmp(&cached->file, file, sizeof(*file)))
 			continue;
 		/* The line is shared, so it is written once a second at most. */
@@ -85,6 +87,7 @@ static struct sb_cached *least_recently_used(void)
 	struct sb_cached *cached, *oldest = NULL;
 	unsigned int bucket;
 
+	lockdep_assert_held(&cache_lock);
 	hash_for_each(cache, bucket, cached, node)
 		if (!oldest || time_before(READ_ONCE(cached->used), READ_ONCE(oldest->used)))
 			oldest = cached;
@@ -97,6 +100,7 @@ static void shrink_to(size_t limit)
 	struct sb_cached *evicted[64];
 	unsigned int count;
 
+	lockdep_assert_held(&cache_lock);
 	while (cache_bytes > limit) {
 		for (count = 0; count < ARRAY_SIZE(evicted) && cache_bytes > limit; count++) {
 			evicted[count] = least_recently_used();

@@ -212,6 +212,7 @@ bool sb_defer_user_addrs(struct sb_capture *cap, struct mm_struct *mm,
 	struct keeper keeper = { .cap = cap, .mm = mm };
 	u8 only_for = cap->view.only_for;
 
+	sb_assert_mmap_locked(mm);
 	if (!kept)
 		return false;
 	keeper.request = (struct sb_request *)kept->data;

@@ -65,6 +65,7 @@ static int loader(void *arg)
 
 static struct failure *failure_of(const struct sb_mapping *mapping)
 {
+	lockdep_assert_held(&history_lock);
 	return &failures[(mapping->file.inode + mapping->pid) % ARRAY_SIZE(failures)];
 }
 

@@ -44,6 +44,7 @@ struct file *sb_find_mapping(struct mm_struct *mm, u64 address, bool is_code,
 	struct vm_area_struct *vma = is_code ? found : data_of(mm, found);
 	const struct file *program;
 
+	sb_assert_mmap_locked(mm);
 	memset(mapping, 0, sizeof(*mapping));
 	if (!vma || (is_code && !(vma->vm_flags & VM_EXEC)))
 		return NULL;

@@ -24,6 +24,7 @@ const struct sb_symbols *sb_symbols_find(const struct sb_symbols_history *histor
 {
 	const struct sb_symbols *symbols = &history->kept[serial % ARRAY_SIZE(history->kept)];
 
+	sb_assert_in_rcu();
 	/* Pairs with sb_symbols_add(). */
 	return serial && smp_load_acquire(&symbols->serial) == serial ? symbols : NULL;
 }
@@ -34,6 +35,7 @@ const struct sb_symbols *sb_symbols_add(struct sb_symbols_history *history, stru
 {
 	struct sb_symbols *symbols;
 
+	sb_assert_settings_locked();
 	history->serial = history->serial + 1 ?: 1;
 	symbols = &history->kept[history->serial % ARRAY_SIZE(history->kept)];
 	list->more_users++;

@@ -52,6 +52,7 @@ size_t sb_recent_bytes(void)
 /* Before anything is looked up: what is newer than its epoch is never recalled. */
 void sb_read_epoch(struct sb_space *space)
 {
+	lockdep_assert_preemption_disabled();
 	space->epoch.run = sb_run_of(current);
 	space->epoch.pid = current->tgid;
 	space->epoch.evictions = sb_cache_evictions();
@@ -66,6 +67,7 @@ static u64 key_of(u64 address, bool is_code)
 
 static struct recent_region *region_for(u64 key)
 {
+	lockdep_assert_preemption_disabled();
 	return this_cpu_ptr(regions) + hash_64(key, REGION_BITS);
 }
 
@@ -101,6 +103,7 @@ struct sb_site *sb_recall_site(const struct sb_space *space, const struct sb_use
 	struct recent_site *recent = this_cpu_ptr(sites) +
 				     hash_64(address + (uintptr_t)addr->file, SITE_BITS);
 
+	lockdep_assert_preemption_disabled();
 	if (unlikely(recent->address != address || recent->file != addr->file ||
 		     recent->evictions != space->epoch.evictions))
 		*recent = (struct recent_site){ addr->file, address, space->epoch.evictions };

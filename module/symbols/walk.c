@@ -173,6 +173,7 @@ bool sb_name_data(struct sb_capture *cap, const struct sb_mapping *mapping, u64 
 	};
 	struct sb_region region = { .mapping = *mapping };
 
+	sb_assert_in_rcu();
 	set_region_file(&region, file);
 	set_file(&addr, &region);
 	add_named_addr(cap, SB_FACT_SYMBOL, address, &addr);
@@ -316,6 +317,7 @@ bool sb_walk_user_addrs(struct sb_capture *cap, struct sb_space *space,
 	struct walk walk = { cap, space, request, space->symbols };
 	u32 size = cap->view.size;
 
+	sb_assert_in_rcu();
 	if (request->filter && !walk.symbols) {
 		*finding = (struct sb_finding){ .unresolved = true, .unjudged = true };
 		return true;

@@ -2,6 +2,7 @@
 /* Traced threads and their open calls, keyed by task: execve can change a tid. */
 #include <linux/cred.h>
 
+#include "base/compat.h"
 #include "base/memory.h"
 #include "task.h"
 
@@ -35,6 +36,7 @@ struct sb_task *sb_task_create(void)
 {
 	struct sb_task *task = sb_reserve_take();
 
+	lockdep_assert_preemption_disabled();
 	if (!task)
 		return NULL;
 	*task = (struct sb_task){ .owner = current, .facts = task->own_facts };
@@ -77,6 +79,7 @@ bool sb_task_keep_facts(struct sb_task *task, const void *facts, u32 size)
 {
 	void *home = size > SB_OWN_FACTS_MAX ? take_spill() : task->own_facts;
 
+	lockdep_assert_preemption_disabled();
 	if (!home)
 		return false;
 	memcpy(home, facts, size);
@@ -103,6 +106,7 @@ void sb_tasks_destroy_all(void)
 	struct sb_task *task;
 	unsigned int i;
 
+	sb_assert_settings_locked();
 	for (i = 0; i < ARRAY_SIZE(sb_tasks); i++) {
 		hlist_for_each_entry_safe(task, next, &sb_tasks[i], node)
 			sb_task_destroy(task);
@@ -116,6 +120,7 @@ void sb_tasks_forget(u32 instances)
 	struct sb_task *task;
 	unsigned int i;
 
+	sb_assert_settings_locked();
 	for (i = 0; i < ARRAY_SIZE(sb_tasks); i++) {
 		if (hlist_empty(&sb_tasks[i]))
 			continue;
@@ -139,6 +144,7 @@ unsigned long sb_tasks_count(void)
 static bool sb_task_copy(const struct sb_task *task, struct sb_record *record,
 			 struct sb_instance_masks *masks)
 {
+	sb_assert_in_rcu();
 	/* Pairs with sb_task_open(). */
 	unsigned int seq = smp_load_acquire(&task->seq);
 	const void *facts = READ_ONCE(task->facts);

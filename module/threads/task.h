@@ -12,6 +12,7 @@
 #include <linux/hash.h>
 #include <linux/rculist.h>
 
+#include "base/locking.h"
 #include "capture/record.h"
 
 #define SB_TASK_BITS	15
@@ -114,7 +115,8 @@ static inline struct sb_task *sb_task_find(const struct task_struct *owner)
 {
 	struct sb_task *task;
 
-	hlist_for_each_entry_rcu(task, sb_bucket_of(owner), node, true)
+	sb_assert_in_rcu();
+	hlist_for_each_entry_rcu(task, sb_bucket_of(owner), node)
 		if (task->owner == owner)
 			return task;
 	return NULL;

@@ -51,6 +51,7 @@ static struct grave *find(struct set *set, const struct pid_namespace *ns, int n
 {
 	struct grave *grave;
 
+	lockdep_assert_held(&set->lock);
 	for (grave = set->graves; grave < set->graves + NR_WAYS; grave++)
 		if (grave->ns == ns && grave->nr == nr)
 			return grave;
@@ -62,6 +63,7 @@ static struct grave *least_needed(struct set *set)
 {
 	int way;
 
+	lockdep_assert_held(&set->lock);
 	for (way = NR_WAYS - 1; way >= 0; way--)
 		if (!sb_find_task(set->graves[way].name.host_pid))
 			return &set->graves[way];

@@ -78,6 +78,7 @@ const struct sb_fact *sb_capture_file_at(struct sb_capture *cap, enum sb_fact_ki
 	if (!path || cap->remote || IS_ROOT(path->dentry))
 		return walk_path(cap, kind, key, path);
 
+	lockdep_assert_preemption_disabled();
 	index = hash_ptr(path->dentry, KNOWN_BITS);
 	known = this_cpu_ptr(&known_paths[index]);
 	if (cap->known_paths & BIT_ULL(index) && known->fact && path_equal(&known->path, path)) {

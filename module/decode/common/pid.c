@@ -6,11 +6,12 @@
 
 #define NAME_COST	400
 
-/* For a caller in @ns. Call under RCU. False if @pid has no task, as a group with no leader. */
+/* For a caller in @ns. False if @pid has no task, as a group with no leader. */
 bool sb_name_pid(struct pid *pid, const struct pid_namespace *ns, struct sb_task_name *name)
 {
 	const struct task_struct *task = pid_task(pid, PIDTYPE_PID);
 
+	sb_assert_rcu_read_locked();
 	if (!task)
 		return false;
 	/* A rename may tear it, as in /proc; a lock here would be shared. */

@@ -72,6 +72,7 @@ size_t sb_describe_socket(struct file *file, struct sb_socket *socket, struct pa
 	struct socket *sock = sb_socket_of(file);
 	struct sock *sk = sock ? sock->sk : NULL;
 
+	sb_assert_rcu_read_locked();
 	if (!sk)
 		return 0;
 	*socket = (struct sb_socket){

@@ -311,7 +311,8 @@ static bool is_path_given(struct sb_capture *cap, u8 slot, const struct sb_fact 
 /* The new address space is this thread's alone, so its program holds still. */
 static void capture_program(struct sb_capture *cap, u8 slot)
 {
-	struct file *file = rcu_dereference_protected(current->mm->exe_file, true);
+	struct file *file = rcu_dereference_protected(current->mm->exe_file,
+						      thread_group_empty(current));
 	const struct sb_fact *program;
 	u32 size = cap->view.size;
 
