@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The way of one call, in the order in which it goes:
+ * The probes for a system call's entry and exit. A call goes through these steps:
  *
  *   entry  filter by caller, read the registers, capture input, filter by input, open
- *   exit   capture output, filter by outcome, add wake-ups, sleeps and addresses, deliver, close
+ *   exit   capture output, filter by outcome, add wake-ups, sleeps and callers, deliver, close
  *
- * A call that never returns, or whose entry was not seen, goes all the way in one probe.
- * It is captured once, however many instances want it. The stages are in stages.c.
+ * A call that never returns, or whose entry was not seen, goes through all of them in one probe. A
+ * call is captured once, however many instances want it. Most steps are implemented in stages.c,
+ * and exit_stages.h lists those of the exit.
  */
 #include <linux/ktime.h>
 
@@ -17,7 +18,10 @@
 static void record_at_once(struct pt_regs *regs, struct sb_task *task, u32 instances,
 			   struct sb_call *call);
 
-/* Until the call's exit. With no room for them all, some go, and the call stays. */
+/*
+ * Saves the facts in @task until the call's exit. If they do not all fit, some are dropped, but
+ * the call is still traced.
+ */
 static void keep_facts(struct sb_capture *cap, struct sb_task *task)
 {
 	if (unlikely(!sb_task_keep_facts(task, cap->buffer, cap->view.size))) {
@@ -29,7 +33,10 @@ static void keep_facts(struct sb_capture *cap, struct sb_task *task)
 	task->work = cap->view.work;
 }
 
-/* The stages of the entry that most calls skip. False if no instance has to do with the call. */
+/*
+ * Runs the stages of the entry that most calls skip. Returns false if no instance needs the call
+ * to be opened.
+ */
 static noinline bool filter_entry(struct pt_regs *regs, struct sb_capture *cap,
 				  struct sb_task *task)
 {
@@ -46,7 +53,7 @@ static noinline bool filter_entry(struct pt_regs *regs, struct sb_capture *cap,
 	return task->masks.seen;
 }
 
-/* The stages of the entry that have to do with facts. False as for filter_entry(). */
+/* Captures and saves the input in @slots. Returns false if no instance needs the call opened. */
 static __always_inline bool capture_entry(struct pt_regs *regs, struct sb_task *task, u32 instances,
 					  const struct sb_syscall *syscall, u8 slots,
 					  bool is_filtered)
@@ -93,7 +100,11 @@ static __always_inline void open_call(struct pt_regs *regs, struct sb_task *task
 	sb_task_open(task);
 }
 
-/* A thread's first call, and other exceptions. Returns the state to open it in, or NULL. */
+/*
+ * Handles the unusual entries: a thread's first call, a call that never returns, and a call that
+ * begins while another is open. Returns the state in which to open the call, or NULL if it is not
+ * to be opened.
+ */
 static noinline struct sb_task *find_room(struct pt_regs *regs, struct sb_task *task, u32 instances,
 					  unsigned int id, int nr)
 {
@@ -116,7 +127,7 @@ static noinline struct sb_task *find_room(struct pt_regs *regs, struct sb_task *
 		return task;
 	task = sb_task_create();
 	if (!task) {
-		/* It will still get its line, as a call whose entry was not seen. */
+		/* The call will still get a line at its exit, as one whose entry was not seen. */
 		sb_count_untracked(instances);
 		sb_entry_was_lost();
 	}
@@ -142,7 +153,7 @@ void sb_call_enter(struct pt_regs *regs, int nr)
 	unsigned int id = sb_syscall_id(nr, sb_in_32bit_call(current));
 	u32 instances;
 
-	/* Before the gate is read, since sb_gates_update() waits only for probes that got here. */
+	/* sb_gates_update() waits only for probes that have preemption off, so this comes first. */
 	preempt_disable();
 	instances = READ_ONCE(sb_gates[id].entry);
 	if (instances)
@@ -150,7 +161,7 @@ void sb_call_enter(struct pt_regs *regs, int nr)
 	preempt_enable();
 }
 
-/* The open call's facts, back in the probe's buffer. */
+/* Copies the open call's facts back into the probe's buffer, so that more can be added. */
 static void resume_capture(struct sb_capture *cap, const struct sb_task *task, u32 instances)
 {
 	memcpy(cap->buffer, task->facts, task->facts_size);
@@ -159,7 +170,10 @@ static void resume_capture(struct sb_capture *cap, const struct sb_task *task, u
 		cap->data_size = sb_data_size_for(instances);
 }
 
-/* On the way, an exec has read its strings, and the memory that holds them is about to go. */
+/*
+ * Retries the strings of an exec that could not be read at its entry. By now the kernel has
+ * faulted them in, and it is about to destroy the memory that holds them.
+ */
 void sb_call_task_will_exec(void)
 {
 	struct sb_capture cap;
@@ -172,7 +186,7 @@ void sb_call_task_will_exec(void)
 							  SB_ENTRY_FACTS_MAX);
 		resume_capture(&cap, task, 0);
 		sb_gather_missed(&cap, sb_syscalls[task->call.id].row);
-		/* Readers expect the facts of an open call to hold still. */
+		/* Readers assume that an open call's facts do not change, so close it meanwhile. */
 		sb_task_close(task);
 		task->missed = cap.missed;
 		keep_facts(&cap, task);
@@ -182,8 +196,9 @@ void sb_call_task_will_exec(void)
 }
 
 /*
- * On the way, the kernel says what is wrong with a netlink request. As in its reply, the last
- * text stands. The fact has been there since entry, so no reader sees the call's facts move.
+ * Saves the kernel's explanation of what is wrong with the open call's netlink request. If there
+ * are several, the last one wins, as it does in the kernel's reply. The room for the text was
+ * reserved at entry, so a reader never sees the call's facts move.
  */
 void sb_call_is_explained(const char *text)
 {
@@ -202,7 +217,7 @@ void sb_call_is_explained(const char *text)
 	preempt_enable();
 }
 
-/* An exec whose entry was not seen is no part of the launcher's search. */
+/* from_exec applies only to an exec whose entry was seen. */
 static void filter_by_launch(struct sb_call_ctx *ctx)
 {
 	if (!(ctx->call->flags & SB_CALL_UNSEEN))
@@ -254,8 +269,8 @@ static __always_inline void run_stage(struct sb_call_ctx *ctx, struct sb_exit_st
 	state->names_futexes = ctx->names_futexes;
 }
 
-#define RUN_STAGE(test, action)		run_stage(ctx, state, test(state), action)
-#define TEST_STAGE(test, ...)		(is_due = is_due || test(&state))
+#define RUN_STAGE(test, action)		run_stage(ctx, state, (test)(state), action)
+#define TEST_STAGE(test, ...)		(is_due = is_due || (test)(&state))
 
 /*
  * The slow path of the exit: runs the stages that are due, and delivers the call. Put new work
@@ -279,10 +294,10 @@ static __always_inline bool is_complete(const struct sb_task *task, u32 instance
 	return !is_due;
 }
 
-/* With no @regs, the thread has died in the call. */
+/* Records the open call by the slow path. @regs is NULL if the thread has died in the call. */
 static noinline void record_open_call(struct pt_regs *regs, struct sb_task *task, u64 end)
 {
-	/* Copies, since readers take the open call for one that has not returned. */
+	/* Work on copies, because readers can still see the open call and treat it as running. */
 	struct sb_instance_masks masks = task->masks;
 	struct sb_call call = task->call;
 	struct sb_capture cap = SB_BEGIN_CAPTURE(&call, task->facts_size, SB_FACTS_MAX);
@@ -294,12 +309,15 @@ static noinline void record_open_call(struct pt_regs *regs, struct sb_task *task
 	if (state.row_flags & SB_ADDRS_AT_ENTRY)
 		ctx.regs = NULL;
 	resume_capture(&cap, task, masks.wanting);
-	/* So that both probes together mostly keep to the budget of one. */
+	/* Carry over some of the entry's work, so that both probes mostly fit in one budget. */
 	cap.view.work = task->facts_size ? min_t(int, task->work, SB_UNTIL_ARGUMENTS) / 2 : 0;
 	record_outcome(&ctx, &state);
 }
 
-/* A 32-bit program sees 32 bits of the result, and sigreturn restores no more. */
+/*
+ * Sign-extends an error for a 32-bit program. Such a program sees only 32 bits of the result, and
+ * sigreturn restores no more than those.
+ */
 static long narrow_result(long ret, bool is_32bit)
 {
 	return is_32bit && IS_ERR_VALUE((long)(int)ret) ? (int)ret : ret;
@@ -326,11 +344,14 @@ static __always_inline void close_call(struct pt_regs *regs, struct sb_task *tas
 		if (unlikely(ret == -ERESTART_RESTARTBLOCK))
 			sb_remember_interruption(regs, task, call);
 	}
-	/* Only now, so that a reader finds the call either here or in the ring. */
+	/* Close it last, so that a reader finds the call either open or in the ring. */
 	sb_task_close(task);
 }
 
-/* For the instances that select the call and did not see it begin. Others may have it open. */
+/*
+ * Records a call at its exit, for the instances that select it but did not see its entry. The same
+ * call may be open for other instances.
+ */
 static noinline void record_unseen(struct pt_regs *regs, struct sb_task *task, unsigned int id,
 				   long ret)
 {
@@ -383,7 +404,10 @@ void sb_call_exit(struct pt_regs *regs, int nr, long ret)
 	preempt_enable();
 }
 
-/* Entry and exit in one: @call never returns, or its entry was not seen. */
+/*
+ * Runs the stages of both entry and exit, for a call that never returns or whose entry was not
+ * seen. @task may be NULL.
+ */
 static void record_at_once(struct pt_regs *regs, struct sb_task *task, u32 instances,
 			   struct sb_call *call)
 {
@@ -411,6 +435,7 @@ static void record_at_once(struct pt_regs *regs, struct sb_task *task, u32 insta
 	record_outcome(&ctx, &state);
 }
 
+/* Frees the state of the current thread, which is exiting, and records any call that is open. */
 void sb_call_task_exits(void)
 {
 	struct sb_task *task = sb_task_find(current);
@@ -418,7 +443,7 @@ void sb_call_task_exits(void)
 	lockdep_assert_preemption_disabled();
 	if (!task)
 		return;
-	/* As in reboot(), or after an oops. */
+	/* A thread can die inside a call, as it does in reboot() or after an oops. */
 	if (sb_task_is_open(task)) {
 		task->call.state = SB_NORETURN;
 		record_open_call(NULL, task, ktime_get_ns());

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the files that take a call from its entry to the rings have in common. */
+/*
+ * The functions that take a call from its entry to the rings. This header is private to probe/,
+ * and other layers use probe.h. Unless a comment says otherwise, each function needs preemption
+ * off.
+ */
 #ifndef SB_CALL_H
 #define SB_CALL_H
 
@@ -10,16 +14,17 @@
 #include "syscalls/futexes.h"
 
 /**
- * struct sb_call_ctx - a call on its way through one run of a probe
- * @cap: its facts so far
- * @call: the same as @cap's, to change
- * @masks: its instances. A stage takes out those whose filters it fails.
- * @task: its thread's state; NULL if there was no memory for one
- * @regs: its thread's registers; NULL once its addresses are dealt with, or gone
- * @end: when it returned
- * @unsure: the instances whose paths filter could not judge it
+ * struct sb_call_ctx - the state of one call during one run of a probe
+ * @cap: the facts that have been captured so far
+ * @call: the call that @cap views, as a writable pointer
+ * @masks: the call's instances. A stage removes those whose filters reject the call.
+ * @task: the thread's state, or NULL if there was no memory for it
+ * @regs: the thread's registers, or NULL if they no longer describe the caller or if the callers
+ *   have already been captured
+ * @end: the time at which the call returned
+ * @unsure: the instances whose paths filter could not judge the call
  * @returning: at exit, the slots that may have output
- * @names_futexes: it slept or woke someone, so its futexes are worth their names
+ * @names_futexes: the call slept or woke a thread, so it is worth naming its futexes
  */
 struct sb_call_ctx {
 	struct sb_capture *cap;
@@ -33,7 +38,10 @@ struct sb_call_ctx {
 	bool names_futexes;
 };
 
-/* Facts that are added from now on are @instance's own. With NULL, they are everyone's again. */
+/*
+ * Makes the facts that are added from now on private to @instance. If @instance is NULL, they
+ * belong to all instances again.
+ */
 static inline void sb_turn_to(struct sb_call_ctx *ctx, const struct sb_instance *instance)
 {
 	ctx->cap->view.only_for = instance && ctx->masks->is_shared ? instance->number + 1 : 0;
@@ -47,7 +55,10 @@ static __always_inline void sb_init_masks(struct sb_instance_masks *masks, u32 i
 	};
 }
 
-/* A thread's records get rising times even where the clock is coarse. @task may be NULL. */
+/*
+ * Writes a record to @instance's ring on this CPU. The records of one thread get strictly rising
+ * end times even if the clock is coarse. @task may be NULL.
+ */
 static __always_inline void sb_write_in_order(struct sb_instance *instance, struct sb_task *task,
 					      const struct sb_call *call, const void *facts,
 					      u32 size, u64 end)
@@ -83,12 +94,13 @@ static __always_inline bool sb_needs_full_delivery(const struct sb_call *call,
 	return call->flags || masks->is_shared || masks->deferred;
 }
 
-/* call.c. They run in the traced task, and turn preemption off. */
+/* call.c. These four run in the traced task, and turn preemption off themselves. */
 void sb_call_enter(struct pt_regs *regs, int nr);
 void sb_call_exit(struct pt_regs *regs, int nr, long ret);
 void sb_call_task_will_exec(void);
 void sb_call_is_explained(const char *text);
-/* This one needs it off, as do all that follow. */
+
+/* call.c, with preemption already off. */
 void sb_call_task_exits(void);
 
 /* stages.c */
@@ -104,7 +116,10 @@ void sb_deliver(struct sb_call_ctx *ctx);
 void sb_remember_interruption(struct pt_regs *regs, struct sb_task *task,
 			      const struct sb_call *call);
 void sb_judge_unseen(struct sb_call_ctx *ctx);
-/* When an io_uring operation last found no room. That says nothing of system calls. */
+/*
+ * The last time that there was no room to track an io_uring operation. It says nothing about
+ * system calls.
+ */
 extern u64 sb_last_lost_op;
 u64 sb_duration_for(const struct sb_call_ctx *ctx, const struct sb_instance *instance);
 
@@ -112,7 +127,7 @@ u64 sb_duration_for(const struct sb_call_ctx *ctx, const struct sb_instance *ins
 void sb_tasks_switch(struct task_struct *prev, struct task_struct *next, unsigned int prev_state);
 void sb_add_sleeps(struct sb_call_ctx *ctx);
 
-/* The records' clock, read in a way that is safe wherever a thread can be woken. */
+/* Reads the clock that records use, in a way that is safe wherever a thread can be woken. */
 static inline u64 sb_scheduler_time(void)
 {
 	return ktime_get_mono_fast_ns();
@@ -133,7 +148,7 @@ void sb_packets_forget(void);
 bool sb_is_delivering_own_packet(void);
 bool sb_may_be_delivering_backlog(void);
 
-/* waits.c: all that the probes know of futexes. */
+/* waits.c */
 bool sb_is_futex_wake(struct task_struct *woken);
 void sb_remember_woken(const struct task_struct *woken);
 void sb_add_wakeups(struct sb_call_ctx *ctx);

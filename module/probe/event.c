@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Records of what is no call: a signal that is delivered, and the end of a process. */
+/* Records of two events that are not calls: the delivery of a signal, and the end of a process. */
 #include <linux/ktime.h>
 #include <linux/sched/signal.h>
 
@@ -12,8 +12,8 @@
 
 /*
  * Returns the instances that want an event of @task. An event has no callers, files, result or
- * duration, so a filter on one of those drops it. A death by a signal passes all but the first,
- * since whoever looks for failures wants to know of it.
+ * duration, so a filter on any of those rejects it. The exception is a death by signal, which only
+ * the filter on callers rejects, because someone who looks for failures wants to know of it.
  */
 static u32 instances_for(struct task_struct *task, unsigned int id, bool is_death_by_signal)
 {
@@ -62,8 +62,11 @@ static const kernel_siginfo_t *find_queued(const struct sigpending *pending, int
 }
 
 /*
- * Every thread of a dying process is handed a SIGKILL with no @info. If a signal
- * began that, it is still in its queue, which the caller's siglock holds still.
+ * Records that current is receiving @sig.
+ *
+ * Every thread of a dying process is given a SIGKILL with no @info. If a signal caused the death,
+ * that signal is still queued, and is recorded instead. The siglock keeps the queues from
+ * changing.
  */
 void sb_event_signal(int sig, const kernel_siginfo_t *info)
 {
@@ -83,7 +86,10 @@ void sb_event_signal(int sig, const kernel_siginfo_t *info)
 		record(instances, current, SB_ID_DELIVERED, sig, info);
 }
 
-/* Threads that exit together can all find that none is left. */
+/*
+ * Returns true only once for each process. Threads that exit at the same time can each find that
+ * no other is left.
+ */
 static bool is_first_to_tell(const struct task_struct *leader)
 {
 	static u64 told[256];
@@ -92,6 +98,7 @@ static bool is_first_to_tell(const struct task_struct *leader)
 	return xchg(&told[leader->tgid % ARRAY_SIZE(told)], process) != process;
 }
 
+/* Records the end of the process, if current is its last thread. */
 void sb_event_task_exits(void)
 {
 	const struct signal_struct *signal = current->signal;
@@ -102,7 +109,7 @@ void sb_event_task_exits(void)
 	if (current->flags & PF_KTHREAD || atomic_read(&signal->live))
 		return;
 	status = signal->flags & SIGNAL_GROUP_EXIT ? signal->group_exit_code : leader->exit_code;
-	/* It is the leader's line, whichever thread happens to be last. */
+	/* The line carries the leader's name and tid, whichever thread exits last. */
 	instances = instances_for(leader, SB_ID_EXITED, SB_EXIT_SIGNAL(status));
 	if (instances && is_first_to_tell(leader))
 		record(instances, leader, SB_ID_EXITED, status, NULL);

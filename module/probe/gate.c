@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The gates, from the settings of all enabled instances. */
+/* Computes the gates from the settings of all enabled instances. */
 #include "gate.h"
 
 bool sb_watched[512] __read_mostly;
@@ -7,7 +7,10 @@ struct sb_gate sb_gates[SB_NR_IDS] __read_mostly;
 struct sb_needs sb_needs __read_mostly;
 u32 sb_listings[1 << SB_LISTING_BITS];
 
-/* Under the lock on settings, and static so that disabling cannot fail for lack of memory. */
+/*
+ * Scratch space under the settings lock. It is static so that disabling an instance cannot fail
+ * for lack of memory.
+ */
 static u16 exits[SB_NR_IDS];
 static u8 open_call[SB_RECORD_MAX] __aligned(8);
 
@@ -20,6 +23,7 @@ void sb_forget_listings(void)
 		WRITE_ONCE(sb_listings[i], U32_MAX);
 }
 
+/* Computes the listing of current, and caches it unless the thread has an open call. */
 u32 sb_find_listing(void)
 {
 	const struct sb_task *task = sb_task_find(current);
@@ -30,17 +34,23 @@ u32 sb_find_listing(void)
 	sb_for_each_instance(instance, READ_ONCE(sb_needs.enabled))
 		if (sb_filter_lists(&instance->filter, current))
 			listing |= sb_bit_of(instance);
-	/* An open call has to be closed whatever the lists say by now. */
+	/* A cached 0 would hide the exit of an open call, which always has to be closed. */
 	if (!task || !sb_task_is_open(task))
 		WRITE_ONCE(*sb_listing_of(current->pid), listing ^ current->pid);
 	return listing;
 }
 
-/* The tests whose verdict cannot be kept. @task is current, or another thread of its process. */
+/*
+ * Returns those of @instances that @task passes, by the tests whose result can change at any
+ * moment and so cannot be cached. @task is current, or another thread of its process.
+ */
 u32 sb_test_thread(u32 instances, struct task_struct *task, unsigned int id)
 {
 	lockdep_assert_preemption_disabled();
-	/* In equal parts, so that one instance's long list cannot turn another's filter off. */
+	/*
+	 * Divide the budget equally, so that one instance's long list cannot use up what another's
+	 * filter needs.
+	 */
 	int part = SB_COMMS_WORK / (hweight32(instances & READ_ONCE(sb_needs.by_thread)) ?: 1);
 	const struct sb_instance *instance;
 
@@ -65,7 +75,7 @@ static void update_needs(void)
 		const struct sb_instance *instance = sb_instances[number];
 		const struct sb_filter *filter;
 
-		/* One that has just been disabled still has open calls, to filter as before. */
+		/* Include disabled instances, whose open calls must still be filtered as before. */
 		if (!instance)
 			continue;
 		filter = &instance->filter;
@@ -101,7 +111,11 @@ static u32 entering(unsigned int id)
 	return sb_syscalls[id].flags & SB_RESUMES ? sb_needs.enabled : selecting(id);
 }
 
-/* An exec is closed for a moment as it begins, so a search for open calls can miss it. */
+/*
+ * Returns the instances that need the exit of @id watched. An exec stays watched once it has been,
+ * because sb_call_task_will_exec() closes it for a moment, and a search for open calls can miss it
+ * then.
+ */
 static u32 leaving(unsigned int id)
 {
 	u32 so_far = sb_gates[id].exit & sb_needs.enabled;
@@ -109,7 +123,7 @@ static u32 leaving(unsigned int id)
 	return entering(id) | (sb_syscalls[id].flags & SB_EXECS ? so_far : 0);
 }
 
-/* Every id that a call of @id may have at its exit. */
+/* Adds @instances to every id under which a call that began as @id can end. */
 static void watch_exits(unsigned int id, u32 instances)
 {
 	unsigned int abi;
@@ -119,7 +133,7 @@ static void watch_exits(unsigned int id, u32 instances)
 		exits[sb_syscall_id(-1, abi)] |= instances;
 		if (!(sb_syscalls[id].flags & SB_EXECS))
 			continue;
-		/* x86 gives it execve's number in the new ABI, and arm64 keeps the old number. */
+		/* If the ABI changes, x86 uses execve's new number, and arm64 keeps the old one. */
 		exits[sb_syscall_named("execve", abi)] |= instances;
 		exits[sb_syscall_id(id % SB_IDS_PER_ABI, abi)] |= instances;
 	}
@@ -132,7 +146,7 @@ static int watch_open_call(struct sb_record *record, const struct sb_instance_ma
 	return 0;
 }
 
-/* Every call that has an open entry has an open exit too. */
+/* Recomputes sb_watched. The exit gates suffice, because each includes the entry gate. */
 static void update_watched(void)
 {
 	unsigned int nr;
@@ -146,9 +160,9 @@ static void update_watched(void)
 /**
  * sb_gates_update() - put the instances' settings into force
  *
- * When it returns, no probe uses an earlier setting, and no call begins for an instance that
- * is disabled. An open call has to be closed whatever is selected by now, so exits stay watched
- * for the calls that are open at that point.
+ * When this returns, no probe is using an earlier setting, and no call can begin for an instance
+ * that is disabled. The exits of the calls that are open at that point stay watched even if
+ * nothing selects them any more, because an open call always has to be closed.
  */
 void sb_gates_update(void)
 {
@@ -162,16 +176,16 @@ void sb_gates_update(void)
 	for (id = 0; id < SB_NR_IDS; id++)
 		WRITE_ONCE(sb_gates[id].exit, sb_gates[id].exit | exits[id]);
 	update_watched();
-	/* Whoever passes an entry must find its exits watched, and the instance whole. */
+	/* A probe that passes an entry gate must see its exit gates, and a complete instance. */
 	smp_wmb();
 	for (id = 0; id < SB_NR_IDS; id++) {
 		WRITE_ONCE(sb_gates[id].selected, selecting(id));
 		WRITE_ONCE(sb_gates[id].entry, entering(id));
 	}
 
-	/* A command that is about to be traced waits for this. */
+	/* Expedite it, because a command that is about to be traced is waiting to start. */
 	synchronize_rcu_expedited();
-	/* No probe can still be storing a listing by the old settings. */
+	/* By now no probe can be storing a listing that it computed from the old settings. */
 	sb_forget_listings();
 	sb_visit_open_calls(watch_open_call, (struct sb_record *)open_call, NULL);
 	for (id = 0; id < SB_NR_IDS; id++)

@@ -1,13 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What a probe knows before it looks at any instance: which of them want a call, and for what. */
+/*
+ * The gates: tables that tell a probe which instances want a call and what work they need, without
+ * its looking at any instance. They are only a summary of the settings. The filters themselves are
+ * in filter/.
+ */
 #ifndef SB_GATE_H
 #define SB_GATE_H
 
 #include "instance/instance.h"
 
 /*
- * By number: has the call an open gate in either ABI? It is all that a call which no instance
- * selects ever touches. The remainder also keeps speculation within the table.
+ * True for each syscall number that has an open gate in either ABI. A call that no instance
+ * selects touches nothing but this table. Indexing it by a remainder also keeps speculative reads
+ * within bounds.
  */
 extern bool sb_watched[512];
 
@@ -16,19 +21,19 @@ static __always_inline bool sb_may_be_watched(u32 nr)
 	return READ_ONCE(sb_watched[nr % ARRAY_SIZE(sb_watched)]) | nr / ARRAY_SIZE(sb_watched);
 }
 
-/* For one id, as masks of instances. */
+/* The masks of the instances that care about one id. */
 struct sb_gate {
 	u16 selected;
-	u16 entry;		/* also those that may select it as the call that it resumes */
-	u16 exit;		/* also those whose calls can end under this id */
+	u16 entry;		/* @selected, and those that may select a call that it resumes */
+	u16 exit;		/* @entry, and those whose calls can end under this id */
 } __aligned(8);
 
 extern struct sb_gate sb_gates[SB_NR_IDS];
 
-/* Masks of the instances that need each kind of work, so that most calls skip it. */
+/* For each kind of optional work, the mask of the instances that need it. */
 struct sb_needs {
 	u32 enabled;
-	u32 by_thread;		/* a test of the thread at each call */
+	u32 by_thread;		/* the thread has to be tested anew at each call */
 	u32 by_arguments;
 	u32 at_exit;
 	u32 data;
@@ -38,9 +43,12 @@ struct sb_needs {
 extern struct sb_needs sb_needs;
 
 /*
- * The instances whose pids and tids let a thread pass, so that a thread which none lists pays
- * for one load however many there are. An entry is that mask xor the tid, whose low bits are
- * the index. So another thread's entry, or an empty one, gives a value above any mask.
+ * A cache of listings. A thread's listing is the mask of the instances whose pids and tids filters
+ * let it pass. With the cache, a thread that no instance lists pays for one load, however many
+ * instances there are.
+ *
+ * The low bits of the tid are the index, and an entry holds the mask xor the tid. If the entry is
+ * empty or belongs to another thread, undoing the xor gives a value greater than any mask.
  */
 #define SB_LISTING_BITS		SB_NR_INSTANCES
 
@@ -63,7 +71,7 @@ static __always_inline bool sb_listing_is_known(u32 listing)
 	return listing < BIT(SB_NR_INSTANCES);
 }
 
-/* For a task that has just got its tid. */
+/* Drops the cached listing for the tid that @task has just been given. */
 static inline void sb_forget_listing(const struct task_struct *task)
 {
 	WRITE_ONCE(*sb_listing_of(task->pid), U32_MAX);
@@ -72,7 +80,7 @@ static inline void sb_forget_listing(const struct task_struct *task)
 u32 sb_find_listing(void);
 u32 sb_test_thread(u32 instances, struct task_struct *task, unsigned int id);
 
-/* Those of @instances whose tests of who is calling let current pass. */
+/* Returns those of @instances whose filters on the calling thread let current pass. */
 static __always_inline u32 sb_filter_caller(u32 instances, unsigned int id)
 {
 	u32 listing = sb_cached_listing();

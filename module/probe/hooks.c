@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The probes. Each turns preemption off for itself, since newer kernels do not;
- * that is also what lets synchronize_rcu() wait for them.
+ * Attaches the probes to the kernel's tracepoints, and detaches them. Each probe turns preemption
+ * off itself, because newer kernels no longer do that for it. That is also what makes
+ * synchronize_rcu() wait for the probes.
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
@@ -68,7 +69,7 @@ static void on_sched_process_exit(void *unused, SB_EXIT_PROBE_ARGS)
 	preempt_enable();
 }
 
-/* A softirq that adds a route can come here too, in a bystander. */
+/* A softirq that adds a route also reaches this tracepoint, in an unrelated thread. */
 static void on_netlink_extack(void *unused, const char *text)
 {
 	if (in_task())
@@ -83,7 +84,10 @@ static void on_signal_deliver(void *unused, int sig, struct kernel_siginfo *info
 	preempt_enable();
 }
 
-/* The scheduler has preemption off for these two. Every thread of the machine pays for them. */
+/*
+ * The scheduler calls the next two probes with preemption off. They run for every thread on the
+ * machine, so they have to return quickly.
+ */
 static void on_sched_waking(void *unused, struct task_struct *woken)
 {
 	if (sb_may_be_traced(woken, current))
@@ -97,7 +101,7 @@ static void on_sched_switch(void *unused, bool preempt, struct task_struct *prev
 		sb_tasks_switch(prev, next, preempt ? TASK_RUNNING : sb_state_at_switch(prev));
 }
 
-/* Softirqs are off for these three, which keeps them on their CPU. */
+/* The next three probes run with softirqs off, which keeps them on one CPU. */
 static void on_netif_rx(void *unused, struct sk_buff *skb)
 {
 	sb_packet_sent(skb);
@@ -134,7 +138,10 @@ struct hook {
 	{ #event, sizeof((check_trace_callback_type_##event(on_##event), 0)) ? on_##event : NULL, \
 	  __VA_ARGS__ }
 
-/* Attached in this order and detached in reverse: no call is opened that nothing would close. */
+/*
+ * The probes are attached in this order and detached in reverse, so that a call is never opened
+ * unless there is a probe to close it.
+ */
 static struct hook hooks[] = {
 	HOOK(sched_process_exit),
 	HOOK(task_newtask),
@@ -152,11 +159,12 @@ static struct hook hooks[] = {
 	HOOK(sys_enter),
 };
 
+/* This many hooks at the start of the table follow the births and deaths of tasks. */
 #define NR_LIFETIME_HOOKS	3
 
 static unsigned int nr_attached;
 
-/* The kernel does not export these tracepoints. */
+/* Tracepoints have to be found by name, because the kernel does not export them. */
 static void match_tracepoint(struct tracepoint *tracepoint, void *arg)
 {
 	struct hook *hook = arg;
@@ -214,7 +222,7 @@ static int attach(void)
 
 	sb_assert_settings_locked();
 	if (!err) {
-		/* Catch up with the forks and exits that nothing saw. */
+		/* Catch up with the forks and exits that happened while no probe was attached. */
 		sb_exited_find_zombies();
 		sb_ids_refresh();
 		sb_forget_listings();
@@ -236,19 +244,19 @@ static void disable(struct sb_instance *instance)
 	}
 	sb_tasks_forget(sb_bit_of(instance));
 	sb_inflight_forget(sb_bit_of(instance));
-	/* For exits that had already read whom their call was for. */
+	/* Wait for exit probes that read their call's instances before this one was removed. */
 	synchronize_rcu();
 }
 
 /**
  * sb_probes_enable() - start or stop recording for an instance
- * @instance: its running calls are dropped when it stops
- * @enable: which of the two
+ * @instance: the instance. Stopping it drops its running calls.
+ * @enable: nonzero to start, and zero to stop
  *
- * The probes are attached for as long as any instance is enabled. Once this has stopped
- * one, no probe looks at it any more.
+ * The probes are attached for as long as any instance is enabled. Once this has stopped an
+ * instance, no probe looks at it any more.
  *
- * Return: 0, or why the probes could not be attached. Stopping cannot fail.
+ * Return: 0, or the error that kept the probes from being attached. Stopping cannot fail.
  */
 int sb_probes_enable(struct sb_instance *instance, unsigned int enable)
 {
@@ -272,9 +280,9 @@ int sb_probes_enable(struct sb_instance *instance, unsigned int enable)
 
 /**
  * sb_probes_update() - put a changed setting into force
- * @instance: whose setting
+ * @instance: the instance whose setting has changed
  *
- * If it is enabled, this waits until no probe uses the old value.
+ * If the instance is enabled, this waits until no probe is using the old value.
  */
 void sb_probes_update(struct sb_instance *instance)
 {
@@ -289,7 +297,7 @@ void sb_probes_update(struct sb_instance *instance)
 /**
  * sb_probes_catch_up() - refresh the filters, for a reader that applies them itself
  *
- * With no probe attached, they miss the births of tasks.
+ * While no probe is attached, the filters on ids do not learn of new tasks.
  */
 void sb_probes_catch_up(void)
 {

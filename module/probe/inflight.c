@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The io_uring operations in flight. A result mostly names its request. Those of a multishot,
- * and those that overflow, have only a ring and user_data, which need not be unique.
+ * The table of io_uring operations in flight, which matches each result with its submission. Most
+ * results name their request. The results of a multishot operation, and those that overflow the
+ * completion queue, have only a ring and a user_data, which need not be unique.
  *
- * The table holds no reference to anything. Nothing tells us that an operation whose success
- * is skipped has ended, so its node lingers until the kernel uses the request again, or until
- * the room is needed.
+ * The table holds no references. The kernel does not report the end of an operation whose
+ * successful completion is skipped. Its node therefore lingers until the kernel reuses the
+ * request, or until the room is needed.
  */
 #include <linux/hash.h>
 
@@ -22,7 +23,10 @@ struct table {
 	struct list_head by_data[1 << BUCKET_BITS];
 };
 
-/* NULL if there was no memory. It holds still for probes, and for others under the lock. */
+/*
+ * NULL if there was no memory for it. It never changes while the probes are attached, so they read
+ * the pointer without the lock. Other code needs the lock.
+ */
 static struct table *table;
 DEFINE_RAW_SPINLOCK(sb_inflight_lock);
 
@@ -36,7 +40,7 @@ static struct list_head *data_bucket(const void *ring, u64 user_data)
 	return &table->by_data[hash_64(user_data + hash_ptr(ring, 32), BUCKET_BITS)];
 }
 
-/* False if there is no room. */
+/* Stores a copy of @op and its @facts, and sets op->call.nr. Returns false if there is no room. */
 bool sb_inflight_begin(const struct sb_submission *submission, struct sb_inflight_op *op,
 		       const void *facts)
 {
@@ -84,7 +88,10 @@ static bool could_have(const struct sb_op_node *node, const struct sb_completion
 	return sb_request_has_result(node->request, completion);
 }
 
-/* The oldest that the result could belong to. It is marked as a guess unless that is all. */
+/*
+ * Returns the oldest node that the result could belong to, or NULL. Unless that is known to be the
+ * only candidate, the completion is marked as a guess.
+ */
 static struct sb_op_node *find_by_data(struct sb_completion *completion)
 {
 	struct sb_op_node *node, *found = NULL;
@@ -125,15 +132,16 @@ static void advance(struct sb_op_node *node, const struct sb_completion *complet
 	} else if (completion->request || node->state == SB_NOTIFYING) {
 		sb_op_node_release(&table->pool, node);
 	} else {
-		/* Should the result have been another's, its own still finds it. */
+		/* The match may be wrong, so let a later result find it by its request. */
 		list_del_init(&node->by_data);
 		sb_op_node_linger(&table->pool, node);
 	}
 }
 
 /*
- * Rings that are not traced take no lock. The kernel orders a submission before its results,
- * so a bucket that has the op does not look empty.
+ * Returns false if the table certainly has no node for @completion. It takes no lock, so that
+ * rings which are not traced pay for none. The kernel orders a submission before its results, so a
+ * bucket that holds the operation cannot look empty.
  */
 static bool may_have(const struct sb_completion *completion)
 {
@@ -142,7 +150,10 @@ static bool may_have(const struct sb_completion *completion)
 	return !list_empty(data_bucket(completion->ring, completion->user_data));
 }
 
-/* Copies the op that has this result and its facts, and ends it if no more are to come. */
+/*
+ * Copies the operation that @completion belongs to into @op, and its facts into @facts. The
+ * operation ends unless more results are to come. Returns false if there is no such operation.
+ */
 bool sb_inflight_find(struct sb_completion *completion, struct sb_inflight_op *op, void *facts)
 {
 	struct sb_op_node *node;
@@ -162,7 +173,7 @@ bool sb_inflight_find(struct sb_completion *completion, struct sb_inflight_op *o
 	return node;
 }
 
-/* The kernel uses @request for a new operation, so the one that had it is over. */
+/* Ends the operation that had @request, because the kernel is reusing that for a new one. */
 void sb_inflight_forget_request(const struct io_kiocb *request)
 {
 	struct sb_op_node *node;
@@ -179,7 +190,7 @@ void sb_inflight_forget_request(const struct io_kiocb *request)
 	raw_spin_unlock(&sb_inflight_lock);
 }
 
-/* A poll can be given new user_data, by which its further results then go. */
+/* Follows an update of a poll's user_data, since its later results carry the new value. */
 void sb_inflight_change_user_data(const void *ring, u64 old, u64 new)
 {
 	int left = SEARCH_MAX;
@@ -211,7 +222,7 @@ static struct table *replace_table(struct table *new)
 	return new;
 }
 
-/* Before any probe can run. With no memory, no operation fits. */
+/* Allocates the table, before the probes are attached. If that fails, no operation is tracked. */
 void sb_inflight_init(void)
 {
 	struct table *new = sb_alloc(sizeof(*new));
@@ -225,20 +236,22 @@ void sb_inflight_init(void)
 	replace_table(new);
 }
 
-/* When no probe can run any more. */
+/* Frees the table. The probes must have been detached, and have finished running. */
 void sb_inflight_exit(void)
 {
 	sb_free(replace_table(NULL));
 }
 
-/* NULL if there are no more. The table can go whenever the lock is dropped. */
+/*
+ * Returns node @i, or NULL past the last one. The table can be freed whenever the lock is dropped.
+ */
 static struct sb_op_node *node_at(unsigned int i)
 {
 	lockdep_assert_held(&sb_inflight_lock);
 	return table && i < table->pool.nr_touched ? &table->pool.nodes[i] : NULL;
 }
 
-/* Take @instances out of every op. Call when no probe can put them into one any more. */
+/* Removes @instances from every operation. No probe may still be able to add them to one. */
 void sb_inflight_forget(u32 instances)
 {
 	unsigned int i = 0;
@@ -259,6 +272,7 @@ void sb_inflight_forget(u32 instances)
 	} while (node);
 }
 
+/* Calls @visit for each running operation, in the same way as sb_visit_open_calls(). */
 int sb_visit_inflight_ops(sb_visit_t visit, struct sb_record *buffer, void *arg)
 {
 	struct sb_instance_masks masks;

@@ -1,15 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The memory of ops. Nothing is allocated in a probe. */
+/*
+ * The pool of nodes for io_uring operations. It is allocated ahead, because a probe cannot do so.
+ */
 #include <linux/cred.h>
 #include <linux/hash.h>
 
 #include "op_pool.h"
 
-/* Of the nodes and of the pieces, so that no user can take all. */
+/*
+ * The most that one user may hold of the nodes or of the pieces, so that some are left for others.
+ */
 #define QUOTA(total)	((total) / 4 * 3)
 #define EVICT_MAX	16
 
-/* @pool is zeroed. */
+/* Prepares @pool, which must be zeroed. */
 void sb_op_pool_init(struct sb_op_pool *pool)
 {
 	unsigned int i;
@@ -63,7 +67,10 @@ static bool has_room(const struct sb_op_pool *pool, u8 user, unsigned int pieces
 	       pool->held[user].pieces + pieces <= QUOTA(SB_NR_PIECES);
 }
 
-/* For current's user, with room for that many bytes of facts. NULL if there is none. */
+/*
+ * Returns a node with room for @facts_size bytes of facts, charged to the current user. It evicts
+ * lingering nodes if necessary, and returns NULL if there is still no room.
+ */
 struct sb_op_node *sb_op_node_take(struct sb_op_pool *pool, u32 facts_size)
 {
 	u8 user = hash_32(__kuid_val(current_uid()), SB_USER_BITS);

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A node holds one op and its facts. Only inflight.c uses them, under its lock. */
+/*
+ * The fixed pool of nodes that hold io_uring operations and their facts. It only manages memory.
+ * inflight.c, its one user, does the lookups, and holds sb_inflight_lock.
+ */
 #ifndef SB_OP_POOL_H
 #define SB_OP_POOL_H
 
@@ -13,10 +16,10 @@ enum sb_op_node_state {
 	SB_FREE,
 	SB_IN_FLIGHT,
 	SB_NOTIFYING,	/* its request is done, and a notification is to come */
-	SB_LINGERING,	/* it has its line, and is likely over */
+	SB_LINGERING,	/* it has been recorded, and has probably ended */
 };
 
-/* For facts beyond a node's own. */
+/* Extra room for an operation whose facts do not fit in its node. */
 struct sb_piece {
 	struct sb_piece *next;
 	u8 facts[SB_OP_NODE_SIZE - sizeof(struct sb_piece *)];
@@ -49,7 +52,7 @@ struct sb_op_pool {
 	struct {
 		u16 nodes;
 		u16 pieces;
-	} held[1 << SB_USER_BITS];	/* by a hash of the user */
+	} held[1 << SB_USER_BITS];	/* how much each user holds, by a hash of the uid */
 };
 
 extern raw_spinlock_t sb_inflight_lock;

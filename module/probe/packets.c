@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Whose packet a thread is delivering. Over loopback or a veth the softirq runs in the sender,
- * but the same run also serves devices and timers. So one packet is followed on each CPU, from
- * the send to the end of the poll that takes it. The pointers are only compared.
+ * Works out whose packet a thread is delivering, so that wakers.c can tell a real waker from a
+ * bystander. Over loopback or a veth, the receiving softirq runs in the sender, but the same run
+ * of the softirq also serves devices and timers. So each CPU follows one packet, from its sending
+ * to the end of the poll that receives it. The saved pointers are compared, and never
+ * dereferenced.
  */
 #include <linux/percpu.h>
 #include <linux/sched/task_stack.h>
@@ -20,7 +22,7 @@ struct packet {
 };
 
 struct socket_call {
-	pid_t tid;	/* this outlives the thread, whose memory the next one gets */
+	pid_t tid;	/* not a pointer, because a new thread can reuse a dead one's memory */
 	unsigned long fd;
 	long nr;
 };
@@ -35,7 +37,10 @@ bool sb_is_delivering_own_packet(void)
 	       this_cpu_read(followed.sender) == current;
 }
 
-/* What a delivery sends on, or sends in answer, has the same cause. */
+/*
+ * Follows @skb if current caused it. That includes a packet that is forwarded, or sent in reply,
+ * while current's own packet is being delivered.
+ */
 void sb_packet_sent(const struct sk_buff *skb)
 {
 	if (in_task() || sb_is_delivering_own_packet()) {
@@ -49,7 +54,11 @@ void sb_packet_sent(const struct sk_buff *skb)
 	}
 }
 
-/* A bridge hands the packet up again as its own, and memory that was freed comes back. */
+/*
+ * Notes whether the packet that is now being received is the followed one. The device is compared
+ * too, because a bridge passes the same skb up again as its own, and because a freed skb's memory
+ * is reused.
+ */
 void sb_packet_arrives(const struct sk_buff *skb)
 {
 	if (this_cpu_read(followed.skb) != skb)
@@ -74,8 +83,9 @@ static struct socket_call present_call(void)
 }
 
 /*
- * What comes for a TCP socket while a thread has it locked, that thread delivers, outside any
- * softirq. Nothing tells when it is done, so all its like calls on that fd are suspect.
+ * Notes that current is processing a TCP socket's backlog. Packets that arrive while a thread has
+ * the socket locked are delivered by that thread, outside any softirq. No tracepoint marks the end
+ * of that work, so every call of the same kind that the thread makes on that fd is suspect.
  */
 void sb_backlog_is_delivered(void)
 {
@@ -95,7 +105,7 @@ bool sb_may_be_delivering_backlog(void)
 	return call.fd == last->fd && call.nr == last->nr;
 }
 
-/* Call when no probe can run any more. */
+/* Resets every CPU's state. The probes must have been detached, and have finished running. */
 void sb_packets_forget(void)
 {
 	int cpu;

@@ -2,9 +2,13 @@
 /**
  * DOC: Probes
  *
- * The code that runs in the traced task. hooks.c attaches it to the tracepoints, the gates
- * say which instances want a call, and call.c takes the call from its entry to their rings.
- * The layers above only turn an instance on and off, and say when its settings have changed.
+ * A probe is a function that the module attaches to a tracepoint. It runs in the traced task with
+ * preemption off, and copies what it needs into a record. It makes no text, which is the job of
+ * output/.
+ *
+ * hooks.c attaches the probes, gate.c works out which instances want each call, and call.c takes a
+ * call from its entry to the rings of those instances. This header is all that the layers above
+ * need. They turn an instance on and off, and report that its settings have changed.
  */
 #ifndef SB_PROBE_H
 #define SB_PROBE_H

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Where an open call's time went while it had no CPU: asleep until a wake-up, and from then
- * on a runqueue. The scheduler calls with its lock held, so nothing here may lock or wake.
+ * Measures the time that an open call spends off the CPU, first asleep and then waiting on a
+ * runqueue. The scheduler calls this code with the runqueue locked, so it must not take a lock or
+ * wake a task.
  */
 #include "base/compat.h"
 #include "call.h"
@@ -22,7 +23,7 @@ static void leave_cpu(struct sb_task *task, unsigned int state)
 	sleeps->is_asleep = state != TASK_RUNNING;
 	task->has_slept |= sleeps->is_asleep;
 
-	/* How long the sleep will be is not known yet, and afterwards the stack is out of reach. */
+	/* Save the stack now, although the sleep may be short, because later it is out of reach. */
 	sleeps->stack.count = 0;
 	if (state & TASK_UNINTERRUPTIBLE &&
 	    READ_ONCE(task->masks.wanting) & ~task->masks.lineless)
@@ -44,13 +45,16 @@ static void regain_cpu(struct sb_sleeps *sleeps)
 	}
 }
 
-/* @prev_state is TASK_RUNNING if @prev was preempted, even on its way to sleep. */
+/*
+ * Accounts for a context switch. @prev_state is TASK_RUNNING if @prev was preempted, even if it
+ * was about to sleep.
+ */
 void sb_tasks_switch(struct task_struct *prev, struct task_struct *next, unsigned int prev_state)
 {
 	struct sb_task *task = sb_task_find(prev);
 
 	lockdep_assert_preemption_disabled();
-	/* A signal kept it awake, which older kernels do not tell. */
+	/* A pending signal may have kept it awake, which older kernels do not report. */
 	if (sb_state_of(prev) == TASK_RUNNING)
 		prev_state = TASK_RUNNING;
 	if (task && sb_task_is_open(task))
@@ -60,7 +64,10 @@ void sb_tasks_switch(struct task_struct *prev, struct task_struct *next, unsigne
 		regain_cpu(&task->sleeps);
 }
 
-/* At the exit of an open call that slept. */
+/*
+ * At the exit of an open call that slept, notes its time off the CPU. It also notes the kernel
+ * stack of the longest uninterruptible sleep, if that was long enough to matter.
+ */
 void sb_add_sleeps(struct sb_call_ctx *ctx)
 {
 	const struct sb_sleeps *sleeps = &ctx->task->sleeps;

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The stages of a call's way, which call.c puts in order. Each serves all of its instances. */
+/*
+ * The stages that a call goes through. call.c and uring.c decide their order. Each stage serves
+ * all of the instances that still want the call.
+ */
 #include <linux/bitops.h>
 
 #include "call.h"
@@ -10,7 +13,7 @@ static void turn_down(struct sb_call_ctx *ctx, const struct sb_instance *instanc
 	ctx->masks->wanting &= ~sb_bit_of(instance);
 }
 
-/* Once for a call, however many things about it are unresolved. */
+/* Counts the call as unresolved for @instance. A call counts once, however much it lacks. */
 static void count_unresolved(struct sb_call_ctx *ctx, struct sb_instance *instance, bool unjudged)
 {
 	sb_count_unresolved(&instance->losses, ctx->masks->unresolved & sb_bit_of(instance),
@@ -18,6 +21,7 @@ static void count_unresolved(struct sb_call_ctx *ctx, struct sb_instance *instan
 	ctx->masks->unresolved |= sb_bit_of(instance);
 }
 
+/* Returns the largest string_size among @instances. */
 u16 sb_data_size_for(u32 instances)
 {
 	const struct sb_instance *instance;
@@ -36,7 +40,10 @@ void sb_count_untracked(u32 instances)
 		atomic64_inc(&instance->losses.untracked);
 }
 
-/* An interrupted restart_syscall still resumes what it did. */
+/*
+ * Remembers @call as the one that a later restart_syscall will resume. If @call is itself a
+ * restart_syscall, the original call stays remembered.
+ */
 void sb_remember_interruption(struct pt_regs *regs, struct sb_task *task,
 			      const struct sb_call *call)
 {
@@ -47,14 +54,18 @@ void sb_remember_interruption(struct pt_regs *regs, struct sb_task *task,
 		};
 }
 
-/* restart_syscall is selected if it is itself, or if the call that it resumes is. */
+/* For restart_syscall, keeps the instances that select either it or the call that it resumes. */
 void sb_filter_by_resumed_call(struct sb_call_ctx *ctx)
 {
 	const struct sb_interrupted *interrupted = &ctx->task->interrupted;
 	u32 selecting = READ_ONCE(sb_gates[ctx->call->id].selected);
 
 	lockdep_assert_preemption_disabled();
-	/* A handler may have turned the interruption into EINTR, and another call been stopped. */
+	/*
+	 * Check that the remembered call is the one being resumed. A signal handler may have
+	 * turned its interruption into EINTR, and a different call may have been interrupted
+	 * since.
+	 */
 	if (interrupted->fn == current->restart_block.fn &&
 	    interrupted->ip == instruction_pointer(ctx->regs) &&
 	    interrupted->sp == user_stack_pointer(ctx->regs) &&
@@ -66,7 +77,10 @@ void sb_filter_by_resumed_call(struct sb_call_ctx *ctx)
 	ctx->masks->seen &= selecting;
 }
 
-/* Why the entry of a call was not seen, and what is left of it. */
+/*
+ * For a call whose entry was not seen, works out whether its arguments can still be read, and
+ * whether seccomp is the likely reason that the entry was missed.
+ */
 void sb_judge_unseen(struct sb_call_ctx *ctx)
 {
 	const struct sb_task *task = ctx->task;
@@ -85,7 +99,7 @@ void sb_judge_unseen(struct sb_call_ctx *ctx)
 	unseen = sb_unseen_of(current, task, changed_at);
 
 	if (flags & SB_SIGRETURNS || (flags & SB_EXECS && !call->ret)) {
-		/* The registers have moved on, and with them the arguments and the callers. */
+		/* The call replaced the registers, so its arguments and its callers are gone. */
 		call->flags |= SB_CALL_NO_ARGS;
 		ctx->regs = NULL;
 		sb_for_each_instance(instance, ctx->masks->wanting) {
@@ -95,7 +109,7 @@ void sb_judge_unseen(struct sb_call_ctx *ctx)
 			}
 		}
 	} else if (!task || !sb_task_is_open(task)) {
-		/* A thread can gain a name, a user or a cgroup in mid-call, and pass only then. */
+		/* A thread's name, user or cgroup can begin to pass the filters during a call. */
 		u64 passed_at = !has_traits ? unseen.last_outside : task ? task->last_end : 0;
 
 		sb_suspect_seccomp(call, ctx->regs, passed_at > unseen.traced_since);
@@ -104,7 +118,10 @@ void sb_judge_unseen(struct sb_call_ctx *ctx)
 
 u64 sb_last_lost_op;
 
-/* The least that the call took. For an unseen one, that goes by when @instance began to look. */
+/*
+ * Returns the least time that the call can have taken. If its entry was not seen, that depends on
+ * when @instance began to trace.
+ */
 u64 sb_duration_for(const struct sb_call_ctx *ctx, const struct sb_instance *instance)
 {
 	u64 since;
@@ -119,7 +136,7 @@ u64 sb_duration_for(const struct sb_call_ctx *ctx, const struct sb_instance *ins
 	return sb_unseen_duration(ctx->call, sb_unseen_of(current, ctx->task, since));
 }
 
-/* ops and target. */
+/* Applies the ops and target filters. */
 void sb_filter_by_input(struct sb_call_ctx *ctx)
 {
 	const struct sb_instance *instance;
@@ -135,7 +152,10 @@ static bool lost_files(const struct sb_call_ctx *ctx)
 	return ctx->cap->call_flags & SB_CALL_FEW_FILES || ctx->masks->lacks_facts;
 }
 
-/* To @most bytes. Each paths filter sees the facts first, and keeps its verdict. */
+/*
+ * Shrinks the facts to at most @most bytes. Each paths filter first judges the complete facts, and
+ * its verdict is kept as a fact.
+ */
 void sb_shrink_facts(struct sb_call_ctx *ctx, size_t most)
 {
 	struct sb_verdict verdicts[SB_NR_INSTANCES];
@@ -162,7 +182,7 @@ void sb_shrink_facts(struct sb_call_ctx *ctx, size_t most)
 	sb_turn_to(ctx, NULL);
 }
 
-/* from_exec: a launcher's search of PATH is not the command's. */
+/* Applies from_exec, which hides the failed execs with which a launcher searches PATH. */
 void sb_filter_by_launch(struct sb_call_ctx *ctx)
 {
 	const struct sb_instance *instance;
@@ -173,7 +193,7 @@ void sb_filter_by_launch(struct sb_call_ctx *ctx)
 			turn_down(ctx, instance);
 }
 
-/* min_duration_us, errors and paths. */
+/* Applies the min_duration_us, errors and paths filters. */
 void sb_filter_by_outcome(struct sb_call_ctx *ctx)
 {
 	struct sb_instance *instance;
@@ -198,7 +218,7 @@ void sb_filter_by_outcome(struct sb_call_ctx *ctx)
 	sb_turn_to(ctx, NULL);
 }
 
-/* The callers, the names of futexes, and the symbols filter. */
+/* Adds the callers and the names of futexes, and applies the symbols filter. */
 void sb_add_user_addrs(struct sb_call_ctx *ctx)
 {
 	u32 instances = ctx->masks->wanting;
@@ -246,13 +266,17 @@ static void deliver_to(struct sb_instance *instance, struct sb_call_ctx *ctx, co
 		sb_locks_count(instance->locks, ctx->cap, ctx->end);
 }
 
-/* To each instance's counters and ring, with only the facts that it asked for. */
+/*
+ * Gives the call to each instance's counters and ring, with only the facts that the instance asked
+ * for. The fast path of the exit bypasses this. Any new work here must therefore either go into
+ * sb_commit_call(), or have its condition in sb_needs_full_delivery().
+ */
 void sb_deliver(struct sb_call_ctx *ctx)
 {
 	u32 waiting = ctx->masks->wanting, size = ctx->cap->view.size;
 	struct sb_view *view = &ctx->cap->view;
 	const void *facts = view->facts;
-	/* A note may have found no room since the arguments were captured. */
+	/* A note may have been left out for lack of room since the flags were last merged. */
 	u16 flags = ctx->call->flags | (ctx->cap->call_flags & SB_CALL_CUT);
 	struct sb_instance *instance;
 
@@ -264,7 +288,9 @@ void sb_deliver(struct sb_call_ctx *ctx)
 			void *copy = this_cpu_ptr(sb_subset_scratch);
 
 			subset.is_unsure = ctx->unsure & sb_bit_of(instance);
-			/* What is left of the budget goes in equal parts. */
+			/*
+			 * Divide what is left of the budget equally among the remaining instances.
+			 */
 			subset.mark = view->work +
 				      (subset.mark - view->work) / (int)hweight32(waiting);
 			waiting &= ~sb_bit_of(instance);

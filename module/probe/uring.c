@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The way of one io_uring operation, through the stages of a call:
+ * Takes an io_uring operation through the stages of a call:
  *
- *   submission   filter by caller, capture input, filter by input, add places, begin an op
- *   each result  find the op, capture output, filter by outcome, deliver
+ *   submission   filter by caller, capture input, filter by input, add callers, store
+ *   each result  find the operation, capture output, filter by outcome, deliver
  */
 #include <linux/ktime.h>
 #include <linux/sched/signal.h>
@@ -15,7 +15,10 @@
 
 #define POLLER_NAME	"iou-sqp-"
 
-/* The thread that set up the ring which @poller polls. Only its name tells. Call under RCU. */
+/*
+ * Returns the thread that set up the ring which @poller polls. Only the poller's name records
+ * that, so this falls back on the leader of its process.
+ */
 static struct task_struct *owner_of_ring(struct task_struct *poller)
 {
 	struct task_struct *owner = NULL;
@@ -71,27 +74,31 @@ static void capture_input(struct sb_capture *cap, struct sb_inflight_op *op,
 		name_registered_file(cap, op, submission->file);
 
 	/*
-	 * Data has to stay in place until the completion, and is read then. It may not be there
-	 * before: a linked read can fill the buffer that a write sends.
+	 * Data that is to be sent is read at completion, since the program has to leave it alone
+	 * until then. It may not be there any earlier, because a linked read can fill the buffer
+	 * that a write sends.
 	 */
 	if (!sends || (submission->is_skipped && !submission->is_queued &&
 		       !(flags & IOSQE_BUFFER_SELECT)))
 		cap->data_size = sb_data_size_for(op->masks.wanting);
 	cap->is_before_data = sends && submission->is_queued;
 	op->returning = sb_gather_input(cap, syscall->row, syscall->capturing);
-	/* Nothing else is read again, since the program may reuse it once it is submitted. */
+	/* Only data is read later. The program may reuse all else once it has been submitted. */
 	if (sends && !cap->missed && !(cap->call_flags & SB_CALL_CUT))
 		op->late = BIT(SB_URING_DATA_SLOT);
 	cap->missed = 0;
 
-	/* The kernel picks a buffer, and the entry's own address means nothing. */
+	/* The kernel chooses the buffer, so the address in the entry means nothing. */
 	if (flags & IOSQE_BUFFER_SELECT) {
 		op->returning &= BIT(SB_RESULT);
 		op->late = 0;
 	}
 }
 
-/* A polling thread runs none of the program's code, so symbols cannot judge its operations. */
+/*
+ * Removes the instances that have a symbols filter. A polling thread runs none of the program's
+ * code, so its operations have no callers to judge.
+ */
 static void lack_user_addrs(struct sb_instance_masks *masks)
 {
 	struct sb_instance *instance;
@@ -104,11 +111,14 @@ static void lack_user_addrs(struct sb_instance_masks *masks)
 	}
 }
 
-/* With no room for all its facts, some go, and the op stays. */
+/*
+ * Stores @op in the table, with fewer facts if they do not all fit. Returns false if there is no
+ * room even then.
+ */
 static bool begin_op(struct sb_call_ctx *ctx, struct sb_inflight_op *op,
 		     const struct sb_submission *submission)
 {
-	/* The entry has to stay, beside a verdict of paths for each instance. */
+	/* The entry must survive, as must each instance's verdict of the paths filter. */
 	size_t least = sb_fact_size(sizeof(struct sb_uring_entry)) +
 		       sb_fact_size(sizeof(struct sb_verdict)) * hweight32(ctx->masks->wanting);
 	struct sb_capture *cap = ctx->cap;
@@ -172,9 +182,9 @@ static noinline void submit(const struct sb_submission *submission, struct task_
 		return;
 
 	call->start = ktime_get_ns();
-	/* One whose success is skipped is kept too, since its failure would be posted. */
+	/* Store it even if its success is skipped, because a failure would still be posted. */
 	if (!begin_op(&ctx, &op, submission)) {
-		/* Its result will still get a line, as one whose submission was not seen. */
+		/* The result will still get a line, as one whose submission was not seen. */
 		sb_count_untracked(op.masks.wanting);
 		WRITE_ONCE(sb_last_lost_op, call->start);
 	}
@@ -204,7 +214,10 @@ void sb_uring_submitted(const struct sb_submission *submission)
 	rcu_read_unlock();
 }
 
-/* A ring's workers have its memory and its files. A kworker or another process has not. */
+/*
+ * Returns true if current has the submitter's memory and fd table. A ring's own workers do, but a
+ * kworker or another process does not.
+ */
 static bool is_at_home(const struct sb_inflight_op *op)
 {
 	return current->tgid == op->call.pid && !(current->flags & PF_EXITING) &&
@@ -214,7 +227,7 @@ static bool is_at_home(const struct sb_inflight_op *op)
 static void capture_output(struct sb_capture *cap, struct sb_inflight_op *op,
 			   const struct sb_completion *completion)
 {
-	/* It never ran, or its index was empty. */
+	/* The operation never ran, or no file was registered at its index. */
 	if (completion->request && !completion->file)
 		op->unnamed = 0;
 	if (completion->flags & IORING_CQE_F_NOTIF)
@@ -273,13 +286,16 @@ static noinline void record_unseen(const struct sb_completion *completion,
 	sb_init_masks(&masks, instances);
 	sb_capture_note(&cap, SB_FACT_URING, 0, &entry, sizeof(entry));
 	note_completion(&cap, completion);
-	/* Its files are not known, so paths cannot rule it out. */
+	/* The operation's files are not known, so the paths filter must not reject it. */
 	sb_leave_out(&cap, SB_FACT_FILE);
 	sb_filter_by_outcome(&ctx);
 	sb_deliver(&ctx);
 }
 
-/* For the instances that select the operation, and have no op for it. */
+/*
+ * Records a result for the instances that select the operation but did not see its submission.
+ * @seen has those that did.
+ */
 static void complete_unseen(const struct sb_completion *completion, u32 seen)
 {
 	unsigned int id = sb_uring_id(completion->opcode);
@@ -287,14 +303,14 @@ static void complete_unseen(const struct sb_completion *completion, u32 seen)
 	struct task_struct *owner = completion->submitter;
 	const struct sb_instance *instance;
 
-	/* This is also what the kernel makes of an opcode that it does not know. */
+	/* The kernel reports an opcode that it does not know as a NOP that failed with EINVAL. */
 	if (!instances || (completion->opcode == IORING_OP_NOP && completion->res == -EINVAL))
 		return;
 	rcu_read_lock();
 	if (completion->is_polled)
 		owner = owner_of_ring(owner);
 	instances = filter_owner(instances, owner, id);
-	/* These two may have turned it down at its submission, and cannot judge it now. */
+	/* These two filters may have rejected the submission, and cannot judge a bare result. */
 	sb_for_each_instance(instance, instances)
 		if (rcu_access_pointer(instance->filter.symbols) ||
 		    rcu_access_pointer(instance->filter.target))
@@ -318,7 +334,7 @@ void sb_uring_completed(struct sb_completion *completion)
 		complete_unseen(completion, seen);
 }
 
-/* Is an operation's record the last of an op? */
+/* Returns true if @record is the last result of an operation that was in the table. */
 bool sb_is_last_result(const struct sb_record *record)
 {
 	struct sb_view view = sb_view_of_record(record);

@@ -2,9 +2,10 @@
 /**
  * DOC: io_uring's operations
  *
- * An operation is a call that begins in one probe and ends in another, perhaps in another
- * task. In between it is an op. uring_hooks.c reads the kernel's structures, uring.c takes
- * the operation through the stages of a call, and inflight.c keeps it meanwhile.
+ * An operation is traced like a call, except that it begins in one probe and ends in another,
+ * perhaps in a different task. uring_hooks.c reads the kernel's structures, uring.c takes the
+ * operation through the stages of a call, and inflight.c keeps it between its submission and its
+ * last result. The arguments are decoded elsewhere, in decode/io_uring/.
  */
 #ifndef SB_URING_H
 #define SB_URING_H
@@ -17,15 +18,15 @@ struct tracepoint;
 
 /**
  * struct sb_submission - an operation that the kernel has taken from a ring
- * @ring: never dereferenced
- * @request: the kernel's, which it uses again once the operation is over
- * @sqe: our copy of the entry
- * @file: the registered file that it names, if that can be told now
+ * @ring: identifies the ring, and is never dereferenced
+ * @request: the kernel's request, which it reuses once the operation is over
+ * @sqe: our copy of the submission queue entry
+ * @file: the registered file that the entry names, if that is known yet
  * @is_rewritten: the program has changed the entry since the kernel read it
- * @is_skipped: the kernel will post no success
- * @is_queued: it runs after others, which can change its data and its registered file
+ * @is_skipped: the kernel will post no completion if the operation succeeds
+ * @is_queued: it runs after other operations, which can change its data and its registered file
  * @is_polled: current is the ring's polling thread
- * @is_32bit: the ring's ABI
+ * @is_32bit: the ring belongs to a 32-bit program
  */
 struct sb_submission {
 	const void *ring;
@@ -40,18 +41,18 @@ struct sb_submission {
 };
 
 /**
- * struct sb_completion - a result
- * @ring: never dereferenced
- * @request: whose it is; NULL if the kernel does not say
- * @file: the one that @request used, if any
+ * struct sb_completion - one result of an operation
+ * @ring: identifies the ring, and is never dereferenced
+ * @request: the request that has this result, or NULL if the kernel does not say
+ * @file: the file that @request used, if any
  * @user_data: as in the completion queue entry
- * @res: likewise
- * @flags: likewise
+ * @res: as in the completion queue entry
+ * @flags: as in the completion queue entry
  * @marks: as in struct sb_uring_entry
- * @submitter: with @request, the task that submitted it
- * @opcode: with @request, its opcode
+ * @submitter: the task that submitted @request, if there is one
+ * @opcode: the opcode of @request, if there is one
  * @is_polled: @submitter is the ring's polling thread
- * @is_32bit: the ring's ABI
+ * @is_32bit: the ring belongs to a 32-bit program
  */
 struct sb_completion {
 	const void *ring;
@@ -69,14 +70,15 @@ struct sb_completion {
 
 /**
  * struct sb_inflight_op - an operation between its submission and its last result
- * @call: its nr counts places in the table from 1, and is 0 if it has none
- * @masks: its instances
- * @mm: the submitter's, only to be compared
- * @files: likewise
- * @facts_size: of the facts that go with it
+ * @call: the operation as a call. Its nr is one more than its index in the table, or 0 if it is
+ *   not in the table.
+ * @masks: the instances that want it
+ * @mm: the submitter's address space, which is compared and never dereferenced
+ * @files: the submitter's fd table, which is also only compared
+ * @facts_size: the size of the facts that are stored with it
  * @returning: the slots that may have output
  * @late: the slots whose data is to be read at completion
- * @unnamed: the slot of a registered file that has no name yet
+ * @unnamed: the bit for the slot of a registered file that has not been named yet
  */
 struct sb_inflight_op {
 	struct sb_call call;
@@ -90,9 +92,9 @@ struct sb_inflight_op {
 };
 
 #define SB_INFLIGHT_MAX		16384
-/* The bytes of facts that each is sure to have room for. */
+/* Every tracked operation has room for at least this many bytes of facts. */
 #define SB_INFLIGHT_FACTS		272
-/* The most that sb_inflight_find() takes; see budget.h. */
+/* The most work that sb_inflight_find() does; see budget.h. */
 #define SB_INFLIGHT_SEARCH_COST	45000
 
 static inline unsigned int sb_uring_id(u8 opcode)
@@ -111,28 +113,27 @@ struct tracepoint *sb_find_tracepoint(const char *name);
 
 /* uring_hooks.c */
 
-/* With the lock on settings, after the gates have changed. */
 void sb_uring_update(void);
 bool sb_request_has_result(const struct io_kiocb *request, const struct sb_completion *completion);
 
-/* uring.c. The first two need preemption off. */
+/* uring.c */
 void sb_uring_submitted(const struct sb_submission *submission);
 void sb_uring_completed(struct sb_completion *completion);
 bool sb_is_last_result(const struct sb_record *record);
 
-/* inflight.c. For a probe: */
+/* inflight.c. These are for the probes. */
 bool sb_inflight_begin(const struct sb_submission *submission, struct sb_inflight_op *op,
 		       const void *facts);
 bool sb_inflight_find(struct sb_completion *completion, struct sb_inflight_op *op, void *facts);
 void sb_inflight_forget_request(const struct io_kiocb *request);
 void sb_inflight_change_user_data(const void *ring, u64 old, u64 new);
 
-/* With the lock on settings: */
+/* These are for changes of the settings. */
 void sb_inflight_init(void);
 void sb_inflight_exit(void);
 void sb_inflight_forget(u32 instances);
 
-/* For a reader, as sb_visit_open_calls(): */
+/* This is for readers, and may sleep. */
 int sb_visit_inflight_ops(sb_visit_t visit, struct sb_record *buffer, void *arg);
 
 #endif

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* In place of uring_hooks.c, for a kernel whose requests we cannot read. No op ever begins. */
+/*
+ * Replaces uring_hooks.c on kernels whose io_uring requests are private. It attaches no probe, so
+ * no operation is ever traced.
+ */
 #include "uring.h"
 
 void sb_uring_update(void)

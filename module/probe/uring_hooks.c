@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The probes of io_uring, and all that we know of its structures. They are attached only
- * while an instance selects an operation.
+ * The probes on io_uring's tracepoints. This is the only file that reads io_uring's own
+ * structures. The probes are attached only while some instance selects an operation.
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
@@ -15,8 +15,9 @@
 #define FILE_FLAGS	7UL
 
 /*
- * The entry that the kernel has just taken, or NULL. The tracepoint does not pass it, and the
- * program can write both arrays at any time. The caller of the probe holds the ring's lock.
+ * Returns the submission queue entry that the kernel has just taken, or NULL. The tracepoint does
+ * not pass it. The program can write to the entries and to their index array at any time, so
+ * neither is trusted.
  */
 static const struct io_uring_sqe *last_entry(const struct io_ring_ctx *ctx, u8 opcode)
 {
@@ -34,7 +35,7 @@ static const struct io_uring_sqe *last_entry(const struct io_ring_ctx *ctx, u8 o
 	return &ctx->sq_sqes[ctx->flags & IORING_SETUP_SQE128 ? 2 * index : index];
 }
 
-/* The ring's lock keeps it in the table. */
+/* Returns the registered file at @index, or NULL. It is valid while the ring stays locked. */
 static struct file *registered_file(const struct io_ring_ctx *ctx, u32 index)
 {
 	const unsigned long *files = sb_uring_files(ctx);
@@ -62,9 +63,12 @@ static void submitted(const struct io_kiocb *req, const struct io_uring_sqe *sha
 
 	if (shared)
 		memcpy(sqe, shared, sizeof(*sqe));
-	/* From here on, only the copy is read. */
+	/*
+	 * The program can change the original, so the compiler must read only the copy from now
+	 * on.
+	 */
 	barrier();
-	/* The kernel does not keep an opcode that it does not know. */
+	/* The kernel replaces an opcode that it does not know with 0. */
 	if (is_refused && !opcode && sqe->opcode >= IORING_OP_LAST)
 		opcode = sqe->opcode;
 	if (!shared || sqe->opcode != opcode || sqe->user_data != req->cqe.user_data) {
@@ -88,7 +92,9 @@ static void on_submit(void *unused, SB_URING_SUBMIT_ARGS)
 	submitted(req, last_entry(req->ctx, req->opcode), false);
 }
 
-/* In place of that, if the entry is refused. The error follows as a completion. */
+/*
+ * Runs instead of on_submit() if the kernel refuses the entry. The error follows as a completion.
+ */
 static void on_req_failed(void *unused, const struct io_uring_sqe *sqe, struct io_kiocb *req,
 			  int error)
 {
@@ -97,7 +103,10 @@ static void on_req_failed(void *unused, const struct io_uring_sqe *sqe, struct i
 
 static void completed(struct sb_completion *completion)
 {
-	/* No kernel does it, and the buffers of this CPU could be in use. */
+	/*
+	 * No kernel posts a result from an interrupt. If one did, this CPU's scratch buffers could
+	 * be in use.
+	 */
 	if (!in_task())
 		return;
 	preempt_disable();
@@ -123,7 +132,7 @@ static void on_complete(void *unused, SB_URING_COMPLETE_ARGS)
 	if (!request) {
 		const struct io_uring_cqe posted = SB_URING_CQE;
 
-		/* No operation's: a message from another ring, or the tag of a resource. */
+		/* A message from another ring, or a resource's tag, belongs to no operation. */
 		if (!(posted.flags & IORING_CQE_F_MORE))
 			return;
 		completion = (struct sb_completion){
@@ -152,7 +161,10 @@ static void on_cqe_overflow(void *unused, void *ctx, unsigned long long user_dat
 	});
 }
 
-/* If the one that failed had asked to skip its success, the kernel posts nothing for its links. */
+/*
+ * Makes up a result for a link that is cancelled silently. If the request that failed had asked to
+ * skip its success, the kernel posts no completions for its links.
+ */
 static void on_fail_link(void *unused, struct io_kiocb *failed, struct io_kiocb *link)
 {
 	struct sb_completion completion = completion_of(link);
@@ -163,7 +175,10 @@ static void on_fail_link(void *unused, struct io_kiocb *failed, struct io_kiocb 
 		completed(&completion);
 }
 
-/* Is @request about to post that? We hold no reference to it, so it may even have been freed. */
+/*
+ * Returns true if @request is about to post @completion. We hold no reference to the request, so
+ * it may already have been freed.
+ */
 bool sb_request_has_result(const struct io_kiocb *request, const struct sb_completion *completion)
 {
 	typeof(((struct io_kiocb *)NULL)->flags) flags;
@@ -180,7 +195,10 @@ bool sb_request_has_result(const struct io_kiocb *request, const struct sb_compl
 	{ __stringify(event), \
 	  sizeof((__PASTE(check_trace_callback_type_, event)(probe), 0)) ? (probe) : NULL }
 
-/* Attached in this order and detached in reverse: no op begins that nothing would end. */
+/*
+ * The probes are attached in this order and detached in reverse, so that an operation never begins
+ * unless there is a probe to end it.
+ */
 static struct {
 	const char *name;
 	void *probe;
@@ -223,6 +241,7 @@ static void attach(void)
 	}
 }
 
+/* Attaches or detaches the probes, to match gates that have just changed. */
 void sb_uring_update(void)
 {
 	bool is_wanted = false;

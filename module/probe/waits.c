@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Waits on futexes. A wake-up is a futex's if the waker is waking futexes and the other
- * waits on one, unsignalled. Both are known from the saved registers, so neither needs to
- * be traced.
+ * Recognises futex waits and wake-ups. A wake-up counts as a futex's if the waker is in a call
+ * that wakes futexes, and the woken thread is waiting on one and has no signal pending. The saved
+ * registers show both, so neither thread needs to be traced.
  */
 #include <linux/sched/signal.h>
 #include <linux/sched/task_stack.h>
@@ -35,7 +35,10 @@ static struct sb_thread *woken_names(const struct sb_task *task, unsigned int *r
 	return (struct sb_thread *)(task->own_facts + used);
 }
 
-/* A thread that ends or execs wakes its joiner, and the waiters on its robust locks. */
+/*
+ * Returns true if current is exiting or in an exec. Either wakes the thread that is joining it,
+ * and the waiters on its robust locks.
+ */
 static bool is_leaving(void)
 {
 	return current->flags & PF_EXITING || current->in_execve;
@@ -48,7 +51,7 @@ bool sb_is_futex_wake(struct task_struct *woken)
 	       role_of(woken) >= SB_FUTEX_WAITS;
 }
 
-/* For the line of the call that is waking it. */
+/* Adds @woken to the threads that the open call of current has woken, for that call's line. */
 void sb_remember_woken(const struct task_struct *woken)
 {
 	struct sb_task *task = is_leaving() ? NULL : sb_task_find(current);
@@ -87,7 +90,10 @@ static bool may_have_slept(enum sb_futex_role role, long ret)
 	       (ret >= 0 || ret == -ETIMEDOUT || ret == -EINTR || sb_is_restart(-ret));
 }
 
-/* These two return whether the call slept or woke someone. */
+/*
+ * Notes whom an open futex call woke, or how long it waited and who woke it. Returns true if the
+ * call slept or woke a thread.
+ */
 static bool capture_wakeups(struct sb_capture *cap, const struct sb_task *task)
 {
 	enum sb_futex_role role = sb_futex_role_of(&cap->view);
@@ -99,7 +105,7 @@ static bool capture_wakeups(struct sb_capture *cap, const struct sb_task *task)
 	if (!may_have_slept(role, ret))
 		return false;
 
-	/* A wake can come between the queueing and the sleep. */
+	/* A waiter can be woken after it has queued itself but before it has slept. */
 	slept = task->has_slept || (ret >= 0 && role == SB_FUTEX_WAITS) ||
 		(ret >= 0 && has_futex_waker(task));
 	if (slept || ret == -ETIMEDOUT)
@@ -109,7 +115,10 @@ static bool capture_wakeups(struct sb_capture *cap, const struct sb_task *task)
 	return slept;
 }
 
-/* For a call whose entry was not seen: since when it has lasted, as far as each instance knows. */
+/*
+ * For a call whose entry was not seen, notes for each instance since when the call is known to
+ * have lasted. If that is no time at all, the note is added only with @even_if_none.
+ */
 void sb_add_time_since_tracing(struct sb_call_ctx *ctx, bool even_if_none)
 {
 	const struct sb_instance *instance;
@@ -124,6 +133,7 @@ void sb_add_time_since_tracing(struct sb_call_ctx *ctx, bool even_if_none)
 	sb_turn_to(ctx, NULL);
 }
 
+/* Does the job of capture_wakeups() for a call whose entry was not seen. */
 static bool capture_unseen_wait(struct sb_call_ctx *ctx)
 {
 	enum sb_futex_role role = sb_futex_role_of(&ctx->cap->view);
@@ -137,7 +147,7 @@ static bool capture_unseen_wait(struct sb_call_ctx *ctx)
 	return true;
 }
 
-/* At the exit of a call that may have waited: the notes on who woke whom, and on its wait. */
+/* At the exit of a call that may have used a futex, notes its wait and who woke whom. */
 void sb_add_wakeups(struct sb_call_ctx *ctx)
 {
 	if (!ctx->masks->wanting)

@@ -1,14 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Who ended a call's sleep. The scheduler tells of every wake-up in whichever thread is
- * running, and that is often a bystander. Such a wake-up is kept too, as nobody's, so that an
- * earlier one does not take its place.
+ * Finds the thread that ended a call's sleep. The scheduler reports every wake-up in whichever
+ * thread is running, and that is often a bystander that an interrupt happened to hit. Such a
+ * wake-up is stored too, with no waker, so that an earlier waker is not mistaken for the last.
  */
 #include "base/compat.h"
 #include "base/errors.h"
 #include "call.h"
 
-/* With softirqs off, a thread can be polling a device for everybody's packets. */
+/*
+ * Returns true if a wake-up that happens now is the doing of current. That is not certain even
+ * outside an interrupt, because a thread with softirqs off may be polling a device for everyone's
+ * packets.
+ */
 static bool acts_for_itself(void)
 {
 	return !in_interrupt() && !sb_is_firing_cpu_timers() && !sb_may_be_delivering_backlog();
@@ -34,7 +38,7 @@ static void tell_woken(struct sb_task *task, struct task_struct *woken, bool by_
 
 	if (!(seq & 1))
 		return;
-	/* It has not gone to sleep yet. Only here does the scheduler not hold its pi_lock. */
+	/* The thread has not gone to sleep yet. The scheduler takes no pi_lock in this case. */
 	if (woken == current) {
 		if (state & TASK_INTERRUPTIBLE)
 			WRITE_ONCE(wakeup->seq, 0);
@@ -47,19 +51,19 @@ static void tell_woken(struct sb_task *task, struct task_struct *woken, bool by_
 	/* A stop, a freeze or an RT spinlock is not what the call waits for. */
 	if (!(state & TASK_NORMAL))
 		return;
-	/* Nor is a kernel lock that it meets on the way out. */
+	/* Neither is a kernel lock that the call meets after its real wait has ended. */
 	if (!(state & TASK_INTERRUPTIBLE) && READ_ONCE(wakeup->seq) == seq &&
 	    wakeup->was_interruptible)
 		return;
 
 	WRITE_ONCE(wakeup->seq, 0);
-	/* The thread may be running on another CPU, and reading; see read_wakeup(). */
+	/* The thread may be reading this on another CPU; pairs with read_wakeup(). */
 	smp_wmb();
 	wakeup->by = name_waker();
 	wakeup->at = now;
 	wakeup->was_interruptible = state & TASK_INTERRUPTIBLE;
 	wakeup->by_futex = by_futex;
-	/* Likewise. */
+	/* Publish the complete wake-up; pairs with read_wakeup(). */
 	smp_store_release(&wakeup->seq, seq);
 }
 
@@ -75,14 +79,14 @@ void sb_task_wakes(struct task_struct *woken)
 		sb_remember_woken(woken);
 }
 
-/* False unless a thread was the last to wake the open call. */
+/* Copies the open call's last wake-up. Returns false if there was none, or if it had no waker. */
 static bool read_wakeup(const struct sb_task *task, struct sb_wakeup *wakeup)
 {
 	/* Pairs with tell_woken(). */
 	if (smp_load_acquire(&task->wakeup.seq) != task->seq)
 		return false;
 	*wakeup = task->wakeup;
-	/* So does this. */
+	/* Finish the copy before checking the count again; pairs with tell_woken(). */
 	smp_rmb();
 	return READ_ONCE(task->wakeup.seq) == task->seq && wakeup->by.thread.tid;
 }
@@ -92,7 +96,7 @@ static void capture_waker(struct sb_capture *cap, const struct sb_wakeup *wakeup
 	sb_capture_note(cap, SB_FACT_WAKER, wakeup->at, &wakeup->by, sizeof(wakeup->by));
 }
 
-/* For a futex wait that succeeded. */
+/* Notes the waker of a futex wait that succeeded, if it woke the thread through a futex. */
 void sb_add_futex_waker(struct sb_capture *cap, const struct sb_task *task)
 {
 	struct sb_wakeup wakeup;
@@ -101,7 +105,10 @@ void sb_add_futex_waker(struct sb_capture *cap, const struct sb_task *task)
 		capture_waker(cap, &wakeup);
 }
 
-/* Then whoever woke it last did not bring what it was waiting for. */
+/*
+ * Returns true if the call timed out or was interrupted, in which case its last waker is
+ * irrelevant.
+ */
 static bool gave_up(const struct sb_call *call)
 {
 	long ret = call->ret;
@@ -112,7 +119,10 @@ static bool gave_up(const struct sb_call *call)
 	       ret == -EINTR || sb_is_restart(-ret);
 }
 
-/* At the exit of an open call that slept. A futex wait has had its turn. */
+/*
+ * At the exit of an open call that slept, notes its waker. sb_add_wakeups() has already done that
+ * for a futex wait.
+ */
 void sb_add_waker(struct sb_call_ctx *ctx)
 {
 	struct sb_wakeup wakeup;
