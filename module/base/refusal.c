@@ -10,7 +10,7 @@
 #include "compat.h"
 #include "list.h"
 
-/* Both are under the lock on settings. */
+/* Both are under the settings lock. */
 static const char *being_set;
 static char refusal[SB_REFUSAL_MAX];
 

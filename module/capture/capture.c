@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Copies user memory into facts, without sleeping and within the budget. */
 #include "capture.h"
 
-/* With the type's own work around it. A read that fails has taken a page fault. */
+/* These costs include the work of the type that reads. A failed read has taken a page fault. */
 #define READ_COST	200
 #define STRING_COST	140
 #define FAULT_COST	2500
@@ -37,7 +38,10 @@ struct sb_fact *sb_capture_bytes(struct sb_capture *cap, enum sb_fact_kind kind,
 	return fact;
 }
 
-/* Single words are the most common, and get_user() takes a quarter of a copy's work. */
+/*
+ * Returns 0 on success. Most reads are of one word, for which get_user() does a quarter of the
+ * work of a general copy.
+ */
 static __always_inline long read_own_memory(void *to, const void __user *from, size_t len)
 {
 	long err;
@@ -88,13 +92,16 @@ static __always_inline struct sb_fact *capture_part(struct sb_capture *cap, enum
 	return fact;
 }
 
-/* Up to @most of @len bytes, as memory fact @key. */
+/* Captures at most @most of the @len bytes at @address, as an SB_FACT_MEMORY with @key. */
 struct sb_fact *sb_capture_part(struct sb_capture *cap, u64 key, u64 address, u64 len, size_t most)
 {
 	return capture_part(cap, SB_FACT_MEMORY, key, address, len, most);
 }
 
-/* A program's data, if it was asked for. Leaving it out casts no doubt on the paths filter. */
+/*
+ * Captures a program's data buffer, if any instance has asked for data. Data names no files, so
+ * leaving it out does not make the paths filter unsure.
+ */
 void sb_capture_data_as(struct sb_capture *cap, u64 key, u64 address, u64 len)
 {
 	u16 before = cap->call_flags;
@@ -105,7 +112,10 @@ void sb_capture_data_as(struct sb_capture *cap, u64 key, u64 address, u64 len)
 	cap->call_flags = before | (cap->call_flags & SB_CALL_CUT);
 }
 
-/* Of @len bytes we can decode @known. The fact is cut unless the rest is zero. */
+/*
+ * Captures a struct of @len bytes, of which we can decode the first @known. The fact is marked as
+ * cut unless the remaining bytes are known to be zero.
+ */
 struct sb_fact *sb_capture_extensible(struct sb_capture *cap, u64 address, u64 len, size_t known)
 {
 	struct sb_fact *fact = sb_capture_memory(cap, address, min_t(u64, len, known));
@@ -120,7 +130,7 @@ struct sb_fact *sb_capture_extensible(struct sb_capture *cap, u64 address, u64 l
 	return fact;
 }
 
-/* As strncpy_from_user(). */
+/* Works like strncpy_from_user() on the subject's memory, but faults nothing in. */
 static long read_string(const struct sb_capture *cap, char *to, u64 address, size_t room)
 {
 	long len, got;
@@ -136,7 +146,10 @@ static long read_string(const struct sb_capture *cap, char *to, u64 address, siz
 	return len;
 }
 
-/* Its length, or @most if it is longer. Negative if it cannot be read; then exit tries again. */
+/*
+ * Returns the length of the string at @address, or @most if it is longer. If the string cannot be
+ * read, the result is negative, and a probe tries the slot again at the call's exit.
+ */
 long sb_string_length(struct sb_capture *cap, u64 address, size_t most)
 {
 	long size;
@@ -155,7 +168,7 @@ long sb_string_length(struct sb_capture *cap, u64 address, size_t most)
 
 struct sb_fact *sb_capture_string_as(struct sb_capture *cap, u64 key, u64 address, size_t max)
 {
-	/* One byte more tells a string that fits from one that was cut. */
+	/* Read one extra byte, to tell a string that just fits from one that is too long. */
 	size_t room = min(max + 1, sb_capture_room(cap));
 	struct sb_fact *fact;
 	long len;
@@ -168,7 +181,7 @@ struct sb_fact *sb_capture_string_as(struct sb_capture *cap, u64 key, u64 addres
 
 	len = read_string(cap, fact->data, address, room);
 	if (len < 0) {
-		/* It may have faulted at the last byte, first by words and then by bytes. */
+		/* Charge the worst case: a fault at the end, once by words and once by bytes. */
 		cap->view.work += 2 * FAULT_COST + room * STRING_BYTE_COST;
 		note_miss(cap);
 		return NULL;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Looks at the open files of a traced thread, without sleeping and without delaying a close. */
 #include <linux/fdtable.h>
 #include <linux/hash.h>
 #include <linux/irq_work.h>
@@ -10,14 +11,20 @@
 
 #define TURN_BITS	6
 
-/* Probes take turns at a table's lock, or they would find it busy with each other. */
+/*
+ * Probes queue on one of these before they try an fd table's lock. Otherwise they would often find
+ * it held by each other, and give up.
+ */
 static struct {
 	raw_spinlock_t lock ____cacheline_aligned_in_smp;
 } turns[BIT(TURN_BITS)] = {
 	[0 ... BIT(TURN_BITS) - 1] = { __RAW_SPIN_LOCK_UNLOCKED(turns.lock) }
 };
 
-/* We cannot wait for the lock, since we may have preempted its holder. */
+/*
+ * Returns a reference to the file, NULL if @fd is closed, or -EBUSY if the table is locked. We
+ * cannot wait for the lock, because we may have preempted its holder.
+ */
 static struct file *get_if_unlocked(struct files_struct *files, unsigned int fd)
 {
 	struct file *file;
@@ -31,7 +38,10 @@ static struct file *get_if_unlocked(struct files_struct *files, unsigned int fd)
 	return file;
 }
 
-/* On PREEMPT_RT, where fget_raw() would sleep if it raced with a close and freed the file. */
+/*
+ * Replaces fget_raw() on PREEMPT_RT, where that would sleep if it raced with a close and had to
+ * free the file.
+ */
 static struct file *try_get_file(struct sb_capture *cap, unsigned int fd)
 {
 	struct files_struct *files = current->files;
@@ -48,7 +58,10 @@ static struct file *try_get_file(struct sb_capture *cap, unsigned int fd)
 	return file;
 }
 
-/* Files that another thread closed while we looked at them. Each is here for microseconds. */
+/*
+ * Files whose last reference is ours, because another thread closed them while we looked. Each
+ * waits here for a few microseconds, until the irq_work releases it.
+ */
 static struct file *orphans[64];
 
 static void release_orphans(struct irq_work *work)
@@ -66,9 +79,10 @@ static void release_orphans(struct irq_work *work)
 static DEFINE_IRQ_WORK(release_work, release_orphans);
 
 /*
- * The kernel has one worker for the files that are released from interrupts, and SO_LINGER would
- * let any user put it to sleep. The close() that was to wait has returned already, and the data
- * is sent all the same. A time of zero asks for a reset instead, so it stays.
+ * Keeps the release of a socket from waiting for SO_LINGER. The kernel has one worker for all
+ * files that are released from interrupts, and any user could otherwise put it to sleep. This does
+ * no harm, because the close() that was meant to wait has already returned, and the data is still
+ * sent. A linger time of zero asks for a reset instead, so it is left alone.
  */
 static void cut_linger_short(struct file *file)
 {
@@ -79,8 +93,9 @@ static void cut_linger_short(struct file *file)
 }
 
 /*
- * A task's last fput() takes effect on its way back to user space. The call in between may
- * sleep for ever, with the file's locks held and its peer kept from seeing the end.
+ * Drops our reference to @file, from an irq_work if it is the last. A task's last fput() takes
+ * effect only when the task returns to user space. The traced call may sleep for ever before that,
+ * while the file's locks stay held and its peer never sees it close.
  */
 static void put_file(struct file *file)
 {
@@ -98,7 +113,10 @@ static void put_file(struct file *file)
 	fput(file);
 }
 
-/* Under the table's lock, since with a reference of ours the owner's close() would do less. */
+/*
+ * Looks at another thread's file under the lock of its fd table. If we took a reference instead,
+ * the owner's close() would not release the file.
+ */
 static noinline long look_from_afar(struct sb_capture *cap, int fd, sb_look_t look, void *arg)
 {
 	struct task_struct *task = cap->remote;
@@ -118,14 +136,14 @@ static noinline long look_from_afar(struct sb_capture *cap, int fd, sb_look_t lo
 }
 
 /**
- * sb_look_at_file() - ask something of the file behind one of the subject's fds
- * @cap: whose subject
- * @fd: as the program gave it
- * @look: gets the file and @arg. It may not sleep, and so may not read user memory.
- * @arg: for @look
+ * sb_look_at_file() - call a function on the file behind one of the subject's fds
+ * @cap: the capture, whose subject has the fd
+ * @fd: the number that the program gave
+ * @look: is called with the file and @arg. It must not sleep, and so must not read user memory.
+ * @arg: is passed to @look
  *
- * Return: what @look does, or -EBADF if @fd is closed. -EBUSY if its table is busy on PREEMPT_RT;
- * the call then counts as cut.
+ * Return: the result of @look, or -EBADF if @fd is closed. On PREEMPT_RT it is -EBUSY if the fd
+ * table is locked, and the call then counts as cut.
  */
 long sb_look_at_file(struct sb_capture *cap, int fd, sb_look_t look, void *arg)
 {
@@ -149,7 +167,7 @@ long sb_look_at_file(struct sb_capture *cap, int fd, sb_look_t look, void *arg)
 	return answer;
 }
 
-/* Call when no probe can run any more. */
+/* Waits for pending releases. The probes must have been detached, and have finished running. */
 void sb_open_files_exit(void)
 {
 	irq_work_sync(&release_work);

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A path as /proc shows it. d_path() would do, but its work has no bound: any user
- * can stack 100,000 mounts. It also waits for renames, which on PREEMPT_RT is a sleep.
+ * Writes a path as /proc shows it. d_path() does the same, but its work has no bound, and any user
+ * can stack 100,000 mounts. It also waits for renames, which means sleeping on PREEMPT_RT.
  *
- * No path is remembered from one call to the next. Nothing tells a module that a mount has
- * moved or a dentry been reused, so checking a remembered path would take this same walk.
+ * Paths are not cached from one call to the next. Nothing tells a module that a mount has moved or
+ * that a dentry has been reused, so validating a cached path would take this same walk.
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
@@ -25,7 +25,10 @@
 
 static bool knows_mounts __ro_after_init;
 
-/* The layout of a mount is private, so check it against the kernel's own way up from one. */
+/*
+ * Checks our copy of the kernel's private struct mount, by comparing the parent that it gives with
+ * the one that follow_up() finds.
+ */
 void sb_path_text_init(void)
 {
 	struct path root, above;
@@ -46,8 +49,9 @@ void sb_path_text_init(void)
 }
 
 /*
- * The root or the working directory, for use under RCU: dropping a reference can sleep.
- * It never waits for a chdir(), since on PREEMPT_RT that may be one that we have preempted.
+ * Copies @member, which is the root or the working directory of @fs. It takes no reference,
+ * because dropping one can sleep, so the copy is valid only under RCU. It returns false rather
+ * than wait for a chdir(), since on PREEMPT_RT we may have preempted the thread that is making it.
  */
 bool sb_read_fs_path(struct fs_struct *fs, const struct path *member, struct path *copy, int *work)
 {
@@ -109,7 +113,10 @@ static bool ask_kernel(const struct path *path, struct sb_path_text *to)
 	return true;
 }
 
-/* A file in no directory. The common kinds are spelt here, at a tenth of the cost of a printf. */
+/*
+ * Names a file that is in no directory. The common kinds are formatted here, at a tenth of the
+ * cost of the kernel's printf.
+ */
 static noinline bool name_pseudo_file(const struct path *path, struct sb_path_text *to)
 {
 	const struct dentry *dentry = path->dentry;
@@ -128,12 +135,15 @@ static noinline bool name_pseudo_file(const struct path *path, struct sb_path_te
 	case NSFS_MAGIC:
 		return ask_kernel(path, to);
 	default:
-		/* It may take a spinlock. */
+		/* The file system's d_dname() may take a spinlock, which sleeps on PREEMPT_RT. */
 		return (!SB_RT || preemptible()) && ask_kernel(path, to);
 	}
 }
 
-/* From @at up to @root, or to the top of its tree. -EAGAIN if something moved meanwhile. */
+/*
+ * Walks from @at up to @root, or to the top of its tree. Returns 0, -EAGAIN if something moved
+ * meanwhile, or -E2BIG if the path cannot be completed.
+ */
 static int climb(struct path at, struct path root, struct sb_path_text *to, int *work_left)
 {
 	unsigned int renames = raw_seqcount_begin(sb_rename_seqcount());
@@ -154,7 +164,10 @@ static int climb(struct path at, struct path root, struct sb_path_text *to, int 
 			*work_left -= MOUNT_COST;
 			if (*work_left < 0)
 				return -E2BIG;
-			/* The lock on mounts is not exported, and a move changes both halves. */
+			/*
+			 * The mount lock is not exported, so check that a move has not changed one
+			 * half of the pair.
+			 */
 			if (above.dentry->d_sb != above.mnt->mnt_sb)
 				return -EAGAIN;
 			at = above;
@@ -163,7 +176,7 @@ static int climb(struct path at, struct path root, struct sb_path_text *to, int 
 		parent = READ_ONCE(at.dentry->d_parent);
 		name = READ_ONCE(at.dentry->d_name.name);
 		len = READ_ONCE(at.dentry->d_name.len);
-		/* Only now is @len known to be @name's. */
+		/* A rename in between would leave @len and @name mismatched. */
 		if (read_seqcount_retry(sb_rename_seqcount(), renames))
 			return -EAGAIN;
 		*work_left -= NAME_COST + len;
@@ -181,8 +194,9 @@ static int climb(struct path at, struct path root, struct sb_path_text *to, int 
 }
 
 /*
- * As current sees it. Call under RCU, or with a reference. False if there is no
- * room or no budget for it, or if no directory leads to it. It never sleeps.
+ * Writes @path as current sees it, and never sleeps. The caller is under RCU or holds a reference
+ * to the path. Returns false if there is not enough room or budget, or if no directory leads to
+ * the file.
  */
 bool sb_path_text(const struct path *path, struct sb_path_text *to)
 {

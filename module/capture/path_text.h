@@ -1,4 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Turns a struct path into text, with a bound on the work. It does not resolve the paths that a
+ * program passes as strings, which decode/common/path.c handles.
+ */
 #ifndef SB_PATH_TEXT_H
 #define SB_PATH_TEXT_H
 
@@ -8,11 +12,11 @@
 
 #define SB_DELETED	" (deleted)"
 
-/* A path being made into text, which grows backwards from the end of @buffer. */
+/* The arguments and the result of sb_path_text(). The text grows backwards from @buffer's end. */
 struct sb_path_text {
 	char *buffer;
 	size_t size;
-	int *work;		/* see budget.h */
+	int *work;		/* the work so far, which may grow to @mark; see budget.h */
 	int mark;
 
 	struct sb_text text;	/* the result, with no NUL and without SB_DELETED */

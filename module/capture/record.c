@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "record.h"
 
+/* The slow path of sb_fact_in(). It searches all facts once, wrapping round from view->next. */
 const struct sb_fact *sb_search_facts(struct sb_view *view, u8 slot, enum sb_fact_kind kind,
 				      u64 key)
 {
@@ -23,6 +24,7 @@ const struct sb_fact *sb_search_facts(struct sb_view *view, u8 slot, enum sb_fac
 	return NULL;
 }
 
+/* Returns the first fact of @kind that is not private to another instance, or NULL. */
 const struct sb_fact *sb_first_fact(struct sb_view *view, enum sb_fact_kind kind)
 {
 	const struct sb_fact *fact;

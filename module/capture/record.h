@@ -2,9 +2,12 @@
 /**
  * DOC: Records
  *
- * A record is what the probes and the readers share: a call's registers, times and
- * result, followed by facts. A fact is a copy of something that could change or vanish
- * before the record is printed, such as a string or the path of an fd.
+ * A record is what a probe passes to a reader: a call's registers, times and result, followed by
+ * its facts. A fact is a copy of something that could change or vanish before the record is
+ * printed, such as a string or the path of an fd.
+ *
+ * This header defines the layout, and how to find a fact. capture.h adds facts, and ring/ stores
+ * records. The layout is private to the module, and user space never sees it.
  */
 #ifndef SB_RECORD_H
 #define SB_RECORD_H
@@ -21,14 +24,15 @@
 
 #define SB_NR_ARGS		6
 
-/* A fact's slot says whose it is: argument 0 to 5, or one of these. */
+/* A fact's slot says what the fact belongs to: argument 0 to 5, the result, or the notes. */
 #define SB_RESULT		6
 #define SB_NOTES		7
-/* Joins the slot of a fact that describes output. */
+/* This bit is added to the slot of a fact that describes output. */
 #define SB_OUTPUT		8
 
 /* A set of slots is a u8, and SB_OUTPUT must not collide with the number of a slot. */
-static_assert(SB_NOTES < BITS_PER_TYPE(u8) && SB_NOTES < SB_OUTPUT);
+static_assert(BITS_PER_TYPE(u8) > SB_NOTES);
+static_assert(SB_OUTPUT > SB_NOTES);
 
 #define SB_ENTRY_FACTS_MAX	SZ_16K
 #define SB_FACTS_MAX		SZ_32K
@@ -65,7 +69,10 @@ enum sb_call_flag_bit {
 #define SB_CALL_FEW_FILES	BIT(SB_CALL_FEW_FILES_BIT)
 #define SB_CALL_CUT		BIT(SB_CALL_CUT_BIT)
 
-/* What holds up the thread of an SB_ID_PAUSED record: its args[0]. A stop's signal is args[1]. */
+/*
+ * Why the thread of an SB_ID_PAUSED record is held up. This is the record's args[0]. For a stop,
+ * args[1] is the signal.
+ */
 enum sb_pause {
 	SB_PAUSE_STOPPED,
 	SB_PAUSE_TRACED,
@@ -97,15 +104,15 @@ struct sb_call {
 	u16 flags;
 };
 
-static_assert(PID_MAX_LIMIT <= BIT(SB_PID_BITS));
-static_assert(SB_NR_STATES <= BIT(SB_STATE_BITS));
-static_assert(SB_NR_CALL_FLAGS <= BITS_PER_BYTE * sizeof_field(struct sb_call, flags));
+static_assert(BIT(SB_PID_BITS) >= PID_MAX_LIMIT);
+static_assert(BIT(SB_STATE_BITS) >= SB_NR_STATES);
+static_assert(BITS_PER_BYTE * sizeof_field(struct sb_call, flags) >= SB_NR_CALL_FLAGS);
 
 struct sb_record {
-	u64 seq;		/* records stored on this CPU before it */
-	u64 dropped;		/* records dropped on this CPU before it */
+	u64 seq;		/* how many records this CPU stored before this one */
+	u64 dropped;		/* how many it dropped before this one */
 	u64 end;
-	u32 size;		/* with the facts */
+	u32 size;		/* in bytes, including the facts */
 	u32 cpu;
 	struct sb_call call;
 	u8 facts[];
@@ -114,10 +121,11 @@ struct sb_record {
 /* Every call writes this much to a ring, so a new member has to be worth its cost. */
 static_assert(sizeof(struct sb_record) == 128);
 
+/* Each comment gives the fact's data, and after "by" its key. */
 enum sb_fact_kind {
 	SB_FACT_MEMORY,		/* user memory, by address */
-	SB_FACT_DATA,		/* the same, for what string_size has to ask for */
-	SB_FACT_STRING,		/* without its NUL, by address */
+	SB_FACT_DATA,		/* user memory that is shown only with string_size, by address */
+	SB_FACT_STRING,		/* a string without its NUL, by address */
 	SB_FACT_NUMBER,		/* a u64, by a key of the type's choosing */
 	SB_FACT_FILE,		/* struct sb_file, by fd */
 	SB_FACT_NO_FILE,	/* the fd in the key was not open */
@@ -125,33 +133,33 @@ enum sb_fact_kind {
 	SB_FACT_SOCKADDR,	/* a socket address among the arguments */
 	SB_FACT_TASK,		/* struct sb_task_name, by pid */
 
-	/* The rest stand in SB_NOTES. */
+	/* The remaining kinds are always in the slot SB_NOTES. */
 	SB_FACT_RESUMES,	/* the key is the resumed call's id */
 	SB_FACT_URING,		/* struct sb_uring_entry; always an operation's first fact */
-	SB_FACT_MISSED,		/* the key has the slots that a running call could not read */
+	SB_FACT_MISSED,		/* the key is the set of slots that a running call could not read */
 	SB_FACT_CWD,		/* struct sb_file; see sb_capture_path() for the key */
 	SB_FACT_PROGRAM,	/* struct sb_file */
-	SB_FACT_EXTACK,		/* room for a string: what the kernel says of a netlink request */
-	SB_FACT_VERDICT,	/* struct sb_verdict: of paths, on the facts before a cut */
-	SB_FACT_UNSURE,		/* the call was kept since paths could not be applied */
-	SB_FACT_WAITED,		/* a u64: since when. The key is sb_run_of() the waiter */
+	SB_FACT_EXTACK,		/* a string: the kernel's message about a netlink request */
+	SB_FACT_VERDICT,	/* struct sb_verdict of the paths filter, from before a cut */
+	SB_FACT_UNSURE,		/* the call was kept because the paths filter could not judge it */
+	SB_FACT_WAITED,		/* a u64, the time when the wait began, by sb_run_of() the waiter */
 	SB_FACT_WAKER,		/* struct sb_waker; the key is when it woke the caller */
 	SB_FACT_SLEPT,		/* struct sb_slept; the key is the call's duration */
 	SB_FACT_SLEPT_IN,	/* struct sb_kernel_stack */
 	SB_FACT_TRACER,		/* struct sb_thread: the ptracer of a stopped thread */
-	SB_FACT_WOKEN,		/* an array of them; the key is how many there were */
+	SB_FACT_WOKEN,		/* an array of struct sb_thread; the key is how many were woken */
 	SB_FACT_OWNER,		/* struct sb_owner */
 	SB_FACT_FRAME,		/* struct sb_named_addr, by depth */
-	SB_FACT_SYMBOL,		/* the same, by a futex's address */
-	SB_FACT_IMAGE,		/* struct sb_named_file: that of the frames which follow */
+	SB_FACT_SYMBOL,		/* struct sb_named_addr, by a futex's address */
+	SB_FACT_IMAGE,		/* struct sb_named_file: the file of the frames that follow */
 	SB_FACT_REQUEST,	/* struct sb_request: the addresses that a reader is to name */
-	SB_FACT_STACK,		/* a slice of it, by address */
+	SB_FACT_STACK,		/* a slice of the user stack, by address */
 	SB_FACT_MAPPING,	/* struct sb_mapping, by its start */
 	SB_NR_FACT_KINDS
 };
 
 /* A set of kinds is a u64, with BIT_ULL(kind) for each. */
-static_assert(SB_NR_FACT_KINDS <= BITS_PER_TYPE(u64));
+static_assert(BITS_PER_TYPE(u64) >= SB_NR_FACT_KINDS);
 
 struct sb_thread {
 	char comm[TASK_COMM_LEN];
@@ -165,7 +173,7 @@ struct sb_waker {
 	bool is_exiting;
 };
 
-/* Nanoseconds of a call that its thread spent off the CPU. */
+/* How many nanoseconds of a call its thread spent off the CPU. */
 struct sb_slept {
 	u64 asleep;
 	u64 runnable;
@@ -178,7 +186,7 @@ struct sb_kernel_stack {
 };
 
 struct sb_owner {
-	struct sb_thread thread;	/* with no name if it exited unseen */
+	struct sb_thread thread;	/* the name is empty if the thread exited unseen */
 	bool is_guess;
 	bool has_exited;
 	bool is_inherited;		/* it held the lock when the waiter's process forked */
@@ -192,22 +200,23 @@ struct sb_fact {
 	u8 kind;
 	u8 slot;
 	bool cut;		/* there was more than @len bytes */
-	u8 only_for;		/* in a probe: see struct sb_view */
+	u8 only_for;		/* used only in a probe; see struct sb_view */
 	u8 data[];
 };
 
-/* A call and its facts, as both halves of a type see them. */
+/* A read-only view of a call and its facts. Types use it both to capture and to print. */
 struct sb_view {
 	const struct sb_call *call;
-	const struct sb_row *row;	/* that @slot is of */
+	const struct sb_row *row;	/* the row that @slot belongs to */
 	const void *facts;
 	u32 size;
 	u32 next;		/* where the next search begins */
-	int work;		/* spent on the call so far; see budget.h */
-	u8 slot;		/* the one being captured or printed */
+	int work;		/* the work spent on the call so far; see budget.h */
+	u8 slot;		/* the slot that is being captured or printed */
 	/*
-	 * While several instances share a call: one more than the number of the instance
-	 * whose own facts are being added and can be found. 0 stands for all of them.
+	 * When several instances want the call, a fact can be private to one of them. This is one
+	 * more than the number of the instance whose private facts are being added and can be
+	 * found. 0 means that new facts are for all instances.
 	 */
 	u8 only_for;
 	bool is_32bit;
@@ -252,13 +261,13 @@ static inline struct sb_view sb_view_of_record(const struct sb_record *record)
 
 static inline void sb_name_thread(struct sb_thread *thread, const struct task_struct *task)
 {
-	/* A rename may tear it, as in /proc; a lock here would be shared. */
+	/* A rename may tear the name, as it can in /proc. Taking a lock would cause contention. */
 	data_race(memcpy(thread->comm, task->comm, TASK_COMM_LEN));
 	thread->tid = task->pid;
 	thread->pid = task->tgid;
 }
 
-/* Tells this run of a program from others that had its pid. */
+/* Returns a number that tells this run of a program from others that had the same pid. */
 static inline u64 sb_run_of(const struct task_struct *task)
 {
 	return task->group_leader->start_time + task->self_exec_id;
@@ -272,8 +281,9 @@ const struct sb_fact *sb_search_facts(struct sb_view *view, u8 slot, enum sb_fac
 				      u64 key);
 
 /*
- * Facts are mostly asked for in the order in which they were captured, so a
- * search goes on from the last hit. That keeps long arrays linear.
+ * Returns the fact with this slot, kind and key, or NULL. Facts are mostly looked up in the order
+ * in which they were captured, so each search starts after the last hit. That keeps the cost of a
+ * long array linear.
  */
 static __always_inline const struct sb_fact *sb_fact_in(struct sb_view *view, u8 slot,
 							enum sb_fact_kind kind, u64 key)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Lets a reader look at another task's memory, without stopping the task or faulting a page in. */
 #include <linux/delay.h>
 #include <linux/highmem.h>
 
@@ -7,7 +8,7 @@
 
 #define LOCK_TRIES	3
 
-/* As sb_find_task(), with a reference. */
+/* Works like sb_find_task(), but needs no RCU and returns a reference. */
 struct task_struct *sb_get_task(pid_t tid)
 {
 	struct task_struct *task;
@@ -18,7 +19,10 @@ struct task_struct *sb_get_task(pid_t tid)
 	return task;
 }
 
-/* The mmap lock for reading. A hung process may hold it for ever, so we do not queue. */
+/*
+ * Tries to take the mmap lock for reading, and returns true if it did. It never queues for the
+ * lock, because a hung process may hold it for ever.
+ */
 bool sb_remote_lock(struct mm_struct *mm)
 {
 	int tries;
@@ -31,7 +35,7 @@ bool sb_remote_lock(struct mm_struct *mm)
 	return true;
 }
 
-/* Is @address in memory that a fork leaves shared? @otherwise if that cannot be told. */
+/* Returns true if @address is in a shared mapping, or @otherwise if that cannot be found out. */
 bool sb_remote_is_shared(struct mm_struct *mm, u64 address, bool otherwise)
 {
 	const struct vm_area_struct *vma;
@@ -45,7 +49,7 @@ bool sb_remote_is_shared(struct mm_struct *mm, u64 address, bool otherwise)
 	return is_shared;
 }
 
-/* Returns how many bytes it could read. */
+/* Copies memory up to the first page that is not present. Returns how many bytes it copied. */
 size_t sb_remote_read(const struct sb_capture *cap, void *to, u64 address, size_t len)
 {
 	struct mm_struct *mm = cap->remote_mm;

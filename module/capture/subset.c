@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Fewer facts than were captured: one instance's subset, or those that there is room for. */
+/* Reduces a call's facts, either to those that one instance may see or to those that fit. */
 #include "capture.h"
 
 #define FACT_COST	40
@@ -16,10 +16,10 @@ static bool is_in_subset(const struct sb_fact *fact, const struct sb_fact_subset
 
 /**
  * sb_copy_subset() - copy the facts that one instance asked for
- * @view: all the facts
+ * @view: all of the call's facts
  * @subset: what the instance asked for
- * @to: room for as many bytes; it may be where they are now
- * @call_flags: is told if the budget ended the copy early
+ * @to: the destination, with room for all the facts. It may be where they are now.
+ * @call_flags: gets the flags of a cut call if the budget ends the copy early
  *
  * Return: the size of the copy.
  */
@@ -55,7 +55,7 @@ u32 sb_copy_subset(struct sb_view *view, const struct sb_fact_subset *subset, vo
 		size += sb_fact_size(head.len);
 		owes_doubt &= head.kind != SB_FACT_UNSURE;
 	}
-	/* Without this note the line would claim to match. What was cut left room for it. */
+	/* Without this note the line would claim to match. The cut facts have left room for it. */
 	if (owes_doubt && from < end) {
 		*(struct sb_fact *)(to + size) =
 			(struct sb_fact){ .kind = SB_FACT_UNSURE, .slot = SB_NOTES };
@@ -64,7 +64,10 @@ u32 sb_copy_subset(struct sb_view *view, const struct sb_fact_subset *subset, vo
 	return size;
 }
 
-/* Cut a string to a part of @room, so that the arguments after it have some too. */
+/*
+ * Shortens a long string to a fraction of @room, so that later arguments get some room too.
+ * Returns true if it changed the fact.
+ */
 static bool shrink_string(struct sb_fact *fact, size_t room)
 {
 	size_t len = max_t(size_t, room / 4, STRING_KEPT_MIN);
@@ -76,7 +79,10 @@ static bool shrink_string(struct sb_fact *fact, size_t room)
 	return true;
 }
 
-/* Keep the facts that fit in @most bytes. Notes go from the end, since frames may have no gap. */
+/*
+ * Keeps only as many facts as fit in @most bytes. Once one note is dropped, all later notes are
+ * too, because a list of frames must not have a gap.
+ */
 void sb_capture_shrink(struct sb_capture *cap, size_t most)
 {
 	void *from = cap->buffer, *end = from + cap->view.size;

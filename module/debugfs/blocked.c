@@ -33,7 +33,7 @@ static void *birth_of(const struct task_struct *task)
 	return xa_mk_value(task->start_time & LONG_MAX);
 }
 
-/* Under the lock on settings, since catching up empties the filters for a moment. */
+/* Under the settings lock, since catching up empties the filters for a moment. */
 static int list_threads(struct survey *survey)
 {
 	struct task_struct *task;

@@ -20,7 +20,7 @@
 
 struct control {
 	struct sb_instance *instance;
-	/* A line, or empty once it was read. Under the lock on settings. */
+	/* A line, or empty once it was read. Under the settings lock. */
 	char refusal[SB_REFUSAL_MAX + 1];
 };
 

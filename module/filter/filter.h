@@ -67,7 +67,7 @@ bool sb_filter_by_arguments(const struct sb_filter *filter);
 bool sb_filter_has_outcome(const struct sb_filter *filter);
 bool sb_filter_at_exit(const struct sb_filter *filter);
 
-/* The setters, under the lock on settings. A list lasts until a grace period after the next. */
+/* The setters, under the settings lock. A list lasts until a grace period after the next. */
 void sb_filter_stamp(struct sb_filter *filter);
 int sb_filter_set_syscalls(struct sb_filter *filter, struct sb_list *list);
 int sb_filter_set_pids(struct sb_filter *filter, struct sb_list *list);

@@ -12,7 +12,7 @@
 
 #define BITMAP_BYTES	BITS_TO_BYTES(PID_MAX_LIMIT)
 
-/* Those of all instances, changed under the lock on settings. Each is kept current. */
+/* Those of all instances, changed under the settings lock. Each is kept current. */
 static LIST_HEAD(live_sets);
 
 static void inherit(unsigned long *bits, pid_t child, pid_t parent, bool follow)

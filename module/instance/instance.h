@@ -21,7 +21,7 @@
 #define SB_NR_INSTANCES		16
 
 /* The narrowest masks of instances are those of struct sb_instance_masks and of the gates. */
-static_assert(SB_NR_INSTANCES <= BITS_PER_TYPE(u16));
+static_assert(BITS_PER_TYPE(u16) >= SB_NR_INSTANCES);
 
 /* One parameter of one instance. */
 struct sb_setting {
@@ -66,7 +66,7 @@ static inline u32 sb_bit_of(const struct sb_instance *instance)
 }
 
 /*
- * The lock on settings: on which instances there are, and on all their parameters. It
+ * The settings lock protects the set of instances and all of their parameters. It
  * is the one that the kernel holds around a write to /sys/module/sysbeauty/parameters.
  */
 static inline void sb_lock_settings(void)

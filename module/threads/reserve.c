@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Memory for new threads. On PREEMPT_RT any allocation may sleep, so a worker does it ahead. */
+/*
+ * Allocates the state of new threads. On PREEMPT_RT any allocation may sleep, so a worker keeps a
+ * reserve from which the probes take.
+ */
 #include <linux/irq_work.h>
 #include <linux/slab.h>
 #include <linux/workqueue.h>
@@ -13,7 +16,10 @@ static void *spare[RESERVE];
 static unsigned int nr_spare;
 static DEFINE_RAW_SPINLOCK(spare_lock);
 
-/* Only this adds, and a work item never runs twice at once. */
+/*
+ * Fills the reserve. Nothing else adds to it, and a work item never runs twice at once, so the
+ * test for room needs no lock.
+ */
 static void refill(struct work_struct *work)
 {
 	while (READ_ONCE(nr_spare) < RESERVE) {
@@ -41,7 +47,7 @@ void *sb_reserve_take(void)
 {
 	void *memory = NULL;
 
-	/* No reclaim, no emergency reserves, and no wake-up of kswapd. */
+	/* These flags allow no reclaim, no use of emergency reserves, and no wake-up of kswapd. */
 	if (!SB_RT)
 		return kmalloc(SB_TASK_SIZE, __GFP_NOWARN | __GFP_NOMEMALLOC);
 
@@ -69,7 +75,7 @@ int sb_reserve_init(void)
 	return nr_spare == RESERVE ? 0 : -ENOMEM;
 }
 
-/* Call when no probe can run any more. */
+/* Frees the reserve. The probes must have been detached, and have finished running. */
 void sb_reserve_exit(void)
 {
 	irq_work_sync(&refill_request);

@@ -1,21 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Traced threads and their open calls, keyed by task: execve can change a tid. */
+/* The hash table of traced threads. Its key is the task_struct, because execve can change a tid. */
 #include <linux/cred.h>
 
 #include "base/compat.h"
 #include "base/memory.h"
 #include "task.h"
 
-/* For the few calls with more facts than that. No user can hold more than a quota. */
+/*
+ * A spill buffer holds the facts of an open call when they do not fit in its struct sb_task. Few
+ * calls need one. Each user has a quota, so that nobody can take them all.
+ */
 #define NR_SPILLS	192
 #define SPILLS_PER_USER	(NR_SPILLS / 3)
 
 struct hlist_head sb_tasks[1 << SB_TASK_BITS];
-/* Taken at a thread's first call and at its end. */
+/* Protects changes to the table, which happen only at a thread's first call and at its exit. */
 static DEFINE_RAW_SPINLOCK(tasks_lock);
 static unsigned long nr_tasks;
 
-/* Never freed while we are loaded, so a reader may race with their reuse. */
+/* These are not freed until the module unloads, so a reader can safely race with their reuse. */
 static u8 (*spills)[SB_ENTRY_FACTS_MAX];
 static kuid_t spill_users[NR_SPILLS] = { [0 ... NR_SPILLS - 1] = KUIDT_INIT(-1) };
 static DEFINE_RAW_SPINLOCK(spills_lock);
@@ -32,6 +35,7 @@ void sb_tasks_exit(void)
 	sb_free(spills);
 }
 
+/* Creates the state of current. Returns NULL if there is no memory. */
 struct sb_task *sb_task_create(void)
 {
 	struct sb_task *task = sb_reserve_take();
@@ -75,6 +79,7 @@ void sb_task_unspill(struct sb_task *task)
 	WRITE_ONCE(task->facts, task->own_facts);
 }
 
+/* Copies @facts into @task. Returns false if they need a spill buffer and none is available. */
 bool sb_task_keep_facts(struct sb_task *task, const void *facts, u32 size)
 {
 	void *home = size > SB_OWN_FACTS_MAX ? take_spill() : task->own_facts;
@@ -99,7 +104,7 @@ void sb_task_destroy(struct sb_task *task)
 	kfree_rcu(task, rcu);
 }
 
-/* Call when no probe can run any more. */
+/* Frees every thread's state. The probes must have been detached, and have finished running. */
 void sb_tasks_destroy_all(void)
 {
 	struct hlist_node *next;
@@ -114,7 +119,7 @@ void sb_tasks_destroy_all(void)
 	}
 }
 
-/* Take @instances out of every open call. Call when no probe can put them into one any more. */
+/* Removes @instances from every open call. No probe may still be able to add them to one. */
 void sb_tasks_forget(u32 instances)
 {
 	struct sb_task *task;
@@ -126,7 +131,7 @@ void sb_tasks_forget(u32 instances)
 			continue;
 		rcu_read_lock();
 		hlist_for_each_entry_rcu(task, &sb_tasks[i], node) {
-			/* Atomic, since the thread may be beginning another call. */
+			/* These are atomic because the thread may be starting another call. */
 			set_mask_bits(&task->masks.wanting, instances, 0);
 			set_mask_bits(&task->masks.seen, instances, 0);
 		}
@@ -140,7 +145,7 @@ unsigned long sb_tasks_count(void)
 	return READ_ONCE(nr_tasks);
 }
 
-/* False if no call is open, or if it ended while we copied. */
+/* Copies the open call. Returns false if none is open, or if it ended during the copy. */
 static bool sb_task_copy(const struct sb_task *task, struct sb_record *record,
 			 struct sb_instance_masks *masks)
 {
@@ -180,24 +185,30 @@ bool sb_copy_open_call(const struct task_struct *owner, struct sb_record *buffer
 	return copied;
 }
 
-/* If so, all that was read from @owner since @call was copied belongs to that call. */
+/*
+ * Returns true if @call is still the open call of @owner. In that case, everything that was read
+ * from @owner since @call was copied belongs to that call.
+ */
 bool sb_call_is_open(const struct task_struct *owner, const struct sb_call *call)
 {
 	const struct sb_task *task;
 	bool open;
 
-	/* Those reads come first; pairs with sb_task_close(). */
+	/* Complete the caller's reads before this check; pairs with sb_task_close(). */
 	smp_rmb();
 	rcu_read_lock();
 	task = sb_task_find(owner);
-	/* A later call's start is in place before it shows as open. */
+	/* A later call stores its start before it is seen to be open, so it cannot match. */
 	open = task && smp_load_acquire(&task->seq) & 1 &&
 	       READ_ONCE(task->call.start) == call->start;
 	rcu_read_unlock();
 	return open;
 }
 
-/* Copy bucket @i's open call of the lowest owner above @after, which then moves there. */
+/*
+ * Copies the open call in bucket @i whose owner has the lowest address above *@after, and moves
+ * *@after to that owner. Returns false if there is none.
+ */
 static bool copy_next(unsigned int i, const struct task_struct **after, struct sb_record *record,
 		      struct sb_instance_masks *masks)
 {
@@ -216,7 +227,10 @@ static bool copy_next(unsigned int i, const struct task_struct **after, struct s
 	return next;
 }
 
-/* @visit gets each copy in @buffer, of SB_RECORD_MAX bytes. It may sleep; an error stops it. */
+/*
+ * Copies each open call in turn into @buffer, which has SB_RECORD_MAX bytes, and calls @visit on
+ * it. @visit may sleep. Returns 0, or the first error from @visit, which ends the walk.
+ */
 int sb_visit_open_calls(sb_visit_t visit, struct sb_record *buffer, void *arg)
 {
 	struct sb_instance_masks masks;

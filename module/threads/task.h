@@ -2,9 +2,11 @@
 /**
  * DOC: Traced threads
  *
- * A thread gets a struct sb_task at its first traced call. It holds the thread's open
- * call: one that has begun and not yet returned. Only the thread writes to it, and readers
- * copy it under a sequence count.
+ * A thread gets a struct sb_task at its first traced call. That holds the thread's open call,
+ * which is one that has begun and not yet returned. Only the thread itself writes the call, and
+ * readers copy it under a sequence count.
+ *
+ * This layer only stores the state. probe/ decides what goes into it.
  */
 #ifndef SB_TASK_H
 #define SB_TASK_H
@@ -18,45 +20,45 @@
 #define SB_TASK_BITS	15
 #define SB_TASK_SIZE	SZ_2K
 
-/* The call that restart_syscall would resume, and how to know it again. */
+/* The call that restart_syscall would resume, with enough state to recognise it again. */
 struct sb_interrupted {
 	long (*fn)(struct restart_block *block);
 	unsigned long ip;
 	unsigned long sp;
-	u64 args[2];	/* libc's syscall() makes different calls from one place */
+	u64 args[2];	/* needed because libc's syscall() makes many calls from one address */
 	u16 id;
 };
 
 /* Who last woke a thread, and in which of its calls. See probe/wakers.c. */
 struct sb_wakeup {
 	unsigned int seq;
-	struct sb_waker by;	/* its tid is 0 for nobody */
+	struct sb_waker by;	/* its tid is 0 if no thread was responsible */
 	bool was_interruptible;
 	bool by_futex;
 	u64 at;
 };
 
-/* An open call's time off the CPU, from when it first leaves it. See probe/sleeps.c. */
+/* The time that an open call has spent off the CPU. See probe/sleeps.c. */
 struct sb_sleeps {
-	u64 since;		/* it last left */
+	u64 since;		/* when the thread last left the CPU */
 	u64 woken_at;
 	struct sb_slept total;
-	u64 longest;		/* of its uninterruptible sleeps */
+	u64 longest;		/* the length of the longest uninterruptible sleep */
 	struct sb_kernel_stack longest_stack;
 	struct sb_kernel_stack stack;
 	bool is_asleep;
 };
 
 /**
- * struct sb_instance_masks - the instances of one call, each as a bit
- * @wanting: it has passed their filters so far
- * @seen: they looked at its entry, so that its exit is no news to them
- * @lineless: they only count it
- * @deferred: a reader of theirs has to finish its addresses
- * @undecided: and to apply their symbols filter
- * @unresolved: they have counted it as that
- * @is_shared: it began with more than one, so each gets only its subset of the facts
- * @lacks_facts: none were captured, since at its entry nobody had a use for them
+ * struct sb_instance_masks - the state of one call for each instance, as a bit in each mask
+ * @wanting: the instances whose filters the call has passed so far
+ * @seen: the instances that saw the call's entry, and so must not treat its exit as unseen
+ * @lineless: the instances that only count calls, and record no lines
+ * @deferred: the instances whose reader has to name the call's user addresses
+ * @undecided: the instances whose reader also has to apply the symbols filter
+ * @unresolved: the instances that have already counted the call as unresolved
+ * @is_shared: more than one instance wanted the call at first, so each gets a subset of the facts
+ * @lacks_facts: no facts were captured, because at the entry no instance had a use for them
  */
 struct sb_instance_masks {
 	u32 wanting;
@@ -69,18 +71,21 @@ struct sb_instance_masks {
 	bool lacks_facts;
 };
 
-/* A traced thread. Others write only to @wakeup and @sleeps, and take instances from @masks. */
+/*
+ * The state of a traced thread. Other tasks write only to @wakeup and @sleeps, and remove
+ * instances from @masks.
+ */
 struct sb_task {
 	struct hlist_node node;
 	const struct task_struct *owner;
 	unsigned int seq;	/* odd while a call is open */
-	u8 returning;		/* slots to look at again at exit */
+	u8 returning;		/* the slots that may have output at exit */
 	u8 missed;
-	bool has_left_cpu;	/* until then, @sleeps is an earlier call's */
+	bool has_left_cpu;	/* while this is false, @sleeps is left from an earlier call */
 	bool has_slept;
 	u32 facts_size;
-	u32 nr_woken;		/* their names follow the facts in @own_facts */
-	int work;		/* that the facts cost */
+	u32 nr_woken;		/* the woken threads' names follow the facts in @own_facts */
+	int work;		/* what capturing the facts cost; see budget.h */
 	void *facts;		/* @own_facts, or a spill buffer */
 	u64 last_end;
 	struct sb_instance_masks masks;
@@ -96,13 +101,13 @@ struct sb_task {
 
 extern struct hlist_head sb_tasks[1 << SB_TASK_BITS];
 
-/* Half of the address hashes as well as all of it, in half of the instructions. */
+/* The low half of the address hashes as well as all of it, in half as many instructions. */
 static __always_inline struct hlist_head *sb_bucket_of(const struct task_struct *owner)
 {
 	return &sb_tasks[hash_32((uintptr_t)owner, SB_TASK_BITS)];
 }
 
-/* Mostly false if neither is traced. */
+/* Returns true if either thread may have a struct sb_task. False positives are rare. */
 static __always_inline bool sb_may_be_traced(const struct task_struct *a,
 					     const struct task_struct *b)
 {
@@ -110,7 +115,7 @@ static __always_inline bool sb_may_be_traced(const struct task_struct *a,
 			(uintptr_t)READ_ONCE(sb_bucket_of(b)->first));
 }
 
-/* Call with preemption off, or under RCU. */
+/* Returns the state of @owner, or NULL. It is valid while RCU is held or preemption is off. */
 static inline struct sb_task *sb_task_find(const struct task_struct *owner)
 {
 	struct sb_task *task;
@@ -129,7 +134,7 @@ static inline bool sb_task_is_open(const struct sb_task *task)
 
 static inline void sb_task_open(struct sb_task *task)
 {
-	/* The call is whole before it shows as open; pairs with sb_task_copy(). */
+	/* The call must be complete before it is seen to be open; pairs with sb_task_copy(). */
 	smp_store_release(&task->seq, task->seq + 1);
 }
 
@@ -138,7 +143,9 @@ void sb_task_unspill(struct sb_task *task);
 static inline void sb_task_close(struct sb_task *task)
 {
 	WRITE_ONCE(task->seq, task->seq + 1);
-	/* It shows as closed before the next call changes it; pairs with sb_task_copy(). */
+	/*
+	 * It must be seen to be closed before the next call changes it; pairs with sb_task_copy().
+	 */
 	smp_wmb();
 	if (unlikely(task->facts != task->own_facts))
 		sb_task_unspill(task);
@@ -167,7 +174,7 @@ int sb_reserve_init(void);
 void sb_reserve_exit(void);
 size_t sb_reserve_bytes(void);
 
-/* SB_TASK_SIZE bytes for kfree(), or NULL. For a probe. */
+/* Returns SB_TASK_SIZE bytes to be freed with kfree(), or NULL. It is safe in a probe. */
 void *sb_reserve_take(void);
 
 #endif
