@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The time between two unlocks is charged to the one that ends it: for each waiter, the
- * part of it that this one waited. So a convoy blames the slow holder, and not the waiters
- * who then wake each other.
+ * Attributes the waiting on a lock to the threads that held it. The time between two unlocks is
+ * charged to the thread that made the second, once for each waiter and only for as long as that
+ * waiter waited. A convoy is therefore blamed on the slow holder, and not on the waiters that then
+ * wake each other in turn.
  */
 #include "counters.h"
 
@@ -17,8 +18,9 @@ static struct sb_score *score_of(struct sb_scores *scores, u32 tid)
 }
 
 /*
- * With no place free, all pay what the newcomer or the lowest has, whichever is less.
- * So no score is ever too high, and one with over a ninth of all points keeps its place.
+ * Adds @points to the score of @thread. If the table is full then, as in Misra-Gries, the smaller
+ * of @points and the lowest score is subtracted from every entry and from the newcomer. No score
+ * is ever too high, and a thread with more than a ninth of all points stays in the table.
  */
 static void add_points(struct sb_scores *scores, const struct sb_thread *thread, u64 points)
 {
@@ -40,7 +42,7 @@ static void add_points(struct sb_scores *scores, const struct sb_thread *thread,
 		*lowest = (struct sb_score){ *thread, points - paid };
 }
 
-/* NULL if there is none. */
+/* Returns the thread with the highest score, or NULL if there is none. */
 const struct sb_thread *sb_top_scorer(const struct sb_scores *scores)
 {
 	const struct sb_score *score, *top = scores->of;
@@ -55,7 +57,9 @@ static void remember_unlock(struct sb_blame *blame, u64 at, u32 tid)
 {
 	u32 count = blame->nr_unlocks;
 
-	/* Waiters come back in the order in which they get a CPU. */
+	/*
+	 * Waiters return in the order in which they get a CPU, so an unlock can be reported late.
+	 */
 	if (count && at < blame->unlocked_at[count - 1])
 		return;
 	if (count && blame->unlocked_by[count - 1] == tid) {
@@ -71,7 +75,10 @@ static void remember_unlock(struct sb_blame *blame, u64 at, u32 tid)
 	blame->nr_unlocks = count + 1;
 }
 
-/* A wait from @since that @waker ended at @until. With no @waker, its last part is nobody's. */
+/*
+ * Accounts for a wait that began at @since, and that @waker ended at @until. If @waker is NULL,
+ * the time after the last known unlock is charged to nobody.
+ */
 void sb_blame_wait(struct sb_blame *blame, u64 since, u64 until, const struct sb_thread *waker)
 {
 	unsigned int i;

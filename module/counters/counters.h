@@ -2,9 +2,10 @@
 /**
  * DOC: Counters
  *
- * What an instance adds up beside its ring, and so knows exactly even when the ring
- * overflows: calls that lack something, calls and their times, and waits by lock.
- * Probes count, with preemption off, and readers take copies.
+ * The totals that an instance keeps beside its rings: incomplete calls, the count and duration of
+ * each kind of call, and the waits on each lock. They do not depend on the rings, so they stay
+ * exact when a ring overflows. Probes add to them with preemption off, and readers take copies.
+ * debugfs/ prints them.
  */
 #ifndef SB_COUNTERS_H
 #define SB_COUNTERS_H
@@ -16,15 +17,15 @@
 #include "capture/capture.h"
 #include "symbols/mapping.h"
 
-/* losses.c: calls of which something is missing. The rings count the records that they lose. */
+/* losses.c counts calls that lack something. The rings count whole records that are lost. */
 
 struct sb_losses {
-	atomic64_t untracked;	/* there was no memory to open them, so they have no time */
+	atomic64_t untracked;	/* there was no memory to track them, so they are untimed */
 	atomic64_t cut;		/* facts were left out, for lack of room or of budget */
-	atomic64_t unresolved;	/* an address had no name, or a filter no sure verdict */
-	atomic64_t unjudged;	/* those of them that the symbols filter left out */
-	atomic64_t deferred;	/* they were left for a reader to apply that filter */
-	atomic64_t decided;	/* and a reader has done so */
+	atomic64_t unresolved;	/* an address had no name, or a filter had no sure verdict */
+	atomic64_t unjudged;	/* the unresolved calls that the symbols filter left out */
+	atomic64_t deferred;	/* calls that were left for a reader to apply that filter */
+	atomic64_t decided;	/* the deferred calls that a reader has since judged */
 };
 
 void sb_losses_clear(struct sb_losses *losses);
@@ -33,7 +34,7 @@ u64 sb_undecided_of(const struct sb_losses *losses, u64 deferred);
 
 /* summary.c */
 
-/* Durations fall into steps of an eighth of an octave, from 512 ns to six days. */
+/* The histogram of durations has steps of an eighth of an octave, from 512 ns to six days. */
 #define SB_FIRST_OCTAVE		9
 #define SB_NR_OCTAVES		40
 #define SB_STEP_BITS		3
@@ -48,10 +49,10 @@ struct sb_totals {
 	u64 total;
 	u64 max;
 	u64 earlier;		/* those of @untimed that began before tracing */
-	u64 earlier_total;	/* and their time since it began */
+	u64 earlier_total;	/* their total time since tracing began */
 };
 
-/* One call, or one of its operations, over all CPUs. */
+/* The totals of one call, or of one of its operations, over all CPUs. */
 struct sb_summary_row {
 	struct sb_totals totals;
 	u64 steps[SB_NR_OCTAVES][SB_NR_STEPS];
@@ -62,7 +63,7 @@ struct sb_summary_row {
 struct sb_summary {
 	struct sb_tallies * __percpu *tallies;
 	bool paused;
-	struct mutex clear_lock;	/* keeps readers from a half cleared table */
+	struct mutex clear_lock;	/* keeps readers from seeing a half-cleared table */
 };
 
 int sb_summary_init(struct sb_summary *summary);
@@ -70,19 +71,17 @@ void sb_summary_exit(struct sb_summary *summary);
 void sb_summary_clear(struct sb_summary *summary);
 void sb_summary_count(struct sb_summary *summary, const struct sb_call *call, const void *facts,
 		      u32 size, u64 end);
-/* Calls that their operation's row, or their row's percentiles, had no room for. */
 u64 sb_summary_unlisted(const struct sb_summary *summary);
-/* Fills @rows with sb_alloc()ed ones, which the caller frees even after an error. */
 int sb_summary_collect(struct sb_summary *summary, struct xarray *rows);
 bool sb_summary_percentile(const struct sb_summary *summary, const struct sb_summary_row *row,
 			   unsigned int percent, u64 *ns);
 
-/* blame.c: who ends the waits on one lock, most often and for the most waiting. */
+/* blame.c finds the threads that end most of the waits on a lock, and that cause most waiting. */
 
 #define SB_NR_SCORES	8
 #define SB_NR_UNLOCKS	16
 
-/* The threads with the most of something, as far as so few places can tell. */
+/* The threads with the highest scores, as nearly as a table of this size can tell. */
 struct sb_scores {
 	struct sb_score {
 		struct sb_thread thread;
@@ -94,8 +93,11 @@ struct sb_blame {
 	struct sb_scores wakes;
 	struct sb_scores waiting;	/* in nanoseconds */
 
-	/* The last unlocks that woke someone, oldest first. Of a run by one thread, the last. */
-	u64 forgotten_at;		/* the time of the one before them */
+	/*
+	 * The latest unlocks that woke a thread, oldest first. Of consecutive unlocks by one
+	 * thread, only the last is kept.
+	 */
+	u64 forgotten_at;		/* the time of the last unlock that was dropped */
 	u64 unlocked_at[SB_NR_UNLOCKS];
 	u32 unlocked_by[SB_NR_UNLOCKS];
 	u32 nr_unlocks;
@@ -123,7 +125,7 @@ struct sb_lock {
 	u8 mapping[sizeof(struct sb_mapping) + SB_LOCK_PATH_MAX] __aligned(8);
 };
 
-/* What a table does not show, or shows only in part. */
+/* Counts of the waits that a table omits, or shows only in part. */
 struct sb_lock_gaps {
 	u64 unlisted;		/* waits that have no row */
 	u64 unseen;		/* waits that count only from when tracing began */
@@ -131,15 +133,12 @@ struct sb_lock_gaps {
 
 struct sb_lock_table;
 
-/* These two return a table for sb_free(), or NULL. A reader adds running waits to its copy. */
 struct sb_lock_table *sb_locks_create(void);
 struct sb_lock_table *sb_locks_copy(struct sb_lock_table *table);
 void sb_locks_clear(struct sb_lock_table *table);
 void sb_capture_waited(struct sb_capture *cap, u64 since);
-/* Call once the record is stored: it may add to the facts. */
 void sb_locks_count(struct sb_lock_table *table, struct sb_capture *cap, u64 end);
 u64 sb_locks_unlisted(const struct sb_lock_table *table);
-/* Into room for SB_NR_LOCKS. Returns how many there are. */
 unsigned int sb_locks_list(const struct sb_lock_table *table, const struct sb_lock **locks,
 			   struct sb_lock_gaps *gaps);
 

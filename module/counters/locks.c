@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Waits by futex. Only a wait that slept comes here, and beside that a shared lock is cheap. */
+/*
+ * The table of waits for each futex, which is a set-associative cache. All CPUs use the same
+ * table. Only a wait that slept is counted, and a spinlock costs little compared with a sleep.
+ */
 #include <linux/hash.h>
 #include <linux/pid_namespace.h>
 #include <linux/sched/signal.h>
@@ -28,6 +31,7 @@ struct sb_lock_table {
 	struct set sets[NR_SETS];
 };
 
+/* Returns an empty table to be freed with sb_free(), or NULL. */
 struct sb_lock_table *sb_locks_create(void)
 {
 	struct sb_lock_table *table = sb_alloc(sizeof(*table));
@@ -79,7 +83,10 @@ static bool has_ended(const struct sb_lock *lock)
 	return ended;
 }
 
-/* Only a row that can never grow again is given up, so that none starts over. */
+/*
+ * Returns a row of @set for a new futex, or NULL. It evicts only a row whose process has ended,
+ * because any other could be waited on again, and would then start over from zero.
+ */
 static struct sb_lock *make_room(struct sb_lock_table *table, struct set *set, u32 pid, u64 run)
 {
 	struct sb_lock *lock, *least = NULL;
@@ -112,7 +119,7 @@ static void count_wait(struct sb_lock *lock, struct sb_view *view, u64 since, u6
 		      waker ? &((const struct sb_waker *)waker->data)->thread : NULL);
 }
 
-/* The reader names the lock later, from where it lay. */
+/* Saves the mapping that holds the lock, from which a reader can name the lock later. */
 static void locate(struct sb_lock *lock, struct sb_view *view)
 {
 	const struct sb_fact *request = sb_first_fact(view, SB_FACT_REQUEST);
@@ -134,7 +141,7 @@ static struct set *set_of(struct sb_lock_table *table, u32 pid, u64 address)
 	return &table->sets[hash_64(address + ((u64)pid << 40), ilog2(NR_SETS))];
 }
 
-/* Returns whether the lock's row has yet to learn where it lies. */
+/* Counts one wait. Returns true if the lock has a row that still lacks its mapping. */
 static bool count_futex(struct sb_lock_table *table, struct sb_view *view,
 			const struct sb_fact *waited, u64 address, u64 end)
 {
@@ -177,12 +184,16 @@ static void locate_futex(struct sb_lock_table *table, struct sb_view *view, u64 
 	raw_spin_unlock(&set->lock);
 }
 
-/* It makes the call count in locks. */
+/* Notes that the call has waited since @since, which makes sb_locks_count() count it. */
 void sb_capture_waited(struct sb_capture *cap, u64 since)
 {
 	sb_capture_note(cap, SB_FACT_WAITED, sb_run_of(sb_subject(cap)), &since, sizeof(since));
 }
 
+/*
+ * Counts the call's waits, if it has any. This may add facts to @cap, so the record should be
+ * stored first.
+ */
 void sb_locks_count(struct sb_lock_table *table, struct sb_capture *cap, u64 end)
 {
 	const struct sb_fact *waited = sb_first_fact(&cap->view, SB_FACT_WAITED);
@@ -194,13 +205,13 @@ void sb_locks_count(struct sb_lock_table *table, struct sb_capture *cap, u64 end
 
 	if (!waited)
 		return;
-	/* Any call that began before tracing has that fact. */
+	/* Any call that began before tracing has that fact, even if it is no futex wait. */
 	if (call->flags & SB_CALL_UNSEEN) {
 		if (sb_futex_role_of(view) < SB_FUTEX_WAITS)
 			return;
 		atomic64_inc(&table->unseen);
 	}
-	/* futex_waitv() tells which futex woke it. If none did, it has waited on all. */
+	/* futex_waitv() returns the futex that woke it. If none did, it has waited on them all. */
 	if (sb_syscalls[call->id].flags & SB_WAITS) {
 		first = sb_succeeded(call) ? call->ret : 0;
 		last = sb_succeeded(call) ? first : sb_futex_count(view) - 1;
@@ -215,7 +226,10 @@ void sb_locks_count(struct sb_lock_table *table, struct sb_capture *cap, u64 end
 	if (!any_lost)
 		return;
 
-	/* A probe that named the addresses itself has kept no mappings. Only the waiter can. */
+	/*
+	 * A probe that named the addresses itself has saved no mappings. They can be captured now,
+	 * but only in the waiting thread.
+	 */
 	if (call->tid == current->pid && !sb_first_fact(view, SB_FACT_REQUEST))
 		sb_capture_futex_mappings(cap);
 	for (i = first; i <= last && sb_futex_address_at(view, i, &address) &&
@@ -223,6 +237,10 @@ void sb_locks_count(struct sb_lock_table *table, struct sb_capture *cap, u64 end
 		locate_futex(table, view, waited->key, address);
 }
 
+/*
+ * Returns a copy of @table to be freed with sb_free(), or NULL. A reader adds the waits that are
+ * still running to its copy.
+ */
 struct sb_lock_table *sb_locks_copy(struct sb_lock_table *table)
 {
 	struct sb_lock_table *copy = sb_locks_create();
@@ -243,6 +261,7 @@ struct sb_lock_table *sb_locks_copy(struct sb_lock_table *table)
 	return copy;
 }
 
+/* Fills @locks, which has room for SB_NR_LOCKS pointers, and @gaps. Returns the number of locks. */
 unsigned int sb_locks_list(const struct sb_lock_table *table, const struct sb_lock **locks,
 			   struct sb_lock_gaps *gaps)
 {

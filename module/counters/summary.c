@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Counts and durations by call. Each CPU keeps its own, and a reader adds them up. */
+/* The count and the durations of each call. Each CPU has its own table, and a reader sums them. */
 #include <linux/hash.h>
 #include <linux/xarray.h>
 
@@ -14,16 +14,17 @@
 
 #define KEY(id, op)	((u32)(op) << 16 | (id))
 
+/* Few octaves occur in practice, so each is given a block of steps when it is first used. */
 struct tally {
 	struct sb_totals totals;
-	u16 blocks[SB_NR_OCTAVES];	/* few octaves occur, so each gets its steps on first use */
-	u32 key;			/* of an operation's tally, plus one */
+	u16 blocks[SB_NR_OCTAVES];	/* for each octave, its index in sb_tallies.blocks */
+	u32 key;			/* for an operation, its KEY() plus one */
 };
 
 struct sb_tallies {
-	struct tally calls[SB_NR_IDS];	/* without what @ops has */
+	struct tally calls[SB_NR_IDS];	/* excludes the calls that are counted in @ops */
 	struct tally ops[(1 << OP_BITS) + OP_PROBES];
-	u64 blocks[NR_BLOCKS][SB_NR_STEPS];	/* 0 is never given out */
+	u64 blocks[NR_BLOCKS][SB_NR_STEPS];	/* block 0 is never used */
 	unsigned int nr_blocks;
 	u64 unlisted;
 };
@@ -49,7 +50,7 @@ int sb_summary_init(struct sb_summary *summary)
 	return 0;
 }
 
-/* Also after a failed init. */
+/* Frees the tables. It is safe to call after sb_summary_init() has failed. */
 void sb_summary_exit(struct sb_summary *summary)
 {
 	int cpu;
@@ -156,7 +157,7 @@ void sb_summary_count(struct sb_summary *summary, const struct sb_call *call, co
 	unsigned int op = SB_NO_OP;
 
 	lockdep_assert_preemption_disabled();
-	/* The zeros of a clear are in place before we add to them. */
+	/* See the zeros of a clear before adding to them; pairs with sb_summary_clear(). */
 	if (unlikely(smp_load_acquire(&summary->paused)))
 		return;
 	if (flags & SB_FUTEX_OPS)
@@ -167,6 +168,7 @@ void sb_summary_count(struct sb_summary *summary, const struct sb_call *call, co
 		 facts, size, end);
 }
 
+/* Returns how many calls found no room for their operation's row, or in their row's histogram. */
 u64 sb_summary_unlisted(const struct sb_summary *summary)
 {
 	u64 unlisted = 0;
@@ -177,7 +179,7 @@ u64 sb_summary_unlisted(const struct sb_summary *summary)
 	return unlisted;
 }
 
-/* A 32-bit call shares the row of the 64-bit call of its name. */
+/* Returns the id of the row for @id. A 32-bit call counts as the 64-bit call of the same name. */
 static unsigned int row_id(unsigned int id)
 {
 	unsigned int native;
@@ -224,13 +226,13 @@ static int collect_cpu(struct xarray *rows, const struct sb_tallies *all)
 	int err = 0;
 
 	for (i = 0; i < ARRAY_SIZE(all->calls) && !err; i++) {
-		/* Its CPU counts on, which can put a column one call ahead of another. */
+		/* The CPU keeps counting, so one column can be a call ahead of another. */
 		tally = data_race(all->calls[i]);
 		if (tally.totals.calls)
 			err = add_to_row(rows, row_id(i), SB_NO_OP, all, &tally);
 	}
 	for (i = 0; i < ARRAY_SIZE(all->ops) && !err; i++) {
-		/* Likewise. */
+		/* This copy can race in the same way. */
 		tally = data_race(all->ops[i]);
 		if (!tally.key || !tally.totals.calls)
 			continue;
@@ -241,6 +243,10 @@ static int collect_cpu(struct xarray *rows, const struct sb_tallies *all)
 	return err;
 }
 
+/*
+ * Sums the tables of all CPUs into @rows. The caller frees each row with sb_free(), even if this
+ * returns an error.
+ */
 int sb_summary_collect(struct sb_summary *summary, struct xarray *rows)
 {
 	int cpu, err = 0;
@@ -254,7 +260,10 @@ int sb_summary_collect(struct sb_summary *summary, struct xarray *rows)
 	return err;
 }
 
-/* The middle of the step that holds it, which is within 7%. False if it is not known. */
+/*
+ * Sets *@ns to the middle of the step that holds the percentile, which is within 7% of the true
+ * value. Returns false if the percentile is not known.
+ */
 bool sb_summary_percentile(const struct sb_summary *summary, const struct sb_summary_row *row,
 			   unsigned int percent, u64 *ns)
 {

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Parsed files, by identity. Loaders fill the cache; probes only search it. No file stays open. */
+/*
+ * The cache of parsed files, keyed by the identity of their contents. Loader threads fill it, and
+ * probes only search it. It keeps no file open.
+ */
 #include <linux/file.h>
 #include <linux/fs.h>
 #include <linux/hashtable.h>
@@ -13,13 +16,13 @@
 #define MEMORY_DIVISOR	64
 #define LIMIT_MIN	SZ_16M
 #define LIMIT_MAX	SZ_256M
-/* Each eviction looks at them all. */
+/* The number of files is limited because each eviction scans them all. */
 #define FILES_MAX	4096
-/* Each frame of a record may take a copy along. */
+/* Paths are limited because each frame of a record may carry a copy of one. */
 #define PATH_KEPT_MAX	512
 
 static DEFINE_HASHTABLE(cache, 11);
-static DEFINE_MUTEX(cache_lock);	/* for changes; never held across I/O */
+static DEFINE_MUTEX(cache_lock);	/* protects changes, and is never held across I/O */
 static size_t cache_bytes;
 static u32 evictions __read_mostly;
 static hsiphash_key_t secret __ro_after_init;
@@ -40,9 +43,13 @@ size_t sb_cache_bytes(void)
 	return READ_ONCE(cache_bytes);
 }
 
+/*
+ * Returns a count of evictions. A file that is found after this is read stays valid for as long as
+ * the count is the same.
+ */
 u32 sb_cache_evictions(void)
 {
-	/* Whoever sees an eviction counted cannot find its files; pairs with shrink_to(). */
+	/* Once an eviction is counted, its files cannot be found; pairs with shrink_to(). */
 	return smp_load_acquire(&evictions);
 }
 
@@ -51,12 +58,13 @@ void sb_cache_init(void)
 	get_random_bytes(&secret, sizeof(secret));
 }
 
-/* Users choose these numbers, and must not be able to put all their files in one chain. */
+/* The hash is keyed, because users control these numbers and could otherwise fill one chain. */
 static u32 key_of(const struct sb_file_id *file)
 {
 	return hsiphash(file, sizeof(*file), &secret);
 }
 
+/* Returns the parsed file, or NULL. It is valid while RCU is held or preemption is off. */
 const struct sb_cached *sb_cache_find(const struct sb_file_id *file)
 {
 	unsigned long second = jiffies / HZ;
@@ -64,10 +72,11 @@ const struct sb_cached *sb_cache_find(const struct sb_file_id *file)
 
 	RCU_LOCKDEP_WARN(!rcu_read_lock_any_held() && !lockdep_is_held(&cache_lock),
 			 "the symbol cache needs RCU or its lock");
-	hash_for_each_possible_rcu(cache, cached, node, key_of(file), lockdep_is_held(&cache_lock)) {
+	hash_for_each_possible_rcu(cache, cached, node, key_of(file),
+				   lockdep_is_held(&cache_lock)) {
 		if (memcmp(&cached->file, file, sizeof(*file)))
 			continue;
-		/* The line is shared, so it is written once a second at most. */
+		/* All CPUs read this cache line, so write to it at most once a second. */
 		if (READ_ONCE(cached->used) != second)
 			WRITE_ONCE(cached->used, second);
 		return cached;
@@ -94,7 +103,10 @@ static struct sb_cached *least_recently_used(void)
 	return oldest;
 }
 
-/* Many files share each grace period, or a large one would wait for hundreds. */
+/*
+ * Evicts files until at most @limit bytes are in use. It evicts in batches, because making room
+ * for a large file could otherwise take hundreds of grace periods.
+ */
 static void shrink_to(size_t limit)
 {
 	struct sb_cached *evicted[64];
@@ -116,7 +128,7 @@ static void shrink_to(size_t limit)
 	}
 }
 
-/* Takes @cached over. */
+/* Adds @cached to the cache, or frees it if the file is already there. */
 static void insert(struct sb_cached *cached)
 {
 	cached->bytes = max(sizeof(*cached) + sb_named_file_size(cached->named) +
@@ -156,7 +168,7 @@ static int parse(struct sb_cached *cached, struct file *file)
 	struct sb_file_id after;
 	int err;
 
-	/* kernel_read() warns about any other kind, so its image stays empty. */
+	/* kernel_read() warns about any other kind of file, so leave its image empty. */
 	if (!file->f_op->read_iter || file->f_op->read)
 		return 0;
 	err = sb_image_parse(&cached->image, &from.source, sb_cache_limit() * 3 / 4);
@@ -164,7 +176,10 @@ static int parse(struct sb_cached *cached, struct file *file)
 	return err ?: memcmp(&after, &cached->file, sizeof(after)) ? -ESTALE : 0;
 }
 
-/* The file's name stands for a path that is too long, or that ends in another. */
+/*
+ * Prepares the description of the file that records carry. If @path is too long, or ends in a
+ * different name, the file's own name is used instead.
+ */
 static int describe(struct sb_cached *cached, const char *path)
 {
 	const struct sb_image *image = &cached->image;
@@ -185,7 +200,10 @@ static int describe(struct sb_cached *cached, const char *path)
 	return 0;
 }
 
-/* No failure is kept here, since any may pass: a lack of memory, a server, a permission. */
+/*
+ * Finds, parses and caches a file. Returns 0 or an error. Failures are not cached here, because
+ * any of them may be temporary, whether of memory, a file server or a permission.
+ */
 int sb_cache_load(struct sb_search *search)
 {
 	struct sb_cached *cached;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What a reader needs to walk a call's addresses later: a slice of the stack, and the
- * mappings that its words and the call's futexes point into.
+ * Saves what a reader needs to walk a call's user addresses later. That is a slice of the stack,
+ * and the mappings that the words of that slice and the call's futexes point into.
  */
 #include <linux/sched/signal.h>
 
@@ -20,7 +20,7 @@
 #define LOOKUP_COST		300
 #define MAPPING_COST		1500
 
-/* Addresses that need no further look: a mapping, or a gap between two. */
+/* A range that has already been looked up. It is a mapping, or the gap between two. */
 struct known_range {
 	u64 start;
 	u64 size;
@@ -32,7 +32,7 @@ struct keeper {
 	struct sb_request *request;
 	unsigned int nr_mappings;
 	unsigned int nr_ranges;
-	struct known_range ranges[RANGES_MAX];	/* those hit most often tend to the front */
+	struct known_range ranges[RANGES_MAX];	/* frequent hits move towards the front */
 };
 
 static bool afford(struct keeper *keeper, long cost)
@@ -40,7 +40,7 @@ static bool afford(struct keeper *keeper, long cost)
 	return sb_afford(&keeper->cap->view.work, cost, SB_UNTIL_DEFER);
 }
 
-/* False if there was no room or no time for it. */
+/* Saves the mapping at @address, if there is one. Returns false for lack of room or budget. */
 static bool keep_mapping(struct keeper *keeper, u64 address, bool is_code)
 {
 	struct sb_capture *cap = keeper->cap;
@@ -105,7 +105,10 @@ static u64 stack_end(struct mm_struct *mm, u64 sp)
 	return vma->vm_end;
 }
 
-/* A page that cannot be read is a gap in some large variable, and no frame is there. */
+/*
+ * Saves the stack from @start towards @end. A page that cannot be read is saved as zeros, since it
+ * can only be an untouched part of some large variable, and holds no frame.
+ */
 static const struct sb_fact *keep_stack(struct sb_capture *cap, u64 start, u64 end)
 {
 	size_t room = sb_capture_room(cap), done, part;
@@ -143,7 +146,7 @@ static noinline bool keep_new_range(struct keeper *keeper, u64 address)
 	       keep_mapping(keeper, address, true);
 }
 
-/* False if the search has to end. */
+/* Saves the mapping at @address if it is executable. Returns false if the search has to end. */
 static __always_inline bool keep_if_code(struct keeper *keeper, u64 address)
 {
 	struct known_range *ranges = keeper->ranges;
@@ -161,7 +164,10 @@ static __always_inline bool keep_if_code(struct keeper *keeper, u64 address)
 	return true;
 }
 
-/* It is not known yet whether the program is Go's, and a stray pointer may lead to a device. */
+/*
+ * Returns true if two words at @address can be read without touching a device. We do not know yet
+ * whether the program is Go's, so its goroutine register may point anywhere.
+ */
 static bool is_ordinary_memory(struct mm_struct *mm, u64 address)
 {
 	const struct vm_area_struct *vma = vma_lookup(mm, address);
@@ -170,7 +176,10 @@ static bool is_ordinary_memory(struct mm_struct *mm, u64 address)
 	       vma->vm_end - address >= 2 * sizeof(u64);
 }
 
-/* Any word of the slice may be a return address. If the search ends early, so does the walk. */
+/*
+ * Saves the stack, and the code mapping of every word in it, since any word may be a return
+ * address. If the search ends early, the reader's walk will end early too.
+ */
 static void keep_callers(struct keeper *keeper)
 {
 	struct sb_registers *registers = &keeper->request->registers;
@@ -202,8 +211,9 @@ static void keep_callers(struct keeper *keeper)
 }
 
 /*
- * False if the record has no room even for the request. That is one instance's own, but
- * the stack and the mappings serve every instance that defers.
+ * Saves @request and all that a reader needs to carry it out. The request is private to one
+ * instance, but the stack and the mappings serve every instance that defers. Returns false if the
+ * record has no room even for the request.
  */
 bool sb_defer_user_addrs(struct sb_capture *cap, struct mm_struct *mm,
 			 const struct sb_request *request)

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Names for the kernel's own code. A search of a module's symbols has no bound, so it is
- * left to the reader. By then the code may be gone, and another module's be in its place.
+ * Names the functions of a kernel stack. Searching a module's symbols takes unbounded time, so it
+ * is left to the reader. By then the module may have been unloaded, and another loaded at the same
+ * address, so this file also tracks which code has been freed.
  */
 #include <linux/glob.h>
 #include <linux/ktime.h>
@@ -12,11 +13,11 @@
 #include "base/compat.h"
 #include "kernel.h"
 
-/* All code, that of modules too, lies within 2 GiB of this. */
+/* All kernel code, including that of modules, lies within 2 GiB of this address. */
 #define ORIGIN		((unsigned long)schedule)
 #define OWN_FRAMES_MAX	4
 
-/* The code that modules gave up lately. */
+/* The ranges of code that modules have freed most recently. */
 static struct freed_code {
 	struct sb_code code;
 	u64 at;
@@ -55,7 +56,7 @@ static void remember_freed(struct sb_code code)
 	spin_unlock(&freed_lock);
 }
 
-/* The kernel tells of both before it frees the code. */
+/* The kernel announces both of these states before it frees the corresponding code. */
 static int on_module_event(struct notifier_block *block, unsigned long state, void *module)
 {
 	if (state == MODULE_STATE_LIVE || state == MODULE_STATE_GOING)
@@ -90,7 +91,7 @@ static bool may_have_been_freed(unsigned long address, u64 since)
 	return found;
 }
 
-/* Code that is made at run time comes and goes unannounced. */
+/* Returns true for code that is generated at run time, which is freed without any notice. */
 static bool is_generated(const char *owner)
 {
 	return !strcmp(owner, " [bpf]") || str_has_prefix(owner, " [__builtin");
@@ -102,11 +103,11 @@ static void find_name(char *name, unsigned long address, u64 since)
 
 	sprint_symbol_no_offset(name, address);
 	owner = strchr(name, ' ');
-	/* What has no name comes back as an address. */
+	/* An address that has no symbol is printed in hexadecimal. */
 	if (str_has_prefix(name, "0x") ||
 	    (owner && (is_generated(owner) || may_have_been_freed(address, since))))
 		*name = '\0';
-	/* Without its module, and the compiler's ".isra.0" or ".cold". */
+	/* Strip the module's name, and a compiler's suffix such as ".isra.0" or ".cold". */
 	name[strcspn(name, " .")] = '\0';
 }
 
@@ -115,7 +116,10 @@ static bool is_scheduler(const char *name)
 	return strstr(name, "schedule") || strstr(name, "sched_switch");
 }
 
-/* Tail calls can take any one of these off the stack. */
+/*
+ * Returns true for the functions through which a system call enters. All of them are listed,
+ * because a tail call can remove any one from the stack.
+ */
 static bool is_syscall_entry(const char *name)
 {
 	static const char *const entries[] = {
@@ -132,7 +136,10 @@ static bool is_syscall_entry(const char *name)
 	return false;
 }
 
-/* It leaves out what every sleep has: the scheduler, and the way into a system call. */
+/*
+ * Moves @walk to the next function, and returns false at the end. It skips the frames that every
+ * sleep has, which are those of the scheduler and of the system call's entry.
+ */
 bool sb_next_kernel_function(struct sb_kernel_walk *walk)
 {
 	while (!walk->is_whole && walk->next < walk->stack->count) {

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The kernel's own functions: a probe saves where a thread sleeps, and a reader names that. */
+/*
+ * Kernel stacks. A probe saves the addresses at which a thread sleeps, and a reader names them.
+ * The stacks of user programs are handled in symbols.h.
+ */
 #ifndef SB_KERNEL_H
 #define SB_KERNEL_H
 
@@ -10,17 +13,19 @@
 int sb_kernel_names_init(void);
 void sb_kernel_names_exit(void);
 
-/* Of current, from the scheduler's tracepoint up. */
+/* Saves the kernel stack of current, from the scheduler's tracepoint outwards. */
 void sb_save_kernel_stack(struct sb_kernel_stack *stack);
 
 /**
- * struct sb_kernel_walk - over the functions of a saved stack, innermost first
- * @stack: to be set; the rest but @since begins zeroed
- * @since: a time before it was saved
- * @next: the frame to look at
- * @count: of functions so far, with the present one
+ * struct sb_kernel_walk - an iterator over the functions of a saved stack, innermost first
+ * @stack: the saved stack
+ * @since: any time before the stack was saved
+ * @next: the index of the next frame to look at
+ * @count: the number of functions so far, including the current one
  * @is_whole: the walk has reached the system call's entry
- * @name: the present function's; empty if it is not known
+ * @name: the name of the current function, or empty if it is not known
+ *
+ * The caller sets @stack and @since, and zeroes the rest, as SB_KERNEL_WALK() does.
  */
 struct sb_kernel_walk {
 	const struct sb_kernel_stack *stack;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A file is loaded by a kernel thread, while the reader waits. The traced program chooses
- * the file system, and a reader that asked a dead one itself could not even be killed.
+ * Loads a file into the cache from a kernel thread, while the reader waits. The traced program
+ * chooses the file system, and a reader that itself accessed a dead one could not even be killed.
  */
 #include <linux/cred.h>
 #include <linux/kref.h>
@@ -27,7 +27,7 @@ struct load {
 	int err;
 };
 
-/* A file that is gone has many records, and is not worth a thread for each. */
+/* A recent failure. A missing file appears in many records, and is not worth a thread for each. */
 struct failure {
 	struct sb_file_id file;
 	pid_t pid;
@@ -83,7 +83,10 @@ static bool is_same(const struct sb_file_id *a, const struct sb_file_id *b)
 	return !memcmp(a, b, sizeof(*a));
 }
 
-/* A file system that holds one loader is not sent another. */
+/*
+ * Returns true if the load should not be tried: it has just failed, too many loads are running, or
+ * a loader is already stuck on the same file or file system.
+ */
 static bool is_hopeless(const struct sb_mapping *mapping)
 {
 	const struct failure *failure = failure_of(mapping);
@@ -105,7 +108,10 @@ static bool is_hopeless(const struct sb_mapping *mapping)
 	return count >= LOADS_MAX;
 }
 
-/* A load counts from its start, so that the cap holds however its reader ends. */
+/*
+ * Registers @load, unless it is hopeless. A load counts against the limit from its start, so that
+ * the limit holds whatever becomes of its reader.
+ */
 static bool admit(struct load *load)
 {
 	bool admitted;
@@ -118,7 +124,10 @@ static bool admit(struct load *load)
 	return admitted;
 }
 
-/* For as long as it makes progress. A brief load is seen out, so that rmmod can follow a kill. */
+/*
+ * Waits for the loader for as long as it makes progress. Returns 0 or -ETIMEDOUT. Even a killed
+ * reader waits for a brief load, so that rmmod can succeed straight after the kill.
+ */
 static int wait_for(struct load *load, const struct task_struct *thread)
 {
 	bool progressed;
@@ -150,7 +159,7 @@ static int run(struct load *load)
 
 	err = wait_for(load, thread);
 	if (!err) {
-		/* Until it has let go of the module. */
+		/* Wait until the thread has dropped its reference to the module. */
 		kthread_stop(thread);
 		err = load->err;
 	}
@@ -158,6 +167,10 @@ static int run(struct load *load)
 	return err;
 }
 
+/*
+ * Brings the file of @mapping, which must include its path, into the cache. It sleeps, so it is
+ * only for readers. Returns 0 or an error.
+ */
 int sb_load_file(const struct sb_mapping *mapping)
 {
 	struct load *load;

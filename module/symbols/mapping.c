@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* From an address to the file that it comes from. */
+/* Finds the mapping and the file that an address belongs to. */
 #include <linux/fs.h>
 #include <linux/mm.h>
 
@@ -22,7 +22,10 @@ void sb_identify(const struct inode *inode, struct sb_file_id *id)
 	};
 }
 
-/* .bss is anonymous memory that directly follows a file's data. */
+/*
+ * Returns the mapping of a file's data that @vma is or continues, or NULL. The .bss section is
+ * anonymous memory that directly follows such a mapping.
+ */
 static struct vm_area_struct *data_of(struct mm_struct *mm, struct vm_area_struct *vma)
 {
 	int pieces = MAX_BSS_PIECES;
@@ -34,8 +37,9 @@ static struct vm_area_struct *data_of(struct mm_struct *mm, struct vm_area_struc
 }
 
 /*
- * Call with the mmap lock, which also keeps the file that this returns. Where
- * there is no code, or no program's data, @mapping is left empty.
+ * Describes the code, or else the program data, at @address. @mapping is left empty if there is no
+ * such thing there. Returns the mapped file or NULL. The file is valid while the mmap lock is
+ * held.
  */
 struct file *sb_find_mapping(struct mm_struct *mm, u64 address, bool is_code,
 			     struct sb_mapping *mapping)

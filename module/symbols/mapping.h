@@ -1,10 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A description of one mapping of a process, which holds no references and so can be stored in a
+ * record. It identifies the mapped file. The file's symbols are in cache.h.
+ */
 #ifndef SB_MAPPING_H
 #define SB_MAPPING_H
 
 #include <linux/mm_types.h>
 
-/* A file's contents. Any write changes its ctime, and no user can set that back. */
+/* Identifies a file's contents. Any write changes the ctime, and no user can set that back. */
 struct sb_file_id {
 	u64 inode;
 	u64 size;
@@ -19,14 +23,14 @@ struct sb_mapping {
 	u64 start;
 	u64 end;
 	u64 offset;
-	u32 pid;		/* the process and its parent, through whose */
-	u32 parent;		/* roots the reader may find the file */
+	u32 pid;		/* the reader looks for the file under this process's root, */
+	u32 parent;		/* and then under its parent's */
 	bool has_file;
 	bool is_code;
 	bool is_main;		/* the program, not a library */
 	bool is_vdso;
 	bool gave_up;		/* the reader could not get the file */
-	char path[];		/* only in a fact */
+	char path[];		/* present only in a fact */
 };
 
 void sb_identify(const struct inode *inode, struct sb_file_id *id);

@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Values of the symbols parameter, and whether an address matches one. */
+/* Compiles the symbols parameter, keeps its recent values, and matches addresses against them. */
 #include <linux/ctype.h>
 
 #include "base/compat.h"
 #include "symbols.h"
 
-/* A crafted name may be megabytes long. No entry is this long, and no glob gets to see one. */
+/*
+ * A crafted symbol may be megabytes long. No entry is longer than this, and no glob is tried on a
+ * name that reaches it.
+ */
 #define NAME_LIMIT	SZ_4K
 
 #define SEARCH_COST	400
@@ -14,12 +17,15 @@
 
 struct wanted {
 	struct sb_entry name;
-	const char *file;	/* NULL for the program, and for a name in any file */
+	const char *file;	/* NULL means any file for a name, the program for a number */
 	u64 number;
 	bool is_number;
 };
 
-/* Call under RCU or with preemption off. NULL if it has been replaced too often since. */
+/*
+ * Returns the value that has @serial, or NULL if that has dropped out of the history. It is valid
+ * while RCU is held or preemption is off.
+ */
 const struct sb_symbols *sb_symbols_find(const struct sb_symbols_history *history, u32 serial)
 {
 	const struct sb_symbols *symbols = &history->kept[serial % ARRAY_SIZE(history->kept)];
@@ -29,7 +35,7 @@ const struct sb_symbols *sb_symbols_find(const struct sb_symbols_history *histor
 	return serial && smp_load_acquire(&symbols->serial) == serial ? symbols : NULL;
 }
 
-/* @list has been compiled. The history keeps it until it is among the oldest. */
+/* Adds @list, which has been compiled, as the newest value. It replaces the oldest one. */
 const struct sb_symbols *sb_symbols_add(struct sb_symbols_history *history, struct sb_list *list,
 					u32 range)
 {
@@ -46,7 +52,7 @@ const struct sb_symbols *sb_symbols_add(struct sb_symbols_history *history, stru
 	}
 	symbols->list = list;
 	symbols->range = range;
-	/* Whole before sb_symbols_find() can return it. */
+	/* The value must be complete before sb_symbols_find() can return it. */
 	smp_store_release(&symbols->serial, history->serial);
 	return symbols;
 }
@@ -99,7 +105,10 @@ int sb_symbols_compile(struct sb_list *list)
 	return 0;
 }
 
-/* So f stands for f.cold and f.isra.0 too, and libfoo.so.1 for the libfoo.so.1.2 that it is. */
+/*
+ * Returns true if @name is @stem, or continues it after a "." or "@". So f also matches f.cold and
+ * f.isra.0, and libfoo.so.1 matches the libfoo.so.1.2 that it links to.
+ */
 static bool is_or_extends(const char *name, const char *stem, int *work)
 {
 	size_t len;
@@ -129,7 +138,10 @@ static bool is_at(const struct wanted *wanted, u32 range, const struct sb_user_a
 	       covers(wanted, range, addr->file_address, into_symbol);
 }
 
-/* @name is that of @symbol. Its length is found only if a glob needs it. */
+/*
+ * Matches one entry against @addr. @name is the name of @symbol, and its length is computed only
+ * if a glob needs it.
+ */
 static void try(const struct wanted *wanted, u32 range, const struct sb_user_addr *addr,
 		const struct sb_symbol *symbol, struct sb_subject *name, struct sb_verdict *verdict)
 {
@@ -153,7 +165,10 @@ static void try(const struct wanted *wanted, u32 range, const struct sb_user_add
 	}
 }
 
-/* Once for each alias of the symbol that holds the address, or once if none does. */
+/*
+ * Adds the matches of @addr to @verdict. Every entry is tried once for each alias of the symbol
+ * that contains the address, or just once if no symbol does.
+ */
 void sb_symbols_judge(const struct sb_symbols *symbols, const struct sb_user_addr *addr, int *work,
 		      struct sb_verdict *verdict)
 {

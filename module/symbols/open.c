@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Finding a mapped file again, in a loader. Whatever a path leads to now must be that file. */
+/*
+ * Finds and opens a mapped file, in a loader thread. A path may lead somewhere else by now, so
+ * each candidate is checked against the identity that the probe recorded.
+ */
 #include <linux/file.h>
 #include <linux/fs_struct.h>
 #include <linux/sched/mm.h>
@@ -10,13 +13,15 @@
 #include "capture/capture.h"
 #include "unnoticed.h"
 
-/* -ENOENT if it is another file. */
+/* Opens @path if it is the file that is being sought, and returns -ENOENT if it is not. */
 static struct file *open_if_same(struct path *path, struct sb_search *search)
 {
 	const struct sb_mapping *mapping = search->mapping;
 	struct sb_file_id found;
 
-	/* The size first, since overlayfs warns if asked for a real inode that it has lost. */
+	/*
+	 * Compare the size first, because overlayfs warns if asked for a real inode that it lost.
+	 */
 	if (!d_is_reg(path->dentry) || i_size_read(d_inode(path->dentry)) != mapping->file.size)
 		return ERR_PTR(-ENOENT);
 	sb_identify(d_real_inode(path->dentry), &found);
@@ -26,7 +31,7 @@ static struct file *open_if_same(struct path *path, struct sb_search *search)
 	return sb_open_unnoticed(path);
 }
 
-/* While the process lives, this finds even a file that has been deleted. */
+/* Gets the path from the live mapping, which works even if the file has been deleted. */
 static bool path_of_mapping(struct task_struct *task, const struct sb_mapping *mapping,
 			    struct path *path)
 {
@@ -60,7 +65,7 @@ static bool path_from_root(struct task_struct *task, const struct sb_mapping *ma
 	task_unlock(task);
 	if (!root.dentry)
 		return false;
-	/* O_PATH opens nothing: the name may be a device's or a FIFO's by now. */
+	/* The name may belong to a device or a FIFO by now, and O_PATH does not open those. */
 	found = sb_open_under(&root, mapping->path, O_PATH | O_NOFOLLOW);
 	path_put(&root);
 	if (IS_ERR(found))
@@ -71,7 +76,10 @@ static bool path_from_root(struct task_struct *task, const struct sb_mapping *ma
 	return true;
 }
 
-/* Any thread of the process may have ended, its first one too. */
+/*
+ * Returns a reference to a thread of process @pid that is not exiting, or NULL. Any thread may
+ * have ended, even the leader.
+ */
 static struct task_struct *get_living_thread(pid_t pid)
 {
 	struct task_struct *process, *thread, *found = NULL;
@@ -93,7 +101,7 @@ static struct task_struct *get_living_thread(pid_t pid)
 struct file *sb_open_mapped_file(struct sb_search *search)
 {
 	const struct sb_mapping *mapping = search->mapping;
-	/* A short-lived program has gone by now, but its parent mostly shares its root. */
+	/* A short-lived program is gone by now, but its parent usually has the same root. */
 	const struct {
 		bool (*find)(struct task_struct *task, const struct sb_mapping *mapping,
 			     struct path *path);

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What each CPU's probes have looked up lately. A busy thread calls from the same few addresses
- * again and again. Those then cost no search, and leave the process's mmap lock alone.
+ * Per-CPU caches of the regions and sites that probes have looked up recently. A busy thread makes
+ * its calls from the same few addresses again and again. With these caches, they need no search
+ * and do not touch the process's mmap lock.
  */
 #include <linux/hash.h>
 #include <linux/jiffies.h>
@@ -13,7 +14,7 @@
 #define REGION_BITS	6
 #define SITE_BITS	9
 
-/* By page, so that one which lies in no mapping of its kind is known too. */
+/* Regions are cached by page, so that an address with no suitable mapping is cached too. */
 struct recent_region {
 	u64 key;
 	struct sb_epoch epoch;
@@ -23,7 +24,7 @@ struct recent_region {
 struct recent_site {
 	const struct sb_cached *file;
 	u64 address;
-	u32 evictions;		/* after another, @file may be a new one at the same address */
+	u32 evictions;		/* after an eviction, another file may have @file's address */
 	struct sb_site site;
 };
 
@@ -49,7 +50,10 @@ size_t sb_recent_bytes(void)
 	       num_possible_cpus();
 }
 
-/* Before anything is looked up: what is newer than its epoch is never recalled. */
+/*
+ * Reads the epoch of current. This must come before any lookup, so that a region is never cached
+ * under an epoch that is newer than the region.
+ */
 void sb_read_epoch(struct sb_space *space)
 {
 	lockdep_assert_preemption_disabled();
@@ -77,7 +81,7 @@ static bool is_same_epoch(const struct sb_epoch *a, const struct sb_epoch *b)
 	       a->pid == b->pid && a->evictions == b->evictions;
 }
 
-/* NULL if it is not known. It lasts until the next region is remembered. */
+/* Returns the cached region at @address, or NULL. It is valid until another one is remembered. */
 const struct sb_region *sb_recall_region(const struct sb_space *space, u64 address, bool is_code)
 {
 	u64 key = key_of(address, is_code);
@@ -87,7 +91,7 @@ const struct sb_region *sb_recall_region(const struct sb_space *space, u64 addre
 	       &recent->region : NULL;
 }
 
-/* That space->found is where @address lies. */
+/* Caches space->found as the region at @address. */
 void sb_remember_region(const struct sb_space *space, u64 address, bool is_code)
 {
 	u64 key = key_of(address, is_code);
@@ -96,7 +100,7 @@ void sb_remember_region(const struct sb_space *space, u64 address, bool is_code)
 		*region_for(key) = (struct recent_region){ key, space->epoch, space->found };
 }
 
-/* For the caller to fill in what it lacks. */
+/* Returns the cache's entry for @addr, which may be empty. The caller fills in what it needs. */
 struct sb_site *sb_recall_site(const struct sb_space *space, const struct sb_user_addr *addr)
 {
 	u64 address = addr->file_address - addr->is_return;

@@ -2,10 +2,14 @@
 /**
  * DOC: Symbols
  *
- * An address is an address that a call was made from or waits on. This layer names addresses,
- * unwinds to a call's callers, and matches them against the symbols parameter. A probe does
- * that at once if every file is in the cache and the budget allows. Otherwise it defers: it
- * keeps a request, the stack and the mappings as facts, and a reader walks those.
+ * A call's user addresses are its instruction pointer, the return addresses of its callers, and
+ * the futexes that it uses. This layer unwinds the stack to find them, names them from ELF symbol
+ * tables, and matches them against the symbols parameter. It reads no debug information and
+ * demangles nothing, which is left to the command.
+ *
+ * A probe does the work at once if every file is in the cache and the budget allows. Otherwise it
+ * defers the work: it saves a request, part of the stack and the mappings as facts, and a reader
+ * walks those later.
  */
 #ifndef SB_SYMBOLS_H
 #define SB_SYMBOLS_H
@@ -14,14 +18,14 @@
 #include "cache.h"
 #include "decode/values.h"
 
-#define SB_STACK_MAX		32	/* frames that a line can show */
-#define SB_SEARCH_DEPTH		64	/* and that the symbols filter looks at */
-#define SB_MAPPINGS_MAX		32	/* that a record takes along for a reader */
+#define SB_STACK_MAX		32	/* the most frames that a line can show */
+#define SB_SEARCH_DEPTH		64	/* the most frames that the symbols filter looks at */
+#define SB_MAPPINGS_MAX		32	/* the most mappings that a record saves for a reader */
 
-/* Rows at whose exit the registers and the stack are no longer the caller's. */
+/* These calls replace the registers and the stack, so their callers are captured at entry. */
 #define SB_ADDRS_AT_ENTRY	(SB_EXECS | SB_SIGRETURNS)
 
-/* What a file's tables say of one address. Each half is looked up when it is first needed. */
+/* The symbol and the unwind rule of one address in a file. Each is looked up on first use. */
 struct sb_site {
 	const struct sb_symbol *symbol;
 	const struct sb_rule *rule;
@@ -33,11 +37,11 @@ struct sb_site {
 /* An address that a call was made from, or waits on. */
 struct sb_user_addr {
 	u64 address;
-	const struct sb_cached *file;	/* NULL if it lies in none that we know */
-	u64 file_address;		/* as nm has it */
-	struct sb_site *site;		/* with a @file, and until the next address is found */
+	const struct sb_cached *file;	/* NULL if the address is in no known file */
+	u64 file_address;		/* the address within @file, as nm shows it */
+	struct sb_site *site;		/* valid with a @file, until the next lookup */
 	bool is_main;
-	bool is_return;			/* it is just after the instruction that counts */
+	bool is_return;			/* a return address, so the byte before it is looked up */
 };
 
 struct sb_registers {
@@ -45,54 +49,70 @@ struct sb_registers {
 	u64 sp;
 	u64 fp;
 	u64 link;		/* the return address, if the innermost function has no frame */
-	u64 goroutine;		/* if the innermost function is Go's */
-	u64 go_stack_end;	/* that goroutine's, once it is known; else 0 */
+	u64 goroutine;		/* meaningful only if the innermost function is Go's */
+	u64 go_stack_end;	/* the end of that goroutine's stack, or 0 if it is not known */
 };
 
-/* An SB_FACT_REQUEST: what is wanted of a call's addresses. */
+/* What is wanted of a call's user addresses. A deferred call saves it as an SB_FACT_REQUEST. */
 struct sb_request {
 	struct sb_registers registers;
 	u64 stack_top;		/* the stack pointer with which the program began */
 	u32 filter;		/* the serial of the symbols to judge by, or 0 */
-	u8 frames;		/* to show */
+	u8 frames;		/* how many frames to show */
 	bool name_futexes;
-	bool is_call;		/* else the thread stopped at an instruction, not after it */
+	bool is_call;		/* false if the thread stopped at an instruction, not after it */
 	bool is_leaf;		/* @registers.link is sure to be the innermost caller */
 	bool incomplete;	/* the futexes' mappings did not all fit */
 };
 
 /* A mapping with its file. */
 struct sb_region {
-	const struct sb_cached *file;	/* NULL if it has none that we know */
-	u64 file_start;			/* where it begins, as nm has it */
+	const struct sb_cached *file;	/* NULL if the mapping has no known file */
+	u64 file_start;			/* the mapping's start within @file, as nm shows it */
 	struct sb_mapping mapping;
 };
 
-/* For as long as all of this stays the same, so do the regions of a process. */
+/* A cached region of a process is valid for as long as none of these values changes. */
 struct sb_epoch {
 	u64 run;
 	u32 pid;
-	u32 changes;		/* to its mappings */
-	u32 evictions;		/* from the cache */
-	u32 tick;		/* a write to a file shows in its ctime no sooner either */
+	u32 changes;		/* a count of the changes to the process's mappings */
+	u32 evictions;		/* a count of the evictions from the symbol cache */
+	u32 tick;		/* jiffies; a file's ctime shows a write no sooner than this */
 };
 
-/* One process's memory: as it is now, or else as a record has kept it. */
+/**
+ * struct sb_space - the address space that a walk looks at
+ * @mm: the live address space, or NULL to use the mappings and the stack saved in @view
+ * @view: the call's facts
+ * @symbols: the filter that the request names, or NULL if that is no longer kept
+ * @region: the region that was found last
+ * @found: storage for a region that did not come from the per-CPU cache
+ * @site: storage for the last site, in a reader
+ * @epoch: the key for the per-CPU cache of regions
+ * @has_epoch: @epoch is valid, so that cache may be used
+ * @may_wait: a probe may spin briefly for the mmap lock
+ * @is_locked: the mmap lock is held. It is taken when it is first needed.
+ * @is_busy: the walk stopped because it could not get the mmap lock
+ * @missing: the mapping at which the walk stopped, because its file is not in the cache
+ * @over_budget: the walk stopped because the budget ran out
+ * @unnamed: an address has no name, for lack of data
+ */
 struct sb_space {
 	struct mm_struct *mm;
 	struct sb_view *view;
-	const struct sb_symbols *symbols;	/* those of the request; NULL if they are gone */
-	const struct sb_region *region;	/* the last one found */
-	struct sb_region found;		/* room for that, */
-	struct sb_site site;		/* and for a reader's last site */
+	const struct sb_symbols *symbols;
+	const struct sb_region *region;
+	struct sb_region found;
+	struct sb_site site;
 	struct sb_epoch epoch;
 	bool has_epoch;
-	bool may_wait;			/* for the mmap lock, */
-	bool is_locked;			/* which is taken when it is first needed */
-	bool is_busy;			/* stopped, since it could not be had */
-	struct sb_mapping *missing;	/* or here, for a file that is not in the cache */
-	bool over_budget;		/* or stopped for that */
-	bool unnamed;			/* an address has no name for lack of data */
+	bool may_wait;
+	bool is_locked;
+	bool is_busy;
+	struct sb_mapping *missing;
+	bool over_budget;
+	bool unnamed;
 };
 
 /* One value of the symbols and addr_range parameters. */
@@ -102,7 +122,10 @@ struct sb_symbols {
 	u32 serial;
 };
 
-/* A reader judges a call by the values in force when it was made, so the last few are kept. */
+/*
+ * The last few values of those parameters. A reader judges a deferred call by the value that was
+ * in force when the call was made.
+ */
 struct sb_symbols_history {
 	struct sb_symbols kept[16];
 	u32 serial;
@@ -110,20 +133,20 @@ struct sb_symbols_history {
 
 /* What one instance wants of a call's addresses. */
 struct sb_wish {
-	const struct sb_symbols *symbols;	/* to judge by, or NULL */
+	const struct sb_symbols *symbols;	/* the filter to apply, or NULL */
 	u8 frames;
 	bool name_futexes;
 };
 
-/* What came of a call's addresses. */
+/* The result of walking a call's addresses. */
 struct sb_finding {
-	bool kept;		/* it passes the symbols filter, or a reader is to say */
+	bool kept;		/* the call passes the symbols filter, or a reader is to decide */
 	bool deferred;
 	bool unresolved;	/* a name, a wanted caller or a sure verdict is missing */
 	bool unjudged;		/* the filter might have kept it, had all addresses been known */
 };
 
-/* recent.c: in a probe, for a space that has an mm. */
+/* recent.c. The lookups are only for probes, and for a space that has an mm. */
 int sb_recent_init(void);
 void sb_recent_exit(void);
 size_t sb_recent_bytes(void);
@@ -132,7 +155,7 @@ const struct sb_region *sb_recall_region(const struct sb_space *space, u64 addre
 void sb_remember_region(const struct sb_space *space, u64 address, bool is_code);
 struct sb_site *sb_recall_site(const struct sb_space *space, const struct sb_user_addr *addr);
 
-/* walk.c. Call under RCU. */
+/* walk.c */
 bool sb_walk_user_addrs(struct sb_capture *cap, struct sb_space *space,
 			const struct sb_request *request, struct sb_finding *finding);
 struct sb_finding sb_give_up_user_addrs(struct sb_capture *cap, const struct sb_request *request);
@@ -145,10 +168,10 @@ enum sb_step { SB_STEPPED, SB_OUTERMOST, SB_LOST };
 /* How far below the stack pointer a frame may keep its frame pointer, as Go's do on arm64. */
 #define SB_BELOW_STACK		16
 
-/* A walk up the stack. */
+/* The current frame of a walk up the stack. */
 struct sb_frame {
 	struct sb_registers registers;
-	const struct sb_cached *callee;	/* the file of the frame before */
+	const struct sb_cached *callee;	/* the file of the previous frame */
 	bool is_innermost;
 	bool knows_fp;
 	bool is_guess;		/* a step was taken from JIT code */
@@ -161,7 +184,7 @@ enum sb_step sb_step_out(struct sb_capture *cap, const struct sb_space *space,
 			 const struct sb_request *request, const struct sb_user_addr *addr,
 			 struct sb_frame *frame);
 
-/* defer.c. Call with the mmap lock. */
+/* defer.c */
 bool sb_defer_user_addrs(struct sb_capture *cap, struct mm_struct *mm,
 			 const struct sb_request *request);
 

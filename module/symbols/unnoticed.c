@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Opening a traced program's file for reading, in such a way that no program can tell. */
+/* Opens a traced program's file for reading, in such a way that no program can notice. */
 #include <linux/fs_context.h>
 
 #include "base/compat.h"
 #include "unnoticed.h"
 
-/* Opening the file would break a write lease, and send its holder SIGIO. */
+/* Returns true if the file has a lease. Opening it could break that, and send its holder SIGIO. */
 static bool is_leased(const struct inode *inode)
 {
 	const struct file_lock_context *locks = sb_lock_context(inode);
@@ -43,7 +43,7 @@ struct file *sb_open_unnoticed(struct path *path)
 {
 	int err = move_to_private_mount(path);
 
-	/* dentry_open() checks no permission, by which FUSE keeps root off a user's mount. */
+	/* dentry_open() skips the permission check by which FUSE keeps root off a user's mount. */
 	err = err ?: path_permission(path, MAY_READ);
 	if (err)
 		return ERR_PTR(err);

@@ -1,25 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0
-/* One step from a frame to its caller's: by the file's rules, or by the frame pointer. */
+/* Steps from one frame to its caller's, by the file's unwind rules or by the frame pointer. */
 #include "base/arch.h"
 #include "symbols.h"
 
 /* A function with no frame that makes a system call is a stub of a few instructions. */
 #define STUB_MAX	256
-/* A frame pointer further away than this is taken for that of another stack. */
+/*
+ * A frame pointer that is further than this from the stack pointer is taken to be another stack's.
+ */
 #define FRAME_MAX	SZ_256K
-/* What an entry point, which may have no rules, pushes before its first call. */
+/* The most that an entry point, which may have no unwind rules, pushes before its first call. */
 #define ENTRY_FRAME_MAX	64
 
 #define BOTTOM_COST	800
 
-/* The vDSO is in no file, and it is where 32-bit x86 makes every call. */
+/* 32-bit x86 makes every call from the vDSO, which has no file to take a rule from. */
 static const struct sb_rule vdso32_rule = {
 	.base = SB_BASE_SP, .frame_offset = SB_VDSO32_FRAME,
 	.ra = SB_SAVED_ON_STACK, .ra_offset = -4,
 	.fp = SB_SAVED_ON_STACK, .fp_offset = -SB_VDSO32_FRAME,
 };
 
-/* Where Go's own stacks begin. The frame pointer there is stale, and another stack's. */
+/*
+ * The outermost functions of Go's stacks. Their frame pointer is stale, and leads to another
+ * stack.
+ */
 static const char *const go_bottoms[] = {
 	"runtime.goexit", "runtime.mcall", "runtime.morestack", "runtime.mstart", "runtime.rt0_go",
 };
@@ -43,9 +48,10 @@ static __always_inline bool read_stack(struct sb_capture *cap, const struct sb_s
 }
 
 /*
- * The frame pointer skips the caller of a function that has no frame. Its return address
- * is known by the instruction before it, which calls the code that is now running. That code's
- * mapping goes from @start to @end.
+ * Returns true if @registers->link, which this may load from the stack, is the return address of
+ * the innermost function. Following the frame pointer would skip the caller of a function that has
+ * no frame. A true return address is recognised by the instruction before it, which calls the code
+ * that is now running. @start and @end are the bounds of that code's mapping.
  */
 bool sb_find_leaf_caller(struct sb_capture *cap, struct sb_registers *registers, u64 start, u64 end)
 {
@@ -56,15 +62,16 @@ bool sb_find_leaf_caller(struct sb_capture *cap, struct sb_registers *registers,
 	    !sb_read_user(cap, &registers->link, registers->sp, sizeof(registers->link)))
 		return false;
 	link = sb_code_address(registers->link);
-	/* A direct call stays within its file. Any other word may point at a device's registers. */
+	/* A direct call stays within its file. Any other address may be a device's registers. */
 	return link >= start + sizeof(code) && link <= end &&
 	       sb_read_user(cap, code, link - sizeof(code), sizeof(code)) &&
 	       registers->ip - sb_call_target(code, link) < STUB_MAX;
 }
 
 /*
- * Go leaves frame pointers that lead to other stacks: under the scheduler's frames, and before
- * 1.21 on arm64 after it has moved a stack. A goroutine begins with the bounds of its own.
+ * Finds the end of the goroutine's stack, from the bounds at the start of its struct. The walk
+ * needs that because Go leaves frame pointers that lead to other stacks. It does so under the
+ * scheduler's frames, and before 1.21 on arm64 also after it has moved a stack.
  */
 void sb_find_go_stack(struct sb_capture *cap, struct sb_registers *registers)
 {
@@ -92,7 +99,7 @@ static bool is_go_bottom(const struct sb_user_addr *addr)
 	return false;
 }
 
-/* The frame pointer leads to the caller's, which has the return address above it. */
+/* Steps by the frame pointer, which points to the caller's frame pointer and the return address. */
 static enum sb_step follow_link(struct sb_capture *cap, const struct sb_space *space,
 				struct sb_frame *frame)
 {
@@ -181,7 +188,7 @@ static const struct sb_rule *rule_at(const struct sb_user_addr *addr)
 	return site->rule;
 }
 
-/* @addr is @frame's, which becomes its caller's. */
+/* Replaces @frame with its caller's frame. @addr is the address at which @frame is executing. */
 enum sb_step sb_step_out(struct sb_capture *cap, const struct sb_space *space,
 			 const struct sb_request *request, const struct sb_user_addr *addr,
 			 struct sb_frame *frame)
@@ -201,7 +208,7 @@ enum sb_step sb_step_out(struct sb_capture *cap, const struct sb_space *space,
 	} else if (request->stack_top - frame->registers.sp <= ENTRY_FRAME_MAX) {
 		step = SB_OUTERMOST;
 	} else if (image && image->keeps_frame_pointers) {
-		/* What calls into another file is C code that was linked in, and keeps none. */
+		/* Code that calls another file is linked-in C, which keeps no frame pointers. */
 		if (frame->is_innermost || frame->callee == addr->file)
 			step = follow_frame_pointer(cap, space, request, addr, frame);
 	} else if (is_jit_code(cap, space) && !frame->is_innermost) {

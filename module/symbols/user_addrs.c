@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Where the naming of addresses begins: for a call, and for an object by itself. */
+/* The entry points for naming user addresses, either all those of a call or a single object. */
 #include <linux/delay.h>
 #include <linux/sched/signal.h>
 
@@ -8,10 +8,14 @@
 #include "symbols.h"
 #include "syscalls/table.h"
 
-/* A microsecond counts for a thousand instructions, and the try for some more. */
+/* One try counts as a thousand instructions for its microsecond of delay, and some for itself. */
 #define SPIN_COST	1300
 
-/* A probe cannot sleep for the lock. But a writer is mostly brief, and worth it for callers. */
+/*
+ * Takes the mmap lock if it is not yet held, and returns true if it is held now. A probe cannot
+ * sleep for the lock. Most writers hold it only briefly, though, so a short spin is worth it when
+ * callers are wanted.
+ */
 bool sb_lock_space(struct sb_space *space)
 {
 	while (!space->is_locked && !space->is_busy) {
@@ -25,7 +29,7 @@ bool sb_lock_space(struct sb_space *space)
 	return space->is_locked;
 }
 
-/* For a lock that locks will name later. In a probe. */
+/* In a probe, saves the mappings of the call's futexes, so that the locks file can name them. */
 void sb_capture_futex_mappings(struct sb_capture *cap)
 {
 	const struct sb_request request = {};
@@ -37,12 +41,12 @@ void sb_capture_futex_mappings(struct sb_capture *cap)
 }
 
 /**
- * sb_capture_user_addrs() - name a call's addresses for one instance, or defer that
- * @cap: the call, and where its facts go. A remote capture always defers.
+ * sb_capture_user_addrs() - name a call's user addresses for one instance, or defer that
+ * @cap: the call, to which the facts are added. A remote capture always defers.
  * @regs: the thread's saved registers
  * @wish: what the instance wants
  *
- * Return: what came of it.
+ * Return: whether the call is kept, whether it was deferred, and whether anything is missing.
  */
 struct sb_finding sb_capture_user_addrs(struct sb_capture *cap, struct pt_regs *regs,
 					const struct sb_wish *wish)
@@ -88,7 +92,7 @@ struct sb_finding sb_capture_user_addrs(struct sb_capture *cap, struct pt_regs *
 /**
  * sb_name_object() - name an address in a program's data, in a reader
  * @cap: gets an SB_FACT_SYMBOL, if the address has a name
- * @mapping: where the address lay; its file is loaded if need be
+ * @mapping: the mapping that held the address. Its file is loaded if necessary.
  * @address: the address
  *
  * Return: 0, or -ERESTARTSYS if the reader was killed.

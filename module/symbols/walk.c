@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A call's addresses: its instruction pointer, its callers and its futexes. The
- * same walk serves a probe, over live memory, and a reader, over a record.
+ * Walks a call's user addresses: its futexes, its instruction pointer and its callers. A probe
+ * runs the walk over live memory, and a reader runs the same walk over what a record has saved.
  */
 #include "symbols.h"
 #include "syscalls/futexes.h"
 
 #define SYMBOL_NAME_MAX		512
-/* What the few innermost frames of a C library take of the stack. */
+/* The most stack that the few innermost frames of a C library use. */
 #define LIBRARY_FRAMES_MAX	512
 
 #define MAPPING_COST		700
@@ -29,7 +29,7 @@ const struct sb_mapping *sb_recorded_mapping(struct sb_view *view, u64 address, 
 	return NULL;
 }
 
-/* A mapping that no segment of @file accounts for counts as having none. */
+/* Sets the region's file to @file, or to NULL if no segment of @file matches the mapping. */
 static void set_region_file(struct sb_region *region, const struct sb_cached *file)
 {
 	const struct sb_mapping *mapping = &region->mapping;
@@ -76,7 +76,10 @@ static void set_file(struct sb_user_addr *addr, const struct sb_region *region)
 	addr->is_main = region->mapping.is_main;
 }
 
-/* False if @addr->address is no place of that kind at all, or if the walk has to stop. */
+/*
+ * Finds the region and the file of @addr. Returns false if the address is in no mapping of the
+ * wanted kind, or if the walk has to stop.
+ */
 static __always_inline bool locate(struct sb_space *space, bool is_code, struct sb_user_addr *addr)
 {
 	const struct sb_region *region = space->region;
@@ -121,7 +124,10 @@ static noinline void find_symbol(const struct sb_user_addr *addr, int *work)
 	*work += aliases * ALIAS_COST;
 }
 
-/* Names are copied, so that printing needs no cache. An SB_FACT_SYMBOL needs a symbol. */
+/*
+ * Adds a fact that names @addr. The name is copied, so that printing does not need the cache.
+ * Returns NULL if there is no room, or if an SB_FACT_SYMBOL would have no symbol.
+ */
 static __always_inline struct sb_named_addr *
 add_named_addr(struct sb_capture *cap, enum sb_fact_kind kind, u64 key,
 	       const struct sb_user_addr *addr)
@@ -164,7 +170,10 @@ add_named_addr(struct sb_capture *cap, enum sb_fact_kind kind, u64 key,
 	return named;
 }
 
-/* Adds the SB_FACT_SYMBOL of @address, if it has one. False if the file is not in the cache. */
+/*
+ * Adds an SB_FACT_SYMBOL for @address, if it has a symbol. Returns false if its file is not
+ * cached.
+ */
 bool sb_name_data(struct sb_capture *cap, const struct sb_mapping *mapping, u64 address)
 {
 	const struct sb_cached *file = sb_cache_find(&mapping->file);
@@ -180,14 +189,14 @@ bool sb_name_data(struct sb_capture *cap, const struct sb_mapping *mapping, u64 
 	return file;
 }
 
-/* One call's walk. */
+/* The state of the walk for one call. */
 struct walk {
 	struct sb_capture *cap;
 	struct sb_space *space;
 	const struct sb_request *request;
 	const struct sb_symbols *symbols;	/* NULL if no filter applies */
 	struct sb_verdict verdict;
-	const struct sb_cached *file;		/* of the last frame shown that had one */
+	const struct sb_cached *file;		/* the file of the last shown frame that had one */
 	bool shows_too_few;
 };
 
@@ -218,7 +227,7 @@ static bool is_judging(const struct walk *walk)
 static void judge(struct walk *walk, const struct sb_user_addr *addr)
 {
 	sb_symbols_judge(walk->symbols, addr, &walk->cap->view.work, &walk->verdict);
-	/* A reader has the time that a probe lacks. */
+	/* If a probe ran out of budget for a verdict, defer to a reader, which has more. */
 	walk->space->over_budget |= walk->verdict.unsure && walk->space->mm;
 }
 
@@ -242,7 +251,10 @@ static void walk_futexes(struct walk *walk)
 	}
 }
 
-/* Where no caller is known, this tells a condition variable of musl's from a join. */
+/*
+ * Returns true if the futex lies in the innermost frames of the waiter's stack. Where no caller is
+ * known, that distinguishes one of musl's condition variables from a join.
+ */
 static bool waits_on_own_stack(struct walk *walk)
 {
 	u64 address;
@@ -251,7 +263,10 @@ static bool waits_on_own_stack(struct walk *walk)
 	       untagged_addr(address) - walk->request->registers.sp < LIBRARY_FRAMES_MAX;
 }
 
-/* Frames end in "< ?" unless their last says that nothing wanted is missing. */
+/*
+ * Unwinds the stack, adding the wanted frames and judging each by the filter. The last frame gets
+ * @is_last if no wanted frame is missing. Otherwise the line's frames end in "< ?".
+ */
 static void walk_callers(struct walk *walk)
 {
 	const struct sb_request *request = walk->request;
@@ -308,8 +323,9 @@ static struct sb_finding finding_of(const struct walk *walk)
 }
 
 /*
- * False if a reader has to take over, or to load the file of space->missing, or if the mappings
- * are busy; then it has added nothing. A reader that is over its own budget keeps what it has.
+ * Carries out @request, and sets @finding. Returns false, having added nothing, if the file of
+ * space->missing has to be loaded first, if the mmap lock is busy, or if a probe has run out of
+ * budget. A reader that runs out of its own budget keeps what it has found.
  */
 bool sb_walk_user_addrs(struct sb_capture *cap, struct sb_space *space,
 			const struct sb_request *request, struct sb_finding *finding)
@@ -338,7 +354,7 @@ bool sb_walk_user_addrs(struct sb_capture *cap, struct sb_space *space,
 	return true;
 }
 
-/* With no way to look at the mappings, only the instruction pointer is known. */
+/* Records only the instruction pointer, for a call whose mappings cannot be looked at. */
 struct sb_finding sb_give_up_user_addrs(struct sb_capture *cap, const struct sb_request *request)
 {
 	const struct sb_user_addr addr = { .address = request->registers.ip };

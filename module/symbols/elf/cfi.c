@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * .eh_frame, boiled down to a sorted table of the few rules that compilers
- * commonly use. Anything else, such as most expressions, becomes "unknown".
+ * Compiles .eh_frame into a sorted table of unwind rules. It supports the few kinds of rule that
+ * compilers commonly use. Anything else, including most expressions, becomes "unknown".
  */
 #include "image.h"
 
@@ -51,7 +51,7 @@ struct state {
 	struct saved fp;
 };
 
-/* An FDE, with what its CIE says. */
+/* An FDE, together with the values from its CIE. */
 struct function {
 	u64 start;
 	u64 end;
@@ -72,7 +72,7 @@ struct parser {
 	u64 sp_register;
 	u64 fp_register;
 	struct sb_rule last;
-	u32 count;		/* of rules so far; they are stored once there is a table */
+	u32 count;		/* the number of rules so far; the first pass only counts them */
 };
 
 struct entry {
@@ -144,7 +144,7 @@ static u64 take_pointer(const struct parser *parser, struct cursor *c, u8 encodi
 	return 0;
 }
 
-/* The CIE or FDE at @offset, after its length. */
+/* Returns a cursor over the CIE or FDE at @offset, starting after its length field. */
 static struct cursor open_record(const struct parser *parser, size_t offset)
 {
 	struct cursor c = { parser->section + offset, parser->section + parser->size };
@@ -170,7 +170,7 @@ static bool read_augmentation(const struct parser *parser, struct cursor letters
 		case 'G':
 			break;
 		default:
-			/* 'S' among them: a signal frame holds no return address. */
+			/* This includes 'S', because a signal frame holds no return address. */
 			return false;
 		}
 	}
@@ -200,7 +200,10 @@ static bool read_cie(const struct parser *parser, size_t offset, struct function
 	return !c.failed && (version == 1 || version == 3);
 }
 
-/* False for a CIE, and for an FDE that we cannot use. Addresses are from code_base. */
+/*
+ * Parses the FDE at @offset, with addresses relative to code_base. Returns false for a CIE, and
+ * for an FDE that we cannot use.
+ */
 static bool read_fde(const struct parser *parser, size_t offset, struct function *function)
 {
 	struct cursor c = open_record(parser, offset);
@@ -279,7 +282,10 @@ static void set_base(struct machine *m, u64 reg)
 		      reg == m->parser->fp_register ? SB_BASE_FP : SB_BASE_UNKNOWN;
 }
 
-/* Only the one that gcc gives a realigned stack, as in every 32-bit x86 main(). */
+/*
+ * Recognises only the expression that gcc emits for a realigned stack, as in every main() of
+ * 32-bit x86.
+ */
 static void set_base_expression(struct machine *m, struct cursor c)
 {
 	bool from_fp = take(&c, 1) == OP_REGISTER_PLUS + m->parser->fp_register;
@@ -298,7 +304,7 @@ static bool advance(struct machine *m, u64 factored)
 	return true;
 }
 
-/* The instructions whose first operand is a register. */
+/* Runs an instruction whose first operand is a register. Returns false if it is not known. */
 static bool step_register(struct machine *m, u8 opcode, struct cursor *c)
 {
 	u64 reg = take_leb(c, false);
@@ -433,7 +439,7 @@ static u32 emit_all(struct parser *parser, const struct entry *entries, u32 coun
 	return parser->count;
 }
 
-/* Counts the usable FDEs, and lists them if there are @entries. */
+/* Returns the number of usable FDEs. Unless @entries is NULL, it also lists them there. */
 static u32 list_functions(const struct parser *parser, struct entry *entries)
 {
 	struct function function;
@@ -480,7 +486,10 @@ static bool know_registers(struct parser *parser)
 	return false;
 }
 
-/* @eh_frame is a private copy, of less than 4 GiB, that is loaded at @address. */
+/*
+ * Builds the rules of @image. @eh_frame is a private copy of the section, which must be smaller
+ * than 4 GiB, and @address is where the section is loaded.
+ */
 int sb_cfi_parse(struct sb_image *image, const u8 *eh_frame, size_t size, u64 address,
 		 size_t budget)
 {

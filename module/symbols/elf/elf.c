@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* An ELF file's segments and symbols. A part that is damaged or too large is left out. */
+/* Parses an ELF file's segments and symbols. A part that is damaged or too large is left out. */
 #include "image.h"
 
 #define MAX_HEADERS		1024
@@ -18,7 +18,7 @@ struct elf {
 	u32 nr_sections;
 };
 
-/* Member @member of entry @index in a table of the file's own class. */
+/* These read the file's tables in the file's own class, which is 32-bit or 64-bit. */
 #define SIZE_OF(elf, kind) \
 	((elf)->is_64bit ? sizeof(struct elf64_##kind) : sizeof(struct elf32_##kind))
 #define GET(elf, kind, table, index, member)						\
@@ -31,7 +31,10 @@ static bool in_file(const struct elf *elf, u64 offset, u64 size)
 	return offset <= elf->source->size && size <= elf->source->size - offset;
 }
 
-/* A copy of part of the file, with a NUL after it. */
+/*
+ * Sets *@copy to a new copy of part of the file, followed by a NUL. Returns -ENOEXEC if that part
+ * is larger than @most or lies outside the file.
+ */
 static int load(const struct elf *elf, u64 offset, u64 size, size_t most, u8 **copy)
 {
 	int err;
@@ -177,7 +180,7 @@ static int read_symbols_of_type(const struct elf *elf, u32 type)
 	return -ENOEXEC;
 }
 
-/* Linkers give it a section of its own, and so it is the first note there. */
+/* Reads the build id. Linkers give it a section of its own, so only the first note is checked. */
 static int read_build_id(const struct elf *elf, u32 index)
 {
 	const size_t id_at = sizeof(struct elf32_note) + sizeof("GNU");
@@ -198,7 +201,7 @@ static int read_build_id(const struct elf *elf, u32 index)
 	return 0;
 }
 
-/* The section's index, or the number of sections. */
+/* Returns the index of the section called @name, or the number of sections if there is none. */
 static u32 find_section(const struct elf *elf, const u8 *names, u64 size, const char *name)
 {
 	u32 i;
@@ -210,7 +213,10 @@ static u32 find_section(const struct elf *elf, const u8 *names, u64 size, const 
 	return i;
 }
 
-/* The build id and the rules. A static program has no PT_GNU_EH_FRAME to find those by. */
+/*
+ * Reads the build id and the unwind rules. They are found by their sections' names, because a
+ * static program has no PT_GNU_EH_FRAME.
+ */
 static int read_named_sections(const struct elf *elf, u64 names_index)
 {
 	u8 *names, *eh_frame = NULL;
@@ -221,7 +227,7 @@ static int read_named_sections(const struct elf *elf, u64 names_index)
 	if (err)
 		return err;
 	size = SECTION(elf, names_index, sh_size);
-	/* Go has its own tables in place of .eh_frame, and frame pointers where words are wide. */
+	/* Go has its own tables instead of .eh_frame, and keeps frame pointers in 64-bit code. */
 	elf->image->keeps_frame_pointers =
 		elf->is_64bit && find_section(elf, names, size, ".go.buildinfo") < elf->nr_sections;
 	err = read_build_id(elf, find_section(elf, names, size, ".note.gnu.build-id"));
@@ -253,7 +259,10 @@ static int read_sections(struct elf *elf, const void *header)
 		return err;
 	elf->nr_sections = count;
 
-	/* Rules first: without names a frame is a number, but without rules the rest are lost. */
+	/*
+	 * The rules get the budget first. Without symbols a frame is still shown as a number, but
+	 * without rules all outer frames are lost.
+	 */
 	err = read_named_sections(elf, GET(elf, hdr, header, 0, e_shstrndx));
 	if (!err || err == -ENOEXEC)
 		err = read_symbols_of_type(elf, SHT_SYMTAB);
@@ -264,8 +273,8 @@ static int read_sections(struct elf *elf, const void *header)
 }
 
 /*
- * Fill a zeroed @image with tables of at most @budget bytes. Parsing needs as
- * much again for a while. Only a lack of memory or a failed read is an error.
+ * Fills a zeroed @image with tables of at most @budget bytes. Parsing briefly needs as much memory
+ * again. Returns an error only for a lack of memory or a failed read, and not for a damaged file.
  */
 int sb_image_parse(struct sb_image *image, const struct sb_source *source, size_t budget)
 {

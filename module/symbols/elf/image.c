@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Searches in a parsed image. */
+/* Lookups in a parsed image. */
 #include "image.h"
 
 /* How far back an alias, or a symbol that encloses others, is looked for. */
 #define MAX_OVERLAP	16
 
 /*
- * The address, as nm has it, of a mapping that begins at @offset in the file.
- * Two segments can share a page of the file, so permissions decide; of two
- * writable ones, the first has since been made read-only.
+ * Finds the address, as nm shows it, of a mapping that begins at @offset in the file. Returns
+ * false if no segment matches. Two segments can have a page of the file in common, so the
+ * permission in @flag chooses between them. Of two writable segments the later wins, because the
+ * earlier has since been made read-only.
  */
 bool sb_image_address(const struct sb_image *image, u64 offset, u32 flag, u64 page_size,
 		      u64 *address)
@@ -42,7 +43,7 @@ static u32 symbols_up_to(const struct sb_image *image, u64 address)
 	return low;
 }
 
-/* Each symbol that holds @address, in turn. Begin with a NULL @after. */
+/* Iterates over the symbols that contain @address. Start with a NULL @after; NULL ends it. */
 const struct sb_symbol *sb_image_next_symbol(const struct sb_image *image, u64 address,
 					     const struct sb_symbol *after)
 {
@@ -55,7 +56,10 @@ const struct sb_symbol *sb_image_next_symbol(const struct sb_image *image, u64 a
 	return NULL;
 }
 
-/* The innermost, and of aliases the one that a program would use: read, not __read. */
+/*
+ * Returns true if @a is the better name. The innermost symbol wins, and among aliases the one that
+ * a program would use, such as read rather than __read.
+ */
 static bool is_better(const struct sb_image *image, const struct sb_symbol *a,
 		      const struct sb_symbol *b)
 {
@@ -68,7 +72,7 @@ static bool is_better(const struct sb_image *image, const struct sb_symbol *a,
 	return strnlen(name_a, 64) < strnlen(name_b, 64);
 }
 
-/* Adds to *@aliases how many symbols it had to choose from. */
+/* Returns the best symbol for @address, or NULL. Adds the number of candidates to *@aliases. */
 const struct sb_symbol *sb_image_symbol(const struct sb_image *image, u64 address, u32 *aliases)
 {
 	const struct sb_symbol *symbol = NULL, *best = NULL;
@@ -91,7 +95,7 @@ bool sb_image_has_hex_name(const struct sb_image *image, const char *name)
 	return false;
 }
 
-/* NULL where there is no rule that we can follow. */
+/* Returns the unwind rule for @address, or NULL if there is none that we can follow. */
 const struct sb_rule *sb_image_rule(const struct sb_image *image, u64 address)
 {
 	u32 low = 0, high = image->nr_rules;

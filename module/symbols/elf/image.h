@@ -1,7 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What we keep of one ELF file: immutable once parsed. Any user can supply the
- * file, so every offset is checked, and time and memory are bounded by a budget.
+ * An image is what we keep of one ELF file: its segments, symbols, build id and unwind rules. It
+ * never changes once it is parsed. The parser does not open files, and reads through a struct
+ * sb_source, so it also builds in user space.
+ *
+ * Any user can supply the file. Every offset is therefore checked, and a budget bounds both time
+ * and memory.
  */
 #ifndef SB_IMAGE_H
 #define SB_IMAGE_H
@@ -27,17 +31,17 @@ struct sb_symbol {
 
 /* A function that realigns its stack keeps the frame address in a word near the frame pointer. */
 enum sb_base { SB_BASE_UNKNOWN, SB_BASE_SP, SB_BASE_FP, SB_BASE_WORD_AT_FP };
-/* The outermost frame has no return address. */
+/* Where a register of the caller is saved. The outermost frame's return address is nowhere. */
 enum sb_saved { SB_SAVED_UNKNOWN, SB_SAVED_IN_PLACE, SB_SAVED_ON_STACK, SB_SAVED_NOWHERE };
 
-/* How to find the caller's frame, from @address up to the next rule's. */
+/* How to find the caller's frame, for the code from @address up to the next rule's address. */
 struct sb_rule {
-	u32 address;		/* from the image's @code_base */
+	u32 address;		/* relative to the image's @code_base */
 	s32 frame_offset : 26;	/* the frame address is @base plus this */
 	u32 base : 2;
 	u32 ra : 2;		/* where the return address is */
-	u32 fp : 2;		/* and the caller's frame pointer */
-	s16 ra_offset;		/* from the frame address */
+	u32 fp : 2;		/* where the caller's frame pointer is */
+	s16 ra_offset;		/* this and @fp_offset are relative to the frame address */
 	s16 fp_offset;
 };
 
@@ -47,7 +51,7 @@ struct sb_image {
 	char *names;
 	struct sb_rule *rules;		/* by address */
 	u64 code_base;
-	size_t bytes;			/* that the three tables take */
+	size_t bytes;			/* the memory that the three tables take */
 	u32 hex_names[SB_MAX_HEX_NAMES];	/* names that read as numbers, such as "add" */
 	u32 nr_segments;
 	u32 nr_symbols;
@@ -57,7 +61,7 @@ struct sb_image {
 	u8 build_id_len;
 	u16 machine;
 	u8 word_size;
-	bool keeps_frame_pointers;	/* its code that has no rules does, as Go's */
+	bool keeps_frame_pointers;	/* code without rules keeps them, as Go's does */
 	bool lacks_symbols;		/* a table was too large for the budget */
 	bool lacks_rules;
 };
