@@ -117,7 +117,7 @@ static void put_file(struct file *file)
  * Looks at another thread's file under the lock of its fd table. If we took a reference instead,
  * the owner's close() would not release the file.
  */
-static noinline long look_from_afar(struct sb_capture *cap, int fd, sb_look_t look, void *arg)
+static noinline long look_at_remote_file(struct sb_capture *cap, int fd, sb_look_t look, void *arg)
 {
 	struct task_struct *task = cap->remote;
 	long answer = -EBADF;
@@ -153,7 +153,7 @@ long sb_look_at_file(struct sb_capture *cap, int fd, sb_look_t look, void *arg)
 	if (fd < 0)
 		return -EBADF;
 	if (unlikely(cap->remote))
-		return look_from_afar(cap, fd, look, arg);
+		return look_at_remote_file(cap, fd, look, arg);
 	lockdep_assert_preemption_disabled();
 	if (sb_has_own_files(cap)) {
 		file = files_lookup_fd_raw(current->files, fd);

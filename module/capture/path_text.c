@@ -23,7 +23,7 @@
 #define NAME_COST	70
 #define D_PATH_COST	3000
 
-static bool knows_mounts __ro_after_init;
+static bool knows_mount_layout __ro_after_init;
 
 /*
  * Checks our copy of the kernel's private struct mount, by comparing the parent that it gives with
@@ -38,12 +38,13 @@ void sb_path_text_init(void)
 	path_get(&above);
 	follow_up(&above);
 	rcu_read_lock();
-	knows_mounts = sb_mount_point(root.mnt).mnt == above.mnt &&
-		       (root.mnt == above.mnt || sb_mount_point(root.mnt).dentry == above.dentry);
+	knows_mount_layout = sb_mount_point(root.mnt).mnt == above.mnt &&
+			     (root.mnt == above.mnt ||
+			      sb_mount_point(root.mnt).dentry == above.dentry);
 	rcu_read_unlock();
 	path_put(&above);
 	path_put(&root);
-	if (!knows_mounts)
+	if (!knows_mount_layout)
 		pr_warn("this kernel's mounts have an unknown layout, so %s\n",
 			SB_RT ? "files have no paths" : "the work for one path has no bound");
 }
@@ -95,7 +96,7 @@ static bool prepend_inode(struct sb_path_text *to, const struct inode *inode)
 	return prepend(to, digits, out.pos - digits);
 }
 
-static bool ask_kernel(const struct path *path, struct sb_path_text *to)
+static bool use_d_path(const struct path *path, struct sb_path_text *to)
 {
 	const char *text;
 	size_t len;
@@ -133,10 +134,10 @@ static noinline bool name_pseudo_file(const struct path *path, struct sb_path_te
 	case TMPFS_MAGIC:
 	case HUGETLBFS_MAGIC:
 	case NSFS_MAGIC:
-		return ask_kernel(path, to);
+		return use_d_path(path, to);
 	default:
 		/* The file system's d_dname() may take a spinlock, which sleeps on PREEMPT_RT. */
-		return (!SB_RT || preemptible()) && ask_kernel(path, to);
+		return (!SB_RT || preemptible()) && use_d_path(path, to);
 	}
 }
 
@@ -144,7 +145,7 @@ static noinline bool name_pseudo_file(const struct path *path, struct sb_path_te
  * Walks from @at up to @root, or to the top of its tree. Returns 0, -EAGAIN if something moved
  * meanwhile, or -E2BIG if the path cannot be completed.
  */
-static int climb(struct path at, struct path root, struct sb_path_text *to, int *work_left)
+static int walk_to_root(struct path at, struct path root, struct sb_path_text *to, int *work_left)
 {
 	unsigned int renames = raw_seqcount_begin(sb_rename_seqcount());
 	char *end = to->buffer + to->size, *text = end;
@@ -209,15 +210,15 @@ bool sb_path_text(const struct path *path, struct sb_path_text *to)
 	if (dentry->d_op && dentry->d_op->d_dname &&
 	    (!IS_ROOT(dentry) || dentry != path->mnt->mnt_root))
 		return name_pseudo_file(path, to);
-	if (unlikely(!knows_mounts))
-		return (!SB_RT || preemptible()) && ask_kernel(path, to);
+	if (unlikely(!knows_mount_layout))
+		return (!SB_RT || preemptible()) && use_d_path(path, to);
 
 	rcu_read_lock();
 	if (sb_read_fs_path(current->fs, &current->fs->root, &root, to->work)) {
 		while (err == -EAGAIN && sb_afford(to->work, TRY_COST, to->mark)) {
 			int work_left = to->mark - *to->work;
 
-			err = climb(*path, root, to, &work_left);
+			err = walk_to_root(*path, root, to, &work_left);
 			*to->work = to->mark - max(work_left, 0);
 		}
 	}

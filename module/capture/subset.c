@@ -27,7 +27,7 @@ u32 sb_copy_subset(struct sb_view *view, const struct sb_fact_subset *subset, vo
 		   u16 *call_flags)
 {
 	const void *from = view->facts, *end = from + view->size;
-	bool owes_doubt = subset->is_unsure;
+	bool needs_unsure_note = subset->is_unsure;
 	u32 size = 0;
 
 	while (from < end) {
@@ -53,10 +53,10 @@ u32 sb_copy_subset(struct sb_view *view, const struct sb_fact_subset *subset, vo
 		*copy = head;
 		memmove(copy->data, data, head.len);
 		size += sb_fact_size(head.len);
-		owes_doubt &= head.kind != SB_FACT_UNSURE;
+		needs_unsure_note &= head.kind != SB_FACT_UNSURE;
 	}
 	/* Without this note the line would claim to match. The cut facts have left room for it. */
-	if (owes_doubt && from < end) {
+	if (needs_unsure_note && from < end) {
 		*(struct sb_fact *)(to + size) =
 			(struct sb_fact){ .kind = SB_FACT_UNSURE, .slot = SB_NOTES };
 		size += sb_fact_size(0);

@@ -25,7 +25,7 @@ static struct sb_score *score_of(struct sb_scores *scores, u32 tid)
 static void add_points(struct sb_scores *scores, const struct sb_thread *thread, u64 points)
 {
 	struct sb_score *score = score_of(scores, thread->tid) ?: score_of(scores, 0), *lowest;
-	u64 paid;
+	u64 decrement;
 
 	if (score) {
 		*score = (struct sb_score){ *thread, score->points + points };
@@ -35,11 +35,11 @@ static void add_points(struct sb_scores *scores, const struct sb_thread *thread,
 	for (score = scores->of; score < scores->of + SB_NR_SCORES; score++)
 		if (score->points < lowest->points)
 			lowest = score;
-	paid = min(points, lowest->points);
+	decrement = min(points, lowest->points);
 	for (score = scores->of; score < scores->of + SB_NR_SCORES; score++)
-		score->points -= paid;
+		score->points -= decrement;
 	if (!lowest->points)
-		*lowest = (struct sb_score){ *thread, points - paid };
+		*lowest = (struct sb_score){ *thread, points - decrement };
 }
 
 /* Returns the thread with the highest score, or NULL if there is none. */

@@ -148,7 +148,7 @@ static bool count_futex(struct sb_lock_table *table, struct sb_view *view,
 	u32 pid = view->call->pid;
 	struct set *set = set_of(table, pid, address);
 	struct sb_lock *lock;
-	bool is_lost;
+	bool needs_mapping;
 
 	raw_spin_lock(&set->lock);
 	lock = find(set, pid, waited->key, address);
@@ -167,9 +167,9 @@ static bool count_futex(struct sb_lock_table *table, struct sb_view *view,
 		count_wait(lock, view, *(const u64 *)waited->data, end);
 	else
 		atomic64_inc(&table->unlisted);
-	is_lost = lock && !lock->located;
+	needs_mapping = lock && !lock->located;
 	raw_spin_unlock(&set->lock);
-	return is_lost;
+	return needs_mapping;
 }
 
 static void locate_futex(struct sb_lock_table *table, struct sb_view *view, u64 run, u64 address)
@@ -200,7 +200,7 @@ void sb_locks_count(struct sb_lock_table *table, struct sb_capture *cap, u64 end
 	const struct sb_call *call = cap->view.call;
 	unsigned int first = 0, last = 0, i;
 	struct sb_view *view = &cap->view;
-	bool any_lost = false;
+	bool any_needs_mapping = false;
 	u64 address;
 
 	if (!waited)
@@ -221,9 +221,9 @@ void sb_locks_count(struct sb_lock_table *table, struct sb_capture *cap, u64 end
 			atomic64_add(last - i + 1, &table->unlisted);
 			break;
 		}
-		any_lost |= count_futex(table, view, waited, address, end);
+		any_needs_mapping |= count_futex(table, view, waited, address, end);
 	}
-	if (!any_lost)
+	if (!any_needs_mapping)
 		return;
 
 	/*

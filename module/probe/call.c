@@ -105,8 +105,8 @@ static __always_inline void open_call(struct pt_regs *regs, struct sb_task *task
  * begins while another is open. Returns the state in which to open the call, or NULL if it is not
  * to be opened.
  */
-static noinline struct sb_task *find_room(struct pt_regs *regs, struct sb_task *task, u32 instances,
-					  unsigned int id, int nr)
+static noinline struct sb_task *prepare_entry(struct pt_regs *regs, struct sb_task *task,
+					      u32 instances, unsigned int id, int nr)
 {
 	struct sb_call call;
 
@@ -143,7 +143,7 @@ static noinline void enter(struct pt_regs *regs, int nr, unsigned int id, u32 in
 		return;
 	task = sb_task_find(current);
 	if (unlikely(!task || sb_task_is_open(task) || sb_syscalls[id].flags & SB_NEVER_RETURNS))
-		task = find_room(regs, task, instances, id, nr);
+		task = prepare_entry(regs, task, instances, id, nr);
 	if (likely(task))
 		open_call(regs, task, instances, id, nr);
 }

@@ -42,7 +42,7 @@ struct sb_call_ctx {
  * Makes the facts that are added from now on private to @instance. If @instance is NULL, they
  * belong to all instances again.
  */
-static inline void sb_turn_to(struct sb_call_ctx *ctx, const struct sb_instance *instance)
+static inline void sb_set_fact_owner(struct sb_call_ctx *ctx, const struct sb_instance *instance)
 {
 	ctx->cap->view.only_for = instance && ctx->masks->is_shared ? instance->number + 1 : 0;
 }

@@ -32,7 +32,7 @@ static u32 instances_for(struct task_struct *task, unsigned int id, bool is_deat
 	return sb_test_thread(instances, task, id);
 }
 
-static void record(u32 instances, const struct task_struct *whose, unsigned int id, u64 value,
+static void record(u32 instances, const struct task_struct *subject, unsigned int id, u64 value,
 		   const kernel_siginfo_t *info)
 {
 	struct sb_call call = { .start = ktime_get_ns(), .args = { value }, .state = SB_DONE };
@@ -40,7 +40,7 @@ static void record(u32 instances, const struct task_struct *whose, unsigned int 
 	struct sb_task *task = sb_task_find(current);
 	struct sb_instance *instance;
 
-	sb_identify_caller(&call, whose, id);
+	sb_identify_caller(&call, subject, id);
 	if (info)
 		sb_capture_delivered(&cap, info);
 	sb_for_each_instance(instance, instances)
@@ -90,12 +90,12 @@ void sb_event_signal(int sig, const kernel_siginfo_t *info)
  * Returns true only once for each process. Threads that exit at the same time can each find that
  * no other is left.
  */
-static bool is_first_to_tell(const struct task_struct *leader)
+static bool is_first_to_report(const struct task_struct *leader)
 {
-	static u64 told[256];
+	static u64 reported[256];
 	u64 process = leader->start_time + leader->tgid;
 
-	return xchg(&told[leader->tgid % ARRAY_SIZE(told)], process) != process;
+	return xchg(&reported[leader->tgid % ARRAY_SIZE(reported)], process) != process;
 }
 
 /* Records the end of the process, if current is its last thread. */
@@ -111,6 +111,6 @@ void sb_event_task_exits(void)
 	status = signal->flags & SIGNAL_GROUP_EXIT ? signal->group_exit_code : leader->exit_code;
 	/* The line carries the leader's name and tid, whichever thread exits last. */
 	instances = instances_for(leader, SB_ID_EXITED, SB_EXIT_SIGNAL(status));
-	if (instances && is_first_to_tell(leader))
+	if (instances && is_first_to_report(leader))
 		record(instances, leader, SB_ID_EXITED, status, NULL);
 }

@@ -51,12 +51,12 @@ u32 sb_test_thread(u32 instances, struct task_struct *task, unsigned int id)
 	 * Divide the budget equally, so that one instance's long list cannot use up what another's
 	 * filter needs.
 	 */
-	int part = SB_COMMS_WORK / (hweight32(instances & READ_ONCE(sb_needs.by_thread)) ?: 1);
+	int work_each = SB_COMMS_WORK / (hweight32(instances & READ_ONCE(sb_needs.by_thread)) ?: 1);
 	const struct sb_instance *instance;
 
 	sb_for_each_instance(instance, instances) {
 		const struct sb_filter *filter = &instance->filter;
-		int work = SB_COMMS_WORK - part;
+		int work = SB_COMMS_WORK - work_each;
 
 		if (!sb_filter_traits(filter, task, &work) ||
 		    (sb_filter_awaits_exec(filter) && !(sb_syscalls[id].flags & SB_EXECS)) ||
@@ -95,7 +95,7 @@ static void update_needs(void)
 	WRITE_ONCE(sb_needs.enabled, needs.enabled);
 }
 
-static u32 selecting(unsigned int id)
+static u32 selected_mask(unsigned int id)
 {
 	const struct sb_instance *instance;
 	u32 instances = 0;
@@ -106,9 +106,9 @@ static u32 selecting(unsigned int id)
 	return instances;
 }
 
-static u32 entering(unsigned int id)
+static u32 entry_mask(unsigned int id)
 {
-	return sb_syscalls[id].flags & SB_RESUMES ? sb_needs.enabled : selecting(id);
+	return sb_syscalls[id].flags & SB_RESUMES ? sb_needs.enabled : selected_mask(id);
 }
 
 /*
@@ -116,11 +116,11 @@ static u32 entering(unsigned int id)
  * because sb_call_task_will_exec() closes it for a moment, and a search for open calls can miss it
  * then.
  */
-static u32 leaving(unsigned int id)
+static u32 exit_mask(unsigned int id)
 {
 	u32 so_far = sb_gates[id].exit & sb_needs.enabled;
 
-	return entering(id) | (sb_syscalls[id].flags & SB_EXECS ? so_far : 0);
+	return entry_mask(id) | (sb_syscalls[id].flags & SB_EXECS ? so_far : 0);
 }
 
 /* Adds @instances to every id under which a call that began as @id can end. */
@@ -172,15 +172,15 @@ void sb_gates_update(void)
 	update_needs();
 	memset(exits, 0, sizeof(exits));
 	for (id = 0; id < SB_NR_IDS; id++)
-		watch_exits(id, leaving(id));
+		watch_exits(id, exit_mask(id));
 	for (id = 0; id < SB_NR_IDS; id++)
 		WRITE_ONCE(sb_gates[id].exit, sb_gates[id].exit | exits[id]);
 	update_watched();
 	/* A probe that passes an entry gate must see its exit gates, and a complete instance. */
 	smp_wmb();
 	for (id = 0; id < SB_NR_IDS; id++) {
-		WRITE_ONCE(sb_gates[id].selected, selecting(id));
-		WRITE_ONCE(sb_gates[id].entry, entering(id));
+		WRITE_ONCE(sb_gates[id].selected, selected_mask(id));
+		WRITE_ONCE(sb_gates[id].entry, entry_mask(id));
 	}
 
 	/* Expedite it, because a command that is about to be traced is waiting to start. */

@@ -8,7 +8,7 @@
 #include "call.h"
 #include "syscalls/gather.h"
 
-static void turn_down(struct sb_call_ctx *ctx, const struct sb_instance *instance)
+static void reject(struct sb_call_ctx *ctx, const struct sb_instance *instance)
 {
 	ctx->masks->wanting &= ~sb_bit_of(instance);
 }
@@ -105,7 +105,7 @@ void sb_judge_unseen(struct sb_call_ctx *ctx)
 		sb_for_each_instance(instance, ctx->masks->wanting) {
 			if (rcu_access_pointer(instance->filter.symbols)) {
 				count_unresolved(ctx, instance, true);
-				turn_down(ctx, instance);
+				reject(ctx, instance);
 			}
 		}
 	} else if (!task || !sb_task_is_open(task)) {
@@ -144,7 +144,7 @@ void sb_filter_by_input(struct sb_call_ctx *ctx)
 	lockdep_assert_preemption_disabled();
 	sb_for_each_instance(instance, ctx->masks->wanting)
 		if (!sb_filter_arguments(&instance->filter, &ctx->cap->view))
-			turn_down(ctx, instance);
+			reject(ctx, instance);
 }
 
 static bool lost_files(const struct sb_call_ctx *ctx)
@@ -169,17 +169,17 @@ void sb_shrink_facts(struct sb_call_ctx *ctx, size_t most)
 
 		if (!paths)
 			continue;
-		sb_turn_to(ctx, instance);
+		sb_set_fact_owner(ctx, instance);
 		verdicts[instance->number] = sb_paths_judge(paths, &cap->view, lost_files(ctx));
 		judged |= sb_bit_of(instance);
 	}
 	sb_capture_shrink(cap, most - hweight32(judged) * sb_fact_size(sizeof(*verdicts)));
 	sb_for_each_instance(instance, judged) {
-		sb_turn_to(ctx, instance);
+		sb_set_fact_owner(ctx, instance);
 		sb_capture_note(cap, SB_FACT_VERDICT, 0, &verdicts[instance->number],
 				sizeof(*verdicts));
 	}
-	sb_turn_to(ctx, NULL);
+	sb_set_fact_owner(ctx, NULL);
 }
 
 /* Applies from_exec, which hides the failed execs with which a launcher searches PATH. */
@@ -190,7 +190,7 @@ void sb_filter_by_launch(struct sb_call_ctx *ctx)
 	lockdep_assert_preemption_disabled();
 	sb_for_each_instance(instance, ctx->masks->wanting)
 		if (sb_filter_awaits_exec(&instance->filter))
-			turn_down(ctx, instance);
+			reject(ctx, instance);
 }
 
 /* Applies the min_duration_us, errors and paths filters. */
@@ -200,11 +200,11 @@ void sb_filter_by_outcome(struct sb_call_ctx *ctx)
 
 	lockdep_assert_preemption_disabled();
 	sb_for_each_instance(instance, ctx->masks->wanting & READ_ONCE(sb_needs.at_exit)) {
-		sb_turn_to(ctx, instance);
+		sb_set_fact_owner(ctx, instance);
 		switch (sb_filter_outcome(&instance->filter, &ctx->cap->view,
 					  sb_duration_for(ctx, instance), lost_files(ctx))) {
 		case SB_FAILS:
-			turn_down(ctx, instance);
+			reject(ctx, instance);
 			break;
 		case SB_MAY_PASS:
 			count_unresolved(ctx, instance, false);
@@ -215,7 +215,7 @@ void sb_filter_by_outcome(struct sb_call_ctx *ctx)
 			break;
 		}
 	}
-	sb_turn_to(ctx, NULL);
+	sb_set_fact_owner(ctx, NULL);
 }
 
 /* Adds the callers and the names of futexes, and applies the symbols filter. */
@@ -236,16 +236,16 @@ void sb_add_user_addrs(struct sb_call_ctx *ctx)
 		};
 		struct sb_finding finding;
 
-		sb_turn_to(ctx, instance);
+		sb_set_fact_owner(ctx, instance);
 		finding = sb_capture_user_addrs(ctx->cap, ctx->regs, &wish);
 		if (finding.deferred)
 			sb_defer(ctx->masks, instance, &wish);
 		if (finding.unresolved)
 			count_unresolved(ctx, instance, finding.unjudged);
 		if (!finding.kept)
-			turn_down(ctx, instance);
+			reject(ctx, instance);
 	}
-	sb_turn_to(ctx, NULL);
+	sb_set_fact_owner(ctx, NULL);
 }
 
 static void deliver_to(struct sb_instance *instance, struct sb_call_ctx *ctx, const void *facts,
@@ -273,7 +273,7 @@ static void deliver_to(struct sb_instance *instance, struct sb_call_ctx *ctx, co
  */
 void sb_deliver(struct sb_call_ctx *ctx)
 {
-	u32 waiting = ctx->masks->wanting, size = ctx->cap->view.size;
+	u32 remaining = ctx->masks->wanting, size = ctx->cap->view.size;
 	struct sb_view *view = &ctx->cap->view;
 	const void *facts = view->facts;
 	/* A note may have been left out for lack of room since the flags were last merged. */
@@ -281,7 +281,7 @@ void sb_deliver(struct sb_call_ctx *ctx)
 	struct sb_instance *instance;
 
 	lockdep_assert_preemption_disabled();
-	sb_for_each_instance(instance, waiting) {
+	sb_for_each_instance(instance, remaining) {
 		ctx->call->flags = flags | sb_flags_for(instance, ctx->masks);
 		if (unlikely(ctx->masks->is_shared)) {
 			struct sb_fact_subset subset = sb_subset_for(instance, ctx->masks, view);
@@ -292,8 +292,8 @@ void sb_deliver(struct sb_call_ctx *ctx)
 			 * Divide what is left of the budget equally among the remaining instances.
 			 */
 			subset.mark = view->work +
-				      (subset.mark - view->work) / (int)hweight32(waiting);
-			waiting &= ~sb_bit_of(instance);
+				      (subset.mark - view->work) / (int)hweight32(remaining);
+			remaining &= ~sb_bit_of(instance);
 			size = sb_copy_subset(view, &subset, copy, &ctx->call->flags);
 			facts = copy;
 		}

@@ -99,7 +99,7 @@ static void capture_input(struct sb_capture *cap, struct sb_inflight_op *op,
  * Removes the instances that have a symbols filter. A polling thread runs none of the program's
  * code, so its operations have no callers to judge.
  */
-static void lack_user_addrs(struct sb_instance_masks *masks)
+static void reject_by_symbols(struct sb_instance_masks *masks)
 {
 	struct sb_instance *instance;
 
@@ -175,7 +175,7 @@ static noinline void submit(const struct sb_submission *submission, struct task_
 	if (by_arguments)
 		sb_filter_by_input(&ctx);
 	if (submission->is_polled)
-		lack_user_addrs(&op.masks);
+		reject_by_symbols(&op.masks);
 	else
 		sb_add_user_addrs(&ctx);
 	if (!op.masks.wanting)
@@ -218,7 +218,7 @@ void sb_uring_submitted(const struct sb_submission *submission)
  * Returns true if current has the submitter's memory and fd table. A ring's own workers do, but a
  * kworker or another process does not.
  */
-static bool is_at_home(const struct sb_inflight_op *op)
+static bool shares_submitter_state(const struct sb_inflight_op *op)
 {
 	return current->tgid == op->call.pid && !(current->flags & PF_EXITING) &&
 	       current->mm == op->mm && current->files == op->files;
@@ -232,7 +232,8 @@ static void capture_output(struct sb_capture *cap, struct sb_inflight_op *op,
 		op->unnamed = 0;
 	if (completion->flags & IORING_CQE_F_NOTIF)
 		return;
-	if (!is_at_home(op) || completion->marks & (SB_URING_GUESSED | SB_URING_SKIPPED)) {
+	if (!shares_submitter_state(op) ||
+	    completion->marks & (SB_URING_GUESSED | SB_URING_SKIPPED)) {
 		if (op->returning & BIT(SB_RESULT) && sb_succeeded(&op->call))
 			sb_leave_out(cap, SB_FACT_FILE);
 		return;

@@ -39,14 +39,14 @@ static struct sb_thread *woken_names(const struct sb_task *task, unsigned int *r
  * Returns true if current is exiting or in an exec. Either wakes the thread that is joining it,
  * and the waiters on its robust locks.
  */
-static bool is_leaving(void)
+static bool is_exiting_or_execing(void)
 {
 	return current->flags & PF_EXITING || current->in_execve;
 }
 
 bool sb_is_futex_wake(struct task_struct *woken)
 {
-	return in_task() && (is_leaving() || role_of(current) == SB_FUTEX_WAKES) &&
+	return in_task() && (is_exiting_or_execing() || role_of(current) == SB_FUTEX_WAKES) &&
 	       sb_state_of(woken) & TASK_INTERRUPTIBLE && !signal_pending(woken) &&
 	       role_of(woken) >= SB_FUTEX_WAITS;
 }
@@ -54,7 +54,7 @@ bool sb_is_futex_wake(struct task_struct *woken)
 /* Adds @woken to the threads that the open call of current has woken, for that call's line. */
 void sb_remember_woken(const struct task_struct *woken)
 {
-	struct sb_task *task = is_leaving() ? NULL : sb_task_find(current);
+	struct sb_task *task = is_exiting_or_execing() ? NULL : sb_task_find(current);
 	struct sb_thread *names;
 	unsigned int room;
 
@@ -126,11 +126,11 @@ void sb_add_time_since_tracing(struct sb_call_ctx *ctx, bool even_if_none)
 	sb_for_each_instance(instance, ctx->masks->wanting) {
 		u64 duration = sb_duration_for(ctx, instance);
 
-		sb_turn_to(ctx, instance);
+		sb_set_fact_owner(ctx, instance);
 		if (duration || even_if_none)
 			sb_capture_waited(ctx->cap, ctx->call->start - duration);
 	}
-	sb_turn_to(ctx, NULL);
+	sb_set_fact_owner(ctx, NULL);
 }
 
 /* Does the job of capture_wakeups() for a call whose entry was not seen. */

@@ -30,7 +30,7 @@ static struct sb_waker name_waker(void)
 	return waker;
 }
 
-static void tell_woken(struct sb_task *task, struct task_struct *woken, bool by_futex)
+static void store_wakeup(struct sb_task *task, struct task_struct *woken, bool by_futex)
 {
 	unsigned int state = sb_state_of(woken), seq = READ_ONCE(task->seq);
 	struct sb_wakeup *wakeup = &task->wakeup;
@@ -74,7 +74,7 @@ void sb_task_wakes(struct task_struct *woken)
 
 	lockdep_assert_preemption_disabled();
 	if (task)
-		tell_woken(task, woken, by_futex);
+		store_wakeup(task, woken, by_futex);
 	if (by_futex)
 		sb_remember_woken(woken);
 }
@@ -82,11 +82,11 @@ void sb_task_wakes(struct task_struct *woken)
 /* Copies the open call's last wake-up. Returns false if there was none, or if it had no waker. */
 static bool read_wakeup(const struct sb_task *task, struct sb_wakeup *wakeup)
 {
-	/* Pairs with tell_woken(). */
+	/* Pairs with store_wakeup(). */
 	if (smp_load_acquire(&task->wakeup.seq) != task->seq)
 		return false;
 	*wakeup = task->wakeup;
-	/* Finish the copy before checking the count again; pairs with tell_woken(). */
+	/* Finish the copy before checking the count again; pairs with store_wakeup(). */
 	smp_rmb();
 	return READ_ONCE(task->wakeup.seq) == task->seq && wakeup->by.thread.tid;
 }
@@ -109,7 +109,7 @@ void sb_add_futex_waker(struct sb_capture *cap, const struct sb_task *task)
  * Returns true if the call timed out or was interrupted, in which case its last waker is
  * irrelevant.
  */
-static bool gave_up(const struct sb_call *call)
+static bool ended_without_event(const struct sb_call *call)
 {
 	long ret = call->ret;
 
@@ -127,7 +127,7 @@ void sb_add_waker(struct sb_call_ctx *ctx)
 {
 	struct sb_wakeup wakeup;
 
-	if (sb_futex_role_of(&ctx->cap->view) < SB_FUTEX_WAITS && !gave_up(ctx->call) &&
+	if (sb_futex_role_of(&ctx->cap->view) < SB_FUTEX_WAITS && !ended_without_event(ctx->call) &&
 	    read_wakeup(ctx->task, &wakeup))
 		capture_waker(ctx->cap, &wakeup);
 }

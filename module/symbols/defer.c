@@ -26,7 +26,7 @@ struct known_range {
 	u64 size;
 };
 
-struct keeper {
+struct saver {
 	struct sb_capture *cap;
 	struct mm_struct *mm;
 	struct sb_request *request;
@@ -35,27 +35,27 @@ struct keeper {
 	struct known_range ranges[RANGES_MAX];	/* frequent hits move towards the front */
 };
 
-static bool afford(struct keeper *keeper, long cost)
+static bool afford(struct saver *saver, long cost)
 {
-	return sb_afford(&keeper->cap->view.work, cost, SB_UNTIL_DEFER);
+	return sb_afford(&saver->cap->view.work, cost, SB_UNTIL_DEFER);
 }
 
 /* Saves the mapping at @address, if there is one. Returns false for lack of room or budget. */
-static bool keep_mapping(struct keeper *keeper, u64 address, bool is_code)
+static bool save_mapping(struct saver *saver, u64 address, bool is_code)
 {
-	struct sb_capture *cap = keeper->cap;
+	struct sb_capture *cap = saver->cap;
 	size_t room = min_t(size_t, sb_capture_room(cap), sizeof(struct sb_mapping) + PATH_MAX);
 	struct sb_mapping found, *mapping;
 	struct sb_path_text path;
 	struct sb_fact *fact;
 	struct file *file;
 
-	if (!afford(keeper, MAPPING_COST))
+	if (!afford(saver, MAPPING_COST))
 		return false;
-	file = sb_find_mapping(keeper->mm, address, is_code, &found);
+	file = sb_find_mapping(saver->mm, address, is_code, &found);
 	if (!found.end)
 		return true;
-	if (keeper->nr_mappings == SB_MAPPINGS_MAX || room <= sizeof(found))
+	if (saver->nr_mappings == SB_MAPPINGS_MAX || room <= sizeof(found))
 		return false;
 	fact = sb_fact_begin(cap, SB_FACT_MAPPING, found.start, room);
 	if (!fact)
@@ -74,20 +74,20 @@ static bool keep_mapping(struct keeper *keeper, u64 address, bool is_code)
 	mapping->path[path.text.len] = '\0';
 	fact->len = sizeof(found) + path.text.len + 1;
 	sb_fact_commit(cap, fact);
-	keeper->nr_mappings++;
+	saver->nr_mappings++;
 	return true;
 }
 
-static bool keep_futexes(struct keeper *keeper)
+static bool save_futexes(struct saver *saver)
 {
-	struct sb_view *view = &keeper->cap->view;
+	struct sb_view *view = &saver->cap->view;
 	unsigned int i;
 	u64 address;
 
 	for (i = 0; sb_futex_address_at(view, i, &address); i++) {
 		address = untagged_addr(address);
-		if (!afford(keeper, 0) || (!sb_recorded_mapping(view, address, false) &&
-					   !keep_mapping(keeper, address, false)))
+		if (!afford(saver, 0) || (!sb_recorded_mapping(view, address, false) &&
+					  !save_mapping(saver, address, false)))
 			return false;
 	}
 	return true;
@@ -109,7 +109,7 @@ static u64 stack_end(struct mm_struct *mm, u64 sp)
  * Saves the stack from @start towards @end. A page that cannot be read is saved as zeros, since it
  * can only be an untouched part of some large variable, and holds no frame.
  */
-static const struct sb_fact *keep_stack(struct sb_capture *cap, u64 start, u64 end)
+static const struct sb_fact *save_stack(struct sb_capture *cap, u64 start, u64 end)
 {
 	size_t room = sb_capture_room(cap), done, part;
 	size_t len = min3((size_t)(end - start), room - min_t(size_t, room, ROOM_FOR_MAPPINGS),
@@ -126,40 +126,40 @@ static const struct sb_fact *keep_stack(struct sb_capture *cap, u64 start, u64 e
 	return fact;
 }
 
-static noinline bool keep_new_range(struct keeper *keeper, u64 address)
+static noinline bool save_new_range(struct saver *saver, u64 address)
 {
 	const struct vm_area_struct *vma;
 	struct known_range *range;
 
-	if (!afford(keeper, LOOKUP_COST))
+	if (!afford(saver, LOOKUP_COST))
 		return false;
-	keeper->nr_ranges += keeper->nr_ranges < RANGES_MAX;
-	range = &keeper->ranges[keeper->nr_ranges - 1];
-	vma = find_vma(keeper->mm, address);
+	saver->nr_ranges += saver->nr_ranges < RANGES_MAX;
+	range = &saver->ranges[saver->nr_ranges - 1];
+	vma = find_vma(saver->mm, address);
 	if (!vma || vma->vm_start > address) {
 		*range = (struct known_range){ address, (vma ? vma->vm_start : U64_MAX) - address };
 		return true;
 	}
 	*range = (struct known_range){ vma->vm_start, vma->vm_end - vma->vm_start };
 	return !(vma->vm_flags & VM_EXEC) ||
-	       sb_recorded_mapping(&keeper->cap->view, address, true) ||
-	       keep_mapping(keeper, address, true);
+	       sb_recorded_mapping(&saver->cap->view, address, true) ||
+	       save_mapping(saver, address, true);
 }
 
 /* Saves the mapping at @address if it is executable. Returns false if the search has to end. */
-static __always_inline bool keep_if_code(struct keeper *keeper, u64 address)
+static __always_inline bool save_if_code(struct saver *saver, u64 address)
 {
-	struct known_range *ranges = keeper->ranges;
+	struct known_range *ranges = saver->ranges;
 	unsigned int i;
 
 	if (address < SZ_64K || address >= TASK_SIZE_MAX)
 		return true;
-	for (i = 0; i < keeper->nr_ranges && address - ranges[i].start >= ranges[i].size; i++)
+	for (i = 0; i < saver->nr_ranges && address - ranges[i].start >= ranges[i].size; i++)
 		;
-	if (!afford(keeper, (i + 4) * RANGE_COST))
+	if (!afford(saver, (i + 4) * RANGE_COST))
 		return false;
-	if (i == keeper->nr_ranges)
-		return keep_new_range(keeper, address);
+	if (i == saver->nr_ranges)
+		return save_new_range(saver, address);
 	swap(ranges[i], ranges[i / 2]);
 	return true;
 }
@@ -180,32 +180,32 @@ static bool is_ordinary_memory(struct mm_struct *mm, u64 address)
  * Saves the stack, and the code mapping of every word in it, since any word may be a return
  * address. If the search ends early, the reader's walk will end early too.
  */
-static void keep_callers(struct keeper *keeper)
+static void save_callers(struct saver *saver)
 {
-	struct sb_registers *registers = &keeper->request->registers;
-	const struct vm_area_struct *code = vma_lookup(keeper->mm, registers->ip);
-	struct sb_capture *cap = keeper->cap;
+	struct sb_registers *registers = &saver->request->registers;
+	const struct vm_area_struct *code = vma_lookup(saver->mm, registers->ip);
+	struct sb_capture *cap = saver->cap;
 	const struct sb_fact *stack;
 	size_t at, word;
 
 	word = cap->view.is_32bit ? sizeof(u32) : sizeof(u64);
-	keeper->request->is_leaf = !cap->view.is_32bit && code &&
+	saver->request->is_leaf = !cap->view.is_32bit && code &&
 		sb_find_leaf_caller(cap, registers, code->vm_start, code->vm_end);
-	if (is_ordinary_memory(keeper->mm, registers->goroutine))
+	if (is_ordinary_memory(saver->mm, registers->goroutine))
 		sb_find_go_stack(cap, registers);
 	if (sb_first_fact(&cap->view, SB_FACT_STACK))
 		return;
-	keep_if_code(keeper, registers->ip - keeper->request->is_call);
-	keep_if_code(keeper, sb_code_address(registers->link) - 1);
-	stack = keep_stack(cap, registers->sp - SB_BELOW_STACK,
-			   stack_end(keeper->mm, registers->sp));
+	save_if_code(saver, registers->ip - saver->request->is_call);
+	save_if_code(saver, sb_code_address(registers->link) - 1);
+	stack = save_stack(cap, registers->sp - SB_BELOW_STACK,
+			   stack_end(saver->mm, registers->sp));
 	for (at = SB_BELOW_STACK; stack && at + word <= stack->len; at += word) {
 		const void *data = stack->data + at;
 		u64 address = word == sizeof(u32) ? *(const u32 *)data : *(const u64 *)data;
 
-		if (!(at % SZ_1K) && !afford(keeper, SZ_1K / word * WORD_COST))
+		if (!(at % SZ_1K) && !afford(saver, SZ_1K / word * WORD_COST))
 			return;
-		if (!keep_if_code(keeper, sb_code_address(address) - 1))
+		if (!save_if_code(saver, sb_code_address(address) - 1))
 			return;
 	}
 }
@@ -219,17 +219,17 @@ bool sb_defer_user_addrs(struct sb_capture *cap, struct mm_struct *mm,
 			 const struct sb_request *request)
 {
 	struct sb_fact *kept = sb_capture_note(cap, SB_FACT_REQUEST, 0, request, sizeof(*request));
-	struct keeper keeper = { .cap = cap, .mm = mm };
+	struct saver saver = { .cap = cap, .mm = mm };
 	u8 only_for = cap->view.only_for;
 
 	sb_assert_mmap_locked(mm);
 	if (!kept)
 		return false;
-	keeper.request = (struct sb_request *)kept->data;
+	saver.request = (struct sb_request *)kept->data;
 	cap->view.only_for = 0;
-	keeper.request->incomplete = !keep_futexes(&keeper);
+	saver.request->incomplete = !save_futexes(&saver);
 	if (request->frames || request->filter)
-		keep_callers(&keeper);
+		save_callers(&saver);
 	cap->view.only_for = only_for;
 	return true;
 }

@@ -14,7 +14,7 @@
 #include "base/compat.h"
 #include "cache.h"
 
-#define PATIENCE	(3 * HZ)
+#define PROGRESS_TIMEOUT	(3 * HZ)
 #define LOADS_MAX	16
 
 struct load {
@@ -135,7 +135,7 @@ static int wait_for(struct load *load, const struct task_struct *thread)
 	do {
 		u64 ran = READ_ONCE(thread->se.sum_exec_runtime);
 
-		if (wait_for_completion_timeout(&load->done, PATIENCE))
+		if (wait_for_completion_timeout(&load->done, PROGRESS_TIMEOUT))
 			return 0;
 		progressed = sb_state_of(thread) == TASK_RUNNING ||
 			     READ_ONCE(thread->se.sum_exec_runtime) != ran;

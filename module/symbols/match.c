@@ -142,8 +142,9 @@ static bool is_at(const struct wanted *wanted, u32 range, const struct sb_user_a
  * Matches one entry against @addr. @name is the name of @symbol, and its length is computed only
  * if a glob needs it.
  */
-static void try(const struct wanted *wanted, u32 range, const struct sb_user_addr *addr,
-		const struct sb_symbol *symbol, struct sb_subject *name, struct sb_verdict *verdict)
+static void match_entry(const struct wanted *wanted, u32 range, const struct sb_user_addr *addr,
+			const struct sb_symbol *symbol, struct sb_subject *name,
+			struct sb_verdict *verdict)
 {
 	if (wanted->file &&
 	    !(addr->file && is_or_extends(addr->file->name, wanted->file, name->work)))
@@ -190,7 +191,7 @@ void sb_symbols_judge(const struct sb_symbols *symbols, const struct sb_user_add
 				verdict->unsure = true;
 				return;
 			}
-			try(&wanted[i], symbols->range, addr, symbol, &name, verdict);
+			match_entry(&wanted[i], symbols->range, addr, symbol, &name, verdict);
 		}
 		if (symbol)
 			symbol = sb_image_next_symbol(image, inside, symbol);

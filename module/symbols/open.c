@@ -106,7 +106,7 @@ struct file *sb_open_mapped_file(struct sb_search *search)
 		bool (*find)(struct task_struct *task, const struct sb_mapping *mapping,
 			     struct path *path);
 		pid_t pid;
-	} ways[] = {
+	} attempts[] = {
 		{ path_of_mapping, mapping->pid },
 		{ path_from_root, mapping->pid },
 		{ path_from_root, mapping->parent },
@@ -115,13 +115,13 @@ struct file *sb_open_mapped_file(struct sb_search *search)
 	struct file *file = ERR_PTR(-ENOENT);
 	unsigned int i;
 
-	for (i = 0; i < ARRAY_SIZE(ways) && file == ERR_PTR(-ENOENT); i++) {
-		struct task_struct *task = get_living_thread(ways[i].pid);
+	for (i = 0; i < ARRAY_SIZE(attempts) && file == ERR_PTR(-ENOENT); i++) {
+		struct task_struct *task = get_living_thread(attempts[i].pid);
 		struct path path;
 
 		if (!task)
 			continue;
-		if (ways[i].find(task, mapping, &path)) {
+		if (attempts[i].find(task, mapping, &path)) {
 			file = open_if_same(&path, search);
 			path_put(&path);
 		}

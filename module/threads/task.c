@@ -82,13 +82,13 @@ void sb_task_unspill(struct sb_task *task)
 /* Copies @facts into @task. Returns false if they need a spill buffer and none is available. */
 bool sb_task_keep_facts(struct sb_task *task, const void *facts, u32 size)
 {
-	void *home = size > SB_OWN_FACTS_MAX ? take_spill() : task->own_facts;
+	void *storage = size > SB_OWN_FACTS_MAX ? take_spill() : task->own_facts;
 
 	lockdep_assert_preemption_disabled();
-	if (!home)
+	if (!storage)
 		return false;
-	memcpy(home, facts, size);
-	WRITE_ONCE(task->facts, home);
+	memcpy(storage, facts, size);
+	WRITE_ONCE(task->facts, storage);
 	WRITE_ONCE(task->facts_size, size);
 	return true;
 }
