@@ -15,6 +15,7 @@
 #include <linux/bitops.h>
 #include <linux/build_bug.h>
 #include <linux/err.h>
+#include <linux/limits.h>
 #include <linux/sched.h>
 #include <linux/sizes.h>
 #include <linux/threads.h>
@@ -31,7 +32,7 @@
 #define SB_OUTPUT		8
 
 /* A set of slots is a u8, and SB_OUTPUT must not collide with the number of a slot. */
-static_assert(BITS_PER_TYPE(u8) > SB_NOTES);
+static_assert(BIT(SB_NOTES) <= U8_MAX);
 static_assert(SB_OUTPUT > SB_NOTES);
 
 #define SB_ENTRY_FACTS_MAX	SZ_16K
@@ -159,7 +160,7 @@ enum sb_fact_kind {
 };
 
 /* A set of kinds is a u64, with BIT_ULL(kind) for each. */
-static_assert(BITS_PER_TYPE(u64) >= SB_NR_FACT_KINDS);
+static_assert(SB_NR_FACT_KINDS <= BITS_PER_LONG_LONG);
 
 struct sb_thread {
 	char comm[TASK_COMM_LEN];

@@ -21,7 +21,7 @@
 #define SB_NR_INSTANCES		16
 
 /* The narrowest masks of instances are those of struct sb_instance_masks and of the gates. */
-static_assert(BITS_PER_TYPE(u16) >= SB_NR_INSTANCES);
+static_assert(BIT(SB_NR_INSTANCES - 1) <= U16_MAX);
 
 /* One parameter of one instance. */
 struct sb_setting {
