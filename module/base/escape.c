@@ -166,13 +166,8 @@ struct sb_out sb_open_json_string(struct sb_out *out)
 /* A line's text is valid UTF-8 with no control character, which leaves two bytes to escape. */
 void sb_close_json_string(struct sb_out *out, struct sb_out opened)
 {
-	char *from = sb_out_short(out), *to;
+	char *from = sb_end_of_string(out, opened.pos), *to;
 
-	if (from == out->end) {
-		while (from > opened.pos && from[-1] & 0x80)
-			from--;
-		from = memcpy(from, "...", 3) + 3;
-	}
 	*out = (struct sb_out){ from, opened.end };
 	for (to = opened.pos; to < from; to++)
 		out->pos += *to == '"' || *to == '\\';

@@ -141,6 +141,18 @@ void sb_put_escaped(struct sb_out *out, const void *bytes, size_t len, enum sb_e
 void sb_put_quoted(struct sb_out *out, const void *bytes, size_t len, bool cut);
 void sb_put_comm(struct sb_out *out, const char *comm);
 
+/* Returns the end of the text since @start. Text that was cut ends in "...", after whole UTF-8. */
+static inline char *sb_end_of_string(const struct sb_out *out, const char *start)
+{
+	char *end = sb_out_short(out);
+
+	if (likely(end != out->end))
+		return end;
+	while (end > start && end[-1] & 0x80)
+		end--;
+	return memcpy(end, "...", 3) + 3;
+}
+
 /* What is written between these two becomes a JSON string. */
 struct sb_out sb_open_json_string(struct sb_out *out);
 void sb_close_json_string(struct sb_out *out, struct sb_out opened);

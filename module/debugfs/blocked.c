@@ -24,6 +24,7 @@ struct survey {
 	struct xarray waiters;
 	unsigned long searched;		/* for cycles, up to this tid */
 	const struct sb_waiter *first;	/* of the cycle being printed */
+	bool is_cycle_guessed;
 	const struct sb_waiter *link;	/* the next in it */
 };
 
@@ -54,8 +55,9 @@ static int list_threads(struct survey *survey)
 static int note_waiter(struct survey *survey, unsigned long switches)
 {
 	struct sb_printer *p = &survey->reader.printer;
+	struct sb_view view = sb_view_of_record(survey->record);
 	u64 address = survey->record->call.args[0];
-	const struct sb_fact *addr = sb_fact_in(&p->view, SB_NOTES, SB_FACT_SYMBOL, address);
+	const struct sb_fact *addr = sb_fact_in(&view, SB_NOTES, SB_FACT_SYMBOL, address);
 	char *name = p->out.pos, *end;
 
 	p->out.end = survey->reader.text + survey->reader.capacity;
@@ -97,7 +99,7 @@ static int print_thread(struct survey *survey, pid_t tid, const void *birth)
 	if (has_line < 0 || (!has_line && survey->is_filtered))
 		return has_line;
 	p->out.end = p->out.pos + SB_LINE_MAX;
-	sb_print_record(p, survey->record);
+	sb_reader_print(&survey->reader, &(struct sb_item){ .record = survey->record });
 	return survey->is_filtered ? 0 : note_waiter(survey, switches);
 }
 
@@ -112,7 +114,9 @@ static void open_cycle(struct survey *survey)
 		waiter = xa_load(&survey->waiters, waiter->owner);
 	} while (waiter != survey->first);
 
-	sb_print_cycle_start(p, is_guess);
+	if (!survey->reader.stream)
+		sb_print_cycle_start(p, is_guess);
+	survey->is_cycle_guessed = is_guess;
 	survey->link = survey->first;
 }
 
@@ -120,11 +124,17 @@ static void go_round_cycle(struct survey *survey)
 {
 	struct sb_printer *p = &survey->reader.printer;
 
-	sb_print_cycle_link(p, survey->link, survey->link == survey->first);
+	if (survey->reader.stream)
+		sb_stream_cycle_link(p, survey->link);
+	else
+		sb_print_cycle_link(p, survey->link, survey->link == survey->first);
 	survey->link = xa_load(&survey->waiters, survey->link->owner);
 	if (survey->link != survey->first)
 		return;
-	sb_print_cycle_end(p, survey->first);
+	if (survey->reader.stream)
+		sb_stream_cycle_end(p, survey->is_cycle_guessed);
+	else
+		sb_print_cycle_end(p, survey->first);
 	survey->link = NULL;
 }
 
@@ -169,6 +179,7 @@ static void *blocked_start(struct seq_file *m, loff_t *pos)
 
 	if (!*pos || *pos < survey->index) {
 		forget(survey);
+		sb_stream_restart(survey->reader.stream);
 		sb_reader_restart(&survey->reader);
 		err = list_threads(survey);
 	}

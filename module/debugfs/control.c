@@ -106,13 +106,33 @@ static ssize_t control_read(struct file *file, char __user *to, size_t size, lof
 	return size ? -EFAULT : len;
 }
 
+static int install_file(const struct sb_opening *opening)
+{
+	int fd = sb_may_open() ?: get_unused_fd_flags(O_CLOEXEC), err;
+	struct file *file;
+
+	if (fd < 0)
+		return fd;
+	file = anon_inode_getfile("[" KBUILD_MODNAME "]", opening->kind->fops, NULL, O_RDONLY);
+	err = PTR_ERR_OR_ZERO(file) ?: sb_open_file(file, opening);
+	if (err) {
+		if (!IS_ERR(file))
+			fput(file);
+		put_unused_fd(fd);
+		return err;
+	}
+	/* A seek would skip definitions that later messages refer to. */
+	if (opening->is_binary)
+		nonseekable_open(file_inode(file), file);
+	fd_install(fd, file);
+	return fd;
+}
+
 static int open_file(const struct control *control, struct sb_instance *instance,
 		     const char __user *user_name)
 {
 	struct sb_opening opening = { NULL, instance, sb_options_of(control->instance) };
 	char name[SYSBEAUTY_NAME_MAX], *suffix;
-	struct file *file;
-	int fd, err;
 	long len;
 
 	len = strncpy_from_user(name, user_name, sizeof(name));
@@ -126,21 +146,29 @@ static int open_file(const struct control *control, struct sb_instance *instance
 		opening.options.json = true;
 	}
 	opening.kind = sb_served_named(name);
-	if (!opening.kind)
+	return opening.kind ? install_file(&opening) : -ENOENT;
+}
+
+static int open_stream(const struct control *control,
+		       const struct sysbeauty_stream_request __user *user)
+{
+	struct sb_opening opening = { .options = sb_options_of(control->instance) };
+	struct sysbeauty_stream_request request;
+
+	if (copy_from_user(&request, user, sizeof(request)))
+		return -EFAULT;
+	if (request.flags & ~SYSBEAUTY_STREAM_FLAGS)
+		return -EINVAL;
+	request.name[sizeof(request.name) - 1] = '\0';
+	opening.kind = sb_served_named(request.name);
+	/* The files that one function writes are tables, and hold no calls. */
+	if (!opening.kind || opening.kind->show)
 		return -ENOENT;
-	fd = sb_may_open() ?: get_unused_fd_flags(O_CLOEXEC);
-	if (fd < 0)
-		return fd;
-	file = anon_inode_getfile("[" KBUILD_MODNAME "]", opening.kind->fops, NULL, O_RDONLY);
-	err = PTR_ERR_OR_ZERO(file) ?: sb_open_file(file, &opening);
-	if (err) {
-		if (!IS_ERR(file))
-			fput(file);
-		put_unused_fd(fd);
-		return err;
-	}
-	fd_install(fd, file);
-	return fd;
+	opening.instance = request.flags & SYSBEAUTY_OF_DEFAULT ? sb_default_instance() :
+								  control->instance;
+	opening.is_binary = true;
+	opening.stream_flags = request.flags;
+	return install_file(&opening);
 }
 
 static int local_id_of(pid_t host_id)
@@ -172,6 +200,8 @@ static long control_ioctl(struct file *file, unsigned int cmd, unsigned long arg
 		return open_file(control, control->instance, (const char __user *)arg);
 	case SYSBEAUTY_OPEN_DEFAULT:
 		return open_file(control, sb_default_instance(), (const char __user *)arg);
+	case SYSBEAUTY_OPEN_STREAM:
+		return open_stream(control, (const struct sysbeauty_stream_request __user *)arg);
 	case SYSBEAUTY_LOCAL_ID:
 		return local_id_of(arg);
 	case SYSBEAUTY_HOST_ID:

@@ -35,6 +35,20 @@
 #define SYSBEAUTY_GET_OPENER	_IO(0xbe, 0xa9)
 /* Takes an O_PATH fd of a regular file, and returns one to read it with that nobody notices. */
 #define SYSBEAUTY_REOPEN	_IO(0xbe, 0xaa)
+/* As SYSBEAUTY_OPEN, for a file of calls. The fd gives the messages of shared/stream.h. */
+#define SYSBEAUTY_OPEN_STREAM	_IOW(0xbe, 0xab, struct sysbeauty_stream_request)
+
+struct sysbeauty_stream_request {
+	char name[SYSBEAUTY_NAME_MAX];
+	__u32 flags;
+};
+
+#define SYSBEAUTY_OF_DEFAULT	0x01	/* the file is the default instance's */
+#define SYSBEAUTY_WITH_TEXT	0x02	/* arguments, results and notes; and epoll's facts */
+#define SYSBEAUTY_WITH_FUTEXES	0x04
+#define SYSBEAUTY_WITH_FILES	0x08	/* files, paths, addresses and file locks */
+#define SYSBEAUTY_MOSTLY_LINES	0x10	/* only epoll's calls, exits and losses are events */
+#define SYSBEAUTY_STREAM_FLAGS	0x1f
 
 struct sysbeauty_holder {
 	__u64 address;		/* of the futex */

@@ -8,7 +8,7 @@
 #include <linux/slab.h>
 
 #include "base/memory.h"
-#include "decode/text_cache.h"
+#include "control.h"
 #include "files.h"
 #include "settings/settings.h"
 
@@ -36,22 +36,37 @@ struct sb_options sb_options_of(const struct sb_instance *instance)
 	return options;
 }
 
+static int open_stream(struct sb_reader *reader, u32 flags)
+{
+	reader->stream = sb_stream_create();
+	if (!reader->stream)
+		return -ENOMEM;
+	reader->stream->has_text = flags & SYSBEAUTY_WITH_TEXT;
+	reader->stream->has_futexes = flags & SYSBEAUTY_WITH_FUTEXES;
+	reader->stream->has_files = flags & SYSBEAUTY_WITH_FILES;
+	reader->stream->prefers_lines = flags & SYSBEAUTY_MOSTLY_LINES;
+	return 0;
+}
+
 int sb_reader_open(struct sb_reader *reader, const struct sb_opening *opening, size_t capacity,
-		   bool is_stream)
+		   bool is_endless)
 {
 	reader->instance = sb_instance_get(opening->instance);
 	reader->printer.options = opening->options;
 	reader->capacity = capacity;
-	reader->mute = sb_mute_reader(sb_bit_of(reader->instance), is_stream);
+	reader->mute = sb_mute_reader(sb_bit_of(reader->instance), is_endless);
 	reader->text = sb_alloc(capacity + SB_OUT_SLACK);
 	reader->printer.text_cache = sb_alloc(sizeof(struct sb_cached_text) << SB_TEXT_CACHE_BITS);
 	sb_reader_restart(reader);
-	return reader->mute && reader->text && reader->printer.text_cache ? 0 : -ENOMEM;
+	if (!reader->mute || !reader->text || !reader->printer.text_cache)
+		return -ENOMEM;
+	return opening->is_binary ? open_stream(reader, opening->stream_flags) : 0;
 }
 
 /* Also after a failed open. */
 void sb_reader_close(struct sb_reader *reader)
 {
+	sb_free(reader->stream);
 	sb_free(reader->printer.text_cache);
 	sb_free(reader->text);
 	sb_unmute(reader->mute);
@@ -60,7 +75,11 @@ void sb_reader_close(struct sb_reader *reader)
 
 void sb_reader_print(struct sb_reader *reader, const struct sb_item *item)
 {
-	if (item->lost)
+	if (reader->stream && item->lost)
+		sb_stream_loss(reader->stream, &reader->printer, item->cpu, item->lost);
+	else if (reader->stream)
+		sb_stream_record(reader->stream, &reader->printer, item->record);
+	else if (item->lost)
 		sb_print_loss(&reader->printer, item->cpu, item->lost);
 	else
 		sb_print_record(&reader->printer, item->record);

@@ -11,13 +11,14 @@
 #include <linux/fs.h>
 #include <linux/seq_file.h>
 
-#include "output/output.h"
+#include "output/stream.h"
 
 /* What every open file has: its instance, its opener muted, the options as of the open, text. */
 struct sb_reader {
 	struct sb_instance *instance;
 	struct sb_mute *mute;
 	struct sb_printer printer;
+	struct sb_stream *stream;	/* NULL unless the file gives binary messages */
 	char *text;
 	size_t capacity;
 };
@@ -27,17 +28,21 @@ struct sb_opening {
 	const struct sb_served *kind;
 	struct sb_instance *instance;
 	struct sb_options options;
+	bool is_binary;
+	u32 stream_flags;	/* of struct sysbeauty_stream_request */
 };
 
 struct sb_options sb_options_of(const struct sb_instance *instance);
 int sb_reader_open(struct sb_reader *reader, const struct sb_opening *opening, size_t capacity,
-		   bool is_stream);
+		   bool is_endless);
 void sb_reader_close(struct sb_reader *reader);
 void sb_reader_print(struct sb_reader *reader, const struct sb_item *item);
 
 static inline struct sb_printer *sb_reader_restart(struct sb_reader *reader)
 {
 	reader->printer.out = (struct sb_out){ reader->text, reader->text + reader->capacity };
+	if (reader->stream)
+		reader->stream->lines = NULL;
 	return &reader->printer;
 }
 

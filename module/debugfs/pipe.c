@@ -75,7 +75,8 @@ static void fill(struct pipe *pipe, size_t size)
 		}
 		if (has_line)
 			sb_reader_print(reader, &item);
-		if (pipe->len && sb_reader_len(reader) > size)
+		/* A stream cannot take a message back, since later ones need its definitions. */
+		if (pipe->len && sb_reader_len(reader) > size && !reader->stream)
 			break;
 		pipe->len = sb_reader_len(reader);
 		sb_merge_advance(pipe->merge, &item, has_line);

@@ -26,7 +26,7 @@ struct trace {
 	struct sb_item item;
 	unsigned long next_key;
 	bool rings_done;
-	bool finished;		/* seq_file may show an item twice */
+	bool is_printed;	/* seq_file may show an item twice, and its text is kept for that */
 	struct sb_record *inspected;	/* room to add to a running call */
 };
 
@@ -139,6 +139,7 @@ static void rewind(struct trace *trace)
 		sb_merge_rewind(trace->merge);
 		sb_merge_refill(trace->merge, U64_MAX);
 	}
+	sb_stream_restart(trace->reader.stream);
 	trace->index = 0;
 	trace->next_key = 0;
 	trace->rings_done = false;
@@ -155,7 +156,7 @@ static void step(struct trace *trace)
 
 	if (trace->index++ && !trace->rings_done)
 		sb_merge_advance(trace->merge, item, true);
-	trace->finished = false;
+	trace->is_printed = false;
 	trace->rings_done = !trace->merge || !sb_merge_peek(trace->merge, item);
 	if (trace->rings_done) {
 		item->lost = 0;
@@ -202,10 +203,8 @@ static int finish_item(struct trace *trace)
 			return 0;
 	}
 	has_line = sb_finish(trace->reader.instance, record);
-	if (has_line > 0) {
+	if (has_line > 0)
 		trace->item.record = record;
-		trace->finished = true;
-	}
 	return has_line;
 }
 
@@ -214,18 +213,20 @@ static int trace_show(struct seq_file *m, void *v)
 	struct trace *trace = v;
 
 	if (!trace->index) {
-		if (trace->header && !trace->reader.printer.options.json)
+		if (trace->header && !trace->reader.printer.options.json && !trace->reader.stream)
 			seq_puts(m, trace->header);
 		return 0;
 	}
-	if (!trace->item.lost && !trace->finished) {
-		int has_line = finish_item(trace);
+	if (!trace->is_printed) {
+		int has_line = trace->item.lost ? 1 : finish_item(trace);
 
 		if (has_line <= 0)
 			return has_line ?: SEQ_SKIP;
+		sb_reader_restart(&trace->reader);
+		sb_reader_print(&trace->reader, &trace->item);
+		trace->is_printed = true;
 	}
-	sb_reader_print(&trace->reader, &trace->item);
-	sb_reader_flush(&trace->reader, m);
+	seq_write(m, trace->reader.text, sb_reader_len(&trace->reader));
 	return 0;
 }
 

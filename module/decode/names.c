@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Constants and flags by name. What has no name stays a number. */
+#include "shared/stream.h"
 #include "text_cache.h"
 
 const struct sb_name *sb_find_name(const struct sb_name *names, u64 value)
@@ -10,12 +11,26 @@ const struct sb_name *sb_find_name(const struct sb_name *names, u64 value)
 	return NULL;
 }
 
+/* Writes the part of a name that show_prefix=N leaves out. */
+void sb_print_prefix(struct sb_printer *p, const char *prefix, size_t len)
+{
+	if (!len || !p->options.show_prefix)
+		return;
+	if (p->options.marks)
+		sb_putc(&p->out, SYSBEAUTY_MARK_PREFIX);
+	sb_put(&p->out, prefix, len);
+	if (p->options.marks)
+		sb_putc(&p->out, SYSBEAUTY_MARK_END);
+}
+
 void sb_print_name(struct sb_printer *p, const struct sb_name *name, const char *prefix)
 {
 	size_t skip = 0;
 
-	if (!p->options.show_prefix && prefix)
+	if (prefix && (!p->options.show_prefix || p->options.marks)) {
 		skip = str_has_prefix(name->text.chars, prefix);
+		sb_print_prefix(p, prefix, skip);
+	}
 	sb_put(&p->out, name->text.chars + skip, name->text.len - skip);
 }
 

@@ -3,24 +3,18 @@
 #ifndef SB_ROW_H
 #define SB_ROW_H
 
+#include "shared/classes.h"
 #include "type.h"
 
-enum sb_row_flag {
-	/* The classes of the syscalls parameter. */
-	SB_FUTEX		= BIT(0),
-	SB_PERF			= BIT(1),
-	SB_PID			= BIT(2),
-	SB_PROCESS		= BIT(3),
-	SB_SIGNAL		= BIT(4),
-	SB_FILE			= BIT(5),
-	SB_DESC			= BIT(6),
-	SB_NETWORK		= BIT(7),
-	SB_MEMORY		= BIT(8),
-	SB_IPC			= BIT(9),
-	SB_CLOCK		= BIT(10),
-	SB_CREDS		= BIT(11),
-	SB_IO_URING		= BIT(12),	/* no syscall, but an operation in a ring */
+enum {
+#define CALL(name, classes)	SB_CLASSES_OF_##name = (classes),
+#include "shared/calls.def"
+#undef CALL
+	SB_CLASSES_OF_undecoded = 0,
+};
 
+/* A row's flags are these and its classes, which take the bits below. */
+enum sb_row_flag {
 	SB_ONLY_32BIT		= BIT(16),	/* wins over a row of the same name there */
 	SB_FUTEX_OPS		= BIT(17),	/* the ops parameter applies */
 	SB_IOCTL_OPS		= BIT(18),
@@ -33,6 +27,7 @@ enum sb_row_flag {
 	SB_WAKES		= BIT(25),
 	SB_EVENT		= BIT(26),	/* no call: a signal, or the end of a process */
 	SB_ZERO_IS_TIMEOUT	= BIT(27),	/* a result of 0 says that its time ran out */
+	SB_EPOLL		= BIT(28),	/* it registers an fd with an epoll, or waits on one */
 };
 
 /* Rows that may wait on a futex or wake one, and rows whose counts go by their facts. */
@@ -56,7 +51,8 @@ struct sb_row {
 };
 
 #define SB_ARG(name, type)			{ SB_TEXT(#name), &(type) }
-#define SB_ROW(name, flags, result, ...)	{ #name, (flags), &(result), { __VA_ARGS__ } }
+#define SB_ROW(name, flags, result, ...) \
+	{ #name, SB_CLASSES_OF_##name | (flags), &(result), { __VA_ARGS__ } }
 
 static inline const struct sb_type *sb_slot_type(const struct sb_row *row, unsigned int slot)
 {

@@ -21,6 +21,7 @@ struct sb_options {
 	bool show_zeros;
 	bool wall_time;
 	bool json;
+	bool marks;	/* text is for a binary stream; see enum sysbeauty_mark */
 };
 
 struct sb_printer {
@@ -211,6 +212,7 @@ struct sb_name {
 #define SB_FLAGS(table, ctype)		.print = sb_print_flags, .names = (table), SB_SIZE(ctype)
 
 const struct sb_name *sb_find_name(const struct sb_name *names, u64 value);
+void sb_print_prefix(struct sb_printer *p, const char *prefix, size_t len);
 void sb_print_name(struct sb_printer *p, const struct sb_name *name, const char *prefix);
 void sb_print_enum(struct sb_printer *p, const struct sb_type *type, u64 value);
 void sb_print_flags(struct sb_printer *p, const struct sb_type *type, u64 value);

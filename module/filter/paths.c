@@ -140,17 +140,10 @@ static void try_path(struct trial *trial, const struct sb_fact *dir, struct sb_t
 static void try_inet(struct trial *trial, int family, const u8 *address, u16 port)
 {
 	struct sb_out out = { trial->text, trial->text + PATH_MAX };
-	unsigned int i;
 
 	if (!trial->rule->has_unrooted || !afford(trial, family == AF_INET ? IPV4_COST : IPV6_COST))
 		return;
-	if (family == AF_INET6)
-		sb_printf(&out, "[%pI6c]:", address);
-	for (i = 0; family == AF_INET && i < sizeof(struct in_addr); i++) {
-		sb_put_unsigned(&out, address[i]);
-		sb_putc(&out, i + 1 < sizeof(struct in_addr) ? '.' : ':');
-	}
-	sb_put_unsigned(&out, port);
+	sb_put_endpoint(&out, family, address, port);
 	try_buffer(trial, out.pos - trial->text);
 	if (family == AF_INET6 && ipv6_addr_v4mapped((const struct in6_addr *)address))
 		try_inet(trial, AF_INET, address + 12, port);

@@ -7,11 +7,7 @@
 #include "base/memory.h"
 #include "filter.h"
 
-/* In the order of enum sb_row_flag. */
-static const char *const classes[] = {
-	"%futex", "%perf", "%pid", "%process", "%signal", "%file",
-	"%desc", "%network", "%memory", "%ipc", "%clock", "%creds", "%io_uring",
-};
+static const char *const classes[] = SB_CLASS_NAMES;
 
 static u32 class_of(const struct sb_entry *entry)
 {

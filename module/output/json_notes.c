@@ -101,7 +101,7 @@ static void put_owner(struct sb_printer *p, const struct sb_fact *fact)
 	sb_putc(&p->out, '}');
 }
 
-static void put_build_id(struct sb_out *out, const struct sb_named_file *file)
+void sb_put_build_id(struct sb_out *out, const struct sb_named_file *file)
 {
 	unsigned int i;
 
@@ -109,7 +109,7 @@ static void put_build_id(struct sb_out *out, const struct sb_named_file *file)
 		sb_put_hex_digits(out, file->bytes[i], 2);
 }
 
-static void put_stamp(struct sb_out *out, const struct sb_named_file *file)
+void sb_put_stamp(struct sb_out *out, const struct sb_named_file *file)
 {
 	sb_put_unsigned(out, file->size);
 	sb_putc(out, '-');
@@ -127,7 +127,7 @@ static void put_frame(struct sb_printer *p, const struct sb_frames *frame)
 						 SB_ESCAPE_STRING));
 	sb_json_key(p, "build_id");
 	if (sb_json_is_given(p, addr->has_file && file->build_id_len))
-		sb_json_string(p, put_build_id(&p->out, file));
+		sb_json_string(p, sb_put_build_id(&p->out, file));
 	sb_json_key(p, "address");
 	sb_json_string(p, sb_put_hex(&p->out, addr->address));
 	sb_json_key(p, "symbol");
@@ -138,7 +138,7 @@ static void put_frame(struct sb_printer *p, const struct sb_frames *frame)
 		sb_put_unsigned(&p->out, addr->offset);
 	sb_json_key(p, "stamp");
 	if (sb_json_is_given(p, addr->has_file))
-		sb_json_string(p, put_stamp(&p->out, file));
+		sb_json_string(p, sb_put_stamp(&p->out, file));
 	if (addr->is_guess)
 		sb_puts(&p->out, ",\"likely\":true");
 	if (addr->has_futex)

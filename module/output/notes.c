@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What follows a call's result: " [a] [b]" in text, and "a","b" in JSON. */
+/* What follows a call's result: " [a] [b]" in text, "a","b" in JSON, and strings in a stream. */
 #include "decode/common/common.h"
-#include "output.h"
+#include "stream.h"
 #include "symbols/kernel.h"
 
 /* A wait for a CPU is worth a note from this long, and from this part of its call. */
@@ -17,6 +17,10 @@ static struct note open_note(struct sb_printer *p)
 {
 	struct note note = { p->out.pos };
 
+	if (p->options.marks) {
+		note.text = sb_open_stream_string(&p->out);
+		return note;
+	}
 	if (!p->options.json) {
 		sb_puts(&p->out, " [");
 		note.text = p->out;
@@ -33,6 +37,8 @@ static void close_note(struct sb_printer *p, struct note note)
 {
 	if (p->out.pos == note.text.pos)
 		p->out = (struct sb_out){ note.before, note.text.end };
+	else if (p->options.marks)
+		sb_close_stream_string(&p->out, note.text);
 	else if (p->options.json)
 		sb_close_json_string(&p->out, note.text);
 	else
@@ -169,26 +175,37 @@ static void put_file_name(struct sb_out *out, const struct sb_named_file *file)
 		       file->name_len, SB_ESCAPE_NAME);
 }
 
+/* @file is NULL unless the note is about one, in which case its name comes first. */
+static void print_callers_note(struct sb_printer *p, const struct sb_named_file *file,
+			       const char *text)
+{
+	struct note note = open_note(p);
+
+	if (p->options.marks)
+		sb_putc(&p->out, SYSBEAUTY_MARK_CALLERS);
+	if (file)
+		put_file_name(&p->out, file);
+	sb_puts(&p->out, text);
+	if (p->options.marks)
+		sb_putc(&p->out, SYSBEAUTY_MARK_END);
+	close_note(p, note);
+}
+
 static void print_doubts_about_frames(struct sb_printer *p)
 {
 	const struct sb_named_file *too_large = NULL;
 	struct sb_frames frames = {};
 	bool is_guess = false;
-	struct note note;
 
 	while (sb_next_frame(&p->view, &frames)) {
 		if (frames.addr->is_too_large)
 			too_large = frames.file;
 		is_guess |= frames.addr->is_guess;
 	}
-	if (too_large) {
-		note = open_note(p);
-		put_file_name(&p->out, too_large);
-		sb_puts(&p->out, " is too large for the symbol cache");
-		close_note(p, note);
-	}
+	if (too_large)
+		print_callers_note(p, too_large, " is too large for the symbol cache");
 	if (is_guess)
-		print_fixed_note(p, "likely callers: JIT code can hide some");
+		print_callers_note(p, NULL, "likely callers: JIT code can hide some");
 }
 
 /* Most frames lie in the file of the one before, so its text is copied. */
@@ -216,6 +233,9 @@ static void print_frames(struct sb_printer *p)
 	struct note note;
 
 	print_doubts_about_frames(p);
+	/* A stream sends each stack once, and the command writes this note. */
+	if (p->options.marks)
+		return;
 	note = open_note(p);
 	while (sb_next_frame(&p->view, &frames)) {
 		sb_puts(&p->out, frames.fact->key ? " < " : "at ");

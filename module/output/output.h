@@ -2,9 +2,9 @@
 /**
  * DOC: Output
  *
- * A record as a line of text or of JSON. Printing is a pure function of the record and the
- * reader's options: it looks at no task and no file, and so shows the call as it was.
- * Only the names of kernel functions come from outside the record.
+ * A record as a line of text or of JSON; stream.h has the binary form. Printing is a pure
+ * function of the record and the reader's options: it looks at no task and no file, and so shows
+ * the call as it was. Only the names of kernel functions come from outside the record.
  */
 #ifndef SB_OUTPUT_H
 #define SB_OUTPUT_H
@@ -37,6 +37,20 @@ static inline struct sb_text sb_arg_name(const struct sb_row *row, unsigned int 
 					 const struct sb_type *type)
 {
 	return type->label.len ? type->label : row->args[slot].name;
+}
+
+/* Returns true if show_zeros=N leaves out an argument whose value has this text. */
+static inline bool sb_reads_as_zero(const char *text, const char *end)
+{
+	if (end[-1] != '0' && end[-1] != 'L')
+		return false;
+	if (end - text == 1)
+		return *text == '0';
+	if (end - text == 4 && !memcmp(text, "NULL", 4))
+		return true;
+	if (end - text > 2 && !memcmp(text, "0x", 2))
+		text += 2;
+	return text < end && *text == '0' && !memchr_inv(text, '0', end - text);
 }
 
 /* A walk over a record's frames, innermost first. It begins zeroed. */
@@ -75,7 +89,9 @@ void sb_print_notes(struct sb_printer *p, unsigned long noted);
 void sb_print_uring_fields(struct sb_printer *p, bool is_first);
 void sb_put_uring_note(struct sb_printer *p, unsigned int index);
 
-/* json.c */
+/* json.c and json_notes.c */
+void sb_put_build_id(struct sb_out *out, const struct sb_named_file *file);
+void sb_put_stamp(struct sb_out *out, const struct sb_named_file *file);
 void sb_print_json(struct sb_printer *p, const struct sb_record *record);
 
 #endif

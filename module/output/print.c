@@ -80,19 +80,6 @@ void sb_put_call_name(struct sb_out *out, unsigned int id, int nr)
 	}
 }
 
-static bool reads_as_zero(const char *text, const char *end)
-{
-	if (end[-1] != '0' && end[-1] != 'L')
-		return false;
-	if (end - text == 1)
-		return *text == '0';
-	if (end - text == 4 && !memcmp(text, "NULL", 4))
-		return true;
-	if (end - text > 2 && !memcmp(text, "0x", 2))
-		text += 2;
-	return text < end && *text == '0' && !memchr_inv(text, '0', end - text);
-}
-
 /* Returns the slots whose types have a note. */
 static unsigned long print_args(struct sb_printer *p, const struct sb_syscall *syscall)
 {
@@ -117,7 +104,7 @@ static unsigned long print_args(struct sb_printer *p, const struct sb_syscall *s
 		value = p->out.pos;
 		sb_print(p, type, call->args[slot]);
 		if (unlikely(!p->options.show_zeros) && !(type->flags & SB_KEEP_ZERO) &&
-		    reads_as_zero(value, p->out.pos))
+		    sb_reads_as_zero(value, p->out.pos))
 			p->out.pos = start;
 		if (unlikely(type->note))
 			noted |= BIT(slot);

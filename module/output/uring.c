@@ -2,6 +2,7 @@
 /* What an io_uring operation's line has beyond a call's: more arguments, and notes. */
 #include "decode/io_uring/io_uring.h"
 #include "json.h"
+#include "stream.h"
 
 static void print_field(struct sb_printer *p, const struct sb_member *field, struct sb_bytes sqe,
 			bool *is_first)
@@ -12,7 +13,9 @@ static void print_field(struct sb_printer *p, const struct sb_member *field, str
 
 	if (!type || (!value && (field->optional || !(shows_zero || type->flags & SB_KEEP_ZERO))))
 		return;
-	if (p->options.json) {
+	if (p->options.marks) {
+		sb_stream_argument(p, field->name, type, value);
+	} else if (p->options.json) {
 		sb_printf(&p->out, "%s\"%s\":", *is_first ? "" : ",", field->name.chars);
 		sb_json_string(p, sb_print(p, type, value));
 	} else {

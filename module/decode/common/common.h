@@ -100,6 +100,7 @@ static inline size_t sb_end_offset(const struct sb_socket *socket, enum sb_end e
 
 size_t sb_describe_socket(struct file *file, struct sb_socket *socket, struct path *bound);
 void sb_print_socket(struct sb_printer *p, const struct sb_socket *socket);
+void sb_put_endpoint(struct sb_out *out, int family, const u8 *address, u16 port);
 void sb_put_unix_name(struct sb_out *out, const char *name, size_t len, enum sb_escape where);
 bool sb_socket_discards(struct sb_view *view, u32 flags);
 

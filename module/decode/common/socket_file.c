@@ -143,12 +143,12 @@ void sb_put_unix_name(struct sb_out *out, const char *name, size_t len, enum sb_
 	sb_putc(out, '"');
 }
 
-static void print_inet_end(struct sb_out *out, const struct sb_socket *socket, enum sb_end end)
+/* Writes 127.0.0.1:80 or [::1]:80. */
+void sb_put_endpoint(struct sb_out *out, int family, const u8 *address, u16 port)
 {
-	const u8 *address = (const u8 *)socket->names + sb_end_offset(socket, end);
 	unsigned int i;
 
-	if (socket->family == AF_INET6) {
+	if (family == AF_INET6) {
 		sb_printf(out, "[%pI6c]:", address);
 	} else {
 		/* Most of a server's lines have two of these, and printf is slow. */
@@ -157,7 +157,13 @@ static void print_inet_end(struct sb_out *out, const struct sb_socket *socket, e
 			sb_putc(out, i < sizeof(struct in_addr) - 1 ? '.' : ':');
 		}
 	}
-	sb_put_unsigned(out, socket->port[end]);
+	sb_put_unsigned(out, port);
+}
+
+static void print_inet_end(struct sb_out *out, const struct sb_socket *socket, enum sb_end end)
+{
+	sb_put_endpoint(out, socket->family, socket->names + sb_end_offset(socket, end),
+			socket->port[end]);
 }
 
 static void print_inet(struct sb_out *out, const struct sb_socket *socket)

@@ -141,6 +141,28 @@ static const struct sb_type lock64 = {
 	SB_STRUCT2(struct flock, struct compat_flock64, lock64_members),
 };
 
+/* Reads the lock that @mem holds. Returns false unless @type is a pointer to a struct flock. */
+bool sb_load_file_lock(const struct sb_view *view, const struct sb_type *type, struct sb_bytes mem,
+		       struct sysbeauty_file_lock *request)
+{
+	s64 values[4];
+	unsigned int i;
+
+	if (!type || (type->target != &lock && type->target != &lock64))
+		return false;
+	for (i = 0; i < ARRAY_SIZE(values); i++) {
+		const struct sb_member *member = &type->target->members[i];
+		unsigned int size = member->size[view->is_32bit];
+
+		values[i] = sign_extend64(sb_load(mem, member->offset[view->is_32bit], size),
+					  size * BITS_PER_BYTE - 1);
+	}
+	*request = (struct sysbeauty_file_lock){
+		.type = values[0], .whence = values[1], .start = values[2], .len = values[3],
+	};
+	return true;
+}
+
 static const struct sb_name owner_type_names[] = {
 	SB_NAME(F_OWNER_TID),
 	SB_NAME(F_OWNER_PID),

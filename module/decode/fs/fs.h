@@ -4,6 +4,7 @@
 #define SB_FS_H
 
 #include "decode/common/common.h"
+#include "shared/stream.h"
 
 extern const struct sb_row sb_fd_rows[], sb_path_rows[], sb_vector_rows[];
 
@@ -19,6 +20,9 @@ extern const struct sb_type sb_dirents, sb_dirents64, sb_old_dirent;
 
 /* fcntl.c */
 extern const struct sb_type sb_fcntl_cmd, sb_fcntl_arg, sb_fcntl_result, sb_flock_cmd;
+
+bool sb_load_file_lock(const struct sb_view *view, const struct sb_type *type, struct sb_bytes mem,
+		       struct sysbeauty_file_lock *request);
 
 /* file_range.c */
 extern const struct sb_type sb_whence, sb_offset_inout, sb_offset64_inout, sb_offset64_out;

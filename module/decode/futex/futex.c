@@ -14,24 +14,9 @@
 #define WAKE_OP_OPARG	GENMASK(23, 12)
 #define WAKE_OP_CMPARG	GENMASK(11, 0)
 
-#define OP(name) \
-	[name] = { name, name, SB_TEXT(#name) }
-
 const struct sb_name sb_futex_ops[SB_NR_FUTEX_OPS + 1] = {
-	OP(FUTEX_WAIT),
-	OP(FUTEX_WAKE),
-	OP(FUTEX_FD),
-	OP(FUTEX_REQUEUE),
-	OP(FUTEX_CMP_REQUEUE),
-	OP(FUTEX_WAKE_OP),
-	OP(FUTEX_LOCK_PI),
-	OP(FUTEX_UNLOCK_PI),
-	OP(FUTEX_TRYLOCK_PI),
-	OP(FUTEX_WAIT_BITSET),
-	OP(FUTEX_WAKE_BITSET),
-	OP(FUTEX_WAIT_REQUEUE_PI),
-	OP(FUTEX_CMP_REQUEUE_PI),
-	OP(FUTEX_LOCK_PI2),
+#define FUTEX_OPERATION(name)	[name] = { name, name, SB_TEXT(#name) },
+#include "shared/futex_ops.def"
 };
 
 static const struct sb_name op_flags[] = {

@@ -92,11 +92,12 @@ const struct sb_type sb_uring_new_pair = {
 
 static void print_opcode(struct sb_printer *p, const struct sb_type *type, u64 opcode)
 {
-	if (opcode < SB_NR_URING_ROWS - 1)
-		sb_printf(&p->out, "%sOP_%s", p->options.show_prefix ? "IORING_" : "",
-			  strchr(sb_uring_ops[opcode].row.name, ':') + 1);
-	else
+	if (opcode < SB_NR_URING_ROWS - 1) {
+		sb_print_prefix(p, "IORING_", strlen("IORING_"));
+		sb_printf(&p->out, "OP_%s", strchr(sb_uring_ops[opcode].row.name, ':') + 1);
+	} else {
 		sb_put_unsigned(&p->out, opcode);
+	}
 }
 
 const struct sb_type sb_uring_opcode = { SB_SIZE(u8), .print = print_opcode };

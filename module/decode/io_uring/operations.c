@@ -22,9 +22,14 @@
 #define ZERO_COPY	(SB_URING_SENDS | SB_URING_REPEATS | SB_URING_NOTIFIES)
 
 /* Its name and result, then ARGS() and FROM(), and perhaps its .traits and .fields. */
+enum {
+#define URING_OP(name)	OPCODE_##name,
+#include "shared/uring_ops.def"
+};
+
 #define OPERATION(opcode, kind, ...) \
-	{ .row.name = "io_uring:" #opcode, .row.flags = SB_IO_URING, .row.result = &(kind), \
-	  __VA_ARGS__ }
+	[OPCODE_##opcode] = { .row.name = "io_uring:" #opcode, .row.flags = SB_IO_URING, \
+			      .row.result = &(kind), __VA_ARGS__ }
 #define ARGS(...)	.row.args = { __VA_ARGS__ }
 #define FROM(...)	.from = { __VA_ARGS__ }
 #define FILE		SB_ARG(fd, sb_uring_file)

@@ -218,12 +218,14 @@ const char *sb_ioctl_name(unsigned int index)
 
 static void print_command(struct sb_printer *p, const struct sb_ioctl *command, u32 cmd)
 {
-	size_t skip = p->options.show_prefix ? 0 : str_has_prefix(command->name, "PERF_EVENT_IOC_");
+	size_t skip = str_has_prefix(command->name, "PERF_EVENT_IOC_");
 	u32 step = _IOC_NR(cmd) - _IOC_NR(command->number[0]);
 	bool sized = command->flags & SB_IOCTL_SIZED || !is_exactly(command, cmd, p->view.is_32bit);
 
-	if (skip)
+	if (skip) {
 		sb_puts(&p->out, "PERF_");
+		sb_print_prefix(p, "EVENT_IOC_", strlen("EVENT_IOC_"));
+	}
 	sb_puts(&p->out, command->name + skip);
 	if (command->span > 1 && sized)
 		sb_printf(&p->out, "(%u, %u)", step, _IOC_SIZE(cmd));

@@ -3,7 +3,7 @@
 #include "ioctl.h"
 
 const struct sb_row sb_ioctl_rows[] = {
-	SB_ROW(ioctl, SB_DESC | SB_IOCTL_OPS, sb_long,
+	SB_ROW(ioctl, SB_IOCTL_OPS, sb_long,
 	       SB_ARG(fd, sb_fd), SB_ARG(cmd, sb_ioctl_cmd), SB_ARG(arg, sb_ioctl_arg)),
 	{}
 };

@@ -57,7 +57,7 @@ static const struct sb_type time_left = { SB_INOUT(sb_timespec) };
 static const struct sb_type time64_left = { SB_INOUT(sb_timespec64) };
 
 #define CALL(call, name, result, ...) \
-	[ROW_OF(call)] = SB_ROW(name, SB_NETWORK, result, __VA_ARGS__)
+	[ROW_OF(call)] = SB_ROW(name, 0, result, __VA_ARGS__)
 
 const struct sb_row sb_net_rows[] = {
 	CALL(SYS_SOCKET, socket, sb_fd,
@@ -115,13 +115,13 @@ const struct sb_row sb_net_rows[] = {
 	     SB_ARG(fd, sb_fd), SB_ARG(mmsg, sb_mmsghdrs_sent), SB_ARG(vlen, sb_uint),
 	     SB_ARG(flags, sb_message_flags)),
 
-	SB_ROW(recvmmsg_time64, SB_NETWORK, sb_long,
+	SB_ROW(recvmmsg_time64, 0, sb_long,
 	       SB_ARG(fd, sb_fd), SB_ARG(mmsg, sb_mmsghdrs_received), SB_ARG(vlen, sb_uint),
 	       SB_ARG(flags, sb_message_flags), SB_ARG(timeout, time64_left)),
-	SB_ROW(socketcall, SB_NETWORK, subcall_result,
+	SB_ROW(socketcall, 0, subcall_result,
 	       SB_ARG(call, subcall_name), SB_ARG(args, subcall.type)),
 	/* Reserved for STREAMS, and never implemented. */
-	SB_ROW(getpmsg, SB_NETWORK, sb_long),
-	SB_ROW(putpmsg, SB_NETWORK, sb_long),
+	SB_ROW(getpmsg, 0, sb_long),
+	SB_ROW(putpmsg, 0, sb_long),
 	{}
 };

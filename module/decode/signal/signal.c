@@ -45,11 +45,12 @@ static const struct sb_name signals[] = {
 /* Real-time signals count from the kernel's SIGRTMIN, which is below libc's. */
 static void print_signal(struct sb_printer *p, const struct sb_type *type, u64 sig)
 {
-	if (sig > SIGRTMIN && sig <= SIGRTMAX)
-		sb_printf(&p->out, "%sRT_%llu", p->options.show_prefix ? "SIG" : "",
-			  sig - SIGRTMIN);
-	else
+	if (sig > SIGRTMIN && sig <= SIGRTMAX) {
+		sb_print_prefix(p, "SIG", strlen("SIG"));
+		sb_printf(&p->out, "RT_%llu", sig - SIGRTMIN);
+	} else {
 		sb_print_enum(p, type, sig);
+	}
 }
 
 const struct sb_type sb_signal = {

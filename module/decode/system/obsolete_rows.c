@@ -29,7 +29,7 @@ const struct sb_row sb_obsolete_rows[] = {
 	SB_ROW(stty, 0, sb_long),
 	SB_ROW(tuxcall, 0, sb_long),
 	SB_ROW(ulimit, 0, sb_long),
-	SB_ROW(uselib, SB_FILE, sb_long, SB_ARG(library, sb_path)),
+	SB_ROW(uselib, 0, sb_long, SB_ARG(library, sb_path)),
 	SB_ROW(vm86, 0, sb_long,
 	       SB_ARG(cmd, sb_ulong), SB_ARG(arg, sb_hex)),
 	SB_ROW(vm86old, 0, sb_long, SB_ARG(user_vm86, sb_address)),
