@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The sysbeauty command; see sysbeauty(8). docs/architecture.md has its shape. */
+/* The sysbeauty command; see sysbeauty(8). docs/architecture.md describes its parts. */
+#include "command_line.h"
+#include "config/options.h"
 #include "formats/format.h"
-#include "options.h"
-#include "reports/report.h"
-#include "source/source.h"
+#include "run/run.h"
 
-const struct report *const reports[] = {
+const struct report_type *const reports[] = {
 	&why_report,
 	&contention_report,
 	&summary_report,
@@ -21,16 +21,7 @@ const struct report *const reports[] = {
 	NULL
 };
 
-const struct report *report_named(const char *name)
-{
-	const struct report *const *report = reports;
-
-	while (*report && !is(name, (*report)->name))
-		report++;
-	return *report;
-}
-
-/* No file of ours may pass for a standard one. For COMMAND they are closed again. */
+/* No file of ours may pass for a standard one. They are closed again for COMMAND. */
 static void occupy_standard_fds(void)
 {
 	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
@@ -38,13 +29,29 @@ static void occupy_standard_fds(void)
 			die("cannot open /dev/null: %m");
 }
 
+/* The name of a file must not promise a format that the file does not have. */
+static void match_report_and_output(void)
+{
+	bool is_binary = output_file_ends_with(".sb"), is_recording;
+
+	if (is_binary && options.report == &lines_report && !options.adds_summary)
+		options.report = &record_report;
+	is_recording = options.report == &record_report || options.report == &snapshot_report;
+	if (is_binary && !is_recording)
+		die("a name that ends in .sb is for a recording; give %s another name",
+		    options.adds_summary ? "the output of -C" : options.report->name);
+	if (is_recording && !options.output && !options.input &&
+	    (options.command || isatty(STDOUT_FILENO)))
+		die("%s needs -o FILE", options.report->name);
+	if (options.report != &flame_report || !output_file_ends_with(".pb.gz"))
+		output_refuse_compression();
+}
+
 int main(int argc, char **argv)
 {
 	occupy_standard_fds();
-	xmalloc_set_program_name("sysbeauty");
-	options.report = &lines_report;
-	options_parse(argc, argv);
-	output_check_name(options.report);
+	parse_command_line(argc, argv);
+	match_report_and_output();
 	if (options.report->run)
 		return options.report->run();
 	return options.input ? replay(options.report) : trace_live(options.report);

@@ -68,6 +68,11 @@ bench_command()
 		"$TOP/selftests/command/recordings/version-1.jsonl"
 }
 
+bench_memory()
+{
+	"$BENCH/memory.sh" "$command/sysbeauty"
+}
+
 bench_profile()
 {
 	in_instructions "$BENCH/profile.sh" "$WORK/calls" "$headers"
@@ -76,7 +81,7 @@ bench_profile()
 if [[ -n ${WALL:-} ]]; then
 	clock=in_wall_time parts=${ONLY:-calls servers switch cpus losses}
 else
-	clock=in_instructions parts=${ONLY:-calls servers switch losses worst command}
+	clock=in_instructions parts=${ONLY:-calls servers switch losses worst command memory}
 fi
 for part in $parts; do
 	[[ $(type -t "bench_$part") == function ]] ||

@@ -10,14 +10,22 @@ command=$(build_sanitized_command)
 say "fuzzing the command's parsers"
 corpus=$(mktemp -d)
 trap 'rm -r "$corpus"' EXIT
-zstd -dcf "$TOP"/selftests/command/recordings/* | split -l 1 -a 4 - "$corpus/"
+samples=$TOP/selftests/command/recordings
+zstd -dcf "$samples"/*.{jsonl,zst} | split -l 1 -a 4 - "$corpus/"
+# Checksums would stop nearly all changes to a .sb file, so the decoder gets its bare messages.
+for calls in futex execve clone3,wait4,exited,delivered openat,clock_nanosleep; do
+	"$command/sysbeauty" -i "$samples/version-1.sb" "syscalls=$calls" stack=3 -o "$corpus/made.sb"
+	/usr/bin/python3 -B "$TOP/selftests/command/host/sb.py" <"$corpus/made.sb" >"$corpus/$calls"
+done
 printf '\xf0\xff\xff\xff\0\0\1\10\2\0\0\0\0\0\0\0%8s\0\x10\x40\0\0\0\0\0' '' >"$corpus/go"
 read -ra flags <<<"$SANITIZE $(make -s -C "$TOP/command" flags libraries | xargs)"
-mapfile -t objects < <(cd "$TOP/command" && find . -name '*.c' ! -name main.c | sed "s|^.|$command|; s|c$|o|")
+mapfile -t objects < <(cd "$TOP/command" && find . -name '*.c' ! -name main.c ! -name command_line.c |
+	sed "s|^.|$command|; s|c$|o|")
 env -C "$TOP/command" clang -fsanitize=fuzzer -o "$command/fuzz" "$TOP/scripts/fuzz/command.c" \
 	"${objects[@]}" "${flags[@]}" -Wno-missing-prototypes
 "$command/fuzz" -runs="${FUZZ_RUNS:-2000000}" -seed="${SEED:-1}" -max_len=8192 -detect_leaks=0 \
-	-rss_limit_mb=8192 -artifact_prefix="$command/" "$corpus" 2>"$command/fuzz.log" || {
+	-close_fd_mask=2 -rss_limit_mb=8192 -artifact_prefix="$command/" "$corpus" \
+	2>"$command/fuzz.log" || {
 	tail -n 60 "$command/fuzz.log"
 	die "the fuzzer found a fault"
 }

@@ -60,8 +60,8 @@ get_libraries()
 build_command()
 {
 	missing=$(missing_libraries)
-	[ -z "$missing" ] || die "the command needs a C compiler and these libraries," \
-		"as Debian names them: $missing${1:-}"
+	[ -z "$missing" ] || die "the command needs a C compiler and these packages:" \
+		"$missing${1:-}"
 	MAKEFLAGS='' make -s --no-print-directory -C command "-j$(nproc)" "OUTPUT=$built"
 }
 

@@ -44,10 +44,10 @@ checkpatch()
 
 tidy()
 {
-	local built flags
+	local flags
 
-	built=$(build_command command)
-	read -ra flags < <(make -s -C command "OUTPUT=$built" flags)
+	build_command command >/dev/null
+	read -ra flags < <(make -s -C command flags)
 	# It counts the warnings in the system's headers, which it does not show.
 	(cd command && find . -name '*.c' -print0 |
 		xargs -0 -P "$JOBS" -I{} clang-tidy --quiet {} -- "${flags[@]}") 2>&1 |
@@ -70,10 +70,10 @@ differences()
 		'^#\s*(if|elif)|\bIS_ENABLED\(|SB_HAVE_|LINUX_VERSION' module | grep -vE ':#ifndef SB_\w+_H$'
 }
 
-# Includes point down the list in module/LAYERS, and a folder can be taken in at a glance.
+# layers TREE: includes point down the list in its LAYERS, and a folder can be taken in at a glance.
 layers()
 {
-	find module -name '*.[ch]' -exec awk -f scripts/layers.awk module/LAYERS {} +
+	find "$1" -name '*.[ch]' -exec awk -f scripts/layers.awk "$1/LAYERS" {} +
 }
 
 need_packages clang-tidy perl shellcheck sparse
@@ -84,7 +84,8 @@ check checkpatch checkpatch
 check shellcheck shell_scripts
 check "-Wall -Wextra and clang-tidy on the command" tidy
 check "only compat.h and arch.h know how kernels differ" differences
-check "the layers of module/" layers
+check "the layers of module/" layers module
+check "the layers of command/" layers command
 for name in ${KERNELS:-6.12}; do
 	kernel=$(kernel_dir "$name")
 	check "W=1 and sparse on $name" build_module "$name" "$kernel" C=2

@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The one way in which bytes from a traced program's files reach the output. */
 #include <ctype.h>
-#include <locale.h>
-#include <wchar.h>
 
 #include "base.h"
 
-/* It neither steers a terminal, nor breaks a line, nor reorders it. */
-static bool is_harmless(wchar_t c)
+/* Returns true unless the character can steer a terminal, break a line or reorder it. */
+static bool is_harmless(gunichar c)
 {
 	switch (c) {
 	case 0 ... 0x1f:
@@ -22,33 +20,27 @@ static bool is_harmless(wchar_t c)
 	}
 }
 
-/* The length of the character at @bytes if it may stay as it is, or 0. */
-static size_t plain_length(const char *bytes, const char *also)
+/* Returns the length of the character at @bytes if it needs no escape, and otherwise 0. */
+static size_t plain_length(const char *bytes, size_t size, const char *also)
 {
-	static bool has_locale;
-	mbstate_t state = {};
-	size_t len;
-	wchar_t c;
-
 	if (isascii(*bytes))
 		return is_harmless(*bytes) &&
 		       !(also && (strchr("\"\\", *bytes) || strchr(also, *bytes)));
-	if (!has_locale)
-		has_locale = setlocale(LC_CTYPE, "C.UTF-8");
-	len = mbrtowc(&c, bytes, strnlen(bytes, 4), &state);
-	return len > 1 && len <= 4 && is_harmless(c) ? len : 0;
+	if (!is_harmless(g_utf8_get_char_validated(bytes, (gssize)size)))
+		return 0;
+	return g_utf8_next_char(bytes) - bytes;
 }
 
 static const char short_bytes[] = "\n\t\"\\", short_letters[] = "nt\"\\";
 
-/* A NUL follows the @size bytes. With no @also, quotes and backslashes stay too. */
+/* If @also is NULL, quotes and backslashes stay as they are too. */
 static char *escape(const char *bytes, size_t size, const char *also)
 {
-	char *text = xmalloc(4 * size + 1), *to = text;
+	char *text = g_malloc(4 * size + 1), *to = text;
 
 	for (const char *end = bytes + size; bytes < end;) {
 		const char *known = *bytes ? strchr(short_bytes, *bytes) : NULL;
-		size_t len = plain_length(bytes, also);
+		size_t len = plain_length(bytes, end - bytes, also);
 
 		if (len)
 			to = mempcpy(to, bytes, len);
@@ -59,7 +51,7 @@ static char *escape(const char *bytes, size_t size, const char *also)
 		bytes += len ?: 1;
 	}
 	*to = '\0';
-	return xrealloc(text, to - text + 1);
+	return g_realloc(text, to - text + 1);
 }
 
 char *escaped(const char *bytes, const char *also)
@@ -67,7 +59,14 @@ char *escaped(const char *bytes, const char *also)
 	return escape(bytes, strlen(bytes), also);
 }
 
-/* For what should have its escapes already. */
+bool is_plain_ascii(const char *text, size_t len)
+{
+	while (len && g_ascii_isprint(text[len - 1]))
+		len--;
+	return !len;
+}
+
+/* Escapes only what could do harm, for text that should have its escapes already. */
 char *made_harmless(const char *text, size_t len)
 {
 	return escape(text, len, NULL);
@@ -75,7 +74,7 @@ char *made_harmless(const char *text, size_t len)
 
 char *unescaped(const char *text)
 {
-	char *bytes = xstrdup(text), *to = bytes;
+	char *bytes = g_strdup(text), *to = bytes;
 
 	while (*text) {
 		const char *known = text[1] ? strchr(short_letters, text[1]) : NULL;

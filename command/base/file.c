@@ -6,10 +6,10 @@
 
 #include "base.h"
 
-/* Of /proc/PID/stat, counted from the one after the name. */
+/* The field of /proc/PID/stat, counted from the one after the name. */
 #define START_TIME_FIELD	20
 
-/* Closes @fd. NULL if it is negative or cannot be read, with errno set. */
+/* Reads and closes @fd. Returns NULL, with errno set, if it is negative or cannot be read. */
 char *read_all(int fd)
 {
 	FILE *file = fd < 0 ? NULL : fdopen(fd, "r");
@@ -21,7 +21,7 @@ char *read_all(int fd)
 		return NULL;
 	if (getdelim(&text, &size, '\0', file) < 0 || ferror(file)) {
 		free(text);
-		text = ferror(file) ? NULL : xstrdup("");
+		text = ferror(file) ? NULL : g_strdup("");
 	}
 	err = errno;
 	fclose(file);
@@ -40,7 +40,7 @@ char *read_file(const char *format, ...)
 	return read_all(open(path, O_RDONLY | O_CLOEXEC));
 }
 
-/* The rest of the line that begins with @key, past any blanks. NULL if there is none. */
+/* Returns the rest of the line that begins with @key, past any blanks, or NULL. */
 const char *value_in(const char *text, const char *key)
 {
 	while (text) {
@@ -54,27 +54,34 @@ const char *value_in(const char *text, const char *key)
 	return NULL;
 }
 
-/* 0 if there is none. */
+/* Returns the number on the line that begins with @key, or 0. */
 long long number_in(const char *text, const char *key)
 {
 	return strtoll(value_in(text, key) ?: "0", NULL, 10);
 }
 
-/* The entries that are numbers: processes, threads or fds. */
-pid_t *ids_in(const char *directory, size_t *count)
+/* Returns the entries that are numbers, such as processes or fds, as an array of pid_t. */
+GArray *ids_in(const char *directory)
 {
+	GArray *ids = g_array_new(false, false, sizeof(pid_t));
 	DIR *listing = opendir(directory);
 	const struct dirent *entry;
-	pid_t *ids = NULL;
 
-	*count = 0;
 	if (!listing)
-		return NULL;
+		return ids;
 	while ((entry = readdir(listing)))
-		if (*entry->d_name >= '0' && *entry->d_name <= '9')
-			append(ids, *count) = (pid_t)strtol(entry->d_name, NULL, 10);
+		if (g_ascii_isdigit(*entry->d_name))
+			g_array_append_vals(ids, &(pid_t){ strtol(entry->d_name, NULL, 10) }, 1);
 	closedir(listing);
 	return ids;
+}
+
+/* Returns the file that execvp() would take, or NULL. */
+char *find_program(const char *name)
+{
+	if (strchr(name, '/'))
+		return access(name, F_OK) ? NULL : g_strdup(name);
+	return g_find_program_in_path(name);
 }
 
 /* Returns the nanoseconds since @tid started, perhaps a tick too many, or 0 if it has gone. */

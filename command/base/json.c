@@ -1,117 +1,108 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Writing JSON. Every string is a line's text, so it is valid UTF-8 already. */
+/* Writing JSON. Every string has the escapes of lines, so it is valid UTF-8 already. */
 #include "json.h"
 
-static yajl_gen generator;
+#define DEPTH_MAX	8
+
+static struct json_object *open_values[DEPTH_MAX];
+static size_t depth;
 static FILE *destination;
 
-static void put_bytes(void *unused, const char *bytes, size_t len)
-{
-	fwrite_unlocked(bytes, 1, len, destination);
-}
-
-static void put_string(const char *text)
-{
-	yajl_gen_string(generator, (const unsigned char *)text, strlen(text));
-}
-
-static void put_key(const char *key)
+static void put(const char *key, struct json_object *value)
 {
 	if (key)
-		put_string(key);
+		json_object_object_add_ex(open_values[depth - 1], key, value,
+					  JSON_C_OBJECT_KEY_IS_CONSTANT);
+	else
+		json_object_array_add(open_values[depth - 1], value);
+}
+
+static void begin(const char *key, struct json_object *value)
+{
+	if (!value)
+		die("out of memory");
+	g_assert(depth < DEPTH_MAX);
+	if (depth)
+		put(key, value);
+	open_values[depth++] = value;
 }
 
 void json_begin_line(FILE *file)
 {
-	if (!generator) {
-		generator = yajl_gen_alloc(NULL);
-		yajl_gen_config(generator, yajl_gen_print_callback, put_bytes, NULL);
-	}
 	destination = file;
 	json_begin_object(NULL);
 }
 
 void json_end_line(void)
 {
-	json_end_object();
-	yajl_gen_reset(generator, "\n");
+	int flags = JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE;
+	const char *text = json_object_to_json_string_ext(open_values[0], flags);
+
+	if (!text)
+		die("out of memory");
+	fputs_unlocked(text, destination);
+	fputc_unlocked('\n', destination);
+	json_object_put(open_values[0]);
+	depth = 0;
 }
 
 void json_begin_object(const char *key)
 {
-	put_key(key);
-	yajl_gen_map_open(generator);
+	begin(key, json_object_new_object());
 }
 
 void json_end_object(void)
 {
-	yajl_gen_map_close(generator);
+	depth--;
 }
 
 void json_begin_array(const char *key)
 {
-	put_key(key);
-	yajl_gen_array_open(generator);
+	begin(key, json_object_new_array());
 }
 
 void json_end_array(void)
 {
-	yajl_gen_array_close(generator);
+	depth--;
 }
 
 void json_put_text(const char *key, const char *text_or_null)
 {
-	put_key(key);
-	if (text_or_null)
-		put_string(text_or_null);
-	else
-		yajl_gen_null(generator);
+	put(key, text_or_null ? json_object_new_string(text_or_null) : NULL);
 }
 
 void json_put_number(const char *key, long long number)
 {
-	put_key(key);
-	yajl_gen_integer(generator, number);
+	put(key, json_object_new_int64(number));
+}
+
+void json_put_number_or_null(const char *key, bool is_known, long long number)
+{
+	put(key, is_known ? json_object_new_int64(number) : NULL);
 }
 
 void json_put_bool(const char *key, bool value)
 {
-	put_key(key);
-	yajl_gen_bool(generator, value);
+	put(key, json_object_new_boolean(value));
 }
 
+void json_put_if_true(const char *key, bool value)
+{
+	if (value)
+		json_put_bool(key, true);
+}
+
+/* @number is written exactly as it is given, with its decimals. */
 void json_put_literal(const char *key, const char *number)
 {
-	put_key(key);
-	yajl_gen_number(generator, number, strlen(number));
+	put(key, json_object_new_double_s(0, number));
 }
 
-/* A string, since many readers of JSON keep only 53 bits of a number. */
+/* It is written as a string, since many readers of JSON keep only 53 bits of a number. */
 void json_put_hex(const char *key, __u64 number)
 {
 	char text[sizeof("0x") + 16];
 
 	snprintf(text, sizeof(text), "0x%llx", number);
 	json_put_text(key, text);
-}
-
-void json_put_value(const char *key, yajl_val value)
-{
-	if (YAJL_IS_OBJECT(value)) {
-		json_begin_object(key);
-		for (size_t i = 0; i < value->u.object.len; i++)
-			json_put_value(value->u.object.keys[i], value->u.object.values[i]);
-		json_end_object();
-	} else if (YAJL_IS_ARRAY(value)) {
-		json_begin_array(key);
-		for (size_t i = 0; i < json_length(value); i++)
-			json_put_value(NULL, json_element(value, i));
-		json_end_array();
-	} else if (YAJL_IS_NUMBER(value)) {
-		json_put_literal(key, YAJL_GET_NUMBER(value));
-	} else if (YAJL_IS_TRUE(value) || YAJL_IS_FALSE(value)) {
-		json_put_bool(key, YAJL_IS_TRUE(value));
-	} else {
-		json_put_text(key, YAJL_GET_STRING(value));
-	}
 }

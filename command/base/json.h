@@ -1,101 +1,67 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* JSON through yajl. What is missing, or of another type, reads as NULL, 0 or false. */
+/*
+ * Small conveniences over json-c. When reading, a value that is missing or has another type is
+ * taken for NULL, 0 or false. When writing, one object is built at a time, and becomes one line.
+ */
 #ifndef JSON_H
 #define JSON_H
 
-#include <yajl/yajl_gen.h>
-#include <yajl/yajl_parse.h>
-#include <yajl/yajl_tree.h>
+#include <json-c/json.h>
 
 #include "base.h"
 
-#define JSON_DEPTH_MAX	16
-#define NOT_JSON	"it is not JSON"
-
-/* It starts as all zeros. Of a number in its trees, only the text is filled in. */
-struct json_reader {
-	const char *trouble;
-	size_t depth;		/* not 0 within an object */
-	/* json_read.c's */
-	yajl_handle parser;
-	struct objalloc *memory;
-	void *bottom;
-	yajl_val *values, whole;
-	const char **keys, *key;
-	size_t count, room, starts[JSON_DEPTH_MAX];
-};
-
-yajl_val json_read(struct json_reader *reader, const char *line, size_t len);
-void json_restart(struct json_reader *reader);
-yajl_val json_copy(yajl_val value);
-
-static inline yajl_val json_at(yajl_val object, const char *key)
+static inline struct json_object *json_at(const struct json_object *object, const char *key)
 {
-	for (size_t i = 0; YAJL_IS_OBJECT(object) && i < object->u.object.len; i++)
-		if (*object->u.object.keys[i] == *key && !strcmp(object->u.object.keys[i], key))
-			return object->u.object.values[i];
-	return NULL;
+	return json_object_object_get(object, key);
 }
 
-static inline const char *json_text(yajl_val object, const char *key)
+/* Returns true if @key is there, even with the value null. */
+static inline bool json_has(const struct json_object *object, const char *key)
 {
-	yajl_val value = json_at(object, key);
-
-	return YAJL_GET_STRING(value);
+	return json_object_object_get_ex(object, key, NULL);
 }
 
-static inline long long json_integer(yajl_val value)
+static inline const char *json_string(struct json_object *value)
 {
-	char *end = NULL;
-	long long number = YAJL_IS_NUMBER(value) ? strtoll(YAJL_GET_NUMBER(value), &end, 10) : 0;
-
-	/* jq writes a large one as 1e+17. */
-	if (end && *end) {
-		double real = strtod(YAJL_GET_NUMBER(value), NULL);
-
-		return real > -9e18 && real < 9e18 ? (long long)real : 0;
-	}
-	return number;
+	return json_object_is_type(value, json_type_string) ? json_object_get_string(value) : NULL;
 }
 
-static inline long long json_number(yajl_val object, const char *key)
+static inline const char *json_text(const struct json_object *object, const char *key)
 {
-	return json_integer(json_at(object, key));
+	return json_string(json_at(object, key));
 }
 
-/* Or a count. Two of them can be added. */
-static inline __u64 json_time(yajl_val object, const char *key)
+static inline long long json_number(const struct json_object *object, const char *key)
+{
+	return json_object_get_int64(json_at(object, key));
+}
+
+/* Returns a time or a count. It is limited so that two of them can be added. */
+static inline __u64 json_amount(const struct json_object *object, const char *key)
 {
 	long long number = json_number(object, key);
 
-	return number < 0 ? 0 : MIN(number, LLONG_MAX / 2);
+	return CLAMP(number, 0, LLONG_MAX / 2);
 }
 
-static inline bool json_is_true(yajl_val object, const char *key)
+static inline bool json_is_true(const struct json_object *object, const char *key)
 {
-	yajl_val value = json_at(object, key);
+	const struct json_object *value = json_at(object, key);
 
-	return YAJL_IS_TRUE(value);
+	return json_object_is_type(value, json_type_boolean) && json_object_get_boolean(value);
 }
 
-static inline size_t json_length(yajl_val array)
+static inline size_t json_length(const struct json_object *array)
 {
-	return YAJL_IS_ARRAY(array) ? array->u.array.len : 0;
+	return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;
 }
 
-static inline yajl_val json_element(yajl_val array, size_t index)
+static inline struct json_object *json_element(const struct json_object *array, size_t index)
 {
-	return index < json_length(array) ? array->u.array.values[index] : NULL;
+	return index < json_length(array) ? json_object_array_get_idx(array, index) : NULL;
 }
 
-static inline const char *json_text_element(yajl_val array, size_t index)
-{
-	yajl_val value = json_element(array, index);
-
-	return YAJL_GET_STRING(value);
-}
-
-/* An object as one line of @file. In what follows, @key is NULL within an array. */
+/* Within an array, @key is NULL. A key has to stay valid until the line ends. */
 void json_begin_line(FILE *file);
 void json_end_line(void);
 void json_begin_object(const char *key);
@@ -104,9 +70,10 @@ void json_begin_array(const char *key);
 void json_end_array(void);
 void json_put_text(const char *key, const char *text_or_null);
 void json_put_number(const char *key, long long number);
+void json_put_number_or_null(const char *key, bool is_known, long long number);
 void json_put_bool(const char *key, bool value);
+void json_put_if_true(const char *key, bool value);
 void json_put_literal(const char *key, const char *number);
 void json_put_hex(const char *key, __u64 number);
-void json_put_value(const char *key, yajl_val value);
 
 #endif

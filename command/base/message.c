@@ -15,23 +15,10 @@ void hide_progress(void)
 	shows_progress = false;
 }
 
-/* libiberty's xasprintf() guesses the length, and knows neither %m nor %zu. */
-char *formatted(const char *format, ...)
+/* A message is written at once, since COMMAND may share the stream. */
+static void G_GNUC_PRINTF(1, 0) say(const char *format, va_list args, const char *end)
 {
-	va_list args;
-	char *text;
-
-	va_start(args, format);
-	if (vasprintf(&text, format, args) < 0)
-		xmalloc_failed(strlen(format));
-	va_end(args);
-	return text;
-}
-
-/* One write, since COMMAND may share the stream. */
-static void ATTRIBUTE_PRINTF(1, 0) say(const char *format, va_list args, const char *end)
-{
-	/* Not from malloc(), which can change the errno that %m is to show. */
+	/* malloc() is avoided, because it can change the errno that %m is to show. */
 	char text[4 * PATH_MAX];
 
 	vsnprintf(text, sizeof(text), format, args);
@@ -58,7 +45,7 @@ void die(const char *format, ...)
 	exit(EXIT_TROUBLE);
 }
 
-/* Only on a terminal, where it stays until anything else is written. */
+/* The text is shown only on a terminal, where it stays until anything else is written. */
 void show_progress(const char *format, ...)
 {
 	va_list args;

@@ -2,14 +2,15 @@
 /* Colour for the lines of docs/lines.md. It only adds codes, so a wrong guess loses nothing. */
 #include "format.h"
 
-static const char *put_part(FILE *file, const char *colour, const char *from, const char *to)
+static const char *add_part(GString *text, const char *colour, const char *from, const char *to)
 {
 	if (to > from)
-		fprintf(file, "%s%.*s%s", colour, (int)(to - from), from, *colour ? PLAIN : "");
+		g_string_append_printf(text, "%s%.*s%s", colour, (int)(to - from), from,
+				       *colour ? PLAIN : "");
 	return to;
 }
 
-/* What follows the ")" that ends the arguments. */
+/* Returns what follows the ")" that ends the arguments. */
 static const char *end_of_arguments(const char *at)
 {
 	bool is_in_string = false;
@@ -25,42 +26,38 @@ static const char *end_of_arguments(const char *at)
 	return at;
 }
 
-static void put_call(FILE *file, const char *at)
+static void add_call(GString *text, const char *at)
 {
 	const char *bracket = strchr(at, '('), *end = at + strlen(at);
 	const char *name = memrchr(at, ' ', bracket - at) ?: at;
 	const char *result = end_of_arguments(bracket), *notes = strstr(result, " [") ?: end;
 
-	at = put_part(file, "", at, name);
-	at = put_part(file, BOLD, at, bracket);
-	at = put_part(file, "", at, result);
-	at = put_part(file,
-		      after(at, " = -1 E") ? RED :
-		      after(at, " ...")	   ? YELLOW :
-					     "",
-		      at, notes);
-	put_part(file, CYAN, at, end);
+	at = add_part(text, "", at, name);
+	at = add_part(text, BOLD, at, bracket);
+	at = add_part(text, "", at, result);
+	at = add_part(text, after(at, " = -1 E") ? RED : after(at, " ...") ? YELLOW : "", at, notes);
+	add_part(text, CYAN, at, end);
 }
 
-void put_in_colour(FILE *file, const char *line)
+void add_in_colour(GString *text, const char *line)
 {
 	const char *end = line + strlen(line), *head = strstr(line, "): ");
 
 	if (after(line, "CPU:") || after(line, "DEADLOCK")) {
-		put_part(file, RED, line, end);
+		add_part(text, RED, line, end);
 	} else if (*line == '#') {
-		put_part(file, YELLOW, line, end);
+		add_part(text, YELLOW, line, end);
 	} else if (!head) {
-		put_part(file, after(line, "name ") || after(line, "    pid ") ? BOLD : "", line,
+		add_part(text, after(line, "name ") || after(line, "    pid ") ? BOLD : "", line,
 			 end);
 	} else {
-		const char *at = put_part(file, DIM, line, head + 2), *bracket = strchrnul(at, '(');
+		const char *at = add_part(text, DIM, line, head + 2), *bracket = strchrnul(at, '(');
 		const char *mark = strstr(at, " --- ") ?: strstr(at, " +++ ");
 
 		if (*bracket && (!mark || mark > bracket))
-			put_call(file, at);
+			add_call(text, at);
 		else
-			put_part(file, YELLOW, at, end);
+			add_part(text, YELLOW, at, end);
 	}
-	fputc('\n', file);
+	g_string_append_c(text, '\n');
 }

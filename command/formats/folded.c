@@ -3,82 +3,71 @@
 #include "format.h"
 #include "profile.h"
 
-struct fold {
-	char *text;
-	__u64 ns;
-};
-
+/* Returns a name without an offset or a line, so that all calls from one function are together. */
 char *function_of(const struct frame *frame)
 {
-	if (frame->function || frame->symbol)
-		return xstrdup(frame->function ?: frame->symbol);
-	return concat("[", frame->path ? lbasename(frame->path) : "unknown", "]", NULL);
+	if (frame_name(frame))
+		return g_strdup(frame_name(frame));
+	return g_strconcat("[", frame->path ? basename(frame->path) : "unknown", "]", NULL);
 }
 
 /* Java's names have semicolons of their own, and a line that begins with # is a comment. */
-static void put_part(FILE *file, const char *name, bool is_first)
+static void add_part(GString *text, const char *name)
 {
-	fputs(is_first ? "" : ";", file);
+	if (text->len)
+		g_string_append_c(text, ';');
 	for (const char *at = *name ? name : "?"; *at; at++) {
-		if (*at == ';' || (is_first && at == name && strchr("# ", *at)))
-			fprintf(file, "\\x%02x", *at);
+		if (*at == ';' || (!text->len && strchr("# ", *at)))
+			g_string_append_printf(text, "\\x%02x", *at);
 		else
-			fputc(*at, file);
+			g_string_append_c(text, *at);
 	}
 }
 
 static char *text_of(const struct sample *sample)
 {
-	const struct frame *frames = NULL;
-	size_t count = sample->stack ? shown_frames(sample->stack, &frames) : 0, len;
-	char *text = NULL;
-	FILE *file = open_memstream(&text, &len);
+	const struct frame *frames;
+	size_t count = shown_frames(sample->stack, &frames);
+	GString *text = g_string_new(NULL);
 
-	if (!file)
-		die("out of memory");
-	put_part(file, sample->comm, true);
-	if (count && (sample->stack->is_cut || sample->stack->nr_given >= display.depth))
-		put_part(file, "?", false);
+	add_part(text, sample->comm);
+	if (count && (sample->stack->traits.is_cut || sample->stack->given->len >= display.depth))
+		add_part(text, "?");
 	while (count) {
 		char *name = function_of(&frames[--count]);
 
-		put_part(file, name, false);
-		free(name);
+		add_part(text, name);
+		g_free(name);
 	}
-	put_part(file, sample->call, false);
-	fclose(file);
-	return text;
+	add_part(text, sample->call);
+	return g_string_free(text, false);
 }
 
-static int by_text(const void *left, const void *right)
+static int by_text(const void *left, const void *right, void *unused)
 {
-	return strcmp((*(const struct fold *const *)left)->text,
-		      (*(const struct fold *const *)right)->text);
+	return strcmp(left, right);
 }
 
-static void release(void *fold)
+static gboolean put_line(void *text, void *ns, void *unused)
 {
-	free(((struct fold *)fold)->text);
-	free(fold);
+	fprintf(out, "%s %llu\n", (const char *)text,
+		MAX((*(const __u64 *)ns + NSEC_PER_USEC / 2) / NSEC_PER_USEC, 1));
+	return false;
 }
 
-void put_folded(const struct map *samples)
+/* Samples whose stacks differ only within their functions become one line. */
+void put_folded(const GPtrArray *samples)
 {
+	GTree *totals = g_tree_new_full(by_text, NULL, g_free, g_free);
 	const struct sample *sample;
-	struct map folds = {};
-	struct fold *fold;
 
-	map_for_each(sample, samples) {
+	for_each_pointer(sample, samples) {
 		char *text = text_of(sample);
+		const __u64 *so_far = g_tree_lookup(totals, text);
+		__u64 total = sample->ns + (so_far ? *so_far : 0);
 
-		fold = map_find_or_make(&folds, TEXT_KEY(text), sizeof(*fold));
-		free(fold->text);
-		fold->text = text;
-		fold->ns += sample->ns;
+		g_tree_insert(totals, text, g_memdup2(&total, sizeof(total)));
 	}
-	sort(folds.values, folds.count, by_text);
-	map_for_each(fold, &folds)
-		fprintf(out, "%s %llu\n", fold->text,
-			MAX((fold->ns + NSEC_PER_USEC / 2) / NSEC_PER_USEC, 1));
-	map_clear(&folds, release);
+	g_tree_foreach(totals, put_line, NULL);
+	g_tree_destroy(totals);
 }

@@ -1,31 +1,24 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The output, and the shapes that several reports share. */
+/* The output, and the shapes that several reports share. config/display.h has their options. */
 #ifndef FORMAT_H
 #define FORMAT_H
 
-#include "reports/report.h"
+#include "base/json.h"
+#include "config/display.h"
+#include "events/event.h"
 
-struct display {
-	bool is_json;
-	bool is_recording;
-	bool is_wall_time;
-	bool shows_zeros;
-	bool shows_names;	/* callers have the command's names, and not the module's */
-	bool looks_up_names;	/* for callers that lack them */
-	bool drops_prefixes;	/* in a live run, the module does */
-	bool has_colour;
-	unsigned int depth;	/* how many of the module's frames to show */
-};
-
-extern struct display display;
-
-/* output.c. Nobody checks a write: output_close() tells of any that failed. */
+/* output.c. Nobody checks a write, because output_close() reports any that has failed. */
 extern FILE *out;
 
+enum output_flag {
+	OUTPUT_OWN_COLOURS = 1,	/* its lines are not to be coloured as those of a trace are */
+	OUTPUT_WHOLE = 2,	/* the file appears only when it is complete */
+};
+
 bool output_file_ends_with(const char *end);
-void output_check_name(const struct report *report);
-void output_open(const struct report *report);
-void output_copy(const char *lines, size_t len);
+void output_refuse_compression(void);
+void output_open(unsigned int flags);
+void output_copy(const char *bytes, size_t len);
 int output_fd(void);
 bool output_has_failed(void);
 void output_close(const char *what);
@@ -43,36 +36,54 @@ static inline const char *paint(const char *colour)
 	return display.has_colour ? colour : "";
 }
 
-void put_in_colour(FILE *file, const char *line);
+void add_in_colour(GString *text, const char *line);
+
+/* text.c: display text without its marks. */
+void put_text(FILE *file, const char *marked);
+const char *full_text(const char *marked);
+bool is_note_shown(const struct event *event, const char *note);
+bool is_argument_shown(const char *value);
+const char *call_name(const struct call *call);
+
+static inline const char *comm_of(const struct thread *thread)
+{
+	return *thread->comm ? thread->comm : "?";
+}
 
 /* line.c: an event as the module would write it, but for names and added notes. */
-void put_call_text(FILE *file, const struct event *event);
-void put_event_text(FILE *file, const struct event *event);
-void put_event_keys(const struct event *event);
-void put_event_json(struct event *event);
-void put_notes_json(const struct event *event);
+void put_call_text(FILE *file, const struct call *call);
+void put_event_text(FILE *file, const struct event *event, __u64 *previous_start);
 
-/* prefixes.c */
-void put_value_text(FILE *file, const char *text);
+/* line_json.c */
+void put_thread_keys(const struct thread *thread);
+void put_event_keys(const struct event *event);
+void put_event_json(const struct event *event);
+void put_arguments_json(const struct call *call);
+void put_notes_json(const struct event *event);
+const char *state_name(const struct call *call);
 
 /* frames.c */
-void put_frame_text(FILE *file, const struct frame *frame);
+void add_frame_text(GString *text, const struct frame *frame);
 size_t shown_frames(const struct stack *stack, const struct frame **frames);
-char *callers_text(const struct stack *stack);
+const char *callers_note(struct stack *stack);
 void put_frames_json(const struct stack *stack);
 
 /* table.c: rows as aligned text, or as JSON objects keyed by column. */
 struct column {
 	const char *name;
-	int width;		/* negative for text, which stands to the left */
+	int width;		/* negative for text, which is aligned to the left */
 	bool is_only_in_json;
 };
 
-void table_begin(const struct column *columns);
-void cell_text(const char *text_or_null);
-void cell_count(__u64 count);
-void cell_tenths(double number);
-void cell_ms(__u64 ns);
+struct table {
+	const struct column *first, *next;
+};
+
+struct table table_begin(const struct column *columns);
+void cell_text(struct table *table, const char *text_or_null);
+void cell_count(struct table *table, __u64 count);
+void cell_tenths(struct table *table, double number);
+void cell_ms(struct table *table, __u64 ns);
 void put_lack(__u64 count, const char *what);
 
 #endif

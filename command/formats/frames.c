@@ -2,80 +2,61 @@
 /* Callers, as text and as JSON. */
 #include "format.h"
 
-static void put_file_name(FILE *file, const char *path)
+static void add_file_name(GString *text, const char *path)
 {
-	char *bytes = unescaped(path), *name = escaped(lbasename(bytes), IN_NAME);
+	char *bytes = unescaped(path), *name = escaped(basename(bytes), IN_NAME);
 
-	fputs(name, file);
-	free(name);
-	free(bytes);
+	g_string_append(text, name);
+	g_free(name);
+	g_free(bytes);
 }
 
-/* Cache::get(int) (cache.cc:41), or name+0x12 (libc.so.6) where there is no line. */
-void put_frame_text(FILE *file, const struct frame *frame)
+/* Adds "Cache::get(int) (cache.cc:41)", or "name+0x12 (libc.so.6)" where there is no line. */
+void add_frame_text(GString *text, const struct frame *frame)
 {
-	const char *name = frame->function ?: frame->symbol;
+	const char *name = frame_name(frame);
 
 	if (name)
-		fputs(name, file);
+		g_string_append(text, name);
 	else
-		fprintf(file, "0x%llx", frame->address);
+		g_string_append_printf(text, "0x%llx", frame->address);
 	if (name && frame->offset && !frame->line && !frame->is_inlined)
-		fprintf(file, "+0x%llx", frame->offset);
+		g_string_append_printf(text, "+0x%llx", frame->offset);
 	if (frame->line && name) {
-		fputs(" (", file);
-		put_file_name(file, frame->file);
-		fprintf(file, ":%u)", frame->line);
+		add_file_name(g_string_append(text, " ("), frame->file);
+		g_string_append_printf(text, ":%u)", frame->line);
 	} else if (frame->path) {
-		fputs(" (", file);
-		put_file_name(file, frame->path);
-		fputc(')', file);
+		add_file_name(g_string_append(text, " ("), frame->path);
+		g_string_append_c(text, ')');
 	} else if (name && !frame->is_tail_call) {
-		fputs(" (JIT)", file);
+		g_string_append(text, " (JIT)");
 	}
 }
 
-/* Returns how many of them are within the depth that is shown. */
+/* Sets *@frames, and returns how many of them are shown. @stack may be NULL, which has none. */
 size_t shown_frames(const struct stack *stack, const struct frame **frames)
 {
-	bool has_names = display.shows_names && stack->named;
-	size_t count = has_names ? stack->nr_named : stack->nr_given;
-
-	*frames = has_names ? stack->named : stack->given;
-	while (count && (*frames)[count - 1].depth >= display.depth)
-		count--;
-	return count;
+	*frames = NULL;
+	return stack ? stack_frames(stack, display.shows_names, display.depth, frames) : 0;
 }
 
-static bool stops_short(const struct stack *stack)
-{
-	return stack->is_cut && stack->nr_given <= display.depth;
-}
-
-char *callers_text(const struct stack *stack)
+/* Returns "at A < B", which lasts until the stack is named anew. */
+const char *callers_note(struct stack *stack)
 {
 	const struct frame *frames;
-	size_t count = shown_frames(stack, &frames), len;
-	char *text = NULL;
-	FILE *file = open_memstream(&text, &len);
+	size_t count;
+	GString *text;
 
-	if (!file)
-		die("out of memory");
-	for (size_t i = 0; i < count; i++) {
-		fputs(i ? " < " : "", file);
-		put_frame_text(file, &frames[i]);
-	}
-	fputs(stops_short(stack) ? " < ?" : "", file);
-	fclose(file);
-	return text;
-}
-
-static void put_number_or_null(const char *key, bool is_known, __u64 number)
-{
-	if (is_known)
-		json_put_number(key, (long long)number);
-	else
-		json_put_text(key, NULL);
+	if (stack->note)
+		return stack->note;
+	text = g_string_new("at ");
+	count = shown_frames(stack, &frames);
+	for (size_t i = 0; i < count; i++)
+		add_frame_text(g_string_append(text, i ? " < " : ""), &frames[i]);
+	if (stack_stops_short(stack, display.depth))
+		g_string_append(text, " < ?");
+	stack->note = g_string_free(text, false);
+	return stack->note;
 }
 
 static void put_frame_json(const struct frame *frame, bool has_names)
@@ -85,34 +66,29 @@ static void put_frame_json(const struct frame *frame, bool has_names)
 	json_put_text("build_id", frame->build_id);
 	json_put_hex("address", frame->address);
 	json_put_text("symbol", frame->symbol);
-	put_number_or_null("offset", frame->symbol || frame->function, frame->offset);
+	json_put_number_or_null("offset", frame_name(frame), (long long)frame->offset);
 	json_put_text("stamp", frame->stamp);
 	if (has_names) {
 		json_put_text("function", frame->function);
 		json_put_text("file", frame->line ? frame->file : NULL);
-		put_number_or_null("line", frame->line, frame->line);
+		json_put_number_or_null("line", frame->line, frame->line);
 	}
-	if (frame->is_likely)
-		json_put_bool("likely", true);
-	if (frame->has_futex)
-		json_put_bool("has_futex", true);
-	if (frame->is_inlined)
-		json_put_bool("inlined", true);
-	if (frame->is_tail_call)
-		json_put_bool("tail_call", true);
+	json_put_if_true("likely", frame->is_likely);
+	json_put_if_true("has_futex", frame->has_futex);
+	json_put_if_true("inlined", frame->is_inlined);
+	json_put_if_true("tail_call", frame->is_tail_call);
 	json_end_object();
 }
 
-/* With no @stack, the list is empty. */
+/* If @stack is NULL, the list is empty. */
 void put_frames_json(const struct stack *stack)
 {
-	const struct frame *frames = NULL;
-	size_t count = stack ? shown_frames(stack, &frames) : 0;
+	const struct frame *frames;
+	size_t count = shown_frames(stack, &frames);
 
 	json_begin_array("frames");
 	for (size_t i = 0; i < count; i++)
-		put_frame_json(&frames[i], frames == stack->named);
+		put_frame_json(&frames[i], display.shows_names && stack->named);
 	json_end_array();
-	if (stack && stops_short(stack))
-		json_put_bool("frames_cut", true);
+	json_put_if_true("frames_cut", stack && stack_stops_short(stack, display.depth));
 }

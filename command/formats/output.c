@@ -4,16 +4,15 @@
 #include <zstd.h>
 
 #include "base/signals.h"
+#include "config/options.h"
+#include "config/words.h"
 #include "destination.h"
 #include "format.h"
-#include "options.h"
-#include "words.h"
 
 #define BUFFER_SIZE	(256 << 10)
 /* Each zstd frame ends in a checksum. A frame this small can be checked before it is shown. */
 #define FRAME_TEXT_MIN	(256 << 10)
 
-struct display display = { .shows_zeros = true };
 FILE *out;
 
 static int fd = STDOUT_FILENO;
@@ -22,8 +21,7 @@ static bool colours_lines;
 static ZSTD_CStream *packer;
 static size_t text_in_frame;
 /* The start of a line whose end has yet to come. */
-static char *unfinished;
-static size_t unfinished_len;
+static GString *unfinished;
 
 static void write_bytes(const char *bytes, size_t len)
 {
@@ -71,22 +69,21 @@ static void write_all(const char *bytes, size_t len)
 
 static void write_lines(const char *lines, size_t len)
 {
-	char *coloured = NULL, *copy, *rest;
-	size_t coloured_len;
-	FILE *file = colours_lines && len ? open_memstream(&coloured, &coloured_len) : NULL;
+	GString *coloured;
+	char *copy, *rest;
 
-	if (!file) {
+	if (!colours_lines || !len) {
 		write_all(lines, len);
 		return;
 	}
-	copy = xstrndup(lines, len);
+	coloured = g_string_new(NULL);
+	copy = g_strndup(lines, len);
 	rest = copy;
 	for (const char *line; (line = strsep(&rest, "\n")) && rest;)
-		put_in_colour(file, line);
-	fclose(file);
-	write_all(coloured, coloured_len);
-	free(coloured);
-	free(copy);
+		add_in_colour(coloured, line);
+	write_all(coloured->str, coloured->len);
+	g_string_free(coloured, true);
+	g_free(copy);
 }
 
 static ssize_t take_from_stdio(void *unused, const char *bytes, size_t len)
@@ -94,14 +91,11 @@ static ssize_t take_from_stdio(void *unused, const char *bytes, size_t len)
 	const char *last;
 	size_t whole;
 
-	unfinished = xrealloc(unfinished, unfinished_len + len);
-	memcpy(unfinished + unfinished_len, bytes, len);
-	unfinished_len += len;
-	last = memrchr(unfinished, '\n', unfinished_len);
-	whole = last ? last + 1 - unfinished : 0;
-	write_lines(unfinished, whole);
-	unfinished_len -= whole;
-	memmove(unfinished, unfinished + whole, unfinished_len);
+	g_string_append_len(unfinished, bytes, (gssize)len);
+	last = memrchr(unfinished->str, '\n', unfinished->len);
+	whole = last ? last + 1 - unfinished->str : 0;
+	write_lines(unfinished->str, whole);
+	g_string_erase(unfinished, 0, (gssize)whole);
 	return (ssize_t)len;
 }
 
@@ -116,7 +110,7 @@ bool output_file_ends_with(const char *end)
 }
 
 /* Refuses a name that promises a compression which we do not write. */
-void output_check_name(const struct report *report)
+void output_refuse_compression(void)
 {
 	static const char *const tools[][2] = {
 		{ ".gz", "gzip" }, { ".xz", "xz" }, { ".bz2", "bzip2" }, { ".lz4", "lz4" },
@@ -124,15 +118,13 @@ void output_check_name(const struct report *report)
 
 	if (names_a_command() && !options.output[1])
 		die("a command must follow the %c of -o", *options.output);
-	if (report == &flame_report && output_file_ends_with(".pb.gz"))
-		return;
 	for (size_t i = 0; i < ARRAY_SIZE(tools); i++)
 		if (output_file_ends_with(tools[i][0]))
 			die("-o compresses only a name that ends in .zst; or use: -o '|%s >%s'",
 			    tools[i][1], options.output);
 }
 
-static int open_named(const char *path, const struct report *report)
+static int open_named(const char *path, unsigned int flags)
 {
 	if (names_a_command())
 		return start_output_command(path + 1);
@@ -141,7 +133,7 @@ static int open_named(const char *path, const struct report *report)
 		return fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
 	if (is_among(path, "/dev/stderr /dev/fd/2"))
 		return fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
-	return report->is_written_whole ? create_draft_of(path) : open_private_file(path);
+	return flags & OUTPUT_WHOLE ? create_draft_of(path) : open_private_file(path);
 }
 
 static bool wants_colour(void)
@@ -153,13 +145,13 @@ static bool wants_colour(void)
 	return isatty(fd) && !(refusal && *refusal) && !is(getenv("TERM"), "dumb");
 }
 
-/* Call it when nothing is left to refuse, since it empties a file. */
-void output_open(const struct report *report)
+/* Call it when nothing is left to refuse, since it empties a file. It takes enum output_flag. */
+void output_open(unsigned int flags)
 {
 	static char buffer[BUFFER_SIZE];
 
 	if (options.output)
-		fd = open_named(options.output, report);
+		fd = open_named(options.output, flags);
 	else if (options.command)
 		fd = STDERR_FILENO;
 	if (output_file_ends_with(".zst")) {
@@ -167,17 +159,18 @@ void output_open(const struct report *report)
 		ZSTD_CCtx_setParameter(packer, ZSTD_c_checksumFlag, 1);
 	}
 	display.has_colour = !display.is_json && wants_colour();
-	colours_lines = display.has_colour && !report->has_own_colours;
+	colours_lines = display.has_colour && !(flags & OUTPUT_OWN_COLOURS);
+	unfinished = g_string_new(NULL);
 	out = fopencookie(NULL, "w", (cookie_io_functions_t){ .write = take_from_stdio });
 	if (!out || setvbuf(out, buffer, _IOFBF, sizeof(buffer)))
 		die("cannot open the output: %m");
 }
 
-/* Whole lines, without a copy. */
-void output_copy(const char *lines, size_t len)
+/* Writes at once, without a copy. If lines are being coloured, @bytes have to be whole lines. */
+void output_copy(const char *bytes, size_t len)
 {
 	fflush(out);
-	write_lines(lines, len);
+	write_lines(bytes, len);
 }
 
 int output_fd(void)
@@ -193,7 +186,7 @@ bool output_has_failed(void)
 void output_close(const char *what)
 {
 	fclose(out);
-	write_all(unfinished, unfinished_len);
+	write_all(unfinished->str, unfinished->len);
 	if (text_in_frame)
 		pack("", 0, ZSTD_e_end);
 	/* With an empty frame after it, a damaged frame cannot pass for one that was cut short. */

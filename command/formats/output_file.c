@@ -73,22 +73,22 @@ static char *examine(struct target *target)
 			cannot_create(target);
 	}
 	close(handle);
-	return *text ? xstrdup(text) : NULL;
+	return *text ? g_strdup(text) : NULL;
 }
 
 /* Follows @path to its last name, and refuses any link on the way that is another user's. */
 static struct target resolve(const char *path)
 {
 	struct target target = { path, .directory = AT_FDCWD };
-	char *rest = xstrdup(path);
+	char *rest = g_strdup(path);
 
 	enter(&target, *path == '/' ? "/" : ".", 0);
 	for (int nr_links = 0;;) {
 		const char *start = rest + strspn(rest, "/"), *end = strchrnul(start, '/');
-		char *link;
+		char *link, *followed;
 
 		free(target.name);
-		target.name = *start ? xstrndup(start, end - start) : xstrdup(".");
+		target.name = *start ? g_strndup(start, end - start) : g_strdup(".");
 		link = examine(&target);
 		if (!link && !*end)
 			break;
@@ -98,7 +98,9 @@ static struct target resolve(const char *path)
 			enter(&target, target.name, target.is_in_proc ? 0 : O_NOFOLLOW);
 		else if (*link == '/')
 			enter(&target, "/", 0);
-		rest = reconcat(rest, link ?: "", end, NULL);
+		followed = g_strconcat(link ?: "", end, NULL);
+		free(rest);
+		rest = followed;
 		free(link);
 	}
 	free(rest);
@@ -172,7 +174,7 @@ int create_draft_of(const char *path)
 		refuse_foreign_file(&final);
 	if (getrandom(&unique, sizeof(unique), GRND_INSECURE) < 0)
 		cannot_create(&final);
-	name = formatted("%.200s.%llx", final.name, unique);
+	name = g_strdup_printf("%.200s.%llx", final.name, unique);
 	file = openat(final.directory, name, OPEN_FLAGS | O_CREAT | O_EXCL, 0600);
 	if (file < 0)
 		die("cannot create a file beside %s: %m", path);

@@ -3,21 +3,19 @@
 #ifndef PROFILE_H
 #define PROFILE_H
 
-#include "base/map.h"
-#include "names/stack.h"
+#include "events/event.h"
 
 struct sample {
-	char *comm;
-	char *call;
 	struct stack *stack;	/* NULL if there are no callers */
+	const char *call;
+	char comm[COMM_SIZE];
 	__u64 count, ns;
 };
 
-/* @samples holds those. */
-void put_folded(const struct map *samples);
-void put_pprof(const struct map *samples, const char *comment);
+/* @samples holds pointers to those. */
+void put_folded(const GPtrArray *samples);
+void put_pprof(const GPtrArray *samples, const char *comment);
 
-/* Without an offset or a line, so that all calls from one function are together. */
 char *function_of(const struct frame *frame);
 
 #endif

@@ -2,69 +2,69 @@
 /* Tables in the shape of the module's summary and locks. */
 #include "format.h"
 
-static const struct column *first, *next;
-
-static void put_cell(const char *text, bool is_number)
+static void put_cell(struct table *table, const char *text, bool is_number)
 {
+	const struct column *column = table->next++;
+
 	if (!display.is_json) {
-		fprintf(out, "%s%*s", next == first ? "" : " ", next->width, text ?: "-");
+		fprintf(out, "%s%*s", column == table->first ? "" : " ", column->width, text ?: "-");
 	} else {
-		if (next == first)
+		if (column == table->first)
 			json_begin_line(out);
 		if (is_number)
-			json_put_literal(next->name, text);
+			json_put_literal(column->name, text);
 		else
-			json_put_text(next->name, text);
+			json_put_text(column->name, text);
 	}
-	next++;
-	if (next->name && (display.is_json || !next->is_only_in_json))
+	if (table->next->name && (display.is_json || !table->next->is_only_in_json))
 		return;
 	if (display.is_json)
 		json_end_line();
 	else
 		fputc('\n', out);
-	next = first;
+	table->next = table->first;
 }
 
-/* @columns ends with a NULL name. */
-void table_begin(const struct column *columns)
+/* Prints the headings. The last of @columns has no name. A row ends with its last cell. */
+struct table table_begin(const struct column *columns)
 {
-	first = columns;
-	next = columns;
+	struct table table = { columns, columns };
+
 	for (; !display.is_json && columns->name && !columns->is_only_in_json; columns++)
-		put_cell(columns->name, false);
+		put_cell(&table, columns->name, false);
+	return table;
 }
 
-void cell_text(const char *text_or_null)
+void cell_text(struct table *table, const char *text_or_null)
 {
-	put_cell(text_or_null, false);
+	put_cell(table, text_or_null, false);
 }
 
-void cell_count(__u64 count)
+void cell_count(struct table *table, __u64 count)
 {
 	char text[24];
 
 	snprintf(text, sizeof(text), "%llu", count);
-	put_cell(text, true);
+	put_cell(table, text, true);
 }
 
-void cell_tenths(double number)
+void cell_tenths(struct table *table, double number)
 {
 	char text[32];
 
 	snprintf(text, sizeof(text), "%.1f", number);
-	put_cell(text, true);
+	put_cell(table, text, true);
 }
 
-void cell_ms(__u64 ns)
+void cell_ms(struct table *table, __u64 ns)
 {
 	char text[24];
 
 	snprintf(text, sizeof(text), "%llu.%03llu", ns / NSEC_PER_MSEC, ns / NSEC_PER_USEC % 1000);
-	put_cell(text, true);
+	put_cell(table, text, true);
 }
 
-/* @count things that a report lacks, if any. @what goes on from the number. */
+/* Says that a report lacks @count things, unless that is 0. @what goes on from the number. */
 void put_lack(__u64 count, const char *what)
 {
 	if (!count)

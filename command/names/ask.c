@@ -1,19 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The helper, from outside. It may crash, hang or lie, and that costs only the names of a file. */
+/* Asking the helper. It may crash, hang or lie, and that costs only the names of one file. */
 #include <poll.h>
 #include <signal.h>
 #include <stddef.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
-#include "base/map.h"
 #include "base/signals.h"
+#include "kernel/instance.h"
 #include "names.h"
 
 #define PATIENCE_SECONDS	60
 #define PROGRESS_AFTER_NS	(500 * NSEC_PER_MSEC)
 #define LOOK_UP_EVERY_MS	100
-/* Each may have cost a time-out, and whoever can make one such file can make more. */
+/* Each failure may have cost a time-out, and whoever can make one bad file can make more. */
 #define FAILURES_MAX		8
 
 static bool wait_idly(int fd, int timeout_ms)
@@ -22,9 +22,7 @@ static bool wait_idly(int fd, int timeout_ms)
 }
 
 static bool (*wait_for)(int fd, int timeout_ms) = wait_idly;
-static pid_t (*find_process)(pid_t host);
-static int (*get_opener)(void);
-static struct map bad_files;
+static GPtrArray *bad_files;
 static unsigned int patience = PATIENCE_SECONDS;
 static pid_t helper;
 static int channel = -1;
@@ -35,31 +33,9 @@ void names_wait_with(bool (*wait)(int fd, int timeout_ms))
 	wait_for = wait;
 }
 
-void names_find_processes_with(pid_t (*local_id)(pid_t host))
-{
-	find_process = local_id;
-}
-
-/* @get returns a new fd for SYSBEAUTY_REOPEN. */
-void names_open_files_with(int (*get)(void))
-{
-	get_opener = get;
-}
-
 void names_set_patience(unsigned int seconds)
 {
 	patience = seconds;
-}
-
-/* Those of a recording are long gone, or another machine's. */
-bool names_know_processes(void)
-{
-	return find_process;
-}
-
-pid_t names_local_id(pid_t host)
-{
-	return find_process ? find_process(host) : 0;
 }
 
 static __u64 patience_ns(void)
@@ -71,11 +47,14 @@ static __u64 patience_ns(void)
 
 static bool start_helper(void)
 {
+	static bool stops_at_exit;
 	int ends[2], opener;
 
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
 		return false;
-	opener = get_opener ? get_opener() : -1;
+	/* The helper keeps the module loaded, so it has to end before the run unloads that. */
+	stops_at_exit = stops_at_exit || !atexit(names_stop);
+	opener = get_opener();
 	helper = fork();
 	if (!helper)
 		run_helper(ends[1], opener, patience_ns());
@@ -86,7 +65,7 @@ static bool start_helper(void)
 	return helper > 0;
 }
 
-/* One that a dead file system holds would never end, so the wait is only for the usual case. */
+/* A helper that is stuck in a dead file system never ends, so this waits only for a second. */
 void names_stop(void)
 {
 	if (helper > 0) {
@@ -134,7 +113,7 @@ static const char *exchange(const struct question *question, struct answer *answ
 		if (now_ns() - asked_at > patience_ns())
 			return "took too long";
 		if (!shows_progress && now_ns() - asked_at > PROGRESS_AFTER_NS) {
-			show_progress("reading the names of %.50s", lbasename(what));
+			show_progress("reading the names of %.50s", basename(what));
 			shows_progress = true;
 		}
 	}
@@ -147,12 +126,12 @@ static const char *exchange(const struct question *question, struct answer *answ
 static char *subject_of(const struct question *question)
 {
 	if (question->kind == ASK_JIT)
-		return formatted("the JIT map of process %d", question->file.pid);
+		return g_strdup_printf("the JIT map of process %d", question->file.pid);
 	return escaped(question->kind == ASK_DEMANGLED ? question->name : question->file.path,
 		       IN_STRING);
 }
 
-/* NULL if there is none. The answer lasts until the next question. */
+/* Returns the answer, which lasts until the next question, or NULL if there is none. */
 const struct answer *ask(struct question *question)
 {
 	static struct answer answer;
@@ -160,7 +139,8 @@ const struct answer *ask(struct question *question)
 	char *what = subject_of(question);
 	const char *trouble;
 
-	if (map_find(&bad_files, TEXT_KEY(what)) || has_given_up) {
+	bad_files = bad_files ?: g_ptr_array_new();
+	if (g_ptr_array_find_with_equal_func(bad_files, what, g_str_equal, NULL) || has_given_up) {
 		free(what);
 		return NULL;
 	}
@@ -172,8 +152,8 @@ const struct answer *ask(struct question *question)
 		return &answer;
 	}
 	names_stop();
-	map_add(&bad_files, TEXT_KEY(what), what);
-	has_given_up = bad_files.count >= FAILURES_MAX || is_in_a_hurry();
+	g_ptr_array_add(bad_files, what);
+	has_given_up = bad_files->len >= FAILURES_MAX || is_in_a_hurry();
 	warn("no names from %s%s: the helper that reads them %s", what,
 	     has_given_up ? ", or from any further file" : "", trouble);
 	return NULL;

@@ -1,131 +1,158 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Each stretch of time between two unlocks is charged to the unlock that ends it: for each
- * waiter, the part of it that this one waited. A waiter's line can come before that of the call
- * which woke it, so both are gathered first.
- */
-#include "futexes.h"
+#include "blame.h"
 
-/* These bound the memory of a long run. A wait is then charged to the unlocks that are kept. */
-#define GATHERED_MAX	500000
-#define UNLOCKS_KEPT	125000
+/* At this many, the older half is dropped. The part of a wait before those goes uncharged. */
+#define UNLOCKS_MAX	131072
 /* How many other unlocks may have begun while the call that woke a waiter ran. */
 #define OVERLAP_MAX	64
 
-static int by_start(const void *left, const void *right)
-{
-	const struct unlock *a = left, *b = right;
+struct unlock {
+	__u64 start, end;
+	struct charge *charge;
+	pid_t tid;
+	/*
+	 * How many more threads waited all the way from the unlock before to this one than did
+	 * between the two before. Keeping the difference makes a long wait as cheap as a short one.
+	 */
+	int more_waiters;
+};
 
-	return order_of(a->start, b->start);
+static struct unlock *unlock_at(const struct blame *blame, size_t index)
+{
+	return &g_array_index(blame->unlocks, struct unlock, index);
 }
 
-/* The index of the first of @count unlocks that began after @time. */
-static size_t first_after(const struct unlock *unlocks, size_t count, __u64 time)
+static size_t nr_unlocks(const struct blame *blame)
 {
-	size_t low = 0;
+	return blame->unlocks ? blame->unlocks->len : 0;
+}
 
-	while (low < count) {
-		size_t middle = low + (count - low) / 2;
+/* Returns the index of the first unlock that began after @time. */
+static size_t first_after(const struct blame *blame, __u64 time)
+{
+	size_t low = 0, high = nr_unlocks(blame);
 
-		if (unlocks[middle].start <= time)
+	if (high && unlock_at(blame, high - 1)->start <= time)
+		return high;
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (unlock_at(blame, middle)->start <= time)
 			low = middle + 1;
 		else
-			count = middle;
+			high = middle;
 	}
 	return low;
 }
 
-static struct unlock *unlock_that_ended(const struct wait *wait, struct unlock *unlocks,
-					size_t count)
+/* Charges the first @count unlocks for the whole intervals that they ended, and drops them. */
+static void settle(struct blame *blame, size_t count)
 {
-	size_t next = first_after(unlocks, count, wait->until);
+	for (size_t i = 0; i < count; i++) {
+		const struct unlock *unlock = unlock_at(blame, i);
+
+		blame->nr_waiting += unlock->more_waiters;
+		unlock->charge->total += blame->nr_waiting * (unlock->start - blame->forgotten_until);
+		blame->forgotten_until = unlock->start;
+	}
+	if (count)
+		g_array_remove_range(blame->unlocks, 0, count);
+}
+
+static void insert(struct blame *blame, struct unlock unlock)
+{
+	size_t index = first_after(blame, unlock.start);
+
+	blame->unlocks = blame->unlocks ?: g_array_new(false, false, sizeof(unlock));
+	if (index < nr_unlocks(blame)) {
+		/* It has come late, and splits an interval. Both parts have the same waiters. */
+		unlock.more_waiters = unlock_at(blame, index)->more_waiters;
+		unlock_at(blame, index)->more_waiters = 0;
+	} else {
+		for (size_t i = 0; i < NR_UNCHARGED; i++)
+			unlock.charge->total += blame->pending[i];
+		memset(blame->pending, 0, sizeof(blame->pending));
+		/* The waits that ended at the unlock before do not cover this interval. */
+		unlock.more_waiters = -blame->nr_ended;
+		blame->nr_ended = 0;
+	}
+	g_array_insert_val(blame->unlocks, index, unlock);
+}
+
+/* @start and @end are those of the call. */
+void blame_add_unlock(struct blame *blame, __u64 start, __u64 end, pid_t tid, struct charge *charge)
+{
+	if (nr_unlocks(blame) >= UNLOCKS_MAX)
+		settle(blame, UNLOCKS_MAX / 2);
+	if (start >= blame->forgotten_until)
+		insert(blame, (struct unlock){ start, end, charge, tid, 0 });
+}
+
+/* Returns one more than the index of the unlock that woke the waiter, or 0 if it was not seen. */
+static size_t find_waking_unlock(const struct blame *blame, const struct wait *wait)
+{
+	size_t next = first_after(blame, wait->until);
 
 	for (size_t i = next; i && next - i < OVERLAP_MAX; i--)
-		if (unlocks[i - 1].tid == wait->waker && unlocks[i - 1].end >= wait->until)
-			return &unlocks[i - 1];
-	return NULL;
+		if (unlock_at(blame, i - 1)->tid == wait->waker &&
+		    unlock_at(blame, i - 1)->end >= wait->until)
+			return i;
+	return 0;
 }
 
-/* Another process, a thread's end, or a holder that has yet to let go. */
-static void add_unseen_unlocks(struct futex *futex)
+/* Counts one more waiter in each interval that ends with an unlock from @first to before @next. */
+static void count_waiter(struct blame *blame, size_t first, size_t next)
 {
-	size_t nr_seen = futex->nr_unlocks;
-
-	sort(futex->unlocks, nr_seen, by_start);
-	for (size_t i = 0; i < futex->nr_uncharged; i++) {
-		const struct wait *wait = &futex->uncharged[i];
-
-		if (wait->fallback && !unlock_that_ended(wait, futex->unlocks, nr_seen))
-			append(futex->unlocks, futex->nr_unlocks) = (struct unlock){
-				wait->until, wait->until, wait->waker, wait->fallback,
-			};
-	}
-	sort(futex->unlocks, futex->nr_unlocks, by_start);
-}
-
-/* Whole stretches are only counted here, in @more_waiters, so that a long wait costs no more. */
-static void charge(const struct futex *futex, const struct wait *wait, long *more_waiters)
-{
-	struct unlock *unlocks = futex->unlocks;
-	struct unlock *ending = unlock_that_ended(wait, unlocks, futex->nr_unlocks);
-	__u64 since = MAX(wait->since, futex->forgotten_until);
-	size_t first = first_after(unlocks, futex->nr_unlocks, since);
-	size_t next = first_after(unlocks, futex->nr_unlocks, wait->until);
-
-	if (since >= wait->until)
+	if (first >= next)
 		return;
-	if (ending)
-		next = ending + 1 - unlocks;
-	else if (next < futex->nr_unlocks)
-		ending = &unlocks[next];
+	unlock_at(blame, first)->more_waiters++;
+	if (next < nr_unlocks(blame))
+		unlock_at(blame, next)->more_waiters--;
+	else
+		blame->nr_ended++;
+}
+
+void blame_add_wait(struct blame *blame, const struct wait *wait)
+{
+	size_t waking = find_waking_unlock(blame, wait), first, next;
+	__u64 since;
+
+	/* The waker is in another process, or was ending; or the owner has yet to let go. */
+	if (!waking && wait->unseen) {
+		blame_add_unlock(blame, wait->until, wait->until, wait->waker, wait->unseen);
+		waking = find_waking_unlock(blame, wait);
+	}
+	if (wait->since >= wait->until)
+		return;
+	since = CLAMP(blame->forgotten_until, wait->since, wait->until);
+	blame->uncharged[UNCHARGED_OTHER] += since - wait->since;
+	first = first_after(blame, since);
+	next = waking ?: first_after(blame, wait->until);
 	if (first < next) {
-		unlocks[first].party->total += unlocks[first].start - since;
-		more_waiters[first + 1]++;
-		more_waiters[next]--;
-		since = unlocks[next - 1].start;
+		unlock_at(blame, first)->charge->total += unlock_at(blame, first)->start - since;
+		count_waiter(blame, first + 1, next);
+		since = unlock_at(blame, next - 1)->start;
 	}
-	if (ending) {
-		ending->party->total += wait->until - since;
-		ending->party->count += !!wait->waker;
+	if (waking || next < nr_unlocks(blame)) {
+		struct charge *last = unlock_at(blame, waking ? waking - 1 : next)->charge;
+
+		last->total += wait->until - since;
+		last->nr_wakes += !!wait->waker;
+	} else {
+		blame->pending[wait->ending] += wait->until - since;
 	}
 }
 
-void blame_settle(struct futex *futex)
+/* After this, the charges and @uncharged are complete. */
+void blame_finish(struct blame *blame)
 {
-	long *more_waiters, waiters = 0;
-	size_t forgotten;
-
-	add_unseen_unlocks(futex);
-	more_waiters = xcalloc(futex->nr_unlocks + 1, sizeof(*more_waiters));
-	for (size_t i = 0; i < futex->nr_uncharged; i++)
-		charge(futex, &futex->uncharged[i], more_waiters);
-	for (size_t i = 1; i < futex->nr_unlocks; i++) {
-		const struct unlock *unlock = &futex->unlocks[i];
-
-		waiters += more_waiters[i];
-		unlock->party->total += waiters * (unlock->start - unlock[-1].start);
-	}
-	free(more_waiters);
-	futex->nr_uncharged = 0;
-
-	if (futex->nr_unlocks <= UNLOCKS_KEPT)
-		return;
-	forgotten = futex->nr_unlocks - UNLOCKS_KEPT;
-	futex->forgotten_until = futex->unlocks[forgotten - 1].start;
-	memmove(futex->unlocks, futex->unlocks + forgotten, UNLOCKS_KEPT * sizeof(*futex->unlocks));
-	futex->nr_unlocks = UNLOCKS_KEPT;
+	settle(blame, nr_unlocks(blame));
+	for (size_t i = 0; i < NR_UNCHARGED; i++)
+		blame->uncharged[i] += blame->pending[i];
+	memset(blame->pending, 0, sizeof(blame->pending));
 }
 
-void blame_add_wait(struct futex *futex, const struct wait *wait)
+void blame_release(struct blame *blame)
 {
-	if (futex->nr_uncharged >= GATHERED_MAX)
-		blame_settle(futex);
-	append(futex->uncharged, futex->nr_uncharged) = *wait;
-}
-
-void blame_add_unlock(struct futex *futex, const struct unlock *unlock)
-{
-	if (futex->nr_unlocks >= GATHERED_MAX)
-		blame_settle(futex);
-	append(futex->unlocks, futex->nr_unlocks) = *unlock;
+	g_clear_pointer(&blame->unlocks, g_array_unref);
 }

@@ -1,207 +1,216 @@
 // SPDX-License-Identifier: GPL-2.0
 /* contention: which lock is slow, who waits for it, and who made them wait. */
+#include "config/options.h"
 #include "formats/format.h"
 #include "futexes.h"
 #include "names/names.h"
-#include "options.h"
-#include "settings.h"
 
 #define LOCKS_SHOWN	20
-#define PARTIES_SHOWN	3
+#define SITES_SHOWN	3
 #define OWN_FRAMES	3
 #define ANY_FRAMES	6
+/* Time that is charged to nobody is explained once it is this many percent of a lock's. */
+#define UNCHARGED_SHOWN	10
 
-/* Parties that read the same in a few frames. */
-struct share {
+/* The users of a lock that read the same in a few frames. */
+struct site {
 	char *text;
 	__u64 total;
 };
 
-static struct futexes futexes = { .is_by_callers = true };
-
-static void prepare(void)
+static void *create(const struct origin *origin)
 {
-	set_unless_given("syscalls", "%futex");
+	return futexes_create(true);
 }
 
-static void take(struct event *event)
+/* Adds the program's own innermost functions or, if it has none with a name, any. */
+static void add_callers(GString *text, const struct stack *stack)
 {
-	futexes_take(&futexes, event);
-}
-
-static bool has_name(const struct frame *frame)
-{
-	return frame->function || frame->symbol;
-}
-
-/* The program's own innermost functions, or if it has none with a name, any. */
-static void put_site(FILE *file, const struct stack *stack)
-{
-	const struct frame *frames = stack->named ?: stack->given;
-	size_t count = stack->named ? stack->nr_named : stack->nr_given, shown = 0;
+	const GArray *frames = best_frames(stack);
+	const struct frame *frame;
+	size_t shown = 0, left = frames->len;
 	bool has_own = false;
 
-	for (size_t i = 0; i < count; i++)
-		has_own |= !is_runtime_frame(&frames[i]) &&
-			   (frames[i].path || has_name(&frames[i]));
-	for (size_t i = 0; i < count && shown < (has_own ? OWN_FRAMES : ANY_FRAMES); i++) {
-		if (has_own ? is_runtime_frame(&frames[i]) : !has_name(&frames[i]) && i + 1 < count)
+	for_each_element(frame, frames)
+		has_own |= !is_runtime_frame(frame) && (frame->path || frame_name(frame));
+	for_each_element(frame, frames) {
+		left--;
+		if (has_own ? is_runtime_frame(frame) : !frame_name(frame) && left)
 			continue;
-		fputs(shown++ ? " < " : "", file);
-		put_frame_text(file, &frames[i]);
-	}
-	if (!has_own && stack->is_cut)
-		fputs(" < ?", file);
-}
-
-static char *text_of(const struct party *party, bool is_releaser)
-{
-	char *text = NULL;
-	size_t len;
-	FILE *file = open_memstream(&text, &len);
-
-	if (!file)
-		die("out of memory");
-	fputs(party->still_holds ? "still held by " : is_releaser ? "released by " : "waited in   ",
-	      file);
-	if (party->stack)
-		put_site(file, party->stack);
-	if (is_releaser || !party->stack)
-		fprintf(file, "%s%s", party->stack ? ", in " : "", party->comm);
-	fclose(file);
-	return text;
-}
-
-static int by_share(const void *left, const void *right)
-{
-	return order_of((*(const struct share *const *)right)->total,
-			(*(const struct share *const *)left)->total);
-}
-
-static void release_share(void *share)
-{
-	free(((struct share *)share)->text);
-	free(share);
-}
-
-static double percent_of(__u64 part, const struct futex *futex)
-{
-	return futex->total ? 100.0 * (double)part / (double)futex->total : 0;
-}
-
-/* Returns the time that they account for. */
-static __u64 put_shares(const struct futex *futex, const struct map *parties, bool is_releaser)
-{
-	struct map shares = {};
-	const struct party *party;
-	struct share *share;
-	size_t shown = 0;
-	__u64 total = 0;
-
-	map_for_each(party, parties) {
-		char *text = text_of(party, is_releaser);
-
-		share = map_find_or_make(&shares, TEXT_KEY(text), sizeof(*share));
-		free(share->text);
-		share->text = text;
-		share->total += party->total;
-		total += party->total;
-	}
-	sort(shares.values, shares.count, by_share);
-	map_for_each(share, &shares) {
-		if (!share->total ||
-		    (shown && !options.lists_all &&
-		     (shown == PARTIES_SHOWN || percent_of(share->total, futex) < 1)))
+		add_frame_text(g_string_append(text, shown ? " < " : ""), frame);
+		if (++shown == (has_own ? OWN_FRAMES : ANY_FRAMES))
 			break;
-		fprintf(out, "    %3.0f%% %s%s%s\n", percent_of(share->total, futex),
-			paint(is_releaser && !shown ? RED : ""), share->text, paint(PLAIN));
+	}
+	if (!has_own && stack->traits.is_cut)
+		g_string_append(text, " < ?");
+}
+
+static char *text_of(const struct user *user, bool is_releaser)
+{
+	GString *text = g_string_new(user->still_holds ? "still held by " :
+				     is_releaser ? "released by " : "waited in   ");
+
+	if (user->stack)
+		add_callers(text, user->stack);
+	if (is_releaser || !user->stack)
+		g_string_append_printf(text, "%s%s", user->stack ? ", in " : "", user->comm);
+	return g_string_free(text, false);
+}
+
+static int by_total(const void *left, const void *right)
+{
+	const struct site *a = *(const struct site *const *)left;
+	const struct site *b = *(const struct site *const *)right;
+
+	return order_of(b->total, a->total) ?: strcmp(a->text, b->text);
+}
+
+static GHashTable *sites_of(const struct users *users, bool is_releaser)
+{
+	GHashTable *sites = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+	const struct user *user;
+
+	for_each_pointer(user, users->sorted) {
+		struct site *site = g_new(struct site, 1);
+		const struct site *so_far;
+
+		site->text = text_of(user, is_releaser);
+		so_far = g_hash_table_lookup(sites, site->text);
+		site->total = user->charge.total + (so_far ? so_far->total : 0);
+		g_hash_table_replace(sites, site->text, site);
+	}
+	return sites;
+}
+
+static double percent_of(__u64 part, const struct lock *lock)
+{
+	return lock->total ? 100.0 * (double)part / (double)lock->total : 0;
+}
+
+static void put_sites(const struct lock *lock, const struct users *users, bool is_releaser)
+{
+	GHashTable *table = sites_of(users, is_releaser);
+	GPtrArray *sites = sorted_rows(table, by_total);
+	const struct site *site;
+	size_t shown = 0;
+
+	for_each_pointer(site, sites) {
+		if (!site->total || (shown && !options.lists_all &&
+				     (shown == SITES_SHOWN || percent_of(site->total, lock) < 1)))
+			break;
+		fprintf(out, "    %3.0f%% %s%s%s\n", percent_of(site->total, lock),
+			paint(is_releaser && !shown ? RED : ""), site->text, paint(PLAIN));
 		shown++;
 	}
-	map_clear(&shares, release_share);
-	return total;
+	g_ptr_array_unref(sites);
+	g_hash_table_unref(table);
 }
 
-static void put_lock_text(const struct futex *futex)
+static void put_uncharged(const struct lock *lock)
 {
-	const char *process = map_find(&futexes.process_names, KEY(futex->pid));
-	__u64 charged;
+	static const char *const reasons[NR_UNCHARGED] = {
+		[UNCHARGED_TIMED_OUT] = "timed out",
+		[UNCHARGED_STILL_WAITING] = "still waiting",
+		[UNCHARGED_FOR_A_CPU] = "waiting for a CPU",
+		[UNCHARGED_OTHER] = "interrupted, or released by an unknown thread",
+	};
+	const __u64 *uncharged = lock->blame.uncharged;
+	__u64 total = 0;
 
-	fprintf(out, "%s%8.1f %5llu %6.1f %-5s ", paint(BOLD), (double)futex->total / NSEC_PER_MSEC,
-		futex->waits, (double)futex->max / NSEC_PER_MSEC, futex->kind->name);
-	if (futex->kind->extent != ALL_IN_PROCESS)
-		fprintf(out, futex->symbol ? "%#llx<%s> " : "%#llx%s ", futex->address,
-			futex->symbol ? demangled(futex->symbol) : "");
-	if (futex->kind->what)
-		fprintf(out, "(%s) ", futex->kind->what);
-	fprintf(out, "in %s%s%d%s%s\n", process ?: "process ", process ? "/" : "", futex->pid,
-		futex->kind->is_idle ? ", idle" : "", paint(PLAIN));
-	put_shares(futex, &futex->waiters, false);
-	charged = put_shares(futex, &futex->releasers, true);
-	if (percent_of(futex->total - MIN(charged, futex->total), futex) >= 10)
-		fprintf(out,
-			"    %3.0f%% nobody's: time-outs, running waits, or the way to a CPU\n",
-			percent_of(futex->total - charged, futex));
+	for (size_t i = 0; i < NR_UNCHARGED; i++)
+		total += uncharged[i];
+	for (size_t i = 0; i < NR_UNCHARGED && percent_of(total, lock) >= UNCHARGED_SHOWN; i++)
+		if (percent_of(uncharged[i], lock) >= 1)
+			fprintf(out, "    %3.0f%% %s\n", percent_of(uncharged[i], lock), reasons[i]);
 }
 
-static void put_parties(const char *key, const struct map *parties)
+/* Returns NULL if the lock has no symbol. */
+static char *name_of_lock(const struct lock *lock)
 {
-	const struct party *party;
+	return lock->symbol ? address_text(lock, demangled(lock->symbol)) : NULL;
+}
+
+static void put_lock_text(const struct lock *lock)
+{
+	const char *process = lock->process_name;
+	char *name = name_of_lock(lock);
+
+	fprintf(out, "%s%8.1f %5llu %6.1f %-5s ", paint(BOLD), (double)lock->total / NSEC_PER_MSEC,
+		lock->waits, (double)lock->max / NSEC_PER_MSEC, lock->kind->name);
+	if (lock->kind->extent != ALL_IN_PROCESS)
+		fprintf(out, name ? "%#llx<%s> " : "%#llx%s ", lock->address, name ?: "");
+	if (lock->kind->what)
+		fprintf(out, "(%s) ", lock->kind->what);
+	fprintf(out, "in %s%s%d%s%s\n", *process ? process : "process ", *process ? "/" : "",
+		lock->process->pid, lock->kind->is_idle ? ", idle" : "", paint(PLAIN));
+	put_sites(lock, &lock->waiters, false);
+	put_sites(lock, &lock->releasers, true);
+	put_uncharged(lock);
+	g_free(name);
+}
+
+static void put_users_json(const char *key, const struct users *users)
+{
+	const struct user *user;
 
 	json_begin_array(key);
-	map_for_each(party, parties) {
-		if (!party->total)
+	for_each_pointer(user, users->sorted) {
+		if (!user->charge.total)
 			continue;
 		json_begin_object(NULL);
-		json_put_number("total_ns", (long long)party->total);
-		json_put_text("comm", party->comm);
-		if (party->still_holds)
-			json_put_bool("still_holds", true);
-		put_frames_json(party->stack);
+		json_put_number("total_ns", (long long)user->charge.total);
+		json_put_text("comm", user->comm);
+		json_put_if_true("still_holds", user->still_holds);
+		put_frames_json(user->stack);
 		json_end_object();
 	}
 	json_end_array();
 }
 
-static void put_lock_json(const struct futex *futex)
+static void put_lock_json(const struct lock *lock)
 {
+	char *name = name_of_lock(lock);
+
 	json_begin_line(out);
 	json_put_text("type", "contention");
-	json_put_number("pid", futex->pid);
-	json_put_hex("address", futex->address);
-	json_put_text("symbol", futex->symbol ? demangled(futex->symbol) : NULL);
-	json_put_text("kind", futex->kind->name);
-	json_put_text("what", futex->kind->what);
-	json_put_text("caveat", futex->kind->caveat);
-	json_put_bool("idle", futex->kind->is_idle);
-	json_put_number("waits", (long long)futex->waits);
-	json_put_number("total_ns", (long long)futex->total);
-	json_put_number("max_ns", (long long)futex->max);
-	put_parties("waiters", &futex->waiters);
-	put_parties("releasers", &futex->releasers);
+	json_put_number("pid", lock->process->pid);
+	json_put_hex("address", lock->address);
+	json_put_text("symbol", name);
+	json_put_text("kind", lock->kind->name);
+	json_put_text("what", lock->kind->what);
+	json_put_text("caveat", lock->kind->caveat);
+	json_put_bool("idle", lock->kind->is_idle);
+	json_put_number("waits", (long long)lock->waits);
+	json_put_number("total_ns", (long long)lock->total);
+	json_put_number("max_ns", (long long)lock->max);
+	put_users_json("waiters", &lock->waiters);
+	put_users_json("releasers", &lock->releasers);
 	json_end_line();
+	g_free(name);
 }
 
-static void put_idle_line(void)
+static void put_idle_line(const struct futexes *futexes)
 {
 	static const char *const kinds[][3] = {
 		{ "condition", "condition variable", "condition variables" },
 		{ "park", "parking place", "parking places" }, { "join", "join", "joins" },
 	};
-	const struct futex *futex;
 	const char *before = " on ";
+	const struct lock *lock;
 	__u64 total = 0;
 
-	map_for_each(futex, &futexes.all)
-		total += futex->waits && futex->kind->is_idle ? futex->total : 0;
-	if (!futexes.idle_threads.count)
+	if (!futexes->nr_idle_threads)
 		return;
-	fprintf(out, "idle: %zu thread%s waited %.1f s", futexes.idle_threads.count,
-		futexes.idle_threads.count == 1 ? "" : "s", (double)total / NSEC_PER_SEC);
+	for_each_pointer(lock, futexes->locks)
+		total += lock->kind->is_idle ? lock->total : 0;
+	fprintf(out, "idle: %s%zu thread%s waited %.1f s",
+		futexes->has_more_idle_threads ? "at least " : "", futexes->nr_idle_threads,
+		futexes->nr_idle_threads == 1 ? "" : "s", (double)total / NSEC_PER_SEC);
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
 		size_t count = 0;
 
-		map_for_each(futex, &futexes.all)
-			count += futex->waits && is(futex->kind->name, kinds[i][0]);
+		for_each_pointer(lock, futexes->locks)
+			count += is(lock->kind->name, kinds[i][0]);
 		if (count)
 			fprintf(out, "%s%zu %s", before, count, kinds[i][count == 1 ? 1 : 2]);
 		before = count ? ", " : before;
@@ -209,85 +218,98 @@ static void put_idle_line(void)
 	fputs(options.lists_all ? "\n" : "; --all lists them\n", out);
 }
 
-/* Callers were asked for, but another thread was changing the mappings at each of its waits. */
-static bool lacks_callers(const struct futex *futex)
+/* Returns true if another thread was changing the mappings at each wait, so that no walk worked. */
+static bool lacks_callers(const struct lock *lock)
 {
-	const struct party *party;
+	const struct user *user;
 
-	if (!futex->waits || !is(futex->kind->name, "unknown") || options.lists_all)
+	if (!is(lock->kind->name, "unknown") || options.lists_all)
 		return false;
-	map_for_each(party, &futex->waiters)
-		if (!party->stack || party->stack->nr_given != 1 || party->stack->given->path)
+	for_each_pointer(user, lock->waiters.sorted)
+		if (!user->stack || user->stack->given->len != 1 ||
+		    g_array_index(user->stack->given, struct frame, 0).path)
 			return false;
 	return true;
 }
 
-static void put_line_of_unknown(void)
+static void put_line_of_unknown(const struct futexes *futexes)
 {
-	const struct futex *futex;
 	__u64 waits = 0, total = 0;
+	const struct lock *lock;
 
-	map_for_each(futex, &futexes.all) {
-		waits += lacks_callers(futex) ? futex->waits : 0;
-		total += lacks_callers(futex) ? futex->total : 0;
+	for_each_pointer(lock, futexes->locks) {
+		waits += lacks_callers(lock) ? lock->waits : 0;
+		total += lacks_callers(lock) ? lock->total : 0;
 	}
 	if (waits)
-		fprintf(out, "unknown: no callers were to be had for %llu wait%s of %.1f s; %s\n",
+		fprintf(out, "unknown: no callers could be found for %llu wait%s of %.1f s; %s\n",
 			waits, waits == 1 ? "" : "s", (double)total / NSEC_PER_SEC,
 			"--all lists them");
 }
 
-static void put_text(void)
+static void put_caveats(const struct futexes *futexes)
 {
-	const struct futex *futex;
+	const struct lock *lock;
+	__u64 kinds_seen = 0;
+
+	for_each_pointer(lock, futexes->locks) {
+		__u64 bit = 1ULL << (lock->kind - lock_kinds);
+
+		if (bit & ~kinds_seen && lock->kind->caveat)
+			fprintf(out, "note: %s\n", lock->kind->caveat);
+		kinds_seen |= bit;
+	}
+}
+
+static void print_text(const struct futexes *futexes)
+{
+	const struct lock *lock;
 	size_t count = 0;
-	__u64 told = 0;
 
 	fputs("total_ms waits max_ms kind  lock\n", out);
-	map_for_each(futex, &futexes.all)
-		if (futex->waits && !futex->kind->is_idle && !lacks_callers(futex) &&
+	for_each_pointer(lock, futexes->locks)
+		if (!lock->kind->is_idle && !lacks_callers(lock) &&
 		    (count++ < LOCKS_SHOWN || options.lists_all))
-			put_lock_text(futex);
+			put_lock_text(lock);
 	if (!count)
 		fputs("no thread is known to have slept on a lock\n", out);
 	if (count > LOCKS_SHOWN && !options.lists_all)
 		fprintf(out, "%zu more locks; --all lists them\n", count - LOCKS_SHOWN);
-	map_for_each(futex, &futexes.all)
-		if (futex->waits && futex->kind->is_idle && options.lists_all)
-			put_lock_text(futex);
-	put_line_of_unknown();
-	put_idle_line();
-	map_for_each(futex, &futexes.all) {
-		__u64 bit = futex->waits ? 1ULL << (futex->kind - lock_kinds) : 0;
-
-		if (bit & ~told && futex->kind->caveat)
-			fprintf(out, "note: %s\n", futex->kind->caveat);
-		told |= bit;
-	}
-	put_lack(futexes.nr_unseen, "waits began before tracing, and count from then");
+	for_each_pointer(lock, futexes->locks)
+		if (lock->kind->is_idle && options.lists_all)
+			put_lock_text(lock);
+	put_line_of_unknown(futexes);
+	put_idle_line(futexes);
+	put_caveats(futexes);
 }
 
-static void end(const struct losses *losses)
+static void print_json(const struct futexes *futexes)
 {
-	const struct futex *futex;
+	const struct lock *lock;
 
-	futexes_finish(&futexes);
-	if (!display.is_json)
-		put_text();
-	for (int is_idle = 0; is_idle < 2 && display.is_json; is_idle++)
-		map_for_each(futex, &futexes.all)
-			if (futex->waits && futex->kind->is_idle == is_idle)
-				put_lock_json(futex);
-	put_losses(losses);
+	for (int is_idle = 0; is_idle < 2; is_idle++)
+		for_each_pointer(lock, futexes->locks)
+			if (lock->kind->is_idle == is_idle)
+				put_lock_json(lock);
 }
 
-const struct report contention_report = {
+static void print(const void *self)
+{
+	(display.is_json ? print_json : print_text)(self);
+	put_what_futexes_lack(self);
+}
+
+const struct report_type contention_report = {
 	.name = "contention",
 	.help = "which lock is slow, who waits, and who made them wait",
-	.wants_names = true,
-	.has_own_colours = true,
-	.prepare = prepare,
-	.wants_old_waits = true,
-	.take = take,
-	.end = end,
+	/* Exits tell the locks of two processes apart if the second gets the id of the first. */
+	.calls = "%futex,exited",
+	.needs = NEEDS_NAMES | NEEDS_ORDER | NEEDS_OLD_WAITS,
+	.details = DETAIL_FUTEXES,
+	.output = OUTPUT_OWN_COLOURS,
+	.create = create,
+	.take = futexes_take,
+	.finish = futexes_finish,
+	.print = print,
+	.destroy = futexes_destroy,
 };

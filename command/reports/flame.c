@@ -2,82 +2,176 @@
 /* flame: time asleep in calls, by callers. */
 #include "formats/format.h"
 #include "formats/profile.h"
+#include "names/names.h"
+#include "partial.h"
 
-/* Input that has no sleep_ns at all, as from release 0.1, is shown by duration. */
-static struct map asleep, in_calls;
-static bool knows_sleeps, has_callers;
-static char *comment;
+#define SAMPLES_MAX	16384
 
-static void add(struct map *samples, const struct event *event, __u64 ns)
+struct samples {
+	GHashTable *table;
+	struct sample dropped;	/* the sum of those for which the table had no room */
+};
+
+struct flame {
+	/* If the source turns out not to have timed sleeps, whole calls are shown in their place. */
+	struct samples asleep, in_calls;
+	bool knows_sleeps, has_callers;
+	struct partials *partials;
+
+	/* The result. */
+	GPtrArray *shown;
+	GString *comment;
+};
+
+static guint hash(const void *key)
 {
-	char *key = formatted("%p %s %s", event->stack, event->name, event->thread.comm);
-	struct sample *sample = map_find_or_make(samples, TEXT_KEY(key), sizeof(*sample));
+	const struct sample *sample = key;
 
-	if (!sample->comm)
-		*sample = (struct sample){
-			xstrdup(event->thread.comm), xstrdup(event->name),
-			.stack = event->stack ? stack_keep(event->stack) : NULL,
-		};
+	return g_direct_hash(sample->stack) ^ g_direct_hash(sample->call) ^ g_str_hash(sample->comm);
+}
+
+static gboolean are_same(const void *left, const void *right)
+{
+	const struct sample *a = left, *b = right;
+
+	return a->stack == b->stack && a->call == b->call && is(a->comm, b->comm);
+}
+
+static void release(void *sample)
+{
+	stack_unref(((struct sample *)sample)->stack);
+	g_free(sample);
+}
+
+static struct samples create_samples(void)
+{
+	return (struct samples){
+		g_hash_table_new_full(hash, are_same, release, NULL),
+		{ .comm = "(others)", .call = "(short sleeps)" },
+	};
+}
+
+static void *create(const struct origin *origin)
+{
+	struct flame *flame = g_new0(struct flame, 1);
+
+	flame->asleep = create_samples();
+	flame->in_calls = create_samples();
+	flame->partials = partials_create();
+	flame->comment = g_string_new(NULL);
+	return flame;
+}
+
+static int by_time(const void *left, const void *right)
+{
+	return order_of((*(const struct sample *const *)right)->ns,
+			(*(const struct sample *const *)left)->ns);
+}
+
+static void add_to_dropped(void *dropped, void *row)
+{
+	((struct sample *)dropped)->count += ((const struct sample *)row)->count;
+	((struct sample *)dropped)->ns += ((const struct sample *)row)->ns;
+}
+
+static void add(struct samples *samples, const struct event *event, __u64 ns)
+{
+	struct sample key = { .stack = event->stack, .call = event->call.name->text }, *sample;
+
+	memcpy(key.comm, event->thread.comm, sizeof(key.comm));
+	sample = g_hash_table_lookup(samples->table, &key);
+	if (!sample) {
+		limit_rows(samples->table, SAMPLES_MAX, by_time, add_to_dropped, &samples->dropped);
+		stack_ref(key.stack);
+		sample = g_memdup2(&key, sizeof(key));
+		g_hash_table_add(samples->table, sample);
+	}
 	sample->count++;
 	sample->ns += ns;
-	free(key);
 }
 
-static void take(struct event *event)
+static void take(void *self, const struct event *event)
 {
-	__u64 slept = json_time(event->json, "sleep_ns");
+	const struct call *call = &event->call;
+	struct flame *flame = self;
+	__u64 slept;
 
-	if (event->type != EVENT_CALL || after(event->name, "io_uring:"))
+	/* No thread sleeps in an io_uring operation. */
+	if (event->type != EVENT_CALL || call->name->classes & SB_IO_URING)
 		return;
-	has_callers |= !!event->stack;
-	knows_sleeps |= slept || !event->is_bare;
+	flame->has_callers |= !!event->stack;
+	flame->knows_sleeps |= call->asleep || !(call->flags & SYSBEAUTY_CALL_MAY_LACK_SLEEPS);
+	partials_take(flame->partials, event);
 	/* Only a call that was seen whole has its sleeps timed. Any other counts as asleep. */
-	if (event->state == CALL_RUNNING || event_began_earlier(event))
-		slept = event_time_seen(event);
-	partial_take(event);
+	slept = is_partial(event) ? time_seen(event) : call->asleep;
 	if (slept)
-		add(&asleep, event, slept);
-	if (!knows_sleeps && event->duration)
-		add(&in_calls, event, event->duration);
+		add(&flame->asleep, event, slept);
+	if (!flame->knows_sleeps && event->duration)
+		add(&flame->in_calls, event, event->duration);
 }
 
-static void add_to_comment(__u64 count, const char *what)
+static void add_to_comment(void *comment, __u64 count, const char *what)
 {
-	char *part = formatted("%s%llu %s", comment ? "; " : "", count, what);
-
-	comment = reconcat(comment, comment ?: "", part, NULL);
-	free(part);
+	g_string_append_printf(comment, "%s%llu %s", ((GString *)comment)->len ? "; " : "", count,
+			       what);
 }
 
-static void end(const struct losses *losses)
+static void finish(void *self, const struct losses *losses)
 {
-	const struct map *samples = knows_sleeps ? &asleep : &in_calls;
-	struct sample *sample;
+	struct flame *flame = self;
+	struct samples *samples = flame->knows_sleeps ? &flame->asleep : &flame->in_calls;
+	const struct sample *sample;
 
-	map_for_each(sample, samples)
-		name_at_last(sample->stack);
-	if (!samples->count)
+	flame->shown = sorted_rows(samples->table, by_time);
+	for_each_pointer(sample, flame->shown)
+		stack_name_at_last(sample->stack);
+	if (!flame->shown->len)
 		warn("no call slept");
-	else if (!knows_sleeps)
+	else if (!flame->knows_sleeps)
 		warn("the input does not say how long calls slept, so this is their whole time");
-	if (samples->count && !has_callers)
+	if (flame->shown->len && !flame->has_callers)
 		warn("the input has no callers; record takes them");
-	tell_partial_calls(warn_of);
-	tell_partial_calls(add_to_comment);
-	tell_losses(losses, add_to_comment);
-	if (output_file_ends_with(".pb.gz"))
-		put_pprof(samples, comment ?: "");
-	else
-		put_folded(samples);
+	if (samples->dropped.count) {
+		g_ptr_array_add(flame->shown, &samples->dropped);
+		warn("there were too many stacks to keep, so %llu of the shortest sleeps are under %s",
+		     samples->dropped.count, samples->dropped.comm);
+	}
+	tell_partials(flame->partials, tell_as_warning, NULL);
+	tell_partials(flame->partials, add_to_comment, flame->comment);
+	tell_losses(losses, add_to_comment, flame->comment);
 }
 
-const struct report flame_report = {
+static void print(const void *self)
+{
+	const struct flame *flame = self;
+
+	if (output_file_ends_with(".pb.gz"))
+		put_pprof(flame->shown, flame->comment->str);
+	else
+		put_folded(flame->shown);
+}
+
+static void destroy(void *self)
+{
+	struct flame *flame = self;
+
+	g_clear_pointer(&flame->shown, g_ptr_array_unref);
+	g_hash_table_unref(flame->asleep.table);
+	g_hash_table_unref(flame->in_calls.table);
+	partials_destroy(flame->partials);
+	g_string_free(flame->comment, true);
+	g_free(flame);
+}
+
+const struct report_type flame_report = {
 	.name = "flame",
 	.help = "time asleep by callers: folded stacks, or for pprof with -o FILE.pb.gz",
-	.wants_names = true,
-	.has_own_colours = true,
-	.prepare = select_all_calls,
-	.wants_old_waits = true,
+	.calls = "all",
+	.needs = NEEDS_NAMES | NEEDS_OLD_WAITS,
+	.output = OUTPUT_OWN_COLOURS,
+	.create = create,
 	.take = take,
-	.end = end,
+	.finish = finish,
+	.print = print,
+	.destroy = destroy,
 };

@@ -1,246 +1,384 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/futex.h>
-
+#include "events/futex.h"
+#include "formats/format.h"
 #include "futexes.h"
-#include "words.h"
+#include "names/names.h"
 
-enum role { NO_ROLE, WAITS, LOCKS, UNLOCKS };
-
-static enum role role_of(const struct event *event)
-{
-	if (is_among(event->name, "futex_wait futex_waitv"))
-		return WAITS;
-	if (is(event->name, "futex_wake"))
-		return UNLOCKS;
-	/* restart_syscall still has the registers of the wait that it resumes. */
-	if (is(event->name, "restart_syscall"))
-		return after(event_note(event, "resuming "), "futex") ? WAITS : NO_ROLE;
-	if (!is_among(event->name, "futex futex_time64"))
-		return NO_ROLE;
-	switch (event_register(event, 1) & FUTEX_CMD_MASK) {
-	case FUTEX_WAIT:
-	case FUTEX_WAIT_BITSET:
-	case FUTEX_WAIT_REQUEUE_PI:
-		return WAITS;
-	case FUTEX_LOCK_PI:
-	case FUTEX_LOCK_PI2:
-		return LOCKS;
-	case FUTEX_TRYLOCK_PI:
-		return NO_ROLE;
-	default:
-		return UNLOCKS;
-	}
-}
+#define LOCKS_MAX	8192
+/* For each lock. Further users are counted as one, and further threads are not counted. */
+#define USERS_MAX	1024
+#define THREADS_MAX	1024
+#define OTHER_USERS	"(others)"
 
 /* One call on one futex. */
 struct use {
-	struct futexes *futexes;
 	const struct event *event;
-	struct futex *futex;
-	const struct lock_kind *kind;
+	struct lock *lock;
+	const struct lock_kind *kind;	/* NULL unless users go by callers */
 };
 
-/* @text is the address as a line has it. */
-static struct use use_of(struct futexes *futexes, const struct event *event, const char *text)
+static guint hash_lock(const void *key)
 {
-	const char *symbol = after(text + strcspn(text, "<, "), "<");
-	const struct lock_kind *kind = futexes->is_by_callers ? kind_of(event, symbol) : NULL;
-	__u64 address = strtoull(text, NULL, 16), key[] = { event->thread.pid, address };
-	struct futex *futex;
+	const struct lock *lock = key;
 
-	if (kind && kind->extent != ONE_WORD)
-		key[1] = kind->extent == TWO_WORDS ? address & ~7ULL : (__u64)(kind - lock_kinds);
-	futex = map_find_or_make(&futexes->all, KEY(key), sizeof(*futex));
-	if (!futex->pid || address < futex->address ||
-	    (address == futex->address && !futex->symbol)) {
-		futex->pid = event->thread.pid;
-		futex->address = address;
-		free(futex->symbol);
-		futex->symbol = symbol ? xstrndup(symbol, strcspn(symbol, ">")) : NULL;
-	}
-	return (struct use){ futexes, event, futex, kind };
+	return g_int64_hash(&lock->identity) + lock->process->pid * 0x9e3779b1U;
 }
 
-static void learn_process_name(struct futexes *futexes, struct thread thread)
+static gboolean are_same_lock(const void *left, const void *right)
 {
-	if (thread.pid == thread.tid && !map_find(&futexes->process_names, KEY(thread.pid)))
-		map_add(&futexes->process_names, KEY(thread.pid), xstrdup(thread.comm));
+	const struct lock *a = left, *b = right;
+
+	return a->identity == b->identity && a->process == b->process && a->nr_execs == b->nr_execs;
 }
 
-/* @is_caller if @thread made the call of @use. */
-static struct party *party_in(const struct use *use, struct map *parties, struct thread thread,
-			      bool is_caller, bool still_holds)
+static void release_users(struct users *users)
 {
-	struct {
-		struct stack *stack;
-		const struct lock_kind *kind;
-		pid_t tid;
-		int still_holds;
-		char comm[64];
-	} key = { .kind = is_caller ? use->kind : NULL, .still_holds = still_holds };
-	struct party *party;
-
-	if (use->futexes->is_by_callers) {
-		key.stack = is_caller ? use->event->stack : NULL;
-		memcpy(key.comm, thread.comm, strnlen(thread.comm, sizeof(key.comm)));
-	} else {
-		key.tid = thread.tid;
-	}
-	party = map_find_or_make(parties, KEY(key), sizeof(*party));
-	if (!party->comm)
-		*party = (struct party){
-			.tid = key.tid, .comm = xstrdup(thread.comm), .still_holds = still_holds,
-			.stack = key.stack ? stack_keep(key.stack) : NULL, .kind = key.kind,
-		};
-	learn_process_name(use->futexes, thread);
-	return party;
+	g_clear_pointer(&users->sorted, g_ptr_array_unref);
+	g_clear_pointer(&users->table, g_hash_table_unref);
 }
 
-static void count_wait(struct use use, __u64 waited)
+static void release_lock(void *row)
 {
-	const struct event *event = use.event;
-	struct futex *futex = use.futex;
-	struct party *party = party_in(&use, &futex->waiters, event->thread, true, false);
-	yajl_val owner = json_at(event->json, "owner");
-	struct wait wait = { .until = event->start + event->duration };
-	struct thread waker;
+	struct lock *lock = row;
 
-	wait.since = wait.until - MIN(waited, wait.until);
-	futex->waits++;
-	futex->timeouts += is(event->error, "ETIMEDOUT");
-	futex->total += waited;
-	futex->max = MAX(futex->max, waited);
-	party->total += waited;
-	party->count++;
-	if (use.kind && !map_find(&futex->threads, KEY(event->thread.tid)))
-		map_add(&futex->threads, KEY(event->thread.tid),
-			xmemdup(&event->thread.tid, sizeof(pid_t), sizeof(pid_t)));
-	if (event_waker(event, &waker, &wait.until)) {
-		wait.waker = waker.tid;
-		wait.fallback = party_in(&use, &futex->releasers, waker, false, false);
-	} else if (owner && use.kind) {
-		wait.fallback = party_in(&use, &futex->releasers, thread_in(owner), false, true);
-	}
-	blame_add_wait(futex, &wait);
+	release_users(&lock->waiters);
+	release_users(&lock->releasers);
+	g_clear_pointer(&lock->threads, g_hash_table_unref);
+	blame_release(&lock->blame);
+	process_unref(lock->process);
+	g_free(lock->symbol);
+	g_free(lock);
 }
 
-/* Release 0.1 does not say whether a call slept. */
-static bool seems_to_have_slept(const struct event *event, enum role role)
+/* With @is_by_callers, locks have kinds, and their users are stacks and not threads. */
+struct futexes *futexes_create(bool is_by_callers)
 {
-	if (role == LOCKS && !event->error)
-		return event_note(event, "woken by ");
-	return !event->error || is_among(event->error, "ETIMEDOUT EINTR") ||
-	       after(event->error, "ERESTART");
+	struct futexes *futexes = g_new0(struct futexes, 1);
+
+	futexes->is_by_callers = is_by_callers;
+	futexes->table = g_hash_table_new_full(hash_lock, are_same_lock, release_lock, NULL);
+	return futexes;
 }
 
-static void take_wait(struct futexes *futexes, const struct event *event, enum role role)
+void futexes_destroy(void *self)
 {
-	const char *list = event_arg(event, "waiters");
-	__u64 waited = json_time(event->json, "waited_ns") ?: event->duration;
-	long long woken_by = event->state == CALL_RUNNING || event->error ? -1 :
-			     json_number(event->json, "ret");
-	char address[24];
+	struct futexes *futexes = self;
 
-	if (event->state != CALL_RUNNING && !json_at(event->json, "waited_ns") &&
-	    !(event->is_bare && event->state == CALL_DONE && seems_to_have_slept(event, role)))
-		return;
-	futexes->nr_unseen += YAJL_IS_NULL(json_at(event->json, "dur_ns"));
-	if (!list) {
-		snprintf(address, sizeof(address), "%#llx", event_register(event, 0));
-		count_wait(use_of(futexes, event, event_arg(event, "uaddr") ?: address), waited);
-	}
-	/* futex_waitv() tells which futex woke it. If none did, it has waited on all. */
-	for (long long i = 0; list && (list = strstr(list, "uaddr: ")); i++) {
-		list += strlen("uaddr: ");
-		if (woken_by < 0 || woken_by == i)
-			count_wait(use_of(futexes, event, list), waited);
-	}
-}
-
-void futexes_take(struct futexes *futexes, const struct event *event)
-{
-	enum role role = event->type == EVENT_CALL ? role_of(event) : NO_ROLE;
-
-	if (role == WAITS || role == LOCKS) {
-		take_wait(futexes, event, role);
-	} else if (role == UNLOCKS && event->state == CALL_DONE && !event->error &&
-		   event_arg(event, "uaddr")) {
-		const struct use use = use_of(futexes, event, event_arg(event, "uaddr"));
-
-		/* Among many futexes that count as one, this is just a step on the way to sleep. */
-		if (use.kind && use.kind->extent == ALL_IN_PROCESS &&
-		    !json_number(event->json, "ret"))
-			return;
-		blame_add_unlock(use.futex, &(struct unlock){
-			event->start, event->start + event->duration, event->thread.tid,
-			party_in(&use, &use.futex->releasers, event->thread, true, false),
-		});
-	}
-}
-
-static int by_total(const void *left, const void *right)
-{
-	const struct party *a = *(const struct party *const *)left;
-	const struct party *b = *(const struct party *const *)right;
-
-	return order_of(b->total, a->total);
+	g_clear_pointer(&futexes->locks, g_ptr_array_unref);
+	g_hash_table_unref(futexes->table);
+	g_free(futexes);
 }
 
 static int by_time(const void *left, const void *right)
 {
-	const struct futex *a = *(const struct futex *const *)left;
-	const struct futex *b = *(const struct futex *const *)right;
+	const struct lock *a = *(const struct lock *const *)left;
+	const struct lock *b = *(const struct lock *const *)right;
 
-	return order_of(b->total, a->total) ?: order_of(b->waits, a->waits);
+	return order_of(b->total, a->total) ?: order_of(b->waits, a->waits) ?:
+	       order_of(b->last_use, a->last_use);
 }
 
-/* That of most of the waiting. A wait that ended with a thread was a join in any case. */
-static const struct lock_kind *kind_of_futex(const struct futex *futex)
+/* Idle threads wait for longest, and must not push a real lock out of the table. */
+static int by_worth(const void *left, const void *right)
 {
-	const struct party *party,
-		*releaser = futex->releasers.count ? futex->releasers.values[0] : NULL;
+	const struct lock *a = *(const struct lock *const *)left;
+	const struct lock *b = *(const struct lock *const *)right;
+
+	return order_of(b->kind && !b->kind->is_idle, a->kind && !a->kind->is_idle) ?:
+	       by_time(left, right);
+}
+
+static void add_to_dropped(void *self, void *row)
+{
+	struct futexes *futexes = self;
+	const struct lock *lock = row;
+
+	futexes->nr_dropped += !!lock->waits;
+	futexes->nr_dropped_unused += !lock->waits;
+	futexes->dropped_waits += lock->waits;
+	futexes->dropped_total += lock->total;
+}
+
+static struct lock *lock_with(struct futexes *futexes, struct process *process, __u64 identity)
+{
+	struct lock key, *lock;
+
+	key.process = process;
+	key.nr_execs = process->nr_execs;
+	key.identity = identity;
+	lock = g_hash_table_lookup(futexes->table, &key);
+	if (lock)
+		return lock;
+	limit_rows(futexes->table, LOCKS_MAX, by_worth, add_to_dropped, futexes);
+	lock = g_new(struct lock, 1);
+	*lock = (struct lock){
+		process_ref(process), key.nr_execs, identity, .address = ULLONG_MAX,
+	};
+	g_hash_table_add(futexes->table, lock);
+	return lock;
+}
+
+static __u64 identity_of(const struct lock_kind *kind, __u64 address)
+{
+	if (!kind || kind->extent == ONE_WORD)
+		return address;
+	/* No futex is at an address as low as the number of a kind. */
+	return kind->extent == TWO_WORDS ? address & ~7ULL : (__u64)(kind - lock_kinds);
+}
+
+static struct use use_of(struct futexes *futexes, const struct event *event,
+			 const struct futex *futex)
+{
+	const struct lock_kind *kind = futexes->is_by_callers ? kind_of(event, futex->symbol) : NULL;
+	struct lock *lock = lock_with(futexes, event->process, identity_of(kind, futex->address));
+
+	if (futex->address < lock->address || (futex->address == lock->address && !lock->symbol)) {
+		g_free(lock->symbol);
+		lock->address = futex->address;
+		lock->symbol = g_strdup(futex->symbol);
+		lock->offset = futex->offset;
+	}
+	memcpy(lock->process_name, event->process->name, sizeof(lock->process_name));
+	lock->last_use = ++futexes->nr_uses;
+	return (struct use){ event, lock, kind };
+}
+
+static guint hash_user(const void *key)
+{
+	const struct user *user = key;
+
+	return (guint)user->tid ?: g_direct_hash(user->stack) ^ g_str_hash(user->comm);
+}
+
+static gboolean are_same_user(const void *left, const void *right)
+{
+	const struct user *a = left, *b = right;
+
+	return a->tid == b->tid && a->stack == b->stack && a->kind == b->kind &&
+	       a->still_holds == b->still_holds && (a->tid || is(a->comm, b->comm));
+}
+
+static void release_user(void *user)
+{
+	stack_unref(((struct user *)user)->stack);
+	g_free(user);
+}
+
+static struct user *user_like(struct users *users, struct user key)
+{
+	struct user *user;
+
+	users->table = users->table ?:
+		       g_hash_table_new_full(hash_user, are_same_user, release_user, NULL);
+	user = g_hash_table_lookup(users->table, &key);
+	if (!user && g_hash_table_size(users->table) >= USERS_MAX) {
+		key = (struct user){ .comm = OTHER_USERS, .kind = key.kind };
+		user = g_hash_table_lookup(users->table, &key);
+	}
+	if (user)
+		return user;
+	key.rank = g_hash_table_size(users->table);
+	stack_ref(key.stack);
+	user = g_memdup2(&key, sizeof(key));
+	g_hash_table_add(users->table, user);
+	return user;
+}
+
+/* Only the thread that made the call is known with its callers. */
+static struct user *user_of(const struct use *use, struct users *users, const struct thread *thread,
+			    bool still_holds)
+{
+	bool is_caller = thread == &use->event->thread;
+	struct user key = {
+		.tid = use->kind ? 0 : thread->tid,
+		.stack = use->kind && is_caller ? use->event->stack : NULL,
+		.kind = is_caller ? use->kind : NULL,
+		.still_holds = still_holds,
+	};
+
+	g_strlcpy(key.comm, comm_of(thread), sizeof(key.comm));
+	return user_like(users, key);
+}
+
+static void count_thread(struct lock *lock, pid_t tid)
+{
+	lock->threads = lock->threads ?: g_hash_table_new(NULL, NULL);
+	if (g_hash_table_size(lock->threads) < THREADS_MAX)
+		g_hash_table_add(lock->threads, GINT_TO_POINTER(tid));
+}
+
+static void count_wait(struct use use, __u64 waited)
+{
+	const struct call *call = &use.event->call;
+	bool has_timed_out = call->error && is(call->error->text, "ETIMEDOUT");
+	struct lock *lock = use.lock;
+	__u64 end = end_of(use.event);
+	struct wait wait = {
+		.since = end - MIN(waited, end),
+		.until = end,
+		.ending = has_timed_out ? UNCHARGED_TIMED_OUT :
+			  is_running(call) ? UNCHARGED_STILL_WAITING : UNCHARGED_OTHER,
+	};
+
+	lock->waits++;
+	lock->timeouts += has_timed_out;
+	lock->total += waited;
+	lock->max = MAX(lock->max, waited);
+	lock->kind = use.kind;
+	user_of(&use, &lock->waiters, &use.event->thread, false)->charge.total += waited;
+	if (use.kind)
+		count_thread(lock, use.event->thread.tid);
+	if (call->waker && call->waker->thread.tid) {
+		wait.until = CLAMP(call->waker->time, wait.since, end);
+		wait.waker = call->waker->thread.tid;
+		wait.unseen = &user_of(&use, &lock->releasers, &call->waker->thread, false)->charge;
+		lock->blame.uncharged[UNCHARGED_FOR_A_CPU] += end - wait.until;
+	} else if (call->owner && use.kind) {
+		wait.unseen = &user_of(&use, &lock->releasers, &call->owner->thread, true)->charge;
+	}
+	blame_add_wait(&lock->blame, &wait);
+}
+
+static void take_wait(struct futexes *futexes, const struct event *event)
+{
+	const struct call *call = &event->call;
+	bool is_on_all = effective_call(call) == CALL_futex_waitv;
+	/* futex_waitv() returns which of its futexes woke it. If none did, it has waited on all. */
+	bool knows_which = is_on_all && has_returned(call) && call->result >= 0;
+
+	if (!is_running(call) && !call->has_waited)
+		return;
+	futexes->nr_unseen += !!(call->flags & SYSBEAUTY_CALL_ENTRY_UNSEEN);
+	for (size_t i = 0; i < (is_on_all ? call->nr_futexes : 1); i++)
+		if (!knows_which || (__u64)call->result == i)
+			count_wait(use_of(futexes, event, &call->futexes[i]),
+				   call->waited ?: event->duration);
+}
+
+static void take_unlock(struct futexes *futexes, const struct event *event)
+{
+	const struct use use = use_of(futexes, event, event->call.futexes);
+
+	/* Among many futexes that count as one, waking nobody is a step on the way to sleep. */
+	if (use.kind && use.kind->extent == ALL_IN_PROCESS && !event->call.result)
+		return;
+	blame_add_unlock(&use.lock->blame, event->start, end_of(event), event->thread.tid,
+			 &user_of(&use, &use.lock->releasers, &event->thread, false)->charge);
+}
+
+void futexes_take(void *self, const struct event *event)
+{
+	const struct call *call = &event->call;
+	enum futex_role role;
+
+	if (event->type != EVENT_CALL || !call->nr_futexes)
+		return;
+	role = futex_role(call);
+	if (role == FUTEX_ROLE_WAITS || role == FUTEX_ROLE_LOCKS)
+		take_wait(self, event);
+	else if (role == FUTEX_ROLE_UNLOCKS && is_timed(call) && !call->error)
+		take_unlock(self, event);
+}
+
+static int by_total(const void *left, const void *right)
+{
+	const struct user *a = *(const struct user *const *)left;
+	const struct user *b = *(const struct user *const *)right;
+
+	return order_of(b->charge.total, a->charge.total) ?: order_of(a->rank, b->rank);
+}
+
+static void finish_users(struct users *users)
+{
+	const struct user *user;
+
+	users->sorted = users->table ? sorted_rows(users->table, by_total) : g_ptr_array_new();
+	for_each_pointer(user, users->sorted)
+		stack_name_at_last(user->stack);
+}
+
+/* Returns the kind of most of the waiting. A wait that ended with a thread was a join anyway. */
+static const struct lock_kind *kind_of_lock(const struct lock *lock)
+{
+	const GPtrArray *releasers = lock->releasers.sorted;
+	const struct user *user = releasers->len ? releasers->pdata[0] : NULL;
 	const struct lock_kind *most = NULL;
 	__u64 totals[KINDS_MAX] = {};
 
-	if (releaser && releaser->kind && is(releaser->kind->name, "join"))
-		return releaser->kind;
-	map_for_each(party, &futex->waiters) {
-		/* A wait whose callers were not to be had says nothing against the others. */
-		if (!is(party->kind->name, "unknown") ||
-		    (party->stack && party->stack->nr_given > 1))
-			totals[party->kind - lock_kinds] += party->total + 1;
-		if (!most || totals[party->kind - lock_kinds] > totals[most - lock_kinds])
-			most = party->kind;
+	if (user && user->kind && is(user->kind->name, "join"))
+		return user->kind;
+	for_each_pointer(user, lock->waiters.sorted) {
+		/* A wait whose callers could not be found says nothing against the others. */
+		if (!is(user->kind->name, "unknown") || (user->stack && user->stack->given->len > 1))
+			totals[user->kind - lock_kinds] += user->charge.total + 1;
+		if (!most || totals[user->kind - lock_kinds] > totals[most - lock_kinds])
+			most = user->kind;
 	}
 	return most;
 }
 
-static void describe(struct futexes *futexes, struct futex *futex)
+static void count_idle_threads(struct futexes *futexes)
 {
-	struct party *party;
-	pid_t *tid;
+	GHashTable *idle = g_hash_table_new(NULL, NULL);
+	const struct lock *lock;
+	void *tid;
 
-	futex->kind = kind_of_futex(futex);
-	map_for_each(party, &futex->waiters)
-		name_at_last(party->stack);
-	map_for_each(party, &futex->releasers)
-		name_at_last(party->stack);
-	map_for_each(tid, &futex->threads)
-		if (futex->kind->is_idle && !map_find(&futexes->idle_threads, KEY(*tid)))
-			map_add(&futexes->idle_threads, KEY(*tid), tid);
+	for_each_pointer(lock, futexes->locks) {
+		if (!lock->kind || !lock->kind->is_idle)
+			continue;
+		futexes->has_more_idle_threads |= g_hash_table_size(lock->threads) == THREADS_MAX;
+		for_each_value(tid, lock->threads)
+			g_hash_table_add(idle, tid);
+	}
+	futexes->nr_idle_threads = g_hash_table_size(idle);
+	g_hash_table_unref(idle);
 }
 
-/* Futexes and their parties then come most time first. Those that nobody waited on are last. */
-void futexes_finish(struct futexes *futexes)
+static gboolean is_unused(void *lock, void *same, void *unused)
 {
-	struct futex *futex;
+	return !((const struct lock *)lock)->waits;
+}
 
-	map_for_each(futex, &futexes->all) {
-		blame_settle(futex);
-		sort(futex->waiters.values, futex->waiters.count, by_total);
-		sort(futex->releasers.values, futex->releasers.count, by_total);
-		if (futexes->is_by_callers && futex->waits)
-			describe(futexes, futex);
+void futexes_finish(void *self, const struct losses *losses)
+{
+	struct futexes *futexes = self;
+	struct lock *lock;
+
+	g_hash_table_foreach_remove(futexes->table, is_unused, NULL);
+	futexes->locks = sorted_rows(futexes->table, by_time);
+	for_each_pointer(lock, futexes->locks) {
+		blame_finish(&lock->blame);
+		finish_users(&lock->waiters);
+		finish_users(&lock->releasers);
+		if (futexes->is_by_callers)
+			lock->kind = kind_of_lock(lock);
+		/* The main thread may have shown up only after the lock's last use. */
+		if (lock->nr_execs == lock->process->nr_execs)
+			memcpy(lock->process_name, lock->process->name, sizeof(lock->process_name));
 	}
-	sort(futexes->all.values, futexes->all.count, by_time);
+	count_idle_threads(futexes);
+	futexes->losses = *losses;
+}
+
+/* Returns SYMBOL or SYMBOL+0xOFFSET, with @symbol in place of the lock's own. */
+char *address_text(const struct lock *lock, const char *symbol)
+{
+	return lock->offset ? g_strdup_printf("%s+%#llx", symbol, lock->offset) : g_strdup(symbol);
+}
+
+/* Prints it under the table. */
+void put_what_futexes_lack(const struct futexes *futexes)
+{
+	char *dropped = g_strdup_printf("locks with %llu waits of %.3f ms in all are left out, %s",
+					futexes->dropped_waits,
+					(double)futexes->dropped_total / NSEC_PER_MSEC,
+					"because there were too many to keep the smallest");
+
+	if (!display.is_json)
+		put_lack(futexes->nr_unseen, "waits began before tracing, and count from then");
+	put_lack(futexes->nr_dropped, dropped);
+	put_lack(futexes->nr_dropped_unused,
+		 "futexes were forgotten, because they had been woken but never waited on");
+	put_losses(&futexes->losses);
+	g_free(dropped);
 }

@@ -1,64 +1,67 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Who waited on which futex, and who made them wait: what locks and contention share. */
+/* Who waited on which lock, and who made them wait. It is the object of locks and of contention. */
 #ifndef FUTEXES_H
 #define FUTEXES_H
 
-#include "base/map.h"
+#include "blame.h"
 #include "kinds.h"
+#include "model/processes.h"
 #include "report.h"
 
-/* Those who are charged as one: a thread, or threads of one name at the same callers. */
-struct party {
-	pid_t tid;		/* 0 if parties go by callers */
-	char *comm;
-	struct stack *stack;	/* NULL if it is not known */
-	bool still_holds;	/* it has not unlocked yet */
-	__u64 total;
-	__u64 count;
-	const struct lock_kind *kind;	/* as its calls make it seem */
+/* Those who are counted as one: a thread or, by callers, all threads of a name at one stack. */
+struct user {
+	pid_t tid;			/* 0 if users go by callers */
+	char comm[COMM_SIZE];
+	struct stack *stack;		/* NULL if it is not known */
+	const struct lock_kind *kind;	/* as its own calls make it seem, or NULL */
+	bool still_holds;		/* it has not unlocked yet */
+	struct charge charge;		/* the time that it waited, or made others wait */
+	size_t rank;			/* by its first appearance, to break ties */
 };
 
-struct wait {
-	__u64 since, until;
-	pid_t waker;		/* 0 if there was none */
-	struct party *fallback;	/* charged if no call of the waker's was seen */
+struct users {
+	GHashTable *table;		/* NULL before the first */
+	GPtrArray *sorted;		/* the one with the most time first, in the result */
 };
 
-struct unlock {
-	__u64 start, end;
-	pid_t tid;
-	struct party *party;
-};
+struct lock {
+	/* These three tell it from others. */
+	struct process *process;
+	unsigned int nr_execs;
+	__u64 identity;
 
-struct futex {
-	pid_t pid;
-	__u64 address;
-	const struct lock_kind *kind;	/* after futexes_finish(), if parties go by callers */
-	struct map threads;	/* that have waited */
-	char *symbol;		/* as in a line, with any offset; or NULL */
+	char process_name[COMM_SIZE];	/* "" if it is not known */
+	__u64 address;			/* the lowest of its futexes */
+	char *symbol;			/* of that, or NULL */
+	__u64 offset;
+	const struct lock_kind *kind;	/* if users go by callers; final only in the result */
 	__u64 waits, timeouts, total, max;
-	struct map waiters, releasers;
-	/* blame.c's */
-	struct wait *uncharged;
-	struct unlock *unlocks;
-	size_t nr_uncharged, nr_unlocks;
-	__u64 forgotten_until;
+	struct users waiters, releasers;
+	GHashTable *threads;		/* the set of those that waited, if users go by callers */
+	struct blame blame;
+	__u64 last_use;
 };
 
 struct futexes {
 	bool is_by_callers;
-	struct map all;
-	struct map process_names, idle_threads;
-	__u64 nr_unseen;	/* waits that began before tracing */
+	GHashTable *table;
+	__u64 nr_uses;
+	__u64 nr_unseen;		/* waits that began before tracing */
+	/* What was dropped from the table to bound its size. */
+	__u64 nr_dropped, dropped_waits, dropped_total, nr_dropped_unused;
+
+	/* The result. */
+	GPtrArray *locks;		/* those that were waited on, the most time first */
+	size_t nr_idle_threads;
+	bool has_more_idle_threads;
+	struct losses losses;
 };
 
-/* futexes.c */
-void futexes_take(struct futexes *futexes, const struct event *event);
-void futexes_finish(struct futexes *futexes);
-
-/* blame.c */
-void blame_add_wait(struct futex *futex, const struct wait *wait);
-void blame_add_unlock(struct futex *futex, const struct unlock *unlock);
-void blame_settle(struct futex *futex);
+struct futexes *futexes_create(bool is_by_callers);
+void futexes_take(void *self, const struct event *event);
+void futexes_finish(void *self, const struct losses *losses);
+void futexes_destroy(void *self);
+char *address_text(const struct lock *lock, const char *symbol);
+void put_what_futexes_lack(const struct futexes *futexes);
 
 #endif

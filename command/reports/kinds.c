@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fnmatch.h>
-#include <linux/futex.h>
 
+#include "events/futex.h"
 #include "kinds.h"
 
-/* None of the functions below calls a program's code, so further out they mean nothing. */
+/* None of the functions below calls a program's code, so only the innermost frames count. */
 #define INNERMOST	12
 
 #define SHAPE(operation, value)	.has_shape = true, .op = (operation), .expected = (value)
@@ -107,23 +107,23 @@ static bool matches_any(const char *globs, const char *whole_name)
 	return false;
 }
 
-/* Returns a bit for each row whose frames and file fit. */
+/* Returns a bit for each row whose frames and file fit. @stack may be NULL. */
 static __u64 rows_fitting(const struct stack *stack)
 {
-	const struct frame *frames = stack->named ?: stack->given;
-	size_t count = stack->named ? stack->nr_named : stack->nr_given;
+	const struct frame *frames = NULL;
+	size_t count = stack ? stack_frames(stack, true, INNERMOST, &frames) : 0;
 	__u64 rows = 0;
 
 	for (const struct lock_kind *kind = lock_kinds; kind <= UNKNOWN; kind++) {
 		bool fits = !kind->frames;
 
-		for (size_t i = 0; i < count && frames[i].depth < INNERMOST && !fits; i++)
-			fits = matches_any(kind->frames, frames[i].function ?: frames[i].symbol);
+		for (size_t i = 0; i < count && !fits; i++)
+			fits = matches_any(kind->frames, frame_name(&frames[i]));
 		if (kind->file)
 			fits &= count && frames->path &&
-				matches_any(kind->file, lbasename(frames->path));
+				matches_any(kind->file, basename(frames->path));
 		if (kind->is_on_stack)
-			fits &= stack->nr_given && stack->given->has_futex;
+			fits &= count && frames->has_futex;
 		rows |= (__u64)fits << (kind - lock_kinds);
 	}
 	return rows;
@@ -140,47 +140,45 @@ static const struct lock_kind *plain_kind(const char *name)
 
 /*
  * When a thread ends, the kernel wakes a shared futex for its joiner, and any robust lock that it
- * held. Older recordings do not mark such a waker, but older joins wait on its id.
+ * held. Such a waker is marked as exiting. Before glibc 2.43, a join also waits on its id.
  */
-static bool has_ended_with_a_thread(const struct event *event)
+static bool has_ended_with_a_thread(const struct call *call)
 {
-	yajl_val waker = json_at(event->json, "waker");
-	__u32 expected = (__u32)event_register(event, 2);
+	const struct party *waker = call->waker;
+	__u32 expected = (__u32)call->registers[2];
 
-	return waker && !(event_register(event, 1) & FUTEX_PRIVATE_FLAG) &&
-	       !(expected & FUTEX_WAITERS) &&
-	       (json_is_true(waker, "exiting") || expected == (__u32)thread_in(waker).tid);
+	return waker && !(waker->flags & SYSBEAUTY_PARTY_INFERRED) &&
+	       !(call->registers[1] & FUTEX_PRIVATE_FLAG) && !(expected & FUTEX_WAITERS) &&
+	       (waker->flags & SYSBEAUTY_PARTY_EXITING || expected == (__u32)waker->thread.tid);
 }
 
-/* @symbol is that of the futex's address, or NULL. */
+/* Returns the kind of lock that a call uses. @symbol is that of the futex, or NULL. */
 const struct lock_kind *kind_of(const struct event *event, const char *symbol)
 {
-	static struct stack no_callers;
-	struct stack *stack = event->stack ?: &no_callers;
-	unsigned int op = event_register(event, 1) & FUTEX_CMD_MASK;
-	const struct lock_kind *kind;
+	static __u64 rows_without_callers;
+	__u64 *rows = event->stack ? &event->stack->lock_kinds : &rows_without_callers;
+	const struct call *call = &event->call;
+	unsigned int op = futex_command(call);
 
-	stack->kinds = stack->kinds ?: rows_fitting(stack);
-	for (kind = lock_kinds; kind < UNKNOWN; kind++) {
-		const char *rest = kind->object ? after(symbol, kind->object) : NULL;
-
-		if (rest && strchr("+>", *rest))
+	*rows = *rows ?: rows_fitting(event->stack);
+	for (const struct lock_kind *kind = lock_kinds; kind < UNKNOWN; kind++) {
+		if (kind->object && is(symbol, kind->object))
 			return kind;
-		if (stack->kinds >> (kind - lock_kinds) & 1 &&
+		if (*rows >> (kind - lock_kinds) & 1 &&
 		    (!kind->has_shape ||
-		     (op == kind->op && (__u32)event_register(event, 2) == kind->expected)))
+		     (op == kind->op && (__u32)call->registers[2] == kind->expected)))
 			return kind;
 	}
-	if (op == FUTEX_LOCK_PI || op == FUTEX_LOCK_PI2 || json_at(event->json, "owner"))
+	if (op == FUTEX_LOCK_PI || op == FUTEX_LOCK_PI2 || call->owner)
 		return plain_kind("mutex");
-	return has_ended_with_a_thread(event) ? plain_kind("join") : UNKNOWN;
+	return has_ended_with_a_thread(call) ? plain_kind("join") : UNKNOWN;
 }
 
-/* It tells how a thread waits, and not where in its program. */
+/* Returns true if the frame tells how a thread waits, and not where in its program. */
 bool is_runtime_frame(const struct frame *frame)
 {
-	const char *file = frame->path ? lbasename(frame->path) : NULL;
-	const char *name = frame->function ?: frame->symbol;
+	const char *file = frame->path ? basename(frame->path) : NULL;
+	const char *name = frame_name(frame);
 
 	return matches_any("libc.so* libc-2* libpthread* ld-musl*", file) ||
 	       matches_any("libstdc++* libc++* libjvm* libstd-*", file) ||

@@ -3,7 +3,7 @@
 #ifndef KINDS_H
 #define KINDS_H
 
-#include "source/event.h"
+#include "events/event.h"
 
 /* Which futexes make up one lock. */
 enum extent {

@@ -23,8 +23,8 @@ static void put_time(__u64 ns)
 		units[unit]);
 }
 
-static void put_text(const struct tally *tally, const __u64 *counts, unsigned int first,
-		     unsigned int last)
+static void put_histogram_text(const struct tally *tally, const __u64 *counts,
+			       unsigned int first, unsigned int last)
 {
 	__u64 most = 1;
 
@@ -46,8 +46,8 @@ static void put_text(const struct tally *tally, const __u64 *counts, unsigned in
 	fputc('\n', out);
 }
 
-static void put_json(const struct tally *tally, const __u64 *counts, unsigned int first,
-		     unsigned int last)
+static void put_histogram_json(const struct tally *tally, const __u64 *counts,
+			       unsigned int first, unsigned int last)
 {
 	json_begin_line(out);
 	json_put_text("type", "latency");
@@ -65,12 +65,12 @@ static void put_json(const struct tally *tally, const __u64 *counts, unsigned in
 	json_end_line();
 }
 
-static void end(const struct losses *losses)
+static void print(const void *self)
 {
-	const struct map *tallies = tallies_by_time();
+	const struct tallies *tallies = self;
 	const struct tally *tally;
 
-	map_for_each(tally, tallies) {
+	for_each_pointer(tally, tallies->rows) {
 		unsigned int first = NR_BUCKETS, last = 0;
 		__u64 counts[NR_BUCKETS] = {};
 
@@ -81,20 +81,24 @@ static void end(const struct losses *losses)
 			first = MIN(first, last);
 			counts[last] += tally->steps[step];
 		}
-		(display.is_json ? put_json : put_text)(tally, counts, first, last);
+		(display.is_json ? put_histogram_json : put_histogram_text)(tally, counts, first,
+									    last);
 	}
-	if (!tallies->count && !display.is_json)
+	if (!tallies->rows->len && !display.is_json)
 		fputs("no call that ended has passed the filters\n", out);
-	put_partial_calls();
-	put_losses(losses);
+	put_partials(tallies->partials);
+	put_losses(&tallies->losses);
 }
 
-const struct report latency_report = {
+const struct report_type latency_report = {
 	.name = "latency",
 	.help = "a histogram of durations for each call",
-	.wants_old_waits = true,
-	.has_own_colours = true,
-	.prepare = select_all_calls,
-	.take = tally_take,
-	.end = end,
+	.calls = "all",
+	.needs = NEEDS_OLD_WAITS,
+	.output = OUTPUT_OWN_COLOURS,
+	.create = tallies_create,
+	.take = tallies_take,
+	.finish = tallies_finish,
+	.print = print,
+	.destroy = tallies_destroy,
 };

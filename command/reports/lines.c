@@ -1,40 +1,78 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The reports that are a line for each event. */
+#include "config/options.h"
 #include "formats/format.h"
-#include "options.h"
+#include "report.h"
 
-/* Returns false if the module's own text will do, which is much cheaper. */
-bool lines_need_events(void)
+struct lines {
+	__u64 previous_start;
+	void *summary;		/* for -C, or NULL */
+};
+
+static void *create(const struct origin *origin)
 {
-	return display.shows_names || options.shows_relative_times || options.adds_summary ||
-	       filters_signals();
+	struct lines *lines = g_new0(struct lines, 1);
+
+	if (options.adds_summary)
+		lines->summary = summary_report.create(origin);
+	return lines;
 }
 
-static void take(struct event *event)
+static void take(void *self, const struct event *event)
 {
+	struct lines *lines = self;
+
 	if (display.is_json)
 		put_event_json(event);
 	else
-		put_event_text(out, event);
-	if (options.adds_summary)
-		summary_report.take(event);
+		put_event_text(out, event,
+			       options.shows_relative_times ? &lines->previous_start : NULL);
+	if (lines->summary)
+		summary_report.take(lines->summary, event);
 }
 
-static void end(const struct losses *losses)
+static void finish(void *self, const struct losses *losses)
 {
-	if (options.adds_summary)
-		summary_report.end(losses);
+	const struct lines *lines = self;
+
+	if (lines->summary)
+		summary_report.finish(lines->summary, losses);
 }
 
-const struct report lines_report = {
+static void print(const void *self)
+{
+	const struct lines *lines = self;
+
+	if (lines->summary)
+		summary_report.print(lines->summary);
+}
+
+static void destroy(void *self)
+{
+	struct lines *lines = self;
+
+	if (lines->summary)
+		summary_report.destroy(lines->summary);
+	g_free(lines);
+}
+
+const struct report_type lines_report = {
 	.name = "trace",
-	.wants_lines = true,
+	.needs = NEEDS_READY_NOTES,
+	.details = DETAIL_TEXT,
+	.create = create,
 	.take = take,
-	.end = end,
+	.finish = finish,
+	.print = print,
+	.destroy = destroy,
 };
 
-const struct report blocked_report = {
+const struct report_type blocked_report = {
 	.name = "blocked",
 	.help = "the call that each sleeping thread is in, and deadlocks of mutexes",
-	.file = "blocked",
+	.details = DETAIL_TEXT,
+	.create = create,
+	.take = take,
+	.destroy = destroy,
+	.module_file = "blocked",
 };

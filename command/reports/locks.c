@@ -3,69 +3,77 @@
 #include "formats/format.h"
 #include "futexes.h"
 
-static struct futexes futexes;
-
-static void take(struct event *event)
+static void *create(const struct origin *origin)
 {
-	futexes_take(&futexes, event);
+	return futexes_create(false);
 }
 
-static void cell_thread(const struct party *party)
+static void cell_thread(struct table *table, const struct user *user)
 {
-	char *text = party ? formatted("%s/%d", party->comm, party->tid) : NULL;
+	char *text = !user ? NULL : user->tid ? g_strdup_printf("%s/%d", user->comm, user->tid) :
+						g_strdup(user->comm);
 
-	cell_text(text);
-	free(text);
+	cell_text(table, text);
+	g_free(text);
 }
 
-static void put_row(const struct futex *futex)
+static void cell_address(struct table *table, const struct lock *lock)
 {
-	const struct party *party, *waker = NULL, *holder = NULL;
-	char *address = futex->symbol ? formatted("%#llx<%s>", futex->address, futex->symbol) :
-					formatted("%#llx", futex->address);
+	char *symbol = lock->symbol ? address_text(lock, lock->symbol) : NULL;
+	char *text = symbol ? g_strdup_printf("%#llx<%s>", lock->address, symbol) :
+			      g_strdup_printf("%#llx", lock->address);
 
-	map_for_each(party, &futex->releasers) {
-		if (party->count > (waker ? waker->count : 0))
-			waker = party;
-		if (party->total && !holder)
-			holder = party;
+	cell_text(table, text);
+	g_free(text);
+	g_free(symbol);
+}
+
+static void put_row(struct table *table, const struct lock *lock)
+{
+	const struct user *user, *waker = NULL, *holder = NULL;
+
+	for_each_pointer(user, lock->releasers.sorted) {
+		if (user->charge.nr_wakes > (waker ? waker->charge.nr_wakes : 0))
+			waker = user;
+		if (user->charge.total && !holder)
+			holder = user;
 	}
-	cell_count(futex->pid);
-	cell_text(address);
-	cell_count(futex->waits);
-	cell_count(futex->timeouts);
-	cell_ms(futex->total);
-	cell_ms(futex->max);
-	cell_thread(waker);
+	cell_count(table, lock->process->pid);
+	cell_address(table, lock);
+	cell_count(table, lock->waits);
+	cell_count(table, lock->timeouts);
+	cell_ms(table, lock->total);
+	cell_ms(table, lock->max);
+	cell_thread(table, waker);
 	if (display.is_json)
-		cell_thread(holder);
-	free(address);
+		cell_thread(table, holder);
 }
 
-static void end(const struct losses *losses)
+static void print(const void *self)
 {
 	static const struct column columns[] = {
 		{ "pid", .width = 7 }, { "address", .width = -32 }, { "waits", .width = 8 },
 		{ "timeouts", .width = 8 }, { "total_ms", .width = 11 }, { "max_ms", .width = 9 },
 		{ "waker", .width = 0 }, { "holder", .is_only_in_json = true }, {}
 	};
-	const struct futex *futex;
+	struct table table = table_begin(columns);
+	const struct futexes *futexes = self;
+	const struct lock *lock;
 
-	futexes_finish(&futexes);
-	table_begin(columns);
-	map_for_each(futex, &futexes.all)
-		if (futex->waits)
-			put_row(futex);
-	if (!display.is_json)
-		put_lack(futexes.nr_unseen, "waits began before tracing, and count from then");
-	put_losses(losses);
+	for_each_pointer(lock, futexes->locks)
+		put_row(&table, lock);
+	put_what_futexes_lack(futexes);
 }
 
-const struct report locks_report = {
+const struct report_type locks_report = {
 	.name = "locks",
 	.help = "waits and times for each futex",
-	.file = "locks",
-	.wants_old_waits = true,
-	.take = take,
-	.end = end,
+	.needs = NEEDS_ORDER | NEEDS_OLD_WAITS,
+	.details = DETAIL_FUTEXES,
+	.create = create,
+	.take = futexes_take,
+	.finish = futexes_finish,
+	.print = print,
+	.destroy = futexes_destroy,
+	.module_file = "locks",
 };

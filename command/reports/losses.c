@@ -1,49 +1,46 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The words for what a report has not seen, wherever they are shown. */
 #include "formats/format.h"
-#include "names/names.h"
+#include "report.h"
 
-/* From the module's stats, with the calls that the command's own symbols could not judge. */
-struct losses losses_in(const char *stats)
-{
-	return (struct losses){
-		.lost = number_in(stats, "lost:"),
-		.unjudged = number_in(stats, "unjudged:") + symbols_unjudged(),
-		.untracked = number_in(stats, "untracked:"),
-	};
-}
-
-/* Calls @tell for each kind of loss that there was. Its @what goes on from the number. */
-void tell_losses(const struct losses *losses, void (*tell)(__u64 count, const char *what))
+/* Calls @tell for each kind of loss that there was. */
+void tell_losses(const struct losses *losses, tell_t *tell, void *context)
 {
 	if (losses->lost)
-		tell(losses->lost, "calls were lost before they could be read");
+		tell(context, losses->lost, "calls were lost before they could be read");
 	if (losses->unjudged)
-		tell(losses->unjudged,
+		tell(context, losses->unjudged,
 		     "calls may be missing: not all their callers were known to symbols");
 	if (losses->untracked)
-		tell(losses->untracked,
+		tell(context, losses->untracked,
 		     "calls lack their time, or are missing: their entry could not be kept");
+	if (losses->damaged)
+		tell(context, losses->damaged, "damaged parts of the recording are left out");
 	if (losses->is_cut)
-		tell(1, "recording was cut short, and what followed is missing");
+		tell(context, 1, "recording was cut short, and what followed is missing");
 }
 
-void warn_of(__u64 count, const char *what)
+void tell_as_warning(void *unused, __u64 count, const char *what)
 {
 	warn("%llu %s", count, what);
 }
 
-/* On standard error. Whoever finds a cut tells of it there, with its line. */
+void tell_under_table(void *unused, __u64 count, const char *what)
+{
+	put_lack(count, what);
+}
+
+/* A cut or damage is left out here, since its reader has warned of it, with its position. */
 void warn_of_losses(const struct losses *losses)
 {
 	struct losses counted = *losses;
 
 	counted.is_cut = false;
-	tell_losses(&counted, warn_of);
+	counted.damaged = 0;
+	tell_losses(&counted, tell_as_warning, NULL);
 }
 
-/* Under a table. */
 void put_losses(const struct losses *losses)
 {
-	tell_losses(losses, put_lack);
+	tell_losses(losses, tell_under_table, NULL);
 }

@@ -1,18 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* metrics: summary and stats in Prometheus's text format. No label comes from a traced program. */
+#include "config/words.h"
 #include "formats/format.h"
 #include "tally.h"
-#include "words.h"
 
 /* The kernel has fewer calls, and the module counts fewer operations. */
 #define ROWS_MAX	1024
 
 enum value { CALLS, ERRORS, SECONDS, P50, P99, LONGEST, NR_VALUES };
-
-struct row {
-	char *name;
-	double values[NR_VALUES];	/* negative if not known */
-};
 
 static const struct {
 	const char *name, *type, *help;
@@ -26,21 +21,16 @@ static const struct {
 	[LONGEST] = { "_max_seconds", "gauge", "The longest duration since counting began" },
 };
 
-static struct row *rows;
-static size_t nr_rows;
-static __u64 nr_unlisted;
-
-static void add_row(const char *name, const double *values)
+/* Returns a negative number if the value is not known. */
+static double value_of(const struct tally *tally, enum value value)
 {
-	struct row row;
+	const double values[NR_VALUES] = {
+		[CALLS] = (double)tally->calls, [ERRORS] = (double)tally->errors,
+		[SECONDS] = (double)tally->total, [P50] = (double)tally->p50,
+		[P99] = (double)tally->p99, [LONGEST] = (double)tally->max,
+	};
 
-	if (nr_rows == ROWS_MAX) {
-		nr_unlisted += (__u64)values[CALLS];
-		return;
-	}
-	row.name = xstrdup(name);
-	memcpy(row.values, values, sizeof(row.values));
-	append(rows, nr_rows) = row;
+	return value < SECONDS ? values[value] : values[value] / NSEC_PER_SEC;
 }
 
 static void put_label(const char *key, const char *text, size_t len)
@@ -52,15 +42,16 @@ static void put_label(const char *key, const char *text, size_t len)
 }
 
 /* Operations have families of their own, so that a sum counts no call twice. */
-static void put_family(enum value value, bool of_operations)
+static void put_family(const GPtrArray *rows, enum value value, bool of_operations)
 {
 	const char *subject = of_operations ? "operation" : "call";
 	bool is_first = true;
 
-	for (const struct row *row = rows; row && row < rows + nr_rows; row++) {
+	for (size_t i = 0; i < MIN(rows->len, ROWS_MAX); i++) {
+		const struct tally *row = rows->pdata[i];
 		const char *colon = after(row->name, "io_uring:") ? NULL : strchr(row->name, ':');
 
-		if (!!colon != of_operations || row->values[value] < 0)
+		if (!!colon != of_operations || value_of(row, value) < 0)
 			continue;
 		if (is_first) {
 			fprintf(out, "# HELP sysbeauty_%s%s %s, by %s.\n", subject,
@@ -74,22 +65,15 @@ static void put_family(enum value value, bool of_operations)
 			  colon ? (size_t)(colon - row->name) : strlen(row->name));
 		if (colon)
 			put_label(",operation", colon + 1, strlen(colon + 1));
-		fprintf(out, "} %.15g\n", row->values[value]);
+		fprintf(out, "} %.15g\n", value_of(row, value));
 	}
-}
-
-static void put_rows(void)
-{
-	for (int of_operations = 0; of_operations < 2; of_operations++)
-		for (enum value value = CALLS; value < NR_VALUES; value++)
-			put_family(value, of_operations);
 }
 
 static void put_stat(const char *key, __u64 number)
 {
 	bool is_gauge = is_among(key, "buffered threads undecided symbol_limit") ||
 			ends_with(key, "_bytes");
-	/* A name may not hold that of a type of metric. */
+	/* Prometheus does not allow a metric's name to contain a type's, such as "summary". */
 	const char *name = is(key, "calls") ? "records" :
 			   is(key, "summary_unlisted") ? "calls_unlisted" : key;
 	const char *unit = is(key, "symbol_limit") ? "_bytes" : is_gauge ? "" : "_total";
@@ -100,72 +84,54 @@ static void put_stat(const char *key, __u64 number)
 	fprintf(out, "sysbeauty_%s%s %llu\n", name, unit, number);
 }
 
-static double seconds_in(yajl_val row, const char *key)
+static void put_stats_of_module(const char *stats, __u64 nr_unlisted)
 {
-	yajl_val ms = json_at(row, key);
+	char **lines = g_strsplit(stats, "\n", -1);
 
-	return YAJL_IS_NUMBER(ms) ? strtod(YAJL_GET_NUMBER(ms), NULL) / 1000 : -1;
+	for (char **line = lines; *line && strchr(*line, ':'); line++) {
+		char *value = *line;
+		const char *key = strsep(&value, ":");
+
+		put_stat(key, strtoull(value, NULL, 10) +
+			      (is(key, "summary_unlisted") ? nr_unlisted : 0));
+	}
+	g_strfreev(lines);
 }
 
-static void convert(char *summary, char *stats)
+static void print(const void *self)
 {
-	static struct json_reader reader;
+	const struct tallies *tallies = self;
+	const struct losses *losses = &tallies->losses;
+	__u64 nr_unlisted = 0;
 
-	for (const char *line; (line = strsep(&summary, "\n"));) {
-		yajl_val row = json_read(&reader, line, strlen(line));
-
-		if (json_text(row, "name"))
-			add_row(json_text(row, "name"), (const double[]){
-								(double)json_number(row, "calls"),
-								(double)json_number(row, "errors"),
-								seconds_in(row, "total_ms"),
-								seconds_in(row, "p50_ms"),
-								seconds_in(row, "p99_ms"),
-								seconds_in(row, "max_ms"),
-							});
+	for (int of_operations = 0; of_operations < 2; of_operations++)
+		for (enum value value = CALLS; value < NR_VALUES; value++)
+			put_family(tallies->rows, value, of_operations);
+	for (size_t i = ROWS_MAX; i < tallies->rows->len; i++)
+		nr_unlisted += ((const struct tally *)tallies->rows->pdata[i])->calls;
+	if (tallies->stats) {
+		put_stats_of_module(tallies->stats, nr_unlisted);
+		return;
 	}
-	put_rows();
-	for (char *line; (line = strsep(&stats, "\n")) && strchr(line, ':');) {
-		const char *key = strsep(&line, ":");
-
-		put_stat(key, strtoull(line, NULL, 10) +
-				      (is(key, "summary_unlisted") ? nr_unlisted : 0));
-	}
-}
-
-static void end(const struct losses *losses)
-{
-	const struct map *tallies = tallies_by_time();
-	const struct tally *each;
-
-	map_for_each(each, tallies)
-		add_row(each->name,
-			(const double[]){
-				(double)each->calls,
-				(double)each->errors,
-				(double)each->total / NSEC_PER_SEC,
-				each->timed ? (double)tally_percentile(each, 50) / NSEC_PER_SEC :
-					      -1,
-				each->timed ? (double)tally_percentile(each, 99) / NSEC_PER_SEC :
-					      -1,
-				each->timed ? (double)each->max / NSEC_PER_SEC : -1,
-			});
-	put_rows();
 	put_stat("lost", losses->lost);
 	put_stat("unjudged", losses->unjudged);
 	put_stat("untracked", losses->untracked);
 	put_stat("summary_unlisted", nr_unlisted);
+	if (losses->damaged)
+		fputs("# Damaged parts of the recording are left out.\n", out);
 	if (losses->is_cut)
 		fputs("# The recording was cut short.\n", out);
 }
 
-const struct report metrics_report = {
+const struct report_type metrics_report = {
 	.name = "metrics",
 	.help = "summary and stats, for Prometheus",
-	.file = "summary.json",
-	.is_written_whole = true,
-	.has_own_colours = true,
-	.take = tally_take,
-	.end = end,
-	.convert = convert,
+	.output = OUTPUT_WHOLE | OUTPUT_OWN_COLOURS,
+	.create = tallies_create,
+	.take = tallies_take,
+	.finish = tallies_finish,
+	.print = print,
+	.destroy = tallies_destroy,
+	.module_file = "summary.json",
+	.take_table = tallies_take_table,
 };

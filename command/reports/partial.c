@@ -1,37 +1,55 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Calls whose duration is not known, since they began before the run or had not returned at its
- * end. They cannot stand among durations, but are often where the time went.
- */
-#include "base/map.h"
 #include "formats/format.h"
+#include "partial.h"
 
 struct partial {
-	char *name;
-	enum call_state state;
+	const struct name *name;
+	bool is_running;
 	__u64 count, total;
 };
 
-static struct map partials;
+struct partials {
+	GHashTable *rows;
+};
 
-void partial_add(const char *name, enum call_state state, __u64 count, __u64 ns)
+static guint hash(const void *partial)
 {
-	char *key = formatted("%d %s", state, name);
-	struct partial *partial = map_find_or_make(&partials, TEXT_KEY(key), sizeof(*partial));
-
-	partial->name = partial->name ?: xstrdup(name);
-	partial->state = state;
-	partial->count += count;
-	partial->total += ns;
-	free(key);
+	return ((const struct partial *)partial)->name->index;
 }
 
-/* It ignores any other event. */
-void partial_take(const struct event *event)
+static gboolean are_same(const void *left, const void *right)
 {
-	if (event->type == EVENT_CALL &&
-	    (event->state == CALL_RUNNING || event_began_earlier(event)))
-		partial_add(event->name, event->state, 1, event_time_seen(event));
+	const struct partial *a = left, *b = right;
+
+	return a->name == b->name && a->is_running == b->is_running;
+}
+
+struct partials *partials_create(void)
+{
+	struct partials *partials = g_new(struct partials, 1);
+
+	partials->rows = g_hash_table_new_full(hash, are_same, g_free, NULL);
+	return partials;
+}
+
+void partials_destroy(struct partials *partials)
+{
+	g_hash_table_unref(partials->rows);
+	g_free(partials);
+}
+
+void partials_add(struct partials *partials, const struct name *name, bool is_still_running,
+		  __u64 count, __u64 ns)
+{
+	const struct partial key = { .name = name, .is_running = is_still_running };
+	struct partial *partial = g_hash_table_lookup(partials->rows, &key);
+
+	if (!partial) {
+		partial = g_memdup2(&key, sizeof(key));
+		g_hash_table_add(partials->rows, partial);
+	}
+	partial->count += count;
+	partial->total += ns;
 }
 
 static int by_time(const void *left, const void *right)
@@ -39,25 +57,27 @@ static int by_time(const void *left, const void *right)
 	const struct partial *a = *(const struct partial *const *)left;
 	const struct partial *b = *(const struct partial *const *)right;
 
-	return order_of(b->total, a->total) ?: strcmp(a->name, b->name);
+	return order_of(b->total, a->total) ?: strcmp(a->name->text, b->name->text) ?:
+	       order_of(b->is_running, a->is_running);
 }
 
-/* Calls @tell for each name and state, most time first. Its @what goes on from the number. */
-void tell_partial_calls(void (*tell)(__u64 count, const char *what))
+/* Calls @tell for each name and state, the one with the most time first. */
+void tell_partials(const struct partials *partials, tell_t *tell, void *context)
 {
+	GPtrArray *rows = sorted_rows(partials->rows, by_time);
 	const struct partial *partial;
 
-	sort(partials.values, partials.count, by_time);
-	map_for_each(partial, &partials) {
-		char *what = formatted("%s %s %.3f ms", partial->name,
-				       partial->state == CALL_RUNNING ?
-				       "had not returned at the end, after" :
-				       "began before tracing, and went on for",
-				       (double)partial->total / NSEC_PER_MSEC);
+	for_each_pointer(partial, rows) {
+		char *what = g_strdup_printf("%s %s %.3f ms", partial->name->text,
+					     partial->is_running ?
+					     "had not returned at the end, after" :
+					     "began before tracing, and went on for",
+					     (double)partial->total / NSEC_PER_MSEC);
 
-		tell(partial->count, what);
-		free(what);
+		tell(context, partial->count, what);
+		g_free(what);
 	}
+	g_ptr_array_unref(rows);
 }
 
 static void put_json(const struct partial *partial)
@@ -67,23 +87,25 @@ static void put_json(const struct partial *partial)
 	snprintf(ms, sizeof(ms), "%.3f", (double)partial->total / NSEC_PER_MSEC);
 	json_begin_line(out);
 	json_put_text("type", "partial");
-	json_put_text("state", partial->state == CALL_RUNNING ? "running" : "entry_unseen");
+	json_put_text("state", partial->is_running ? "running" : "entry_unseen");
 	json_put_number("count", (long long)partial->count);
-	json_put_text("name", partial->name);
+	json_put_text("name", partial->name->text);
 	json_put_literal("total_ms", ms);
 	json_end_line();
 }
 
-/* Under a table. */
-void put_partial_calls(void)
+/* Prints them under a table. */
+void put_partials(const struct partials *partials)
 {
 	const struct partial *partial;
+	GPtrArray *rows;
 
 	if (!display.is_json) {
-		tell_partial_calls(put_lack);
+		tell_partials(partials, tell_under_table, NULL);
 		return;
 	}
-	sort(partials.values, partials.count, by_time);
-	map_for_each(partial, &partials)
+	rows = sorted_rows(partials->rows, by_time);
+	for_each_pointer(partial, rows)
 		put_json(partial);
+	g_ptr_array_unref(rows);
 }

@@ -1,187 +1,114 @@
 // SPDX-License-Identifier: GPL-2.0
-/* record and snapshot; docs/recordings.md has the format. */
-#include <sys/utsname.h>
-
+/* record: the events as a .sb file or as JSON Lines. docs/recordings.md describes both. */
+#include "config/words.h"
 #include "formats/format.h"
-#include "names/names.h"
-#include "options.h"
-#include "settings.h"
-#include "source/source.h"
-#include "system/system.h"
-#include "words.h"
+#include "report.h"
+#include "stored/recording.h"
+#include "stored/sb_writer.h"
 
-#define PIDS_MAX	(4 << 20)
-#define ANCESTORS_MAX	64
+struct record {
+	struct sb_writer *writer;	/* NULL for JSON */
+};
 
-/* A bit for each process whose ancestors the recording has. */
-static unsigned char introduced[PIDS_MAX / CHAR_BIT];
-static __u64 lost_in_snapshot;
-
-static void prepare(void)
+static void put_header_json(const struct header *header)
 {
-	if (!options.output && (options.command || isatty(STDOUT_FILENO)))
-		die("%s needs -o FILE", options.report->name);
-}
-
-static void put_parameters(void)
-{
-	json_begin_object("parameters");
-	for (const struct parameter *each = parameters; each->name; each++) {
-		const char *value = !is_filter(each->name) ? NULL :
-				    options.report == &snapshot_report ?
-				    default_setting(each->name) : setting(each->name);
-		char *text = value && *value ? escaped(value, IN_STRING) : NULL;
-
-		if (text || recorded_parameter(each->name))
-			json_put_text(each->name, text ?: recorded_parameter(each->name));
-		free(text);
-	}
-	json_end_object();
-}
-
-static void begin(void)
-{
-	struct utsname system;
-
-	display.is_json = true;
-	display.is_recording = true;
-	display.drops_prefixes = false;
 	json_begin_line(out);
 	json_put_text("type", "header");
-	json_put_number("version", RECORDING_VERSION);
-	json_put_text("sysbeauty", version);
-	json_put_text("kernel", options.input || uname(&system) ? NULL : system.release);
-	put_parameters();
+	json_put_number("version", JSON_RECORDING_VERSION);
+	json_put_text("sysbeauty", header->release);
+	json_put_text("kernel", header->kernel);
+	json_begin_object("parameters");
+	for (struct strings rest = header->filters; rest.size;) {
+		const char *name = next_string(&rest);
+
+		json_put_text(name, next_string(&rest));
+	}
+	json_end_object();
 	json_put_bool("has_end", true);
 	json_end_line();
-	fflush(out);
 }
 
-/* Fills @ancestors, and returns whether the event's process is still there to be asked. */
-static bool find_ancestors(const struct event *event, pid_t *ancestors)
+static void *create(const struct origin *origin)
 {
-	pid_t pid = local_id(event->thread.pid);
-	struct task_status status;
-	size_t count = 0;
+	struct record *record = g_new0(struct record, 1);
+	const struct event event = {
+		.type = EVENT_HEADER,
+		.header = { .release = version, .kernel = origin->kernel, .filters = origin->filters },
+	};
 
-	if (!has_lived_since(pid, event->start + event->duration))
-		return false;
-	while (count < ANCESTORS_MAX && read_task_status(pid, &status) && status.parent) {
-		pid = status.parent;
-		ancestors[count++] = host_id(pid);
+	if (output_file_ends_with(".sb")) {
+		record->writer = sb_writer_create(output_copy, display.depth);
+		sb_writer_put(record->writer, &event);
+	} else {
+		put_header_json(&event.header);
+		fflush(out);
 	}
-	ancestors[count] = 0;
-	return count;
+	return record;
 }
 
-/* So that pids can follow children whose fork is not in the recording. */
-static void take(struct event *event)
+static void take(void *self, const struct event *event)
 {
-	pid_t ancestors[ANCESTORS_MAX + 1], pid = event->thread.pid;
+	const struct record *record = self;
 
-	if (!options.input && event->type <= EVENT_PAUSED && pid < PIDS_MAX) {
-		if (isclr(introduced, pid) && find_ancestors(event, ancestors))
-			event->ancestors = ancestors;
-		if (event->type == EVENT_EXIT)
-			clrbit(introduced, pid);
-		else
-			setbit(introduced, pid);
+	if (record->writer) {
+		sb_writer_put(record->writer, event);
+		return;
 	}
-	put_event_json(event);
-	event->ancestors = NULL;
+	json_begin_line(out);
+	put_event_keys(event);
+	/* The header says that sleeps were timed, which may not be so for these calls. */
+	json_put_if_true("bare", event->type == EVENT_CALL &&
+				 event->call.flags & SYSBEAUTY_CALL_MAY_LACK_SLEEPS);
+	json_end_line();
 }
 
-static void end(const struct losses *losses)
+static void flush(void *self)
 {
+	const struct record *record = self;
+
+	if (record->writer)
+		sb_writer_flush(record->writer);
+}
+
+static void finish(void *self, const struct losses *losses)
+{
+	struct event event = { .type = EVENT_END, .end = *losses };
+	const struct record *record = self;
+
+	/* A copy of a damaged recording lacks events too, and has to say so. */
+	event.end.is_cut |= !!losses->damaged;
+	if (record->writer) {
+		sb_writer_put(record->writer, &event);
+		return;
+	}
 	json_begin_line(out);
 	json_put_text("type", "end");
 	json_put_number("lost", (long long)losses->lost);
 	json_put_number("unjudged", (long long)losses->unjudged);
 	json_put_number("untracked", (long long)losses->untracked);
-	json_put_bool("cut", losses->is_cut);
+	json_put_bool("cut", event.end.is_cut);
 	json_end_line();
 }
 
-static void prepare_to_record(void)
+static void destroy(void *self)
 {
-	prepare();
-	select_all_calls();
+	struct record *record = self;
+
+	if (record->writer)
+		sb_writer_destroy(record->writer);
+	g_free(record);
 }
 
-const struct report record_report = {
+const struct report_type record_report = {
 	.name = "record",
-	.help = "a recording in -o FILE, for -i; FILE.zst is compressed",
-	.wants_names = true,
-	.wants_lines = true,
-	.wants_old_waits = true,
-	.has_own_colours = true,
-	.prepare = prepare_to_record,
-	.begin = begin,
+	.help = "a recording in -o FILE, for -i: binary in FILE.sb, and otherwise JSON",
+	.calls = "all",
+	.needs = NEEDS_NAMES | NEEDS_OLD_WAITS | NEEDS_READY_NOTES | NEEDS_ANCESTORS,
+	.details = DETAIL_ALL,
+	.output = OUTPUT_OWN_COLOURS,
+	.create = create,
 	.take = take,
-	.end = end,
-};
-
-static void take_if_kept(struct event *event)
-{
-	if (event->type == EVENT_LOST)
-		lost_in_snapshot += json_time(event->json, "count");
-	replay_event(event, &record_report);
-}
-
-/* The module's trace has the running calls whose entry it saw. */
-static void take_if_old_wait(struct event *event)
-{
-	if (event_began_earlier(event))
-		take_if_kept(event);
-}
-
-/* An empty recording would suggest that nothing has happened. */
-static void refuse_if_nothing_is_kept(const char *stats)
-{
-	const char *reason = is(default_setting("lines"), "N") ? "lines=N" :
-			     is(default_setting("enabled"), "N") ? "enabled=N" : NULL;
-
-	if (reason && !number_in(stats, "buffered:"))
-		die("the module has %s, so its ring holds no calls; write Y to %s%.*s", reason,
-		    "/sys/module/sysbeauty/parameters/", (int)strcspn(reason, "="), reason);
-	if (is(reason, "lines=N"))
-		warn("the module has lines=N, so its ring gets no new calls");
-}
-
-static int take_snapshot(void)
-{
-	static const struct report ring = { .names_late = true, .take = take_if_kept };
-	static const struct report old_waits = { .names_late = true, .take = take_if_old_wait };
-	struct losses losses;
-	char *stats;
-	int trace;
-
-	if (options.input)
-		die("snapshot looks at the present, and takes no -i");
-	if (!is_loaded() && !geteuid())
-		die("nothing is being recorded; start a flight recorder with: modprobe sysbeauty");
-	prepare();
-	replay_configure(&record_report);
-	instance_create();
-	/* The module copies its ring at the open. */
-	trace = instance_open_default("trace.json");
-	stats = read_all(dup(instance_open_default("stats")));
-	refuse_if_nothing_is_kept(stats);
-	begin_report(&record_report);
-	pass_file(trace, &ring);
-	pass_file(instance_open_default("waiting.json"), &old_waits);
-	losses = losses_in(stats);
-	/* The ring goes on overwriting, so stats has also counted calls that the copy has. */
-	losses.lost = lost_in_snapshot;
-	end(&losses);
-	names_stop();
-	output_close("recording");
-	free(stats);
-	return 0;
-}
-
-const struct report snapshot_report = {
-	.name = "snapshot",
-	.help = "a recording of what the module's own ring holds",
-	.run = take_snapshot,
+	.flush = flush,
+	.finish = finish,
+	.destroy = destroy,
 };

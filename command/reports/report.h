@@ -1,71 +1,82 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A report takes events, and does not know where they come from. */
+/*
+ * A report is an object: it is created, takes events, works out its result, prints that, and is
+ * destroyed. It keeps all its state in itself, so a run can have several. It does not know whether
+ * its events are live or recorded. docs/extending.md shows how to add one.
+ */
 #ifndef REPORT_H
 #define REPORT_H
 
-#include "source/event.h"
+#include "events/event.h"
 
-/* Calls that a report has not seen; docs/files.md explains each under stats. */
-struct losses {
-	__u64 lost;
-	__u64 unjudged;
-	__u64 untracked;
-	bool is_cut;		/* the recording lacks its end */
+/* What a report may know about its events before the first one comes. */
+struct origin {
+	bool is_live;
+	bool has_an_end;	/* it is a COMMAND or a recording, and not only a period */
+	const char *kernel;	/* its release, or NULL */
+	struct strings filters;	/* a name and a value for each that has been applied */
 };
 
-struct report {
+/* What a report needs from the run. The run does no work that is not asked for. */
+enum need {
+	NEEDS_NAMES = 0x01,	/* callers, with functions and source lines */
+	NEEDS_ORDER = 0x02,	/* a waker's call before the call that it woke; see model/order.h */
+	NEEDS_OLD_WAITS = 0x04,	/* calls that sleep from before tracing until after it */
+	NEEDS_READY_NOTES = 0x08,
+	NEEDS_ANCESTORS = 0x10,	/* on the first event of each process */
+};
+
+struct report_type {
 	const char *name;
 	const char *help;
-	/* The module's own version, which is used unless a filter is the command's. */
-	const char *file;
-	bool wants_names;
-	bool names_late;	/* it names the few callers that it shows */
-	bool wants_lines;	/* with all of their notes */
-	bool wants_old_waits;	/* calls that sleep from before tracing until after it */
-	bool takes_ids;
-	bool has_own_colours;
-	bool is_written_whole;
+	const char *calls;	/* the default for syscalls, or NULL for that of a trace */
+	unsigned int needs;	/* of enum need */
+	unsigned int details;	/* of enum detail */
+	unsigned int output;	/* of enum output_flag */
+	bool takes_ids;		/* words after its name are process ids, and not a COMMAND */
 
-	/* In this order. Each may be NULL. */
-	void (*prepare)(void);	/* adds the settings that a live run needs */
-	void (*begin)(void);
-	void (*take)(struct event *event);
-	bool (*tick)(void);	/* often in a live run, which it ends by returning false */
-	void (*end)(const struct losses *losses);
-	/* In place of @take and @end, if the module's @file is not to be shown as it is. */
-	void (*convert)(char *file, char *stats);
-	/* In place of all those, for one that does not trace. Returns the exit status. */
+	/* The output is open by now. @origin lasts only for this call. */
+	void *(*create)(const struct origin *origin);
+	void (*take)(void *report, const struct event *event);
+	/* Works out the result. It may be NULL, like the next. */
+	void (*finish)(void *report, const struct losses *losses);
+	/* Prints the result, as text or as JSON. It must not compute what the other form lacks. */
+	void (*print)(const void *report);
+	void (*destroy)(void *report);
+
+	/* These two are optional, and only for a live run. The first ends it by returning false. */
+	bool (*tick)(void *report);
+	/* No more events are at hand, so what has been written should reach the file. */
+	void (*flush)(void *report);
+
+	/*
+	 * The module's own version of the report, if it has one, which is used unless a filter is
+	 * the command's. With @take_table, the report gets that in place of finish(), and of all
+	 * events but the old waits. Without it, the file is shown as it is.
+	 */
+	const char *module_file;
+	void (*take_table)(void *report, const char *table, const char *stats);
+
+	/* For a report that takes no events, in place of all the above. Returns the exit status. */
 	int (*run)(void);
 };
 
-extern const struct report lines_report, summary_report, locks_report, blocked_report, why_report,
-	contention_report, top_report, latency_report, record_report, snapshot_report,
-	timeline_report, flame_report, metrics_report;
+extern const struct report_type lines_report, summary_report, locks_report, blocked_report,
+	why_report, contention_report, top_report, latency_report, record_report, timeline_report,
+	flame_report, metrics_report;
 
-/* losses.c */
-struct losses losses_in(const char *stats);
-void tell_losses(const struct losses *losses, void (*tell)(__u64 count, const char *what));
-void warn_of(__u64 count, const char *what);
+/* losses.c. What @tell gets as @what is a text that goes on from the number. */
+typedef void tell_t(void *context, __u64 count, const char *what);
+
+void tell_losses(const struct losses *losses, tell_t *tell, void *context);
+void tell_as_warning(void *unused, __u64 count, const char *what);
+void tell_under_table(void *unused, __u64 count, const char *what);
 void warn_of_losses(const struct losses *losses);
 void put_losses(const struct losses *losses);
 
-/* partial.c: calls of which the run saw only a part, since they began before or ended after it. */
-void partial_add(const char *name, enum call_state state, __u64 count, __u64 ns);
-void partial_take(const struct event *event);
-void put_partial_calls(void);
-void tell_partial_calls(void (*tell)(__u64 count, const char *what));
-
-/* lines.c */
-bool lines_need_events(void);
-
-/* report.c */
-void select_all_calls(void);
-void begin_report(const struct report *report);
-void deliver(struct event *event, const struct report *report);
-void name_at_last(struct stack *stack);
-
-/* main.c. The list ends with NULL. */
-extern const struct report *const reports[];
-const struct report *report_named(const char *name);
+/* rows.c: tables whose size follows what will be printed, and not all that has been seen. */
+GPtrArray *sorted_rows(GHashTable *table, GCompareFunc compare);
+void limit_rows(GHashTable *table, size_t limit, GCompareFunc compare,
+		void (*drop)(void *context, void *row), void *context);
 
 #endif

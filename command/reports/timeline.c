@@ -1,24 +1,46 @@
 // SPDX-License-Identifier: GPL-2.0
-/* timeline: the trace-event format, which Perfetto reads. */
-#include "base/map.h"
-#include "formats/format.h"
+/* timeline: the trace-event format, which Perfetto reads. It is written as the events come. */
+#include <sys/wait.h>
 
-/* A waker's line comes close to that of the thread it woke, before or after. */
-#define CALLS_REMEMBERED	8
-#define WAKES_PENDING_MAX	1024
+#include "formats/format.h"
+#include "report.h"
+
+/* When there are this many, all are forgotten. That costs only the repetition of their names. */
+#define TRACKS_MAX	4096
 
 struct track {
-	pid_t pid, tid;
-	char *comm;
-	struct { __u64 start, end; } recent[CALLS_REMEMBERED];
-	size_t nr_calls;
-	__u64 *wakes;		/* times at which it woke someone, in no call seen so far */
-	size_t nr_wakes;
+	struct thread thread;
+	__u64 start, end;	/* of its latest call */
 };
 
-static struct map tracks;
-static __u64 nr_ids, latest, lost_so_far, lost_at_the_start;
-static bool has_events;
+struct timeline {
+	GHashTable *tracks;
+	__u64 nr_ids;		/* of arrows and of io_uring's operations */
+	__u64 latest;
+	__u64 lost;
+	bool has_events;
+};
+
+static guint hash(const void *track)
+{
+	return ((const struct track *)track)->thread.tid;
+}
+
+static gboolean are_same(const void *left, const void *right)
+{
+	const struct track *a = left, *b = right;
+
+	return a->thread.tid == b->thread.tid && a->thread.pid == b->thread.pid;
+}
+
+static void *create(const struct origin *origin)
+{
+	struct timeline *timeline = g_new0(struct timeline, 1);
+
+	timeline->tracks = g_hash_table_new_full(hash, are_same, g_free, NULL);
+	fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n", out);
+	return timeline;
+}
 
 static void put_us(const char *key, __u64 ns)
 {
@@ -28,216 +50,209 @@ static void put_us(const char *key, __u64 ns)
 	json_put_literal(key, text);
 }
 
-static void begin_event(const char *phase, const char *category, const char *name,
-			const struct track *track, __u64 time)
+static void begin_event(struct timeline *timeline, const char *phase, const char *category,
+			const char *name, const struct thread *thread, __u64 time)
 {
-	fputs(has_events ? "," : " ", out);
-	has_events = true;
+	fputs(timeline->has_events ? "," : " ", out);
+	timeline->has_events = true;
 	json_begin_line(out);
 	json_put_text("ph", phase);
 	json_put_text("cat", category);
 	json_put_text("name", name);
-	json_put_number("pid", track->pid);
-	json_put_number("tid", track->tid);
+	json_put_number("pid", thread->pid);
+	json_put_number("tid", thread->tid);
 	put_us("ts", time);
 }
 
-static void put_name(const char *what, const struct track *track)
+static void put_name(struct timeline *timeline, const char *what, const struct thread *thread)
 {
-	begin_event("M", "__metadata", what, track, 0);
+	begin_event(timeline, "M", "__metadata", what, thread, 0);
 	json_begin_object("args");
-	json_put_text("name", track->comm);
+	json_put_text("name", thread->comm);
 	json_end_object();
 	json_end_line();
 }
 
-static struct track *track_of(struct thread thread)
+/* Names the thread's track if that is new, or has been renamed. */
+static struct track *track_of(struct timeline *timeline, const struct thread *thread)
 {
-	const pid_t key[] = { thread.pid, thread.tid };
-	struct track *track = map_find_or_make(&tracks, KEY(key), sizeof(*track));
+	const struct track key = { .thread = *thread };
+	struct track *track = g_hash_table_lookup(timeline->tracks, &key);
 
-	if (is(track->comm, thread.comm))
+	if (track && is(track->thread.comm, thread->comm))
 		return track;
-	free(track->comm);
-	track->pid = thread.pid;
-	track->tid = thread.tid;
-	track->comm = xstrdup(thread.comm);
-	put_name("thread_name", track);
-	if (thread.pid == thread.tid)
-		put_name("process_name", track);
+	if (!track) {
+		if (g_hash_table_size(timeline->tracks) >= TRACKS_MAX)
+			g_hash_table_remove_all(timeline->tracks);
+		track = g_memdup2(&key, sizeof(key));
+		g_hash_table_add(timeline->tracks, track);
+	}
+	track->thread = *thread;
+	put_name(timeline, "thread_name", thread);
+	if (thread->pid == thread->tid)
+		put_name(timeline, "process_name", thread);
 	return track;
 }
 
-/* An arrow must start in a slice, so a waker whose call is not traced gets a mark. */
-static void mark_wakes(struct track *track, __u64 before)
+static void put_arrow(struct timeline *timeline, const struct event *event)
 {
-	size_t kept = 0;
+	const struct party *waker = event->call.waker;
+	const char *name = waker->flags & SYSBEAUTY_LIKELY ? "likely wakes" : "wakes";
+	/* The arrow has to end strictly within the slice, or it would end on none. */
+	__u64 time = MIN(waker->time, end_of(event) - !!event->duration);
+	const struct track *track = track_of(timeline, &waker->thread);
 
-	for (size_t i = 0; i < track->nr_wakes; i++) {
-		if (track->wakes[i] >= before) {
-			track->wakes[kept++] = track->wakes[i];
-			continue;
-		}
-		begin_event("X", "wakeup", "(wakes)", track, track->wakes[i] - !!track->wakes[i]);
+	/* It also has to start in one, so a waker whose call is not there gets a mark. */
+	if (time < track->start || time > track->end || !track->end) {
+		begin_event(timeline, "X", "wakeup", "(wakes)", &waker->thread, time - !!time);
 		put_us("dur", 2);
 		json_end_line();
 	}
-	track->nr_wakes = kept;
-}
-
-static void remember_call(struct track *track, __u64 start, __u64 end)
-{
-	size_t at = track->nr_calls++ % CALLS_REMEMBERED, kept = 0;
-
-	track->recent[at].start = start;
-	track->recent[at].end = end;
-	mark_wakes(track, start);
-	for (size_t i = 0; i < track->nr_wakes; i++)
-		if (track->wakes[i] > end)
-			track->wakes[kept++] = track->wakes[i];
-	track->nr_wakes = kept;
-}
-
-static void put_arrow(const struct event *event, const struct track *woken)
-{
-	bool is_likely = json_is_true(json_at(event->json, "waker"), "likely"), is_in_call = false;
-	const char *name = is_likely ? "likely wakes" : "wakes";
-	struct thread thread;
-	struct track *waker;
-	__u64 time;
-
-	if (!event_waker(event, &thread, &time))
-		return;
-	/* Strictly within the slice, or it would end on none. */
-	time = MIN(time, event->start + event->duration - !!event->duration);
-	waker = track_of(thread);
-	for (size_t i = 0; i < CALLS_REMEMBERED; i++)
-		is_in_call |= waker->recent[i].start <= time && time <= waker->recent[i].end;
-	if (waker->nr_wakes == WAKES_PENDING_MAX)
-		mark_wakes(waker, ULLONG_MAX);
-	if (!is_in_call)
-		append(waker->wakes, waker->nr_wakes) = time;
-	nr_ids++;
-	begin_event("s", "wakeup", name, waker, time);
-	json_put_number("id", (long long)nr_ids);
+	timeline->nr_ids++;
+	begin_event(timeline, "s", "wakeup", name, &waker->thread, time);
+	json_put_number("id", (long long)timeline->nr_ids);
 	json_end_line();
-	begin_event("f", "wakeup", name, woken, MAX(time, event->start));
-	json_put_number("id", (long long)nr_ids);
+	begin_event(timeline, "f", "wakeup", name, &event->thread, MAX(time, seen_from(event)));
+	json_put_number("id", (long long)timeline->nr_ids);
 	json_put_text("bp", "e");
 	json_end_line();
 }
 
-static void put_details(const struct event *event)
+static void put_details_of_call(const struct event *event)
 {
-	static const char *const keys[] = { "result", "sleep_ns", "runqueue_ns",
-					    "signal", "info",	  "status" };
-	yajl_val args = json_at(event->json, "args");
+	const struct call *call = &event->call;
 
 	json_begin_object("args");
-	for (size_t i = 0; YAJL_IS_OBJECT(args) && i < args->u.object.len; i++)
-		json_put_value(args->u.object.keys[i], args->u.object.values[i]);
-	if (event->type == EVENT_CALL && event->state != CALL_DONE)
-		json_put_value("(state)", json_at(event->json, "state"));
-	if (event_began_earlier(event))
+	put_arguments_json(call);
+	if (!is_timed(call))
+		json_put_text("(state)", state_name(call));
+	if (began_earlier(event))
 		json_put_text("(began)", "before tracing");
-	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
-		yajl_val value = json_at(event->json, keys[i]);
-
-		if (value && !YAJL_IS_NULL(value) && !json_at(args, keys[i]))
-			json_put_value(keys[i], value);
+	if (call->result_text && !argument_text(call, "result"))
+		json_put_text("result", full_text(call->result_text));
+	if (call->has_slept) {
+		json_put_number("sleep_ns", (long long)call->asleep);
+		json_put_number("runqueue_ns", (long long)call->runnable);
 	}
 	put_notes_json(event);
 	json_end_object();
 	json_end_line();
 }
 
-static void put_call(const struct event *event, struct track *track)
+/* A thread has many of these under way at once, while the slices of one track must nest. */
+static void put_uring_operation(struct timeline *timeline, const struct event *event)
 {
-	/* A thread has many of these under way at once, and slices of one track must nest. */
-	if (after(event->name, "io_uring:")) {
-		nr_ids++;
-		begin_event("b", "io_uring", event->name, track, event->start);
-		json_put_number("id", (long long)nr_ids);
-		put_details(event);
-		begin_event("e", "io_uring", event->name, track, event->start + event->duration);
-		json_put_number("id", (long long)nr_ids);
-		json_end_line();
-		return;
-	}
-	remember_call(track, event_seen_from(event), event->start + event->duration);
-	begin_event("X", event->error ? "call,failed" : "call", event->name, track,
-		    event_seen_from(event));
-	put_us("dur", event_time_seen(event));
-	put_details(event);
-	put_arrow(event, track);
+	const char *name = event->call.name->text;
+
+	timeline->nr_ids++;
+	begin_event(timeline, "b", "io_uring", name, &event->thread, event->start);
+	json_put_number("id", (long long)timeline->nr_ids);
+	put_details_of_call(event);
+	begin_event(timeline, "e", "io_uring", name, &event->thread, end_of(event));
+	json_put_number("id", (long long)timeline->nr_ids);
+	json_end_line();
 }
 
-static void put_global_mark(__u64 count, const char *what)
+static void put_call(struct timeline *timeline, const struct event *event, struct track *track)
 {
-	static const struct track nobody;
-	char *name = formatted("%llu %s", count, what);
+	track->start = seen_from(event);
+	track->end = end_of(event);
+	begin_event(timeline, "X", event->call.error ? "call,failed" : "call",
+		    call_name(&event->call), &event->thread, seen_from(event));
+	put_us("dur", time_seen(event));
+	put_details_of_call(event);
+	if (event->call.waker && event->call.waker->thread.tid)
+		put_arrow(timeline, event);
+}
 
-	begin_event("i", "lost", name, &nobody, latest);
+static void put_instant(struct timeline *timeline, const struct event *event)
+{
+	const char *category = "paused", *name = event->pause.reason;
+
+	if (event->type != EVENT_PAUSE) {
+		category = event->type == EVENT_EXIT ? "exit" : "signal";
+		name = event->type == EVENT_EXIT ? "exited" : event->signal.name;
+	}
+	begin_event(timeline, "i", category, full_text(name) ?: "?", &event->thread, event->start);
+	json_put_text("s", "t");
+	json_begin_object("args");
+	if (event->type == EVENT_SIGNAL) {
+		json_put_text("signal", full_text(event->signal.name));
+		json_put_text("info", full_text(event->signal.info));
+	} else if (event->type == EVENT_EXIT && WIFEXITED(event->exit.status)) {
+		json_put_number("status", WEXITSTATUS(event->exit.status));
+	} else if (event->type == EVENT_EXIT) {
+		json_put_text("signal", full_text(event->exit.signal));
+	}
+	put_notes_json(event);
+	json_end_object();
+	json_end_line();
+}
+
+static void put_global_mark(void *self, __u64 count, const char *what)
+{
+	char *name = g_strdup_printf("%llu %s", count, what);
+	struct timeline *timeline = self;
+
+	begin_event(timeline, "i", "lost", name, &(struct thread){}, timeline->latest);
 	json_put_text("s", "g");
 	json_end_line();
-	free(name);
+	g_free(name);
 }
 
-static void take(struct event *event)
+static void take(void *self, const struct event *event)
 {
-	if (event->type == EVENT_LOST) {
-		lost_so_far += json_time(event->json, "count");
-		if (latest)
-			put_global_mark(json_time(event->json, "count"), "calls were LOST here");
-		else
-			lost_at_the_start = lost_so_far;
-	}
-	if (event->type > EVENT_PAUSED)
-		return;
-	if (!latest && lost_at_the_start) {
-		latest = event->start;
-		put_global_mark(lost_at_the_start, "calls were LOST before this");
-	}
-	latest = MAX(latest, event->start + event->duration);
-	if (event->type == EVENT_CALL) {
-		put_call(event, track_of(event->thread));
-		return;
-	}
-	begin_event("i", json_text(event->json, "type"),
-		    event->type == EVENT_EXIT ? "exited" :
-		    json_text(event->json, "signal") ?: json_text(event->json, "reason") ?: "?",
-		    track_of(event->thread), event->start);
-	json_put_text("s", "t");
-	put_details(event);
-}
-
-static void begin(void)
-{
-	fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n", out);
-}
-
-static void end(const struct losses *losses)
-{
-	struct losses unmarked = *losses;
+	struct timeline *timeline = self;
 	struct track *track;
 
-	map_for_each(track, &tracks)
-		mark_wakes(track, ULLONG_MAX);
-	if (latest)
-		unmarked.lost -= MIN(lost_so_far, unmarked.lost);
-	tell_losses(&unmarked, put_global_mark);
+	if (event->type == EVENT_LOSS) {
+		timeline->lost += event->loss.count;
+		if (timeline->latest)
+			put_global_mark(timeline, event->loss.count, "calls were LOST here");
+	}
+	if (!is_of_a_thread(event))
+		return;
+	/* A loss has no time of its own, so one at the very start has waited for this event's. */
+	if (!timeline->latest && timeline->lost) {
+		timeline->latest = event->start;
+		put_global_mark(timeline, timeline->lost, "calls were LOST before this");
+	}
+	timeline->latest = MAX(timeline->latest, end_of(event));
+	track = track_of(timeline, &event->thread);
+	if (event->type != EVENT_CALL)
+		put_instant(timeline, event);
+	else if (event->call.name->classes & SB_IO_URING)
+		put_uring_operation(timeline, event);
+	else
+		put_call(timeline, event, track);
+}
+
+static void finish(void *self, const struct losses *losses)
+{
+	struct timeline *timeline = self;
+	struct losses unmarked = *losses;
+
+	if (timeline->latest)
+		unmarked.lost -= MIN(timeline->lost, unmarked.lost);
+	tell_losses(&unmarked, put_global_mark, timeline);
 	fputs("]}\n", out);
 }
 
-const struct report timeline_report = {
+static void destroy(void *self)
+{
+	g_hash_table_unref(((struct timeline *)self)->tracks);
+	g_free(self);
+}
+
+const struct report_type timeline_report = {
 	.name = "timeline",
 	.help = "a track for each thread, for Perfetto",
-	.wants_names = true,
-	.wants_lines = true,
-	.wants_old_waits = true,
-	.has_own_colours = true,
-	.prepare = select_all_calls,
-	.begin = begin,
+	.calls = "all",
+	.needs = NEEDS_NAMES | NEEDS_ORDER | NEEDS_OLD_WAITS | NEEDS_READY_NOTES,
+	.details = DETAIL_TEXT,
+	.output = OUTPUT_OWN_COLOURS,
+	.create = create,
 	.take = take,
-	.end = end,
+	.finish = finish,
+	.destroy = destroy,
 };

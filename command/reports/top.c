@@ -1,265 +1,231 @@
 // SPDX-License-Identifier: GPL-2.0
 /* top: which process makes which call how often, over the last second. */
-#include <curses.h>
-#include <locale.h>
-#include <sys/ioctl.h>
-
-#include "base/map.h"
+#include "config/options.h"
 #include "formats/format.h"
-#include "options.h"
+#include "partial.h"
+#include "top.h"
 
 #define INTERVAL_NS	NSEC_PER_SEC
+#define ROWS_MAX	8192
 
-struct row {
-	pid_t pid;
-	char *comm, *call;
-	__u64 calls, errors, timed, total, max;
+struct top {
+	bool has_an_end;	/* so the last table covers the whole run */
+	bool has_screen;
+	/* The second that is being counted, the one before it, and the whole of a run that ends. */
+	struct top_period counted, shown, whole;
+	struct partials *partials;
+	struct losses losses;
 };
 
-struct period {
-	struct map rows;
-	__u64 start, end, lost;
-};
-
-/* The second that is being counted, the one that is shown, and the whole of a run that ends. */
-static struct period counted, shown, whole;
-static SCREEN *screen;
-
-static bool has_an_end(void)
+static guint hash(const void *key)
 {
-	return options.command || options.input;
+	const struct top_row *row = key;
+
+	return row->process->pid + (row->call->index << 22);
 }
 
-static void count_in(struct period *period, const struct event *event)
+static gboolean are_same(const void *left, const void *right)
 {
-	char *key = formatted("%d %s", event->thread.pid, event->name);
-	struct row *row = map_find_or_make(&period->rows, TEXT_KEY(key), sizeof(*row));
+	const struct top_row *a = left, *b = right;
 
-	if (!row->comm ||
-	    (event->thread.pid == event->thread.tid && !is(row->comm, event->thread.comm))) {
-		free(row->comm);
-		row->comm = xstrdup(event->thread.comm);
-	}
-	row->pid = event->thread.pid;
-	row->call = row->call ?: xstrdup(event->name);
-	row->calls++;
-	row->errors += !!event->error;
-	row->timed += event->state == CALL_DONE;
-	row->total += event->duration;
-	row->max = MAX(row->max, event->duration);
-	free(key);
+	return a->process == b->process && a->call == b->call;
 }
 
-static void take(struct event *event)
+static void release(void *row)
 {
-	counted.lost += event->type == EVENT_LOST ? json_time(event->json, "count") : 0;
-	partial_take(event);
-	if (event->type != EVENT_CALL || event->state == CALL_RUNNING)
-		return;
-	if (screen || !has_an_end())
-		count_in(&counted, event);
-	if (has_an_end()) {
-		count_in(&whole, event);
-		whole.start = MIN(whole.start ?: event->start, event->start);
-		whole.end = MAX(whole.end, event->start + event->duration);
-	}
+	process_unref(((struct top_row *)row)->process);
+	g_free(row);
+}
+
+static struct top_period begin_period(__u64 start)
+{
+	return (struct top_period){
+		.table = g_hash_table_new_full(hash, are_same, release, NULL), .start = start,
+	};
 }
 
 static int by_rate(const void *left, const void *right)
 {
-	const struct row *a = *(const struct row *const *)left,
-			 *b = *(const struct row *const *)right;
+	const struct top_row *a = *(const struct top_row *const *)left;
+	const struct top_row *b = *(const struct top_row *const *)right;
 
-	return order_of(b->calls, a->calls) ?: order_of(a->pid, b->pid) ?: strcmp(a->call, b->call);
+	return order_of(b->calls, a->calls) ?: order_of(a->process->pid, b->process->pid) ?:
+	       strcmp(a->call->text, b->call->text);
 }
 
-static double rate_of(__u64 count, const struct period *period)
+static void end_period(struct top_period *period, __u64 end)
 {
-	return (double)count * NSEC_PER_SEC / (double)MAX(period->end - period->start, 1);
+	period->end = end;
+	period->rows = sorted_rows(period->table, by_rate);
 }
 
-static void put_table(struct period *period)
+static void release_period(struct top_period *period)
 {
-	static const struct column table[] = {
+	g_clear_pointer(&period->rows, g_ptr_array_unref);
+	g_hash_table_unref(period->table);
+}
+
+static void *create(const struct origin *origin)
+{
+	struct top *top = g_new0(struct top, 1);
+
+	top->has_an_end = origin->has_an_end;
+	top->counted = begin_period(now_ns());
+	top->shown = begin_period(0);
+	top->whole = begin_period(0);
+	top->partials = partials_create();
+	end_period(&top->shown, 0);
+	/* If there is a COMMAND, the keyboard belongs to it. */
+	top->has_screen = origin->is_live && !display.is_json && screen_open(!top->has_an_end);
+	if (top->has_screen)
+		screen_draw(&top->shown, !top->has_an_end);
+	return top;
+}
+
+static void add_to_dropped(void *period, void *row)
+{
+	((struct top_period *)period)->dropped_calls += ((const struct top_row *)row)->calls;
+}
+
+static struct top_row *row_for(struct top_period *period, const struct event *event)
+{
+	struct top_row key, *row;
+
+	key.process = event->process;
+	key.call = event->call.name;
+	row = g_hash_table_lookup(period->table, &key);
+	if (row)
+		return row;
+	limit_rows(period->table, ROWS_MAX, by_rate, add_to_dropped, period);
+	row = g_new0(struct top_row, 1);
+	row->process = process_ref(key.process);
+	row->call = key.call;
+	memcpy(row->comm, event->thread.comm, sizeof(row->comm));
+	g_hash_table_add(period->table, row);
+	return row;
+}
+
+static void count_in(struct top_period *period, const struct event *event)
+{
+	struct top_row *row = row_for(period, event);
+
+	if (event->thread.tid == event->thread.pid)
+		memcpy(row->comm, event->thread.comm, sizeof(row->comm));
+	row->calls++;
+	row->errors += !!event->call.error;
+	row->timed += is_timed(&event->call);
+	row->total += event->duration;
+	row->max = MAX(row->max, event->duration);
+}
+
+static void take(void *self, const struct event *event)
+{
+	struct top *top = self;
+
+	if (event->type == EVENT_LOSS)
+		top->counted.lost += event->loss.count;
+	partials_take(top->partials, event);
+	if (event->type != EVENT_CALL || is_running(&event->call))
+		return;
+	if (top->has_screen || !top->has_an_end)
+		count_in(&top->counted, event);
+	if (top->has_an_end) {
+		count_in(&top->whole, event);
+		top->whole.start = MIN(top->whole.start ?: event->start, event->start);
+		top->whole.end = MAX(top->whole.end, end_of(event));
+	}
+}
+
+static void put_table(const struct top_period *period)
+{
+	static const struct column columns[] = {
 		{ "pid", .width = 7 }, { "comm", .width = -15 }, { "call", .width = -20 },
 		{ "calls", .width = 9 }, { "errors", .width = 7 }, { "per_second", .width = 11 },
 		{ "avg_ms", .width = 9 }, { "max_ms", .width = 9 }, {}
 	};
-	const struct row *row;
+	struct table table = table_begin(columns);
+	const struct top_row *row;
 
-	sort(period->rows.values, period->rows.count, by_rate);
-	table_begin(table);
-	map_for_each(row, &period->rows) {
-		cell_count(row->pid);
-		cell_text(row->comm);
-		cell_text(row->call);
-		cell_count(row->calls);
-		cell_count(row->errors);
-		cell_tenths(rate_of(row->calls, period));
-		cell_ms(row->total / MAX(row->timed, 1));
-		cell_ms(row->max);
+	for_each_pointer(row, period->rows) {
+		cell_count(&table, row->process->pid);
+		cell_text(&table, row->comm);
+		cell_text(&table, row->call->text);
+		cell_count(&table, row->calls);
+		cell_count(&table, row->errors);
+		cell_tenths(&table, per_second(row->calls, period));
+		cell_ms(&table, row->total / MAX(row->timed, 1));
+		cell_ms(&table, row->max);
 	}
+	put_lack(period->dropped_calls,
+		 "calls are left out, because there were too many rows to keep the smallest");
 	put_losses(&(struct losses){ .lost = period->lost });
 }
 
-/* A cell that would not fit whole is left out, since half a number reads as another. */
-static void ATTRIBUTE_PRINTF(4, 5) draw_cell(int y, int *x, int width, const char *format, ...)
+static bool tick(void *self)
 {
-	char text[256];
-	va_list args;
-
-	va_start(args, format);
-	vsnprintf(text, sizeof(text), format, args);
-	va_end(args);
-	if (*x + MAX(width, -width) <= COLS) {
-		mvprintw(y, *x, "%*s", width, text);
-		if (width < 0 && (getcury(stdscr) > y || getcurx(stdscr) > *x - width)) {
-			mvaddch(y, *x - width - 1, '>');
-			clrtobot();
-		}
-	}
-	*x += MAX(width, -width) + 1;
-}
-
-static void draw_row(int y, const struct row *row)
-{
-	int x = 0, name = COLS < 60 ? -9 : -15, call = COLS < 60 ? -11 : -18;
-
-	move(y, 0);
-	clrtoeol();
-	if (!row) {
-		draw_cell(y, &x, 7, "PID");
-		draw_cell(y, &x, name, "COMM");
-		draw_cell(y, &x, call, "CALL");
-		draw_cell(y, &x, 8, "CALLS/S");
-		draw_cell(y, &x, 8, "ERRORS/S");
-		draw_cell(y, &x, 9, "AVG_MS");
-		draw_cell(y, &x, 9, "MAX_MS");
-		return;
-	}
-	draw_cell(y, &x, 7, "%d", row->pid);
-	draw_cell(y, &x, name, "%s", row->comm);
-	draw_cell(y, &x, call, "%s", row->call);
-	draw_cell(y, &x, 8, "%.0f", rate_of(row->calls, &shown));
-	draw_cell(y, &x, 8, "%.0f", rate_of(row->errors, &shown));
-	draw_cell(y, &x, 9, "%.3f",
-		  (double)row->total / (double)MAX(row->timed, 1) / NSEC_PER_MSEC);
-	draw_cell(y, &x, 9, "%.3f", (double)row->max / NSEC_PER_MSEC);
-}
-
-static void draw(void)
-{
-	const struct row *row;
-	__u64 calls = 0;
-	char *title;
-	int y = 2;
-
-	map_for_each(row, &shown.rows)
-		calls += row->calls;
-	title = formatted("%.0f calls/s, %llu lost, %zu rows; %s quits", rate_of(calls, &shown),
-			  shown.lost, shown.rows.count, options.command ? "Ctrl-C" : "q");
-	erase();
-	mvaddnstr(0, 0, title, COLS);
-	attron(A_REVERSE);
-	draw_row(1, NULL);
-	attroff(A_REVERSE);
-	map_for_each(row, &shown.rows)
-		if (y < LINES)
-			draw_row(y++, row);
-	refresh();
-	free(title);
-}
-
-static void release(void *pointer)
-{
-	struct row *row = pointer;
-
-	free(row->comm);
-	free(row->call);
-	free(row);
-}
-
-static bool tick(void)
-{
-	bool is_due = now_ns() - counted.start >= INTERVAL_NS;
-	struct winsize size;
+	struct top *top = self;
+	bool is_due = now_ns() - top->counted.start >= INTERVAL_NS;
 
 	if (is_due) {
-		map_clear(&shown.rows, release);
-		shown = counted;
-		shown.end = now_ns();
-		counted = (struct period){ .start = shown.end };
-		sort(shown.rows.values, shown.rows.count, by_rate);
+		release_period(&top->shown);
+		top->shown = top->counted;
+		end_period(&top->shown, now_ns());
+		top->counted = begin_period(top->shown.end);
 	}
-	if (is_due && !screen && !has_an_end()) {
-		put_table(&shown);
+	if (is_due && !top->has_screen && !top->has_an_end) {
+		put_table(&top->shown);
 		fputs(display.is_json ? "" : "\n", out);
 		fflush(out);
 	}
-	if (!screen)
+	if (!top->has_screen)
 		return true;
-	if (!ioctl(output_fd(), TIOCGWINSZ, &size) && size.ws_row &&
-	    is_term_resized(size.ws_row, size.ws_col)) {
-		resizeterm(size.ws_row, size.ws_col);
-		clearok(curscr, true);
-		is_due = true;
+	if (screen_follow_size() || is_due)
+		screen_draw(&top->shown, !top->has_an_end);
+	return top->has_an_end || !screen_was_told_to_quit();
+}
+
+static void finish(void *self, const struct losses *losses)
+{
+	struct top *top = self;
+
+	screen_close();
+	end_period(&top->counted, now_ns());
+	end_period(&top->whole, top->whole.end);
+	top->losses = *losses;
+}
+
+static void print(const void *self)
+{
+	const struct top *top = self;
+
+	/* Whoever has watched the whole machine on a screen, and has quit, wants no more. */
+	if (top->has_an_end || !top->has_screen || options.attached->len) {
+		put_table(top->has_an_end ? &top->whole : &top->counted);
+		put_partials(top->partials);
 	}
-	if (is_due)
-		draw();
-	return options.command || getch() != 'q';
+	put_losses(&top->losses);
 }
 
-static void close_screen(void)
+static void destroy(void *self)
 {
-	if (screen)
-		endwin();
-	screen = NULL;
+	struct top *top = self;
+
+	release_period(&top->counted);
+	release_period(&top->shown);
+	release_period(&top->whole);
+	partials_destroy(top->partials);
+	g_free(top);
 }
 
-static void begin(void)
-{
-	counted.start = now_ns();
-	if (options.input || display.is_json || !isatty(output_fd()) || is(getenv("TERM"), "dumb"))
-		return;
-	setlocale(LC_CTYPE, "");
-	screen = newterm(NULL, fdopen(output_fd(), "w"), stdin);
-	if (!screen)
-		return;
-	atexit(close_screen);
-	/* The keyboard is COMMAND's. */
-	if (options.command) {
-		reset_shell_mode();
-	} else {
-		cbreak();
-		noecho();
-		nodelay(stdscr, true);
-	}
-	curs_set(0);
-	draw();
-}
-
-static void end(const struct losses *losses)
-{
-	bool had_screen = screen;
-
-	close_screen();
-	counted.end = now_ns();
-	if (has_an_end())
-		put_table(&whole);
-	else if (!had_screen || options.nr_attached)
-		put_table(&counted);
-	if (!had_screen || has_an_end() || options.nr_attached)
-		put_partial_calls();
-	put_losses(losses);
-}
-
-const struct report top_report = {
+const struct report_type top_report = {
 	.name = "top",
 	.help = "a live table of processes and calls",
-	.wants_old_waits = true,
-	.prepare = select_all_calls,
-	.begin = begin,
+	.calls = "all",
+	.needs = NEEDS_OLD_WAITS,
+	.create = create,
 	.take = take,
 	.tick = tick,
-	.end = end,
+	.finish = finish,
+	.print = print,
+	.destroy = destroy,
 };

@@ -36,7 +36,7 @@ struct epoll_item *epoll_items(pid_t tid, int fd, size_t *count)
 			continue;
 		item.fd = (int)number_in(line, "tfd:");
 		if (describe_fd(tid, item.fd, &file) && file.inode == hex_after(line, " ino:"))
-			item.text = formatted("%d<%s>", item.fd, file.text);
+			item.text = g_strdup_printf("%d<%s>", item.fd, file.text);
 		append(items, *count) = item;
 	}
 	free(info);

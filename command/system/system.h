@@ -6,19 +6,14 @@
 #ifndef SYSTEM_H
 #define SYSTEM_H
 
-#include "base/map.h"
-#include "control.h"
-
-/* source/instance.c */
-bool describe_fd(pid_t tid, int fd, struct sysbeauty_fd *file);
-bool has_alarm(pid_t tid);
-pid_t holder_of_shared_lock(pid_t waiter, __u64 address, pid_t recorded);
+#include "kernel/instance.h"
 
 /* fds.c */
 struct epoll_item {
 	int fd;
 	__u64 data;
 	char *text;	/* as in a line; NULL if that number is another file by now */
+	__u64 socket;	/* its inode, if it is a socket; otherwise 0 */
 };
 
 /* An fd of some process. */
@@ -42,8 +37,8 @@ struct fd_index {
 	struct map with_io_uring;	/* processes, by pid */
 };
 
-pid_t *fds_of(pid_t tid, size_t *count);
-struct epoll_item *epoll_items(pid_t tid, int fd, size_t *count);
+GArray *fds_of(pid_t tid);
+GArray *epoll_items(pid_t tid, int fd);
 const struct open_fds *fds_of_same_file(struct fd_index *index, const struct sysbeauty_fd *file);
 const struct open_fds *fds_of_peer(struct fd_index *index, const struct sysbeauty_fd *socket,
 				   bool *is_listener);

@@ -6,7 +6,7 @@
 #include <time.h>
 
 #include "system.h"
-#include "words.h"
+#include "config/words.h"
 
 #define PATIENCE_SECONDS	2
 #define MEMORY_MAX		64
@@ -199,7 +199,7 @@ static bool is_way_in(const char *name)
 char *kernel_functions_of(pid_t pid, pid_t tid)
 {
 	struct risky_read read = { .tid = tid };
-	char *names = xstrdup(""), *rest = dare(pid, copy_stack, &read) ? read.text : NULL;
+	char *names = g_strdup(""), *rest = dare(pid, copy_stack, &read) ? read.text : NULL;
 
 	for (char *line; (line = strsep(&rest, "\n"));) {
 		char *name = strchr(line, ' ');
@@ -228,7 +228,7 @@ char *mount_point_of(pid_t tid, int fd)
 	for (int i = 0; at && i < 3; i++)
 		at = after(strchr(at, ' '), " ");
 	if (at) {
-		char *bytes = xstrndup(at, strcspn(at, " ")), *to = bytes;
+		char *bytes = g_strndup(at, strcspn(at, " ")), *to = bytes;
 
 		for (at = bytes; *at; at += *at == '\\' && strlen(at) > 3 ? 4 : 1)
 			*to++ = (char)(*at != '\\' || strlen(at) <= 3 ?

@@ -3,7 +3,7 @@
  * The parts of an event that say which files it used, and how. They hold the same names that
  * filter/paths.c tries, so that paths selects the same calls from a recording as it does live.
  */
-#include <linux/eventpoll.h>
+#include <uapi/linux/eventpoll.h>
 #include <linux/in.h>
 #include <linux/in6.h>
 

@@ -16,6 +16,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
 #include <sys/ioctl.h>
 #include <sys/param.h>
 #include <sys/syscall.h>
@@ -40,6 +42,23 @@ static void do_futex(long n)
 {
 	while (n--)
 		syscall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
+}
+
+/* One fd that is always ready, under new data for each wait. */
+static void do_tokens(long n)
+{
+	static struct epoll_event event = { .events = EPOLLIN };
+	int epoll = epoll_create1(0), fd = eventfd(1, 0);
+
+	epoll_ctl(epoll, EPOLL_CTL_ADD, fd, &event);
+	while (n--) {
+		event.data.u64++;
+		epoll_ctl(epoll, EPOLL_CTL_MOD, fd, &event);
+		if (epoll_wait(epoll, &event, 1, 0) != 1)
+			err(1, "epoll_wait");
+	}
+	close(fd);
+	close(epoll);
 }
 
 static void do_kill(long n)
@@ -157,7 +176,7 @@ static const struct kind {
 } kinds[] = {
 	{ "getuid", do_getuid }, { "futex", do_futex }, { "kill", do_kill }, { "ioctl", do_ioctl },
 	{ "lseek", do_lseek }, { "poll", do_poll }, { "deep", do_deep }, { "mutex", do_mutex },
-	{ "program", do_program }, { "load", do_load }, {}
+	{ "program", do_program }, { "load", do_load }, { "tokens", do_tokens }, {}
 };
 
 struct cost {

@@ -89,11 +89,44 @@ peak_kib()
 	{ /usr/bin/time -f %M sysbeauty summary -i "$1" >/dev/null; } 2>&1
 }
 
+# call_cost ARGUMENT...: of a futex call in a tight loop, with all that the machine does for it.
+call_cost()
+{
+	sysbeauty -q "$@" -- "$calls" futex:$N 2>errors | awk '{ printf "%d", ($3 > $4 ? $3 : $4) }'
+	! grep . errors >&2
+}
+
+# calls_in RECORDING
+calls_in()
+{
+	sysbeauty -i "$1" summary | awk '$1 == "futex" { print $2 }'
+}
+
+# tokens_kib COUNT: the peak memory of a trace in which a program uses 8 * COUNT epoll tokens.
+tokens_kib()
+{
+	/usr/bin/time -o peak -f %M sysbeauty -q -o text -e epoll_ctl,epoll_wait,exited \
+		"$calls" -s "tokens:$1" >/dev/null
+	(($(grep -c 'ready: [0-9]' text) == 8 * $1)) && cat peak
+}
+
 mkdir /sys/fs/cgroup/bench /dev/shm/bench
 echo $$ >/sys/fs/cgroup/bench/cgroup.procs
 cd /dev/shm/bench
 mount -t tmpfs none /usr/lib/debug 2>/dev/null || true
 modprobe sysbeauty enabled=N
+
+echo '| Instructions for each futex call | | At most |'
+echo '|---|--:|--:|'
+figure "\`record\` to \`.sb\`, with callers" "$(call_cost -o few.sb record)" 10000
+figure "\`top\`" "$(call_cost -o text top)" 3000
+sysbeauty -q -o many.sb record -- "$calls" futex:$((3 * N)) >/dev/null
+figure "\`-i FILE.sb summary\`" \
+	$((($(cost sysbeauty summary -i many.sb) - $(cost sysbeauty summary -i few.sb)) * 1000 /
+	   ($(calls_in many.sb) - $(calls_in few.sb)))) 2000
+echo
+echo "Such a call takes $(($(stat -c %s many.sb) / $(calls_in many.sb))) bytes of the file."
+echo
 
 echo '| | From | To | Ratio | At most | Goal |'
 echo '|---|--:|--:|--:|--:|--:|'
@@ -111,6 +144,8 @@ row "instructions to count a recorded line by name: \`jq\`, and \`summary\`" \
 row "instructions of \`summary\` for a line: among 4,000, and 40,000" \
 	"$ours" "$(cost_of_a_line many sysbeauty summary -i)" 1.1
 row "its KiB of memory for those" "$(peak_kib few)" "$(peak_kib many)" 1.1
+row "KiB of memory for a trace with 8,000 epoll tokens, and 80,000" \
+	"$(tokens_kib 1000)" "$(tokens_kib 10000)" 1.5
 
 sysbeauty -q syscalls=futex,epoll_wait,epoll_ctl comms=calls buffer_size=64M >text &
 ours=$(line_cost $!)

@@ -144,7 +144,7 @@ function servers_table()
 	row("a `GET` from redis, every call through to text", "redis-server", "all", peers, 0.4)
 	row("a file from nginx, every call through to text", "nginx", "all", peers, 0.4)
 	row("a read of fio on io_uring, through to text", "fio", "all", peers, 0.5)
-	row("a turn at a contended mutex, for `contention`", "contention", "all", peers, 2.2, 1)
+	row("a turn at a contended mutex, for `contention`", "contention", "all", peers, 0.33, 0.33)
 }
 
 function worst_table()

@@ -14,3 +14,12 @@ row()
 		exit missed
 	}' || missed=1
 }
+
+# figure TITLE VALUE BOUND: a row of a table whose bounds are not ratios.
+figure()
+{
+	local verdict=
+
+	((${2:-0} && ${2:-0} <= $3)) || verdict=' MISSED' missed=1
+	echo "| $1 | $2 | $3$verdict |"
+}

@@ -9,7 +9,7 @@ set -euo pipefail
 
 calls=$1
 shift
-N=250 N_OPERATIONS=2000 N_TURNS=250
+N=250 N_OPERATIONS=2000 N_TURNS=250 N_FILLING=1100
 PORT=8080
 
 # Only the server is traced. Its client is counted too, and pays for calls that are not selected.
@@ -50,10 +50,11 @@ fio_on_io_uring()
 	delivered "$1" 'io_uring_complete|uring:READ' $((8 * N_OPERATIONS))
 }
 
+# The report sees an event only when that leaves the queue which orders them, so that is filled first.
 contention()
 {
-	"trace_$1" locks "$calls" -w go mutex:$N_TURNS >results
-	sed 's/^mutex/contention/' results | as "$1"
+	"trace_$1" locks "$calls" -w go mutex:{$N_FILLING,$N_TURNS} >results
+	sed '1d; s/^mutex/contention/' results | as "$1"
 	delivered "$1" take_turns 1
 }
 

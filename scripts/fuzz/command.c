@@ -1,59 +1,149 @@
 // SPDX-License-Identifier: GPL-2.0
 /* For libFuzzer: all that the command parses without a library, from the same bytes. */
-#include "base/list.h"
+#include "filters/filters.h"
 #include "formats/format.h"
+#include "model/order.h"
+#include "model/processes.h"
 #include "names/helper/helper.h"
-#include "names/names.h"
-#include "source/source.h"
+#include "names/helper/match.h"
+#include "reports/report.h"
+#include "stored/json_decoder.h"
+#include "stream/decoder.h"
+#include "stream/encoder.h"
 
-/* main.c's. */
-const struct report *const reports[] = {
-	&lines_report, &summary_report, &contention_report, &timeline_report, &flame_report, NULL
+static const struct report_type *const types[] = {
+	&lines_report, &summary_report, &locks_report, &contention_report, &top_report,
+	&timeline_report, &flame_report, &latency_report,
 };
 
-const struct report *report_named(const char *name)
+static void *reports[ARRAY_SIZE(types)];
+static struct processes *processes;
+static struct order *order;
+
+static void deliver(void *unused, struct event *event)
 {
-	return NULL;
+	event->process = processes_take(processes, event);
+	for (size_t i = 0; i < ARRAY_SIZE(types); i++)
+		types[i]->take(reports[i], event);
+}
+
+static char *line_of(const struct event *event)
+{
+	char *line = NULL;
+	size_t len;
+	FILE *file = open_memstream(&line, &len);
+
+	put_event_text(file, event, NULL);
+	fclose(file);
+	return line;
+}
+
+/* An event is one harmless line, and it reads the same after it has been stored. */
+static void check(const struct event *event)
+{
+	struct decoder *decoder = decoder_create(DETAIL_ALL, false);
+	struct encoder *encoder = encoder_create(display.depth);
+	char *line = line_of(event), *harmless = made_harmless(line, strlen(line) - 1), *again;
+	struct event copy;
+
+	g_assert(strlen(harmless) == strlen(line) - 1);
+	encoder_put(encoder, event);
+	g_assert(decoder_next(decoder, &(struct bytes){ encoder->bytes->str, encoder->bytes->len },
+			      &copy) == DECODED_EVENT);
+	again = line_of(&copy);
+	/* A file tells neither an empty name from none, nor an empty stack's cut from its depth. */
+	if (!event->stack && is_of_a_thread(event))
+		g_assert_cmpstr(line, ==, again);
+	encoder_destroy(encoder);
+	decoder_destroy(decoder);
+	g_free(harmless);
+	free(again);
+	free(line);
+}
+
+static void take(const struct event *event)
+{
+	static GArray *paths;
+
+	paths = paths ?: list_parse("/etc/*,!*:80");
+	if (event->type >= EVENT_LINES)
+		return;
+	check(event);
+	if (event->type == EVENT_CALL)
+		paths_keep(&event->call, paths);
+	order_take(order, event);
+}
+
+static void take_messages(struct bytes bytes)
+{
+	struct decoder *decoder = decoder_create(DETAIL_ALL, false);
+	struct event event;
+
+	while (decoder_next(decoder, &bytes, &event) == DECODED_EVENT)
+		take(&event);
+	decoder_destroy(decoder);
 }
 
 static void take_line(char *line)
 {
-	static struct json_reader reader;
-	static struct list paths;
+	GString *coloured = g_string_new(NULL);
+	struct json_decoder decoder;
+	size_t len = strlen(line);
+	struct json_object *json;
 	struct event event;
 
-	if (!paths.count)
-		paths = list_parse("/etc/*,!*:80");
-	put_in_colour(out, line);
-	free(ready_take_line(line));
-	if (!event_read(&reader, &event, line, strlen(line))) {
-		json_restart(&reader);
-		return;
-	}
-	event.is_bare = true;
-	paths_keep(&event, &paths);
-	free(ready_take_event(&event));
-	for (const struct report *const *report = reports; *report; report++)
-		deliver(&event, *report);
+	add_in_colour(coloured, line);
+	g_string_free(coloured, true);
+	json_decoder_init(&decoder, DETAIL_ALL);
+	decoder.stack = cut_off_callers(&decoder, line, &len);
+	line[len] = '\0';
+	json = json_tokener_parse(line);
+	if (json && json_decode(&decoder, json, &event) == JSON_EVENT)
+		take(&event);
+	json_object_put(json);
+	json_decoder_release(&decoder);
+}
+
+static void take_words(const char *text, size_t len)
+{
+	GArray *list = list_parse(text);
+	const struct list_entry *entries = (const void *)list->data;
+
+	if (list->len > 1 && len < 200)
+		name_matches(entries[0].word, entries[1].word);
+	g_array_unref(list);
+	g_free(unescaped(text));
 }
 
 int LLVMFuzzerTestOneInput(const __u8 *bytes, size_t len)
 {
 	static struct answer answer;
 	Elf_Data table = { .d_buf = (void *)bytes, .d_size = len };
-	char *text = xstrndup((const char *)bytes, len), *rest = text;
-	struct list list = list_parse(text);
+	char *text = g_strndup((const char *)bytes, len), *rest = text;
 
 	out = out ?: fopen("/dev/null", "w");
-	display = (struct display){ .is_json = len & 1, .drops_prefixes = true, .depth = len % 40 };
-	if (list.count > 1 && len < 200)
-		name_matches(list.entries[0].word, list.entries[1].word);
-	list_free(&list);
-	free(unescaped(text));
+	display = (struct display){
+		.is_json = len & 1, .drops_prefixes = len & 2, .shows_names = true, .depth = len % 40,
+	};
+	take_words(text, len);
 	describe_by_go_table(&(struct object){ .go_table = &table, .go_text = 0x401000 },
 			     0x401000 + len, &answer);
+
+	processes = processes_create();
+	order = order_create(deliver, NULL);
+	for (size_t i = 0; i < ARRAY_SIZE(types); i++)
+		reports[i] = types[i]->create(&(struct origin){ .has_an_end = true });
+	take_messages((struct bytes){ (const char *)bytes, len });
 	for (char *line; (line = strsep(&rest, "\n"));)
 		take_line(line);
-	free(text);
+	order_finish(order);
+	for (size_t i = 0; i < ARRAY_SIZE(types); i++) {
+		types[i]->finish(reports[i], &(struct losses){});
+		if (types[i]->print)
+			types[i]->print(reports[i]);
+		types[i]->destroy(reports[i]);
+	}
+	processes_destroy(processes);
+	g_free(text);
 	return 0;
 }

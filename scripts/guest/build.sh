@@ -58,7 +58,9 @@ build_counting_command()
 command_for()
 {
 	if is_arm64 "$1"; then
-		build_command command-arm64 "CC=aarch64-linux-gnu-gcc-12 --sysroot=$1/userland"
+		PKG_CONFIG_SYSROOT_DIR=$1/userland \
+			PKG_CONFIG_LIBDIR=$1/userland/usr/lib/aarch64-linux-gnu/pkgconfig \
+			build_command command-arm64 "CC=aarch64-linux-gnu-gcc-12 --sysroot=$1/userland"
 	elif [[ -n ${COUNT_COMMAND:-} ]]; then
 		build_counting_command
 	else

@@ -163,9 +163,9 @@ test_the_package_from_install_to_purge()
 
 test_missing_libraries_are_named()
 {
-	exits 2 unshare -m sh -c "mount -t tmpfs none /usr/include/yajl
+	exits 2 unshare -m sh -c "mount --bind /dev/null $(pkg-config --variable=pcfiledir json-c)/json-c.pc
 		make -C '$PROJECT' install-command DESTDIR=$PWD/root" >out
-	has err 'these libraries, as Debian names them: libyajl-dev$'
+	has err 'these packages: libjson-c-dev$'
 }
 
 test_missing_headers_are_named()

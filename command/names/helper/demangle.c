@@ -2,7 +2,9 @@
 /* A symbol as its programmer wrote it. */
 #include "helper.h"
 
-#include <libiberty/demangle.h>
+/* Otherwise libiberty declares a basename() that conflicts with the C library's. */
+#define HAVE_DECL_BASENAME 1
+#include <demangle.h>
 
 /* What compilers add to the copies and parts that they make of a function. */
 static const char *const suffixes[] = {
@@ -27,7 +29,7 @@ static void drop_abi_tags(char *name)
 /* @name has NAME_SIZE bytes. In Go, a dot is part of a name. */
 void put_readable(char *name, const char *symbol, bool is_go)
 {
-	char *stem = xstrdup(symbol), *readable;
+	char *stem = g_strdup(symbol), *readable;
 
 	for (size_t i = 0; i < ARRAY_SIZE(suffixes) && !is_go; i++)
 		if (!after(stem, "_ZN") || !strstr(stem, "$") || is(suffixes[i], ".llvm."))

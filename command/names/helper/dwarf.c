@@ -3,7 +3,7 @@
 #include <dwarf.h>
 
 #include "helper.h"
-#include "names/names.h"
+#include "match.h"
 
 #define NESTING_MAX	128
 
@@ -32,15 +32,15 @@ static void load_ranges(struct object *object)
 	Dwarf_CU *unit = NULL;
 	Dwarf_Die die;
 
-	object->has_ranges = true;
+	object->ranges = g_array_new(false, false, sizeof(struct unit_range));
 	while (dwarf && !dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL))
 		for (ptrdiff_t next = 0;
 		     (next = dwarf_ranges(&die, next, &base, &start, &end)) > 0;)
 			/* Code that the linker dropped is said to be at 0. */
 			if (start > 1 && start < end)
-				append(object->ranges, object->nr_ranges) =
-					(struct unit_range){ start, end, die };
-	sort(object->ranges, object->nr_ranges, by_start);
+				g_array_append_vals(object->ranges,
+						    &(struct unit_range){ start, end, die }, 1);
+	g_array_sort(object->ranges, by_start);
 }
 
 static int holds(const void *address, const void *element)
@@ -171,10 +171,10 @@ void describe_by_dwarf(struct object *object, __u64 address, struct answer *answ
 	Dwarf_Line *row;
 	int line;
 
-	if (!object->has_ranges)
+	if (!object->ranges)
 		load_ranges(object);
-	range = object->nr_ranges ? bsearch(&address, object->ranges, object->nr_ranges,
-					    sizeof(*range), holds) : NULL;
+	range = object->ranges->len ? bsearch(&address, object->ranges->data, object->ranges->len,
+					      sizeof(*range), holds) : NULL;
 	if (!range)
 		return;
 	descend(&range->unit, address, &chain, 0);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Opening files for the reader, who is not trusted. It gets only ELF files and JIT maps, and
+ * Opening files for the parser, who is not trusted. It gets only ELF files and JIT maps, and
  * no path can make us open a device or leave the root that it is looked for in.
  */
 #include <linux/openat2.h>
@@ -9,8 +9,7 @@
 #include <sys/syscall.h>
 #include <time.h>
 
-#include "base/map.h"
-#include "control.h"
+#include "debugfs/control.h"
 #include "helper.h"
 
 /* The places where a file may be, in the order in which they are tried. */
@@ -96,14 +95,14 @@ static int look_in_root(pid_t pid, const char *path, int flags)
 	return handle;
 }
 
-/* This finds a file that has been deleted or replaced. The name is enough: the reader checks. */
+/* This finds a file that has been deleted or replaced. The name is enough: the parser checks. */
 static int look_among_mappings(pid_t pid, const char *path)
 {
 	char *maps = read_file("/proc/%d/maps", pid), *rest = maps, link[80];
 	int handle = NOT_THERE;
 
 	for (char *line; handle < 0 && (line = strsep(&rest, "\n"));) {
-		const char *end = after(lbasename(line), lbasename(path));
+		const char *end = after(basename(line), basename(path));
 		char *dash;
 		__u64 start = strtoull(line, &dash, 16);
 
@@ -117,35 +116,41 @@ static int look_among_mappings(pid_t pid, const char *path)
 	return handle;
 }
 
-/* A short-lived process has gone by now, but others of its container may live. 0 past the last. */
+/* Adds the mount namespace of @pid to @seen. Returns true if it was not there yet. */
+static bool has_new_namespace(GHashTable *seen, pid_t pid)
+{
+	char link[32], *namespace;
+
+	snprintf(link, sizeof(link), "/proc/%d/ns/mnt", pid);
+	namespace = g_file_read_link(link, NULL);
+	return namespace && g_hash_table_add(seen, namespace);
+}
+
+/*
+ * A short-lived process has gone by now, but others of its container may live. Returns one process
+ * of each mount namespace but ours, or 0 past the last.
+ */
 static pid_t process_of_other_root(unsigned int index)
 {
-	static pid_t *chosen;
-	static size_t nr_chosen;
+	static GArray *chosen;
 	static __u64 listed_at;
 
-	if (!index && now_ns() - listed_at > NSEC_PER_SEC) {
-		struct map seen = {};
-		size_t count;
-		pid_t *pids = ids_in("/proc", &count);
+	if (!chosen || (!index && now_ns() - listed_at > NSEC_PER_SEC)) {
+		GHashTable *seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+		GArray *pids = ids_in("/proc");
+		const pid_t *pid;
 
-		nr_chosen = 0;
-		for (size_t i = 0; i <= count; i++) {
-			char link[32], namespace[32] = "";
-
-			snprintf(link, sizeof(link), "/proc/%d/ns/mnt", i ? pids[i - 1] : getpid());
-			if (readlink(link, namespace, sizeof(namespace) - 1) < 0 ||
-			    map_find(&seen, KEY(namespace)))
-				continue;
-			map_add(&seen, KEY(namespace), &seen);
-			if (i)
-				append(chosen, nr_chosen) = pids[i - 1];
-		}
-		map_clear(&seen, NULL);
-		free(pids);
+		chosen = chosen ? g_array_set_size(chosen, 0) :
+				  g_array_new(false, false, sizeof(pid_t));
+		has_new_namespace(seen, getpid());
+		for_each_element(pid, pids)
+			if (has_new_namespace(seen, *pid))
+				g_array_append_vals(chosen, pid, 1);
+		g_hash_table_unref(seen);
+		g_array_unref(pids);
 		listed_at = now_ns();
 	}
-	return index < nr_chosen ? chosen[index] : 0;
+	return index < chosen->len ? g_array_index(chosen, pid_t, index) : 0;
 }
 
 static int find_file(const struct request *request)

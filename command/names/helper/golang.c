@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The table of functions and lines that Go's runtime needs, so that no stripping removes it. */
 #include "helper.h"
-#include "names/names.h"
+#include "match.h"
 
 #define MAGIC_1_18	0xfffffff0
 #define MAGIC_1_20	0xfffffff1

@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The helper is two processes. The finder keeps root's rights, opens files and reads none.
- * The reader parses them, as nobody, and can make no system call that reaches anything else.
+ * The parser reads them, as nobody, and can make no system call that reaches anything else.
  */
 #ifndef HELPER_H
 #define HELPER_H
 
 #include <elfutils/libdwfl.h>
 
-#include "names/protocol.h"
+#include "protocol.h"
 
 /* finder.c */
 enum request_kind {
@@ -36,7 +36,7 @@ int find(const struct request *request);
 /* download.c */
 int download(const char *build_id, __u64 time_limit_ns);
 
-/* start.c: for the reader. */
+/* start.c: for the parser. */
 int ask_finder(enum request_kind kind, pid_t pid, unsigned int attempt, const char *path);
 
 /* object.c: an ELF file with its debug file. */
@@ -59,11 +59,9 @@ struct object {
 	Elf_Data *go_table;
 	__u64 go_text;		/* the address from which that table counts, or 0 */
 	__u64 used_at;
-	/* Sorted by start, when they are first needed. */
-	struct symbol *symbols;
-	struct unit_range *ranges;
-	size_t nr_symbols, nr_ranges;
-	bool has_symbols, has_ranges;
+	/* Both are NULL until they are first needed, and are sorted by their starts. */
+	GArray *symbols;	/* of struct symbol */
+	GArray *ranges;		/* of struct unit_range */
 };
 
 struct object *object_of(const struct file_id *id);
@@ -95,7 +93,7 @@ void close_jit_maps(void);
 /* demangle.c */
 void put_readable(char *name, const char *symbol, bool is_go);
 
-/* reader.c */
+/* parser.c */
 void answer_questions(int socket);
 
 #endif

@@ -2,8 +2,9 @@
 /* /tmp/perf-PID.map: a line of START SIZE NAME for each piece of code, the newest last. */
 #include <sys/stat.h>
 
-#include "base/map.h"
 #include "helper.h"
+
+#define MAPS_MAX	1024
 
 struct piece {
 	__u64 start, size;
@@ -11,17 +12,39 @@ struct piece {
 };
 
 struct jit_map {
-	struct piece *pieces;
-	size_t count;
+	GArray *pieces;
 	struct stat read_as;
 };
 
-static struct map maps;
+/* By pid. */
+static GHashTable *maps;
 
-static void empty(struct jit_map *map)
+static void release_piece(void *piece)
 {
-	while (map->count)
-		free(map->pieces[--map->count].name);
+	g_free(((struct piece *)piece)->name);
+}
+
+static void release_map(void *map)
+{
+	g_array_unref(((struct jit_map *)map)->pieces);
+	g_free(map);
+}
+
+static struct jit_map *map_of(pid_t pid)
+{
+	struct jit_map *map;
+
+	maps = maps ?: g_hash_table_new_full(NULL, NULL, NULL, release_map);
+	map = g_hash_table_lookup(maps, GINT_TO_POINTER(pid));
+	if (map)
+		return map;
+	if (g_hash_table_size(maps) >= MAPS_MAX)
+		g_hash_table_remove_all(maps);
+	map = g_new0(struct jit_map, 1);
+	map->pieces = g_array_new(false, false, sizeof(struct piece));
+	g_array_set_clear_func(map->pieces, release_piece);
+	g_hash_table_insert(maps, GINT_TO_POINTER(pid), map);
+	return map;
 }
 
 static void parse(struct jit_map *map, FILE *file)
@@ -37,8 +60,8 @@ static void parse(struct jit_map *map, FILE *file)
 		line[len - 1 - (len > 1 && line[len - 2] == '\r')] = '\0';
 		if (*rest != ' ' || !piece.size)
 			continue;
-		piece.name = xstrndup(rest + 1, NAME_SIZE);
-		append(map->pieces, map->count) = piece;
+		piece.name = g_strndup(rest + 1, NAME_SIZE);
+		g_array_append_val(map->pieces, piece);
 	}
 	free(line);
 }
@@ -53,7 +76,7 @@ static void refresh(struct jit_map *map, int fd)
 	if (!fstat(fd, &now) && (now.st_size != map->read_as.st_size ||
 				 now.st_ctim.tv_sec != map->read_as.st_ctim.tv_sec ||
 				 now.st_ctim.tv_nsec != map->read_as.st_ctim.tv_nsec)) {
-		empty(map);
+		g_array_set_size(map->pieces, 0);
 		parse(map, file);
 		map->read_as = now;
 	}
@@ -63,29 +86,21 @@ static void refresh(struct jit_map *map, int fd)
 /* A process that has ended has its number negated, and keeps the map that it had. */
 void describe_by_jit_map(pid_t pid, __u64 address, struct answer *answer)
 {
-	pid_t key = abs(pid);
-	struct jit_map *map = map_find_or_make(&maps, KEY(key), sizeof(*map));
+	struct jit_map *map = map_of(abs(pid));
 
 	refresh(map, ask_finder(FIND_JIT_MAP, pid, 0, ""));
-	for (size_t i = map->count; i-- && !answer->nr_levels;) {
-		if (address - map->pieces[i].start >= map->pieces[i].size)
+	for (size_t i = map->pieces->len; i-- && !answer->nr_levels;) {
+		const struct piece *piece = &g_array_index(map->pieces, struct piece, i);
+
+		if (address - piece->start >= piece->size)
 			continue;
-		copy_text(answer->levels[0].function, map->pieces[i].name);
-		answer->offset = address - map->pieces[i].start;
+		copy_text(answer->levels[0].function, piece->name);
+		answer->offset = address - piece->start;
 		answer->nr_levels = 1;
 	}
 }
 
-static void release(void *pointer)
-{
-	struct jit_map *map = pointer;
-
-	empty(map);
-	free(map->pieces);
-	free(map);
-}
-
 void close_jit_maps(void)
 {
-	map_clear(&maps, release);
+	g_clear_pointer(&maps, g_hash_table_unref);
 }

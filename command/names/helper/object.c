@@ -4,7 +4,6 @@
 #include <sys/stat.h>
 #include <zlib.h>
 
-#include "base/map.h"
 #include "helper.h"
 
 #define DEBUG_DIRECTORY	"/usr/lib/debug"
@@ -20,7 +19,7 @@ struct proof {
 	bool is_mapped;
 };
 
-static struct map objects;
+static GHashTable *objects;
 static bool has_timed_out;
 
 static void put_hex(char *text, size_t size, const unsigned char *bytes, ssize_t len)
@@ -113,7 +112,7 @@ static int open_by_build_id(pid_t pid, const struct proof *proof)
 
 	if (strlen(id) <= 2)
 		return -1;
-	return open_proven(pid, formatted(DEBUG_DIRECTORY "/.build-id/%.2s/%s.debug", id, id + 2),
+	return open_proven(pid, g_strdup_printf(DEBUG_DIRECTORY "/.build-id/%.2s/%s.debug", id, id + 2),
 			   proof);
 }
 
@@ -140,12 +139,12 @@ static int open_by_link(const struct file_id *id, const char *link, const struct
 	static const char *const around[][2] = {
 		{ "", "" }, { "", ".debug/" }, { DEBUG_DIRECTORY, "" },
 	};
-	int len = (int)(lbasename(id->path) - id->path), fd = -1;
+	int len = (int)(basename(id->path) - id->path), fd = -1;
 
 	if (*link == '/')
-		return open_proven(id->pid, xstrdup(link), proof);
+		return open_proven(id->pid, g_strdup(link), proof);
 	for (size_t i = 0; i < ARRAY_SIZE(around) && fd < 0; i++)
-		fd = open_proven(id->pid, formatted("%s%.*s%s%s", around[i][0], len, id->path,
+		fd = open_proven(id->pid, g_strdup_printf("%s%.*s%s%s", around[i][0], len, id->path,
 						    around[i][1], link), proof);
 	return fd;
 }
@@ -183,7 +182,7 @@ static void load(struct object *object)
 	static const Dwfl_Callbacks callbacks = { .find_debuginfo = find_debug_file };
 	const struct file_id *id = &object->id;
 	struct proof proof = { .build_id = id->build_id, .stamp = id->stamp, .is_mapped = true };
-	int fd = open_proven(id->pid, xstrdup(id->path), &proof);
+	int fd = open_proven(id->pid, g_strdup(id->path), &proof);
 	Dwarf_Addr bias;
 	void **own;
 
@@ -209,8 +208,8 @@ static void load(struct object *object)
 static void unload(struct object *object)
 {
 	dwfl_end(object->session);
-	free(object->symbols);
-	free(object->ranges);
+	g_clear_pointer(&object->symbols, g_array_unref);
+	g_clear_pointer(&object->ranges, g_array_unref);
 	*object = (struct object){};
 }
 
@@ -220,18 +219,23 @@ static void release(void *object)
 	free(object);
 }
 
-/* It lasts until the next call. */
+/* Returns the object for a file, which lasts until the next call. */
 struct object *object_of(const struct file_id *id)
 {
-	char *key = concat(id->build_id, " ", id->stamp, " ", id->path, NULL);
+	char *key = g_strconcat(id->build_id, " ", id->stamp, " ", id->path, NULL);
 	struct object *object;
 
 	elf_version(EV_CURRENT);
-	if (objects.count >= OBJECTS_MAX && !map_find(&objects, TEXT_KEY(key)))
-		map_clear(&objects, release);
-	object = map_find_or_make(&objects, TEXT_KEY(key), sizeof(*object));
-	free(key);
-	/* What one process could not lead to, another may. */
+	objects = objects ?: g_hash_table_new_full(g_str_hash, g_str_equal, g_free, release);
+	object = g_hash_table_lookup(objects, key);
+	if (!object) {
+		if (g_hash_table_size(objects) >= OBJECTS_MAX)
+			g_hash_table_remove_all(objects);
+		object = g_new0(struct object, 1);
+		g_hash_table_insert(objects, g_strdup(key), object);
+	}
+	g_free(key);
+	/* A file that could not be found through one process may be found through another. */
 	if (!*object->id.path || (!object->session && id->pid != object->id.pid)) {
 		object->id = *id;
 		load(object);
@@ -244,7 +248,9 @@ void close_objects_unused_since(__u64 time)
 {
 	struct object *object;
 
-	map_for_each(object, &objects)
+	if (!objects)
+		return;
+	for_each_value(object, objects)
 		if (object->used_at && object->used_at < time)
 			unload(object);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The helper's two processes, the line between them, and what the reader gives up. */
+/* The helper's two processes, the line between them, and what the parser gives up. */
 #include <grp.h>
 #include <seccomp.h>
 #include <signal.h>
@@ -13,7 +13,7 @@
 #define NOBODY		65534
 #define CHANNEL		3
 #define OPENER		4
-/* The reader may add this part of the machine's memory to what it began with. */
+/* The parser may add this part of the machine's memory to what it began with. */
 #define MEMORY_SHARE	4
 
 union fd_message {
@@ -105,7 +105,7 @@ static bool forbid_other_calls(void)
 	return !err;
 }
 
-static _Noreturn void run_reader(pid_t parent)
+static _Noreturn void run_parser(pid_t parent)
 {
 	prctl(PR_SET_NAME, "sysbeauty-names");
 	limit_memory();
@@ -151,7 +151,7 @@ void run_helper(int socket, int opener, __u64 patience_ns)
 		close(OPENER);
 		close(ends[0]);
 		finder = ends[1];
-		run_reader(self);
+		run_parser(self);
 	}
 	close(ends[1]);
 	close(CHANNEL);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Symbol tables: a file's own, its debug file's, or MiniDebugInfo. libdw searches them linearly. */
 #include "helper.h"
-#include "names/names.h"
+#include "match.h"
 
 /* Among aliases, the name that a programmer would have used comes last. */
 static int by_start_then_merit(const void *left, const void *right)
@@ -16,8 +16,9 @@ static int by_start_then_merit(const void *left, const void *right)
 
 static void load_symbols(struct object *object)
 {
-	int count = object->has_symbols ? 0 : dwfl_module_getsymtab(object->module);
+	int count = dwfl_module_getsymtab(object->module);
 
+	object->symbols = g_array_new(false, false, sizeof(struct symbol));
 	for (int i = 0; i < count; i++) {
 		GElf_Word section;
 		GElf_Addr start;
@@ -28,40 +29,42 @@ static void load_symbols(struct object *object)
 		if (name && *name && section != SHN_UNDEF && entry.st_size &&
 		    (GELF_ST_TYPE(entry.st_info) == STT_FUNC ||
 		     GELF_ST_TYPE(entry.st_info) == STT_GNU_IFUNC))
-			append(object->symbols, object->nr_symbols) = (struct symbol){
+			g_array_append_vals(object->symbols, &(struct symbol){
 				start, entry.st_size, name, GELF_ST_BIND(entry.st_info),
-			};
+			}, 1);
 	}
-	if (count)
-		sort(object->symbols, object->nr_symbols, by_start_then_merit);
-	object->has_symbols = true;
+	g_array_sort(object->symbols, by_start_then_merit);
 }
 
-/* The function that holds @address, or NULL. */
+/* Returns the function that holds @address, or NULL. */
 const struct symbol *symbol_at(struct object *object, __u64 address)
 {
+	const struct symbol *symbols;
 	size_t low = 0, high;
 
-	load_symbols(object);
-	for (high = object->nr_symbols; low < high;) {
+	if (!object->symbols)
+		load_symbols(object);
+	symbols = (const void *)object->symbols->data;
+	for (high = object->symbols->len; low < high;) {
 		size_t middle = low + (high - low) / 2;
 
-		if (object->symbols[middle].start <= address)
+		if (symbols[middle].start <= address)
 			low = middle + 1;
 		else
 			high = middle;
 	}
-	if (!low || address - object->symbols[low - 1].start >= object->symbols[low - 1].size)
+	if (!low || address - symbols[low - 1].start >= symbols[low - 1].size)
 		return NULL;
-	return &object->symbols[low - 1];
+	return &symbols[low - 1];
 }
 
 /* Appends all names of @symbol's function, without their versions. */
 void list_aliases(struct object *object, const struct symbol *symbol, char *aliases, size_t size)
 {
-	for (size_t i = symbol - object->symbols + 1;
-	     i && object->symbols[i - 1].start == symbol->start; i--) {
-		const char *name = object->symbols[i - 1].name;
+	const struct symbol *symbols = (const void *)object->symbols->data;
+
+	for (size_t i = symbol - symbols + 1; i && symbols[i - 1].start == symbol->start; i--) {
+		const char *name = symbols[i - 1].name;
 		size_t used = strlen(aliases), len = strcspn(name, "@");
 
 		if (used + len + 1 < size)
@@ -97,7 +100,7 @@ enum presence presence_in_symbols(struct object *object, const char *pattern)
 		return PRESENT_IN_SYMBOLS;
 	while (last > pattern && !strchr(":*?]~ ", last[-1]))
 		last--;
-	word = xstrndup(last, after(last, "operator") ? 0 : end - last);
+	word = g_strndup(last, after(last, "operator") ? 0 : end - last);
 	count = dwfl_module_getsymtab(object->module);
 	for (int i = 0; i < count && presence == PRESENT_NOWHERE; i++) {
 		GElf_Addr start;

@@ -81,7 +81,7 @@ struct wait *wait_on_children(struct survey *survey, struct waiter *thread)
 	if (!is_new)
 		return wait;
 	wait->lead = "waits for its child";
-	wait->lock = xstrdup("child");
+	wait->lock = g_strdup("child");
 	wait->is_closed = true;
 	for (const struct task_status *child = family->members;
 	     child && child < family->members + family->count; child++) {
@@ -94,7 +94,7 @@ struct wait *wait_on_children(struct survey *survey, struct waiter *thread)
 	if (wanted < 0)
 		append(wait->sharers, wait->nr_sharers) = thread->process;
 	if (!wait->nr_others)
-		wait->remark = xstrdup("the child is not seen from here");
+		wait->remark = g_strdup("the child is not seen from here");
 	return wait;
 }
 
@@ -110,7 +110,7 @@ struct wait *wait_on_vfork(struct survey *survey, struct waiter *thread)
 		free(wait);
 		return NULL;
 	}
-	wait->lock = xstrdup("vfork");
+	wait->lock = g_strdup("vfork");
 	wait->is_likely = wait->nr_others > 1;
 	wait->is_closed = true;
 	return wait;
@@ -126,6 +126,6 @@ struct wait *wait_on_signal(struct survey *survey, struct waiter *thread)
 	for (size_t i = 0; has_children && i < family->count; i++)
 		add_other(wait, process_at(survey, family->members[i].pid), NULL);
 	wait->is_likely = has_children;
-	wait->remark = xstrdup("waits for a signal");
+	wait->remark = g_strdup("waits for a signal");
 	return wait;
 }

@@ -169,7 +169,7 @@ struct wait *wait_on_file_lock(struct survey *survey, struct waiter *thread)
 	if (!is_new)
 		return wait;
 	wait->lead = "held by";
-	wait->lock = xstrdup(file.text);
+	wait->lock = g_strdup(file.text);
 	wait->is_by_fds = true;
 	for (size_t i = 0; i < holdings->count; i++) {
 		const struct holding *held = &holdings->all[i];
@@ -184,7 +184,7 @@ struct wait *wait_on_file_lock(struct survey *survey, struct waiter *thread)
 	if (!wait->nr_others && process_at(survey, request->blocker))
 		add_other(wait, process_at(survey, request->blocker), NULL);
 	if (!wait->nr_others)
-		wait->remark = xstrdup("no process that is seen from here holds the lock");
+		wait->remark = g_strdup("no process that is seen from here holds the lock");
 	return wait;
 }
 
@@ -202,6 +202,6 @@ struct wait *wait_on_lease(struct survey *survey, struct waiter *thread)
 		add_other(wait, process_at(survey, requests->locks[i]->blocker), NULL);
 	wait->is_likely = wait->nr_others > 1;
 	if (!wait->nr_others)
-		wait->remark = xstrdup("waits for a lease whose holder is not seen from here");
+		wait->remark = g_strdup("waits for a lease whose holder is not seen from here");
 	return wait;
 }

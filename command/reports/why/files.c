@@ -20,7 +20,7 @@ static void add_pipe_ends(struct survey *survey, struct wait *wait, const struct
 	/* Anyone may yet open a FIFO. */
 	wait->is_closed = after(pipe->text, "pipe:");
 	if (!wait->nr_others)
-		wait->remark = xstrdup("no process that is seen from here holds the other end");
+		wait->remark = g_strdup("no process that is seen from here holds the other end");
 }
 
 static void add_socket_ends(struct survey *survey, struct wait *wait,
@@ -47,15 +47,15 @@ static void add_socket_ends(struct survey *survey, struct wait *wait,
 	/* Keep-alive ends the wait only if the ends are cut off from each other. */
 	wait->may_end_unseen = either_end & SYSBEAUTY_KEEPS_ALIVE;
 	if (socket->flags & SYSBEAUTY_LISTENS)
-		wait->remark = xstrdup("waits for a connection");
+		wait->remark = g_strdup("waits for a connection");
 	else if (!wait->nr_others && remote)
-		wait->remark = formatted("waits for the remote peer %.*s; %u bytes unread, %u %s",
+		wait->remark = g_strdup_printf("waits for the remote peer %.*s; %u bytes unread, %u %s",
 					 (int)strlen(remote) - 2, remote + 1, socket->unread,
 					 socket->unacknowledged, "unacknowledged");
 	else if (!wait->nr_others)
-		wait->remark = xstrdup("its peer is not known");
+		wait->remark = g_strdup("its peer is not known");
 	else if (either_end & SYSBEAUTY_WILL_ACT)
-		wait->remark = xstrdup("TCP still has data to deliver, or a time-out to come");
+		wait->remark = g_strdup("TCP still has data to deliver, or a time-out to come");
 }
 
 /* NULL unless it is a pipe or a socket. */
@@ -73,7 +73,7 @@ static struct wait *wait_on_file(struct survey *survey, const struct sysbeauty_f
 	wait = shared_wait(survey, key, S_ISFIFO(file->mode) ? "pipe" : "socket", &is_new);
 	if (!is_new)
 		return wait;
-	wait->lock = xstrdup(file->text);
+	wait->lock = g_strdup(file->text);
 	wait->is_by_fds = true;
 	if (S_ISFIFO(file->mode))
 		add_pipe_ends(survey, wait, file, is_input ? SYSBEAUTY_WRITES : SYSBEAUTY_READS);
@@ -92,7 +92,7 @@ static struct wait *wait_on_first_fd(struct survey *survey, struct waiter *threa
 		return NULL;
 	if (is(file.text, "anon_inode:[timerfd]")) {
 		wait = new_wait("timer", NULL);
-		wait->remark = xstrdup("sleeps until a time");
+		wait->remark = g_strdup("sleeps until a time");
 		return wait;
 	}
 	/* The number may be another file's by now, and a copy may wait for a page instead. */
@@ -126,7 +126,7 @@ static bool add_polled(struct survey *survey, struct wait *wait, pid_t tid, int 
 		return false;
 	if (describe_fd(tid, fd, &file))
 		append(wait->polled, wait->nr_polled) = (struct polled){
-			formatted("%d<%s>", fd, file.text),
+			g_strdup_printf("%d<%s>", fd, file.text),
 			wait_on_file(survey, &file, file.flags & SYSBEAUTY_READS),
 		};
 	return true;
@@ -174,12 +174,12 @@ struct wait *wait_on_poll(struct survey *survey, struct waiter *thread)
 		left_out += add_fds_in(survey, wait, thread->tid,
 				       YAJL_GET_STRING(args->u.object.values[i]) ?: "");
 	if (left_out) {
-		wait->remark = formatted("polls %s%zu more than these", is_epoll ? "" : "at least ",
+		wait->remark = g_strdup_printf("polls %s%zu more than these", is_epoll ? "" : "at least ",
 					 left_out);
 	} else if (!wait->nr_polled && !is_epoll && !is(event->name, "restart_syscall") &&
 		   !event_register(event, strstr(event->name, "select") ? 0 : 1)) {
 		wait->on = "timer";
-		wait->remark = xstrdup("polls nothing, and so only sleeps");
+		wait->remark = g_strdup("polls nothing, and so only sleeps");
 	}
 	return wait;
 }

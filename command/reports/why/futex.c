@@ -37,7 +37,7 @@ static char *name_of_lock(const struct event *event)
 {
 	const char *address = event_arg(event, "uaddr") ?: "?", *symbol = strchr(address, '<');
 
-	return symbol ? xstrndup(symbol + 1, strcspn(symbol + 1, ">")) : xstrdup(address);
+	return symbol ? g_strndup(symbol + 1, strcspn(symbol + 1, ">")) : g_strdup(address);
 }
 
 static struct wait *held_by(const char *on, const char *lead, struct waiter *holder,
@@ -46,7 +46,7 @@ static struct wait *held_by(const char *on, const char *lead, struct waiter *hol
 	struct wait *wait = new_wait(on, lead);
 
 	add_other(wait, NULL, holder);
-	wait->lock = is(on, "thread") ? xstrdup("join") : name_of_lock(event);
+	wait->lock = is(on, "thread") ? g_strdup("join") : name_of_lock(event);
 	wait->is_likely = is_likely;
 	wait->is_closed = !is_timed(event);
 	return wait;
@@ -64,7 +64,7 @@ static struct wait *wait_for_owner(struct survey *survey, const struct event *ev
 	wait = new_wait("mutex", NULL);
 	wait->is_likely = json_is_true(json, "likely");
 	wait->absent = id;
-	wait->remark = formatted(json_is_true(json, "inherited") ?
+	wait->remark = g_strdup_printf(json_is_true(json, "inherited") ?
 				 "%sinherited locked from %s/%d, at a fork" :
 				 is_lost ? "%sheld by %s/%d, which has exited" :
 				 "%sheld by %s/%d, outside this pid namespace",
@@ -171,9 +171,9 @@ static struct wait *wait_when_parked(struct waiter *thread)
 		last = last->pi_waiter;
 	wait = held_by("mutex", "held by", last, thread->event, true);
 	free(wait->lock);
-	wait->lock = xstrdup("a PI mutex");
+	wait->lock = g_strdup("a PI mutex");
 	wait->is_closed = true;
-	wait->remark = xstrdup("parked by glibc after the kernel found a deadlock of PI mutexes");
+	wait->remark = g_strdup("parked by glibc after the kernel found a deadlock of PI mutexes");
 	return wait;
 }
 
@@ -195,16 +195,16 @@ static struct wait *wait_for_nobody_known(const struct lock_kind *kind)
 
 	wait->shows_siblings = !kind->is_idle || is(kind->name, "join");
 	if (kind->what)
-		wait->remark = concat("waits for ", kind->what, NULL);
+		wait->remark = g_strconcat("waits for ", kind->what, NULL);
 	else if (is(kind->name, "rwlock"))
 		wait->remark =
-			xstrdup("waits for an rwlock that names no writer; readers may hold it");
+			g_strdup("waits for an rwlock that names no writer; readers may hold it");
 	else if (is_lock)
-		wait->remark = xstrdup("waits for a mutex that records no owner");
+		wait->remark = g_strdup("waits for a mutex that records no owner");
 	else if (is_unknown)
-		wait->remark = xstrdup("waits on a futex of an unknown kind");
+		wait->remark = g_strdup("waits on a futex of an unknown kind");
 	else
-		wait->remark = xstrdup(is(kind->name, "join") ? "waits for a thread to end" :
+		wait->remark = g_strdup(is(kind->name, "join") ? "waits for a thread to end" :
 				       is(kind->name, "park") ? "is parked" :
 				       is(kind->name, "semaphore") ? "waits on a semaphore" :
 				       "waits on a condition variable");

@@ -4,7 +4,7 @@
 
 #include "formats/format.h"
 #include "names/names.h"
-#include "options.h"
+#include "config/options.h"
 #include "why.h"
 
 /* Past this a chain goes on without more indentation, so that its text grows linearly. */
@@ -74,7 +74,7 @@ static void put_json(struct waiter *thread)
 {
 	const struct wait *wait = thread->wait;
 	const struct stack *callers = callers_of(thread);
-	char *functions = xstrdup(shows_kernel(thread) ? slept_in(thread) : ""), *rest = functions;
+	char *functions = g_strdup(shows_kernel(thread) ? slept_in(thread) : ""), *rest = functions;
 
 	json_begin_line(out);
 	json_put_text("type", "wait");
@@ -229,7 +229,7 @@ static char *likeness_of(const struct waiter *thread)
 			     (const void *)wait->others->thread :
 			     wait->nr_others || wait->polled ? wait : NULL;
 
-	return formatted("%s %s %p %p %llx %s %s", wait->on,
+	return g_strdup_printf("%s %s %p %p %llx %s %s", wait->on,
 			 thread->event ? thread->event->name : "", callers, target,
 			 wait->shows_siblings || wait->lock ? event_register(thread->event, 0) : 0,
 			 wait->remark ?: "", shows_kernel(thread) ? thread->slept_in : "");

@@ -10,7 +10,7 @@ static struct survey *current_survey;
 
 struct survey *survey_create(bool has_callers)
 {
-	struct survey *survey = xcalloc(1, sizeof(*survey));
+	struct survey *survey = g_malloc0(sizeof(*survey));
 
 	survey->has_callers = has_callers;
 	return survey;
@@ -123,7 +123,7 @@ const char *slept_in(struct waiter *thread)
 
 struct wait *new_wait(const char *on, const char *lead)
 {
-	struct wait *wait = xcalloc(1, sizeof(*wait));
+	struct wait *wait = g_malloc0(sizeof(*wait));
 
 	wait->on = on;
 	wait->lead = lead;

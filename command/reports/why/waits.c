@@ -2,13 +2,13 @@
 /* What kind of wait a thread is in. */
 #include "source/source.h"
 #include "why.h"
-#include "words.h"
+#include "config/words.h"
 
 static struct wait *remarked(const char *on, const char *remark)
 {
 	struct wait *wait = new_wait(on, NULL);
 
-	wait->remark = xstrdup(remark);
+	wait->remark = g_strdup(remark);
 	return wait;
 }
 
@@ -52,17 +52,17 @@ static struct wait *wait_in_kernel(struct waiter *thread)
 	if (is_at_frozen_file_system(functions)) {
 		char *mount = fd ? mount_point_of(thread->tid, (int)strtol(fd, NULL, 10)) : NULL;
 
-		wait->remark = concat(mount ?: "its file system", " is likely frozen", NULL);
+		wait->remark = g_strconcat(mount ?: "its file system", " is likely frozen", NULL);
 		wait->is_likely = true;
 		free(mount);
 	} else if (is_among("request_wait_answer", functions) ||
 		   is_among("fuse_get_req", functions)) {
-		wait->remark = xstrdup("a FUSE server has not answered");
+		wait->remark = g_strdup("a FUSE server has not answered");
 	} else if (is_among("wait_for_partner", functions)) {
 		wait->on = "pipe";
-		wait->remark = xstrdup("nobody has opened the FIFO's other end");
+		wait->remark = g_strdup("nobody has opened the FIFO's other end");
 	} else if (event && event->type == EVENT_PAUSED) {
-		wait->remark = xstrdup(json_text(event->json, "reason") ?: "");
+		wait->remark = g_strdup(json_text(event->json, "reason") ?: "");
 	}
 	return wait;
 }
@@ -77,7 +77,7 @@ static struct wait *wait_while_stopped(struct survey *survey, const struct waite
 	if (tracer)
 		add_other(wait, NULL, tracer);
 	else
-		wait->remark = xstrdup(json_text(json, "reason") ?: "stopped");
+		wait->remark = g_strdup(json_text(json, "reason") ?: "stopped");
 	return wait;
 }
 

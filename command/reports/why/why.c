@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* why: what each thread of a process waits for, followed to the end. */
-#include "base/list.h"
+#include "config/list.h"
 #include "base/signals.h"
 #include "formats/format.h"
 #include "names/names.h"
-#include "options.h"
-#include "settings.h"
+#include "config/options.h"
+#include "config/settings.h"
 #include "source/source.h"
 #include "why.h"
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 PROJECT = Path(__file__).resolve().parents[3]
 BUILT = Path(os.environ["BUILT"])
-RECORDINGS = sorted((PROJECT / "selftests/command/recordings").iterdir())
+JSON_RECORDINGS = sorted(path for path in (PROJECT / "selftests/command/recordings").iterdir() if path.suffix != ".sb")
 V1 = PROJECT / "selftests/command/recordings/version-1.jsonl"
 REPORTS = "summary locks contention latency top timeline flame metrics record".split()
 HEADER = {"type": "header", "version": 1}

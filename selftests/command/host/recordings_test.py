@@ -10,12 +10,12 @@ import re
 import subprocess
 from pathlib import Path
 
-from lib import HEADER, RECORDINGS, REPORTS, V1, call, objects, run, tool
+from lib import HEADER, JSON_RECORDINGS, REPORTS, V1, call, objects, run, tool
 
 
 def test_each_stored_format_opens_whole():
-    assert len(RECORDINGS) >= 3
-    for path in RECORDINGS:
+    assert len(JSON_RECORDINGS) >= 3
+    for path in JSON_RECORDINGS:
         calls = [each for each in objects(tool("zstd", "-dcf", path)) if each["type"] == "call"]
         out, err = run("-i", path, "syscalls=all,!exited,!delivered", "stack=0")
         assert len(out.splitlines()) == len(calls) and not err
@@ -80,6 +80,14 @@ def test_bad_recordings_name_the_line_and_the_cause():
             (b'{"type":"header","version":2}\n' + good, "version 2")]:
         Path("bad").write_bytes(data)
         assert message in run("-i", "bad", "summary", status=125)[1], message
+
+
+def test_a_time_that_is_no_number_is_not_taken_for_zero():
+    calls = [HEADER, call("read", "1000", "57000"), call("write", None, 1), call("close", 1, "soon")]
+    out, err = run("summary", "format=json", data=calls)
+    assert [(row.get("name"), row.get("total_ms"), row.get("count")) for row in objects(out)] == \
+        [("read", 0.057, None), (None, None, 2)]
+    assert "2 events whose ts_ns or dur_ns is not a number, the first in line 3" in err
 
 
 def test_a_kind_of_line_that_is_not_known_is_told_of():

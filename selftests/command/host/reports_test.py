@@ -134,3 +134,40 @@ def test_calls_that_began_earlier_or_did_not_end():
     assert run("flame", data=calls)[0] == "t2;poll 3000\nt3;read 8000\n"
     slices = [each for each in json.loads(run("timeline", data=calls)[0])["traceEvents"] if each["ph"] == "X"]
     assert [(each["ts"], each["dur"]) for each in slices] == [(6000, 3000), (1000, 8000)]
+
+
+def test_time_that_no_unlock_ended_says_why():
+    waker = {"pid": 1, "tid": 3, "comm": "t3"}
+    events = [HEADER, futex(1, 1100, 1101, 3), futex(0, 1000, 1300, 2, waited_ns=300, woken_ns=1100, waker=waker),
+              futex(0, 2000, 2300, 2, waited_ns=300, error="ETIMEDOUT", ret=-110),
+              futex(0, 3000, 3400, 2, state="running")]
+    assert re.findall(r"(\d+)% (?!waited in)(\w+ \w+)", run("contention", data=events)[0]) == \
+        [("10", "released by"), ("30", "timed out"), ("40", "still waiting"), ("20", "waiting for")]
+
+
+def test_a_later_process_with_the_same_id_is_another():
+    def wait(start):
+        return futex(0, start, start + 10, 1, waited_ns=10)
+
+    gone = {"type": "exit", "ts_ns": 50, "pid": 1, "tid": 1, "comm": "t1", "status": 0}
+    fork = call("fork", 50, 1, pid=9, tid=9, ret=1, result="1 (t1)")
+    for between, waits in ([], [2]), ([gone], [1, 1]), ([fork], [1, 1]), ([call("execve", 50, 1, tid=1)], [1, 1]):
+        rows = objects(run("locks", "format=json", data=[HEADER, wait(10), *between, wait(90)])[0])
+        assert [row["waits"] for row in rows] == waits, between
+
+
+def test_what_is_dropped_to_bound_memory_is_summed_up():
+    """One lock and one process stand out among 17,000 that each wait once."""
+    events = [HEADER]
+    for pid in range(2, 17002):
+        wait = call("futex", pid * 10**7, 1000, pid=pid, tid=pid, args={"uaddr": "0x10"}, raw=["0x10", "0x0"],
+                    waited_ns=1000, sleep_ns=1000)
+        events += [wait, *[{**wait, "pid": 1, "tid": 1, "comm": "hot", "waited_ns": 5000, "sleep_ns": 5000}] * (pid % 100 == 2)]
+    run("-o", "churn.sb", data=events)
+    for report, key in ("locks", "waits"), ("contention", "waits"), ("top", "calls"):
+        *rows, dropped = objects(run("-i", "churn.sb", report, "format=json")[0])
+        assert (rows[0]["pid"], rows[0][key]) == (1, 170) and len(rows) <= 8192
+        assert sum(row[key] for row in rows) + dropped["count"] == 17170, (report, dropped)
+    out, err = run("-i", "churn.sb", "flame")
+    assert "hot;futex 850\n" in out and "(others)" in err
+    assert sum(int(line.split()[-1]) for line in out.splitlines()) == 17850

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The command line, and the reports that it can name. */
+#ifndef COMMAND_LINE_H
+#define COMMAND_LINE_H
+
+#include "reports/report.h"
+
+/* main.c. The list ends with NULL. */
+extern const struct report_type *const reports[];
+
+/* command_line.c. It fills in the options and the settings, or ends the run with an error. */
+void parse_command_line(int argc, char **argv);
+
+#endif

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* How the run shows things. It is settled before the first event, and does not change. */
+#ifndef DISPLAY_H
+#define DISPLAY_H
+
+#include "base/base.h"
+
+struct display {
+	bool is_json;
+	bool is_wall_time;
+	bool shows_zeros;
+	bool drops_prefixes;	/* from text; JSON always has them */
+	bool shows_names;	/* callers have the command's names, and not only the module's */
+	bool looks_up_names;	/* for callers that lack them */
+	bool has_colour;
+	unsigned int depth;	/* how many of the module's frames to show */
+};
+
+extern struct display display;
+
+/* Takes the options from the text of an instance's parameters file, in a live run. */
+void display_as_instance(const char *parameters_file);
+/* Takes them from the settings, and checks them, when there is no module to do that. */
+void display_as_set(void);
+
+#endif

@@ -1,0 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "options.h"
+
+struct options options = { .colour = "auto" };

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the command line has asked for. What an option says about tracing is in the settings. */
+#ifndef OPTIONS_H
+#define OPTIONS_H
+
+#include "base/base.h"
+
+struct options {
+	const struct report_type *report;
+	char **command;		/* NULL if there is none */
+	const char *input;
+	const char *output;
+	const char *user;
+	const char *colour;	/* auto, always or never */
+	const char *sort_column;	/* of summary, or NULL */
+	GArray *attached;	/* of pid_t: by -p, or after a report that takes ids */
+	bool wants_names;
+	bool counts_afresh;	/* -c, which never shows what the module has counted */
+	bool adds_summary;	/* -C */
+	bool follows_to_the_end;	/* -f */
+	bool shows_relative_times;
+	bool is_quiet;
+	bool lists_all;
+};
+
+extern struct options options;
+
+/* strace.c: what strace's options mean here. */
+void take_expression(const char *text);
+void take_trace_set(const char *text);
+void take_signal_set(const char *text);
+void take_status_set(const char *text);
+void take_quiet_set(const char *text);
+void take_decoded_fds(const char *text);
+void take_sort_order(const char *text);
+void take_path(const char *path);
+void take_string_limit(const char *text);
+void take_pids(const char *text);
+void finish_strace_options(void);
+void refuse_if_only_for_strace(const char *option);
+bool filters_signals(void);
+bool wants_signal(int number);
+
+#endif

@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "event.h"
+
+struct copy {
+	struct event event;
+	GPtrArray *memory;	/* all that the event points to */
+};
+
+const char *const pause_names[] = {
+	[SYSBEAUTY_STOPPED] = "stopped", [SYSBEAUTY_TRACED] = "traced",
+	[SYSBEAUTY_FROZEN] = "frozen", [SYSBEAUTY_EXITING] = "exiting",
+	[SYSBEAUTY_FAULT] = "fault", NULL
+};
+
+/* A name that is too long is cut between two characters. */
+struct thread thread_named(pid_t pid, pid_t tid, const char *comm)
+{
+	struct thread thread = { pid, tid, "" };
+	const char *end;
+
+	if (g_strlcpy(thread.comm, comm, sizeof(thread.comm)) >= sizeof(thread.comm) &&
+	    !g_utf8_validate(thread.comm, -1, &end))
+		thread.comm[end - thread.comm] = '\0';
+	return thread;
+}
+
+/* Takes the first string off @strings, and returns it. Past the last one, it returns "". */
+const char *next_string(struct strings *strings)
+{
+	const char *string = strings->start;
+	size_t size;
+
+	if (!strings->size)
+		return "";
+	size = strlen(string) + 1;
+	*strings = (struct strings){ string + size, strings->size - size };
+	return string;
+}
+
+/* Returns the display text of an argument, or NULL if the call has none of that name. */
+const char *argument_text(const struct call *call, const char *name)
+{
+	for (struct strings rest = call->arguments; rest.size;) {
+		const char *found = next_string(&rest), *value = next_string(&rest);
+
+		if (is(found, name))
+			return value;
+	}
+	return NULL;
+}
+
+/* Returns the first file that the call used through that argument, or NULL. */
+const struct file_use *file_in_argument(const struct call *call, unsigned int argument)
+{
+	for (size_t i = 0; i < call->nr_files; i++)
+		if (call->files[i].argument == argument)
+			return &call->files[i];
+	return NULL;
+}
+
+static void *keep(struct copy *copy, const void *bytes, size_t size)
+{
+	void *kept = bytes ? g_memdup2(bytes, size) : NULL;
+
+	if (kept)
+		g_ptr_array_add(copy->memory, kept);
+	return kept;
+}
+
+static const char *keep_text(struct copy *copy, const char *text)
+{
+	return text ? keep(copy, text, strlen(text) + 1) : NULL;
+}
+
+static void keep_strings(struct copy *copy, struct strings *strings)
+{
+	strings->start = keep(copy, strings->start, strings->size);
+}
+
+static void keep_call(struct copy *copy, struct call *call)
+{
+	struct futex *futexes = keep(copy, call->futexes, call->nr_futexes * sizeof(*futexes));
+	struct file_use *files = keep(copy, call->files, call->nr_files * sizeof(*files));
+
+	for (size_t i = 0; futexes && i < call->nr_futexes; i++)
+		futexes[i].symbol = keep_text(copy, futexes[i].symbol);
+	for (size_t i = 0; files && i < call->nr_files; i++) {
+		files[i].names[0] = keep_text(copy, files[i].names[0]);
+		files[i].names[1] = keep_text(copy, files[i].names[1]);
+	}
+	call->futexes = futexes;
+	call->files = files;
+	call->waker = keep(copy, call->waker, sizeof(*call->waker));
+	call->owner = keep(copy, call->owner, sizeof(*call->owner));
+	call->woken = keep(copy, call->woken, call->nr_woken * sizeof(*call->woken));
+	call->epoll_data = keep(copy, call->epoll_data, call->nr_epoll_data * sizeof(__u64));
+	call->file_lock = keep(copy, call->file_lock, sizeof(*call->file_lock));
+	keep_strings(copy, &call->arguments);
+	call->result_text = keep_text(copy, call->result_text);
+	call->program = keep_text(copy, call->program);
+	call->cwd = keep_text(copy, call->cwd);
+	call->extack = keep_text(copy, call->extack);
+}
+
+static void keep_deadlock(struct copy *copy, struct deadlock_event *deadlock)
+{
+	struct cycle_link *cycle = keep(copy, deadlock->cycle, deadlock->length * sizeof(*cycle));
+
+	for (size_t i = 0; cycle && i < deadlock->length; i++)
+		cycle[i].lock = keep_text(copy, cycle[i].lock);
+	deadlock->cycle = cycle;
+}
+
+/* Returns a copy that lasts until event_free(). It has no process. */
+struct event *event_copy(const struct event *event)
+{
+	struct copy *copy = g_new(struct copy, 1);
+	struct event *kept = &copy->event;
+
+	*copy = (struct copy){ *event, g_ptr_array_new_with_free_func(g_free) };
+	kept->process = NULL;
+	stack_ref(kept->stack);
+	kept->ancestors = keep(copy, kept->ancestors, kept->nr_ancestors * sizeof(pid_t));
+	keep_strings(copy, &kept->slept_in);
+	keep_strings(copy, &kept->notes);
+	kept->added_note = keep_text(copy, kept->added_note);
+	switch (kept->type) {
+	case EVENT_CALL:
+		keep_call(copy, &kept->call);
+		break;
+	case EVENT_SIGNAL:
+		kept->signal.name = keep_text(copy, kept->signal.name);
+		kept->signal.info = keep_text(copy, kept->signal.info);
+		break;
+	case EVENT_EXIT:
+		kept->exit.signal = keep_text(copy, kept->exit.signal);
+		break;
+	case EVENT_PAUSE:
+		kept->pause.tracer = keep(copy, kept->pause.tracer, sizeof(struct party));
+		kept->pause.reason = keep_text(copy, kept->pause.reason);
+		break;
+	case EVENT_LOSS:
+		kept->loss.what = keep_text(copy, kept->loss.what);
+		break;
+	case EVENT_DEADLOCK:
+		keep_deadlock(copy, &kept->deadlock);
+		break;
+	case EVENT_LINES:
+		keep_strings(copy, &kept->lines);
+		break;
+	case EVENT_HEADER:
+		kept->header.release = keep_text(copy, kept->header.release);
+		kept->header.kernel = keep_text(copy, kept->header.kernel);
+		keep_strings(copy, &kept->header.filters);
+		break;
+	case EVENT_END:
+		break;
+	}
+	return kept;
+}
+
+/* @copy may be NULL. */
+void event_free(struct event *copy)
+{
+	if (!copy)
+		return;
+	stack_unref(copy->stack);
+	g_ptr_array_unref(((struct copy *)copy)->memory);
+	g_free(copy);
+}

@@ -1,0 +1,269 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The event, which every source yields and every report takes. It has a field for all that an
+ * analysis needs. Its display text is only for showing, and must never be searched.
+ *
+ * An event borrows all that it points to from its source, until that yields the next one;
+ * event_copy() makes one that lasts. Strings have the escapes of lines unless they are called
+ * bytes. Display text also has the marks of shared/stream.h, which formats/text.c removes.
+ */
+#ifndef EVENT_H
+#define EVENT_H
+
+#include "name.h"
+#include "shared/stream.h"
+#include "stack.h"
+
+/* A thread's name has 15 bytes, and each takes at most four when it is escaped. */
+#define COMM_SIZE	64
+#define NR_REGISTERS	6
+
+enum event_type {
+	EVENT_CALL,
+	EVENT_SIGNAL,
+	EVENT_EXIT,
+	EVENT_PAUSE,
+	/* The rest are of no thread. */
+	EVENT_LOSS,
+	EVENT_DEADLOCK,
+	/* These never reach a report. */
+	EVENT_LINES,
+	EVENT_HEADER,
+	EVENT_END,
+};
+
+/* Ids are the host's. One that is not known is 0, and a name that is not known is "". */
+struct thread {
+	pid_t pid;
+	pid_t tid;
+	char comm[COMM_SIZE];
+};
+
+/* Another thread that has a part in an event. */
+struct party {
+	struct thread thread;
+	__u32 flags;		/* SYSBEAUTY_LIKELY and SYSBEAUTY_PARTY_* */
+	__u64 time;		/* when a waker woke the caller */
+};
+
+/* Strings that follow each other, each with its NUL. */
+struct strings {
+	const char *start;
+	size_t size;
+};
+
+#define for_each_string(string, strings) \
+	for ((string) = (strings).start; (string) && (string) < (strings).start + (strings).size; \
+	     (string) += strlen(string) + 1)
+
+struct futex {
+	__u64 address;
+	const char *symbol;	/* of the object that holds it, or NULL */
+	__u64 offset;		/* from the start of that */
+};
+
+/* A file, a path or a socket's address that a call used; see struct sysbeauty_file. */
+struct file_use {
+	enum sysbeauty_file_kind kind;
+	int fd;
+	unsigned int argument;
+	unsigned int flags;
+	__u64 id;
+	const char *names[2];	/* as bytes; "" if there is none */
+};
+
+struct call {
+	const struct name *name;
+	const struct name *operation;	/* of futex() or ioctl(), or NULL */
+	const struct name *error;	/* NULL unless it has failed */
+	const struct name *resumed;	/* by restart_syscall(), or NULL */
+	__u32 flags;			/* SYSBEAUTY_CALL_* */
+	int number;			/* if the name is SYSBEAUTY_UNNAMED_CALL */
+	__u64 registers[NR_REGISTERS];	/* 0 if they are not known */
+	__s64 result;
+
+	/* The time that it slept on a futex or, if it began earlier, that tracing has seen. */
+	bool has_waited;
+	__u64 waited;
+	bool has_slept;
+	__u64 asleep;
+	__u64 runnable;
+	const struct party *waker;	/* NULL if there is none, like the next */
+	const struct party *owner;
+	const struct party *woken;
+	size_t nr_woken;
+	pid_t child;			/* the process that it has started, or 0 */
+
+	/* With DETAIL_FUTEXES. */
+	const struct futex *futexes;
+	size_t nr_futexes;
+
+	/* With DETAIL_FILES. Epoll's calls have these with DETAIL_TEXT too. */
+	const struct file_use *files;
+	size_t nr_files;
+	const __u64 *epoll_data;
+	size_t nr_epoll_data;
+	const struct sysbeauty_file_lock *file_lock;	/* or NULL */
+
+	/* Display text, with DETAIL_TEXT. One that the call lacks is NULL. */
+	struct strings arguments;	/* a name and a value for each */
+	const char *result_text;
+	const char *program;
+	const char *cwd;
+	const char *extack;
+};
+
+struct signal_event {
+	int number;
+	const char *name;		/* display text, like the next */
+	const char *info;
+};
+
+struct exit_event {
+	int status;			/* as wait() gives it */
+	const char *signal;		/* display text, if one has killed it */
+};
+
+struct pause_event {
+	enum sysbeauty_pause kind;
+	const struct party *tracer;	/* or NULL */
+	const char *reason;		/* display text */
+};
+
+struct loss_event {
+	__u64 count;
+	const char *what;		/* NULL for events of one CPU's ring */
+};
+
+struct cycle_link {
+	struct thread thread;
+	const char *lock;
+};
+
+struct deadlock_event {
+	const struct cycle_link *cycle;
+	size_t length;
+	bool is_likely;
+};
+
+/* What a recording begins with. */
+struct header {
+	unsigned int version;
+	const char *release;		/* ours; it may be NULL, like the next */
+	const char *kernel;
+	struct strings filters;		/* a name and a value for each */
+	bool has_end;			/* so it was cut short if it has no EVENT_END */
+};
+
+/* The calls that a report has not seen; docs/files.md explains the first three under stats. */
+struct losses {
+	__u64 lost;
+	__u64 unjudged;
+	__u64 untracked;
+	__u64 damaged;			/* parts of a recording that could not be read */
+	bool is_cut;			/* a recording lacks its end */
+};
+
+struct event {
+	enum event_type type;
+	int cpu;			/* -1 if it is not known */
+	__u64 start;			/* on the monotonic clock */
+	__u64 duration;			/* 0 if it is not known */
+	__u64 wall_offset;		/* what to add to @start to get nanoseconds since 1970 */
+	struct thread thread;
+	struct process *process;	/* set by the model, just before a report takes it */
+	struct stack *stack;		/* NULL if it has no callers */
+	const pid_t *ancestors;		/* of its process, the parent first */
+	size_t nr_ancestors;
+	bool has_slept_in;
+	bool is_slept_in_cut;
+	struct strings slept_in;	/* the kernel's functions; "" for one that is not known */
+	struct strings notes;		/* display text; not that of the callers */
+	const char *added_note;		/* one that the command has worked out, or NULL */
+	union {
+		struct call call;
+		struct signal_event signal;
+		struct exit_event exit;
+		struct pause_event pause;
+		struct loss_event loss;
+		struct deadlock_event deadlock;
+		struct strings lines;	/* that the module has written, with no NUL */
+		struct header header;
+		struct losses end;
+	};
+};
+
+/* The parts of an event that cost time to make. A source may leave out those not asked for. */
+enum detail {
+	DETAIL_TEXT = 1,
+	DETAIL_FUTEXES = 2,
+	DETAIL_FILES = 4,
+	DETAIL_ALL = 7,
+};
+
+/* The names of enum sysbeauty_pause in JSON. The list ends with NULL. */
+extern const char *const pause_names[];
+
+struct thread thread_named(pid_t pid, pid_t tid, const char *comm);
+const char *next_string(struct strings *strings);
+const char *argument_text(const struct call *call, const char *name);
+const struct file_use *file_in_argument(const struct call *call, unsigned int argument);
+struct event *event_copy(const struct event *event);
+void event_free(struct event *copy);
+
+static inline bool is_of_a_thread(const struct event *event)
+{
+	return event->type <= EVENT_PAUSE;
+}
+
+static inline bool is_call(const struct event *event, enum call_id id)
+{
+	return event->type == EVENT_CALL && event->call.name->id == id;
+}
+
+/* Returns the call that is being made, which restart_syscall() does on behalf of another. */
+static inline enum call_id effective_call(const struct call *call)
+{
+	return (call->resumed ?: call->name)->id;
+}
+
+static inline bool is_running(const struct call *call)
+{
+	return call->flags & SYSBEAUTY_CALL_RUNNING;
+}
+
+static inline bool has_returned(const struct call *call)
+{
+	return !(call->flags & (SYSBEAUTY_CALL_RUNNING | SYSBEAUTY_CALL_NORETURN));
+}
+
+/* Returns true if the call was seen from its entry to its return, so that it has a duration. */
+static inline bool is_timed(const struct call *call)
+{
+	return has_returned(call) && !(call->flags & SYSBEAUTY_CALL_ENTRY_UNSEEN);
+}
+
+/* Returns true if it was under way when tracing began. Its @start is then when it was last seen. */
+static inline bool began_earlier(const struct event *event)
+{
+	return event->type == EVENT_CALL && !event->duration && event->call.waited;
+}
+
+static inline __u64 end_of(const struct event *event)
+{
+	return event->start + event->duration;
+}
+
+/* Returns a call's duration or, if it began earlier, the part of that since tracing began. */
+static inline __u64 time_seen(const struct event *event)
+{
+	return began_earlier(event) ? event->call.waited : event->duration;
+}
+
+/* Returns when the time that time_seen() gives began. */
+static inline __u64 seen_from(const struct event *event)
+{
+	return end_of(event) - MIN(time_seen(event), end_of(event));
+}
+
+#endif

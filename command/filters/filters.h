@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The filters that the command applies itself: all of the module's, for events that were recorded
+ * without them, and in a live run, symbols with names that the module cannot know. Each is set up
+ * from the settings, once for the run.
+ */
+#ifndef FILTERS_H
+#define FILTERS_H
+
+#include "config/list.h"
+#include "events/event.h"
+
+/* recorded.c */
+bool is_recorded_filter(const char *name);
+bool selects_call(const char *name);
+unsigned int recorded_filters_prepare(void);
+const GArray *pids_to_follow(void);
+bool recorded_filters_keep(const struct event *event);
+
+/* family.c: pids, for a recording. */
+void family_take(const struct event *event, const GArray *pids);
+void family_settle(const GArray *pids);
+bool family_keeps(const struct event *event, const GArray *pids);
+
+/* paths.c: paths, for a recording. */
+void paths_prepare(GArray *paths);
+bool paths_keep(const struct call *call, const GArray *paths);
+
+/* symbols.c */
+void symbols_plan(void);
+void symbols_plan_for_recording(void);
+bool symbols_are_judged_here(void);
+bool symbols_keep(const struct event *event);
+__u64 symbols_unjudged(void);
+void symbols_explain(bool (*has_counted_a_call)(void));
+
+#endif

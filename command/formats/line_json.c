@@ -1,0 +1,245 @@
+// SPDX-License-Identifier: GPL-2.0
+/* An event as a JSON object, with the keys of docs/lines.md in the order that the module has. */
+#include <sys/wait.h>
+
+#include "format.h"
+
+/* Puts the keys into an object that is open. */
+void put_thread_keys(const struct thread *thread)
+{
+	json_put_number_or_null("pid", thread->pid, thread->pid);
+	json_put_number_or_null("tid", thread->tid, thread->tid);
+	json_put_text("comm", thread->pid ? thread->comm : NULL);
+}
+
+static void put_thread(const char *key, const struct thread *thread)
+{
+	json_begin_object(key);
+	put_thread_keys(thread);
+	json_end_object();
+}
+
+static void put_text_if_any(const char *key, const char *marked)
+{
+	if (marked)
+		json_put_text(key, full_text(marked));
+}
+
+static void put_times(const struct event *event)
+{
+	json_put_number("ts_ns", (long long)event->start);
+	json_put_number("wall_us", (long long)((event->start + event->wall_offset) / NSEC_PER_USEC));
+}
+
+static void put_caller(const struct event *event)
+{
+	json_put_number_or_null("cpu", event->cpu >= 0, event->cpu);
+	json_put_number("pid", event->thread.pid);
+	json_put_number("tid", event->thread.tid);
+	json_put_text("comm", event->thread.comm);
+}
+
+/* Puts the arguments into an object that is open. */
+void put_arguments_json(const struct call *call)
+{
+	for (struct strings rest = call->arguments; rest.size;) {
+		const char *name = next_string(&rest), *value = next_string(&rest);
+
+		json_put_text(name, full_text(value));
+	}
+}
+
+void put_notes_json(const struct event *event)
+{
+	const char *note;
+
+	json_begin_array("notes");
+	for_each_string(note, event->notes)
+		if (is_note_shown(event, note))
+			json_put_text(NULL, full_text(note));
+	if (event->added_note)
+		json_put_text(NULL, full_text(event->added_note));
+	if (event->stack && display.depth)
+		json_put_text(NULL, callers_note(event->stack));
+	json_end_array();
+}
+
+static void put_slept_in(const struct event *event)
+{
+	const char *function;
+
+	if (!event->has_slept_in)
+		return;
+	json_begin_array("slept_in");
+	for_each_string(function, event->slept_in)
+		json_put_text(NULL, *function ? function : NULL);
+	json_end_array();
+	json_put_if_true("slept_in_cut", event->is_slept_in_cut);
+}
+
+/* What a decoder has only inferred is left out, since these keys state facts. */
+static void put_waits(const struct call *call)
+{
+	if (call->has_waited && !(call->flags & SYSBEAUTY_CALL_WAIT_INFERRED))
+		json_put_number("waited_ns", (long long)call->waited);
+	if (call->waker && !(call->waker->flags & SYSBEAUTY_PARTY_INFERRED)) {
+		json_begin_object("waker");
+		put_thread_keys(&call->waker->thread);
+		json_put_if_true("likely", call->waker->flags & SYSBEAUTY_LIKELY);
+		json_put_if_true("exiting", call->waker->flags & SYSBEAUTY_PARTY_EXITING);
+		json_end_object();
+		json_put_number("woken_ns", (long long)call->waker->time);
+	}
+	if (call->has_slept) {
+		json_put_number("sleep_ns", (long long)call->asleep);
+		json_put_number("runqueue_ns", (long long)call->runnable);
+	}
+	if (call->nr_woken) {
+		json_begin_array("woke");
+		for (size_t i = 0; i < call->nr_woken; i++)
+			put_thread(NULL, &call->woken[i].thread);
+		json_end_array();
+	}
+	json_put_if_true("woke_cut", call->flags & SYSBEAUTY_CALL_WOKE_MORE);
+	if (call->owner) {
+		json_begin_object("owner");
+		put_thread_keys(&call->owner->thread);
+		json_put_bool("likely", call->owner->flags & SYSBEAUTY_LIKELY);
+		json_put_if_true("exited", call->owner->flags & SYSBEAUTY_PARTY_EXITED);
+		json_put_if_true("inherited", call->owner->flags & SYSBEAUTY_PARTY_INHERITED);
+		json_end_object();
+	}
+}
+
+static void put_registers(const struct call *call)
+{
+	if (call->flags & SYSBEAUTY_CALL_NO_REGISTERS) {
+		json_put_text("raw", NULL);
+		return;
+	}
+	json_begin_array("raw");
+	for (size_t i = 0; i < NR_REGISTERS; i++)
+		json_put_hex(NULL, call->registers[i]);
+	json_end_array();
+}
+
+const char *state_name(const struct call *call)
+{
+	if (!has_returned(call))
+		return is_running(call) ? "running" : "noreturn";
+	return is_timed(call) ? "done" : "entry_unseen";
+}
+
+static void put_call(const struct event *event)
+{
+	const struct call *call = &event->call;
+
+	json_put_text("type", "call");
+	json_put_text("state", state_name(call));
+	put_times(event);
+	json_put_number_or_null("dur_ns", !(call->flags & (SYSBEAUTY_CALL_ENTRY_UNSEEN |
+							   SYSBEAUTY_CALL_NORETURN)),
+				(long long)event->duration);
+	put_caller(event);
+	json_put_text("name", call_name(call));
+	json_begin_object("args");
+	put_arguments_json(call);
+	json_end_object();
+	put_registers(call);
+	json_put_number_or_null("ret", has_returned(call), call->result);
+	json_put_text("result", full_text(call->result_text));
+	json_put_text("error", call->error ? call->error->text : NULL);
+	put_notes_json(event);
+	put_text_if_any("program", call->program);
+	put_text_if_any("cwd", call->cwd);
+	put_text_if_any("extack", call->extack);
+	put_waits(call);
+}
+
+static void put_signal(const struct event *event)
+{
+	json_put_text("type", "signal");
+	put_times(event);
+	put_caller(event);
+	json_put_text("signal", full_text(event->signal.name));
+	json_put_text("info", full_text(event->signal.info));
+}
+
+static void put_exit(const struct event *event)
+{
+	int status = event->exit.status;
+
+	json_put_text("type", "exit");
+	put_times(event);
+	put_caller(event);
+	json_put_number_or_null("status", WIFEXITED(status), WEXITSTATUS(status));
+	json_put_text("signal", full_text(event->exit.signal));
+	json_put_bool("core", WCOREDUMP(status));
+}
+
+static void put_pause(const struct event *event)
+{
+	json_put_text("type", "paused");
+	json_put_text("state", pause_names[event->pause.kind]);
+	put_times(event);
+	put_caller(event);
+	json_put_text("reason", full_text(event->pause.reason));
+	put_notes_json(event);
+	if (event->pause.tracer)
+		put_thread("tracer", &event->pause.tracer->thread);
+}
+
+static void put_loss(const struct event *event)
+{
+	json_put_text("type", "lost");
+	json_put_number_or_null("cpu", event->cpu >= 0, event->cpu);
+	json_put_number("count", (long long)event->loss.count);
+	put_text_if_any("what", event->loss.what);
+}
+
+static void put_deadlock(const struct deadlock_event *deadlock)
+{
+	json_put_text("type", "deadlock");
+	json_put_bool("likely", deadlock->is_likely);
+	json_begin_array("cycle");
+	for (size_t i = 0; i < deadlock->length; i++) {
+		json_begin_object(NULL);
+		put_thread_keys(&deadlock->cycle[i].thread);
+		json_put_text("lock", deadlock->cycle[i].lock);
+		json_end_object();
+	}
+	json_end_array();
+}
+
+/* Puts the keys into an object that is open. Callers come last, which makes reading them cheap. */
+void put_event_keys(const struct event *event)
+{
+	if (event->type == EVENT_CALL)
+		put_call(event);
+	else if (event->type == EVENT_SIGNAL)
+		put_signal(event);
+	else if (event->type == EVENT_EXIT)
+		put_exit(event);
+	else if (event->type == EVENT_PAUSE)
+		put_pause(event);
+	else if (event->type == EVENT_LOSS)
+		put_loss(event);
+	else if (event->type == EVENT_DEADLOCK)
+		put_deadlock(&event->deadlock);
+	put_slept_in(event);
+	if (event->nr_ancestors) {
+		json_begin_array("ancestors");
+		for (size_t i = 0; i < event->nr_ancestors; i++)
+			json_put_number(NULL, event->ancestors[i]);
+		json_end_array();
+	}
+	if (event->stack && display.depth)
+		put_frames_json(event->stack);
+}
+
+void put_event_json(const struct event *event)
+{
+	json_begin_line(out);
+	put_event_keys(event);
+	json_end_line();
+}

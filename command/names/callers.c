@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Naming a stack: its functions, those that were inlined, and those that left by a tail call. */
+#include "config/display.h"
+#include "config/words.h"
+#include "names.h"
+
+/* Returns true if the function that @outer's code called is not the one that is on the stack. */
+static bool has_left_by_tail_call(const struct address_info *outer,
+				  const struct address_info *inner)
+{
+	return outer->callee && !is_among(outer->callee_symbol, inner->aliases) &&
+	       !(inner->nr_levels &&
+		 is(outer->callee, inner->levels[inner->nr_levels - 1].function));
+}
+
+static void add_tail_call(struct stack *stack, const struct frame *caller,
+			  const struct address_info *info)
+{
+	stack_add_named(stack, &(struct frame){
+		.path = info->callee_address ? caller->path : NULL,
+		.build_id = info->callee_address ? caller->build_id : NULL,
+		.address = info->callee_address,
+		.function = info->callee,
+		.aliases = info->callee_symbol,
+		.depth = caller->depth,
+		.is_tail_call = true,
+	});
+}
+
+static void add_levels(struct stack *stack, const struct frame *given,
+		       const struct address_info *info)
+{
+	struct frame frame = *given;
+
+	frame.aliases = info->aliases;
+	if (!info->nr_levels)
+		stack_add_named(stack, &frame);
+	for (size_t i = 0; i < info->nr_levels; i++) {
+		frame.function = info->levels[i].function;
+		frame.file = info->levels[i].file;
+		frame.line = info->levels[i].line;
+		frame.offset = given->symbol ? given->offset : info->offset;
+		frame.is_inlined = i + 1 < info->nr_levels;
+		stack_add_named(stack, &frame);
+	}
+}
+
+/* Gives the stack its named frames, unless it has them. @pid is the host's id of its process. */
+void stack_name(struct stack *stack, pid_t pid)
+{
+	const struct address_info *inner = NULL;
+	const struct frame *given;
+
+	if (stack->named && (!stack->traits.jit_pid || is_jit_name_fresh(stack->named_at)))
+		return;
+	names_make_room();
+	stack_restart_naming(stack);
+	for_each_element(given, stack->given) {
+		const struct address_info *info =
+			address_info(given, pid, inner || stack->traits.is_in_call);
+
+		if (inner && !given->is_likely && has_left_by_tail_call(info, inner))
+			add_tail_call(stack, given, info);
+		add_levels(stack, given, info);
+		inner = info;
+	}
+	stack->named_at = now_ns();
+}
+
+/* Asks once more at the end of a run, since a JIT may write its map only then. @stack may be NULL. */
+void stack_name_at_last(struct stack *stack)
+{
+	if (stack && stack->traits.jit_pid && display.looks_up_names) {
+		names_expire();
+		stack_name(stack, stack->traits.jit_pid);
+	}
+}

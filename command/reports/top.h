@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What top counts in one period, and its screen. */
+#ifndef TOP_H
+#define TOP_H
+
+#include "model/processes.h"
+
+struct top_row {
+	struct process *process;
+	const struct name *call;
+	char comm[COMM_SIZE];	/* the main thread's at its latest such call, or any caller's */
+	__u64 calls, errors, timed, total, max;
+};
+
+struct top_period {
+	GHashTable *table;
+	GPtrArray *rows;	/* the busiest first, once the period has ended */
+	__u64 start, end;
+	__u64 lost;
+	__u64 dropped_calls;	/* in rows for which the table had no room */
+};
+
+static inline double per_second(__u64 count, const struct top_period *period)
+{
+	return (double)count * NSEC_PER_SEC / (double)MAX(period->end - period->start, 1);
+}
+
+/* top_screen.c. A process has one terminal, so these need no object. */
+bool screen_open(bool owns_keyboard);
+void screen_close(void);
+bool screen_follow_size(void);
+void screen_draw(const struct top_period *period, bool owns_keyboard);
+bool screen_was_told_to_quit(void);
+
+#endif

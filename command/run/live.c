@@ -1,0 +1,345 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A run that traces, or that shows what the module has counted already. */
+#include "base/signals.h"
+#include "config/options.h"
+#include "config/settings.h"
+#include "config/words.h"
+#include "filters/filters.h"
+#include "formats/format.h"
+#include "kernel/instance.h"
+#include "kernel/reader.h"
+#include "names/names.h"
+#include "run.h"
+
+/* A record with callers can take 24 KiB, until the module knows their files. */
+#define RING_KB		2048L
+#define LARGE_RING_KB	32768L
+/* All rings together take at most this fraction of the free memory. */
+#define MEMORY_DIVISOR	16
+#define NOTHING_COUNTED	"nothing is being counted; give a COMMAND, or run: modprobe sysbeauty"
+
+/* Who makes the report. */
+enum maker {
+	BY_MODULE_TABLE,	/* it is read when the run has ended */
+	BY_MODULE_LINES,	/* they are copied, which is much cheaper than taking events */
+	BY_EVENTS,
+};
+
+static bool has_value(const char *name)
+{
+	return setting(name) && *setting(name);
+}
+
+static bool names_threads(void)
+{
+	return has_value("pids") || has_value("tids");
+}
+
+/* Whoever names a file, an error, a duration or a program means all of the calls that match. */
+static bool implies_all_calls(void)
+{
+	const struct setting *each;
+
+	for_each_element(each, settings())
+		if (*each->value && (is_among(each->name, "paths errors min_duration_us") ||
+				     is_among(each->name, "pids tids comms uids cgroup")))
+			return true;
+	return options.command;
+}
+
+static bool has_filters(void)
+{
+	const struct setting *each;
+
+	for_each_element(each, settings())
+		if (is_filter(each->name))
+			return true;
+	return false;
+}
+
+static void enlarge_ring(void)
+{
+	long memory_kb = sysconf(_SC_AVPHYS_PAGES) * (sysconf(_SC_PAGESIZE) / 1024);
+	long kb_per_cpu = memory_kb / MEMORY_DIVISOR / sysconf(_SC_NPROCESSORS_CONF);
+	char text[24];
+
+	snprintf(text, sizeof(text), "%ld", CLAMP(kb_per_cpu, RING_KB, LARGE_RING_KB));
+	set_unless_given("buffer_size_kb", text);
+}
+
+/* A large ring delays the start, and a terminal would not keep up with what fills it. */
+static bool is_worth_a_large_ring(void)
+{
+	return options.output || has_value("stack") || has_value("symbols");
+}
+
+/* A look at the present is shown as the module's own files would show it. */
+static void inherit_display(void)
+{
+	static const char *const names[] = { "show_prefix", "show_zeros", "time", "format" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		set_unless_given(names[i], default_setting(names[i]));
+}
+
+static bool is_default_tracing(void)
+{
+	return is(default_setting("enabled"), "Y");
+}
+
+static bool lines_need_events(void)
+{
+	return display.shows_names || options.shows_relative_times || options.adds_summary ||
+	       filters_signals() || symbols_are_judged_here();
+}
+
+/* It can be too long to be held in memory. */
+static void copy_blocked(void)
+{
+	int fd = instance_open("blocked", false);
+	char text[BUFSIZ];
+	ssize_t len = 0;
+
+	while (!output_has_failed() && (len = TEMP_FAILURE_RETRY(read(fd, text, sizeof(text)))) > 0)
+		fwrite(text, 1, len, out);
+	if (len < 0)
+		die("cannot read from the module: %m");
+	instance_close_file(fd);
+}
+
+static void show_blocked(struct pipeline *pipeline)
+{
+	if (lines_need_events())
+		reader_take_all(reader_open("blocked", DETAIL_TEXT), pipeline_take_unfiltered,
+				pipeline);
+	else
+		copy_blocked();
+	fflush(out);
+}
+
+/* The module's tables lack the calls that are still asleep. @flags says of which instance. */
+static void take_old_waits(struct pipeline *pipeline, unsigned int flags)
+{
+	if (pipeline->type->take_table && pipeline->type->needs & NEEDS_OLD_WAITS)
+		reader_take_all(reader_open("waiting", pipeline->type->details | flags),
+				pipeline_take, pipeline);
+}
+
+/* Shows a report that takes no tracing of our own. */
+static int report_at_once(const struct report_type *type)
+{
+	struct pipeline *pipeline;
+	char *table, *stats;
+
+	inherit_display();
+	instance_configure();
+	pipeline = pipeline_open_live(type, setting);
+	if (type == &blocked_report) {
+		show_blocked(pipeline);
+		pipeline_close(pipeline, &(struct losses){});
+	} else {
+		take_old_waits(pipeline, READ_DEFAULT_INSTANCE);
+		table = instance_read_default(type->module_file);
+		stats = instance_read_default("stats");
+		pipeline_close_with_table(pipeline, table, stats);
+		g_free(table);
+		g_free(stats);
+	}
+	output_close(type->name);
+	return 0;
+}
+
+static void say_what_is_traced(const struct report_type *type, pid_t child)
+{
+	const struct setting *each;
+	const char *selected;
+	GString *filters;
+	char *now;
+
+	if (options.is_quiet || !isatty(STDERR_FILENO))
+		return;
+	now = instance_read("parameters");
+	selected = value_in(now, "syscalls=") ?: "";
+	filters = g_string_new_len(selected, (gssize)strcspn(selected, "\n"));
+	for_each_element(each, settings())
+		if (is_filter(each->name) && !is(each->name, "syscalls"))
+			g_string_append_printf(filters, " %s=%s", each->name, each->value);
+	if (child)
+		warn("tracing %s (pid %d) with syscalls=%s", options.command[0], child,
+		     filters->str);
+	else
+		warn("tracing%s with syscalls=%s; %s%s", names_threads() ? "" : " the machine",
+		     filters->str,
+		     options.attached->len ? "its end or Ctrl-C stops it" : "Ctrl-C ends it",
+		     type == &lines_report ? "" : " and gives the report");
+	g_string_free(filters, true);
+	g_free(now);
+}
+
+static enum maker maker_of(const struct report_type *type)
+{
+	if (type == &lines_report)
+		return lines_need_events() ? BY_EVENTS : BY_MODULE_LINES;
+	if (type == &blocked_report)
+		return BY_MODULE_TABLE;
+	return type->module_file && !symbols_are_judged_here() ? BY_MODULE_TABLE : BY_EVENTS;
+}
+
+static enum maker configure(const struct report_type *type)
+{
+	enum maker maker;
+
+	if (type->calls || implies_all_calls())
+		set_unless_given("syscalls", type->calls ?: "all");
+	symbols_plan();
+	maker = maker_of(type);
+	if (maker == BY_EVENTS || (maker == BY_MODULE_LINES && is_worth_a_large_ring()))
+		enlarge_ring();
+	else if (maker == BY_MODULE_TABLE)
+		set_unless_given("lines", "N");
+	if (maker == BY_EVENTS && type != &lines_report)
+		set("lines", "Y");
+	instance_configure();
+	if (symbols_are_judged_here())
+		instance_set("stack", DEEPEST_STACK);
+	return maker;
+}
+
+/* Call it after the opening line and the header, which say only what the user has asked for. */
+static void select_processes(pid_t child)
+{
+	char entry[16];
+
+	snprintf(entry, sizeof(entry), child ? "%d" : "!%d", child ?: getpid());
+	add_to_list("pids", entry);
+	instance_set("pids", setting("pids"));
+	if (child)
+		instance_set("from_exec", entry);
+}
+
+/* Without @has_read_events, it is the module's table that says what it lacks. */
+static struct losses count_losses(const char *stats, bool has_read_events, __u64 abandoned)
+{
+	struct losses losses = losses_in(stats);
+
+	if (has_read_events)
+		warn_of_losses(&losses);
+	if (has_read_events && losses.lost)
+		warn("to lose fewer, raise buffer_size_kb or filter more");
+	if (abandoned)
+		warn("%llu calls were dropped, so that the run could end in time after a signal",
+		     abandoned);
+	losses.lost += abandoned;
+	return losses;
+}
+
+static bool has_counted_a_call(void)
+{
+	char *summary = instance_read("summary.json");
+	bool has_row = strstr(summary, "{\"name\":");
+
+	g_free(summary);
+	return has_row;
+}
+
+static void finish(struct pipeline *pipeline, struct feed *feed, enum maker maker)
+{
+	const struct report_type *type = pipeline->type;
+	bool has_read_events = feed;
+	char *table = NULL, *stats;
+	struct losses losses;
+	__u64 abandoned;
+
+	/* The module knows the waits that still go on only while it is tracing. */
+	if (maker == BY_MODULE_TABLE && type != &blocked_report) {
+		table = instance_read(type->module_file);
+		take_old_waits(pipeline, 0);
+	}
+	feed_stop(feed, maker == BY_EVENTS && type->needs & NEEDS_OLD_WAITS && !options.command);
+	abandoned = feed_finish(feed);
+	pipeline_flush(pipeline);
+	stats = instance_read("stats");
+	losses = count_losses(stats, has_read_events, abandoned);
+	if (type == &blocked_report)
+		show_blocked(pipeline);
+	if (table)
+		pipeline_close_with_table(pipeline, table, stats);
+	else
+		pipeline_close(pipeline, &losses);
+	symbols_explain(has_counted_a_call);
+	g_free(table);
+	g_free(stats);
+}
+
+static bool is_answered_at_once(const struct report_type *type)
+{
+	if (type == &blocked_report)
+		return true;
+	if (!type->module_file || options.attached->len || options.counts_afresh ||
+	    !is_default_tracing() || (type == &metrics_report && has_filters()))
+		return false;
+	if (has_filters())
+		warn("these are the module's own counts, to which the filters do not apply; %s",
+		     "-c and -p count afresh");
+	return true;
+}
+
+/* Returns true if it was the end of the traced processes that ended the run. */
+static bool trace(const struct report_type *type, pid_t child)
+{
+	enum maker maker = configure(type);
+	struct pipeline *pipeline;
+	struct feed *feed = NULL;
+	char *survivors;
+	bool have_ended;
+
+	watch_prepare(child);
+	say_what_is_traced(type, child);
+	pipeline = pipeline_open_live(type, setting);
+	if (type == &lines_report && names_threads())
+		show_blocked(pipeline);
+	select_processes(child);
+
+	/* With symbols, the first calls wait in the ring until a reader has judged them. */
+	if (maker != BY_MODULE_TABLE || setting("symbols"))
+		feed = feed_open(pipeline, maker == BY_MODULE_LINES, maker != BY_MODULE_TABLE);
+	instance_set("enabled", "Y");
+	if (child) {
+		launch_start();
+		compare_versions();
+	}
+	have_ended = watch_until_the_end(pipeline, feed);
+	survivors = have_ended ? name_survivors() : NULL;
+	finish(pipeline, feed, maker);
+	names_stop();
+	if (survivors)
+		warn("left running, and no longer traced: %s%s", survivors,
+		     child ? "; -f traces such processes to their end" : "");
+	g_free(survivors);
+	return have_ended;
+}
+
+int trace_live(const struct report_type *type)
+{
+	pid_t child = options.command ? launch_prepare(options.command, options.user) : 0;
+	bool needs_default = type == &metrics_report && !child && !has_filters();
+	int status;
+
+	signals_catch();
+	if (needs_default && !geteuid() && !is_loaded())
+		die(NOTHING_COUNTED);
+	instance_create();
+	if (needs_default && !is_default_tracing())
+		die(NOTHING_COUNTED);
+	display.shows_names = options.wants_names || type->needs & NEEDS_NAMES;
+	if (display.shows_names)
+		set_unless_given("stack", DEEPEST_STACK);
+	if (!child && is_answered_at_once(type))
+		return report_at_once(type);
+
+	if (!trace(type, child) && child && output_has_failed() && !signals_count())
+		warn("the output has failed, so %s goes on untraced", options.command[0]);
+	status = child ? launch_finish() : 0;
+	output_close(type->name);
+	return status;
+}

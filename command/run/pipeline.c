@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <sys/utsname.h>
+
+#include "config/options.h"
+#include "config/settings.h"
+#include "config/words.h"
+#include "filters/filters.h"
+#include "formats/format.h"
+#include "kernel/instance.h"
+#include "model/order.h"
+#include "model/processes.h"
+#include "names/names.h"
+#include "pipeline.h"
+#include "system/system.h"
+
+#define ANCESTORS_MAX	64
+
+/* Adds to the filters of a struct origin, unless @value is NULL or empty. It has its escapes. */
+void add_filter(GString *filters, const char *name, const char *value)
+{
+	if (value && *value)
+		g_string_append_printf(filters, "%s%c%s%c", name, 0, value, 0);
+}
+
+/* Returns the details of events that the report and the symbols filter need. */
+unsigned int details_for(const struct report_type *type)
+{
+	return type->details | (symbols_are_judged_here() ? DETAIL_FUTEXES : 0);
+}
+
+/* Returns the losses in the module's stats, with the calls that we could not judge ourselves. */
+struct losses losses_in(const char *stats)
+{
+	return (struct losses){
+		.lost = number_in(stats, "lost:"),
+		.unjudged = number_in(stats, "unjudged:") + symbols_unjudged(),
+		.untracked = number_in(stats, "untracked:"),
+	};
+}
+
+/* Returns how many it has found, which is none if the event's process is no longer there. */
+static size_t find_ancestors(const struct event *event, pid_t *ancestors)
+{
+	pid_t pid = local_id(event->thread.pid);
+	struct task_status status;
+	size_t count = 0;
+
+	if (!has_lived_since(pid, end_of(event)))
+		return 0;
+	while (count < ANCESTORS_MAX && read_task_status(pid, &status) && status.parent) {
+		pid = status.parent;
+		ancestors[count++] = host_id(pid);
+	}
+	return count;
+}
+
+static void deliver(void *self, struct event *event)
+{
+	struct pipeline *pipeline = self;
+	static pid_t ancestors[ANCESTORS_MAX];
+
+	event->process = processes_take(pipeline->processes, event);
+	if (pipeline->finds_ancestors && event->process && event->process->nr_events == 1) {
+		event->nr_ancestors = find_ancestors(event, ancestors);
+		event->ancestors = ancestors;
+	}
+	pipeline->type->take(pipeline->report, event);
+}
+
+/* Opens the output and creates the report. Call it when nothing is left to refuse. */
+struct pipeline *pipeline_open(const struct report_type *type, const struct origin *origin)
+{
+	struct pipeline *pipeline = g_new0(struct pipeline, 1);
+
+	output_open(type->output);
+	pipeline->type = type;
+	pipeline->report = type->create(origin);
+	pipeline->processes = processes_create();
+	pipeline->looks_up_names = display.shows_names && display.looks_up_names;
+	pipeline->finds_ancestors = origin->is_live && type->needs & NEEDS_ANCESTORS;
+	if (type->needs & NEEDS_ORDER)
+		pipeline->order = order_create(deliver, pipeline);
+	return pipeline;
+}
+
+/* The same for the events of an instance, whose parameters @value_of returns. */
+struct pipeline *pipeline_open_live(const struct report_type *type,
+				    const char *(*value_of)(const char *parameter))
+{
+	GString *filters = g_string_new(NULL);
+	struct pipeline *pipeline;
+	struct utsname system;
+
+	for (const struct parameter *each = parameters(); each->name; each++) {
+		char *value = escaped(value_of(each->name) ?: "", IN_STRING);
+
+		if (is_filter(each->name))
+			add_filter(filters, each->name, value);
+		g_free(value);
+	}
+	pipeline = pipeline_open(type, &(struct origin){
+		.is_live = true,
+		.has_an_end = options.command,
+		.kernel = uname(&system) ? NULL : system.release,
+		.filters = { filters->str, filters->len },
+	});
+	g_string_free(filters, true);
+	return pipeline;
+}
+
+/* As pipeline_take(), for the module's blocked, to which filters on calls do not apply. */
+void pipeline_take_unfiltered(void *self, struct event *event)
+{
+	struct pipeline *pipeline = self;
+
+	/* Names come first, because the process may not be there to be asked for much longer. */
+	if (event->stack && pipeline->looks_up_names)
+		stack_name(event->stack, event->thread.pid);
+	if (pipeline->order)
+		order_take(pipeline->order, event);
+	else
+		deliver(pipeline, event);
+}
+
+void pipeline_take(void *self, struct event *event)
+{
+	if (symbols_keep(event) &&
+	    (event->type != EVENT_SIGNAL || wants_signal(event->signal.number)))
+		pipeline_take_unfiltered(self, event);
+}
+
+void pipeline_flush(struct pipeline *pipeline)
+{
+	if (pipeline->type->flush)
+		pipeline->type->flush(pipeline->report);
+	fflush(out);
+}
+
+static void destroy(struct pipeline *pipeline)
+{
+	fflush(out);
+	pipeline->type->destroy(pipeline->report);
+	processes_destroy(pipeline->processes);
+	g_free(pipeline);
+}
+
+/* Prints the report, and frees it and @pipeline. The output stays open. */
+void pipeline_close(struct pipeline *pipeline, const struct losses *losses)
+{
+	if (pipeline->order)
+		order_finish(pipeline->order);
+	if (pipeline->type->finish)
+		pipeline->type->finish(pipeline->report, losses);
+	if (pipeline->type->print)
+		pipeline->type->print(pipeline->report);
+	destroy(pipeline);
+}
+
+/* The same for a report that the module has made. */
+void pipeline_close_with_table(struct pipeline *pipeline, const char *table, const char *stats)
+{
+	if (pipeline->order)
+		order_finish(pipeline->order);
+	if (pipeline->type->take_table) {
+		pipeline->type->take_table(pipeline->report, table, stats);
+		pipeline->type->print(pipeline->report);
+	} else {
+		fputs(table, out);
+	}
+	destroy(pipeline);
+}

@@ -1,0 +1,300 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A JSON object as an event, from the keys that docs/lines.md lists. */
+#include <signal.h>
+#include <sys/wait.h>
+
+#include "config/words.h"
+#include "json_decoder.h"
+
+void json_decoder_init(struct json_decoder *decoder, unsigned int details)
+{
+	*decoder = (struct json_decoder){
+		.details = details,
+		.stacks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+						(GDestroyNotify)stack_unref),
+	};
+	scratch_init(&decoder->scratch);
+}
+
+void json_decoder_release(struct json_decoder *decoder)
+{
+	stack_unref(decoder->stack);
+	g_hash_table_unref(decoder->stacks);
+	scratch_release(&decoder->scratch);
+}
+
+/* Returns the string in a form that is fit for a line, or NULL if @value is not a string. */
+const char *harmless_value(struct json_decoder *decoder, struct json_object *value)
+{
+	const char *text = json_string(value);
+
+	return text ? scratch_harmless(&decoder->scratch, text, json_object_get_string_len(value)) :
+		      NULL;
+}
+
+/* Returns what follows @prefix in the first note that begins with it, or NULL. */
+const char *note_in(struct json_decoder *decoder, struct json_object *json, const char *prefix)
+{
+	struct json_object *notes = json_at(json, "notes");
+
+	for (size_t i = 0; i < json_length(notes); i++)
+		if (after(json_string(json_element(notes, i)), prefix))
+			return harmless_value(decoder, json_element(notes, i)) + strlen(prefix);
+	return NULL;
+}
+
+static struct thread decode_thread(struct json_decoder *decoder, struct json_object *json)
+{
+	return thread_named((pid_t)json_number(json, "pid"), (pid_t)json_number(json, "tid"),
+			    harmless_text(decoder, json, "comm") ?: "");
+}
+
+/* Returns @party after filling it in, or NULL if @json is not an object. */
+static struct party *decode_party(struct json_decoder *decoder, struct json_object *json,
+				  struct party *party)
+{
+	if (!json_object_is_type(json, json_type_object))
+		return NULL;
+	*party = (struct party){
+		.thread = decode_thread(decoder, json),
+		.flags = (json_is_true(json, "likely") ? SYSBEAUTY_LIKELY : 0) |
+			 (json_is_true(json, "exiting") ? SYSBEAUTY_PARTY_EXITING : 0) |
+			 (json_is_true(json, "exited") ? SYSBEAUTY_PARTY_EXITED : 0) |
+			 (json_is_true(json, "inherited") ? SYSBEAUTY_PARTY_INHERITED : 0),
+	};
+	return party;
+}
+
+static void decode_waits(struct json_decoder *decoder, struct json_object *json,
+			 struct event *event)
+{
+	struct json_object *woken = json_at(json, "woke");
+	struct scratch *scratch = &decoder->scratch;
+	struct call *call = &event->call;
+	struct party party;
+
+	call->has_waited = json_at(json, "waited_ns");
+	call->waited = json_amount(json, "waited_ns");
+	call->has_slept = json_at(json, "sleep_ns");
+	call->asleep = json_amount(json, "sleep_ns");
+	call->runnable = json_amount(json, "runqueue_ns");
+	call->owner = decode_party(decoder, json_at(json, "owner"), &scratch->owner);
+	call->waker = decode_party(decoder, json_at(json, "waker"), &scratch->waker);
+	if (call->waker)
+		scratch->waker.time = json_amount(json, "woken_ns") ?: end_of(event);
+	for (size_t i = 0; i < json_length(woken); i++)
+		if (decode_party(decoder, json_element(woken, i), &party))
+			call->woken = scratch_append(scratch->woken, &call->nr_woken, &party);
+	if (json_is_true(json, "woke_cut"))
+		call->flags |= SYSBEAUTY_CALL_WOKE_MORE;
+}
+
+static void decode_name(const char *name, struct call *call)
+{
+	const char *number = after(name, "syscall_");
+
+	call->name = name_of(number ? SYSBEAUTY_UNNAMED_CALL : name);
+	call->number = number ? (int)strtol(number, NULL, 10) : 0;
+}
+
+static bool decode_call(struct json_decoder *decoder, struct json_object *json, struct event *event)
+{
+	const char *state = json_text(json, "state"), *name = harmless_text(decoder, json, "name");
+	struct json_object *registers = json_at(json, "raw");
+	struct call *call = &event->call;
+
+	if (!name || !*name || !is_among(state ?: "", "done running noreturn entry_unseen"))
+		return false;
+	decode_name(name, call);
+	call->error = name_of(harmless_text(decoder, json, "error"));
+	call->result = json_number(json, "ret");
+	if (is(state, "noreturn"))
+		call->flags = SYSBEAUTY_CALL_NORETURN;
+	else if (is(state, "entry_unseen") || !json_at(json, "dur_ns"))
+		call->flags = SYSBEAUTY_CALL_ENTRY_UNSEEN;
+	call->flags |= (is(state, "running") ? SYSBEAUTY_CALL_RUNNING : 0) |
+		       (registers ? 0 : SYSBEAUTY_CALL_NO_REGISTERS);
+	if (!decoder->has_header || json_at(json, "bare"))
+		call->flags |= SYSBEAUTY_CALL_MAY_LACK_SLEEPS;
+	for (size_t i = 0; i < MIN(json_length(registers), NR_REGISTERS); i++)
+		call->registers[i] = strtoull(json_string(json_element(registers, i)) ?: "0", NULL,
+					      16);
+	decode_waits(decoder, json, event);
+	recover_facts(decoder, json, event);
+	if (decoder->details & DETAIL_TEXT) {
+		call->arguments = marked_arguments(decoder, json_at(json, "args"));
+		call->result_text = marked_text(decoder, json, "result");
+		call->program = harmless_text(decoder, json, "program");
+		call->cwd = harmless_text(decoder, json, "cwd");
+		call->extack = harmless_text(decoder, json, "extack");
+	}
+	return true;
+}
+
+static void decode_exit(struct json_decoder *decoder, struct json_object *json, struct event *event)
+{
+	const char *name = json_text(json, "signal");
+
+	event->exit.signal = marked_text(decoder, json, "signal");
+	/* A signal whose name is not known has still killed it. */
+	event->exit.status = !name ? W_EXITCODE((__u8)json_number(json, "status"), 0) :
+			     (signal_named(name) ?: NSIG) |
+			     (json_is_true(json, "core") ? WCOREFLAG : 0);
+}
+
+static void decode_pause(struct json_decoder *decoder, struct json_object *json,
+			 struct event *event)
+{
+	struct pause_event *pause = &event->pause;
+
+	while (pause->kind < SYSBEAUTY_FAULT &&
+	       !is(json_text(json, "state"), pause_names[pause->kind]))
+		pause->kind++;
+	pause->tracer = decode_party(decoder, json_at(json, "tracer"), &decoder->scratch.tracer);
+	pause->reason = marked_text(decoder, json, "reason");
+}
+
+static void decode_slept_in(struct json_decoder *decoder, struct json_object *json,
+			    struct event *event)
+{
+	struct json_object *functions = json_at(json, "slept_in");
+	GString *names;
+
+	if (!functions)
+		return;
+	names = g_string_new(NULL);
+	for (size_t i = 0; i < json_length(functions); i++) {
+		g_string_append(names, harmless_value(decoder, json_element(functions, i)) ?: "");
+		g_string_append_c(names, '\0');
+	}
+	event->has_slept_in = true;
+	event->is_slept_in_cut = json_is_true(json, "slept_in_cut");
+	event->slept_in = scratch_strings(decoder, names);
+}
+
+/* A tool that went through a table may have put a number in quotes, which json-c reads too. */
+static bool is_number(struct json_object *value)
+{
+	const char *text = json_string(value);
+
+	if (text)
+		return g_ascii_string_to_unsigned(text, 10, 0, G_MAXINT64, NULL, NULL);
+	return json_object_is_type(value, json_type_int) ||
+	       json_object_is_type(value, json_type_double);
+}
+
+static enum json_verdict decode_event_of_thread(struct json_decoder *decoder,
+						struct json_object *json, struct event *event)
+{
+	struct json_object *ancestors = json_at(json, "ancestors");
+
+	event->thread = decode_thread(decoder, json);
+	event->start = json_amount(json, "ts_ns");
+	event->duration = json_amount(json, "dur_ns");
+	event->wall_offset = (__u64)json_number(json, "wall_us") * NSEC_PER_USEC - event->start;
+	if (event->type == EVENT_CALL &&
+	    (!json_has(json, "ts_ns") || !decode_call(decoder, json, event)))
+		return JSON_BAD_CALL;
+	if (!is_number(json_at(json, "ts_ns")) ||
+	    (json_at(json, "dur_ns") && !is_number(json_at(json, "dur_ns"))))
+		return JSON_BAD_TIME;
+
+	if (event->type == EVENT_SIGNAL)
+		event->signal = (struct signal_event){
+			signal_named(json_text(json, "signal") ?: ""),
+			marked_text(decoder, json, "signal"), marked_text(decoder, json, "info"),
+		};
+	else if (event->type == EVENT_EXIT)
+		decode_exit(decoder, json, event);
+	else if (event->type == EVENT_PAUSE)
+		decode_pause(decoder, json, event);
+	for (size_t i = 0; i < json_length(ancestors); i++)
+		event->ancestors = scratch_append(decoder->scratch.ancestors, &event->nr_ancestors,
+						  &(pid_t){
+			json_object_get_int(json_element(ancestors, i))
+		});
+	decode_slept_in(decoder, json, event);
+	if (decoder->details & DETAIL_TEXT)
+		event->notes = marked_notes(decoder, json_at(json, "notes"));
+	decoder->stack = decoder->stack ?: stack_in_json(decoder, json, event);
+	event->stack = decoder->stack;
+	return JSON_EVENT;
+}
+
+static void decode_deadlock(struct json_decoder *decoder, struct json_object *json,
+			    struct deadlock_event *deadlock)
+{
+	struct json_object *cycle = json_at(json, "cycle");
+
+	deadlock->is_likely = json_is_true(json, "likely");
+	for (size_t i = 0; i < json_length(cycle); i++) {
+		const struct cycle_link link = {
+			decode_thread(decoder, json_element(cycle, i)),
+			harmless_text(decoder, json_element(cycle, i), "lock") ?: "?",
+		};
+
+		deadlock->cycle = scratch_append(decoder->scratch.cycle, &deadlock->length, &link);
+	}
+}
+
+static void decode_header(struct json_decoder *decoder, struct json_object *json,
+			  struct header *header)
+{
+	GString *filters = g_string_new(NULL);
+
+	for (const struct parameter *each = parameters(); each->name; each++) {
+		const char *value = harmless_text(decoder, json_at(json, "parameters"), each->name);
+
+		if (value)
+			g_string_append_printf(filters, "%s%c%s%c", each->name, 0, value, 0);
+	}
+	*header = (struct header){
+		.version = MIN(json_amount(json, "version"), UINT_MAX),
+		.release = harmless_text(decoder, json, "sysbeauty"),
+		.kernel = harmless_text(decoder, json, "kernel"),
+		.filters = scratch_strings(decoder, filters),
+		.has_end = json_is_true(json, "has_end"),
+	};
+	decoder->has_header = true;
+}
+
+static bool find_type(const char *name, enum event_type *type)
+{
+	static const char *const names[] = {
+		[EVENT_CALL] = "call", [EVENT_SIGNAL] = "signal", [EVENT_EXIT] = "exit",
+		[EVENT_PAUSE] = "paused", [EVENT_LOSS] = "lost", [EVENT_DEADLOCK] = "deadlock",
+		[EVENT_HEADER] = "header", [EVENT_END] = "end",
+	};
+
+	for (*type = 0; *type < ARRAY_SIZE(names); ++*type)
+		if (names[*type] && is(name, names[*type]))
+			return true;
+	return false;
+}
+
+/* The event borrows from @json, and from the decoder's scratch and stack. */
+enum json_verdict json_decode(struct json_decoder *decoder, struct json_object *json,
+			      struct event *event)
+{
+	memset(event, 0, sizeof(*event));
+	if (!find_type(json_text(json, "type"), &event->type))
+		return JSON_UNKNOWN_TYPE;
+	event->cpu = json_at(json, "cpu") ? json_object_get_int(json_at(json, "cpu")) : -1;
+	if (is_of_a_thread(event))
+		return decode_event_of_thread(decoder, json, event);
+	if (event->type == EVENT_LOSS)
+		event->loss = (struct loss_event){
+			json_amount(json, "count"), harmless_text(decoder, json, "what"),
+		};
+	else if (event->type == EVENT_DEADLOCK)
+		decode_deadlock(decoder, json, &event->deadlock);
+	else if (event->type == EVENT_HEADER)
+		decode_header(decoder, json, &event->header);
+	else
+		event->end = (struct losses){
+			.lost = json_amount(json, "lost"), .unjudged = json_amount(json, "unjudged"),
+			.untracked = json_amount(json, "untracked"),
+			.is_cut = json_is_true(json, "cut"),
+		};
+	return JSON_EVENT;
+}

@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: GPL-2.0
+/* JSON has display text without its marks, so they are put back where the module would have them. */
+#include <fnmatch.h>
+
+#include "json_decoder.h"
+
+#define CONSTANT_MAX	80
+
+static const struct {
+	const char *prefix, *endings;
+} shortened[] = {
+#include "short_names.def"
+};
+
+/* Returns the length of the prefix that show_prefix=N drops from a constant, or 0. */
+static size_t prefix_length(const char *name)
+{
+	static GHashTable *lengths;
+
+	if (!lengths) {
+		lengths = g_hash_table_new(g_str_hash, g_str_equal);
+		for (size_t i = 0; i < ARRAY_SIZE(shortened); i++) {
+			char **endings = g_strsplit(shortened[i].endings, " ", -1);
+
+			for (char **ending = endings; *ending; ending++)
+				g_hash_table_insert(lengths,
+						    g_strconcat(shortened[i].prefix, *ending, NULL),
+						    GSIZE_TO_POINTER(strlen(shortened[i].prefix)));
+			g_strfreev(endings);
+		}
+	}
+	if (after(name, "SIGRT_"))
+		return strlen("SIG");
+	return GPOINTER_TO_SIZE(g_hash_table_lookup(lengths, name));
+}
+
+static void add_span(GString *marked, enum sysbeauty_mark mark, const char *text, size_t len)
+{
+	g_string_append_c(marked, mark);
+	g_string_append_len(marked, text, (gssize)len);
+	g_string_append_c(marked, SYSBEAUTY_MARK_END);
+}
+
+static void add_constant(GString *marked, const char *word, size_t len)
+{
+	char name[CONSTANT_MAX];
+	size_t kept = 0, dropped;
+
+	g_strlcpy(name, word, MIN(len + 1, sizeof(name)));
+	dropped = prefix_length(name);
+	/* The perf ioctls keep their first word. */
+	if (after(name, "PERF_EVENT_IOC_")) {
+		kept = strlen("PERF_");
+		dropped = strlen("EVENT_IOC_");
+	}
+	g_string_append_len(marked, word, (gssize)kept);
+	if (dropped)
+		add_span(marked, SYSBEAUTY_MARK_PREFIX, word + kept, dropped);
+	g_string_append_len(marked, word + kept + dropped, (gssize)(len - kept - dropped));
+}
+
+/* A string, an fd's path and a thread's name are the program's own, and stay as they are. */
+static bool starts_quote(const char *start, const char *text)
+{
+	if (*text == '<')
+		return text[1] != '<' && (text == start || text[-1] != '<') &&
+		       !after(text, "<NETLINK:[");
+	return *text == '"' ||
+	       (*text == '(' && text - start > 1 && text[-1] == ' ' && g_ascii_isdigit(text[-2]));
+}
+
+static size_t length_of_quoted(const char *text)
+{
+	const char *end = *text == '"' ? "\"" : *text == '<' ? ">" : ")";
+	size_t len = 1;
+
+	while (text[len] && text[len] != *end)
+		len += text[len] == '\\' && text[len + 1] ? 2 : 1;
+	return len + !!text[len];
+}
+
+static void add_value(GString *marked, const char *value)
+{
+	size_t len;
+
+	for (const char *at = value; *at; at += len) {
+		for (len = 0; g_ascii_isalnum(at[len]) || at[len] == '_';)
+			len++;
+		if (g_ascii_isupper(*at)) {
+			add_constant(marked, at, len);
+			continue;
+		}
+		len = starts_quote(value, at) ? length_of_quoted(at) : len ?: 1;
+		g_string_append_len(marked, at, (gssize)len);
+	}
+}
+
+/* Takes @strings, and keeps its bytes for as long as the event lasts. */
+struct strings scratch_strings(struct json_decoder *decoder, GString *strings)
+{
+	size_t size = strings->len;
+
+	return (struct strings){ scratch_own(&decoder->scratch, g_string_free(strings, false)), size };
+}
+
+/* Returns NULL unless @key has a string. */
+const char *marked_text(struct json_decoder *decoder, struct json_object *json, const char *key)
+{
+	const char *text = harmless_text(decoder, json, key);
+	GString *marked;
+
+	if (!text)
+		return NULL;
+	marked = g_string_new(NULL);
+	add_value(marked, text);
+	return scratch_strings(decoder, marked).start;
+}
+
+/* 0 is a real fd, so show_zeros=N keeps an argument that is one. */
+static bool is_needless_zero(const char *name, const char *value)
+{
+	const char *digits = after(value, "0x") ?: value;
+
+	if (!is(value, "NULL") && (!*digits || digits[strspn(digits, "0")]))
+		return false;
+	return fnmatch("*fd", name, 0) && !after(name, "fd") && !is(name, "fildes") &&
+	       !is(name, "mqdes");
+}
+
+struct strings marked_arguments(struct json_decoder *decoder, struct json_object *args)
+{
+	struct json_object_iter each;
+	GString *marked;
+
+	if (!json_object_is_type(args, json_type_object))
+		return (struct strings){};
+	marked = g_string_new(NULL);
+	json_object_object_foreachC(args, each) {
+		const char *value = harmless_value(decoder, each.val) ?: "";
+
+		g_string_append(marked,
+				scratch_harmless(&decoder->scratch, each.key, strlen(each.key)));
+		g_string_append_c(marked, '\0');
+		if (is_needless_zero(each.key, value))
+			add_span(marked, SYSBEAUTY_MARK_ZERO, value, strlen(value));
+		else
+			add_value(marked, value);
+		g_string_append_c(marked, '\0');
+	}
+	return scratch_strings(decoder, marked);
+}
+
+/* The note that lists the callers is left out, since it is written anew from the stack. */
+struct strings marked_notes(struct json_decoder *decoder, struct json_object *notes)
+{
+	GString *marked = g_string_new(NULL);
+
+	for (size_t i = 0; i < json_length(notes); i++) {
+		const char *note = harmless_value(decoder, json_element(notes, i));
+
+		if (!note || after(note, "at "))
+			continue;
+		if (after(note, "likely callers") ||
+		    ends_with(note, " is too large for the symbol cache"))
+			add_span(marked, SYSBEAUTY_MARK_CALLERS, note, strlen(note));
+		else
+			g_string_append(marked, note);
+		g_string_append_c(marked, '\0');
+	}
+	return scratch_strings(decoder, marked);
+}
