@@ -217,6 +217,14 @@ bool describe_fd(pid_t tid, int fd, struct sysbeauty_fd *file)
 	return !ioctl(control, SYSBEAUTY_DESCRIBE_FD, file);
 }
 
+/* As describe_fd(), with the kind of the file and the ends of a socket. */
+bool inspect_fd(pid_t tid, int fd, struct sysbeauty_fd_details *details)
+{
+	details->file.tid = tid;
+	details->file.fd = fd;
+	return !ioctl(control, SYSBEAUTY_INSPECT_FD, details);
+}
+
 /* Returns the host's id of one of the living processes that pids has, or 0 past the last. */
 pid_t traced_process(unsigned int index)
 {

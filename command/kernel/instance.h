@@ -34,6 +34,7 @@ pid_t local_id(pid_t host);
 pid_t host_id(pid_t local);
 pid_t traced_process(unsigned int index);
 bool describe_fd(pid_t tid, int fd, struct sysbeauty_fd *file);
+bool inspect_fd(pid_t tid, int fd, struct sysbeauty_fd_details *details);
 bool has_alarm(pid_t tid);
 pid_t holder_of_shared_lock(pid_t waiter, __u64 address, pid_t recorded);
 int get_opener(void);

@@ -105,9 +105,9 @@ static void read_process(struct ready *ready, pid_t pid)
 	const int *fd;
 
 	for_each_element(fd, fds) {
-		struct sysbeauty_fd file;
+		struct sysbeauty_fd_details details;
 
-		if (describe_fd(pid, *fd, &file) && is(file.text, "anon_inode:[eventpoll]"))
+		if (inspect_fd(pid, *fd, &details) && details.kind == SYSBEAUTY_FD_EPOLL)
 			epolls_read(process_with_id(ready->processes, host_id(pid), now_ns()), *fd);
 	}
 	g_array_unref(fds);

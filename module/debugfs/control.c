@@ -207,7 +207,8 @@ static long control_ioctl(struct file *file, unsigned int cmd, unsigned long arg
 	case SYSBEAUTY_HOST_ID:
 		return host_id_of(arg);
 	case SYSBEAUTY_DESCRIBE_FD:
-		return sb_may_open() ?: sb_describe_fd((struct sysbeauty_fd __user *)arg);
+	case SYSBEAUTY_INSPECT_FD:
+		return sb_may_open() ?: sb_describe_fd((void __user *)arg, _IOC_SIZE(cmd));
 	case SYSBEAUTY_TRACED_PROCESS:
 		return sb_traced_process(control->instance, arg);
 	case SYSBEAUTY_HAS_ALARM:

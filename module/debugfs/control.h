@@ -37,6 +37,8 @@
 #define SYSBEAUTY_REOPEN	_IO(0xbe, 0xaa)
 /* As SYSBEAUTY_OPEN, for a file of calls. The fd gives the messages of shared/stream.h. */
 #define SYSBEAUTY_OPEN_STREAM	_IOW(0xbe, 0xab, struct sysbeauty_stream_request)
+/* As SYSBEAUTY_DESCRIBE_FD. It also gives, as values, what that has only in its text. */
+#define SYSBEAUTY_INSPECT_FD	_IOWR(0xbe, 0xac, struct sysbeauty_fd_details)
 
 struct sysbeauty_stream_request {
 	char name[SYSBEAUTY_NAME_MAX];
@@ -81,6 +83,34 @@ struct sysbeauty_fd {
 #define SYSBEAUTY_WRITE_TIMES_OUT	0x40
 #define SYSBEAUTY_WILL_ACT		0x80	/* TCP will send or give up, with no call made */
 #define SYSBEAUTY_KEEPS_ALIVE		0x100	/* it would notice a peer that is cut off */
+
+enum sysbeauty_fd_kind {
+	SYSBEAUTY_FD_OTHER,
+	SYSBEAUTY_FD_PIPE,	/* one that has no name, and so is not a FIFO */
+	SYSBEAUTY_FD_TCP,
+	SYSBEAUTY_FD_UNIX,
+	SYSBEAUTY_FD_EPOLL,
+	SYSBEAUTY_FD_TIMER,
+	SYSBEAUTY_FD_IO_URING,
+};
+
+#define SYSBEAUTY_ADDRESS_MAX	108
+
+/* One end of a TCP or unix socket. What the end does not have is 0. */
+struct sysbeauty_socket_end {
+	__u64 inode;		/* a unix socket's peer has none until it is accepted */
+	__u16 port;
+	__u16 address_size;
+	__u8 address[SYSBEAUTY_ADDRESS_MAX];	/* a struct in_addr or in6_addr, or a sun_path */
+};
+
+struct sysbeauty_fd_details {
+	struct sysbeauty_fd file;
+	struct sysbeauty_socket_end local;
+	struct sysbeauty_socket_end remote;
+	__u32 kind;		/* enum sysbeauty_fd_kind */
+	__u32 reserved;
+};
 
 /* After a file's name: JSON whatever the format is. With format=text, show_prefix applies. */
 #define SYSBEAUTY_AS_JSON	".json"

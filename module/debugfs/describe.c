@@ -3,6 +3,7 @@
  * What another thread's fd is, for the command. stat() would ask the file system, which may be
  * the very thing that hangs, and nothing in /proc tells that a socket has a time-out.
  */
+#include <linux/magic.h>
 #include <linux/once.h>
 #include <linux/random.h>
 #include <linux/sched/task.h>
@@ -19,7 +20,7 @@
 static siphash_key_t tag_key;
 
 struct description {
-	struct sysbeauty_fd answer;
+	struct sysbeauty_fd_details answer;
 	struct sb_call call;
 	char text[SYSBEAUTY_TEXT_MAX + SB_OUT_SLACK];
 	u8 facts[2 * PATH_MAX] __aligned(8);
@@ -74,12 +75,33 @@ static u32 tag_of(const struct inode *inode)
 	return siphash_1u64((unsigned long)inode, &tag_key);
 }
 
+/* Sockets get their kind from describe_ends(). */
+static enum sysbeauty_fd_kind kind_of(const struct file *file)
+{
+	unsigned long magic = file_inode(file)->i_sb->s_magic;
+	const char *name;
+
+	if (magic == PIPEFS_MAGIC)
+		return SYSBEAUTY_FD_PIPE;
+	if (magic != ANON_INODE_FS_MAGIC)
+		return SYSBEAUTY_FD_OTHER;
+	/* Such a file cannot be renamed, so its name needs no lock. */
+	name = file->f_path.dentry->d_name.name;
+	if (!strcmp(name, "[eventpoll]"))
+		return SYSBEAUTY_FD_EPOLL;
+	if (!strcmp(name, "[timerfd]"))
+		return SYSBEAUTY_FD_TIMER;
+	return strcmp(name, "[io_uring]") ? SYSBEAUTY_FD_OTHER : SYSBEAUTY_FD_IO_URING;
+}
+
 static long describe_file(struct sb_capture *cap, struct file *file, void *arg)
 {
 	const struct inode *inode = file_inode(file);
 	const struct socket *socket = sb_socket_of(file);
-	struct sysbeauty_fd *answer = arg;
+	struct sysbeauty_fd_details *details = arg;
+	struct sysbeauty_fd *answer = &details->file;
 
+	details->kind = kind_of(file);
 	answer->mode = inode->i_mode;
 	answer->device = new_encode_dev(inode->i_sb->s_dev);
 	answer->inode = inode->i_ino;
@@ -91,6 +113,36 @@ static long describe_file(struct sb_capture *cap, struct file *file, void *arg)
 		describe_socket(socket->sk, answer);
 	sb_capture_file(cap, answer->fd, file);
 	return 0;
+}
+
+static void copy_end(struct sysbeauty_socket_end *to, const struct sb_socket *socket,
+		     enum sb_end end)
+{
+	static_assert(sizeof(to->address) == UNIX_PATH_MAX);
+
+	to->inode = socket->inode[end];
+	to->port = socket->port[end];
+	to->address_size = socket->name_len[end];
+	memcpy(to->address, socket->names + sb_end_offset(socket, end), socket->name_len[end]);
+}
+
+/* If the file in @view is a TCP or unix socket, fills in its kind and its two ends. */
+static void describe_ends(struct sysbeauty_fd_details *answer, struct sb_view *view)
+{
+	const struct sb_fact *fact = sb_first_fact(view, SB_FACT_FILE);
+	const struct sb_socket *socket;
+
+	if (!fact || sb_file_of(fact)->kind != SB_FILE_SOCKET)
+		return;
+	socket = (const struct sb_socket *)sb_file_of(fact)->name;
+	if (socket->family == AF_UNIX)
+		answer->kind = SYSBEAUTY_FD_UNIX;
+	else if (socket->family != AF_NETLINK && socket->protocol == IPPROTO_TCP)
+		answer->kind = SYSBEAUTY_FD_TCP;
+	else
+		return;
+	copy_end(&answer->local, socket, SB_LOCAL);
+	copy_end(&answer->remote, socket, SB_REMOTE);
 }
 
 static void put_text(struct description *described, const struct sb_view *view)
@@ -113,10 +165,11 @@ static void put_text(struct description *described, const struct sb_view *view)
 			end--;
 		end = memcpy(end, "...", 3) + 3;
 	}
-	memcpy(described->answer.text, described->text, end - described->text);
+	memcpy(described->answer.file.text, described->text, end - described->text);
 }
 
-int sb_describe_fd(struct sysbeauty_fd __user *user)
+/* @size is that of a struct sysbeauty_fd, or of the struct sysbeauty_fd_details around it. */
+int sb_describe_fd(struct sysbeauty_fd __user *user, size_t size)
 {
 	struct description *described = sb_alloc(sizeof(*described));
 	struct sb_capture cap;
@@ -125,25 +178,27 @@ int sb_describe_fd(struct sysbeauty_fd __user *user)
 	if (!described)
 		return -ENOMEM;
 	get_random_once(&tag_key, sizeof(tag_key));
-	if (get_user(described->answer.tid, &user->tid) ||
-	    get_user(described->answer.fd, &user->fd))
+	if (get_user(described->answer.file.tid, &user->tid) ||
+	    get_user(described->answer.file.fd, &user->fd))
 		goto out;
 	cap = (struct sb_capture){
 		.view = { .call = &described->call, .facts = described->facts },
 		.buffer = described->facts, .capacity = sizeof(described->facts),
 	};
 	rcu_read_lock();
-	cap.remote = get_pid_task(find_vpid(described->answer.tid), PIDTYPE_PID);
+	cap.remote = get_pid_task(find_vpid(described->answer.file.tid), PIDTYPE_PID);
 	rcu_read_unlock();
 	err = -ESRCH;
 	if (!cap.remote)
 		goto out;
-	err = sb_look_at_file(&cap, described->answer.fd, describe_file, &described->answer);
+	err = sb_look_at_file(&cap, described->answer.file.fd, describe_file, &described->answer);
 	put_task_struct(cap.remote);
 	if (err)
 		goto out;
 	put_text(described, &cap.view);
-	err = copy_to_user(user, &described->answer, sizeof(*user)) ? -EFAULT : 0;
+	describe_ends(&described->answer, &cap.view);
+	size = min(size, sizeof(described->answer));
+	err = copy_to_user(user, &described->answer, size) ? -EFAULT : 0;
 out:
 	sb_free(described);
 	return err;

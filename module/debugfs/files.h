@@ -87,7 +87,7 @@ int sb_open_in_debugfs(struct inode *inode, struct file *file);
 struct sysbeauty_fd;
 struct sysbeauty_holder;
 
-int sb_describe_fd(struct sysbeauty_fd __user *user);
+int sb_describe_fd(struct sysbeauty_fd __user *user, size_t size);
 int sb_opener_create(void);
 int sb_traced_process(const struct sb_instance *instance, unsigned int index);
 int sb_has_alarm(pid_t local_id);
