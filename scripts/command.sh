@@ -5,6 +5,17 @@
 # shellcheck source-path=SCRIPTDIR
 . "$(dirname "$0")/guest/guest.sh"
 
+# link_why_replay FOLDER: adds the program of why's tests to the sanitized build in FOLDER.
+link_why_replay()
+{
+	local flags objects
+
+	read -ra flags <<<"$SANITIZE $(make -s -C "$TOP/command" flags libraries | xargs)"
+	mapfile -t objects < <(cd "$TOP/command" && find . -mindepth 2 -name '*.c' | sed "s|^.|$1|; s|c$|o|")
+	env -C "$TOP/command" clang -o "$1/why_replay" "$TOP/selftests/command/host/why_replay.c" \
+		"${objects[@]}" "${flags[@]}" -Werror
+}
+
 need_test_packages
 need_packages bash-completion dwz llvm xz-utils
 cached "$CACHE/servers" unpack_servers
@@ -13,6 +24,7 @@ if [[ -n ${COUNT_COMMAND:-} ]]; then
 	command=$(build_counting_command)
 else
 	command=$(build_sanitized_command)
+	link_why_replay "$command"
 fi
 PATH=$command:$PATH:$CACHE/servers/root/usr/bin BUILT=$built \
 	/usr/bin/python3 -B "$TOP/selftests/command/host/run.py" "${CASES:-}"

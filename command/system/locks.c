@@ -14,7 +14,22 @@ static const char *next_field(char **line)
 	return field ?: "";
 }
 
-/* 1: -> POSIX ADVISORY WRITE 412 08:01:1234 0 EOF */
+static enum lock_class class_named(const char *name)
+{
+	static const char *const names[] = {
+		[CLASS_FLOCK] = "FLOCK",
+		[CLASS_POSIX] = "POSIX",
+		[CLASS_OFD] = "OFDLCK",
+		[CLASS_LEASE] = "LEASE",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		if (is(names[i], name))
+			return i;
+	return CLASS_OTHER;
+}
+
+/* Parses a line such as "1: -> POSIX ADVISORY WRITE 412 08:01:1234 0 EOF". */
 static struct file_lock parse(char *line)
 {
 	struct file_lock lock = {};
@@ -25,7 +40,7 @@ static struct file_lock parse(char *line)
 	next_field(&line);
 	field = next_field(&line);
 	lock.is_waiting = is(field, "->");
-	snprintf(lock.class, sizeof(lock.class), "%s", lock.is_waiting ? next_field(&line) : field);
+	lock.class = class_named(lock.is_waiting ? next_field(&line) : field);
 	next_field(&line);
 	lock.is_exclusive = is(next_field(&line), "WRITE");
 	lock.pid = (pid_t)strtol(next_field(&line), NULL, 10);
@@ -38,14 +53,13 @@ static struct file_lock parse(char *line)
 	return lock;
 }
 
-/* Frees @text. */
-static struct file_lock *parse_all(char *text, const char *prefix, size_t *count)
+/* Parses the lines of @text that begin with @prefix, and frees @text. */
+static GArray *parse_all(char *text, const char *prefix)
 {
-	struct file_lock *locks = NULL;
+	GArray *locks = g_array_new(false, false, sizeof(struct file_lock));
 	char *rest = text;
 	pid_t holder = 0;
 
-	*count = 0;
 	for (char *line; (line = strsep(&rest, "\n"));) {
 		struct file_lock lock;
 
@@ -54,27 +68,23 @@ static struct file_lock *parse_all(char *text, const char *prefix, size_t *count
 		lock = parse(line + strlen(prefix));
 		holder = lock.is_waiting ? holder : lock.pid;
 		lock.blocker = holder;
-		append(locks, *count) = lock;
+		g_array_append_val(locks, lock);
 	}
 	free(text);
 	return locks;
 }
 
-struct file_lock *all_file_locks(size_t *count)
+/* Returns every lock on the machine, held or waited for, as an array of struct file_lock. */
+GArray *all_file_locks(void)
 {
-	return parse_all(read_file("/proc/locks"), "", count);
+	return parse_all(read_file("/proc/locks"), "");
 }
 
-/* Those that it holds. One that belongs to an open file shows in all who share that. */
-struct file_lock *file_locks_of(pid_t tid, int fd, size_t *count)
+/*
+ * Returns the locks that are held through @fd, as an array of struct file_lock. A lock that belongs
+ * to an open file is listed for every process that shares the open file.
+ */
+GArray *file_locks_of(pid_t tid, int fd)
 {
-	return parse_all(read_file("/proc/%d/fdinfo/%d", tid, fd), "lock:", count);
-}
-
-/* If their owners differ. */
-bool locks_conflict(const struct file_lock *a, const struct file_lock *b)
-{
-	return is(a->class, "FLOCK") == is(b->class, "FLOCK") && !is(a->class, "LEASE") &&
-	       !is(b->class, "LEASE") && (a->is_exclusive || b->is_exclusive) &&
-	       a->start <= b->end && b->start <= a->end;
+	return parse_all(read_file("/proc/%d/fdinfo/%d", tid, fd), "lock:");
 }

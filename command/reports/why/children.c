@@ -3,129 +3,141 @@
 #include <linux/kcmp.h>
 #include <sys/wait.h>
 
-#include "why.h"
+#include "survey.h"
 
-#define P_PIDFD_TYPE	3
+/* Older versions of glibc lack P_PIDFD. */
+#define WAITID_PIDFD	3
+#define ANY_CHILD	(-1)
 
-/* A process's children, and the processes that it traces. */
-struct family {
-	struct task_status *members;
-	size_t count;
-};
-
-static void add_member(struct survey *survey, pid_t head, const struct task_status *status)
+static char *family_key(pid_t pid)
 {
-	struct family *family = map_find_or_make(&survey->families, KEY(head), sizeof(*family));
-
-	append(family->members, family->count) = *status;
+	return g_strdup_printf("%d", pid);
 }
 
-static const struct family *family_of(struct survey *survey, pid_t pid)
+static void index_families(struct survey *survey)
 {
-	static const struct family none;
+	const GArray *pids = fact_list(survey->snapshot, FACT_PROCESSES);
+	const pid_t *pid;
 
-	if (!survey->has_families) {
-		size_t count;
-		pid_t *pids = ids_in("/proc", &count);
+	survey->families = create_list_index();
+	for_each_element(pid, pids) {
+		const struct task_status *status, *tracer = NULL;
 
-		for (size_t i = 0; i < count; i++) {
-			struct task_status status, tracer;
-
-			if (!read_task_status(pids[i], &status))
-				continue;
-			add_member(survey, status.parent, &status);
-			if (status.tracer && read_task_status(status.tracer, &tracer))
-				add_member(survey, tracer.pid, &status);
-		}
-		free(pids);
-		survey->has_families = true;
+		status = fact_pointer(survey->snapshot, FACT_STATUS, .tid = *pid);
+		if (!status)
+			continue;
+		add_to_index(survey->families, family_key(status->parent), status);
+		if (status->tracer)
+			tracer = fact_pointer(survey->snapshot, FACT_STATUS, .tid = status->tracer);
+		if (tracer)
+			add_to_index(survey->families, family_key(tracer->pid), status);
 	}
-	return map_find(&survey->families, KEY(pid)) ?: &none;
 }
 
-/* As wait4() has it, in the waiter's own numbers: a child, -1 for any, or a group negated. */
-static pid_t wanted_by(const struct waiter *thread)
+/* Returns the struct task_status of each child of the process, and of each process it traces. */
+static const GPtrArray *family_of(struct survey *survey, const struct why_process *process)
 {
-	const struct event *event = thread->event;
-	bool is_waitid = is(event->name, "waitid");
-	pid_t id = (pid_t)event_register(event, is_waitid);
-	pid_t own_group = thread->status.groups[thread->status.depth];
-	const char *pidfd;
+	if (!survey->families)
+		index_families(survey);
+	return list_in_index(survey->families, family_key(process->pid));
+}
 
-	if (!is_waitid)
-		return id ?: -own_group;
-	switch ((int)event_register(event, 0)) {
+/*
+ * Returns whom the thread waits for, in the form that wait4() takes and with the ids of its own pid
+ * namespace: a child, ANY_CHILD, or a process group negated.
+ */
+static pid_t wanted_by(const struct why_thread *thread)
+{
+	pid_t own_group = thread->status->groups[thread->status->depth];
+	const struct call *call = call_of(thread);
+	const struct file_use *pidfd;
+
+	if (effective_call(call) != CALL_waitid)
+		return (pid_t)call->registers[0] ?: -own_group;
+	switch ((int)call->registers[0]) {
 	case P_PID:
-		return id;
+		return (pid_t)call->registers[1];
 	case P_PGID:
-		return -(id ?: own_group);
-	case P_PIDFD_TYPE:
-		pidfd = strstr(event_arg(event, "upid") ?: "", "<pidfd:");
-		return pidfd ? (pid_t)strtol(pidfd + strlen("<pidfd:"), NULL, 10) : -1;
+		return -((pid_t)call->registers[1] ?: own_group);
+	case WAITID_PIDFD:
+		pidfd = file_in_argument(call, 1);
+		return pidfd && pidfd->kind == SYSBEAUTY_FILE_PIDFD ? (pid_t)pidfd->id : ANY_CHILD;
 	default:
-		return -1;
+		return ANY_CHILD;
 	}
 }
 
-struct wait *wait_on_children(struct survey *survey, struct waiter *thread)
+struct why_wait *wait_on_children(struct survey *survey, struct why_thread *thread)
 {
-	const struct family *family = family_of(survey, thread->process->pid);
-	unsigned int depth = thread->status.depth;
+	const GPtrArray *family = family_of(survey, thread->process);
+	unsigned int depth = thread->status->depth;
 	pid_t wanted = wanted_by(thread);
-	struct wait *wait;
-	char key[48];
+	const struct task_status *child;
+	struct why_wait *wait;
 	bool is_new;
 
-	snprintf(key, sizeof(key), "child %d %d", thread->process->pid, wanted);
-	wait = shared_wait(survey, key, "child", &is_new);
+	wait = shared_wait(survey, g_strdup_printf("child %d %d", thread->process->pid, wanted),
+			   ON_CHILD, &is_new);
 	if (!is_new)
 		return wait;
 	wait->lead = "waits for its child";
 	wait->lock = g_strdup("child");
 	wait->is_closed = true;
-	for (const struct task_status *child = family->members;
-	     child && child < family->members + family->count; child++) {
-		if (wanted == -1 || child->ids[depth] == wanted || child->groups[depth] == -wanted)
-			add_other(wait, process_at(survey, child->pid), NULL);
+	for_each_pointer(child, family) {
+		if (wanted == ANY_CHILD || child->ids[depth] == wanted ||
+		    child->groups[depth] == -wanted)
+			add_process(wait, process_at(survey, child->pid));
 		/* Any stop of a tracee ends the wait. */
 		wait->is_closed &= !child->tracer;
 	}
 	/* Another thread could start a child that ends at once. */
 	if (wanted < 0)
-		append(wait->sharers, wait->nr_sharers) = thread->process;
-	if (!wait->nr_others)
+		add_sharer(wait, thread->process);
+	if (!wait->others->len)
 		wait->remark = g_strdup("the child is not seen from here");
 	return wait;
 }
 
-struct wait *wait_on_vfork(struct survey *survey, struct waiter *thread)
+struct why_wait *wait_on_vfork(struct survey *survey, struct why_thread *thread)
 {
-	const struct family *family = family_of(survey, thread->process->pid);
-	struct wait *wait = new_wait("child", "waits for the exec or end of its child");
+	const GPtrArray *family = family_of(survey, thread->process);
+	const struct task_status *child;
+	struct why_wait *wait;
 
-	for (size_t i = 0; i < family->count && !strstr(slept_in(thread), "copy_process"); i++)
-		if (is_same(thread->tid, family->members[i].pid, KCMP_VM, 0, 0))
-			add_other(wait, process_at(survey, family->members[i].pid), NULL);
-	if (!wait->nr_others) {
-		free(wait);
+	/* A thread that is still in copy_process() has not made its child yet. */
+	if (!family->len || strstr(kernel_stack(survey, thread), "copy_process"))
 		return NULL;
+	wait = new_wait(survey, ON_CHILD, "waits for the exec or end of its child");
+	for_each_pointer(child, family) {
+		bool shares_memory = fact_value(bool, survey->snapshot, FACT_SHARES,
+						.tid = thread->tid, .other = child->pid,
+						.resource = KCMP_VM);
+
+		if (shares_memory)
+			add_process(wait, process_at(survey, child->pid));
 	}
 	wait->lock = g_strdup("vfork");
-	wait->is_likely = wait->nr_others > 1;
+	wait->is_likely = wait->others->len > 1;
 	wait->is_closed = true;
-	return wait;
+	return wait->others->len ? wait : NULL;
 }
 
-/* Shells, and timeout, wait for their children by waiting for any signal. */
-struct wait *wait_on_signal(struct survey *survey, struct waiter *thread)
+struct why_wait *wait_on_signal(struct survey *survey, struct why_thread *thread)
 {
-	const struct family *family = family_of(survey, thread->process->pid);
-	bool has_children = family->count && is(thread->event->name, "rt_sigsuspend");
-	struct wait *wait = new_wait(has_children ? "child" : "unknown", "waits for its child");
+	struct why_wait *wait = remarked_wait(survey, ON_UNKNOWN, "waits for a signal");
+	const struct task_status *child;
+	const GPtrArray *family;
 
-	for (size_t i = 0; has_children && i < family->count; i++)
-		add_other(wait, process_at(survey, family->members[i].pid), NULL);
-	wait->is_likely = has_children;
-	wait->remark = g_strdup("waits for a signal");
+	/* Shells and timeout(1) wait for their children by waiting for any signal. */
+	if (!is_call(thread->event, CALL_rt_sigsuspend))
+		return wait;
+	family = family_of(survey, thread->process);
+	for_each_pointer(child, family)
+		add_process(wait, process_at(survey, child->pid));
+	if (family->len) {
+		wait->kind = ON_CHILD;
+		wait->lead = "waits for its child";
+		wait->is_likely = true;
+	}
 	return wait;
 }

@@ -1,161 +1,198 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A thread is stuck if no chain of those who could end its wait leads to one that can move. Any
- * doubt counts as being able to move, since a false deadlock is worse than a missed one.
+ * Finds the threads that are stuck, and their cycles. A thread is stuck if no chain of those who
+ * could end its wait leads to one that can move. Any doubt counts as being able to move, since a
+ * false deadlock is worse than a missed one.
  */
-#include "why.h"
+#include "findings.h"
 
 static void depend(struct node *node, struct node *needed)
 {
-	append(needed->dependents, needed->nr_dependents) = node;
+	needed->dependents = g_slist_prepend(needed->dependents, node);
 }
 
-static void reach_thread(struct survey *survey, struct waiter *thread)
+static void reach_process(struct survey *survey, struct why_process *process)
 {
-	if (!thread->is_reached)
-		append(survey->reached, survey->nr_reached) = thread;
-	thread->is_reached = true;
-}
+	struct why_thread *thread;
 
-static void reach_process(struct survey *survey, struct process *process)
-{
-	for (size_t i = 0; !process->is_reached && i < process->nr_threads; i++) {
-		depend(&process->node, &process->threads[i]->node);
-		reach_thread(survey, process->threads[i]);
+	if (process->node.is_reached)
+		return;
+	process->node.is_reached = true;
+	for_each_pointer(thread, process->threads) {
+		depend(&process->node, &thread->node);
+		thread->node.is_reached = true;
+		g_ptr_array_add(survey->reached, thread);
 	}
-	process->is_reached = true;
 }
 
-static void reach_wait(struct survey *survey, struct wait *wait)
+static void reach_wait(struct survey *survey, struct why_wait *wait)
 {
-	wait->is_reached = true;
-	wait->node.can_move |= !wait->is_closed || !wait->nr_others;
-	for (size_t i = 0; i < wait->nr_others; i++) {
-		const struct other *other = &wait->others[i];
+	const struct other *other;
+	const GSList *each;
 
+	if (wait->node.is_reached)
+		return;
+	wait->node.is_reached = true;
+	for_each_element(other, wait->others) {
 		depend(&wait->node, other->thread ? &other->thread->node : &other->process->node);
 		reach_process(survey, other->process);
 	}
-	for (size_t i = 0; i < wait->nr_sharers; i++) {
-		wait->node.can_move |= !wait->sharers[i];
-		if (!wait->sharers[i])
-			continue;
-		depend(&wait->node, &wait->sharers[i]->node);
-		reach_process(survey, wait->sharers[i]);
+	for (each = wait->sharers; each; each = each->next) {
+		struct why_process *sharer = each->data;
+
+		depend(&wait->node, &sharer->node);
+		reach_process(survey, sharer);
 	}
 }
 
-/* Finds the wait of each of its threads, and of all that those lead to. */
-void reach_from(struct survey *survey, struct process *process)
+/* Adds the threads of @process to the graph with their waits, and all that those lead to. */
+void reach_from(struct survey *survey, struct why_process *process)
 {
-	size_t next = survey->nr_reached;
+	size_t next = survey->reached->len;
 
 	reach_process(survey, process);
-	for (; next < survey->nr_reached; next++) {
-		struct waiter *thread = survey->reached[next];
-		struct wait *wait = wait_of(survey, thread);
+	for (; next < survey->reached->len; next++) {
+		struct why_thread *thread = survey->reached->pdata[next];
+		struct why_wait *wait = wait_of(survey, thread);
 
 		/* A main thread that has ended does nothing for its process. */
-		if (thread->status.state == 'Z' && thread->process->nr_threads > 1)
+		if (thread->status->state == 'Z' && thread->process->threads->len > 1)
 			continue;
 		depend(&thread->node, &wait->node);
-		if (!wait->is_reached)
-			reach_wait(survey, wait);
+		reach_wait(survey, wait);
 	}
 }
 
-/* It has been asleep from before the earlier survey until after this one. */
-static bool has_slept_through(const struct waiter *thread, struct survey *earlier)
+/* Marks @start as able to move, and with it every node that depends on it. */
+static void set_moving(struct node *start)
 {
-	const struct waiter *before = map_find(&earlier->threads, KEY(thread->tid));
-	struct task_status now;
-
-	return before && before->is_reached && !before->node.can_move &&
-	       read_task_status(thread->tid, &now) && now.state != 'R' &&
-	       now.switches == before->status.switches;
-}
-
-static void spread_from(struct node *start)
-{
-	struct node **pending = NULL;
-	size_t count = 0;
+	GSList *pending = start->can_move ? NULL : g_slist_prepend(NULL, start);
 
 	start->can_move = true;
-	append(pending, count) = start;
-	while (count) {
-		const struct node *node = pending[--count];
+	while (pending) {
+		const struct node *node = pending->data;
 
-		for (size_t i = 0; i < node->nr_dependents; i++) {
-			if (!node->dependents[i]->can_move)
-				append(pending, count) = node->dependents[i];
-			node->dependents[i]->can_move = true;
+		pending = g_slist_delete_link(pending, pending);
+		for (const GSList *each = node->dependents; each; each = each->next) {
+			struct node *dependent = each->data;
+
+			if (!dependent->can_move)
+				pending = g_slist_prepend(pending, dependent);
+			dependent->can_move = true;
 		}
 	}
-	free(pending);
+}
+
+/* Returns true if the wait can end although none of the threads that we know does anything. */
+static bool can_end_by_itself(const struct why_wait *wait)
+{
+	return !wait->is_closed || !wait->others->len || wait->has_lost_someone;
+}
+
+/* Returns true if the thread was stuck in the survey @earlier, and has not run since. */
+static bool has_slept_through(struct survey *survey, const struct why_thread *thread,
+			      const struct survey *earlier)
+{
+	const struct why_thread *before = known_thread(earlier, thread->tid);
+	const struct task_status *now;
+
+	if (!before || !before->node.is_reached || before->node.can_move)
+		return false;
+	now = fact_pointer(survey->snapshot, FACT_FINAL_STATUS, .tid = thread->tid);
+	return now && now->state != 'R' && now->switches == before->status->switches;
 }
 
 /*
- * Threads are seen one after another, so one survey can show a cycle that never was. With an
- * @earlier one that agrees, all who are stuck slept while this one was made.
+ * Decides which of the reached threads can move, and returns true if any is stuck. Threads are seen
+ * one after another, so a single survey can show a cycle that never existed. If @earlier is not
+ * NULL, a thread counts as stuck only if it slept from that survey until the end of this one.
  */
-bool find_stuck(struct survey *survey, struct survey *earlier)
+bool find_stuck(struct survey *survey, const struct survey *earlier)
 {
+	struct why_thread *thread;
 	bool has_stuck = false;
 
-	for (size_t i = 0; i < survey->nr_reached; i++) {
-		struct waiter *thread = survey->reached[i];
-
-		if (thread->wait->node.can_move && !thread->node.can_move)
-			spread_from(&thread->wait->node);
-		if (thread->expects_timer && !thread->node.can_move)
-			spread_from(&thread->node);
+	for_each_pointer(thread, survey->reached) {
+		if (can_end_by_itself(thread->wait))
+			set_moving(&thread->wait->node);
+		if (thread->expects_timer)
+			set_moving(&thread->node);
 	}
-	for (size_t i = 0; earlier && i < survey->nr_reached; i++)
-		if (!survey->reached[i]->node.can_move &&
-		    !has_slept_through(survey->reached[i], earlier))
-			spread_from(&survey->reached[i]->node);
-	for (size_t i = 0; i < survey->nr_reached; i++)
-		has_stuck |= !survey->reached[i]->node.can_move &&
-			     survey->reached[i]->wait->nr_others;
+	for_each_pointer(thread, survey->reached)
+		if (earlier && !thread->node.can_move &&
+		    !has_slept_through(survey, thread, earlier))
+			set_moving(&thread->node);
+	for_each_pointer(thread, survey->reached)
+		has_stuck |= is_stuck(thread);
 	return has_stuck;
 }
 
-/* All who could end a stuck thread's wait are stuck, so any of them leads on to a cycle. */
-static struct waiter *next_of(const struct waiter *thread)
+/*
+ * Returns a thread that the stuck @thread waits for. All who could end its wait are stuck too, so
+ * any of them leads on to a cycle.
+ */
+static struct why_thread *next_of(const struct why_thread *thread)
 {
-	const struct other *other = thread->wait->others;
-	struct waiter **threads;
+	const struct other *other = other_at(thread->wait, 0);
+	const GPtrArray *threads;
 
-	if (!thread->wait->nr_others)
-		return NULL;
-	/* One's own process explains less than another. */
-	if (other->process == thread->process && thread->wait->nr_others > 1)
+	/* Another process explains more than the thread's own. */
+	if (other->process == thread->process && thread->wait->others->len > 1)
 		other++;
 	if (other->thread)
 		return other->thread;
 	threads = other->process->threads;
-	return threads[0]->status.state == 'Z' ? threads[other->process->nr_threads - 1] : *threads;
+	if (main_thread(other->process)->status->state == 'Z')
+		return threads->pdata[threads->len - 1];
+	return main_thread(other->process);
 }
 
-/* Returns the thread with the lowest id of each. */
-struct waiter **find_cycles(struct survey *survey, size_t *count)
+/* Returns true if the thread's wait may be other than it seems, or may end after all. */
+static bool is_in_doubt(struct survey *survey, const struct why_thread *thread)
 {
-	struct waiter **cycles = NULL;
+	const struct why_wait *wait = thread->wait;
 
-	*count = 0;
-	for (size_t walk = 1; walk <= survey->nr_reached; walk++) {
-		struct waiter *thread = survey->reached[walk - 1], *lowest;
+	return wait->is_likely || wait->may_end_unseen ||
+	       uses_io_uring(survey, thread->process->pid) ||
+	       (wait->relies_on_fds && may_have_missed_fds(survey));
+}
 
-		for (; thread && !thread->node.can_move && !thread->walk; thread = thread->next) {
-			thread->walk = walk;
-			thread->next = next_of(thread);
-		}
-		if (!thread || thread->walk != walk)
+/* Returns the cycle that @member is part of. */
+static struct cycle cycle_through(struct survey *survey, struct why_thread *member)
+{
+	struct cycle cycle = { .threads = g_ptr_array_new() };
+	struct why_thread *first = member, *thread;
+
+	for (thread = next_of(member); thread != member; thread = next_of(thread))
+		if (thread->id.tid < first->id.tid)
+			first = thread;
+	thread = first;
+	do {
+		g_ptr_array_add(cycle.threads, thread);
+		cycle.is_likely = cycle.is_likely || is_in_doubt(survey, thread);
+		thread = next_of(thread);
+	} while (thread != first);
+	return cycle;
+}
+
+/* Appends a struct cycle to @cycles for each deadlock that find_stuck() has found. */
+void find_cycles(struct survey *survey, GArray *cycles)
+{
+	/* For each thread that has been visited, the thread at which that walk started. */
+	GHashTable *walks = g_hash_table_new(NULL, NULL);
+	struct why_thread *start;
+
+	for_each_pointer(start, survey->reached) {
+		struct why_thread *thread = start;
+		struct cycle cycle;
+
+		for (; is_stuck(thread) && !g_hash_table_contains(walks, thread);
+		     thread = next_of(thread))
+			g_hash_table_insert(walks, thread, start);
+		if (g_hash_table_lookup(walks, thread) != start)
 			continue;
-		lowest = thread;
-		for (struct waiter *each = thread->next; each != thread; each = each->next)
-			lowest = each->id.tid < lowest->id.tid ? each : lowest;
-		append(cycles, *count) = lowest;
+		cycle = cycle_through(survey, thread);
+		g_array_append_val(cycles, cycle);
 	}
-	return cycles;
+	g_hash_table_unref(walks);
 }

@@ -3,205 +3,243 @@
 #include <linux/kcmp.h>
 #include <sys/file.h>
 
-#include "why.h"
+#include "survey.h"
 
-/* The requests that wait for one file or, for leases, in one process. */
-struct requests {
-	const struct file_lock **locks;
-	size_t count;
+/* F_SETLKW64 as a 32-bit program passes it. In our headers that name stands for F_SETLKW. */
+#define COMPAT_SETLKW64	14
+
+/* A lock that is held, and the fd through which it is held. */
+struct holding {
+	const struct file_lock *lock;
+	const struct open_fd *fd;
 };
 
-static const struct requests *requests_at(struct survey *survey, __u64 device, __u64 inode)
+/* All the locks that are held on one file. */
+struct holdings {
+	GArray *all;		/* of struct holding */
+	GHashTable *pids;	/* the set of the processes that hold any */
+};
+
+static char *file_requests_key(__u64 device, __u64 inode)
 {
-	static const struct requests none;
-	const __u64 wanted[] = { device, inode };
-
-	if (!survey->has_requests) {
-		size_t count;
-		const struct file_lock *locks = all_file_locks(&count);
-
-		for (const struct file_lock *lock = locks; lock && lock < locks + count; lock++) {
-			bool is_lease = is(lock->class, "LEASE");
-			const __u64 key[] = {
-				is_lease ? 0 : lock->device,
-				is_lease ? (__u64)lock->pid : lock->inode,
-			};
-			struct requests *same;
-
-			if (!lock->is_waiting)
-				continue;
-			same = map_find_or_make(&survey->requests, KEY(key), sizeof(*same));
-			append(same->locks, same->count) = lock;
-		}
-		survey->has_requests = true;
-	}
-	return map_find(&survey->requests, KEY(wanted)) ?: &none;
+	return g_strdup_printf("file %llx %llx", device, inode);
 }
 
-static const char *class_asked_for(const struct event *event)
+/* /proc/locks does not name the file of a request that waits for a lease, but only the process. */
+static char *lease_requests_key(pid_t pid)
 {
-	if (is(event->name, "flock"))
-		return "FLOCK";
-	return strstr(event_arg(event, "cmd") ?: "", "OFD_") ? "OFDLCK" : "POSIX";
+	return g_strdup_printf("lease %d", pid);
 }
 
-/* /proc/locks names no thread, so where several could be this one's, the start decides. */
-static const struct file_lock *request_of(struct survey *survey, const struct waiter *thread,
-					  const struct sysbeauty_fd *file, bool *is_likely)
+static void index_requests(struct survey *survey)
 {
-	const struct requests *requests = requests_at(survey, file->device, file->inode);
-	const char *argument = event_arg(thread->event, "arg") ?: "";
-	const char *start = strstr(argument, "SEEK_SET") ? strstr(argument, "l_start: ") : NULL;
-	bool is_exclusive = strstr(argument, "WRLCK") ||
-			    strstr(event_arg(thread->event, "cmd") ?: "", "LOCK_EX");
-	const char *class = class_asked_for(thread->event);
-	const struct file_lock *found = NULL;
+	const GArray *locks = fact_list(survey->snapshot, FACT_FILE_LOCKS);
+	const struct file_lock *lock;
 
-	for (size_t i = 0; i < requests->count; i++) {
-		const struct file_lock *lock = requests->locks[i];
-
-		if ((lock->pid != -1 && lock->pid != thread->process->pid) ||
-		    !is(lock->class, class) || lock->is_exclusive != is_exclusive ||
-		    (start && !strstr(argument, "l_len: -") &&
-		     lock->start != strtoull(start + strlen("l_start: "), NULL, 10)))
-			continue;
-		*is_likely |= found && (found->start != lock->start || found->end != lock->end);
-		found = found ?: lock;
+	survey->requests = create_list_index();
+	for_each_element(lock, locks) {
+		if (lock->is_waiting && lock->class == CLASS_LEASE)
+			add_to_index(survey->requests, lease_requests_key(lock->pid), lock);
+		else if (lock->is_waiting)
+			add_to_index(survey->requests, file_requests_key(lock->device, lock->inode),
+				     lock);
 	}
-	return found;
+}
+
+/* Returns the struct file_lock of each waiting request that has @key, and frees @key. */
+static const GPtrArray *requests_at(struct survey *survey, char *key)
+{
+	if (!survey->requests)
+		index_requests(survey);
+	return list_in_index(survey->requests, key);
 }
 
 /*
- * On 5.10, /proc/locks leaves out a request that waits behind another. Returns it as the call's
- * arguments have it, or NULL if they do not tell. It lasts until the next call.
+ * Fills @request from the arguments of @call. Returns true if they also give its range, which they
+ * do not if it is relative to the file's position or size.
  */
-static const struct file_lock *request_in_call(const struct event *event)
+static bool read_request(const struct call *call, struct file_lock *request)
 {
-	const char *argument = event_arg(event, "arg") ?: "";
-	const char *start = after(strstr(argument, "l_start: "), "l_start: ");
-	const char *len = after(strstr(argument, "l_len: "), "l_len: ");
-	static struct file_lock request;
-	long long first, count;
+	const struct sysbeauty_file_lock *given = call->file_lock;
+	int command = (int)call->registers[1];
 
-	request = (struct file_lock){ .is_waiting = true, .end = ULLONG_MAX };
-	snprintf(request.class, sizeof(request.class), "%s", class_asked_for(event));
-	if (is(event->name, "flock")) {
-		request.is_exclusive = event_register(event, 1) & LOCK_EX;
-		return &request;
+	*request = (struct file_lock){ .class = CLASS_FLOCK, .end = ULLONG_MAX };
+	if (effective_call(call) == CALL_flock) {
+		request->is_exclusive = command & LOCK_EX;
+		return true;
 	}
-	if (!start || !len || !strstr(argument, "SEEK_SET") ||
-	    !strstr(event_arg(event, "cmd") ?: "", "SETLKW"))
-		return NULL;
-	first = strtoll(start, NULL, 10);
-	count = strtoll(len, NULL, 10);
-	request.is_exclusive = strstr(argument, "WRLCK");
-	request.start = (__u64)first + MIN(count, 0);
-	if (count)
-		request.end = (__u64)first + MAX(count, 0) - 1;
-	return &request;
-}
-
-static bool is_own(const struct waiter *thread, const struct file_lock *request,
-		   const struct open_fd *fd, const struct file_lock *held)
-{
-	if (!is(request->class, held->class))
+	request->class = command == F_OFD_SETLKW ? CLASS_OFD : CLASS_POSIX;
+	request->is_exclusive = given && given->type == F_WRLCK;
+	if (!given || given->whence != SEEK_SET ||
+	    (command != F_SETLKW && command != COMPAT_SETLKW64 && command != F_OFD_SETLKW))
 		return false;
-	if (is(request->class, "POSIX"))
-		return fd->pid == thread->process->pid;
-	return is_same(thread->tid, fd->tid, KCMP_FILE, (int)event_register(thread->event, 0),
-		       fd->fd);
+	request->start = (__u64)given->start + MIN(given->len, 0);
+	if (given->len)
+		request->end = (__u64)given->start + MAX(given->len, 0) - 1;
+	return true;
 }
 
-/* A lock that is held, and through which fd. */
-struct holdings {
-	struct holding {
-		struct file_lock lock;
-		const struct open_fd *fd;
-	} *all;
-	size_t count;
-	struct map by_pid;
-	bool was_read;
-};
-
-static const struct holdings *holdings_of(struct survey *survey, const struct sysbeauty_fd *file)
+/*
+ * Finds the lock that the thread is asking for, and returns false if there is none. /proc/locks
+ * names no thread, so *@is_guess is set if requests for different ranges could be this thread's.
+ */
+static bool find_request(struct survey *survey, const struct why_thread *thread,
+			 const struct open_file *file, struct file_lock *request, bool *is_guess)
 {
-	const __u64 key[] = { file->device, file->inode, file->tag };
-	struct holdings *holdings =
-		map_find_or_make(&survey->holdings, KEY(key), sizeof(*holdings));
-	const struct open_fds *same = fds_of_same_file(&survey->fds, file);
+	const GPtrArray *listed = requests_at(survey, file_requests_key(file->device, file->inode));
+	bool has_range = read_request(call_of(thread), request);
+	const struct file_lock *lock, *found = NULL;
 
-	for (size_t i = 0; i < same->count && !holdings->was_read; i++) {
-		size_t count;
-		struct file_lock *held = file_locks_of(same->fds[i].tid, same->fds[i].fd, &count);
-
-		if (count && !map_find(&holdings->by_pid, KEY(same->fds[i].pid)))
-			map_add(&holdings->by_pid, KEY(same->fds[i].pid), holdings);
-		while (count)
-			append(holdings->all, holdings->count) =
-				(struct holding){ held[--count], &same->fds[i] };
-		free(held);
+	*is_guess = false;
+	for_each_pointer(lock, listed) {
+		if ((lock->pid != -1 && lock->pid != thread->process->pid) ||
+		    lock->class != request->class || lock->is_exclusive != request->is_exclusive ||
+		    (has_range && lock->start != request->start))
+			continue;
+		*is_guess |= found && (found->start != lock->start || found->end != lock->end);
+		found = found ?: lock;
 	}
-	holdings->was_read = true;
+	/* On 5.10, /proc/locks omits a request that waits behind another. The call tells then. */
+	if (found)
+		*request = *found;
+	return found || has_range;
+}
+
+static void destroy_holdings(void *pointer)
+{
+	struct holdings *holdings = pointer;
+
+	g_array_unref(holdings->all);
+	g_hash_table_unref(holdings->pids);
+	g_free(holdings);
+}
+
+static struct holdings *create_holdings(struct survey *survey, const GPtrArray *fds)
+{
+	struct holdings *holdings = g_new(struct holdings, 1);
+	const struct file_lock *lock;
+	const struct open_fd *fd;
+
+	holdings->all = g_array_new(false, false, sizeof(struct holding));
+	holdings->pids = g_hash_table_new(NULL, NULL);
+	for_each_pointer(fd, fds) {
+		const GArray *held =
+			fact_list(survey->snapshot, FACT_HELD_LOCKS, .tid = fd->tid, .fd = fd->fd);
+
+		for_each_element(lock, held) {
+			const struct holding holding = { lock, fd };
+
+			g_array_append_val(holdings->all, holding);
+			g_hash_table_add(holdings->pids, GINT_TO_POINTER(fd->pid));
+		}
+	}
 	return holdings;
 }
 
-struct wait *wait_on_file_lock(struct survey *survey, struct waiter *thread)
+static const struct holdings *holdings_of(struct survey *survey, const struct open_file *file)
 {
-	const struct holdings *holdings;
-	const struct file_lock *request;
-	struct sysbeauty_fd file;
-	bool is_likely = false, may_hold, is_new;
-	struct wait *wait;
-	char key[128];
+	/* Each file has one list of fds, so the address of that list identifies the file. */
+	const GPtrArray *fds = fds_of_same_file(survey, file);
 
-	if (!describe_fd(thread->tid, (int)event_register(thread->event, 0), &file))
+	if (!survey->holdings)
+		survey->holdings = g_hash_table_new_full(NULL, NULL, NULL, destroy_holdings);
+	if (!g_hash_table_contains(survey->holdings, fds))
+		g_hash_table_insert(survey->holdings, (void *)fds, create_holdings(survey, fds));
+	return g_hash_table_lookup(survey->holdings, fds);
+}
+
+/* Returns true if the two locks exclude each other, provided that their owners differ. */
+static bool locks_conflict(const struct file_lock *a, const struct file_lock *b)
+{
+	return (a->class == CLASS_FLOCK) == (b->class == CLASS_FLOCK) && a->class != CLASS_LEASE &&
+	       b->class != CLASS_LEASE && (a->is_exclusive || b->is_exclusive) &&
+	       a->start <= b->end && b->start <= a->end;
+}
+
+/* A POSIX lock belongs to a process, and the other classes belong to an open file. */
+static bool has_same_owner(struct survey *survey, const struct why_thread *thread,
+			   const struct file_lock *request, const struct holding *held)
+{
+	if (request->class != held->lock->class)
+		return false;
+	if (request->class == CLASS_POSIX)
+		return held->fd->pid == thread->process->pid;
+	return fact_value(bool, survey->snapshot, FACT_SHARES, .tid = thread->tid,
+			  .other = held->fd->tid, .resource = KCMP_FILE,
+			  .fd = (int)call_of(thread)->registers[0], .other_fd = held->fd->fd);
+}
+
+static bool holds_any(const struct holdings *holdings, const struct why_thread *thread)
+{
+	return g_hash_table_contains(holdings->pids, GINT_TO_POINTER(thread->process->pid));
+}
+
+static void add_holders(struct survey *survey, struct why_wait *wait,
+			const struct why_thread *thread, const struct file_lock *request,
+			const struct holdings *holdings)
+{
+	bool may_be_own = holds_any(holdings, thread);
+	const struct holding *held;
+
+	for_each_element(held, holdings->all)
+		if (locks_conflict(request, held->lock) &&
+		    !(may_be_own && has_same_owner(survey, thread, request, held)))
+			add_process(wait, process_at(survey, held->fd->pid));
+	if (wait->others->len) {
+		wait->is_closed = !wait->is_likely;
+		return;
+	}
+	/* No fd holds the lock, but a mapping also keeps an open file and its lock alive. */
+	wait->is_likely = true;
+	add_process(wait, process_at(survey, request->blocker));
+	if (!wait->others->len)
+		wait->remark = g_strdup("no process that is seen from here holds the lock");
+}
+
+struct why_wait *wait_on_file_lock(struct survey *survey, struct why_thread *thread)
+{
+	const struct described_fd *fd = fact_pointer(survey->snapshot, FACT_FD, .tid = thread->tid,
+						     .fd = (int)call_of(thread)->registers[0]);
+	const struct holdings *holdings;
+	struct file_lock request;
+	struct why_wait *wait;
+	bool is_guess, is_new;
+	char *key;
+
+	if (!fd || !find_request(survey, thread, &fd->file, &request, &is_guess))
 		return NULL;
-	request = request_of(survey, thread, &file, &is_likely) ?: request_in_call(thread->event);
-	if (!request)
-		return NULL;
-	holdings = holdings_of(survey, &file);
-	/* Those who hold nothing of the file, and ask for the same, wait for the same. */
-	may_hold = map_find(&holdings->by_pid, KEY(thread->process->pid));
-	snprintf(key, sizeof(key), "%s %llx %llx %x %llx %llx %d %d %d", request->class,
-		 file.device, file.inode, file.tag, request->start, request->end,
-		 request->is_exclusive, is_likely, may_hold ? thread->tid : 0);
-	wait = shared_wait(survey, key, "file_lock", &is_new);
+	holdings = holdings_of(survey, &fd->file);
+	/* Threads that ask for the same lock, and hold none on the file, have the same wait. */
+	key = g_strdup_printf("lock %d %llx %llx %x %llx %llx %d %d %d", request.class,
+			      fd->file.device, fd->file.inode, fd->file.tag, request.start,
+			      request.end, request.is_exclusive, is_guess,
+			      holds_any(holdings, thread) ? thread->tid : 0);
+	wait = shared_wait(survey, key, ON_FILE_LOCK, &is_new);
 	if (!is_new)
 		return wait;
 	wait->lead = "held by";
-	wait->lock = g_strdup(file.text);
-	wait->is_by_fds = true;
-	for (size_t i = 0; i < holdings->count; i++) {
-		const struct holding *held = &holdings->all[i];
-
-		if (locks_conflict(request, &held->lock) &&
-		    !(may_hold && is_own(thread, request, held->fd, &held->lock)))
-			add_other(wait, process_at(survey, held->fd->pid), NULL);
-	}
-	wait->is_closed = wait->nr_others && !is_likely;
-	wait->is_likely = is_likely || !wait->nr_others;
-	/* A mapping, too, keeps an open file and its lock. */
-	if (!wait->nr_others && process_at(survey, request->blocker))
-		add_other(wait, process_at(survey, request->blocker), NULL);
-	if (!wait->nr_others)
-		wait->remark = g_strdup("no process that is seen from here holds the lock");
+	wait->lock = g_strdup(fd->text);
+	wait->relies_on_fds = true;
+	wait->is_likely = is_guess;
+	add_holders(survey, wait, thread, &request, holdings);
 	return wait;
 }
 
-/* The kernel takes a lease away after lease-break-time, so this is never a deadlock. */
-struct wait *wait_on_lease(struct survey *survey, struct waiter *thread)
+/* The kernel takes a lease away after lease-break-time, so this is never part of a deadlock. */
+struct why_wait *wait_on_lease(struct survey *survey, struct why_thread *thread)
 {
-	const struct requests *requests;
-	struct wait *wait;
+	const struct file_lock *request;
+	const GPtrArray *requests;
+	struct why_wait *wait;
 
-	if (!strstr(slept_in(thread), "break_lease"))
+	if (!strstr(kernel_stack(survey, thread), "break_lease"))
 		return NULL;
-	wait = new_wait("file_lock", "waits for the lease of");
-	requests = requests_at(survey, 0, thread->process->pid);
-	for (size_t i = 0; i < requests->count; i++)
-		add_other(wait, process_at(survey, requests->locks[i]->blocker), NULL);
-	wait->is_likely = wait->nr_others > 1;
-	if (!wait->nr_others)
+	wait = new_wait(survey, ON_FILE_LOCK, "waits for the lease of");
+	requests = requests_at(survey, lease_requests_key(thread->process->pid));
+	for_each_pointer(request, requests)
+		add_process(wait, process_at(survey, request->blocker));
+	wait->is_likely = wait->others->len > 1;
+	if (!wait->others->len)
 		wait->remark = g_strdup("waits for a lease whose holder is not seen from here");
 	return wait;
 }

@@ -1,185 +1,204 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Waits on pipes and sockets, alone or through poll. */
-#include <ctype.h>
+/* Waits on pipes and sockets, either directly or through poll, select or epoll. */
+#include <arpa/inet.h>
 #include <sys/stat.h>
 
-#include "why.h"
+#include "survey.h"
 
 #define POLLED_MAX	64
 
-/* @access is what the other end must be open for. */
-static void add_pipe_ends(struct survey *survey, struct wait *wait, const struct sysbeauty_fd *pipe,
-			  unsigned int access)
+static void add_pipe_ends(struct survey *survey, struct why_wait *wait,
+			  const struct open_file *pipe, bool is_input)
 {
-	const struct open_fds *same = fds_of_same_file(&survey->fds, pipe);
+	const GPtrArray *same = fds_of_same_file(survey, pipe);
+	const struct open_fd *fd;
 
-	for (size_t i = 0; i < same->count; i++)
-		if (same->fds[i].flags & access)
-			add_other(wait, process_at(survey, same->fds[i].pid), NULL);
-	wait->lead = access == SYSBEAUTY_WRITES ? "waits for the writer" : "waits for the reader";
-	/* Anyone may yet open a FIFO. */
-	wait->is_closed = after(pipe->text, "pipe:");
-	if (!wait->nr_others)
+	for_each_pointer(fd, same)
+		if (fd->file.flags & (is_input ? SYSBEAUTY_WRITES : SYSBEAUTY_READS))
+			add_process(wait, process_at(survey, fd->pid));
+	wait->lead = is_input ? "waits for the writer" : "waits for the reader";
+	/* Anyone may yet open a FIFO, since it has a name. */
+	wait->is_closed = pipe->kind == SYSBEAUTY_FD_PIPE;
+	if (!wait->others->len)
 		wait->remark = g_strdup("no process that is seen from here holds the other end");
 }
 
-static void add_socket_ends(struct survey *survey, struct wait *wait,
-			    const struct sysbeauty_fd *socket, unsigned int timeout)
+static char *remark_on_remote_peer(const struct described_fd *socket)
 {
-	const struct open_fds *same = fds_of_same_file(&survey->fds, socket);
-	const char *remote = after(socket->text, "TCP") ? strchr(socket->text, ' ') : NULL;
-	bool is_listener;
-	const struct open_fds *peer = fds_of_peer(&survey->fds, socket, &is_listener);
-	unsigned int either_end = socket->flags;
+	const struct sysbeauty_socket_end *peer = &socket->file.remote;
+	bool is_ipv6 = peer->address_size == sizeof(struct in6_addr);
+	char address[INET6_ADDRSTRLEN];
 
-	for (size_t i = 0; i < peer->count; i++) {
-		add_other(wait, process_at(survey, peer->fds[i].pid), NULL);
-		either_end |= peer->fds[i].flags;
-	}
-	/* Whoever shares this end can shut it down. */
-	for (size_t i = 0; i < same->count; i++)
-		append(wait->sharers, wait->nr_sharers) = process_at(survey, same->fds[i].pid);
-	wait->lead = is_listener ? "waits to be accepted by" : "waits for the peer";
-	wait->is_likely = is_listener;
-	wait->is_closed = !is_listener && !(socket->flags & timeout) &&
-			  socket->flags & SYSBEAUTY_IS_CONNECTION &&
-			  !(either_end & SYSBEAUTY_WILL_ACT);
-	/* Keep-alive ends the wait only if the ends are cut off from each other. */
-	wait->may_end_unseen = either_end & SYSBEAUTY_KEEPS_ALIVE;
-	if (socket->flags & SYSBEAUTY_LISTENS)
-		wait->remark = g_strdup("waits for a connection");
-	else if (!wait->nr_others && remote)
-		wait->remark = g_strdup_printf("waits for the remote peer %.*s; %u bytes unread, %u %s",
-					 (int)strlen(remote) - 2, remote + 1, socket->unread,
-					 socket->unacknowledged, "unacknowledged");
-	else if (!wait->nr_others)
-		wait->remark = g_strdup("its peer is not known");
-	else if (either_end & SYSBEAUTY_WILL_ACT)
-		wait->remark = g_strdup("TCP still has data to deliver, or a time-out to come");
+	inet_ntop(is_ipv6 ? AF_INET6 : AF_INET, peer->address, address, sizeof(address));
+	return g_strdup_printf("waits for the remote peer %s%s%s:%u; %u bytes unread, %u %s",
+			       is_ipv6 ? "[" : "", address, is_ipv6 ? "]" : "", peer->port,
+			       socket->unread, socket->unacknowledged, "unacknowledged");
 }
 
-/* NULL unless it is a pipe or a socket. */
-static struct wait *wait_on_file(struct survey *survey, const struct sysbeauty_fd *file,
-				 bool is_input)
+/* Returns NULL if there is nothing to say. @either_end has the flags of both ends. */
+static char *remark_on_socket(const struct described_fd *socket, bool has_peer, __u32 either_end)
 {
-	struct wait *wait;
-	char key[64];
+	if (socket->file.flags & SYSBEAUTY_LISTENS)
+		return g_strdup("waits for a connection");
+	if (!has_peer && socket->file.kind == SYSBEAUTY_FD_TCP && socket->file.remote.port)
+		return remark_on_remote_peer(socket);
+	if (!has_peer)
+		return g_strdup("its peer is not known");
+	if (either_end & SYSBEAUTY_WILL_ACT)
+		return g_strdup("TCP still has data to deliver, or a time-out to come");
+	return NULL;
+}
+
+static void add_socket_ends(struct survey *survey, struct why_wait *wait,
+			    const struct described_fd *socket, bool is_input)
+{
+	__u32 timeout = is_input ? SYSBEAUTY_READ_TIMES_OUT : SYSBEAUTY_WRITE_TIMES_OUT;
+	__u32 this_end = socket->file.flags, either_end = this_end;
+	const GPtrArray *same = fds_of_same_file(survey, &socket->file);
+	bool is_listener;
+	const GPtrArray *peer = fds_of_peer(survey, &socket->file, &is_listener);
+	const struct open_fd *fd;
+
+	for_each_pointer(fd, peer) {
+		add_process(wait, process_at(survey, fd->pid));
+		either_end |= fd->file.flags;
+	}
+	/* Whoever shares this end can shut it down. */
+	for_each_pointer(fd, same)
+		add_sharer(wait, process_at(survey, fd->pid));
+	wait->lead = is_listener ? "waits to be accepted by" : "waits for the peer";
+	wait->is_likely = is_listener;
+	wait->is_closed = !is_listener && !(this_end & timeout) &&
+			  this_end & SYSBEAUTY_IS_CONNECTION && !(either_end & SYSBEAUTY_WILL_ACT);
+	/* Keep-alive ends the wait only if the ends are cut off from each other. */
+	wait->may_end_unseen = either_end & SYSBEAUTY_KEEPS_ALIVE;
+	wait->remark = remark_on_socket(socket, wait->others->len, either_end);
+}
+
+/* Returns the wait for the other end of @fd, or NULL unless it is a pipe or a socket. */
+static struct why_wait *wait_on_file(struct survey *survey, const struct described_fd *fd,
+				     bool is_input)
+{
+	const struct open_file *file = &fd->file;
+	struct why_wait *wait;
 	bool is_new;
 
 	if (!S_ISFIFO(file->mode) && !S_ISSOCK(file->mode))
 		return NULL;
-	snprintf(key, sizeof(key), "%llx %llx %x %d", file->device, file->inode, file->tag,
-		 is_input);
-	wait = shared_wait(survey, key, S_ISFIFO(file->mode) ? "pipe" : "socket", &is_new);
+	wait = shared_wait(survey, g_strdup_printf("file %llx %llx %x %d", file->device,
+						   file->inode, file->tag, is_input),
+			   S_ISFIFO(file->mode) ? ON_PIPE : ON_SOCKET, &is_new);
 	if (!is_new)
 		return wait;
-	wait->lock = g_strdup(file->text);
-	wait->is_by_fds = true;
+	wait->lock = g_strdup(fd->text);
+	wait->relies_on_fds = true;
 	if (S_ISFIFO(file->mode))
-		add_pipe_ends(survey, wait, file, is_input ? SYSBEAUTY_WRITES : SYSBEAUTY_READS);
+		add_pipe_ends(survey, wait, file, is_input);
 	else
-		add_socket_ends(survey, wait, file,
-				is_input ? SYSBEAUTY_READ_TIMES_OUT : SYSBEAUTY_WRITE_TIMES_OUT);
+		add_socket_ends(survey, wait, fd, is_input);
 	return wait;
 }
 
-static struct wait *wait_on_first_fd(struct survey *survey, struct waiter *thread, bool is_input)
+/* This is for the calls that read from, or write to, the fd in their first argument. */
+struct why_wait *wait_on_fd(struct survey *survey, struct why_thread *thread, bool is_input)
 {
-	struct sysbeauty_fd file;
-	struct wait *wait;
+	const struct described_fd *fd = fact_pointer(survey->snapshot, FACT_FD, .tid = thread->tid,
+						     .fd = (int)call_of(thread)->registers[0]);
+	const char *functions;
+	struct why_wait *wait;
 
-	if (!describe_fd(thread->tid, (int)event_register(thread->event, 0), &file))
+	if (!fd)
 		return NULL;
-	if (is(file.text, "anon_inode:[timerfd]")) {
-		wait = new_wait("timer", NULL);
-		wait->remark = g_strdup("sleeps until a time");
-		return wait;
-	}
-	/* The number may be another file's by now, and a copy may wait for a page instead. */
-	if ((S_ISFIFO(file.mode) && *slept_in(thread) && !strstr(slept_in(thread), "pipe")) ||
-	    strstr(slept_in(thread), "fault"))
+	if (fd->file.kind == SYSBEAUTY_FD_TIMER)
+		return remarked_wait(survey, ON_TIMER, "sleeps until a time");
+	/* The fd may stand for another file by now, or the call may be waiting for a page. */
+	functions = kernel_stack(survey, thread);
+	if ((S_ISFIFO(fd->file.mode) && *functions && !strstr(functions, "pipe")) ||
+	    strstr(functions, "fault"))
 		return NULL;
-	wait = wait_on_file(survey, &file, is_input);
+	wait = wait_on_file(survey, fd, is_input);
 	/* A pipe to oneself is how a signal handler wakes its program. */
-	if (wait && is_input && thread->status.has_handlers &&
-	    map_find(&wait->known, KEY(thread->process->pid)))
+	if (wait && is_input && thread->status->has_handlers &&
+	    waits_for_process(wait, thread->process))
 		wait->is_closed = false;
 	return wait;
 }
 
-struct wait *wait_on_input(struct survey *survey, struct waiter *thread)
+static void clear_polled(void *polled)
 {
-	return wait_on_first_fd(survey, thread, true);
+	g_free(((struct polled *)polled)->fd);
 }
 
-struct wait *wait_on_output(struct survey *survey, struct waiter *thread)
+/* Adds @number to the fds that the wait lists. Returns false if the list is full. */
+static bool add_polled(struct survey *survey, struct why_wait *wait, pid_t tid, int number)
 {
-	return wait_on_first_fd(survey, thread, false);
-}
+	const struct described_fd *fd;
+	struct polled polled;
 
-/* Returns whether there was room for it. */
-static bool add_polled(struct survey *survey, struct wait *wait, pid_t tid, int fd)
-{
-	struct sysbeauty_fd file;
-
-	if (wait->nr_polled == POLLED_MAX)
+	if (wait->polled && wait->polled->len == POLLED_MAX)
 		return false;
-	if (describe_fd(tid, fd, &file))
-		append(wait->polled, wait->nr_polled) = (struct polled){
-			g_strdup_printf("%d<%s>", fd, file.text),
-			wait_on_file(survey, &file, file.flags & SYSBEAUTY_READS),
-		};
+	fd = fact_pointer(survey->snapshot, FACT_FD, .tid = tid, .fd = number);
+	if (!fd)
+		return true;
+	if (!wait->polled) {
+		wait->polled = g_array_new(false, false, sizeof(polled));
+		g_array_set_clear_func(wait->polled, clear_polled);
+	}
+	polled.fd = g_strdup_printf("%d<%s>", number, fd->text);
+	polled.ends = wait_on_file(survey, fd, fd->file.flags & SYSBEAUTY_READS);
+	g_array_append_val(wait->polled, polled);
 	return true;
 }
 
-/* In the arguments, an fd is a number before a '<', and its name ends at the next '>'. */
-static size_t add_fds_in(struct survey *survey, struct wait *wait, pid_t tid, const char *text)
+/* Returns true if a poll or a select has been told that there are no fds. */
+static bool polls_nothing(const struct call *call)
 {
-	size_t left_out = strstr(text, "...]") ? 1 : 0;
-
-	for (const char *at = text; (at = strchr(at, '<')); at = strchrnul(at, '>')) {
-		const char *number = at;
-
-		while (number > text && isdigit(number[-1]))
-			number--;
-		if (number < at)
-			left_out += !add_polled(survey, wait, tid, (int)strtol(number, NULL, 10));
+	switch (call->name->id) {
+	case CALL_restart_syscall:
+		return false;
+	case CALL_poll:
+	case CALL_ppoll:
+	case CALL_ppoll_time64:
+		return !call->registers[1];
+	default:
+		return !call->registers[0];
 	}
-	return left_out;
 }
 
-struct wait *wait_on_poll(struct survey *survey, struct waiter *thread)
+struct why_wait *wait_on_poll(struct survey *survey, struct why_thread *thread)
 {
-	const struct event *event = thread->event;
-	yajl_val args = json_at(event->json, "args");
-	bool is_epoll = after(event->name, "epoll_"), is_new;
-	int epfd = (int)event_register(event, 0);
-	size_t left_out = 0, count = 0;
-	struct epoll_item *items;
-	struct wait *wait;
-	char key[48];
+	const struct call *call = call_of(thread);
+	size_t left_out = !!(call->flags & (SYSBEAUTY_CALL_ARRAY_CUT | SYSBEAUTY_CALL_FEW_FILES));
+	struct why_wait *wait;
 
-	snprintf(key, sizeof(key), "poll %d %d", is_epoll ? thread->process->pid : -thread->tid,
-		 epfd);
-	wait = shared_wait(survey, key, "poll", &is_new);
+	if (polls_nothing(call))
+		return remarked_wait(survey, ON_TIMER, "polls nothing, and so only sleeps");
+	wait = new_wait(survey, ON_POLL, NULL);
+	for (size_t i = 0; i < call->nr_files; i++)
+		if (call->files[i].fd >= 0)
+			left_out += !add_polled(survey, wait, thread->tid, call->files[i].fd);
+	if (left_out)
+		wait->remark = g_strdup_printf("polls at least %zu more than these", left_out);
+	return wait;
+}
+
+struct why_wait *wait_on_epoll(struct survey *survey, struct why_thread *thread)
+{
+	int epfd = (int)call_of(thread)->registers[0];
+	struct why_wait *wait;
+	size_t left_out = 0;
+	const GArray *fds;
+	const int *fd;
+	bool is_new;
+
+	wait = shared_wait(survey, g_strdup_printf("epoll %d %d", thread->process->pid, epfd),
+			   ON_POLL, &is_new);
 	if (!is_new)
 		return wait;
-	items = is_epoll ? epoll_items(thread->tid, epfd, &count) : NULL;
-	for (size_t i = 0; i < count; i++) {
-		left_out += !items[i].text || !add_polled(survey, wait, thread->tid, items[i].fd);
-		free(items[i].text);
-	}
-	free(items);
-	for (size_t i = 0; !is_epoll && YAJL_IS_OBJECT(args) && i < args->u.object.len; i++)
-		left_out += add_fds_in(survey, wait, thread->tid,
-				       YAJL_GET_STRING(args->u.object.values[i]) ?: "");
-	if (left_out) {
-		wait->remark = g_strdup_printf("polls %s%zu more than these", is_epoll ? "" : "at least ",
-					 left_out);
-	} else if (!wait->nr_polled && !is_epoll && !is(event->name, "restart_syscall") &&
-		   !event_register(event, strstr(event->name, "select") ? 0 : 1)) {
-		wait->on = "timer";
-		wait->remark = g_strdup("polls nothing, and so only sleeps");
-	}
+	fds = fact_list(survey->snapshot, FACT_EPOLL_FDS, .tid = thread->tid, .fd = epfd);
+	for_each_element(fd, fds)
+		left_out += *fd < 0 || !add_polled(survey, wait, thread->tid, *fd);
+	if (left_out)
+		wait->remark = g_strdup_printf("polls %zu more than these", left_out);
 	return wait;
 }

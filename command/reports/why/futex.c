@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Waits on futexes: the module knows the owners of mutexes, and this the other layouts. */
-#include <linux/futex.h>
-#include <sys/syscall.h>
+/* Waits on futexes. The module knows the owners of mutexes; this file knows joins and rwlocks. */
+#include "events/futex.h"
+#include "reports/kinds.h"
+#include "survey.h"
 
-#include "names/names.h"
-#include "source/source.h"
-#include "why.h"
-
-/* glibc's pthread_rwlock_t, in a 64-bit program. */
+/* The start of glibc's pthread_rwlock_t, in a 64-bit program. */
 struct glibc_rwlock {
 	__u32 readers, writers;
 	__u32 phase_futex, writers_futex;
@@ -19,136 +16,192 @@ struct glibc_rwlock {
 /* glibc keeps a thread's robust list just after its id, and from 2.43 a join state further on. */
 #define ID_TO_ROBUST_LIST_MAX	32
 #define ROBUST_LIST_TO_STATE_MAX 1024
-/* musl keeps the id just before the word that its joiner waits on. */
+/* musl keeps a thread's id this many bytes before the word that its joiner waits on. */
 #define MUSL_ID_BEFORE		8
 
-static bool is_timed(const struct event *event)
+/* The arguments of futex(). */
+enum { ADDRESS, OPERATION, EXPECTED, TIMEOUT };
+
+/* Returns true if the wait may time out. Only such a wait is resumed by restart_syscall(). */
+static bool may_time_out(const struct call *call)
 {
-	return event_register(event, 3) || !after(event->name, "futex");
+	return call->registers[TIMEOUT] || call->name->id == CALL_restart_syscall;
 }
 
-static struct waiter *sibling(const struct waiter *thread, pid_t own_id)
+static bool is_private(const struct call *call)
 {
-	return map_find(&thread->process->by_own_id, KEY(own_id));
+	return call->registers[OPERATION] & FUTEX_PRIVATE_FLAG;
 }
 
-/* The symbol if there is one, as in blocked. */
-static char *name_of_lock(const struct event *event)
+/* Returns the thread of the same process that has @own_id in their pid namespace, or NULL. */
+static struct why_thread *sibling(const struct why_thread *thread, pid_t own_id)
 {
-	const char *address = event_arg(event, "uaddr") ?: "?", *symbol = strchr(address, '<');
-
-	return symbol ? g_strndup(symbol + 1, strcspn(symbol + 1, ">")) : g_strdup(address);
+	return g_hash_table_lookup(thread->process->by_own_id, GINT_TO_POINTER(own_id));
 }
 
-static struct wait *held_by(const char *on, const char *lead, struct waiter *holder,
-			    const struct event *event, bool is_likely)
+/* Returns @size bytes of the thread's memory, or NULL if they cannot be read. */
+static const void *memory_at(struct survey *survey, const struct why_thread *thread, __u64 address,
+			     unsigned int size)
 {
-	struct wait *wait = new_wait(on, lead);
+	return fact_pointer(survey->snapshot, FACT_MEMORY, .pid = thread->process->pid,
+			    .tid = thread->tid, .address = address, .size = size);
+}
 
-	add_other(wait, NULL, holder);
-	wait->lock = is(on, "thread") ? g_strdup("join") : name_of_lock(event);
+/* Returns the futex's symbol if it has one, and otherwise its address, as blocked does. */
+static char *name_of_lock(const struct call *call)
+{
+	const struct futex *futex = call->futexes;
+
+	if (!call->nr_futexes)
+		return g_strdup("?");
+	if (!futex->symbol)
+		return g_strdup_printf("0x%llx", futex->address);
+	if (!futex->offset)
+		return g_strdup(futex->symbol);
+	return g_strdup_printf("%s+0x%llx", futex->symbol, futex->offset);
+}
+
+/* Returns a wait in @call that only @holder can end. @kind is a mutex, an rwlock or a thread. */
+static struct why_wait *held_by(struct survey *survey, enum wait_kind kind, const struct call *call,
+				struct why_thread *holder, bool is_likely)
+{
+	struct why_wait *wait = new_wait(survey, kind, "held by");
+
+	if (kind == ON_THREAD)
+		wait->lead = "waits for its thread";
+	else if (kind == ON_RWLOCK)
+		wait->lead = "held for writing by";
+	add_thread(wait, holder);
+	wait->lock = kind == ON_THREAD ? g_strdup("join") : name_of_lock(call);
 	wait->is_likely = is_likely;
-	wait->is_closed = !is_timed(event);
+	wait->is_closed = !may_time_out(call);
 	return wait;
 }
 
-static struct wait *wait_for_owner(struct survey *survey, const struct event *event, yajl_val json)
+static char *remark_on_absent_owner(const struct party *owner)
 {
-	struct thread id = thread_in(json);
-	bool is_lost = json_is_true(json, "exited") || json_is_true(json, "inherited");
-	struct waiter *owner = is_lost ? NULL : thread_at(survey, local_id(id.tid));
-	struct wait *wait;
+	const char *likely = owner->flags & SYSBEAUTY_LIKELY ? "likely " : "";
+	const char *comm = *owner->thread.comm ? owner->thread.comm : "?";
 
-	if (owner)
-		return held_by("mutex", "held by", owner, event, json_is_true(json, "likely"));
-	wait = new_wait("mutex", NULL);
-	wait->is_likely = json_is_true(json, "likely");
-	wait->absent = id;
-	wait->remark = g_strdup_printf(json_is_true(json, "inherited") ?
-				 "%sinherited locked from %s/%d, at a fork" :
-				 is_lost ? "%sheld by %s/%d, which has exited" :
-				 "%sheld by %s/%d, outside this pid namespace",
-				 wait->is_likely ? "likely " : "", id.comm, id.tid);
+	if (owner->flags & SYSBEAUTY_PARTY_INHERITED)
+		return g_strdup_printf("%sinherited locked from %s/%d, at a fork", likely, comm,
+				       owner->thread.tid);
+	return g_strdup_printf("%sheld by %s/%d, %s", likely, comm, owner->thread.tid,
+			       owner->flags & SYSBEAUTY_PARTY_EXITED ? "which has exited" :
+								       "outside this pid namespace");
+}
+
+static struct why_wait *wait_for_owner(struct survey *survey, const struct call *call)
+{
+	const struct party *owner = call->owner;
+	bool is_likely = owner->flags & SYSBEAUTY_LIKELY;
+	struct why_thread *holder = NULL;
+	struct why_wait *wait;
+
+	if (!(owner->flags & (SYSBEAUTY_PARTY_EXITED | SYSBEAUTY_PARTY_INHERITED)))
+		holder = thread_with_host_id(survey, owner->thread.tid);
+	if (holder)
+		return held_by(survey, ON_MUTEX, call, holder, is_likely);
+	wait = new_wait(survey, ON_MUTEX, NULL);
+	wait->is_likely = is_likely;
+	wait->absent = owner->thread;
+	wait->remark = remark_on_absent_owner(owner);
 	return wait;
 }
 
-static __u64 robust_list(struct waiter *thread)
+static __u64 robust_list(struct survey *survey, const struct why_thread *thread)
 {
-	if (!thread->robust_list)
-		thread->robust_list = robust_list_of(thread->process->pid, thread->tid);
-	return thread->robust_list;
+	return fact_value(__u64, survey->snapshot, FACT_ROBUST_LIST, .pid = thread->process->pid,
+			  .tid = thread->tid);
 }
 
-/* The word is in the other thread's own struct, and the kernel wakes it as a shared futex. */
-static struct waiter *joined_by_glibc(const struct waiter *thread)
+/*
+ * Returns the thread that @thread is joining in the way of glibc, or NULL. The futex is in the
+ * other thread's own struct, near its robust list, and the kernel wakes it as a shared futex.
+ */
+static struct why_thread *joined_by_glibc(struct survey *survey, const struct why_thread *thread)
 {
-	const struct process *process = thread->process;
-	__u64 address = event_register(thread->event, 0);
-	pid_t expected = (pid_t)event_register(thread->event, 2);
-	struct waiter *other = sibling(thread, expected);
+	const struct call *call = call_of(thread);
+	__u64 address = call->registers[ADDRESS];
+	pid_t expected = (pid_t)call->registers[EXPECTED];
+	struct why_thread *other = sibling(thread, expected);
 
-	if (event_register(thread->event, 1) & FUTEX_PRIVATE_FLAG)
+	if (is_private(call))
 		return NULL;
-	if (other && other != thread && robust_list(other) - address - 1 < ID_TO_ROBUST_LIST_MAX)
+	if (other && other != thread &&
+	    robust_list(survey, other) - address - 1 < ID_TO_ROBUST_LIST_MAX)
 		return other;
-	for (size_t i = 0; expected == JOINABLE && i < process->nr_threads; i++) {
-		other = process->threads[i];
-		if (other != thread && robust_list(other) &&
-		    address - robust_list(other) < ROBUST_LIST_TO_STATE_MAX)
+	if (expected != JOINABLE)
+		return NULL;
+	for_each_pointer(other, thread->process->threads) {
+		__u64 list = other == thread ? 0 : robust_list(survey, other);
+
+		if (list && address - list < ROBUST_LIST_TO_STATE_MAX)
 			return other;
 	}
 	return NULL;
 }
 
-static struct waiter *joined_by_musl(const struct waiter *thread)
+/* Returns the thread that @thread seems to be joining in the way of musl, or NULL. */
+static struct why_thread *joined_by_musl(struct survey *survey, const struct why_thread *thread)
 {
-	pid_t id;
+	const struct call *call = call_of(thread);
+	const pid_t *id;
 
-	return event_register(thread->event, 2) == JOINABLE &&
-	       read_memory(thread->process->pid, thread->tid,
-			   event_register(thread->event, 0) - MUSL_ID_BEFORE, &id, sizeof(id)) &&
-	       sibling(thread, id) != thread ? sibling(thread, id) : NULL;
-}
-
-/* A lock that processes share can hold the id of any of them, from any pid namespace. */
-static struct waiter *thread_known_as(struct survey *survey, const struct waiter *waiter, pid_t id)
-{
-	if (event_register(waiter->event, 1) & FUTEX_PRIVATE_FLAG)
-		return sibling(waiter, id);
-	return thread_at(survey,
-			 holder_of_shared_lock(waiter->tid, event_register(waiter->event, 0), id));
-}
-
-static struct waiter *rwlock_writer(struct survey *survey, const struct waiter *thread)
-{
-	const struct event *event = thread->event;
-	__u64 address =
-		(event_register(event, 0) & ~7ULL) - offsetof(struct glibc_rwlock, phase_futex);
-	struct glibc_rwlock lock;
-
-	if ((event_register(event, 1) & FUTEX_CMD_MASK) != FUTEX_WAIT_BITSET ||
-	    (event_register(event, 2) | 1) != RWLOCK_WRITE_HELD || event_note(event, "32-bit") ||
-	    !read_memory(thread->process->pid, thread->tid, address, &lock, sizeof(lock)) ||
-	    (lock.readers & RWLOCK_WRITE_HELD) != RWLOCK_WRITE_HELD || lock.unused[0] ||
-	    lock.unused[1] || lock.phase_futex > RWLOCK_WRITE_HELD ||
-	    lock.writers_futex > RWLOCK_WRITE_HELD || lock.writer <= 0)
+	if (call->registers[EXPECTED] != JOINABLE)
 		return NULL;
-	return thread_known_as(survey, thread, lock.writer);
+	id = memory_at(survey, thread, call->registers[ADDRESS] - MUSL_ID_BEFORE, sizeof(*id));
+	return id && sibling(thread, *id) != thread ? sibling(thread, *id) : NULL;
 }
 
-static bool waits_for_ever_on_zero(const struct event *event)
+/* Returns the thread that has stored @id in the lock that @waiter waits for, or NULL. */
+static struct why_thread *thread_known_as(struct survey *survey, const struct why_thread *waiter,
+					  pid_t id)
 {
-	unsigned int op = event_register(event, 1) & FUTEX_CMD_MASK;
+	const struct call *call = call_of(waiter);
 
-	return (op == FUTEX_WAIT || op == FUTEX_WAIT_BITSET) && !event_register(event, 2) &&
-	       !is_timed(event);
+	if (is_private(call))
+		return sibling(waiter, id);
+	/* A lock that processes share can hold the id of any of them, from any pid namespace. */
+	return thread_at(survey, fact_value(pid_t, survey->snapshot, FACT_LOCK_HOLDER,
+					    .tid = waiter->tid, .other = id,
+					    .address = call->registers[ADDRESS]));
 }
 
-/* And not in something else, that a signal handler has called from there. */
-static bool sleeps_right_in_mutex_lock(const struct stack *stack)
+/* Returns the writer if the futex seems to be part of a glibc rwlock that has one, or else NULL. */
+static struct why_thread *rwlock_writer(struct survey *survey, const struct why_thread *thread)
 {
-	for (size_t i = 0; stack && i < stack->nr_named; i++) {
-		const char *name = stack->named[i].function;
+	const struct call *call = call_of(thread);
+	__u64 futexes = call->registers[ADDRESS] & ~7ULL;
+	const struct glibc_rwlock *lock;
+
+	if (futex_command(call) != FUTEX_WAIT_BITSET || call->flags & SYSBEAUTY_CALL_32BIT ||
+	    (call->registers[EXPECTED] | 1) != RWLOCK_WRITE_HELD)
+		return NULL;
+	lock = memory_at(survey, thread, futexes - offsetof(struct glibc_rwlock, phase_futex),
+			 sizeof(*lock));
+	if (!lock || (lock->readers & RWLOCK_WRITE_HELD) != RWLOCK_WRITE_HELD || lock->unused[0] ||
+	    lock->unused[1] || lock->phase_futex > RWLOCK_WRITE_HELD ||
+	    lock->writers_futex > RWLOCK_WRITE_HELD || lock->writer <= 0)
+		return NULL;
+	return thread_known_as(survey, thread, lock->writer);
+}
+
+static bool waits_for_ever_on_zero(const struct call *call)
+{
+	return (futex_command(call) == FUTEX_WAIT || futex_command(call) == FUTEX_WAIT_BITSET) &&
+	       !call->registers[EXPECTED] && !may_time_out(call);
+}
+
+/* Returns true if a pthread_mutex_ function made the call, and not a signal handler above it. */
+static bool sleeps_in_mutex_lock(const struct stack *stack)
+{
+	const struct frame *frame;
+
+	if (!stack || !stack->named)
+		return false;
+	for_each_element(frame, stack->named) {
+		const char *name = frame->function;
 
 		if (name && !strstr(name, "futex") && !strstr(name, "pause") &&
 		    !strstr(name, "lll_"))
@@ -158,87 +211,89 @@ static bool sleeps_right_in_mutex_lock(const struct stack *stack)
 }
 
 /*
- * If taking a PI mutex would deadlock, the kernel says so, and glibc sleeps for ever: on a word of
- * its own, or in older versions in pause(). The mutex belongs to one of the chain of threads that
- * waits for this one.
+ * If taking a PI mutex would deadlock, the kernel refuses, and glibc then sleeps for ever: on a
+ * word of its own or, in older versions, in pause(). The mutex belongs to one of the threads in the
+ * chain that waits for this one, and we take it to be the last.
  */
-static struct wait *wait_when_parked(struct waiter *thread)
+static struct why_wait *wait_when_parked(struct survey *survey, struct why_thread *thread)
 {
-	struct waiter *last = thread;
-	struct wait *wait;
+	struct why_wait *wait = new_wait(survey, ON_MUTEX, "held by");
+	struct why_thread *last = thread;
 
-	for (size_t i = 0; last->pi_waiter && i < thread->process->nr_threads; i++)
+	for (size_t i = 0; last->pi_waiter && i < thread->process->threads->len; i++)
 		last = last->pi_waiter;
-	wait = held_by("mutex", "held by", last, thread->event, true);
-	free(wait->lock);
+	add_thread(wait, last);
 	wait->lock = g_strdup("a PI mutex");
+	wait->is_likely = true;
 	wait->is_closed = true;
 	wait->remark = g_strdup("parked by glibc after the kernel found a deadlock of PI mutexes");
 	return wait;
 }
 
-struct wait *wait_in_pause(struct survey *survey, struct waiter *thread)
+struct why_wait *wait_in_pause(struct survey *survey, struct why_thread *thread)
 {
-	const struct event *event = thread->event;
-
-	if (event->stack)
-		stack_name(event->stack, event->thread.pid);
-	return sleeps_right_in_mutex_lock(event->stack) ? wait_when_parked(thread) : NULL;
+	if (!sleeps_in_mutex_lock(snapshot_callers(survey->snapshot, thread->event)))
+		return NULL;
+	return wait_when_parked(survey, thread);
 }
 
-static struct wait *wait_for_nobody_known(const struct lock_kind *kind)
-{
-	bool is_lock = is(kind->name, "mutex") || is(kind->name, "rwlock");
-	bool is_unknown = is(kind->name, "unknown");
-	struct wait *wait = new_wait(is_lock || is_unknown ? kind->name :
-				     is(kind->name, "join") ? "thread" : "condition", NULL);
+/* How each kind of lock is described when its holder is not known. The last is the default. */
+static const struct ownerless {
+	const char *lock_kind;
+	enum wait_kind kind;
+	const char *remark;
+} ownerless[] = {
+	{ "mutex", ON_MUTEX, "waits for a mutex that records no owner" },
+	{ "rwlock", ON_RWLOCK, "waits for an rwlock that names no writer; readers may hold it" },
+	{ "unknown", ON_UNKNOWN, "waits on a futex of an unknown kind" },
+	{ "join", ON_THREAD, "waits for a thread to end" },
+	{ "park", ON_CONDITION, "is parked" },
+	{ "semaphore", ON_CONDITION, "waits on a semaphore" },
+	{ NULL, ON_CONDITION, "waits on a condition variable" },
+};
 
-	wait->shows_siblings = !kind->is_idle || is(kind->name, "join");
-	if (kind->what)
-		wait->remark = g_strconcat("waits for ", kind->what, NULL);
-	else if (is(kind->name, "rwlock"))
-		wait->remark =
-			g_strdup("waits for an rwlock that names no writer; readers may hold it");
-	else if (is_lock)
-		wait->remark = g_strdup("waits for a mutex that records no owner");
-	else if (is_unknown)
-		wait->remark = g_strdup("waits on a futex of an unknown kind");
-	else
-		wait->remark = g_strdup(is(kind->name, "join") ? "waits for a thread to end" :
-				       is(kind->name, "park") ? "is parked" :
-				       is(kind->name, "semaphore") ? "waits on a semaphore" :
-				       "waits on a condition variable");
-	if (kind->caveat && !is(kind->name, "mutex"))
-		wait->remark = reconcat(wait->remark, wait->remark, " (", kind->caveat, ")", NULL);
+static struct why_wait *wait_without_owner(struct survey *survey, const struct lock_kind *lock)
+{
+	const struct ownerless *row = ownerless;
+	GString *remark = g_string_new(lock->what ? "waits for " : NULL);
+	struct why_wait *wait;
+
+	while (row->lock_kind && !is(row->lock_kind, lock->name))
+		row++;
+	g_string_append(remark, lock->what ?: row->remark);
+	if (lock->caveat && row->kind != ON_MUTEX)
+		g_string_append_printf(remark, " (%s)", lock->caveat);
+	wait = new_wait(survey, row->kind, NULL);
+	wait->remark = g_string_free(remark, false);
+	wait->shows_siblings = !lock->is_idle || row->kind == ON_THREAD;
 	return wait;
 }
 
-struct wait *wait_on_futex(struct survey *survey, struct waiter *thread)
+struct why_wait *wait_on_futex(struct survey *survey, struct why_thread *thread)
 {
-	const struct event *event = thread->event;
-	yajl_val owner = json_at(event->json, "owner");
-	const char *symbol = strchr(event_arg(event, "uaddr") ?: "", '<');
-	const struct lock_kind *kind;
-	struct waiter *other;
+	const struct call *call = call_of(thread);
+	const struct lock_kind *lock;
+	const struct stack *callers;
+	struct why_thread *other;
 
-	if (event->stack)
-		stack_name(event->stack, event->thread.pid);
-	if (owner)
-		return wait_for_owner(survey, event, owner);
-	kind = kind_of(event, symbol ? symbol + 1 : NULL);
-	other = joined_by_glibc(thread);
-	if (other || is(kind->name, "join")) {
-		struct waiter *guess = other ? NULL : joined_by_musl(thread);
-
-		if (other || guess)
-			return held_by("thread", "waits for its thread", other ?: guess, event,
-				       !other);
-	}
-	other = is(kind->name, "rwlock") || is(kind->name, "unknown") ?
-		rwlock_writer(survey, thread) : NULL;
+	if (call->owner)
+		return wait_for_owner(survey, call);
+	other = joined_by_glibc(survey, thread);
 	if (other)
-		return held_by("rwlock", "held for writing by", other, event, true);
-	if (waits_for_ever_on_zero(event) && sleeps_right_in_mutex_lock(event->stack))
-		return wait_when_parked(thread);
-	return wait_for_nobody_known(kind);
+		return held_by(survey, ON_THREAD, call, other, false);
+
+	/* The kind of the lock is told by the names of the callers. */
+	callers = snapshot_callers(survey->snapshot, thread->event);
+	lock = kind_of(thread->event, call->nr_futexes ? call->futexes->symbol : NULL);
+	if (is(lock->name, "join"))
+		other = joined_by_musl(survey, thread);
+	if (other)
+		return held_by(survey, ON_THREAD, call, other, true);
+	if (is(lock->name, "rwlock") || is(lock->name, "unknown"))
+		other = rwlock_writer(survey, thread);
+	if (other)
+		return held_by(survey, ON_RWLOCK, call, other, true);
+	if (waits_for_ever_on_zero(call) && sleeps_in_mutex_lock(callers))
+		return wait_when_parked(survey, thread);
+	return wait_without_owner(survey, lock);
 }

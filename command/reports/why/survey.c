@@ -1,152 +1,220 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Processes and threads, from /proc and from the module's blocked. */
-#include "source/source.h"
-#include "why.h"
+/* The processes and threads of a snapshot, and the event of each. */
+#include "events/futex.h"
+#include "survey.h"
 
-/* Each reading of blocked passes all threads, so from here on one reading does for all. */
+/* Each reading of blocked visits all threads. After this many, one reading serves for the rest. */
 #define SINGLE_READINGS_MAX	24
 
-static struct survey *current_survey;
-
-struct survey *survey_create(bool has_callers)
+static void destroy_thread(void *pointer)
 {
-	struct survey *survey = g_malloc0(sizeof(*survey));
+	struct why_thread *thread = pointer;
 
-	survey->has_callers = has_callers;
+	g_slist_free(thread->node.dependents);
+	g_free(thread);
+}
+
+static void destroy_process(void *pointer)
+{
+	struct why_process *process = pointer;
+
+	g_slist_free(process->node.dependents);
+	g_ptr_array_unref(process->threads);
+	g_hash_table_unref(process->by_own_id);
+	g_free(process);
+}
+
+struct survey *survey_create(struct snapshot_source *source, enum pass pass)
+{
+	struct survey *survey = g_new(struct survey, 1);
+
+	*survey = (struct survey){
+		.snapshot = snapshot_create(source, pass),
+		.processes = g_ptr_array_new_with_free_func(destroy_process),
+		.waits = g_ptr_array_new_with_free_func(wait_destroy),
+		.by_pid = g_hash_table_new(NULL, NULL),
+		.by_tid = g_hash_table_new(NULL, NULL),
+		.shared_waits = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+		.reached = g_ptr_array_new(),
+	};
 	return survey;
 }
 
-static void add_thread(struct survey *survey, struct process *process, pid_t tid)
+/* @survey may be NULL. */
+void survey_destroy(struct survey *survey)
 {
-	struct waiter thread = { .process = process, .tid = tid }, *added;
-
-	if (!read_task_status(tid, &thread.status) || map_find(&survey->threads, KEY(tid)))
+	if (!survey)
 		return;
-	thread.id = (struct thread){
-		process->host_pid, host_id(tid), escaped(thread.status.comm, IN_NAME),
+	fd_index_destroy(survey->fds);
+	g_clear_pointer(&survey->families, g_hash_table_unref);
+	g_clear_pointer(&survey->requests, g_hash_table_unref);
+	g_clear_pointer(&survey->holdings, g_hash_table_unref);
+	g_ptr_array_unref(survey->reached);
+	g_hash_table_unref(survey->shared_waits);
+	g_hash_table_unref(survey->by_tid);
+	g_hash_table_unref(survey->by_pid);
+	g_ptr_array_unref(survey->waits);
+	g_ptr_array_unref(survey->processes);
+	snapshot_destroy(survey->snapshot);
+	g_free(survey);
+}
+
+static pid_t host_id_of(struct survey *survey, pid_t tid)
+{
+	return fact_value(pid_t, survey->snapshot, FACT_HOST_ID, .tid = tid);
+}
+
+static void create_thread(struct survey *survey, struct why_process *process, pid_t tid)
+{
+	const struct task_status *status = fact_pointer(survey->snapshot, FACT_STATUS, .tid = tid);
+	struct why_thread *thread;
+	char *comm;
+
+	if (!status || known_thread(survey, tid))
+		return;
+	comm = escaped(status->comm, IN_NAME);
+	thread = g_new(struct why_thread, 1);
+	*thread = (struct why_thread){
+		.process = process, .tid = tid, .status = status,
+		.id = thread_named(host_id_of(survey, process->pid), host_id_of(survey, tid), comm),
 	};
-	added = map_add(&survey->threads, KEY(tid),
-			xmemdup(&thread, sizeof(thread), sizeof(thread)));
-	append(process->threads, process->nr_threads) = added;
-	if (!map_find(&process->by_own_id, KEY(added->status.own_id)))
-		map_add(&process->by_own_id, KEY(added->status.own_id), added);
+	g_free(comm);
+	g_ptr_array_add(process->threads, thread);
+	g_hash_table_insert(survey->by_tid, GINT_TO_POINTER(tid), thread);
+	if (!g_hash_table_contains(process->by_own_id, GINT_TO_POINTER(status->own_id)))
+		g_hash_table_insert(process->by_own_id, GINT_TO_POINTER(status->own_id), thread);
 }
 
-/* NULL if it has gone. Its main thread comes first. */
-struct process *process_at(struct survey *survey, pid_t pid)
+static struct why_process *create_process(struct survey *survey, pid_t pid)
 {
-	struct process *process = map_find_or_make(&survey->processes, KEY(pid), sizeof(*process));
+	const GArray *tids = fact_list(survey->snapshot, FACT_THREADS, .pid = pid);
+	struct why_process *process = g_new(struct why_process, 1);
+	const pid_t *tid;
 
-	if (!process->pid && pid > 0) {
-		size_t count;
-		pid_t *tids = threads_of(pid, &count);
-
-		process->pid = pid;
-		process->host_pid = host_id(pid);
-		for (size_t i = 0; i < count; i++)
-			add_thread(survey, process, tids[i]);
-		free(tids);
-	}
-	return process->nr_threads ? process : NULL;
+	*process = (struct why_process){
+		.pid = pid,
+		.threads = g_ptr_array_new_with_free_func(destroy_thread),
+		.by_own_id = g_hash_table_new(NULL, NULL),
+	};
+	g_ptr_array_add(survey->processes, process);
+	g_hash_table_insert(survey->by_pid, GINT_TO_POINTER(pid), process);
+	for_each_element(tid, tids)
+		create_thread(survey, process, *tid);
+	return process;
 }
 
-struct waiter *thread_at(struct survey *survey, pid_t tid)
+/* Returns the process with all of its threads, or NULL if it has gone. */
+struct why_process *process_at(struct survey *survey, pid_t pid)
 {
-	struct task_status status;
+	struct why_process *process = g_hash_table_lookup(survey->by_pid, GINT_TO_POINTER(pid));
 
-	if (!map_find(&survey->threads, KEY(tid)) && tid > 0 && read_task_status(tid, &status))
-		process_at(survey, status.pid);
-	return map_find(&survey->threads, KEY(tid));
+	if (!process && pid > 0)
+		process = create_process(survey, pid);
+	return process && process->threads->len ? process : NULL;
 }
 
-static void take_line(struct event *event)
+/* Returns NULL if the thread has gone. */
+struct why_thread *thread_at(struct survey *survey, pid_t tid)
 {
-	struct waiter *thread = NULL, *owner = NULL;
+	const struct task_status *status = NULL;
 
-	if (event->type == EVENT_CALL || event->type == EVENT_PAUSED)
-		thread = thread_at(current_survey, local_id(event->thread.tid));
-	if (!thread || thread->process->was_read)
+	if (tid > 0 && !known_thread(survey, tid))
+		status = fact_pointer(survey->snapshot, FACT_STATUS, .tid = tid);
+	if (status)
+		process_at(survey, status->pid);
+	return known_thread(survey, tid);
+}
+
+/* Returns NULL if the thread has gone, or is outside our pid namespace. */
+struct why_thread *thread_with_host_id(struct survey *survey, pid_t host)
+{
+	return thread_at(survey, fact_value(pid_t, survey->snapshot, FACT_LOCAL_ID, .tid = host));
+}
+
+static void attach_event(struct survey *survey, const struct sleeper *sleeper)
+{
+	struct why_thread *thread = thread_at(survey, sleeper->tid), *owner;
+	const struct call *call;
+
+	if (!thread || thread->process->has_events)
 		return;
-	thread->event = event_keep(event);
-	if (strstr(event_arg(event, "op") ?: "", "LOCK_PI"))
-		owner = thread_at(current_survey,
-				  local_id(thread_in(json_at(event->json, "owner")).tid));
+	thread->event = sleeper->event;
+	call = call_of(thread);
+	if (!call || !call->owner || futex_role(call) != FUTEX_ROLE_LOCKS)
+		return;
+	owner = thread_with_host_id(survey, call->owner->thread.tid);
 	if (owner)
 		owner->pi_waiter = thread;
 }
 
-static void read_blocked(struct survey *survey, const char *pids)
+/* If @pid is 0, this applies to all processes. */
+static void attach_events_of(struct survey *survey, pid_t pid)
 {
-	static const struct report taker = { .names_late = true, .take = take_line };
+	const GArray *sleepers = fact_list(survey->snapshot, FACT_SLEEPERS, .pid = pid);
+	const struct sleeper *sleeper;
 
-	current_survey = survey;
-	instance_try("pids", pids);
-	instance_set("stack", survey->has_callers ? DEEPEST_STACK : "0");
-	pass_file(instance_open("blocked.json"), &taker);
+	for_each_element(sleeper, sleepers)
+		attach_event(survey, sleeper);
 }
 
-void survey_read_all(struct survey *survey)
+/* Adds every process of the machine to the survey, with its events. */
+void survey_whole_machine(struct survey *survey)
 {
-	struct process *process;
-	size_t count;
-	pid_t *pids = ids_in("/proc", &count);
+	const GArray *pids = fact_list(survey->snapshot, FACT_PROCESSES);
+	const pid_t *pid;
 
-	for (size_t i = 0; i < count; i++)
-		process_at(survey, pids[i]);
-	free(pids);
-	read_blocked(survey, "");
-	map_for_each(process, &survey->processes)
-		process->was_read = true;
-	survey->has_read_all = true;
+	for_each_element(pid, pids)
+		process_at(survey, *pid);
+	attach_events_of(survey, 0);
+	survey->has_all_events = true;
 }
 
-void read_calls_of(struct survey *survey, struct process *process)
+/* Gives the sleeping threads of @process their events, unless they have them. */
+void attach_events(struct survey *survey, struct why_process *process)
 {
-	char pid[16];
-
-	if (process->was_read || survey->has_read_all)
+	if (process->has_events || survey->has_all_events)
 		return;
-	snprintf(pid, sizeof(pid), "%d", process->pid);
-	if (++survey->nr_read > SINGLE_READINGS_MAX)
-		survey_read_all(survey);
-	else if (instance_try("pids", pid))
-		read_blocked(survey, pid);
-	process->was_read = true;
+	if (++survey->nr_readings > SINGLE_READINGS_MAX)
+		survey_whole_machine(survey);
+	else
+		attach_events_of(survey, process->pid);
+	process->has_events = true;
 }
 
-const char *slept_in(struct waiter *thread)
+/* Returns the kernel functions in which the thread sleeps, as kernel_functions_of() does. */
+const char *kernel_stack(struct survey *survey, const struct why_thread *thread)
 {
-	if (!thread->slept_in)
-		thread->slept_in = kernel_functions_of(thread->process->pid, thread->tid);
-	return thread->slept_in;
+	return fact_pointer(survey->snapshot, FACT_KERNEL_STACK, .pid = thread->process->pid,
+			    .tid = thread->tid) ?: "";
 }
 
-struct wait *new_wait(const char *on, const char *lead)
+/* Returns a table from strings to lists of pointers into the snapshot. */
+GHashTable *create_list_index(void)
 {
-	struct wait *wait = g_malloc0(sizeof(*wait));
-
-	wait->on = on;
-	wait->lead = lead;
-	return wait;
+	return g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+				     (GDestroyNotify)g_ptr_array_unref);
 }
 
-/* Many threads that wait for the same many others must not cost their product. */
-struct wait *shared_wait(struct survey *survey, const char *key, const char *on, bool *is_new)
+/* Appends @element to the list that @key has, and frees @key. */
+void add_to_index(GHashTable *index, char *key, const void *element)
 {
-	struct wait *wait = map_find(&survey->waits, TEXT_KEY(key));
+	GPtrArray *list = g_hash_table_lookup(index, key);
 
-	*is_new = !wait;
-	return wait ?: map_add(&survey->waits, TEXT_KEY(key), new_wait(on, NULL));
-}
-
-/* One who has gone meanwhile may have been about to end the wait. */
-void add_other(struct wait *wait, struct process *process, struct waiter *thread)
-{
-	process = thread ? thread->process : process;
-	if (!process) {
-		wait->node.can_move = true;
-	} else if (!map_find(&wait->known, KEY(process->pid))) {
-		map_add(&wait->known, KEY(process->pid), process);
-		append(wait->others, wait->nr_others) = (struct other){ process, thread };
+	if (list) {
+		g_free(key);
+	} else {
+		list = g_ptr_array_new();
+		g_hash_table_insert(index, key, list);
 	}
+	g_ptr_array_add(list, (void *)element);
+}
+
+/* Returns the list that @key has, which may be empty, and frees @key. */
+const GPtrArray *list_in_index(GHashTable *index, char *key)
+{
+	static const GPtrArray none;
+	const GPtrArray *list = g_hash_table_lookup(index, key);
+
+	g_free(key);
+	return list ?: &none;
 }

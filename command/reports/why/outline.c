@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Arranges threads as a tree in which each is described once, below a thread that waits for it. */
+#include "findings.h"
+
+struct outline {
+	struct snapshot *snapshot;
+	GArray *entries;
+	/* Entries that have yet to be placed, the next one last. Chains are too long to recurse. */
+	GArray *pending;
+	GHashTable *covered;	/* the set of threads, processes and waits that need no new entry */
+};
+
+/* The outline appends to @entries, which is an array of struct entry. */
+struct outline *outline_create(struct snapshot *snapshot, GArray *entries)
+{
+	struct outline *outline = g_new(struct outline, 1);
+
+	*outline = (struct outline){
+		snapshot, entries, g_array_new(false, false, sizeof(struct entry)),
+		g_hash_table_new(NULL, NULL),
+	};
+	return outline;
+}
+
+void outline_destroy(struct outline *outline)
+{
+	g_array_unref(outline->pending);
+	g_hash_table_unref(outline->covered);
+	g_free(outline);
+}
+
+static struct entry *pending_at(const struct outline *outline, size_t index)
+{
+	return &g_array_index(outline->pending, struct entry, index);
+}
+
+static void add_pending(struct outline *outline, struct entry model, struct why_thread *thread)
+{
+	model.thread = thread;
+	g_array_append_val(outline->pending, model);
+}
+
+/* Returns a key that two threads share if only the numbers in their calls differ. */
+static char *likeness_key(const struct outline *outline, const struct why_thread *thread)
+{
+	const struct why_wait *wait = thread->wait;
+	const struct call *call = call_of(thread);
+	bool has_lock = call && (wait->shows_siblings || wait->lock);
+	const void *target = wait->others->len || wait->polled ? wait : NULL;
+
+	if (wait->others->len == 1 && other_at(wait, 0)->thread)
+		target = other_at(wait, 0)->thread;
+	return g_strdup_printf("%d %p %p %p %llx %s %s", wait->kind, call ? call->name : NULL,
+			       snapshot_callers(outline->snapshot, thread->event), target,
+			       has_lock ? call->registers[0] : 0,
+			       wait->remark ?: "", wait->slept_in ?: "");
+}
+
+/* Adds an entry like @model for each group of alike threads of @process that is not yet covered. */
+static void add_groups(struct outline *outline, struct why_process *process, struct entry model)
+{
+	GHashTable *groups = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	struct why_thread *thread;
+
+	for_each_pointer(thread, process->threads) {
+		struct entry *group;
+		void *index;
+		char *key;
+
+		if (g_hash_table_contains(outline->covered, thread))
+			continue;
+		key = likeness_key(outline, thread);
+		if (!g_hash_table_lookup_extended(groups, key, NULL, &index)) {
+			g_hash_table_insert(groups, key, GUINT_TO_POINTER(outline->pending->len));
+			add_pending(outline, model, thread);
+			continue;
+		}
+		group = pending_at(outline, GPOINTER_TO_UINT(index));
+		group->alike = g_slist_prepend(group->alike, thread);
+		g_hash_table_add(outline->covered, thread);
+		g_free(key);
+	}
+	g_hash_table_unref(groups);
+}
+
+/* If all of its threads are covered and it can end a wait, its main thread is added as a repeat. */
+static void add_threads_of(struct outline *outline, struct why_process *process, struct entry model)
+{
+	size_t first = outline->pending->len;
+
+	if (g_hash_table_add(outline->covered, process))
+		add_groups(outline, process, model);
+	if (outline->pending->len == first && model.from)
+		add_pending(outline, model, main_thread(process));
+}
+
+/* Reverses the pending entries from @first on, so that they are placed in the order of adding. */
+static void reverse_from(struct outline *outline, size_t first)
+{
+	for (size_t i = first, end = outline->pending->len; i + 1 < end; i++, end--) {
+		struct entry entry = *pending_at(outline, i);
+
+		*pending_at(outline, i) = *pending_at(outline, end - 1);
+		*pending_at(outline, end - 1) = entry;
+	}
+}
+
+/* Adds the entries that belong directly below @entry. */
+static void add_followers(struct outline *outline, const struct entry *entry)
+{
+	struct why_wait *wait = entry->thread->wait;
+	struct entry model = { .depth = entry->depth + 1, .lead = wait->lead, .from = wait };
+	size_t first = outline->pending->len, count = wait->others->len;
+
+	/* For a wait that has been shown before, one line is enough to point back to it. */
+	if (!g_hash_table_add(outline->covered, wait))
+		count = MIN(count, 1);
+	for (size_t i = 0; i < count; i++) {
+		const struct other *other = other_at(wait, i);
+
+		model.is_for_its_process = !other->thread;
+		if (other->thread)
+			add_pending(outline, model, other->thread);
+		else
+			add_threads_of(outline, other->process, model);
+	}
+	if (wait->shows_siblings)
+		add_threads_of(outline, entry->thread->process,
+			       (struct entry){ .depth = model.depth, .lead = "beside" });
+	reverse_from(outline, first);
+}
+
+static bool is_worth_repeating(const struct entry *entry)
+{
+	if (entry->alike)
+		return true;
+	return entry->from &&
+	       (!entry->is_for_its_process || entry->thread == main_thread(entry->thread->process));
+}
+
+static void place_pending(struct outline *outline)
+{
+	reverse_from(outline, 0);
+	while (outline->pending->len) {
+		struct entry entry = *pending_at(outline, outline->pending->len - 1);
+
+		g_array_set_size(outline->pending, outline->pending->len - 1);
+		entry.is_repeat = !g_hash_table_add(outline->covered, entry.thread);
+		if (entry.is_repeat && !is_worth_repeating(&entry))
+			continue;
+		entry.callers = snapshot_callers(outline->snapshot, entry.thread->event);
+		g_array_append_val(outline->entries, entry);
+		if (!entry.is_repeat)
+			add_followers(outline, &entry);
+	}
+}
+
+/* Adds a tree for each group of the process's threads. They must have been reached. */
+void outline_add_process(struct outline *outline, struct why_process *process)
+{
+	add_threads_of(outline, process, (struct entry){});
+	place_pending(outline);
+}
+
+/* Adds a tree for one thread, which must have been reached. */
+void outline_add_thread(struct outline *outline, struct why_thread *thread)
+{
+	add_pending(outline, (struct entry){}, thread);
+	place_pending(outline);
+}

@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Writes the findings as JSON: an object for each thread, and one for each deadlock. */
+#include "findings.h"
+#include "formats/format.h"
+
+static void put_id_keys(const struct thread *id)
+{
+	json_put_number("pid", id->pid);
+	json_put_number("tid", id->tid);
+	json_put_text("comm", id->comm);
+}
+
+static void put_id(const struct thread *id)
+{
+	json_begin_object(NULL);
+	put_id_keys(id);
+	json_end_object();
+}
+
+/* If @wait is NULL, the list is empty. */
+static void put_others(const struct why_wait *wait)
+{
+	json_begin_array("for");
+	for (size_t i = 0; wait && i < wait->others->len; i++)
+		put_id(id_of(other_at(wait, i)));
+	if (wait && wait->absent.tid)
+		put_id(&wait->absent);
+	json_end_array();
+}
+
+static void put_polled(const GArray *fds)
+{
+	const struct polled *polled;
+
+	json_begin_array("fds");
+	for_each_element(polled, fds) {
+		json_begin_object(NULL);
+		json_put_text("fd", polled->fd);
+		put_others(polled->ends);
+		json_end_object();
+	}
+	json_end_array();
+}
+
+static void put_slept_in(const struct why_wait *wait)
+{
+	g_auto(GStrv) functions = g_strsplit(wait->slept_in ?: "", " ", 0);
+
+	json_begin_array("slept_in");
+	for (char **function = functions; *function; function++)
+		json_put_text(NULL, *function);
+	json_end_array();
+}
+
+static void put_thread(const struct why_thread *thread, const struct stack *callers)
+{
+	const struct why_wait *wait = thread->wait;
+
+	json_begin_line(out);
+	json_put_text("type", "wait");
+	put_id_keys(&thread->id);
+	if (call_of(thread)) {
+		json_begin_object("call");
+		put_event_keys(thread->event);
+		json_end_object();
+	} else {
+		json_put_text("call", NULL);
+	}
+	json_put_text("on", wait_kind_name(wait->kind));
+	put_others(wait);
+	json_put_bool("likely", wait->is_likely);
+	json_put_text("remark", wait->remark);
+	if (wait->polled)
+		put_polled(wait->polled);
+	put_frames_json(callers);
+	put_slept_in(wait);
+	json_end_line();
+}
+
+static void put_entry(const struct entry *entry)
+{
+	GSList *alike = g_slist_reverse(g_slist_copy(entry->alike));
+
+	if (!entry->is_repeat)
+		put_thread(entry->thread, entry->callers);
+	for (const GSList *each = alike; each; each = each->next)
+		put_thread(each->data, entry->callers);
+	g_slist_free(alike);
+}
+
+static void put_cycle(const struct cycle *cycle)
+{
+	const struct why_thread *thread;
+
+	json_begin_line(out);
+	json_put_text("type", "deadlock");
+	json_put_bool("likely", cycle->is_likely);
+	json_begin_array("cycle");
+	for_each_pointer(thread, cycle->threads) {
+		json_begin_object(NULL);
+		put_id_keys(&thread->id);
+		json_put_text("lock", thread->wait->lock);
+		json_end_object();
+	}
+	json_end_array();
+	json_end_line();
+}
+
+void put_findings_json(const struct findings *findings)
+{
+	const struct entry *entry;
+	const struct cycle *cycle;
+
+	for_each_element(entry, findings->entries)
+		put_entry(entry);
+	if (findings->is_all_clear)
+		fputs(ALL_CLEAR, stderr);
+	for_each_element(cycle, findings->cycles)
+		put_cycle(cycle);
+}

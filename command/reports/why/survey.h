@@ -1,0 +1,173 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The second step of why: classifying. A survey is the interpretation of one snapshot: its threads,
+ * what each of them waits for, and who can end that wait. Like the snapshot, it works out only what
+ * it is asked for. Whether anyone is stuck is decided in findings.h.
+ *
+ * A survey owns its snapshot, and every process, thread and wait that these functions return.
+ */
+#ifndef SURVEY_H
+#define SURVEY_H
+
+#include "snapshot.h"
+
+/* A thread, process or wait in the graph of deadlock.c. It can move if any that it needs can. */
+struct node {
+	GSList *dependents;	/* the nodes that need this one */
+	bool is_reached;	/* it is in the graph */
+	bool can_move;
+};
+
+struct why_process {
+	struct node node;
+	pid_t pid;
+	GPtrArray *threads;	/* the main thread comes first */
+	GHashTable *by_own_id;	/* the same, by their ids in their own pid namespace */
+	bool has_events;	/* those of its threads that sleep have their events */
+};
+
+struct why_thread {
+	struct node node;
+	struct why_process *process;
+	pid_t tid;
+	struct thread id;		/* with the host's ids, as lines have it */
+	const struct task_status *status;
+	const struct event *event;	/* its entry in blocked, or NULL */
+	struct why_wait *wait;		/* NULL until wait_of() has been called */
+	struct why_thread *pi_waiter;	/* a thread that waits for a PI mutex that this one holds */
+	bool expects_timer;		/* the signal of its own timer will interrupt its call */
+};
+
+/* Someone who can end a wait: one thread, or any thread of a process. */
+struct other {
+	struct why_process *process;
+	struct why_thread *thread;	/* NULL for any */
+};
+
+/* docs/why.md describes these. */
+enum wait_kind {
+	ON_UNKNOWN, ON_MUTEX, ON_RWLOCK, ON_THREAD, ON_CHILD, ON_PIPE, ON_SOCKET, ON_FILE_LOCK,
+	ON_POLL, ON_KERNEL, ON_STOPPED, ON_CONDITION, ON_TIMER, ON_RUNNING,
+};
+
+/* What one or more threads wait for. */
+struct why_wait {
+	struct node node;
+	enum wait_kind kind;
+	GArray *others;		/* of struct other: those who can end it, and are followed */
+	GHashTable *processes;	/* the set of their processes, or NULL if there is none */
+	GSList *sharers;	/* processes that could end it too, but are not shown */
+	struct thread absent;	/* an owner that cannot be followed; if none, its tid is 0 */
+	GArray *polled;		/* of struct polled, or NULL if there is none */
+	bool is_closed;		/* only @others, @sharers or a signal can end it */
+	bool has_lost_someone;	/* one of them has gone, and may have been about to end it */
+	bool is_likely;		/* @others is a guess */
+	bool relies_on_fds;	/* @others is complete only if every fd was seen */
+	bool may_end_unseen;	/* something that we cannot see may end it */
+	bool shows_siblings;	/* one of the other threads of the process is likely the cause */
+
+	/* Display text. */
+	const char *lead;	/* the words before each of @others */
+	char *lock;		/* its name in a cycle, or NULL */
+	char *remark;		/* or NULL */
+	const char *slept_in;	/* for ON_KERNEL, the kernel's functions with spaces between them */
+};
+
+struct polled {
+	char *fd;			/* display text */
+	const struct why_wait *ends;	/* the wait for its other end, or NULL if it has none */
+};
+
+struct survey {
+	struct snapshot *snapshot;
+	GPtrArray *processes;	/* in the order in which they were found */
+	GPtrArray *waits;
+	GHashTable *by_pid, *by_tid, *shared_waits;
+	unsigned int nr_readings;	/* of blocked */
+	bool has_all_events;
+	GPtrArray *reached;	/* the threads that are in the graph of deadlock.c */
+
+	/* Indexes of the snapshot. Each is NULL until it is needed. */
+	GHashTable *families;		/* children.c */
+	GHashTable *requests, *holdings;	/* file_locks.c */
+	struct fd_index *fds;		/* fd_index.c */
+};
+
+/* survey.c */
+struct survey *survey_create(struct snapshot_source *source, enum pass pass);
+void survey_destroy(struct survey *survey);
+void survey_whole_machine(struct survey *survey);
+struct why_process *process_at(struct survey *survey, pid_t pid);
+struct why_thread *thread_at(struct survey *survey, pid_t tid);
+struct why_thread *thread_with_host_id(struct survey *survey, pid_t host);
+void attach_events(struct survey *survey, struct why_process *process);
+const char *kernel_stack(struct survey *survey, const struct why_thread *thread);
+GHashTable *create_list_index(void);
+void add_to_index(GHashTable *index, char *key, const void *element);
+const GPtrArray *list_in_index(GHashTable *index, char *key);
+
+/* Returns the thread if the survey has already met it, and otherwise NULL. */
+static inline struct why_thread *known_thread(const struct survey *survey, pid_t tid)
+{
+	return g_hash_table_lookup(survey->by_tid, GINT_TO_POINTER(tid));
+}
+
+static inline struct why_thread *main_thread(const struct why_process *process)
+{
+	return process->threads->pdata[0];
+}
+
+/* Returns the call in which the thread sleeps, or NULL. */
+static inline const struct call *call_of(const struct why_thread *thread)
+{
+	return thread->event && thread->event->type == EVENT_CALL ? &thread->event->call : NULL;
+}
+
+/* wait.c */
+const char *wait_kind_name(enum wait_kind kind);
+struct why_wait *new_wait(struct survey *survey, enum wait_kind kind, const char *lead);
+struct why_wait *remarked_wait(struct survey *survey, enum wait_kind kind, const char *remark);
+struct why_wait *shared_wait(struct survey *survey, char *key, enum wait_kind kind, bool *is_new);
+void wait_destroy(void *pointer);
+void add_process(struct why_wait *wait, struct why_process *process);
+void add_thread(struct why_wait *wait, struct why_thread *thread);
+void add_sharer(struct why_wait *wait, struct why_process *process);
+bool waits_for_process(const struct why_wait *wait, const struct why_process *process);
+
+static inline const struct other *other_at(const struct why_wait *wait, size_t index)
+{
+	return &g_array_index(wait->others, struct other, index);
+}
+
+/* fd_index.c. The lists are of const struct open_fd. */
+const GPtrArray *fds_of_same_file(struct survey *survey, const struct open_file *file);
+const GPtrArray *fds_of_peer(struct survey *survey, const struct open_file *socket,
+			     bool *is_listener);
+bool may_have_missed_fds(struct survey *survey);
+bool uses_io_uring(const struct survey *survey, pid_t pid);
+void fd_index_destroy(struct fd_index *index);
+
+/* classify.c */
+struct why_wait *wait_of(struct survey *survey, struct why_thread *thread);
+
+/* Each of the rest takes a thread that is in a call. It returns NULL for a wait of another kind. */
+
+/* futex.c */
+struct why_wait *wait_on_futex(struct survey *survey, struct why_thread *thread);
+struct why_wait *wait_in_pause(struct survey *survey, struct why_thread *thread);
+
+/* files.c */
+struct why_wait *wait_on_fd(struct survey *survey, struct why_thread *thread, bool is_input);
+struct why_wait *wait_on_poll(struct survey *survey, struct why_thread *thread);
+struct why_wait *wait_on_epoll(struct survey *survey, struct why_thread *thread);
+
+/* file_locks.c */
+struct why_wait *wait_on_file_lock(struct survey *survey, struct why_thread *thread);
+struct why_wait *wait_on_lease(struct survey *survey, struct why_thread *thread);
+
+/* children.c */
+struct why_wait *wait_on_children(struct survey *survey, struct why_thread *thread);
+struct why_wait *wait_on_vfork(struct survey *survey, struct why_thread *thread);
+struct why_wait *wait_on_signal(struct survey *survey, struct why_thread *thread);
+
+#endif

@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Questions about a thread that can block for ever, on a lock of its process or on a page. Only a
+ * fatal signal ends such a sleep, so each question is asked in a thread of ours, with a time-out.
+ */
+#include <pthread.h>
+#include <sys/syscall.h>
+#include <time.h>
+
+#include "config/words.h"
+#include "system.h"
+
+#define TIMEOUT_SECONDS	2
+
+/* The arguments and the results of one question. */
+struct job {
+	pid_t tid;
+	bool has_succeeded;
+	union {
+		struct {
+			__u64 address;
+			size_t size;
+			char bytes[MEMORY_READ_MAX];
+		} memory;
+		struct {
+			pid_t other;
+			int what, fd, other_fd;
+			long order;
+		} kcmp;
+		unsigned long robust_list;
+		char *stack;
+	};
+};
+
+/* The lock of a process that a job may have to wait for. */
+enum obstacle { EXEC_LOCK, MMAP_LOCK, NR_OBSTACLES };
+
+/* The jobs that have timed out, by pid. Their threads last as long as the command does. */
+static GHashTable *abandoned[NR_OBSTACLES];
+
+/*
+ * Runs @work on @job, and returns true if it has succeeded. If it times out, its thread is left
+ * behind with a copy of @job, and later jobs that could meet the same obstacle fail at once.
+ */
+static bool run_with_timeout(pid_t pid, enum obstacle obstacle, void *(*work)(void *job),
+			     struct job *job)
+{
+	struct timespec limit;
+	struct job *copy;
+	pthread_t thread;
+
+	if (!abandoned[obstacle])
+		abandoned[obstacle] = g_hash_table_new(NULL, NULL);
+	if (g_hash_table_contains(abandoned[obstacle], GINT_TO_POINTER(pid)))
+		return false;
+	copy = g_memdup2(job, sizeof(*job));
+	clock_gettime(CLOCK_REALTIME, &limit);
+	limit.tv_sec += TIMEOUT_SECONDS;
+	if (!pthread_create(&thread, NULL, work, copy) &&
+	    pthread_timedjoin_np(thread, NULL, &limit)) {
+		g_hash_table_insert(abandoned[obstacle], GINT_TO_POINTER(pid), copy);
+		return false;
+	}
+	*job = *copy;
+	g_free(copy);
+	return job->has_succeeded;
+}
+
+static void *copy_memory(void *pointer)
+{
+	struct job *job = pointer;
+	char path[32];
+	int fd;
+
+	/* In process_vm_readv(), even a fatal signal would not end the wait for the lock. */
+	snprintf(path, sizeof(path), "/proc/%d/mem", job->tid);
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return NULL;
+	job->has_succeeded = pread(fd, job->memory.bytes, job->memory.size,
+				   (off_t)job->memory.address) == (ssize_t)job->memory.size;
+	close(fd);
+	return NULL;
+}
+
+/* Returns true if all @size bytes, at most MEMORY_READ_MAX, have been copied to @to. */
+bool read_memory(pid_t pid, pid_t tid, __u64 address, void *to, size_t size)
+{
+	struct job job = { .tid = tid, .memory = { .address = address, .size = size } };
+
+	if (size > MEMORY_READ_MAX || !run_with_timeout(pid, MMAP_LOCK, copy_memory, &job))
+		return false;
+	memcpy(to, job.memory.bytes, size);
+	return true;
+}
+
+static void *ask_for_robust_list(void *pointer)
+{
+	struct job *job = pointer;
+	size_t len;
+
+	job->has_succeeded = !syscall(SYS_get_robust_list, job->tid, &job->robust_list, &len);
+	return NULL;
+}
+
+/* Returns the address of the head of the thread's robust futex list, or 0. */
+__u64 robust_list_of(pid_t pid, pid_t tid)
+{
+	struct job job = { .tid = tid };
+
+	return run_with_timeout(pid, EXEC_LOCK, ask_for_robust_list, &job) ? job.robust_list : 0;
+}
+
+static void *copy_stack(void *pointer)
+{
+	struct job *job = pointer;
+
+	job->stack = read_file("/proc/%d/task/%d/stack", job->tid, job->tid);
+	job->has_succeeded = job->stack;
+	return NULL;
+}
+
+/* Returns true for the functions through which every call enters the kernel. */
+static bool is_entry_code(const char *name)
+{
+	return after(name, "entry_") || after(name, "do_syscall") || after(name, "__x64_sys_") ||
+	       after(name, "__ia32_") || after(name, "__arm64_") || after(name, "asm_") ||
+	       after(name, "el0") || after(name, "invoke_syscall") ||
+	       after(name, "ret_from_fork") || is_among(name, "x64_sys_call ia32_sys_call");
+}
+
+/*
+ * Returns the kernel functions in which the thread sleeps, the innermost first, with spaces between
+ * them. The string is empty if they are not known.
+ */
+char *kernel_functions_of(pid_t pid, pid_t tid)
+{
+	struct job job = { .tid = tid };
+	char *stack = run_with_timeout(pid, EXEC_LOCK, copy_stack, &job) ? job.stack : NULL;
+	GString *names = g_string_new(NULL);
+
+	for (char *line, *rest = stack; (line = strsep(&rest, "\n"));) {
+		char *name = strchr(line, ' ');
+
+		if (!name || after(++name, "0x"))
+			continue;
+		name[strcspn(name, "+.")] = '\0';
+		if (names->len && is_entry_code(name))
+			break;
+		if (!is(name, "__switch_to"))
+			g_string_append_printf(names, "%s%s", names->len ? " " : "", name);
+	}
+	free(stack);
+	return g_string_free(names, false);
+}
+
+static void *compare(void *pointer)
+{
+	struct job *job = pointer;
+
+	job->kcmp.order = syscall(SYS_kcmp, job->tid, job->kcmp.other, job->kcmp.what, job->kcmp.fd,
+				  job->kcmp.other_fd);
+	job->has_succeeded = job->kcmp.order >= 0;
+	return NULL;
+}
+
+/* Returns whether two threads share a resource. The arguments are those of kcmp(2). */
+enum likeness compare_resources(pid_t a, pid_t b, int what, int fd_a, int fd_b)
+{
+	struct job job = { .tid = a, .kcmp = { b, what, fd_a, fd_b, 0 } };
+
+	if (!run_with_timeout(a, EXEC_LOCK, compare, &job))
+		return NOT_KNOWN_IF_SAME;
+	return job.kcmp.order ? DIFFERENT : SAME;
+}
