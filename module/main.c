@@ -10,7 +10,7 @@
 #include "decode/common/common.h"
 #include "settings/settings.h"
 #include "symbols/kernel.h"
-#include "symbols/symbols.h"
+#include "symbols/trail.h"
 #include "syscalls/gather.h"
 
 /* Each step copes with its init having failed, or never run. */
@@ -22,6 +22,7 @@ static void stop(void)
 	rcu_barrier();
 	sb_cache_exit();
 	sb_kernel_names_exit();
+	sb_trails_exit();
 	sb_recent_exit();
 	sb_gather_exit();
 	sb_open_files_exit();
@@ -42,8 +43,8 @@ static int __init sb_init(void)
 	sb_syscalls_init();
 	sb_cache_init();
 	err = sb_wall_clock_init() ?: sb_exited_init() ?: sb_tasks_init() ?: sb_gather_init() ?:
-	      sb_recent_init() ?: sb_kernel_names_init() ?: sb_default_instance_init() ?:
-	      sb_files_init();
+	      sb_recent_init() ?: sb_trails_init() ?: sb_kernel_names_init() ?:
+	      sb_default_instance_init() ?: sb_files_init();
 	if (err)
 		stop();
 	return err;

@@ -33,13 +33,14 @@ bool is_sb_file(struct input *input)
 	size_t len;
 	const char *start = input_peek(input, sizeof(BLOCK_MAGIC), &len);
 
-	if (after(start, "\x89SB\n") || after(start, "\x89SB\r\r\n"))
+	if (after(start, "\x89SB\n") || after(start, "\x89SB\r\r\n") ||
+	    after(start, "\x89SB\r\n\x1a\r\n"))
 		die("this .sb recording has had its line ends converted; copy it as a binary file");
 	if (after(start, "\x89SB"))
 		return true;
-	/* Text that is still being written must not be waited for. */
-	if (*start == '{')
-		return memmem(start, len, BLOCK_MAGIC + 1, sizeof(BLOCK_MAGIC) - 1) == start + 1;
+	/* JSON that is still being written must not be waited for. */
+	if (*start && strchr("{ \r\n\xef", *start))
+		return false;
 	start = input_peek(input, SNIFFED_SIZE, &len);
 	return memmem(start, MIN(len, SNIFFED_SIZE), BLOCK_MAGIC, sizeof(BLOCK_MAGIC));
 }

@@ -43,10 +43,10 @@ void sb_writer_destroy(struct sb_writer *writer)
 }
 
 /* Compresses the messages into the block, after the room for its header. Returns their size. */
-static size_t pack(struct sb_writer *writer, const GString *messages)
+static size_t pack(struct sb_writer *writer)
 {
-	ZSTD_inBuffer plain = { messages->str, messages->len, 0 };
-	ZSTD_outBuffer packed = { .size = ZSTD_compressBound(messages->len) };
+	ZSTD_inBuffer plain = { writer->encoder->buffer->data, writer->encoder->size, 0 };
+	ZSTD_outBuffer packed = { .size = ZSTD_compressBound(plain.size) };
 	size_t left;
 
 	g_byte_array_set_size(writer->block, sizeof(struct block_header) + packed.size);
@@ -60,18 +60,17 @@ static size_t pack(struct sb_writer *writer, const GString *messages)
 /* Writes the events so far as a block, so that they can be read even if we are killed. */
 void sb_writer_flush(struct sb_writer *writer)
 {
-	GString *messages = writer->encoder->bytes;
 	struct block_header header = {
 		.magic = BLOCK_MAGIC,
 		.sequence = writer->sequence,
 		.flags = writer->chapter_size ? 0 : BLOCK_STARTS_CHAPTER,
-		.unpacked_size = messages->len,
+		.unpacked_size = writer->encoder->size,
 	};
 
-	if (!messages->len)
+	if (!header.unpacked_size)
 		return;
-	header.payload_size = pack(writer, messages);
-	if (MAX(header.payload_size, messages->len) > BLOCK_SIZE_MAX)
+	header.payload_size = pack(writer);
+	if (MAX(header.payload_size, header.unpacked_size) > BLOCK_SIZE_MAX)
 		die("an event of a .sb recording may have at most %d MiB", BLOCK_SIZE_MAX >> 20);
 	header.payload_checksum = checksum_of(writer->block->data + sizeof(header),
 					      header.payload_size);
@@ -79,8 +78,8 @@ void sb_writer_flush(struct sb_writer *writer)
 	memcpy(writer->block->data, &header, sizeof(header));
 	writer->write((const char *)writer->block->data, sizeof(header) + header.payload_size);
 	writer->sequence++;
-	writer->chapter_size += messages->len;
-	g_string_truncate(messages, 0);
+	writer->chapter_size += header.unpacked_size;
+	writer->encoder->size = 0;
 }
 
 static void end_chapter(struct sb_writer *writer)
@@ -100,6 +99,6 @@ void sb_writer_put(struct sb_writer *writer, const struct event *event)
 	encoder_put(writer->encoder, event);
 	if (event->type == EVENT_HEADER || event->type == EVENT_END)
 		end_chapter(writer);
-	else if (writer->encoder->bytes->len >= BLOCK_SIZE)
+	else if (writer->encoder->size >= BLOCK_SIZE)
 		sb_writer_flush(writer);
 }

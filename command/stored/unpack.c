@@ -81,6 +81,12 @@ static _Noreturn void refuse_as_damaged(const struct unpacker *unpacker, const c
 	die("%s is damaged, and the rest of it cannot be read: %s", unpacker->name, reason);
 }
 
+static bool holds_sb_file(const struct unpacker *unpacker)
+{
+	return unpacker->first_byte ? unpacker->first_byte == *BLOCK_MAGIC :
+	       !!memmem(unpacker->bytes, unpacker->end, BLOCK_MAGIC, sizeof(BLOCK_MAGIC));
+}
+
 /* Handles a frame's magic number in the middle of a frame, where it may be by chance. */
 static void check_for_next_frame(struct unpacker *unpacker)
 {
@@ -99,7 +105,7 @@ static void check_for_next_frame(struct unpacker *unpacker)
 		return;
 	if (text.pos < sizeof(first) || memcmp(first, HEADER_START, sizeof(first)) != 0) {
 		/* A .sb file has frames of its own, which zstd cannot compress any further. */
-		if (!unpacker->first_byte || unpacker->first_byte == *BLOCK_MAGIC)
+		if (holds_sb_file(unpacker))
 			return;
 		refuse_as_damaged(unpacker, "a compressed frame does not end where it should");
 	}

@@ -33,7 +33,7 @@ static void release_stack(void *defined)
 
 void encoder_init_ids(struct encoder *encoder)
 {
-	encoder->names = g_hash_table_new(NULL, NULL);
+	encoder->names = g_array_new(false, true, sizeof(__u16));
 	encoder->threads = g_hash_table_new_full(hash_thread, are_same_thread, g_free, NULL);
 	encoder->images = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	encoder->stacks = g_hash_table_new_full(NULL, NULL, NULL, release_stack);
@@ -48,16 +48,13 @@ bool encoder_is_full(const struct encoder *encoder)
 /* From now on no message refers to an earlier definition. */
 void encoder_restart(struct encoder *encoder)
 {
-	g_hash_table_remove_all(encoder->names);
+	encoder->last_thread = NULL;
+	encoder->last_stack = NULL;
+	g_array_set_size(encoder->names, 0);
 	g_hash_table_remove_all(encoder->threads);
 	g_hash_table_remove_all(encoder->images);
 	g_hash_table_remove_all(encoder->stacks);
 	encoder->nr_ids = 0;
-}
-
-static __u16 known_id(GHashTable *table, const void *key)
-{
-	return GPOINTER_TO_UINT(g_hash_table_lookup(table, key));
 }
 
 /* Gives @key the next id, and begins its message. Returns what end_part() takes. */
@@ -72,31 +69,43 @@ static size_t define(struct encoder *encoder, GHashTable *table, void *key, unsi
 
 __u16 id_of_name(struct encoder *encoder, const struct name *name)
 {
-	__u16 id = name ? known_id(encoder->names, name) : 0;
 	size_t message;
+	__u16 *id;
 
-	if (id || !name)
-		return id;
-	message = define(encoder, encoder->names, (void *)name, SYSBEAUTY_NAME,
-			 (struct sysbeauty_definition){});
+	if (!name)
+		return 0;
+	if (name->index >= encoder->names->len)
+		g_array_set_size(encoder->names, name->index + 1);
+	id = &g_array_index(encoder->names, __u16, name->index);
+	if (*id)
+		return *id;
+	message = define(encoder, NULL, NULL, SYSBEAUTY_NAME, (struct sysbeauty_definition){});
 	put_string(encoder, name->text);
 	end_part(encoder, message);
-	return encoder->nr_ids;
+	*id = encoder->nr_ids;
+	return *id;
 }
 
 __u16 id_of_thread(struct encoder *encoder, const struct thread *thread)
 {
-	__u16 id = known_id(encoder->threads, thread);
+	void *known, *id;
 	size_t message;
 
-	if (id)
-		return id;
-	message = define(encoder, encoder->threads, g_memdup2(thread, sizeof(*thread)),
-			 SYSBEAUTY_THREAD,
-			 (struct sysbeauty_definition){ .pid = thread->pid, .tid = thread->tid });
-	put_string(encoder, thread->comm);
-	end_part(encoder, message);
-	return encoder->nr_ids;
+	if (encoder->last_thread && are_same_thread(encoder->last_thread, thread))
+		return encoder->last_thread_id;
+	if (!g_hash_table_lookup_extended(encoder->threads, thread, &known, &id)) {
+		known = g_memdup2(thread, sizeof(*thread));
+		message = define(encoder, encoder->threads, known, SYSBEAUTY_THREAD,
+				 (struct sysbeauty_definition){
+			.pid = thread->pid, .tid = thread->tid,
+		});
+		put_string(encoder, thread->comm);
+		end_part(encoder, message);
+		id = GUINT_TO_POINTER(encoder->nr_ids);
+	}
+	encoder->last_thread = known;
+	encoder->last_thread_id = GPOINTER_TO_UINT(id);
+	return encoder->last_thread_id;
 }
 
 static __u16 id_of_image(struct encoder *encoder, const struct frame *frame)
@@ -108,7 +117,7 @@ static __u16 id_of_image(struct encoder *encoder, const struct frame *frame)
 	if (!frame->path)
 		return 0;
 	key = g_strjoin("\n", frame->path, frame->build_id ?: "", frame->stamp ?: "", NULL);
-	id = known_id(encoder->images, key);
+	id = GPOINTER_TO_UINT(g_hash_table_lookup(encoder->images, key));
 	if (id) {
 		g_free(key);
 		return id;
@@ -167,17 +176,21 @@ static __u16 define_stack(struct encoder *encoder, const struct stack *stack)
 
 __u16 id_of_stack(struct encoder *encoder, struct stack *stack)
 {
+	const struct defined_stack *known = encoder->last_stack;
 	struct defined_stack *defined;
 
 	if (!stack || !encoder->depth)
 		return 0;
-	defined = g_hash_table_lookup(encoder->stacks, stack);
-	if (defined && defined->named_at == stack->named_at)
-		return defined->id;
-	defined = g_new(struct defined_stack, 1);
-	*defined = (struct defined_stack){
-		stack_ref(stack), stack->named_at, define_stack(encoder, stack),
-	};
-	g_hash_table_replace(encoder->stacks, stack, defined);
-	return defined->id;
+	if (!known || known->stack != stack)
+		known = g_hash_table_lookup(encoder->stacks, stack);
+	if (!known || known->named_at != stack->named_at) {
+		defined = g_new(struct defined_stack, 1);
+		*defined = (struct defined_stack){
+			stack_ref(stack), stack->named_at, define_stack(encoder, stack),
+		};
+		g_hash_table_replace(encoder->stacks, stack, defined);
+		known = defined;
+	}
+	encoder->last_stack = known;
+	return known->id;
 }

@@ -6,7 +6,7 @@ struct encoder *encoder_create(unsigned int depth)
 {
 	struct encoder *encoder = g_new0(struct encoder, 1);
 
-	encoder->bytes = g_string_new(NULL);
+	encoder->buffer = g_byte_array_new();
 	encoder->depth = depth;
 	encoder_init_ids(encoder);
 	return encoder;
@@ -14,41 +14,12 @@ struct encoder *encoder_create(unsigned int depth)
 
 void encoder_destroy(struct encoder *encoder)
 {
-	g_hash_table_unref(encoder->names);
+	g_array_unref(encoder->names);
 	g_hash_table_unref(encoder->threads);
 	g_hash_table_unref(encoder->images);
 	g_hash_table_unref(encoder->stacks);
-	g_string_free(encoder->bytes, true);
+	g_byte_array_unref(encoder->buffer);
 	g_free(encoder);
-}
-
-static void put_bytes(struct encoder *encoder, const void *bytes, size_t size)
-{
-	if (size)
-		g_string_append_len(encoder->bytes, bytes, (gssize)size);
-}
-
-/* Writes a header and a struct. If more is to follow, pass the result to end_part() after that. */
-size_t begin_part(struct encoder *encoder, unsigned int type, const void *fixed, size_t size)
-{
-	const struct sysbeauty_part header = { sizeof(header) + size, type, size };
-	size_t start = encoder->bytes->len;
-
-	put_bytes(encoder, &header, sizeof(header));
-	put_bytes(encoder, fixed, size);
-	return start;
-}
-
-void put_string(struct encoder *encoder, const char *text_or_null)
-{
-	put_bytes(encoder, text_or_null ?: "", strlen(text_or_null ?: "") + 1);
-}
-
-void end_part(struct encoder *encoder, size_t start)
-{
-	__u32 size = encoder->bytes->len - start;
-
-	memcpy(encoder->bytes->str + start, &size, sizeof(size));
 }
 
 /* Writes nothing if there are no strings and no @last one. */
@@ -68,7 +39,8 @@ static void put_strings_part(struct encoder *encoder, unsigned int type, struct 
 
 static void put_text_part(struct encoder *encoder, unsigned int type, const char *text_or_null)
 {
-	put_strings_part(encoder, type, (struct strings){}, text_or_null);
+	if (text_or_null)
+		put_strings_part(encoder, type, (struct strings){}, text_or_null);
 }
 
 /* Writes nothing if @party is NULL. Only a link of a cycle has a @lock. */
@@ -248,7 +220,7 @@ static void put_end(struct encoder *encoder, const struct losses *losses)
 	begin_part(encoder, SYSBEAUTY_END, &end, sizeof(end));
 }
 
-/* Appends the event's message to the encoder's bytes, after any definitions that it needs. */
+/* Appends the event's message to the encoder's buffer, after any definitions that it needs. */
 void encoder_put(struct encoder *encoder, const struct event *event)
 {
 	if (is_of_a_thread(event))

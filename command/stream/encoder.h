@@ -9,10 +9,17 @@
 #include "events/event.h"
 
 struct encoder {
-	GString *bytes;		/* the messages; the caller empties it */
+	/* The first @size bytes are the messages. The caller sets that to 0 when it has them. */
+	GByteArray *buffer;
+	size_t size;
 	unsigned int depth;	/* how many of the module's frames to keep */
 	unsigned int nr_ids;
-	GHashTable *names, *threads, *images, *stacks;
+	GArray *names;		/* their ids, by index */
+	GHashTable *threads, *images, *stacks;
+	/* Events mostly have the thread and the stack of the one before. */
+	const struct thread *last_thread;
+	__u16 last_thread_id;
+	const struct defined_stack *last_stack;
 };
 
 /* encoder.c */
@@ -20,9 +27,38 @@ struct encoder *encoder_create(unsigned int depth);
 void encoder_destroy(struct encoder *encoder);
 void encoder_put(struct encoder *encoder, const struct event *event);
 
-size_t begin_part(struct encoder *encoder, unsigned int type, const void *fixed, size_t size);
-void put_string(struct encoder *encoder, const char *text_or_null);
-void end_part(struct encoder *encoder, size_t start);
+static inline void put_bytes(struct encoder *encoder, const void *bytes, size_t size)
+{
+	if (encoder->size + size > encoder->buffer->len)
+		g_byte_array_set_size(encoder->buffer, 2 * (encoder->size + size));
+	if (size)
+		memcpy(encoder->buffer->data + encoder->size, bytes, size);
+	encoder->size += size;
+}
+
+/* Writes a header and a struct. If more is to follow, pass the result to end_part() after that. */
+static inline size_t begin_part(struct encoder *encoder, unsigned int type, const void *fixed,
+				size_t size)
+{
+	const struct sysbeauty_part header = { sizeof(header) + size, type, size };
+	size_t start = encoder->size;
+
+	put_bytes(encoder, &header, sizeof(header));
+	put_bytes(encoder, fixed, size);
+	return start;
+}
+
+static inline void put_string(struct encoder *encoder, const char *text_or_null)
+{
+	put_bytes(encoder, text_or_null ?: "", strlen(text_or_null ?: "") + 1);
+}
+
+static inline void end_part(struct encoder *encoder, size_t start)
+{
+	__u32 size = encoder->size - start;
+
+	memcpy(encoder->buffer->data + start, &size, sizeof(size));
+}
 
 /* encode_ids.c. Each function for an id returns 0 for NULL. */
 void encoder_init_ids(struct encoder *encoder);

@@ -147,6 +147,18 @@ static inline void sb_fact_commit(struct sb_capture *cap, const struct sb_fact *
 	cap->view.size += sb_fact_size(fact->len);
 }
 
+/* Adds notes that an earlier call has produced. Returns false, adding none, if they do not fit. */
+static inline bool sb_copy_notes(struct sb_capture *cap, const void *facts, u32 size)
+{
+	if (cap->view.size + size > cap->capacity)
+		return false;
+	memcpy(cap->buffer + cap->view.size, facts, size);
+	cap->view.size += size;
+	cap->view.work += size;
+	cap->view.slot = SB_NOTES;
+	return true;
+}
+
 /* Discards all facts after the first @size bytes. */
 static inline void sb_capture_rewind(struct sb_capture *cap, u32 size)
 {

@@ -3,11 +3,12 @@
 #include "base/memory.h"
 #include "files.h"
 #include "probe/gate.h"
+#include "symbols/trail.h"
 
 static size_t fixed_memory(void)
 {
 	return sizeof(sb_tasks) + sizeof(sb_syscalls) + sizeof(sb_listings) + sb_recent_bytes() +
-	       (size_t)2 * SB_FACTS_MAX * num_possible_cpus();
+	       sb_trails_bytes() + (size_t)2 * SB_FACTS_MAX * num_possible_cpus();
 }
 
 int sb_show_stats(struct seq_file *m, struct sb_reader *reader)

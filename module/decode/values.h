@@ -68,6 +68,7 @@ struct sb_named_addr {
 
 /* An SB_FACT_IMAGE: enough for a program to find the file again, and to know it. */
 struct sb_named_file {
+	u64 serial;		/* facts that have the same one are equal */
 	u64 size;
 	u64 ctime;
 	u16 path_len;

@@ -19,7 +19,7 @@ struct sb_dictionary {
 	} entries[1 << SB_DICTIONARY_BITS];
 	u32 nr_ids;
 	u32 nr_words;
-	u64 keys[SZ_64K];
+	u64 keys[SZ_32K];
 };
 
 u16 sb_dictionary_id(struct sb_dictionary *dictionary, const u64 *key, size_t words, bool *is_new);

@@ -17,7 +17,6 @@ struct sb_stream {
 	struct sb_printer printer;
 	struct sb_cached_text text_cache[1 << SB_TEXT_CACHE_BITS];
 	struct sb_dictionary dictionary;
-	u64 key[PATH_MAX / sizeof(u64) + 48];	/* room to put the key of an ELF file together */
 	char *lines;		/* the last message, if more lines can be added to it */
 	bool has_text;		/* the texts of arguments, results and notes */
 	bool has_futexes;

@@ -51,19 +51,13 @@ u16 sb_stream_thread_id(struct sb_stream *stream, const struct sb_call *call)
 
 static u16 image_id(struct sb_stream *stream, const struct sb_named_file *file)
 {
-	size_t size = offsetof(struct sb_named_file, bytes) + file->build_id_len + file->path_len;
-	size_t words = 1 + DIV_ROUND_UP(size, sizeof(u64));
+	const u64 key = KEY(SYSBEAUTY_IMAGE, file->serial);
 	struct sysbeauty_definition definition = {};
 	struct sb_printer *p = &stream->printer;
 	char *message;
 	bool is_new;
 
-	if (WARN_ON_ONCE(words > ARRAY_SIZE(stream->key)))
-		return 0;
-	stream->key[0] = SYSBEAUTY_IMAGE;
-	stream->key[words - 1] = 0;
-	memcpy(&stream->key[1], file, size);
-	definition.id = sb_dictionary_id(&stream->dictionary, stream->key, words, &is_new);
+	definition.id = sb_dictionary_id(&stream->dictionary, &key, 1, &is_new);
 	if (is_new) {
 		message = begin_definition(p, SYSBEAUTY_IMAGE, definition);
 		sb_stream_string(p, sb_put_escaped(&p->out, sb_path_of_file(file), file->path_len,
@@ -75,80 +69,98 @@ static u16 image_id(struct sb_stream *stream, const struct sb_named_file *file)
 	return definition.id;
 }
 
-/* A symbol follows from its file and address, once that file's symbols have been loaded. */
-struct frame_key {
-	u64 address;
-	u16 image;
-	u16 flags;
-	u32 symbol_len;
-};
-
-struct stack_key {
-	u64 type_flags_and_pid;
-	struct frame_key frames[SB_STACK_MAX];
-};
-
-static noinline void define_stack(struct sb_printer *p, struct sysbeauty_definition definition,
-				  const struct frame_key *keys, unsigned int count)
+static void put_frame(struct sb_printer *p, const struct sb_frames *frames, u16 image)
 {
-	char *message = begin_definition(p, SYSBEAUTY_STACK, definition);
+	const struct sb_named_addr *addr = frames->addr;
+	const struct sysbeauty_frame frame = {
+		.address = addr->address,
+		.offset = addr->offset,
+		.image = image,
+		.flags = (addr->is_guess ? SYSBEAUTY_FRAME_LIKELY : 0) |
+			 (addr->has_futex ? SYSBEAUTY_FRAME_HAS_FUTEX : 0),
+	};
+	char *part = sb_begin_part(&p->out, SYSBEAUTY_FRAME, &frame, sizeof(frame));
+
+	if (addr->symbol_len)
+		sb_stream_string(p, sb_put_symbol(&p->out, frames->fact));
+	sb_end_part(&p->out, part);
+}
+
+static noinline void define_stack(struct sb_stream *stream, struct sysbeauty_definition definition)
+{
+	struct sb_printer *p = &stream->printer;
 	struct sb_frames frames = {};
+	unsigned int count = 0, i;
+	u16 images[SB_STACK_MAX];
+	char *message;
 
-	for (; count && sb_next_frame(&p->view, &frames); keys++, count--) {
-		const struct sysbeauty_frame frame = {
-			.address = keys->address,
-			.offset = keys->symbol_len ? frames.addr->offset : 0,
-			.image = keys->image,
-			.flags = keys->flags,
-		};
-		char *part = sb_begin_part(&p->out, SYSBEAUTY_FRAME, &frame, sizeof(frame));
-
-		if (keys->symbol_len)
-			sb_stream_string(p, sb_put_symbol(&p->out, frames.fact));
-		sb_end_part(&p->out, part);
-	}
+	for (; count < SB_STACK_MAX && sb_next_frame(&p->view, &frames); count++)
+		images[count] = frames.addr->has_file ? image_id(stream, frames.file) : 0;
+	message = begin_definition(p, SYSBEAUTY_STACK, definition);
+	frames = (struct sb_frames){};
+	for (i = 0; i < count && sb_next_frame(&p->view, &frames); i++)
+		put_frame(p, &frames, images[i]);
 	sb_end_part(&p->out, message);
 }
 
-/* Returns 0 if the viewed record has no callers. */
+/*
+ * A stack's key has a word for its type, and then one for each of its facts: a frame's address or
+ * a file's serial. A symbol follows from those two. What else a frame can differ in is rare, and
+ * takes a word of marks before the address. The top bits tell the three kinds of word apart, so an
+ * address that has one of them set gets marks too.
+ */
+#define FILE_IN_KEY	BIT_ULL(63)
+#define MARKS_IN_KEY	BIT_ULL(62)
+#define KEY_WORDS_MAX	(1 + 3 * SB_STACK_MAX + 2)
+
+/*
+ * Returns 0 if the viewed record has no callers. If they are its last facts and need no note, this
+ * takes them out of the view, which spares all later searches most of their work.
+ */
 u16 sb_stream_stack_id(struct sb_stream *stream, bool is_in_call)
 {
 	struct sysbeauty_definition definition = {};
-	struct sb_printer *p = &stream->printer;
-	const struct sb_named_file *file = NULL;
-	struct sb_frames frames = {};
-	unsigned int count = 0;
-	struct stack_key key;
-	u16 image = 0;
-	bool is_new;
+	struct sb_view *view = &stream->printer.view;
+	const struct sb_named_addr *addr = NULL;
+	const struct sb_fact *fact, *first = NULL;
+	bool is_new, are_needed = false;
+	u64 key[KEY_WORDS_MAX];
+	size_t words = 1;
 
-	while (count < SB_STACK_MAX && sb_next_frame(&p->view, &frames)) {
-		const struct sb_named_addr *addr = frames.addr;
+	sb_for_each_fact(fact, view) {
+		if (WARN_ON_ONCE(words > KEY_WORDS_MAX - 2))
+			break;
+		if (fact->kind == SB_FACT_IMAGE) {
+			const struct sb_named_file *file = (const void *)fact->data;
 
-		if (addr->has_file && frames.file != file) {
-			file = frames.file;
-			image = image_id(stream, file);
+			key[words++] = FILE_IN_KEY | file->serial;
+			first = first ?: fact;
+			continue;
 		}
-		/* An address that is in no file means something else in each process. */
-		if (!addr->has_file)
-			definition.pid = p->view.call->pid;
-		key.frames[count++] = (struct frame_key){
-			.address = addr->address,
-			.image = addr->has_file ? image : 0,
-			.flags = (addr->is_guess ? SYSBEAUTY_FRAME_LIKELY : 0) |
-				 (addr->has_futex ? SYSBEAUTY_FRAME_HAS_FUTEX : 0),
-			.symbol_len = addr->symbol_len,
-		};
+		if (fact->kind != SB_FACT_FRAME) {
+			are_needed |= !!first;
+			continue;
+		}
+		addr = (const struct sb_named_addr *)fact->data;
+		if (unlikely(!addr->has_file | addr->is_guess | addr->has_futex |
+			     addr->is_too_large | (addr->address >= MARKS_IN_KEY))) {
+			key[words++] = MARKS_IN_KEY | addr->has_file << 2 | addr->is_guess << 1 |
+				       addr->has_futex;
+			/* An address that is in no file means something else in each process. */
+			definition.pid |= addr->has_file ? 0 : view->call->pid;
+			are_needed = true;
+		}
+		key[words++] = addr->address;
 	}
-	if (!count)
+	if (!addr)
 		return 0;
-	definition.flags = (frames.addr->is_last ? 0 : SYSBEAUTY_STACK_CUT) |
+	definition.flags = (addr->is_last ? 0 : SYSBEAUTY_STACK_CUT) |
 			   (is_in_call ? SYSBEAUTY_STACK_IN_CALL : 0);
-	key.type_flags_and_pid = KEY(SYSBEAUTY_STACK, (u64)definition.pid << 16 | definition.flags);
-	definition.id = sb_dictionary_id(&stream->dictionary, (const u64 *)&key,
-					 offsetof(struct stack_key, frames[count]) / sizeof(u64),
-					 &is_new);
+	key[0] = KEY(SYSBEAUTY_STACK, (u64)definition.pid << 16 | definition.flags);
+	definition.id = sb_dictionary_id(&stream->dictionary, key, words, &is_new);
 	if (is_new)
-		define_stack(p, definition, key.frames, count);
+		define_stack(stream, definition);
+	if (first && !are_needed)
+		view->size = (const void *)first - view->facts;
 	return definition.id;
 }

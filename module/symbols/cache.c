@@ -182,8 +182,10 @@ static int parse(struct sb_cached *cached, struct file *file)
  */
 static int describe(struct sb_cached *cached, const char *path)
 {
+	static atomic64_t last_serial;
 	const struct sb_image *image = &cached->image;
 	struct sb_named_file named = {
+		.serial = atomic64_inc_return(&last_serial),
 		.size = cached->file.size, .ctime = cached->file.ctime,
 		.name_len = strlen(cached->name), .build_id_len = image->build_id_len,
 	};

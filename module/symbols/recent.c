@@ -75,19 +75,13 @@ static struct recent_region *region_for(u64 key)
 	return this_cpu_ptr(regions) + hash_64(key, REGION_BITS);
 }
 
-static bool is_same_epoch(const struct sb_epoch *a, const struct sb_epoch *b)
-{
-	return a->tick == b->tick && a->changes == b->changes && a->run == b->run &&
-	       a->pid == b->pid && a->evictions == b->evictions;
-}
-
 /* Returns the cached region at @address, or NULL. It is valid until another one is remembered. */
 const struct sb_region *sb_recall_region(const struct sb_space *space, u64 address, bool is_code)
 {
 	u64 key = key_of(address, is_code);
 	const struct recent_region *recent = region_for(key);
 
-	return recent->key == key && is_same_epoch(&recent->epoch, &space->epoch) ?
+	return recent->key == key && sb_is_same_epoch(&recent->epoch, &space->epoch) ?
 	       &recent->region : NULL;
 }
 

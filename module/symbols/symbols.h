@@ -81,6 +81,12 @@ struct sb_epoch {
 	u32 tick;		/* jiffies; a file's ctime shows a write no sooner than this */
 };
 
+static inline bool sb_is_same_epoch(const struct sb_epoch *a, const struct sb_epoch *b)
+{
+	return a->tick == b->tick && a->changes == b->changes && a->run == b->run &&
+	       a->pid == b->pid && a->evictions == b->evictions;
+}
+
 /**
  * struct sb_space - the address space that a walk looks at
  * @mm: the live address space, or NULL to use the mappings and the stack saved in @view
@@ -90,6 +96,7 @@ struct sb_epoch {
  * @found: storage for a region that did not come from the per-CPU cache
  * @site: storage for the last site, in a reader
  * @epoch: the key for the per-CPU cache of regions
+ * @trail: where this walk is being recorded for the per-CPU cache of walks, or NULL
  * @has_epoch: @epoch is valid, so that cache may be used
  * @may_wait: a probe may spin briefly for the mmap lock
  * @is_locked: the mmap lock is held. It is taken when it is first needed.
@@ -106,6 +113,7 @@ struct sb_space {
 	struct sb_region found;
 	struct sb_site site;
 	struct sb_epoch epoch;
+	struct sb_trail *trail;
 	bool has_epoch;
 	bool may_wait;
 	bool is_locked;

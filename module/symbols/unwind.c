@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Steps from one frame to its caller's, by the file's unwind rules or by the frame pointer. */
 #include "base/arch.h"
-#include "symbols.h"
+#include "trail.h"
 
 /* A function with no frame that makes a system call is a stub of a few instructions. */
 #define STUB_MAX	256
@@ -149,27 +149,45 @@ static bool is_jit_code(const struct sb_capture *cap, const struct sb_space *spa
 	return !mapping->has_file && !mapping->is_vdso && !cap->view.is_32bit;
 }
 
+/* Reads a word that a rule calls for, and records it in the walk's trail. */
+static __always_inline bool read_saved(struct sb_capture *cap, const struct sb_space *space,
+				       u64 address, size_t size, u64 *word, bool is_fp)
+{
+	bool is_read = read_stack(cap, space, address, size, word);
+
+	if (is_read && size == sizeof(*word))
+		sb_extend_trail(space->trail, address, *word, is_fp);
+	else
+		sb_abandon_trail(space->trail);
+	return is_read;
+}
+
 static enum sb_step follow_rule(struct sb_capture *cap, const struct sb_space *space,
 				const struct sb_rule *rule, size_t word, struct sb_frame *frame)
 {
 	struct sb_registers *now = &frame->registers;
-	u64 address;
+	u64 address = now->sp + rule->frame_offset;
 
 	if (rule->ra == SB_SAVED_NOWHERE)
 		return SB_OUTERMOST;
-	if (rule->base != SB_BASE_SP && !frame->knows_fp)
-		return SB_LOST;
-	address = (rule->base == SB_BASE_SP ? now->sp : now->fp) + rule->frame_offset;
-	if (rule->base == SB_BASE_WORD_AT_FP && !read_stack(cap, space, address, word, &address))
+	if (rule->base != SB_BASE_SP) {
+		if (!frame->knows_fp)
+			return SB_LOST;
+		sb_trail_uses_fp(space->trail);
+		address = now->fp + rule->frame_offset;
+	}
+	if (rule->base == SB_BASE_WORD_AT_FP &&
+	    !read_saved(cap, space, address, word, &address, false))
 		return SB_LOST;
 	if (address < now->sp || (address == now->sp && rule->ra == SB_SAVED_ON_STACK))
 		return SB_LOST;
 	if (rule->ra == SB_SAVED_IN_PLACE)
 		now->ip = frame->is_innermost ? now->link : 0;
-	else if (!read_stack(cap, space, address + rule->ra_offset, word, &now->ip))
+	else if (!read_saved(cap, space, address + rule->ra_offset, word, &now->ip, false))
 		return SB_LOST;
 	if (rule->fp == SB_SAVED_ON_STACK)
-		frame->knows_fp = read_stack(cap, space, address + rule->fp_offset, word, &now->fp);
+		frame->knows_fp = read_saved(cap, space, address + rule->fp_offset, word, &now->fp,
+					     true);
 	else if (rule->fp != SB_SAVED_IN_PLACE)
 		frame->knows_fp = false;
 	now->sp = address;
@@ -203,6 +221,8 @@ enum sb_step sb_step_out(struct sb_capture *cap, const struct sb_space *space,
 		 cap->view.is_32bit && SB_VDSO32_FRAME > 0)
 		rule = &vdso32_rule;
 
+	if (!rule)
+		sb_abandon_trail(space->trail);
 	if (rule) {
 		step = follow_rule(cap, space, rule, image ? image->word_size : sizeof(u32), frame);
 	} else if (request->stack_top - frame->registers.sp <= ENTRY_FRAME_MAX) {

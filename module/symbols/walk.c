@@ -3,8 +3,8 @@
  * Walks a call's user addresses: its futexes, its instruction pointer and its callers. A probe
  * runs the walk over live memory, and a reader runs the same walk over what a record has saved.
  */
-#include "symbols.h"
 #include "syscalls/futexes.h"
+#include "trail.h"
 
 #define SYMBOL_NAME_MAX		512
 /* The most stack that the few innermost frames of a C library use. */
@@ -309,6 +309,27 @@ static void walk_callers(struct walk *walk)
 	walk->verdict.unsure |= step == SB_LOST || frame.is_guess;
 }
 
+static bool may_use_trail(const struct walk *walk)
+{
+	const struct sb_capture *cap = walk->cap;
+
+	return walk->space->has_epoch && walk->request->frames && !walk->symbols &&
+	       !cap->view.is_32bit && !cap->retrying;
+}
+
+static void find_callers(struct walk *walk)
+{
+	struct sb_space *space = walk->space;
+	u32 start = walk->cap->view.size;
+
+	if (may_use_trail(walk) && sb_follow_trail(walk->cap, space, walk->request))
+		return;
+	walk_callers(walk);
+	if (space->trail && !has_stopped(space) && !space->unnamed && !walk->shows_too_few)
+		sb_complete_trail(space->trail, &walk->cap->view, start);
+	space->trail = NULL;
+}
+
 static struct sb_finding finding_of(const struct walk *walk)
 {
 	bool unsure = is_judging(walk) && (walk->verdict.unsure || walk->space->unnamed);
@@ -344,7 +365,7 @@ bool sb_walk_user_addrs(struct sb_capture *cap, struct sb_space *space,
 	if (walk.symbols || request->name_futexes)
 		walk_futexes(&walk);
 	if (!space->missing && !space->is_busy)
-		walk_callers(&walk);
+		find_callers(&walk);
 	if (space->missing || space->is_busy || (space->over_budget && space->mm)) {
 		sb_capture_rewind(cap, size);
 		return false;

@@ -44,12 +44,13 @@ static void check(const struct event *event)
 	struct decoder *decoder = decoder_create(DETAIL_ALL, false);
 	struct encoder *encoder = encoder_create(display.depth);
 	char *line = line_of(event), *harmless = made_harmless(line, strlen(line) - 1), *again;
+	struct bytes stored;
 	struct event copy;
 
 	g_assert(strlen(harmless) == strlen(line) - 1);
 	encoder_put(encoder, event);
-	g_assert(decoder_next(decoder, &(struct bytes){ encoder->bytes->str, encoder->bytes->len },
-			      &copy) == DECODED_EVENT);
+	stored = (struct bytes){ (const char *)encoder->buffer->data, encoder->size };
+	g_assert(decoder_next(decoder, &stored, &copy) == DECODED_EVENT);
 	again = line_of(&copy);
 	/* A file tells neither an empty name from none, nor an empty stack's cut from its depth. */
 	if (!event->stack && is_of_a_thread(event))

@@ -87,6 +87,18 @@ test_frames_agree_with_gdb()
 		"$(grep -oP 'newfd: 101.*\[at \K.*(?=\]$)' $FILES/trace | sed 's/ ([^)]*)//g')"
 }
 
+test_a_repeated_walk_notices_another_caller()
+{
+	watch stack=4
+	# The first run has the files loaded, so that in the second the probes do the walking.
+	"$BUILT/app"
+	cat $FILES/trace >out
+	"$BUILT/app" twins
+	cat $FILES/trace >out
+	same 200 "$(grep -c 'newfd: 104.* < shared_by_twins.* < first_twin.* < main' out)"
+	same 100 "$(grep -c 'newfd: 105.* < shared_by_twins.* < second_twin.* < main' out)"
+}
+
 test_names_lists_and_globs()
 {
 	watch

@@ -2,7 +2,7 @@
 /*
  * Calls dup2(-1, N) from known places; N tells which.
  * Usage: app [wait FIFO | thread | plugin LIBRARY | lock | sleep | deep | deeper | signal |
- *	       many | outlive]
+ *	       many | outlive | twins]
  */
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -53,6 +53,22 @@ PLACE int doze(void)
 	return pause() + 1;
 }
 
+/* Both twins reach the call with the same stack pointer, so only a return address differs. */
+PLACE int shared_by_twins(int place)
+{
+	return dup2(-1, place) + 1;
+}
+
+PLACE int first_twin(void)
+{
+	return shared_by_twins(104) + 1;
+}
+
+PLACE int second_twin(void)
+{
+	return shared_by_twins(105) + 1;
+}
+
 #define JOIN(a, b)	a##b
 #define TWICE(word)	JOIN(word, word)
 #define TIMES_8(word)	TWICE(TWICE(TWICE(word)))
@@ -96,6 +112,8 @@ int main(int argc, char **argv)
 		       pthread_join(thread, NULL) || doze();
 	for (int i = 3; i < 3000 && !strcmp(mode, "many"); i++)
 		serve();
+	for (int i = 0; i < 300 && !strcmp(mode, "twins"); i++)
+		i % 3 ? first_twin() : second_twin();
 	if (!strcmp(mode, "lock")) {
 		syscall(SYS_futex, &pool[0], FUTEX_WAIT, 0, &brief);
 		syscall(SYS_futex, &pool[10], FUTEX_WAIT, 0, &brief);
