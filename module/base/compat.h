@@ -341,11 +341,11 @@ static inline bool sb_may_be_present(struct mm_struct *mm, u64 address)
 /* Takes a reference to the page at @address if it is present. It faults nothing in. */
 static inline bool sb_get_present_page(struct mm_struct *mm, u64 address, struct page **page)
 {
-	sb_assert_mmap_locked(mm);
 	/* Without force, 6.1 takes a page that NUMA balancing has hidden for absent. */
 	const unsigned int flags = SB_FOLL_NOFAULT | FOLL_FORCE;
 	struct vm_area_struct *vma = vma_lookup(mm, address);
 
+	sb_assert_mmap_locked(mm);
 	/* Older kernels would grow a stack down to it, and ignore FOLL_NOFAULT for huge pages. */
 	if (!vma || !(vma->vm_flags & VM_READ) ||
 	    (SB_GUP_FAULTS_HUGETLB && is_vm_hugetlb_page(vma)) || !sb_may_be_present(mm, address))

@@ -3,9 +3,10 @@
  * The parts of an event that say which files it used, and how. They hold the same names that
  * filter/paths.c tries, so that paths selects the same calls from a recording as it does live.
  */
-#include <uapi/linux/eventpoll.h>
+#include <linux/capability.h>
 #include <linux/in.h>
 #include <linux/in6.h>
+#include <uapi/linux/eventpoll.h>
 
 #include "decode/fs/fs.h"
 #include "stream.h"

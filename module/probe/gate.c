@@ -46,7 +46,6 @@ u32 sb_find_listing(void)
  */
 u32 sb_test_thread(u32 instances, struct task_struct *task, unsigned int id)
 {
-	lockdep_assert_preemption_disabled();
 	/*
 	 * Divide the budget equally, so that one instance's long list cannot use up what another's
 	 * filter needs.
@@ -54,6 +53,7 @@ u32 sb_test_thread(u32 instances, struct task_struct *task, unsigned int id)
 	int work_each = SB_COMMS_WORK / (hweight32(instances & READ_ONCE(sb_needs.by_thread)) ?: 1);
 	const struct sb_instance *instance;
 
+	lockdep_assert_preemption_disabled();
 	sb_for_each_instance(instance, instances) {
 		const struct sb_filter *filter = &instance->filter;
 		int work = SB_COMMS_WORK - work_each;

@@ -149,12 +149,12 @@ unsigned long sb_tasks_count(void)
 static bool sb_task_copy(const struct sb_task *task, struct sb_record *record,
 			 struct sb_instance_masks *masks)
 {
-	sb_assert_in_rcu();
 	/* Pairs with sb_task_open(). */
 	unsigned int seq = smp_load_acquire(&task->seq);
 	const void *facts = READ_ONCE(task->facts);
 	u32 size = READ_ONCE(task->facts_size);
 
+	sb_assert_in_rcu();
 	if (!(seq & 1) || (facts == task->own_facts && size > SB_OWN_FACTS_MAX))
 		return false;
 	*record = (struct sb_record){ .size = sizeof(*record) + size, .call = task->call };
