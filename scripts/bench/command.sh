@@ -140,7 +140,7 @@ ours=$(cost_of_a_line few sysbeauty summary -i)
 # shellcheck disable=SC2016 # jq's own
 row "instructions to count a line of JSON by name: \`jq\`, and \`summary\`" \
 	"$(cost_of_a_line few jq -n 'reduce inputs as $call ({}; .[$call.name] += 1)')" "$ours" \
-	0.27 0.2 0.7
+	0.27 0.2
 row "instructions of \`summary\` for a line: among 4,000, and 40,000" \
 	"$ours" "$(cost_of_a_line many sysbeauty summary -i)" 1.1
 row "its KiB of memory for those" "$(peak_kib few)" "$(peak_kib many)" 1.1

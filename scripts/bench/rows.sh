@@ -3,16 +3,13 @@
 
 missed=0
 
-# row TITLE FROM TO BOUND [GOAL [LIMIT]]: a row of a table, with the ratio of the two figures.
-# A LIMIT is for a bound that is known to be missed. The row says so, and fails only above the limit.
+# row TITLE FROM TO BOUND [GOAL]: a row of a table, with the ratio of the two figures.
 row()
 {
-	awk -v title="$1" -v from="$2" -v to="$3" -v bound="$4" -v goal="${5:-$4}" \
-		-v limit="${6:-$4}" 'BEGIN {
-		missed = !from || !to || to > from * limit
-		verdict = missed ? " MISSED" : to > from * bound ? ", missed; fails above " limit : ""
+	awk -v title="$1" -v from="$2" -v to="$3" -v bound="$4" -v goal="${5:-$4}" 'BEGIN {
+		missed = !from || !to || to > from * bound
 		printf "| %s | %d | %d | %.2f | %.2f%s | %.2f%s |\n", title, from, to,
-		       from ? to / from : 0, bound, verdict, goal,
+		       from ? to / from : 0, bound, missed ? " MISSED" : "", goal,
 		       (to > from * goal ? ", not reached" : "")
 		exit missed
 	}' || missed=1
