@@ -133,7 +133,7 @@ static void show_help(const char *unused)
 			printf("  %-18s %s\n", form, row->help);
 	}
 	puts("\nParameters (min_duration=10ms and buffer_size=64M take units):");
-	for (const struct parameter *each = parameters(); each->name; each++)
+	for (const struct parameter *each = all_parameters(); each->name; each++)
 		if (!is_among(each->name, "enabled clear from_exec"))
 			printf("  %-18s %s\n", each->name, each->help);
 	puts("\nExamples:\n  sysbeauty -e trace=%process make");
@@ -145,8 +145,8 @@ static void show_help(const char *unused)
 
 static const char *option_words(void)
 {
-	const struct option_row *row;
 	static GString *words;
+	const struct option_row *row;
 
 	words = words ? g_string_assign(words, "--") : g_string_new("--");
 	for_each_row(row) {

@@ -5,8 +5,10 @@
 #include "probe/probe.h"
 #include "settings/settings.h"
 
-#define PARAMETER(name, value, description, ...)				\
-	static struct sb_param name##_param = { .initial = value, __VA_ARGS__ };	\
+#define PARAMETER(name, description, kind, value, ...)				\
+	static struct sb_param name##_param = {					\
+		kind, .initial = value, __VA_ARGS__				\
+	};									\
 	module_param_cb(name, &sb_param_ops, &name##_param, 0600);		\
 	MODULE_PARM_DESC(name, description)
 

@@ -8,7 +8,7 @@
 
 enum call_id {
 	CALL_UNKNOWN,	/* also an io_uring operation, and a name that is not a call's */
-#define CALL(name, classes)	CALL_##name,
+#define CALL(name, ...)	CALL_##name,
 #include "shared/calls.def"
 #undef CALL
 };

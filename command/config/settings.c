@@ -94,8 +94,8 @@ void set(const char *name, const char *value)
 
 	if (!known) {
 		if (copy)
-			g_array_append_vals(all_settings(), &(struct setting){ g_strdup(name), copy },
-					    1);
+			g_array_append_vals(all_settings(),
+					    &(struct setting){ g_strdup(name), copy }, 1);
 		return;
 	}
 	g_free(known->value);

@@ -308,7 +308,7 @@ void take_path(const char *path)
 {
 	char *real = realpath(path, NULL), *here = getcwd(NULL, 0);
 	char *whole = *path == '/' || !here ? g_strdup(path) :
-					      g_strconcat(here, "/", after(path, "./") ?: path, NULL);
+		      g_strconcat(here, "/", after(path, "./") ?: path, NULL);
 
 	if (!*path)
 		die("-P needs a path");

@@ -12,17 +12,17 @@
 
 #define BOOL			"Y N"
 #define EITHER(first, second)	(first " " second)
-#define NUMBER(from, to)	""
-#define LIST(name)		""
-#define IDS(name)		""
-#define ALIAS(name, parameter, help)
-#define PARAMETER(name, initial, help, choices, ...) \
+#define NUMBER(...)		""
+#define LIST(...)		""
+#define IDS(...)		""
+#define ALIAS(...)
+#define PARAMETER(name, help, choices, ...) \
 	g_array_append_vals(all, &(struct parameter){ #name, help, choices }, 1)
 
 const char version[] = G_STRINGIFY(VERSION);
 
 /* The last has no name. */
-const struct parameter *parameters(void)
+const struct parameter *all_parameters(void)
 {
 	static GArray *all;
 
@@ -44,7 +44,7 @@ const char *parameter_names(void)
 
 	if (!names) {
 		names = g_string_new("min_duration buffer_size");
-		for (const struct parameter *each = parameters(); each->name; each++)
+		for (const struct parameter *each = all_parameters(); each->name; each++)
 			add_word(names, each->name);
 	}
 	return names->str;
@@ -99,7 +99,7 @@ const char *values_of(const char *parameter)
 		return futex_operation_names();
 	if (is(parameter, "errors"))
 		return error_names();
-	for (const struct parameter *each = parameters(); each->name; each++)
+	for (const struct parameter *each = all_parameters(); each->name; each++)
 		if (is(parameter, each->name))
 			return each->choices;
 	return "";

@@ -13,7 +13,7 @@ struct parameter {
 
 extern const char version[];
 
-const struct parameter *parameters(void);
+const struct parameter *all_parameters(void);
 const char *parameter_names(void);
 const char *values_of(const char *parameter);
 int signal_named(const char *word);

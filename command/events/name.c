@@ -16,7 +16,10 @@ const struct name *name_of(const char *text)
 		return name;
 	info = call_named(text);
 	name = g_new(struct name, 1);
-	*name = (struct name){ g_strdup(text), info.id, info.classes, g_hash_table_size(names) + 1 };
+	*name = (struct name){
+		.text = g_strdup(text), .id = info.id, .classes = info.classes,
+		.index = g_hash_table_size(names) + 1,
+	};
 	g_hash_table_insert(names, (char *)name->text, name);
 	return name;
 }

@@ -84,7 +84,8 @@ static void try_endpoint(struct trial *trial, const char *endpoint)
 
 	try_text(trial, endpoint);
 	if (port)
-		try_and_free(trial, g_strdup_printf("%.*s%s", (int)(port - mapped), mapped, port + 1));
+		try_and_free(trial, g_strdup_printf("%.*s%s", (int)(port - mapped), mapped,
+						    port + 1));
 }
 
 static void try_file(struct trial *trial, const struct file_use *file)

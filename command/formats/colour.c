@@ -35,7 +35,8 @@ static void add_call(GString *text, const char *at)
 	at = add_part(text, "", at, name);
 	at = add_part(text, BOLD, at, bracket);
 	at = add_part(text, "", at, result);
-	at = add_part(text, after(at, " = -1 E") ? RED : after(at, " ...") ? YELLOW : "", at, notes);
+	at = add_part(text, after(at, " = -1 E") ? RED : after(at, " ...") ? YELLOW : "", at,
+		      notes);
 	add_part(text, CYAN, at, end);
 }
 

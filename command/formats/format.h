@@ -31,12 +31,12 @@ void output_close(const char *what);
 #define CYAN	"\033[36m"
 #define PLAIN	"\033[0m"
 
+void add_in_colour(GString *text, const char *line);
+
 static inline const char *paint(const char *colour)
 {
 	return display.has_colour ? colour : "";
 }
-
-void add_in_colour(GString *text, const char *line);
 
 /* text.c: display text without its marks. */
 void put_text(FILE *file, const char *marked);

@@ -28,7 +28,8 @@ static void put_text_if_any(const char *key, const char *marked)
 static void put_times(const struct event *event)
 {
 	json_put_number("ts_ns", (long long)event->start);
-	json_put_number("wall_us", (long long)((event->start + event->wall_offset) / NSEC_PER_USEC));
+	json_put_number("wall_us",
+			(long long)((event->start + event->wall_offset) / NSEC_PER_USEC));
 }
 
 static void put_caller(const struct event *event)

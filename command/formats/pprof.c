@@ -118,7 +118,8 @@ static void put_sample(struct profile *profile, const struct sample *sample)
 	}
 	put_number(message, SAMPLE_VALUE, sample->count);
 	put_number(message, SAMPLE_VALUE, sample->ns);
-	put_message(message, SAMPLE_LABEL, pair(LABEL_KEY, key, string_index(profile, sample->comm)));
+	put_message(message, SAMPLE_LABEL,
+		    pair(LABEL_KEY, key, string_index(profile, sample->comm)));
 	put_message(profile->message, SAMPLE, message);
 	g_free(call);
 }

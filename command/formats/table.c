@@ -7,7 +7,8 @@ static void put_cell(struct table *table, const char *text, bool is_number)
 	const struct column *column = table->next++;
 
 	if (!display.is_json) {
-		fprintf(out, "%s%*s", column == table->first ? "" : " ", column->width, text ?: "-");
+		fprintf(out, "%s%*s", column == table->first ? "" : " ", column->width,
+			text ?: "-");
 	} else {
 		if (column == table->first)
 			json_begin_line(out);

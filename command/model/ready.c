@@ -86,7 +86,8 @@ const char *ready_take(struct ready *ready, const struct event *event)
 {
 	if (!ready->side)
 		take_control(ready, event);
-	if (event->type != EVENT_CALL || !event->call.nr_epoll_data || is_call(event, CALL_epoll_ctl))
+	if (event->type != EVENT_CALL || !event->call.nr_epoll_data ||
+	    is_call(event, CALL_epoll_ctl))
 		return NULL;
 	ready_catch_up(ready, end_of(event));
 	return note_for(ready, event);

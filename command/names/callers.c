@@ -67,7 +67,7 @@ void stack_name(struct stack *stack, pid_t pid)
 	stack->named_at = now_ns();
 }
 
-/* Asks once more at the end of a run, since a JIT may write its map only then. @stack may be NULL. */
+/* Asks again at the end of a run, when a JIT may have written its map. @stack may be NULL. */
 void stack_name_at_last(struct stack *stack)
 {
 	if (stack && stack->traits.jit_pid && display.looks_up_names) {

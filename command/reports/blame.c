@@ -2,7 +2,7 @@
 #include "blame.h"
 
 /* At this many, the older half is dropped. The part of a wait before those goes uncharged. */
-#define UNLOCKS_MAX	131072
+#define UNLOCKS_MAX	250000
 /* How many other unlocks may have begun while the call that woke a waiter ran. */
 #define OVERLAP_MAX	64
 
@@ -52,7 +52,8 @@ static void settle(struct blame *blame, size_t count)
 		const struct unlock *unlock = unlock_at(blame, i);
 
 		blame->nr_waiting += unlock->more_waiters;
-		unlock->charge->total += blame->nr_waiting * (unlock->start - blame->forgotten_until);
+		unlock->charge->total += blame->nr_waiting *
+					 (unlock->start - blame->forgotten_until);
 		blame->forgotten_until = unlock->start;
 	}
 	if (count)

@@ -40,7 +40,8 @@ struct blame {
 	__u64 uncharged[NR_UNCHARGED];
 };
 
-void blame_add_unlock(struct blame *blame, __u64 start, __u64 end, pid_t tid, struct charge *charge);
+void blame_add_unlock(struct blame *blame, __u64 start, __u64 end, pid_t tid,
+		      struct charge *charge);
 void blame_add_wait(struct blame *blame, const struct wait *wait);
 void blame_finish(struct blame *blame);
 void blame_release(struct blame *blame);

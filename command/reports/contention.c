@@ -121,7 +121,8 @@ static void put_uncharged(const struct lock *lock)
 		total += uncharged[i];
 	for (size_t i = 0; i < NR_UNCHARGED && percent_of(total, lock) >= UNCHARGED_SHOWN; i++)
 		if (percent_of(uncharged[i], lock) >= 1)
-			fprintf(out, "    %3.0f%% %s\n", percent_of(uncharged[i], lock), reasons[i]);
+			fprintf(out, "    %3.0f%% %s\n", percent_of(uncharged[i], lock),
+				reasons[i]);
 }
 
 /* Returns NULL if the lock has no symbol. */

@@ -13,7 +13,7 @@ struct samples {
 };
 
 struct flame {
-	/* If the source turns out not to have timed sleeps, whole calls are shown in their place. */
+	/* If the source has not timed sleeps, whole calls are shown in their place. */
 	struct samples asleep, in_calls;
 	bool knows_sleeps, has_callers;
 	struct partials *partials;
@@ -27,7 +27,8 @@ static guint hash(const void *key)
 {
 	const struct sample *sample = key;
 
-	return g_direct_hash(sample->stack) ^ g_direct_hash(sample->call) ^ g_str_hash(sample->comm);
+	return g_direct_hash(sample->stack) ^ g_direct_hash(sample->call) ^
+	       g_str_hash(sample->comm);
 }
 
 static gboolean are_same(const void *left, const void *right)
@@ -133,7 +134,7 @@ static void finish(void *self, const struct losses *losses)
 		warn("the input has no callers; record takes them");
 	if (samples->dropped.count) {
 		g_ptr_array_add(flame->shown, &samples->dropped);
-		warn("there were too many stacks to keep, so %llu of the shortest sleeps are under %s",
+		warn("there were too many stacks, so %llu of the shortest sleeps are under %s",
 		     samples->dropped.count, samples->dropped.comm);
 	}
 	tell_partials(flame->partials, tell_as_warning, NULL);

@@ -129,7 +129,8 @@ static __u64 identity_of(const struct lock_kind *kind, __u64 address)
 static struct use use_of(struct futexes *futexes, const struct event *event,
 			 const struct futex *futex)
 {
-	const struct lock_kind *kind = futexes->is_by_callers ? kind_of(event, futex->symbol) : NULL;
+	const struct lock_kind *kind = futexes->is_by_callers ? kind_of(event, futex->symbol) :
+								NULL;
 	struct lock *lock = lock_with(futexes, event->process, identity_of(kind, futex->address));
 
 	if (futex->address < lock->address || (futex->address == lock->address && !lock->symbol)) {
@@ -309,7 +310,8 @@ static const struct lock_kind *kind_of_lock(const struct lock *lock)
 		return user->kind;
 	for_each_pointer(user, lock->waiters.sorted) {
 		/* A wait whose callers could not be found says nothing against the others. */
-		if (!is(user->kind->name, "unknown") || (user->stack && user->stack->given->len > 1))
+		if (!is(user->kind->name, "unknown") ||
+		    (user->stack && user->stack->given->len > 1))
 			totals[user->kind - lock_kinds] += user->charge.total + 1;
 		if (!most || totals[user->kind - lock_kinds] > totals[most - lock_kinds])
 			most = user->kind;

@@ -33,7 +33,9 @@ static void *create(const struct origin *origin)
 	struct record *record = g_new0(struct record, 1);
 	const struct event event = {
 		.type = EVENT_HEADER,
-		.header = { .release = version, .kernel = origin->kernel, .filters = origin->filters },
+		.header = {
+			.release = version, .kernel = origin->kernel, .filters = origin->filters,
+		},
 	};
 
 	if (output_file_ends_with(".sb")) {
@@ -58,7 +60,7 @@ static void take(void *self, const struct event *event)
 	put_event_keys(event);
 	/* The header says that sleeps were timed, which may not be so for these calls. */
 	json_put_if_true("bare", event->type == EVENT_CALL &&
-				 event->call.flags & SYSBEAUTY_CALL_MAY_LACK_SLEEPS);
+			 event->call.flags & SYSBEAUTY_CALL_MAY_LACK_SLEEPS);
 	json_end_line();
 }
 

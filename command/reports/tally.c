@@ -138,7 +138,8 @@ void tallies_finish(void *self, const struct losses *losses)
 
 	for_each_pointer(tally, tallies->rows) {
 		tally->total = MIN(tally->total, LLONG_MAX);
-		tally->average = tally->timed ? (long long)(tally->total / tally->timed) : NOT_KNOWN;
+		tally->average = tally->timed ? (long long)(tally->total / tally->timed) :
+						NOT_KNOWN;
 		tally->p50 = tally->timed ? percentile(tally, 50) : NOT_KNOWN;
 		tally->p99 = tally->timed ? percentile(tally, 99) : NOT_KNOWN;
 		tally->max = tally->timed ? tally->max : NOT_KNOWN;

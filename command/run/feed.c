@@ -59,7 +59,8 @@ static gboolean are_same_call(const void *left, const void *right)
 	const struct event *a = left, *b = right;
 
 	return a->thread.tid == b->thread.tid && a->call.name == b->call.name &&
-	       (a->start == b->start || a->call.flags & b->call.flags & SYSBEAUTY_CALL_ENTRY_UNSEEN);
+	       (a->start == b->start ||
+		a->call.flags & b->call.flags & SYSBEAUTY_CALL_ENTRY_UNSEEN);
 }
 
 /*
@@ -165,7 +166,8 @@ void feed_stop(struct feed *feed, bool wants_old_waits)
 	if (feed && feed->pipeline) {
 		feed->flags &= ~READ_MOSTLY_LINES;
 		if (wants_old_waits)
-			reader_take_all(reader_open("waiting", feed->flags), keep_if_old_wait, feed);
+			reader_take_all(reader_open("waiting", feed->flags), keep_if_old_wait,
+					feed);
 		running = reader_open("running", feed->flags);
 	}
 	instance_set("enabled", "N");

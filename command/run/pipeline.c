@@ -91,7 +91,7 @@ struct pipeline *pipeline_open_live(const struct report_type *type,
 	struct pipeline *pipeline;
 	struct utsname system;
 
-	for (const struct parameter *each = parameters(); each->name; each++) {
+	for (const struct parameter *each = all_parameters(); each->name; each++) {
 		char *value = escaped(value_of(each->name) ?: "", IN_STRING);
 
 		if (is_filter(each->name))

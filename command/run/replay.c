@@ -13,7 +13,7 @@
 #include "stored/input.h"
 #include "stored/recording.h"
 
-#define PROGRESS_EVERY_EVENTS	(1 << 18)
+#define PROGRESS_EVERY_EVENTS	262144
 
 /* Checks the settings, which the module does in a live run. Returns the details that are needed. */
 unsigned int replay_configure(const struct report_type *type)
@@ -88,7 +88,7 @@ static struct pipeline *open_pipeline(const struct report_type *type, const stru
 	GString *filters = g_string_new(NULL);
 	struct pipeline *pipeline;
 
-	for (const struct parameter *each = parameters(); each->name; each++) {
+	for (const struct parameter *each = all_parameters(); each->name; each++) {
 		char *own = escaped(setting(each->name) ?: "", IN_STRING);
 
 		if (is_filter(each->name))

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A run from its start to its exit status: live, from a recording, or from the module's own ring. */
+/* A run from its start to its exit status: live, from a recording, or from the module's ring. */
 #ifndef RUN_H
 #define RUN_H
 

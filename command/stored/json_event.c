@@ -242,7 +242,7 @@ static void decode_header(struct json_decoder *decoder, struct json_object *json
 {
 	GString *filters = g_string_new(NULL);
 
-	for (const struct parameter *each = parameters(); each->name; each++) {
+	for (const struct parameter *each = all_parameters(); each->name; each++) {
 		const char *value = harmless_text(decoder, json_at(json, "parameters"), each->name);
 
 		if (value)
@@ -292,7 +292,8 @@ enum json_verdict json_decode(struct json_decoder *decoder, struct json_object *
 		decode_header(decoder, json, &event->header);
 	else
 		event->end = (struct losses){
-			.lost = json_amount(json, "lost"), .unjudged = json_amount(json, "unjudged"),
+			.lost = json_amount(json, "lost"),
+			.unjudged = json_amount(json, "unjudged"),
 			.untracked = json_amount(json, "untracked"),
 			.is_cut = json_is_true(json, "cut"),
 		};

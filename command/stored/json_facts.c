@@ -97,7 +97,8 @@ static bool seems_to_have_waited(const struct call *call)
 		return false;
 	if (!call->error)
 		return role == FUTEX_ROLE_WAITS || call->waker;
-	return is_among(call->error->text, "ETIMEDOUT EINTR") || after(call->error->text, "ERESTART");
+	return is_among(call->error->text, "ETIMEDOUT EINTR") ||
+	       after(call->error->text, "ERESTART");
 }
 
 void recover_facts(struct json_decoder *decoder, struct json_object *json, struct event *event)

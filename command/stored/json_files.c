@@ -120,7 +120,8 @@ static void add_inet_address(const struct search *search, const char *port, bool
 {
 	const char *address = after(strstr(port, "_addr: "), "_addr: ") ?: "";
 	char *endpoint = g_strdup_printf(is_v6 ? "[%.*s]:%ld" : "%.*s:%ld",
-					 (int)strcspn(address, ", "), address, strtol(port, NULL, 10));
+					 (int)strcspn(address, ", "), address,
+					 strtol(port, NULL, 10));
 
 	add(search, (struct file_use){
 		.kind = SYSBEAUTY_FILE_INET, .fd = -1, .names = { own(search, endpoint) },

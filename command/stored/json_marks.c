@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* JSON has display text without its marks, so they are put back where the module would have them. */
+/* JSON has display text without its marks, so this puts them where the module would. */
 #include <fnmatch.h>
 
 #include "json_decoder.h"
@@ -99,8 +99,9 @@ static void add_value(GString *marked, const char *value)
 struct strings scratch_strings(struct json_decoder *decoder, GString *strings)
 {
 	size_t size = strings->len;
+	char *bytes = g_string_free(strings, false);
 
-	return (struct strings){ scratch_own(&decoder->scratch, g_string_free(strings, false)), size };
+	return (struct strings){ scratch_own(&decoder->scratch, bytes), size };
 }
 
 /* Returns NULL unless @key has a string. */

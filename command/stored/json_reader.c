@@ -75,9 +75,11 @@ static const char *parse(struct json_reader *reader, const char *line, size_t le
 	if (reader->is_within_object)
 		return ends_within_string(line, len) ? NOT_JSON : NULL;
 	if (!reader->object)
-		return error == json_tokener_error_depth ? "it is nested more than 16 deep" : NOT_JSON;
+		return error == json_tokener_error_depth ? "it is nested more than 16 deep" :
+							   NOT_JSON;
 	end = json_tokener_get_parse_end(reader->tokener);
-	return end + strspn(line + end, BLANKS) < len ? "more follows the object on its line" : NULL;
+	end += strspn(line + end, BLANKS);
+	return end < len ? "more follows the object on its line" : NULL;
 }
 
 /*

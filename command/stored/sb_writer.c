@@ -8,7 +8,7 @@
 #define COMPRESSION_LEVEL	1
 /* Both count bytes of messages. Damage costs the rest of a chapter, and a cut costs a block. */
 #define BLOCK_SIZE		(64 << 10)
-#define CHAPTER_SIZE		(1 << 20)
+#define CHAPTER_SIZE		(1024 << 10)
 
 struct sb_writer {
 	void (*write)(const char *bytes, size_t len);

@@ -5,7 +5,8 @@
 
 #include "events/event.h"
 
-struct sb_writer *sb_writer_create(void (*write)(const char *bytes, size_t len), unsigned int depth);
+struct sb_writer *sb_writer_create(void (*write)(const char *bytes, size_t len),
+				   unsigned int depth);
 void sb_writer_put(struct sb_writer *writer, const struct event *event);
 void sb_writer_flush(struct sb_writer *writer);
 void sb_writer_destroy(struct sb_writer *writer);

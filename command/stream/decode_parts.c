@@ -9,7 +9,9 @@ const char *next_name(struct decoder *decoder, struct strings *strings)
 
 	if (!*name)
 		return NULL;
-	return decoder->trusts_text ? name : scratch_harmless(&decoder->scratch, name, strlen(name));
+	if (decoder->trusts_text)
+		return name;
+	return scratch_harmless(&decoder->scratch, name, strlen(name));
 }
 
 static bool is_separator(char byte, bool has_marks)

@@ -55,9 +55,9 @@ static inline void read_struct(const struct part *part, void *to, size_t size)
 /* Returns the part's strings, or none if the last one lacks its NUL. */
 static inline struct strings strings_of(const struct part *part)
 {
-	bool is_ended = part->rest.size && !part->rest.start[part->rest.size - 1];
-
-	return is_ended ? (struct strings){ part->rest.start, part->rest.size } : (struct strings){};
+	if (!part->rest.size || part->rest.start[part->rest.size - 1])
+		return (struct strings){};
+	return (struct strings){ part->rest.start, part->rest.size };
 }
 
 #endif

@@ -22,6 +22,7 @@
 #include <linux/types.h>
 
 #include "base/budget.h"
+#include "shared/stream.h"
 
 #define SB_NR_ARGS		6
 
@@ -75,11 +76,11 @@ enum sb_call_flag_bit {
  * args[1] is the signal.
  */
 enum sb_pause {
-	SB_PAUSE_STOPPED,
-	SB_PAUSE_TRACED,
-	SB_PAUSE_FROZEN,
-	SB_PAUSE_EXITING,
-	SB_PAUSE_FAULT,
+	SB_PAUSE_STOPPED = SYSBEAUTY_STOPPED,
+	SB_PAUSE_TRACED = SYSBEAUTY_TRACED,
+	SB_PAUSE_FROZEN = SYSBEAUTY_FROZEN,
+	SB_PAUSE_EXITING = SYSBEAUTY_EXITING,
+	SB_PAUSE_FAULT = SYSBEAUTY_FAULT,
 };
 
 /* An SB_ID_EXITED record's args[0] is a wait status. */

@@ -7,7 +7,7 @@
 #include "type.h"
 
 enum {
-#define CALL(name, classes)	SB_CLASSES_OF_##name = (classes),
+#define CALL(name, classes)	__PASTE(SB_CLASSES_OF_, name = (classes)),
 #include "shared/calls.def"
 #undef CALL
 	SB_CLASSES_OF_undecoded = 0,
@@ -27,7 +27,7 @@ enum sb_row_flag {
 	SB_WAKES		= BIT(25),
 	SB_EVENT		= BIT(26),	/* no call: a signal, or the end of a process */
 	SB_ZERO_IS_TIMEOUT	= BIT(27),	/* a result of 0 says that its time ran out */
-	SB_EPOLL		= BIT(28),	/* it registers an fd with an epoll, or waits on one */
+	SB_EPOLL		= BIT(28),	/* it changes an epoll, or waits on one */
 };
 
 /* Rows that may wait on a futex or wake one, and rows whose counts go by their facts. */

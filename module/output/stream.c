@@ -10,10 +10,6 @@
 /* A thread, a stack, four names, and a file for each frame. */
 #define IDS_PER_RECORD	(6 + SB_STACK_MAX)
 
-static_assert((int)SB_PAUSE_STOPPED == SYSBEAUTY_STOPPED &&
-	      (int)SB_PAUSE_TRACED == SYSBEAUTY_TRACED && (int)SB_PAUSE_FROZEN == SYSBEAUTY_FROZEN &&
-	      (int)SB_PAUSE_EXITING == SYSBEAUTY_EXITING && (int)SB_PAUSE_FAULT == SYSBEAUTY_FAULT);
-
 /* Returns NULL if there is no memory. Release the stream with sb_free(). */
 struct sb_stream *sb_stream_create(void)
 {

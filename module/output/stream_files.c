@@ -93,7 +93,8 @@ static void put_path(struct sb_printer *p, const struct sb_fact *fact, struct sb
 
 	if (dir && (sb_is_absolute(path) || sb_file_of(dir)->kind != SB_FILE_PATH))
 		dir = NULL;
-	part = begin_file(p, fact, SYSBEAUTY_FILE_PATH, 0, dir && dir->cut ? SYSBEAUTY_FILE_CUT : 0);
+	part = begin_file(p, fact, SYSBEAUTY_FILE_PATH, 0,
+			  dir && dir->cut ? SYSBEAUTY_FILE_CUT : 0);
 	put_name(p, path);
 	if (dir)
 		put_name(p, sb_file_name(dir));

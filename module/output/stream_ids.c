@@ -142,8 +142,8 @@ u16 sb_stream_stack_id(struct sb_stream *stream, bool is_in_call)
 			continue;
 		}
 		addr = (const struct sb_named_addr *)fact->data;
-		if (unlikely(!addr->has_file | addr->is_guess | addr->has_futex |
-			     addr->is_too_large | (addr->address >= MARKS_IN_KEY))) {
+		if (unlikely(!addr->has_file || addr->is_guess || addr->has_futex ||
+			     addr->is_too_large || addr->address >= MARKS_IN_KEY)) {
 			key[words++] = MARKS_IN_KEY | addr->has_file << 2 | addr->is_guess << 1 |
 				       addr->has_futex;
 			/* An address that is in no file means something else in each process. */

@@ -60,7 +60,7 @@ enum sysbeauty_part_type {
 	/* Facts for analysis. */
 	SYSBEAUTY_WAITED = 32,	/* __u64: nanoseconds on a futex, or since tracing began */
 	SYSBEAUTY_SLEPT,	/* sysbeauty_slept */
-	SYSBEAUTY_SLEPT_IN,	/* __u32 flags; the kernel's functions, with "" for an unknown one */
+	SYSBEAUTY_SLEPT_IN,	/* __u32 flags; the kernel's functions, "" for an unknown one */
 	SYSBEAUTY_WAKER,	/* sysbeauty_party; the thread's name */
 	SYSBEAUTY_OWNER,	/* the same */
 	SYSBEAUTY_TRACER,	/* the same */

@@ -124,7 +124,8 @@ int LLVMFuzzerTestOneInput(const __u8 *bytes, size_t len)
 
 	out = out ?: fopen("/dev/null", "w");
 	display = (struct display){
-		.is_json = len & 1, .drops_prefixes = len & 2, .shows_names = true, .depth = len % 40,
+		.is_json = len & 1, .drops_prefixes = len & 2, .shows_names = true,
+		.depth = len % 40,
 	};
 	take_words(text, len);
 	describe_by_go_table(&(struct object){ .go_table = &table, .go_text = 0x401000 },

@@ -33,7 +33,11 @@ comparable()
 
 agree()
 {
-	diff <(comparable <"$1") <(sysbeauty -i recording.zst "${@:2}" | comparable)
+	local format
+
+	for format in zst sb; do
+		diff <(comparable <"$1") <(sysbeauty -i recording.$format "${@:2}" | comparable)
+	done
 	(($(wc -l <"$1") > 1))
 }
 
@@ -42,6 +46,7 @@ test_lines_and_filters_are_as_they_were_live()
 	reload enabled=N
 	at_the_gate "sh -c 'ls -l / absent; kill -USR1 \$\$'"
 	run recording.zst record
+	run recording.sb
 	run plain
 	run named -k
 	run short show_prefix=N show_zeros=N time=wall stack=3
@@ -51,7 +56,7 @@ test_lines_and_filters_are_as_they_were_live()
 	echo >gate
 	wait
 	zstd -tq recording.zst
-	same 600 "$(stat -c %a recording.zst)"
+	same '600 600' "$(stat -c %a recording.{zst,sb} | xargs)"
 	agree plain stack=0
 	agree named
 	agree failed stack=0 -Z syscalls=%file,%desc,!statx
@@ -76,15 +81,22 @@ test_pids_follows_a_child_that_was_there_before_the_recording()
 	lacks out ' sleep/'
 }
 
+constants()
+{
+	grep -oE '\b[A-Z][A-Z0-9_]+\b' | sort -u
+}
+
 # These suites pass each constant that the decoders know.
 test_short_names_are_as_they_were_live()
 {
-	local suite shell=$BASHPID
+	local suite file shell=$BASHPID
 
 	reload
 	sysbeauty -o live -p $shell 'comms=test' show_prefix=N buffer_size=32M format=text &
 	eventually is_tracing $!
 	sysbeauty -o recording -p $shell 'comms=test' stack=0 buffer_size=32M record &
+	eventually is_tracing $!
+	sysbeauty -o recording.sb -p $shell 'comms=test' stack=0 buffer_size=32M &
 	eventually is_tracing $!
 	for suite in exec file futex ipc memory mount notify perf pid poll sched signal socket stat system time; do
 		env -C "$BUILT" "./${suite}_test" >/dev/null 2>&1 || true
@@ -92,15 +104,16 @@ test_short_names_are_as_they_were_live()
 	# shellcheck disable=SC2046 # a word for each
 	kill -INT $(jobs -p)
 	wait
-	sysbeauty -i recording show_prefix=N >replayed
-	diff <(grep -oE '\b[A-Z][A-Z0-9_]+\b' live | sort -u) <(grep -oE '\b[A-Z][A-Z0-9_]+\b' replayed | sort -u)
+	for file in recording{,.sb}; do
+		diff <(constants <live) <(sysbeauty -i "$file" show_prefix=N | constants)
+	done
 	has live 'op: WAKE\|PRIVATE_FLAG'
 }
 
-# agree_in_numbers REPORT: to a thousandth, and for percentiles, to twice their 7%.
+# agree_in_numbers REPORT RECORDING: to a thousandth, and for percentiles, to twice their 7%.
 agree_in_numbers()
 {
-	sysbeauty -i recording.zst format=json "$1" >recorded
+	sysbeauty -i "$2" format=json "$1" >recorded
 	jq -n --slurpfile live "$1" --slurpfile recorded recorded '
 		def rows: map(select(.name != "openat") | del(.waker)) | sort_by(.name, .address);
 		($live | rows) as $a | ($recorded | rows) as $b | ([$a, $b | paths(scalars)] | unique)[] as $path |
@@ -113,18 +126,23 @@ agree_in_numbers()
 
 test_reports_are_as_they_were_live()
 {
+	local file
+
 	reload enabled=N
 	at_the_gate 'service mutex'
 	run recording.zst record
+	run recording.sb
 	run summary format=json summary
 	run locks format=json locks
 	run contention format=json contention
 	run chosen symbols=Cache::get
 	echo >gate
 	wait
-	agree_in_numbers summary
-	agree_in_numbers locks
-	agree_in_numbers contention
+	for file in recording.{zst,sb}; do
+		agree_in_numbers summary "$file"
+		agree_in_numbers locks "$file"
+		agree_in_numbers contention "$file"
+	done
 	agree chosen stack=0 symbols=Cache::get
 }
 
@@ -136,24 +154,33 @@ test_a_snapshot_consumes_nothing()
 	reload syscalls=dup2 comms=service stack=8
 	service names
 	sysbeauty -o snapshot snapshot
+	sysbeauty -o snapshot.sb snapshot
 	has $FILES/trace 'newfd: 101'
 	same 0 "$(stat_of consumed)"
 	sysbeauty -i snapshot >out
 	has out 'newfd: 101.* < store::Cache::lookup\(int, char\) \(service.cc:'
+	sysbeauty -i snapshot.sb | diff out -
+}
+
+# kill_while_recording FILE
+kill_while_recording()
+{
+	sysbeauty -o "$1" syscalls=kill record &
+	eventually is_tracing $!
+	kill -CONT $$
+	eventually sh -c "sysbeauty -i $1 2>/dev/null | grep -q SIGCONT"
+	kill -KILL $!
+	wait $! 2>/dev/null || true
+	exits 0 sysbeauty -i "$1" summary >out
+	has err 'cut short'
+	has out '^kill +[1-9]'
 }
 
 test_a_kill_or_a_full_disk_leaves_a_readable_file()
 {
 	reload enabled=N
-	sysbeauty -o killed.zst syscalls=kill record &
-	eventually is_tracing $!
-	kill -CONT $$
-	eventually sh -c 'sysbeauty -i killed.zst 2>/dev/null | grep -q SIGCONT'
-	kill -KILL $!
-	wait $! 2>/dev/null || true
-	exits 0 sysbeauty -i killed.zst summary >out
-	has err 'cut short'
-	has out '^kill +[1-9]'
+	kill_while_recording killed.zst
+	kill_while_recording killed.sb
 
 	mkdir small
 	mount -t tmpfs -o size=16k none small
@@ -162,6 +189,13 @@ test_a_kill_or_a_full_disk_leaves_a_readable_file()
 	has err 'No space left'
 	exits 0 sysbeauty -i small/full >out
 	has err 'cut short in line'
+	has out execve
+
+	rm small/full
+	exits 125 sysbeauty -o small/full.sb find /usr/share/doc -ls >/dev/null
+	has err 'No space left'
+	exits 0 sysbeauty -i small/full.sb >out
+	has err 'cut short after byte'
 	has out execve
 }
 

@@ -2,10 +2,12 @@
 /* Private instances, through /dev/sysbeauty. */
 #include <sched.h>
 #include <sys/ioctl.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 
 #include "../../module/debugfs/control.h"
+#include "../../module/shared/stream.h"
 #include "kselftest_harness.h"
 #include "threads.h"
 
@@ -388,6 +390,57 @@ TEST(ids_are_those_of_the_owners_pid_namespace)
 	EXPECT_EQ(1, stat_in(instance, "calls"));
 	EXPECT_EQ(1, count_in(instance, "trace", init, "getpgid(@@"));
 	EXPECT_EQ(1, occurrences(show(instance, "parameters"), text("pids=%d\n", init)));
+}
+
+static int open_stream(int instance, const char *name, unsigned int flags)
+{
+	struct sysbeauty_stream_request request = { .flags = flags };
+
+	snprintf(request.name, sizeof(request.name), "%s", name);
+	return ioctl(instance, SYSBEAUTY_OPEN_STREAM, &request);
+}
+
+/* There are more names than ids, so the stream has to use its ids again. */
+TEST(a_stream_defines_each_thread_before_it_is_used)
+{
+	enum { CALLS = 10000 };
+	int instance = start("syscalls=getpgid buffer_size_kb=4096"), seen = 0;
+	static char comms[1 << 16][16], body[1 << 16];
+	struct sysbeauty_part part;
+	FILE *stream;
+
+	for (int i = 0; i < CALLS; i++) {
+		prctl(PR_SET_NAME, text("n%d", i));
+		syscall(SYS_getpgid, -1L - i);
+	}
+	stream = fdopen(MUST(open_stream(instance, "trace", SYSBEAUTY_WITH_TEXT)), "r");
+	/* Reads of this size end within messages. */
+	setvbuf(stream, malloc(1000), _IOFBF, 1000);
+	while (fread(&part, sizeof(part), 1, stream)) {
+		const struct sysbeauty_definition *definition = (void *)body;
+		const struct sysbeauty_event *event = (void *)body;
+
+		ASSERT_EQ(1, fread(body, part.size - sizeof(part), 1, stream));
+		if (part.type == SYSBEAUTY_THREAD)
+			snprintf(comms[definition->id], 16, "%.15s", body + part.struct_size);
+		if (part.type != SYSBEAUTY_CALL)
+			continue;
+		ASSERT_STREQ(text("n%d", seen), comms[event->thread]);
+		ASSERT_EQ(-1L - seen, event->registers[0]);
+		ASSERT_EQ(-ESRCH, event->result);
+		seen++;
+	}
+	EXPECT_EQ(CALLS, seen);
+}
+
+TEST(a_stream_is_refused_for_a_table_or_an_unknown_flag)
+{
+	int instance = start("syscalls=getpgid");
+
+	EXPECT_EQ(-1, open_stream(instance, "stats", 0));
+	EXPECT_EQ(ENOENT, errno);
+	EXPECT_EQ(-1, open_stream(instance, "trace", 1U << 31));
+	EXPECT_EQ(EINVAL, errno);
 }
 
 TEST_HARNESS_MAIN

@@ -8,12 +8,15 @@
 #include <sched.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/mount.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/time.h>
 
+#include "../../module/debugfs/control.h"
+#include "../../module/shared/stream.h"
 #include "sweep.h"
 
 #define REFUSED_ROUNDS	8
@@ -285,13 +288,38 @@ static struct lines wild_calls(struct lines all)
 	return calls;
 }
 
+/* Returns how many calls the ring has in its binary form, in which none may have stale bytes. */
+static size_t calls_in_stream(struct __test_metadata *_metadata)
+{
+	struct sysbeauty_stream_request request = {
+		"trace", SYSBEAUTY_STREAM_FLAGS & ~SYSBEAUTY_MOSTLY_LINES,
+	};
+	int instance = MUST(open(SYSBEAUTY_DEVICE, O_RDWR));
+	FILE *stream = fdopen(MUST(ioctl(instance, SYSBEAUTY_OPEN_STREAM, &request)), "r");
+	struct sysbeauty_part part;
+	static char body[1 << 20];
+	size_t calls = 0;
+
+	while (fread(&part, sizeof(part), 1, stream)) {
+		size_t size = part.size - sizeof(part);
+
+		ASSERT_GT(sizeof(body), size);
+		ASSERT_EQ(size, fread(body, 1, size, stream));
+		EXPECT_EQ(NULL, memmem(body, size, "ZZZZ", 4));
+		calls += part.type == SYSBEAUTY_CALL;
+	}
+	fclose(stream);
+	close(instance);
+	return calls;
+}
+
 SWEEP(every_harmless_call)
 {
 	int spaces = CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWNET | CLONE_NEWIPC | CLONE_NEWUTS;
 	int status, numbers = 0, succeeded = 0;
 	static char stack[1 << 18];
 	struct lines lines;
-	size_t at = 0;
+	size_t at = 0, streamed;
 	pid_t child;
 
 	if (!getenv("SYSBEAUTY_DISPOSABLE"))
@@ -304,7 +332,10 @@ SWEEP(every_harmless_call)
 				     MAP_SHARED | MAP_ANONYMOUS, -1, 0));
 	child = MUST(clone(make_calls, stack + sizeof(stack), spaces | SIGCHLD, NULL));
 	MUST(waitpid(child, &status, 0));
+	set_param("comms", "nobody");
+	streamed = calls_in_stream(_metadata);
 	lines = wild_calls(calls_after_mark(child));
+	EXPECT_LE(lines.count, streamed);
 	ASSERT_EQ(0, status)
 		TH_LOG("after %s", lines.count ? lines.at[lines.count - 1].call : "no call");
 

@@ -112,8 +112,8 @@ static int open_by_build_id(pid_t pid, const struct proof *proof)
 
 	if (strlen(id) <= 2)
 		return -1;
-	return open_proven(pid, g_strdup_printf(DEBUG_DIRECTORY "/.build-id/%.2s/%s.debug", id, id + 2),
-			   proof);
+	return open_proven(pid, g_strdup_printf(DEBUG_DIRECTORY "/.build-id/%.2s/%s.debug", id,
+						id + 2), proof);
 }
 
 static int open_from_server(const struct proof *proof)
@@ -145,7 +145,7 @@ static int open_by_link(const struct file_id *id, const char *link, const struct
 		return open_proven(id->pid, g_strdup(link), proof);
 	for (size_t i = 0; i < ARRAY_SIZE(around) && fd < 0; i++)
 		fd = open_proven(id->pid, g_strdup_printf("%s%.*s%s%s", around[i][0], len, id->path,
-						    around[i][1], link), proof);
+							  around[i][1], link), proof);
 	return fd;
 }
 

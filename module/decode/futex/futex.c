@@ -14,8 +14,10 @@
 #define WAKE_OP_OPARG	GENMASK(23, 12)
 #define WAKE_OP_CMPARG	GENMASK(11, 0)
 
+#define FUTEX_OPERATION(name) \
+	[name] = { name, name, SB_TEXT(#name) },
+
 const struct sb_name sb_futex_ops[SB_NR_FUTEX_OPS + 1] = {
-#define FUTEX_OPERATION(name)	[name] = { name, name, SB_TEXT(#name) },
 #include "shared/futex_ops.def"
 };
 
