@@ -111,7 +111,6 @@ static noinline void define_stack(struct sb_stream *stream, struct sysbeauty_def
  */
 #define FILE_IN_KEY	BIT_ULL(63)
 #define MARKS_IN_KEY	BIT_ULL(62)
-#define KEY_WORDS_MAX	(1 + 3 * SB_STACK_MAX + 2)
 
 /*
  * Returns 0 if the viewed record has no callers. If they are its last facts and need no note, this
@@ -124,11 +123,11 @@ u16 sb_stream_stack_id(struct sb_stream *stream, bool is_in_call)
 	const struct sb_named_addr *addr = NULL;
 	const struct sb_fact *fact, *first = NULL;
 	bool is_new, are_needed = false;
-	u64 key[KEY_WORDS_MAX];
+	u64 *key = stream->stack_key;
 	size_t words = 1;
 
 	sb_for_each_fact(fact, view) {
-		if (WARN_ON_ONCE(words > KEY_WORDS_MAX - 2))
+		if (WARN_ON_ONCE(words > ARRAY_SIZE(stream->stack_key) - 2))
 			break;
 		if (fact->kind == SB_FACT_IMAGE) {
 			const struct sb_named_file *file = (const void *)fact->data;
