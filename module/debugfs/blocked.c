@@ -150,6 +150,8 @@ static int make_piece(struct survey *survey)
 		err = print_thread(survey, tid, birth);
 		if (!err)
 			xa_erase(&survey->threads, tid);
+		else
+			sb_stream_restart(survey->reader.stream);
 	} else if (survey->link) {
 		go_round_cycle(survey);
 	} else {

@@ -75,7 +75,6 @@ static void fill(struct pipe *pipe, size_t size)
 		}
 		if (has_line)
 			sb_reader_print(reader, &item);
-		/* A stream cannot take a message back, since later ones need its definitions. */
 		if (pipe->len && sb_reader_len(reader) > size && !reader->stream)
 			break;
 		pipe->len = sb_reader_len(reader);
@@ -93,6 +92,17 @@ static void finish_batch(struct pipe *pipe)
 	pipe->delivered = 0;
 }
 
+/*
+ * A stream cannot take back a record that does not fit, since later ones need its definitions. So
+ * its batch ends while the read still has room for the longest record.
+ */
+static size_t batch_size(const struct pipe *pipe, size_t read_size)
+{
+	if (pipe->reader.stream)
+		read_size = read_size > SB_LINE_MAX ? read_size - SB_LINE_MAX : 1;
+	return min_t(size_t, read_size, BATCH_MAX);
+}
+
 /* Returns 0 if there is nothing to read. */
 static ssize_t deliver(struct pipe *pipe, char __user *to, size_t size)
 {
@@ -101,7 +111,7 @@ static ssize_t deliver(struct pipe *pipe, char __user *to, size_t size)
 	if (!pipe->len) {
 		if (mutex_lock_interruptible(&pipe->buffer->lock))
 			return -ERESTARTSYS;
-		fill(pipe, min_t(size_t, size, BATCH_MAX));
+		fill(pipe, batch_size(pipe, size));
 		mutex_unlock(&pipe->buffer->lock);
 	}
 	size = min(size, pipe->len - pipe->delivered);

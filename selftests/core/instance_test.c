@@ -433,6 +433,26 @@ TEST(a_stream_defines_each_thread_before_it_is_used)
 	EXPECT_EQ(CALLS, seen);
 }
 
+TEST(a_small_read_of_a_stream_consumes_what_it_returns)
+{
+	int instance = start("syscalls=getpgid"), calls = 0;
+	int stream = MUST(open_stream(instance, "trace_pipe", 0));
+	struct sysbeauty_part part;
+	char bytes[1000];
+	long len;
+
+	for (int i = 0; i < 100; i++)
+		getpgid(0);
+	len = MUST(read(stream, bytes, sizeof(bytes)));
+	close(stream);
+	for (long at = 0; at < len; at += part.size) {
+		memcpy(&part, bytes + at, sizeof(part));
+		calls += part.type == SYSBEAUTY_CALL;
+	}
+	EXPECT_LT(0, calls);
+	EXPECT_EQ(100 - calls, count_in(instance, "trace", self, "getpgid(@@"));
+}
+
 TEST(a_stream_is_refused_for_a_table_or_an_unknown_flag)
 {
 	int instance = start("syscalls=getpgid");
