@@ -28,7 +28,8 @@ void limit_rows(GHashTable *table, size_t limit, GCompareFunc compare,
 	rows = sorted_rows(table, compare);
 	for (size_t i = limit / 2; i < rows->len; i++) {
 		drop(context, rows->pdata[i]);
-		g_hash_table_remove(table, rows->pdata[i]);
+		if (!g_hash_table_remove(table, rows->pdata[i]))
+			g_assert_not_reached();
 	}
 	g_ptr_array_unref(rows);
 }

@@ -305,7 +305,7 @@ static size_t calls_in_stream(struct __test_metadata *_metadata)
 
 		ASSERT_GT(sizeof(body), size);
 		ASSERT_EQ(size, fread(body, 1, size, stream));
-		EXPECT_EQ(NULL, memmem(body, size, "ZZZZ", 4));
+		EXPECT_TRUE(!memmem(body, size, "ZZZZ", 4));
 		calls += part.type == SYSBEAUTY_CALL;
 	}
 	fclose(stream);
