@@ -5,16 +5,20 @@
 #include "formats/format.h"
 #include "report.h"
 
-/* When there are this many, all are forgotten. That costs only the repetition of their names. */
+/* At this many, all are forgotten. That only repeats names, and can add a needless mark. */
 #define TRACKS_MAX	4096
+#define WAKES_MAX	65536
 
 struct track {
 	struct thread thread;
 	__u64 start, end;	/* of its latest call */
+	/* When it woke others after that call. Its next call may turn out to cover those times. */
+	GArray *wakes;
 };
 
 struct timeline {
 	GHashTable *tracks;
+	size_t nr_wakes;	/* in all tracks */
 	__u64 nr_ids;		/* of arrows and of io_uring's operations */
 	__u64 latest;
 	__u64 lost;
@@ -33,11 +37,17 @@ static gboolean are_same(const void *left, const void *right)
 	return a->thread.tid == b->thread.tid && a->thread.pid == b->thread.pid;
 }
 
+static void release(void *track)
+{
+	g_array_unref(((struct track *)track)->wakes);
+	g_free(track);
+}
+
 static void *create(const struct origin *origin)
 {
 	struct timeline *timeline = g_new0(struct timeline, 1);
 
-	timeline->tracks = g_hash_table_new_full(hash, are_same, g_free, NULL);
+	timeline->tracks = g_hash_table_new_full(hash, are_same, release, NULL);
 	fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n", out);
 	return timeline;
 }
@@ -73,6 +83,30 @@ static void put_name(struct timeline *timeline, const char *what, const struct t
 	json_end_line();
 }
 
+/* An arrow has to start in a slice, so a wake outside the track's latest call gets a mark. */
+static void mark_wakes(struct timeline *timeline, struct track *track)
+{
+	const __u64 *time;
+
+	for_each_element(time, track->wakes) {
+		if (track->end && *time >= track->start && *time <= track->end)
+			continue;
+		begin_event(timeline, "X", "wakeup", "(wakes)", &track->thread, *time - !!*time);
+		put_us("dur", 2);
+		json_end_line();
+	}
+	timeline->nr_wakes -= track->wakes->len;
+	g_array_set_size(track->wakes, 0);
+}
+
+static void mark_all_wakes(struct timeline *timeline)
+{
+	struct track *track;
+
+	for_each_value(track, timeline->tracks)
+		mark_wakes(timeline, track);
+}
+
 /* Names the thread's track if that is new, or has been renamed. */
 static struct track *track_of(struct timeline *timeline, const struct thread *thread)
 {
@@ -82,9 +116,12 @@ static struct track *track_of(struct timeline *timeline, const struct thread *th
 	if (track && is(track->thread.comm, thread->comm))
 		return track;
 	if (!track) {
-		if (g_hash_table_size(timeline->tracks) >= TRACKS_MAX)
+		if (g_hash_table_size(timeline->tracks) >= TRACKS_MAX) {
+			mark_all_wakes(timeline);
 			g_hash_table_remove_all(timeline->tracks);
+		}
 		track = g_memdup2(&key, sizeof(key));
+		track->wakes = g_array_new(false, false, sizeof(__u64));
 		g_hash_table_add(timeline->tracks, track);
 	}
 	track->thread = *thread;
@@ -102,11 +139,10 @@ static void put_arrow(struct timeline *timeline, const struct event *event)
 	__u64 time = MIN(waker->time, end_of(event) - !!event->duration);
 	const struct track *track = track_of(timeline, &waker->thread);
 
-	/* It also has to start in one, so a waker whose call is not there gets a mark. */
 	if (time < track->start || time > track->end || !track->end) {
-		begin_event(timeline, "X", "wakeup", "(wakes)", &waker->thread, time - !!time);
-		put_us("dur", 2);
-		json_end_line();
+		g_array_append_val(track->wakes, time);
+		if (++timeline->nr_wakes >= WAKES_MAX)
+			mark_all_wakes(timeline);
 	}
 	timeline->nr_ids++;
 	begin_event(timeline, "s", "wakeup", name, &waker->thread, time);
@@ -157,6 +193,7 @@ static void put_call(struct timeline *timeline, const struct event *event, struc
 {
 	track->start = seen_from(event);
 	track->end = end_of(event);
+	mark_wakes(timeline, track);
 	begin_event(timeline, "X", event->call.error ? "call,failed" : "call",
 		    call_name(&event->call), &event->thread, seen_from(event));
 	put_us("dur", time_seen(event));
@@ -232,6 +269,7 @@ static void finish(void *self, const struct losses *losses)
 	struct timeline *timeline = self;
 	struct losses unmarked = *losses;
 
+	mark_all_wakes(timeline);
 	if (timeline->latest)
 		unmarked.lost -= MIN(timeline->lost, unmarked.lost);
 	tell_losses(&unmarked, put_global_mark, timeline);
