@@ -166,6 +166,7 @@ struct losses {
 
 struct event {
 	enum event_type type;
+	bool is_filtered_out;		/* it goes on only to the model of processes */
 	int cpu;			/* -1 if it is not known */
 	__u64 start;			/* on the monotonic clock */
 	__u64 duration;			/* 0 if it is not known */

@@ -10,6 +10,7 @@ struct sample {
 	const char *call;
 	char comm[COMM_SIZE];
 	__u64 count, ns;
+	__u64 last_use;
 };
 
 /* @samples holds pointers to those. */

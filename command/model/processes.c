@@ -100,6 +100,12 @@ static void take_fork(struct processes *processes, const struct event *event)
 		g_hash_table_remove(processes->by_pid, pid);
 }
 
+static bool has_execed(const struct call *call)
+{
+	return (call->name->id == CALL_execve || call->name->id == CALL_execveat) &&
+	       has_returned(call) && !call->error;
+}
+
 static void take_call(struct processes *processes, struct process *process,
 		      const struct event *event)
 {
@@ -112,9 +118,15 @@ static void take_call(struct processes *processes, struct process *process,
 		learn_name(process, &call->owner->thread);
 	if (call->child)
 		take_fork(processes, event);
-	if ((call->name->id == CALL_execve || call->name->id == CALL_execveat) &&
-	    has_returned(call) && !call->error)
+	if (has_execed(call))
 		process->nr_execs++;
+}
+
+/* Returns true for an exit, and for a fork or an exec that has succeeded. */
+bool changes_a_lifetime(const struct event *event)
+{
+	return event->type == EVENT_EXIT ||
+	       (event->type == EVENT_CALL && (event->call.child || has_execed(&event->call)));
 }
 
 /* Returns the event's process, which lasts at least until the next call, or NULL if it has none. */
@@ -125,7 +137,7 @@ struct process *processes_take(struct processes *processes, const struct event *
 	if (!is_of_a_thread(event))
 		return NULL;
 	process = process_with_id(processes, event->thread.pid, end_of(event));
-	process->nr_events++;
+	process->nr_events += !event->is_filtered_out;
 	learn_name(process, &event->thread);
 	if (event->type == EVENT_CALL) {
 		take_call(processes, process, event);

@@ -4,8 +4,8 @@
  * lasts from its first event to its exit, or to a fork that gives its id to another. It is freed
  * when it has ended and nothing holds a reference.
  *
- * Filters can hide exits. So when the table has grown, it forgets the processes that nothing refers
- * to; one that is still alive then gets a new object at its next event.
+ * The module's filters can hide exits. So when the table has grown, it forgets the processes that
+ * nothing refers to. One that is still alive then gets a new object at its next event.
  */
 #ifndef PROCESSES_H
 #define PROCESSES_H
@@ -26,6 +26,7 @@ struct processes *processes_create(void);
 void processes_destroy(struct processes *processes);
 struct process *processes_take(struct processes *processes, const struct event *event);
 struct process *process_with_id(struct processes *processes, pid_t pid, __u64 time);
+bool changes_a_lifetime(const struct event *event);
 void processes_forget_all(struct processes *processes);
 struct process *process_ref(struct process *process);
 void process_unref(struct process *process);

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "blame.h"
 
-/* At this many, the older half is dropped. The part of a wait before those goes uncharged. */
-#define UNLOCKS_MAX	250000
 /* How many other unlocks may have begun while the call that woke a waiter ran. */
 #define OVERLAP_MAX	64
 
@@ -22,7 +20,7 @@ static struct unlock *unlock_at(const struct blame *blame, size_t index)
 	return &g_array_index(blame->unlocks, struct unlock, index);
 }
 
-static size_t nr_unlocks(const struct blame *blame)
+size_t blame_nr_unlocks(const struct blame *blame)
 {
 	return blame->unlocks ? blame->unlocks->len : 0;
 }
@@ -30,7 +28,7 @@ static size_t nr_unlocks(const struct blame *blame)
 /* Returns the index of the first unlock that began after @time. */
 static size_t first_after(const struct blame *blame, __u64 time)
 {
-	size_t low = 0, high = nr_unlocks(blame);
+	size_t low = 0, high = blame_nr_unlocks(blame);
 
 	if (high && unlock_at(blame, high - 1)->start <= time)
 		return high;
@@ -60,12 +58,25 @@ static void settle(struct blame *blame, size_t count)
 		g_array_remove_range(blame->unlocks, 0, count);
 }
 
+/* Keeps only the last @count unlocks. The part of a later wait before those goes uncharged. */
+void blame_trim(struct blame *blame, size_t count)
+{
+	GArray *spacious = blame->unlocks;
+
+	if (blame_nr_unlocks(blame) <= count)
+		return;
+	settle(blame, spacious->len - count);
+	blame->unlocks = g_array_new(false, false, sizeof(struct unlock));
+	g_array_append_vals(blame->unlocks, spacious->data, spacious->len);
+	g_array_unref(spacious);
+}
+
 static void insert(struct blame *blame, struct unlock unlock)
 {
 	size_t index = first_after(blame, unlock.start);
 
 	blame->unlocks = blame->unlocks ?: g_array_new(false, false, sizeof(unlock));
-	if (index < nr_unlocks(blame)) {
+	if (index < blame_nr_unlocks(blame)) {
 		/* It has come late, and splits an interval. Both parts have the same waiters. */
 		unlock.more_waiters = unlock_at(blame, index)->more_waiters;
 		unlock_at(blame, index)->more_waiters = 0;
@@ -83,8 +94,6 @@ static void insert(struct blame *blame, struct unlock unlock)
 /* @start and @end are those of the call. */
 void blame_add_unlock(struct blame *blame, __u64 start, __u64 end, pid_t tid, struct charge *charge)
 {
-	if (nr_unlocks(blame) >= UNLOCKS_MAX)
-		settle(blame, UNLOCKS_MAX / 2);
 	if (start >= blame->forgotten_until)
 		insert(blame, (struct unlock){ start, end, charge, tid, 0 });
 }
@@ -101,13 +110,18 @@ static size_t find_waking_unlock(const struct blame *blame, const struct wait *w
 	return 0;
 }
 
+bool blame_has_waking_unlock(const struct blame *blame, const struct wait *wait)
+{
+	return find_waking_unlock(blame, wait);
+}
+
 /* Counts one more waiter in each interval that ends with an unlock from @first to before @next. */
 static void count_waiter(struct blame *blame, size_t first, size_t next)
 {
 	if (first >= next)
 		return;
 	unlock_at(blame, first)->more_waiters++;
-	if (next < nr_unlocks(blame))
+	if (next < blame_nr_unlocks(blame))
 		unlock_at(blame, next)->more_waiters--;
 	else
 		blame->nr_ended++;
@@ -118,11 +132,6 @@ void blame_add_wait(struct blame *blame, const struct wait *wait)
 	size_t waking = find_waking_unlock(blame, wait), first, next;
 	__u64 since;
 
-	/* The waker is in another process, or was ending; or the owner has yet to let go. */
-	if (!waking && wait->unseen) {
-		blame_add_unlock(blame, wait->until, wait->until, wait->waker, wait->unseen);
-		waking = find_waking_unlock(blame, wait);
-	}
 	if (wait->since >= wait->until)
 		return;
 	since = CLAMP(blame->forgotten_until, wait->since, wait->until);
@@ -134,7 +143,7 @@ void blame_add_wait(struct blame *blame, const struct wait *wait)
 		count_waiter(blame, first + 1, next);
 		since = unlock_at(blame, next - 1)->start;
 	}
-	if (waking || next < nr_unlocks(blame)) {
+	if (waking || next < blame_nr_unlocks(blame)) {
 		struct charge *last = unlock_at(blame, waking ? waking - 1 : next)->charge;
 
 		last->total += wait->until - since;
@@ -147,7 +156,7 @@ void blame_add_wait(struct blame *blame, const struct wait *wait)
 /* After this, the charges and @uncharged are complete. */
 void blame_finish(struct blame *blame)
 {
-	settle(blame, nr_unlocks(blame));
+	settle(blame, blame_nr_unlocks(blame));
 	for (size_t i = 0; i < NR_UNCHARGED; i++)
 		blame->uncharged[i] += blame->pending[i];
 	memset(blame->pending, 0, sizeof(blame->pending));

@@ -27,7 +27,6 @@ enum uncharged {
 struct wait {
 	__u64 since, until;
 	pid_t waker;		/* 0 if there was none */
-	struct charge *unseen;	/* of its waker or the lock's owner, if either is known */
 	enum uncharged ending;	/* what its last part is, if no unlock follows */
 };
 
@@ -42,7 +41,10 @@ struct blame {
 
 void blame_add_unlock(struct blame *blame, __u64 start, __u64 end, pid_t tid,
 		      struct charge *charge);
+bool blame_has_waking_unlock(const struct blame *blame, const struct wait *wait);
 void blame_add_wait(struct blame *blame, const struct wait *wait);
+size_t blame_nr_unlocks(const struct blame *blame);
+void blame_trim(struct blame *blame, size_t count);
 void blame_finish(struct blame *blame);
 void blame_release(struct blame *blame);
 

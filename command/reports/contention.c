@@ -303,8 +303,8 @@ static void print(const void *self)
 const struct report_type contention_report = {
 	.name = "contention",
 	.help = "which lock is slow, who waits, and who made them wait",
-	/* Exits tell the locks of two processes apart if the second gets the id of the first. */
-	.calls = "%futex,exited",
+	/* After an exec, or an exit and the reuse of a pid, the same address is another lock. */
+	.calls = "%futex,execve,execveat,exited",
 	.needs = NEEDS_NAMES | NEEDS_ORDER | NEEDS_OLD_WAITS,
 	.details = DETAIL_FUTEXES,
 	.output = OUTPUT_OWN_COLOURS,

@@ -10,6 +10,8 @@
 struct samples {
 	GHashTable *table;
 	struct sample dropped;	/* the sum of those for which the table had no room */
+	__u64 shortfall;	/* the most time that a sample which was kept can lack */
+	__u64 nr_uses;
 };
 
 struct flame {
@@ -47,8 +49,8 @@ static void release(void *sample)
 static struct samples create_samples(void)
 {
 	return (struct samples){
-		g_hash_table_new_full(hash, are_same, release, NULL),
-		{ .comm = "(others)", .call = "(short sleeps)" },
+		.table = g_hash_table_new_full(hash, are_same, release, NULL),
+		.dropped = { .comm = "(others)", .call = "(short sleeps)" },
 	};
 }
 
@@ -69,11 +71,16 @@ static int by_time(const void *left, const void *right)
 			(*(const struct sample *const *)left)->ns);
 }
 
-static void add_to_dropped(void *dropped, void *row)
+static __u64 add_to_dropped(void *dropped, const void *row)
 {
 	((struct sample *)dropped)->count += ((const struct sample *)row)->count;
 	((struct sample *)dropped)->ns += ((const struct sample *)row)->ns;
+	return ((const struct sample *)row)->ns;
 }
+
+static const struct row_limit limit = {
+	SAMPLES_MAX, by_time, offsetof(struct sample, last_use), add_to_dropped,
+};
 
 static void add(struct samples *samples, const struct event *event, __u64 ns)
 {
@@ -82,11 +89,12 @@ static void add(struct samples *samples, const struct event *event, __u64 ns)
 	memcpy(key.comm, event->thread.comm, sizeof(key.comm));
 	sample = g_hash_table_lookup(samples->table, &key);
 	if (!sample) {
-		limit_rows(samples->table, SAMPLES_MAX, by_time, add_to_dropped, &samples->dropped);
+		samples->shortfall += limit_rows(samples->table, &limit, &samples->dropped);
 		stack_ref(key.stack);
 		sample = g_memdup2(&key, sizeof(key));
 		g_hash_table_add(samples->table, sample);
 	}
+	sample->last_use = ++samples->nr_uses;
 	sample->count++;
 	sample->ns += ns;
 }
@@ -134,8 +142,9 @@ static void finish(void *self, const struct losses *losses)
 		warn("the input has no callers; record takes them");
 	if (samples->dropped.count) {
 		g_ptr_array_add(flame->shown, &samples->dropped);
-		warn("there were too many stacks, so %llu of the shortest sleeps are under %s",
-		     samples->dropped.count, samples->dropped.comm);
+		warn("there were too many stacks, so %llu sleeps are under %s; %s %.3f ms",
+		     samples->dropped.count, samples->dropped.comm, "any stack may lack up to",
+		     (double)samples->shortfall / NSEC_PER_MSEC);
 	}
 	tell_partials(flame->partials, tell_as_warning, NULL);
 	tell_partials(flame->partials, add_to_comment, flame->comment);

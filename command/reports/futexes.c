@@ -5,10 +5,13 @@
 #include "names/names.h"
 
 #define LOCKS_MAX	8192
-/* For each lock. Further users are counted as one, and further threads are not counted. */
+/* For each lock. Further users are merged, and further threads are not counted. */
 #define USERS_MAX	1024
 #define THREADS_MAX	1024
 #define OTHER_USERS	"(others)"
+/* The unlocks that all busy locks together keep after a trim, and that any lock may keep. */
+#define UNLOCKS_SHARED	125000
+#define UNLOCKS_EACH	8
 
 /* One call on one futex. */
 struct use {
@@ -88,7 +91,7 @@ static int by_worth(const void *left, const void *right)
 	       by_time(left, right);
 }
 
-static void add_to_dropped(void *self, void *row)
+static __u64 add_to_dropped(void *self, const void *row)
 {
 	struct futexes *futexes = self;
 	const struct lock *lock = row;
@@ -97,7 +100,12 @@ static void add_to_dropped(void *self, void *row)
 	futexes->nr_dropped_unused += !lock->waits;
 	futexes->dropped_waits += lock->waits;
 	futexes->dropped_total += lock->total;
+	return lock->total;
 }
+
+static const struct row_limit limit = {
+	LOCKS_MAX, by_worth, offsetof(struct lock, last_use), add_to_dropped,
+};
 
 static struct lock *lock_with(struct futexes *futexes, struct process *process, __u64 identity)
 {
@@ -109,7 +117,7 @@ static struct lock *lock_with(struct futexes *futexes, struct process *process, 
 	lock = g_hash_table_lookup(futexes->table, &key);
 	if (lock)
 		return lock;
-	limit_rows(futexes->table, LOCKS_MAX, by_worth, add_to_dropped, futexes);
+	futexes->shortfall += limit_rows(futexes->table, &limit, futexes);
 	lock = g_new(struct lock, 1);
 	*lock = (struct lock){
 		process_ref(process), key.nr_execs, identity, .address = ULLONG_MAX,
@@ -165,6 +173,10 @@ static void release_user(void *user)
 	g_free(user);
 }
 
+/*
+ * When the table is full, a new user gives up what matters less: its name if users go by callers,
+ * and otherwise its id. When that has filled the table again, all further users count as one.
+ */
 static struct user *user_like(struct users *users, struct user key)
 {
 	struct user *user;
@@ -173,6 +185,12 @@ static struct user *user_like(struct users *users, struct user key)
 		       g_hash_table_new_full(hash_user, are_same_user, release_user, NULL);
 	user = g_hash_table_lookup(users->table, &key);
 	if (!user && g_hash_table_size(users->table) >= USERS_MAX) {
+		if (!key.tid)
+			g_strlcpy(key.comm, OTHER_USERS, sizeof(key.comm));
+		key.tid = 0;
+		user = g_hash_table_lookup(users->table, &key);
+	}
+	if (!user && g_hash_table_size(users->table) >= 2 * USERS_MAX) {
 		key = (struct user){ .comm = OTHER_USERS, .kind = key.kind };
 		user = g_hash_table_lookup(users->table, &key);
 	}
@@ -208,9 +226,17 @@ static void count_thread(struct lock *lock, pid_t tid)
 		g_hash_table_add(lock->threads, GINT_TO_POINTER(tid));
 }
 
-static void count_wait(struct use use, __u64 waited)
+static void add_unlock(struct futexes *futexes, struct lock *lock, __u64 start, __u64 end,
+		       pid_t tid, struct user *releaser)
+{
+	blame_add_unlock(&lock->blame, start, end, tid, &releaser->charge);
+	futexes->nr_new_unlocks++;
+}
+
+static void count_wait(struct futexes *futexes, struct use use, __u64 waited)
 {
 	const struct call *call = &use.event->call;
+	const struct thread *releaser = NULL;
 	bool has_timed_out = call->error && is(call->error->text, "ETIMEDOUT");
 	struct lock *lock = use.lock;
 	__u64 end = end_of(use.event);
@@ -232,11 +258,15 @@ static void count_wait(struct use use, __u64 waited)
 	if (call->waker && call->waker->thread.tid) {
 		wait.until = CLAMP(call->waker->time, wait.since, end);
 		wait.waker = call->waker->thread.tid;
-		wait.unseen = &user_of(&use, &lock->releasers, &call->waker->thread, false)->charge;
+		releaser = &call->waker->thread;
 		lock->blame.uncharged[UNCHARGED_FOR_A_CPU] += end - wait.until;
 	} else if (call->owner && use.kind) {
-		wait.unseen = &user_of(&use, &lock->releasers, &call->owner->thread, true)->charge;
+		releaser = &call->owner->thread;
 	}
+	/* The waker is in another process, or was ending; or the owner has yet to let go. */
+	if (releaser && !blame_has_waking_unlock(&lock->blame, &wait))
+		add_unlock(futexes, lock, wait.until, wait.until, wait.waker,
+			   user_of(&use, &lock->releasers, releaser, !wait.waker));
 	blame_add_wait(&lock->blame, &wait);
 }
 
@@ -252,7 +282,7 @@ static void take_wait(struct futexes *futexes, const struct event *event)
 	futexes->nr_unseen += !!(call->flags & SYSBEAUTY_CALL_ENTRY_UNSEEN);
 	for (size_t i = 0; i < (is_on_all ? call->nr_futexes : 1); i++)
 		if (!knows_which || (__u64)call->result == i)
-			count_wait(use_of(futexes, event, &call->futexes[i]),
+			count_wait(futexes, use_of(futexes, event, &call->futexes[i]),
 				   call->waited ?: event->duration);
 }
 
@@ -263,22 +293,56 @@ static void take_unlock(struct futexes *futexes, const struct event *event)
 	/* Among many futexes that count as one, waking nobody is a step on the way to sleep. */
 	if (use.kind && use.kind->extent == ALL_IN_PROCESS && !event->call.result)
 		return;
-	blame_add_unlock(&use.lock->blame, event->start, end_of(event), event->thread.tid,
-			 &user_of(&use, &use.lock->releasers, &event->thread, false)->charge);
+	add_unlock(futexes, use.lock, event->start, end_of(event), event->thread.tid,
+		   user_of(&use, &use.lock->releasers, &event->thread, false));
+}
+
+static bool is_busy(const struct futexes *futexes, const struct lock *lock)
+{
+	return lock->last_use > futexes->trimmed_at;
+}
+
+/* Returns how many unlocks the busy locks would keep, if each kept at most @share. */
+static size_t kept_with(const struct futexes *futexes, size_t share)
+{
+	const struct lock *lock;
+	size_t total = 0;
+
+	for_each_value(lock, futexes->table)
+		if (is_busy(futexes, lock))
+			total += MIN(blame_nr_unlocks(&lock->blame), share);
+	return total;
+}
+
+/* The longest histories are cut first, so that a hot lock does not cost a slow one its past. */
+static void trim_histories(struct futexes *futexes)
+{
+	size_t share = UNLOCKS_SHARED;
+	struct lock *lock;
+
+	while (share / 2 >= UNLOCKS_EACH && kept_with(futexes, share) > UNLOCKS_SHARED)
+		share /= 2;
+	for_each_value(lock, futexes->table)
+		blame_trim(&lock->blame, is_busy(futexes, lock) ? share : UNLOCKS_EACH);
+	futexes->nr_new_unlocks = 0;
+	futexes->trimmed_at = futexes->nr_uses;
 }
 
 void futexes_take(void *self, const struct event *event)
 {
 	const struct call *call = &event->call;
+	struct futexes *futexes = self;
 	enum futex_role role;
 
 	if (event->type != EVENT_CALL || !call->nr_futexes)
 		return;
 	role = futex_role(call);
 	if (role == FUTEX_ROLE_WAITS || role == FUTEX_ROLE_LOCKS)
-		take_wait(self, event);
+		take_wait(futexes, event);
 	else if (role == FUTEX_ROLE_UNLOCKS && is_timed(call) && !call->error)
-		take_unlock(self, event);
+		take_unlock(futexes, event);
+	if (futexes->nr_new_unlocks >= UNLOCKS_SHARED)
+		trim_histories(futexes);
 }
 
 static int by_total(const void *left, const void *right)
@@ -371,10 +435,12 @@ char *address_text(const struct lock *lock, const char *symbol)
 /* Prints it under the table. */
 void put_what_futexes_lack(const struct futexes *futexes)
 {
-	char *dropped = g_strdup_printf("locks with %llu waits of %.3f ms in all are left out, %s",
+	char *dropped = g_strdup_printf("locks with %llu waits of %.3f ms in all %s; %s %.3f ms",
 					futexes->dropped_waits,
 					(double)futexes->dropped_total / NSEC_PER_MSEC,
-					"because there were too many to keep the smallest");
+					"are left out, because there were too many",
+					"any lock may lack up to",
+					(double)futexes->shortfall / NSEC_PER_MSEC);
 
 	if (!display.is_json)
 		put_lack(futexes->nr_unseen, "waits began before tracing, and count from then");

@@ -49,6 +49,9 @@ struct futexes {
 	__u64 nr_unseen;		/* waits that began before tracing */
 	/* What was dropped from the table to bound its size. */
 	__u64 nr_dropped, dropped_waits, dropped_total, nr_dropped_unused;
+	__u64 shortfall;		/* the most time that a lock which was kept can lack */
+	size_t nr_new_unlocks;		/* since the locks' histories were last trimmed */
+	__u64 trimmed_at;		/* the value of @nr_uses then */
 
 	/* The result. */
 	GPtrArray *locks;		/* those that were waited on, the most time first */

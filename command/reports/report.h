@@ -76,7 +76,16 @@ void put_losses(const struct losses *losses);
 
 /* rows.c: tables whose size follows what will be printed, and not all that has been seen. */
 GPtrArray *sorted_rows(GHashTable *table, GCompareFunc compare);
-void limit_rows(GHashTable *table, size_t limit, GCompareFunc compare,
-		void (*drop)(void *context, void *row), void *context);
+
+/* How a table that could grow without end is kept small. */
+struct row_limit {
+	size_t rows_max;
+	GCompareFunc compare;	/* puts the rows that are most worth keeping first */
+	size_t last_use;	/* the offset of a __u64 in each row that rises with each use */
+	/* Adds the row to the sum of those dropped, and returns its time or its count. */
+	__u64 (*drop)(void *context, const void *row);
+};
+
+__u64 limit_rows(GHashTable *table, const struct row_limit *limit, void *context);
 
 #endif

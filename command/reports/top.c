@@ -82,10 +82,17 @@ static void *create(const struct origin *origin)
 	return top;
 }
 
-static void add_to_dropped(void *period, void *row)
+static __u64 add_to_dropped(void *period, const void *row)
 {
-	((struct top_period *)period)->dropped_calls += ((const struct top_row *)row)->calls;
+	__u64 calls = ((const struct top_row *)row)->calls;
+
+	((struct top_period *)period)->dropped_calls += calls;
+	return calls;
 }
+
+static const struct row_limit limit = {
+	ROWS_MAX, by_rate, offsetof(struct top_row, last_use), add_to_dropped,
+};
 
 static struct top_row *row_for(struct top_period *period, const struct event *event)
 {
@@ -96,7 +103,7 @@ static struct top_row *row_for(struct top_period *period, const struct event *ev
 	row = g_hash_table_lookup(period->table, &key);
 	if (row)
 		return row;
-	limit_rows(period->table, ROWS_MAX, by_rate, add_to_dropped, period);
+	period->shortfall += limit_rows(period->table, &limit, period);
 	row = g_new0(struct top_row, 1);
 	row->process = process_ref(key.process);
 	row->call = key.call;
@@ -111,6 +118,7 @@ static void count_in(struct top_period *period, const struct event *event)
 
 	if (event->thread.tid == event->thread.pid)
 		memcpy(row->comm, event->thread.comm, sizeof(row->comm));
+	row->last_use = ++period->nr_uses;
 	row->calls++;
 	row->errors += !!event->call.error;
 	row->timed += is_timed(&event->call);
@@ -143,6 +151,8 @@ static void put_table(const struct top_period *period)
 		{ "calls", .width = 9 }, { "errors", .width = 7 }, { "per_second", .width = 11 },
 		{ "avg_ms", .width = 9 }, { "max_ms", .width = 9 }, {}
 	};
+	char *dropped = g_strdup_printf("calls are left out, %s; any row may lack up to %llu",
+					"because there were too many rows", period->shortfall);
 	struct table table = table_begin(columns);
 	const struct top_row *row;
 
@@ -156,8 +166,8 @@ static void put_table(const struct top_period *period)
 		cell_ms(&table, row->total / MAX(row->timed, 1));
 		cell_ms(&table, row->max);
 	}
-	put_lack(period->dropped_calls,
-		 "calls are left out, because there were too many rows to keep the smallest");
+	put_lack(period->dropped_calls, dropped);
+	g_free(dropped);
 	put_losses(&(struct losses){ .lost = period->lost });
 }
 

@@ -10,6 +10,7 @@ struct top_row {
 	const struct name *call;
 	char comm[COMM_SIZE];	/* the main thread's at its latest such call, or any caller's */
 	__u64 calls, errors, timed, total, max;
+	__u64 last_use;
 };
 
 struct top_period {
@@ -18,6 +19,8 @@ struct top_period {
 	__u64 start, end;
 	__u64 lost;
 	__u64 dropped_calls;	/* in rows for which the table had no room */
+	__u64 shortfall;	/* the most calls that a row which was kept can lack */
+	__u64 nr_uses;
 };
 
 static inline double per_second(__u64 count, const struct top_period *period)

@@ -60,6 +60,8 @@ static void deliver(void *self, struct event *event)
 	static pid_t ancestors[ANCESTORS_MAX];
 
 	event->process = processes_take(pipeline->processes, event);
+	if (event->is_filtered_out)
+		return;
 	if (pipeline->finds_ancestors && event->process && event->process->nr_events == 1) {
 		event->nr_ancestors = find_ancestors(event, ancestors);
 		event->ancestors = ancestors;
@@ -108,6 +110,14 @@ struct pipeline *pipeline_open_live(const struct report_type *type,
 	return pipeline;
 }
 
+static void pass_on(struct pipeline *pipeline, struct event *event)
+{
+	if (pipeline->order)
+		order_take(pipeline->order, event);
+	else
+		deliver(pipeline, event);
+}
+
 /* As pipeline_take(), for the module's blocked, to which filters on calls do not apply. */
 void pipeline_take_unfiltered(void *self, struct event *event)
 {
@@ -116,10 +126,16 @@ void pipeline_take_unfiltered(void *self, struct event *event)
 	/* Names come first, because the process may not be there to be asked for much longer. */
 	if (event->stack && pipeline->looks_up_names)
 		stack_name(event->stack, event->thread.pid);
-	if (pipeline->order)
-		order_take(pipeline->order, event);
-	else
-		deliver(pipeline, event);
+	pass_on(pipeline, event);
+}
+
+/* The model has to learn where processes begin and end, even if the report is not to see that. */
+void pipeline_leave_out(struct pipeline *pipeline, struct event *event)
+{
+	if (!changes_a_lifetime(event))
+		return;
+	event->is_filtered_out = true;
+	pass_on(pipeline, event);
 }
 
 void pipeline_take(void *self, struct event *event)
@@ -127,6 +143,8 @@ void pipeline_take(void *self, struct event *event)
 	if (symbols_keep(event) &&
 	    (event->type != EVENT_SIGNAL || wants_signal(event->signal.number)))
 		pipeline_take_unfiltered(self, event);
+	else
+		pipeline_leave_out(self, event);
 }
 
 void pipeline_flush(struct pipeline *pipeline)

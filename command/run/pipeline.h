@@ -26,6 +26,7 @@ struct pipeline *pipeline_open_live(const struct report_type *type,
 				    const char *(*value_of)(const char *parameter));
 void pipeline_take(void *self, struct event *event);
 void pipeline_take_unfiltered(void *self, struct event *event);
+void pipeline_leave_out(struct pipeline *pipeline, struct event *event);
 void pipeline_flush(struct pipeline *pipeline);
 void pipeline_close(struct pipeline *pipeline, const struct losses *losses);
 void pipeline_close_with_table(struct pipeline *pipeline, const char *table, const char *stats);

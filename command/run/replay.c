@@ -118,6 +118,8 @@ static void report_on(int fd, const char *name, const struct report_type *type,
 	for (__u64 count = 1; has_event && !output_has_failed(); count++) {
 		if (recorded_filters_keep(&event))
 			pipeline_take(pipeline, &event);
+		else
+			pipeline_leave_out(pipeline, &event);
 		show_progress_of(count, type);
 		has_event = recording_next(recording, &event);
 	}

@@ -72,7 +72,7 @@ static void reach_the_end(struct recording *recording)
 	if (recording->lacks_its_end ||
 	    (input_is_cut(recording->input) && !recording->losses.is_cut))
 		recording_was_cut(recording, "after", recording->position);
-	if (!recording->nr_events && !recording->header)
+	if (!recording->nr_events && (!recording->header || recording->losses.damaged))
 		die("%s holds no calls%s", recording->name,
 		    recording->losses.damaged || recording->losses.is_cut ? " that can be read" :
 		    recording->nr_unknown ? ", only other objects" : ": it is empty");

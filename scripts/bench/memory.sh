@@ -12,14 +12,15 @@ dir=$(mktemp -d)
 trap 'rm -r "$dir"' EXIT
 
 # make_recording KIND COUNT: that many processes which each sleep once on a lock, and whose exits
-# are not seen; or that many addresses which one process wakes, and on which nobody waits.
+# are not seen; or that many addresses which one process wakes, and on which nobody waits; or that
+# many unlocks, in processes that each make 900 of them.
 make_recording()
 {
 	awk -v "kind=$1" -v "count=$2" 'BEGIN {
 		print "{\"type\":\"header\",\"version\":1}"
 		for (i = 1; i <= count; i++) {
-			pid = kind == "processes" ? i + 1 : 2
-			address = kind == "processes" ? 4096 : 4096 + 4 * i
+			pid = kind == "processes" ? i + 1 : kind == "unlocks" ? int(i / 900) + 2 : 2
+			address = kind == "addresses" ? 4096 + 4 * i : 4096
 			printf "{\"type\":\"call\",\"state\":\"done\",\"ts_ns\":%d000,\"dur_ns\":500,", i
 			printf "\"pid\":%d,\"tid\":%d,\"comm\":\"job\",\"name\":\"futex\",", pid, pid
 			printf "\"args\":{\"uaddr\":\"%#x\"},\"raw\":[\"%#x\",\"%s\"],\"ret\":0,", address,
@@ -57,4 +58,5 @@ echo '|---|--:|--:|--:|--:|--:|'
 rows processes 30000 "30,000 short processes, and 300,000" \
 	summary latency locks contention top timeline flame record
 rows addresses 20000 "20,000 addresses that nobody waited on, and 200,000" locks contention
+rows unlocks 180000 "200 processes that each unlock 900 times, and 2,000" contention
 exit "$missed"

@@ -154,6 +154,9 @@ def test_a_later_process_with_the_same_id_is_another():
     for between, waits in ([], [2]), ([gone], [1, 1]), ([fork], [1, 1]), ([call("execve", 50, 1, tid=1)], [1, 1]):
         rows = objects(run("locks", "format=json", data=[HEADER, wait(10), *between, wait(90)])[0])
         assert [row["waits"] for row in rows] == waits, between
+        for filtered in "syscalls=futex", "symbols=f1":
+            rows = objects(run("locks", "format=json", filtered, data=[HEADER, wait(10), *between, wait(90)])[0])
+            assert [row["waits"] for row in rows if "waits" in row] == waits, (between, filtered)
 
 
 def test_what_is_dropped_to_bound_memory_is_summed_up():
@@ -171,3 +174,36 @@ def test_what_is_dropped_to_bound_memory_is_summed_up():
     out, err = run("-i", "churn.sb", "flame")
     assert "hot;futex 850\n" in out and "(others)" in err
     assert sum(int(line.split()[-1]) for line in out.splitlines()) == 17850
+
+
+def test_a_lock_that_grows_slowly_among_many_keeps_all_its_waits():
+    def wait(at, address, ns):
+        return call("futex", at * 10**8, ns, args={"uaddr": hex(address)}, raw=[hex(address), "0x0"], waited_ns=ns)
+
+    events = [HEADER]
+    for at in range(1, 15001):
+        events += [wait(at, 0x10000 + 4 * at, 10**7), *[wait(at, 0x1000, 2 * 10**5)] * (at % 150 == 0)]
+    first, *_, dropped = objects(run("locks", "format=json", data=events)[0])
+    assert (first["address"], first["waits"]) == ("0x1000", 100)
+    assert "any lock may lack up to" in dropped["what"]
+
+
+def test_a_culprit_is_found_after_many_harmless_threads():
+    def turn(at, tid, held, function):
+        end = at + held
+        return [{**futex(1, end, end + 5, tid), "frames": named("pthread_mutex_unlock", function)},
+                futex(0, at, end + 2, 2, waited_ns=held + 2, woken_ns=end + 1,
+                      waker={"pid": 1, "tid": tid, "comm": f"t{tid}"})]
+
+    events = [HEADER] + [each for tid in range(10, 1510) for each in turn(tid * 100, tid, 10, "quick")]
+    events += turn(10**6, 5000, 10**9, "slow_flush") + turn(2 * 10**9, 5000, 10, "slow_flush")
+    assert "100% released by slow_flush" in run("contention", data=events)[0]
+    assert objects(run("locks", "format=json", data=events)[0])[0]["waker"] == "t5000"
+
+
+def test_an_arrow_starts_in_a_call_that_slept_after_it_woke():
+    waker = {"pid": 1, "tid": 3, "comm": "t3"}
+    events = [HEADER, call("read", 100, 120, sleep_ns=100, woken_ns=210, waker=waker),
+              call("write", 200, 900, tid=3, sleep_ns=800)]
+    assert "(wakes)" not in run("timeline", data=events)[0]
+    assert "(wakes)" in run("timeline", data=events[:2])[0]

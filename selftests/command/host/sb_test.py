@@ -73,8 +73,8 @@ def test_a_file_made_from_the_description_and_what_later_releases_may_add():
 def test_a_crafted_file_cannot_reach_the_terminal():
     out, _ = run(data=handmade(text=b"f\x1b[2Jd\0a\nb\xc2\x9b\xe2\x80\xae\xff\0"))
     assert out.count("\n") == 1 and out[:-1].isascii() and out[:-1].isprintable(), out
-    for data in handmade(sb.part(sb.LINES, rest=b"\x1b[2J\n")), handmade(name=9):
-        out, err = run(data=data)
+    for data, status in (handmade(sb.part(sb.LINES, rest=b"\x1b[2J\n")), 0), (handmade(name=9), 125):
+        out, err = run(data=data, status=status)
         assert "\x1b" not in out and "is damaged" in err
 
 
@@ -111,6 +111,12 @@ def test_damage_costs_only_the_rest_of_its_chapter():
     assert "cut short" in run("summary", data=converted(data=bytes(damaged)))[0]
     without_a_block = data[:blocks[3][0]] + data[blocks[4][0]:]
     assert "is damaged" in rows_of(without_a_block)[1]
+
+
+def test_a_file_whose_calls_are_all_damaged_is_an_error():
+    data = bytearray(converted(data=[HEADER, call("read", 10, 5)]))
+    data[len(data) // 2] ^= 1
+    assert "no calls that can be read" in run(data=bytes(data), status=125)[1]
 
 
 def test_a_cut_gives_all_whole_blocks():
