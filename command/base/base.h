@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What every file of the command uses. GLib ends the program if memory runs out. */
+/* Definitions that every file of the command uses. GLib aborts if it runs out of memory. */
 #ifndef BASE_H
 #define BASE_H
 
@@ -14,7 +14,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* As with env and timeout, this status says that the failure is ours and not COMMAND's. */
+/* As with env(1) and timeout(1), this status means that we failed, rather than COMMAND. */
 #define EXIT_TROUBLE	125
 
 #define NSEC_PER_USEC	1000ULL
@@ -43,7 +43,7 @@ static inline GHashTableIter iterator_of(GHashTable *table)
 	return iterator;
 }
 
-/* In the next three, @text may be NULL. */
+/* In is(), after() and ends_with(), @text may be NULL, which matches nothing. */
 static inline bool is(const char *text, const char *word)
 {
 	return text && !strcmp(text, word);
@@ -76,7 +76,10 @@ char *find_program(const char *name);
 __u64 age_of_task(pid_t tid);
 __u64 now_ns(void);
 
-/* escape.c: the escapes of docs/lines.md. @also has the bytes that one field escapes besides. */
+/*
+ * escape.c: the escape sequences of docs/lines.md. @also lists the extra characters to escape in a
+ * particular kind of field, and is one of these sets.
+ */
 #define IN_STRING	""
 #define IN_PATH		"<>"
 #define IN_FUNCTION	"[]"

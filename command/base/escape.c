@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The one way in which bytes from a traced program's files reach the output. */
+/* Escapes untrusted text. All bytes from a traced program's files are output through here. */
 #include <ctype.h>
 
 #include "base.h"
 
-/* Returns true unless the character can steer a terminal, break a line or reorder it. */
+/* Returns true unless @c is invalid, or can control a terminal, break a line or reorder text. */
 static bool is_harmless(gunichar c)
 {
 	switch (c) {
@@ -33,7 +33,10 @@ static size_t plain_length(const char *bytes, size_t size, const char *also)
 
 static const char short_bytes[] = "\n\t\"\\", short_letters[] = "nt\"\\";
 
-/* If @also is NULL, quotes and backslashes stay as they are too. */
+/*
+ * Returns an escaped copy of @bytes, which the caller frees. Quotes, backslashes and the characters
+ * in @also are escaped along with the unsafe ones, unless @also is NULL.
+ */
 static char *escape(const char *bytes, size_t size, const char *also)
 {
 	char *text = g_malloc(4 * size + 1), *to = text;
@@ -66,7 +69,10 @@ bool is_plain_ascii(const char *text, size_t len)
 	return !len;
 }
 
-/* Escapes only what could do harm, for text that should have its escapes already. */
+/*
+ * Returns a copy of @text in which only unsafe characters are escaped. This is for text that should
+ * be escaped already, so quotes and backslashes are left alone.
+ */
 char *made_harmless(const char *text, size_t len)
 {
 	return escape(text, len, NULL);

@@ -1,15 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The kernel's small text files, and its clock. */
+/* Helpers for reading small text files such as those in /proc, and for reading the clock. */
 #include <dirent.h>
 #include <stdarg.h>
 #include <time.h>
 
 #include "base.h"
 
-/* The field of /proc/PID/stat, counted from the one after the name. */
+/* The position of starttime in /proc/PID/stat, where the field after the name is number 1. */
 #define START_TIME_FIELD	20
 
-/* Reads and closes @fd. Returns NULL, with errno set, if it is negative or cannot be read. */
+/*
+ * Returns the contents of @fd up to the first NUL, as a string that the caller frees, and closes
+ * @fd. Returns NULL, with errno set, if @fd is negative or cannot be read.
+ */
 char *read_all(int fd)
 {
 	FILE *file = fd < 0 ? NULL : fdopen(fd, "r");
@@ -60,7 +63,7 @@ long long number_in(const char *text, const char *key)
 	return strtoll(value_in(text, key) ?: "0", NULL, 10);
 }
 
-/* Returns the entries that are numbers, such as processes or fds, as an array of pid_t. */
+/* Returns the numeric entries of @directory, such as pids or fds, as an array of pid_t. */
 GArray *ids_in(const char *directory)
 {
 	GArray *ids = g_array_new(false, false, sizeof(pid_t));
@@ -76,7 +79,7 @@ GArray *ids_in(const char *directory)
 	return ids;
 }
 
-/* Returns the file that execvp() would take, or NULL. */
+/* Returns the path that execvp() would run for @name, or NULL. The caller frees it. */
 char *find_program(const char *name)
 {
 	if (strchr(name, '/'))
@@ -84,7 +87,10 @@ char *find_program(const char *name)
 	return g_find_program_in_path(name);
 }
 
-/* Returns the nanoseconds since @tid started, perhaps a tick too many, or 0 if it has gone. */
+/*
+ * Returns the nanoseconds since @tid started, or 0 if it no longer exists. The result can be up to
+ * one clock tick too high.
+ */
 __u64 age_of_task(pid_t tid)
 {
 	char *line = read_file("/proc/%d/task/%d/stat", tid, tid);

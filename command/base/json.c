@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Writing JSON. Every string has the escapes of lines, so it is valid UTF-8 already. */
+/* Writes JSON. All strings are already escaped as in docs/lines.md, and so are valid UTF-8. */
 #include "json.h"
 
 #define DEPTH_MAX	8
@@ -92,13 +92,13 @@ void json_put_if_true(const char *key, bool value)
 		json_put_bool(key, true);
 }
 
-/* @number is written exactly as it is given, with its decimals. */
+/* Writes the text @number verbatim as a JSON number, which preserves its decimal places. */
 void json_put_literal(const char *key, const char *number)
 {
 	put(key, json_object_new_double_s(0, number));
 }
 
-/* It is written as a string, since many readers of JSON keep only 53 bits of a number. */
+/* Writes @number as a hex string, because many JSON parsers keep only 53 bits of a number. */
 void json_put_hex(const char *key, __u64 number)
 {
 	char text[sizeof("0x") + 16];

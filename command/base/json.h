@@ -36,7 +36,7 @@ static inline long long json_number(const struct json_object *object, const char
 	return json_object_get_int64(json_at(object, key));
 }
 
-/* Returns a time or a count. It is limited so that two of them can be added. */
+/* Returns a time or a count, clamped so that it is not negative and adding two cannot overflow. */
 static inline __u64 json_amount(const struct json_object *object, const char *key)
 {
 	long long number = json_number(object, key);

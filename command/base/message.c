@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What the command says for itself, on standard error. */
+/* The command's own warnings, errors and progress messages, which go to standard error. */
 #include <stdarg.h>
 
 #include "base.h"
@@ -15,7 +15,7 @@ void hide_progress(void)
 	shows_progress = false;
 }
 
-/* A message is written at once, since COMMAND may share the stream. */
+/* Prints a message in a single call, because COMMAND may be writing to the same stream. */
 static void G_GNUC_PRINTF(1, 0) say(const char *format, va_list args, const char *end)
 {
 	/* malloc() is avoided, because it can change the errno that %m is to show. */
@@ -45,7 +45,10 @@ void die(const char *format, ...)
 	exit(EXIT_TROUBLE);
 }
 
-/* The text is shown only on a terminal, where it stays until anything else is written. */
+/*
+ * Shows a progress message if standard error is a terminal that can erase it. The next message or
+ * hide_progress() erases it.
+ */
 void show_progress(const char *format, ...)
 {
 	va_list args;

@@ -5,9 +5,12 @@
 
 #include "signals.h"
 
-/* timeout(1) signals a process and then its group, which is one request. */
+/*
+ * Signals that arrive this soon after the first count as the same request, because timeout(1)
+ * signals both the process and its process group.
+ */
 #define SAME_REQUEST_NS	(300 * NSEC_PER_MSEC)
-/* The time for names after a signal, and then again for the output. */
+/* The time allowed for looking up names after a signal, and then again for writing the output. */
 #define GRACE_NS	(4 * NSEC_PER_SEC)
 #define NUDGE_EVERY_NS	(250 * NSEC_PER_MSEC)
 
@@ -15,7 +18,7 @@ static const int endings[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR
 static atomic_int count, listener = -1;
 static atomic_ullong first_at, hurry_at;
 static int bell = -1;
-/* Once the time is out, its signal interrupts a write that is blocked. */
+/* After the final deadline, this timer sends signals to interrupt any write that is blocked. */
 static timer_t nudger;
 
 static void hurry_from(__u64 time)
@@ -65,13 +68,20 @@ static void create_nudger(void)
 		die("cannot make a timer: %m");
 }
 
-/* A shell starts its background jobs with the keys' signals ignored. */
+/*
+ * Returns true for the signals that are caught even if they were inherited as ignored. A shell
+ * starts its background jobs with SIGINT and SIGQUIT ignored.
+ */
 static bool is_always_caught(int number)
 {
 	return number == SIGINT || number == SIGQUIT || number == SIGTERM;
 }
 
-/* After COMMAND has forked, so that it keeps what we were given. So does a signal under nohup. */
+/*
+ * Installs the handlers for the signals that end a run. Call this after forking COMMAND, so that it
+ * inherits our original dispositions. A signal that is already ignored, such as SIGHUP under nohup,
+ * stays ignored unless is_always_caught() says otherwise.
+ */
 void signals_catch(void)
 {
 	const struct sigaction action = { .sa_sigaction = on_signal, .sa_flags = SA_SIGINFO };
@@ -95,7 +105,10 @@ static void hurry(int number)
 	hurry_at = now_ns();
 }
 
-/* For a run that ends by itself: a signal ends its waiting for names, and a second ends it. */
+/*
+ * Installs handlers for a run that ends by itself. The first signal stops the waiting for names,
+ * and a second of the same kind kills the process.
+ */
 void signals_mean_haste(void)
 {
 	const struct sigaction once = {
@@ -107,7 +120,7 @@ void signals_mean_haste(void)
 	signal(SIGPIPE, SIG_IGN);
 }
 
-/* In a process of our own, which ends when we say so. */
+/* Ignores the signals that end a run. This is for our own child processes, which we stop. */
 void signals_forget(void)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(endings); i++)
@@ -141,13 +154,13 @@ int signals_count(void)
 	return count;
 }
 
-/* Returns true once the run is to wait for no more names. */
+/* Returns true once the run should stop waiting for names to be looked up. */
 bool is_in_a_hurry(void)
 {
 	return hurry_at && now_ns() >= hurry_at;
 }
 
-/* Returns true once the run is to drop what it has not written yet. */
+/* Returns true once the run should drop the output that it has not yet written. */
 bool is_out_of_time(void)
 {
 	return hurry_at && now_ns() >= hurry_at + GRACE_NS;

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The signals that end a run. After the first, the run writes what it still has. It stops waiting
- * for names at a second signal, or a few seconds after the first, and a few seconds later it drops
- * the rest. A key on the terminal sets no such deadline, since its user can press it again.
+ * Handles the signals that end a run. After the first signal, the run writes out its remaining
+ * events. It stops waiting for names at a second signal, or a few seconds after the first, and a
+ * few seconds later it drops any unwritten output. A first signal from the keyboard sets no such
+ * deadline, because the user can press the key again.
  */
 #ifndef SIGNALS_H
 #define SIGNALS_H

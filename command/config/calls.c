@@ -13,7 +13,10 @@ const struct call_info known_calls[] = {
 const char *const class_names[] = SB_CLASS_NAMES;
 const size_t nr_known_calls = ARRAY_SIZE(known_calls), nr_classes = ARRAY_SIZE(class_names);
 
-/* A recording of a later release can have names that are not in the table. */
+/*
+ * Returns the entry for the call @name. A recording from a later release can have names that are
+ * not in the table, and those get the id CALL_UNKNOWN.
+ */
 struct call_info call_named(const char *name)
 {
 	for (size_t i = 0; i < nr_known_calls; i++)
@@ -25,7 +28,7 @@ struct call_info call_named(const char *name)
 /* Returns the bit of a class such as %file, or 0. */
 unsigned int class_named(const char *name)
 {
-	/* strace has both names. */
+	/* strace accepts %net as another name for %network. */
 	if (is(name, "%net"))
 		return SB_NETWORK;
 	for (size_t i = 0; i < nr_classes; i++)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The system calls that the module knows, from the table that both halves are built from. */
+/* The system calls that the module knows, from the table that it shares with the command. */
 #ifndef CALLS_H
 #define CALLS_H
 
@@ -19,7 +19,7 @@ struct call_info {
 	unsigned int classes;	/* of enum sb_class */
 };
 
-/* It also has io_uring's operations, and the names that select signals and exits. */
+/* Besides system calls, this lists io_uring operations and the names for signals and exits. */
 extern const struct call_info known_calls[];
 extern const char *const class_names[];
 extern const size_t nr_known_calls, nr_classes;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* How the run shows things. It is settled before the first event, and does not change. */
+/* The output options. They are set before the first event, and do not change afterwards. */
 #ifndef DISPLAY_H
 #define DISPLAY_H
 
@@ -18,9 +18,9 @@ struct display {
 
 extern struct display display;
 
-/* Takes the options from the text of an instance's parameters file, in a live run. */
+/* Sets the options from the text of the instance's parameters file. This is for a live run. */
 void display_as_instance(const char *parameters_file);
-/* Takes them from the settings, and checks them, when there is no module to do that. */
+/* Sets the options from the settings and validates them, for when there is no module to do so. */
 void display_as_set(void);
 
 #endif

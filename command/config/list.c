@@ -3,7 +3,10 @@
 
 #define BLANKS	" \t\r\n"
 
-/* A comma within the brackets of a name such as f(int, char) does not end the word. */
+/*
+ * Returns a copy of the next word of the list, and advances *@text past it and its comma. A comma
+ * that is escaped, or inside brackets as in f(int, char), does not end the word.
+ */
 static char *take_word(const char **text)
 {
 	char *word = g_strdup(*text), *to = word;
@@ -33,7 +36,7 @@ static void release_entry(void *entry)
 	g_free(((struct list_entry *)entry)->word);
 }
 
-/* An entry that the module would refuse as empty is kept, with an empty word. */
+/* An empty entry, which the module would reject, is kept in the list with an empty word. */
 GArray *list_parse(const char *text)
 {
 	GArray *list = g_array_new(false, false, sizeof(struct list_entry));
@@ -50,7 +53,10 @@ GArray *list_parse(const char *text)
 	return list;
 }
 
-/* Returns true if an entry is not negated. A list without one starts from everything. */
+/*
+ * Returns true if at least one entry is not negated. A list without such an entry selects
+ * everything that it does not exclude.
+ */
 bool list_has_plain_entry(const GArray *list)
 {
 	const struct list_entry *entry;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the command line has asked for. What an option says about tracing is in the settings. */
+/* The command-line options. Those that control tracing are stored in the settings instead. */
 #ifndef OPTIONS_H
 #define OPTIONS_H
 
@@ -25,7 +25,7 @@ struct options {
 
 extern struct options options;
 
-/* strace.c: what strace's options mean here. */
+/* strace.c: handlers for the options that are compatible with strace. */
 void take_expression(const char *text);
 void take_trace_set(const char *text);
 void take_signal_set(const char *text);

@@ -19,7 +19,10 @@ static const struct unit sizes[] = {
 	{ "G g GB gb GiB", 1 << 30 }, {}
 };
 
-/* A parameter that takes a unit. Its short name implies no unit, so that form needs one. */
+/*
+ * The parameters that accept a unit. A short name has no unit suffix, so its value must give a unit
+ * unless it is 0.
+ */
 static const struct quantity {
 	const char *name, *short_name;
 	const struct unit *units;
@@ -86,7 +89,7 @@ __u64 number_setting(const char *name, __u64 otherwise, __u64 most)
 	return number;
 }
 
-/* A @value of NULL takes the setting back. */
+/* Sets the parameter @name to a copy of @value, or removes the setting if @value is NULL. */
 void set(const char *name, const char *value)
 {
 	struct setting *known = find(name);
@@ -112,7 +115,7 @@ void set_unless_given(const char *name, const char *value)
 		set(name, value);
 }
 
-/* The entries go in front, since the list may end with a comma. */
+/* Adds @entries to the list @name. They are prepended, because the list may end with a comma. */
 void add_to_list(const char *name, const char *entries)
 {
 	const char *old = setting(name) ?: "";
@@ -146,7 +149,10 @@ static void set_quantity(const struct quantity *quantity, const char *name, cons
 	set(quantity->name, text);
 }
 
-/* Takes NAME=VALUE from the command line. It is the module that checks the value. */
+/*
+ * Applies a NAME=VALUE argument from the command line, converting any unit. Exits if the name is
+ * unknown. Most validation of the value is left to the module.
+ */
 void set_as_typed(const char *assignment)
 {
 	char *name = g_strdup(assignment), *value = strchr(name, '='), *end;

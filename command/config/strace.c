@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The values of strace's options, as parameters. */
+/* Translates the values of strace's options into our parameters. */
 #include <ctype.h>
 #include <regex.h>
 #include <signal.h>
@@ -44,7 +44,10 @@ static const char *const refusals[][2] = {
 static __u64 shown_signals = ~0ULL;
 static bool has_signal_set, hides_exits;
 
-/* The entries of -p and -P wait here. Otherwise a later pids= or paths= would replace them. */
+/*
+ * The values of -p and -P are held here until all options have been parsed. Otherwise a later pids=
+ * or paths= would replace them.
+ */
 static GString *attached_pids, *traced_paths;
 
 static void add_at_last(GString **list, const char *entry)
@@ -60,7 +63,10 @@ void refuse_if_only_for_strace(const char *option)
 			die("strace's %s has no meaning here: %s", option, refusals[i][1]);
 }
 
-/* Lines of signals and of ends are selected by syscalls, as calls are. */
+/*
+ * Adds @entry to the syscalls parameter, which selects signal and exit events as well as calls. If
+ * the parameter is unset or empty, it is first set to "all".
+ */
 static void select_event(const char *entry)
 {
 	if (!setting("syscalls") || !*setting("syscalls"))
@@ -68,7 +74,10 @@ static void select_event(const char *entry)
 	add_to_list("syscalls", entry);
 }
 
-/* Call it when all options have been taken, since a later one may replace what these add to. */
+/*
+ * Merges -p, -P and the signal and quiet sets into the settings. Call this after all options have
+ * been parsed, because a later option could replace the lists that these add to.
+ */
 void finish_strace_options(void)
 {
 	if (attached_pids)
@@ -117,7 +126,10 @@ static const char *pattern_for(const char *word)
 	return after(word, "/");
 }
 
-/* In strace a leading ! inverts the whole set, and the older classes need no %. */
+/*
+ * Handles -e trace=. As in strace, a leading ! inverts the whole set, and the older classes can be
+ * written without %.
+ */
 void take_trace_set(const char *text)
 {
 	bool is_inverse = *text == '!';
@@ -145,7 +157,7 @@ void take_trace_set(const char *text)
 	g_array_unref(list);
 }
 
-/* Reads one of strace's sets into a mask. @bit_of returns 0 for a word that it does not know. */
+/* Parses one of strace's sets into a bit mask. @bit_of must return 0 for an unknown word. */
 static __u64 parse_set(const char *name, const char *text, __u64 (*bit_of)(const char *word))
 {
 	bool is_inverse = *text == '!';
@@ -183,7 +195,7 @@ void take_signal_set(const char *text)
 	has_signal_set = true;
 }
 
-/* Returns true if some signals are shown and others are not, which the module cannot do. */
+/* Returns true if only some signals are to be shown. The module cannot filter by signal. */
 bool filters_signals(void)
 {
 	return shown_signals && ~shown_signals;
@@ -215,7 +227,10 @@ void take_status_set(const char *text)
 
 enum { OF_ATTACHING = 1, OF_EXITS = 2, OF_OTHERS = 4 };
 
-/* We print none of the other messages that strace can be told to leave out. */
+/*
+ * Returns the bit for a word of -e quiet=, or 0. The words for messages that only strace prints are
+ * accepted, but have no effect.
+ */
 static __u64 bit_of_message(const char *word)
 {
 	if (is_among(word, "path-resolution personality thread-execve superseded"))
@@ -223,7 +238,7 @@ static __u64 bit_of_message(const char *word)
 	return is(word, "attach") ? OF_ATTACHING : is_among(word, "exit exits") ? OF_EXITS : 0;
 }
 
-/* @text is NULL for a plain -q. */
+/* Handles -q and -e quiet=. @text is NULL for a plain -q. */
 void take_quiet_set(const char *text)
 {
 	__u64 messages = parse_set("quiet", text ?: "attach", bit_of_message);
@@ -237,7 +252,7 @@ static __u64 bit_of_fd_detail(const char *word)
 	return is_among(word, "path socket dev pidfd signalfd eventfd");
 }
 
-/* @text is NULL for a plain -y. */
+/* Validates -y and -e decode-fds=. Fds are always decoded. @text is NULL for a plain -y. */
 void take_decoded_fds(const char *text)
 {
 	if (text && !parse_set("decode-fds", text, bit_of_fd_detail))
@@ -303,7 +318,10 @@ static void add_literal_path(const char *path)
 	free(entry);
 }
 
-/* Both paths are added, since an fd has the real one and an argument may have the other. */
+/*
+ * Handles -P. Adds both the absolute path as given and its resolved form, because an fd shows the
+ * resolved path while a call's argument may use the other.
+ */
 void take_path(const char *path)
 {
 	char *real = realpath(path, NULL), *here = getcwd(NULL, 0);
@@ -320,7 +338,10 @@ void take_path(const char *path)
 	free(real);
 }
 
-/* People give strace a large number to mean "all". */
+/*
+ * Handles -s. A value over the limit is clamped rather than rejected, because strace users often
+ * pass a large number to mean "everything".
+ */
 void take_string_limit(const char *text)
 {
 	char *assignment = g_strconcat("string_size=", text, NULL);
@@ -333,7 +354,7 @@ void take_string_limit(const char *text)
 	}
 }
 
-/* Takes process ids as pidof or pgrep prints them, or with commas. */
+/* Handles -p. The pids may be separated by commas, or by white space as from pidof or pgrep. */
 void take_pids(const char *text)
 {
 	static const char between[] = ", \t\r\n";

@@ -21,7 +21,7 @@
 
 const char version[] = G_STRINGIFY(VERSION);
 
-/* The last has no name. */
+/* Returns the array of all parameters, which ends with an entry whose name is NULL. */
 const struct parameter *all_parameters(void)
 {
 	static GArray *all;
@@ -90,7 +90,10 @@ static const char *futex_operation_names(void)
 	return names;
 }
 
-/* Returns the words that a parameter takes, as far as they are the same on any machine. */
+/*
+ * Returns the space-separated words that @parameter accepts, or "" if it has no fixed set. Values
+ * that depend on the machine are not included.
+ */
 const char *values_of(const char *parameter)
 {
 	if (is(parameter, "syscalls"))
@@ -159,7 +162,10 @@ static size_t edit_distance(const char *a, size_t a_len, const char *b, size_t b
 	return edits[a_len][b_len];
 }
 
-/* Returns the end of an error message, or "" if no word is near. It lasts until the next call. */
+/*
+ * Returns "; did you mean X?" for the entry of @words that is closest to @word, or "" if none is
+ * close. The result is valid until the next call.
+ */
 const char *suggestion_for(const char *word, const char *words)
 {
 	static char suggestion[WORD_MAX + sizeof("; did you mean ?")];

@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * pids for a recording: the processes that it names, and their descendants. Those are known from
- * forks, and from the ancestors that record adds to a process's first event. A child's calls can
- * come before its parent's fork returns, so the whole recording is read for these first.
+ * Applies the pids filter to a recording, selecting the listed processes and their descendants.
+ * Parentage comes from recorded forks, and from the ancestors that "record" adds to each process's
+ * first event. A child's calls can appear before its parent's fork returns, so a first pass over
+ * the whole recording collects this information.
  */
 #include "filters.h"
 
 enum { WANTED = 1, EXCLUDED = 2 };
 
-/* One of the processes that have had an id. */
+/* One process. Pids are reused, so a single pid can have several lives. */
 struct life {
 	__u64 since;
 	pid_t parent;		/* 0 if its fork was not recorded */
@@ -22,9 +23,9 @@ struct pedigree {
 	GArray *ancestors;
 };
 
-/* For each pid, a GPtrArray of its lives. The first is whoever had it when the recording began. */
+/* Maps a pid to a GPtrArray of its lives. The first is its owner when the recording began. */
 static GHashTable *lives_by_pid;
-/* For each id in pids that was seen, its process. The id of a thread stands for that. */
+/* Maps each id in the pids filter that was seen to its process, since it may be a thread's id. */
 static GHashTable *processes_named;
 static GPtrArray *births;
 static GArray *pedigrees;
@@ -99,7 +100,7 @@ static void note_named_ids(const struct thread *thread, const GArray *pids)
 	}
 }
 
-/* Call it for each event of the first reading. */
+/* Notes the forks and ancestors in @event. Call this for each event of the first pass. */
 void family_take(const struct event *event, const GArray *pids)
 {
 	create_tables();
@@ -127,7 +128,10 @@ static int by_birth(const void *left, const void *right)
 			(*(const struct life *const *)right)->since);
 }
 
-/* Call it after the first reading. Each process inherits the marks of its parent at the fork. */
+/*
+ * Works out which processes @pids selects or excludes. Each process inherits the marks that its
+ * parent had at the time of the fork. Call this after the first pass.
+ */
 void family_settle(const GArray *pids)
 {
 	const struct pedigree *pedigree;
@@ -148,7 +152,10 @@ void family_settle(const GArray *pids)
 		life->marks |= marks_at(life->parent, life->since, pids);
 }
 
-/* Without a first reading, only the processes that @pids names itself are known. */
+/*
+ * Returns true if @pids selects the process of @event. Without a first pass, descendants are
+ * unknown, and only the listed processes themselves match.
+ */
 bool family_keeps(const struct event *event, const GArray *pids)
 {
 	unsigned int marks;

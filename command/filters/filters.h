@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The filters that the command applies itself: all of the module's, for events that were recorded
- * without them, and in a live run, symbols with names that the module cannot know. Each is set up
- * from the settings, once for the run.
+ * The filters that the command applies itself. For a recording, these reimplement the module's
+ * filters. In a live run, the command applies only the symbols filter, and only for names that the
+ * module cannot resolve. Each filter is set up once per run, from the settings.
  */
 #ifndef FILTERS_H
 #define FILTERS_H
@@ -17,12 +17,12 @@ unsigned int recorded_filters_prepare(void);
 const GArray *pids_to_follow(void);
 bool recorded_filters_keep(const struct event *event);
 
-/* family.c: pids, for a recording. */
+/* family.c: the pids filter, for a recording. */
 void family_take(const struct event *event, const GArray *pids);
 void family_settle(const GArray *pids);
 bool family_keeps(const struct event *event, const GArray *pids);
 
-/* paths.c: paths, for a recording. */
+/* paths.c: the paths filter, for a recording. */
 void paths_prepare(GArray *paths);
 bool paths_keep(const struct call *call, const GArray *paths);
 

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* paths for a recording. It tries the same names as the module; docs/parameters.md lists them. */
+/*
+ * Applies the paths filter to a recording. It matches the same forms of each path as the module
+ * does, which are listed in docs/parameters.md.
+ */
 #include <fnmatch.h>
 
 #include "filters.h"
@@ -7,23 +10,26 @@
 #define DELETED	" (deleted)"
 #define MAPPED	"[::ffff:"
 
-/* What is known so far about one call. */
+/* The state of matching one call's files against the filter. */
 struct trial {
 	const GArray *paths;
 	bool is_wanted, is_excluded;
 	bool is_unsure;		/* one of its paths is missing or was cut */
 };
 
-/* Returns @path from @directory, with no ".", ".." or spare slash. */
+/*
+ * Returns @path resolved against @directory, without ".", ".." or redundant slashes. The caller
+ * frees the result.
+ */
 static char *plain_form(const char *directory, const char *path)
 {
 	char *plain = g_canonicalize_filename(path, directory);
 
-	/* POSIX lets two slashes at the start mean something else. In Linux they do not. */
+	/* GLib keeps a leading "//", to which POSIX allows a special meaning. Linux has none. */
 	return plain[1] == '/' ? memmove(plain, plain + 1, strlen(plain)) : plain;
 }
 
-/* An absolute entry with no glob stands for every way to write that path. */
+/* Normalizes each absolute entry that is not a glob, so that it matches however it was written. */
 void paths_prepare(GArray *paths)
 {
 	struct list_entry *entry;
@@ -66,12 +72,12 @@ static bool any_entry_has_dots(const GArray *paths)
 	return false;
 }
 
-/* Tries the plain form of a path, and then the path as it was given. @directory may be "". */
+/* Matches the normalized form of @path, and then @path as given. @directory may be "". */
 static void try_path(struct trial *trial, const char *directory, const char *path)
 {
 	if (*path == '/' || *directory == '/')
 		try_and_free(trial, plain_form(*path == '/' ? "/" : directory, path));
-	/* /a/../b is not under /a. */
+	/* /a/../b is not under /a, so match such a path as given only if an entry contains "..". */
 	if (*path != '/' || (!strstr(path, "/../") && !ends_with(path, "/..")) ||
 	    any_entry_has_dots(trial->paths))
 		try_text(trial, path);
@@ -105,7 +111,10 @@ static void try_file(struct trial *trial, const struct file_use *file)
 	}
 }
 
-/* As in the module, a call is kept if it might have matched. */
+/*
+ * Returns true if @call passes the filter. As in the module, a call with a missing or truncated
+ * path is kept because it might have matched, unless a negated entry excludes it.
+ */
 bool paths_keep(const struct call *call, const GArray *paths)
 {
 	struct trial trial = {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The module's filters, for events that were recorded without them. */
+/* Applies the module's filters to the events of a recording. */
 #include <ctype.h>
 #include <fnmatch.h>
 #include <sys/wait.h>
@@ -14,10 +14,10 @@
 struct filter {
 	const char *name;
 	bool (*matches)(const char *word, const char *subject);
-	/* Returns why a word is refused, or NULL. It may change the word. */
+	/* Returns NULL if @word is valid, or else the reason. It may change the word's case. */
 	const char *(*check)(char *word);
 	GArray *list;
-	GHashTable *verdicts;	/* by subject, since few of those differ */
+	GHashTable *verdicts;	/* cached results by subject, since subjects often repeat */
 };
 
 static __u64 min_duration;
@@ -80,7 +80,7 @@ static bool matches_comm(const char *word, const char *text)
 	return matches;
 }
 
-/* The subject is "" for a call that did not fail. */
+/* Returns true if @word matches the errno name @error, which is "" if the call did not fail. */
 static bool matches_error(const char *word, const char *error)
 {
 	if (after(error, "ERESTART") && !is(error, "ERESTART"))
@@ -116,7 +116,10 @@ bool is_recorded_filter(const char *name)
 	return is_among(name, "syscalls ops pids follow tids comms paths errors min_duration_us");
 }
 
-/* Checks the filters' values. Returns the details of events that they need. */
+/*
+ * Parses the filters' settings, and exits if one is invalid. Returns the DETAIL_* flags for the
+ * parts of events that the filters need.
+ */
 unsigned int recorded_filters_prepare(void)
 {
 	min_duration = number_setting("min_duration_us", 0, UINT_MAX) * NSEC_PER_USEC;
@@ -140,7 +143,7 @@ unsigned int recorded_filters_prepare(void)
 	return filters[PATHS].list->len ? DETAIL_FILES : 0;
 }
 
-/* Returns pids, if it is given and is to include descendants, or else NULL. */
+/* Returns the pids list if it is not empty and descendants are to be followed, or else NULL. */
 const GArray *pids_to_follow(void)
 {
 	return bool_setting("follow", true) && filters[PIDS].list->len ? filters[PIDS].list : NULL;
@@ -167,7 +170,7 @@ static bool judge(const struct filter *filter, const char *subject)
 	return is_in;
 }
 
-/* Returns true if the syscalls of a live run selects this call. */
+/* Returns true if the syscalls setting of a live run, by default %futex, selects the call @name. */
 bool selects_call(const char *name)
 {
 	struct filter filter = filters[SYSCALLS];
@@ -233,7 +236,10 @@ static bool call_passes(const struct event *event)
 	       (!filters[PATHS].list->len || paths_keep(call, filters[PATHS].list));
 }
 
-/* A signal or an exit has no files, result or duration. Only a death by a signal is kept anyway. */
+/*
+ * Returns true if a signal or exit event passes the filters. These events have no files, result or
+ * duration, so a filter on any of those drops them, except for a death by a signal.
+ */
 static bool signal_or_exit_passes(const struct event *event)
 {
 	bool is_exit = event->type == EVENT_EXIT;

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * symbols=. The module judges what it can, since that costs far less: addresses, and names in
- * a file's own symbol table. For any other name, each call comes here with its callers.
+ * The symbols filter. The module applies it where it can, which is far cheaper: for addresses, and
+ * for names in a file's own symbol table. For any other name, the module reports each call with its
+ * stack, and the filter is applied here.
  */
 #include <ctype.h>
 
@@ -23,7 +24,7 @@ struct wanted {
 	enum presence presence;
 };
 
-/* Of struct wanted: the entries of the parameter. */
+/* The entries of the symbols parameter, as an array of struct wanted. */
 static GArray *wanted;
 static bool has_plain_entry, is_judged_here;
 static __u64 nr_unjudged;
@@ -102,7 +103,10 @@ void symbols_plan_for_recording(void)
 	is_judged_here = wanted->len;
 }
 
-/* Decides whether the module or the command applies the filter. The latter takes the setting. */
+/*
+ * Decides whether the module or the command applies the filter in a live run. If the command does,
+ * the setting is removed so that the module does not receive it.
+ */
 void symbols_plan(void)
 {
 	bool has_address = false, needs_us = false;
@@ -187,7 +191,7 @@ static int judge_callers(struct stack *stack, pid_t pid)
 	return stack->verdict;
 }
 
-/* A futex has the name of the object that holds it. */
+/* Matches a futex against the filter, by its address or the symbol of the variable it is in. */
 static int judge_futex(const struct futex *futex)
 {
 	return judge_frame(&(struct frame){
@@ -223,8 +227,8 @@ __u64 symbols_unjudged(void)
 }
 
 /*
- * Warns after the run of each name that matched nothing, so that an empty trace does not pass for
- * an answer if a name was misspelt. For a recording, @has_counted_a_call is NULL.
+ * After the run, warns about each name that matched nothing, so that the user does not mistake the
+ * empty trace of a misspelt name for a real result. For a recording, @has_counted_a_call is NULL.
  */
 void symbols_explain(bool (*has_counted_a_call)(void))
 {

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The cache of names, thanks to which the helper is asked once for each address of each file. */
+/* Caches the helper's answers, so that it is asked only once for each address of each file. */
 #include "kernel/instance.h"
 #include "names.h"
 #include "names/helper/match.h"
 
-/* A JIT adds code as it runs, and reuses addresses. */
+/* Names from a JIT map expire, because a JIT adds code as it runs and reuses addresses. */
 #define JIT_NAME_LIFE_NS	NSEC_PER_SEC
 /* A cache that reaches its limit is emptied, and its entries are asked for again when needed. */
 #define ADDRESSES_MAX		65536
@@ -40,7 +40,10 @@ static void make_room_in(GHashTable **cache, size_t limit, GDestroyNotify releas
 		g_hash_table_remove_all(*cache);
 }
 
-/* Call it before address_info(), whose results last until the next call of this. */
+/*
+ * Creates the address cache, or empties it if it is full. Call this before address_info(), whose
+ * results stay valid until the next call of this function.
+ */
 void names_make_room(void)
 {
 	make_room_in(&addresses, ADDRESSES_MAX, release_info);
@@ -51,7 +54,10 @@ bool is_jit_name_fresh(__u64 asked_at)
 	return expired_at ? asked_at > expired_at : now_ns() - asked_at < JIT_NAME_LIFE_NS;
 }
 
-/* Call it when the run has ended. Each name of a JIT's is then looked up once more. */
+/*
+ * Marks all cached JIT names as stale, so that each is looked up one last time. Call this when the
+ * run has ended.
+ */
 void names_expire(void)
 {
 	expired_at = expired_at ?: now_ns();
@@ -83,7 +89,10 @@ static struct file_id *file_named(const char *path, const char *stamp)
 	return file;
 }
 
-/* Adds a file to those that search_files() looks at. @pid is a local id, or 0. */
+/*
+ * Adds a file to those that search_files() searches. @pid is a process that maps the file, as our
+ * /proc numbers it, or 0.
+ */
 void remember_file(const char *path, pid_t pid)
 {
 	file_named(path, "")->pid = pid;
@@ -120,12 +129,12 @@ static void look_up_in_file(struct address_info *info, const struct frame *frame
 	copy_unescaped(question->file.path, sizeof(question->file.path), frame->path);
 	copy_unescaped(question->name, sizeof(question->name), frame->symbol);
 	file = file_named(question->file.path, frame->stamp ?: "");
-	/* The processes of a recording are long gone, or another machine's. */
+	/* A recording's pids are of no use: its processes have exited or ran on another machine. */
 	file->pid = instance_exists() ? local_id(pid) : 0;
 	copy_text(file->build_id, frame->build_id ?: "");
 	question->file = *file;
 	question->kind = ASK_ADDRESS;
-	/* Without a stamp or a build id, nothing shows that a file of that name is the same. */
+	/* Without a stamp or build id, we cannot verify that the path still names the same file. */
 	answer = frame->stamp || frame->build_id ? ask(question) : NULL;
 	if (!answer && frame->symbol) {
 		question->kind = ASK_DEMANGLED;
@@ -135,7 +144,10 @@ static void look_up_in_file(struct address_info *info, const struct frame *frame
 		take_answer(info, answer);
 }
 
-/* A name that the map no longer has was right while it did, and so it stays. */
+/*
+ * Looks up an address in the JIT map of @pid. If the map no longer has the address, @info keeps its
+ * earlier name, which was correct when it was read.
+ */
 static void look_up_in_jit_map(struct address_info *info, pid_t pid, struct question *question)
 {
 	const struct answer *answer;
@@ -147,7 +159,10 @@ static void look_up_in_jit_map(struct address_info *info, pid_t pid, struct ques
 		take_answer(info, answer);
 }
 
-/* @pid is the host's id of a process that has this frame. */
+/*
+ * Returns what is known about the address of @frame, asking the helper unless it is cached. @pid is
+ * the host's id of a process that has this frame. @is_return is true for a return address.
+ */
 const struct address_info *address_info(const struct frame *frame, pid_t pid, bool is_return)
 {
 	char *key = g_strdup_printf("%llx %d %d %s %s %s", frame->address, is_return,
@@ -177,7 +192,10 @@ const struct address_info *address_info(const struct frame *frame, pid_t pid, bo
 	return info;
 }
 
-/* Both @symbol and the result have the escapes of lines. The result lasts until the next call. */
+/*
+ * Returns the demangled form of @symbol, or the symbol unchanged if it has none. Both strings are
+ * escaped as in docs/lines.md. The result is valid until the next call.
+ */
 const char *demangled(const char *symbol)
 {
 	struct question question = { .kind = ASK_DEMANGLED };
@@ -196,7 +214,11 @@ const char *demangled(const char *symbol)
 	return name;
 }
 
-/* Searches the files that were remembered or have had a frame, up to the first that has it. */
+/*
+ * Searches for a function that matches @pattern in the files that were passed to remember_file() or
+ * appeared in a frame, and stops at the first match. If @file_name is not NULL, only files with a
+ * matching base name are searched.
+ */
 enum presence search_files(const char *pattern, const char *file_name)
 {
 	struct question question = { .kind = ASK_PRESENCE };

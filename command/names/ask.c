@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Asking the helper. It may crash, hang or lie, and that costs only the names of one file. */
+/*
+ * Sends questions to the helper process. The helper is not trusted: if it crashes, hangs or sends a
+ * malformed answer, we lose only the names from the file that it was reading.
+ */
 #include <poll.h>
 #include <signal.h>
 #include <stddef.h>
@@ -13,7 +16,10 @@
 #define PATIENCE_SECONDS	60
 #define PROGRESS_AFTER_NS	(500 * NSEC_PER_MSEC)
 #define LOOK_UP_EVERY_MS	100
-/* Each failure may have cost a time-out, and whoever can make one bad file can make more. */
+/*
+ * Stop asking after this many failures. Each may have cost a full time-out, and whoever can craft
+ * one bad file can craft many.
+ */
 #define FAILURES_MAX		8
 
 static bool wait_idly(int fd, int timeout_ms)
@@ -27,7 +33,10 @@ static unsigned int patience = PATIENCE_SECONDS;
 static pid_t helper;
 static int channel = -1;
 
-/* @wait returns whether @fd has become readable, and may do other work until then. */
+/*
+ * Sets the function that waits for the helper's answers. @wait must return true if @fd has become
+ * readable, and may do other work while it waits.
+ */
 void names_wait_with(bool (*wait)(int fd, int timeout_ms))
 {
 	wait_for = wait;
@@ -52,7 +61,7 @@ static bool start_helper(void)
 
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
 		return false;
-	/* The helper keeps the module loaded, so it has to end before the run unloads that. */
+	/* The helper holds a reference to the module, so it must exit before we unload that. */
 	stops_at_exit = stops_at_exit || !atexit(names_stop);
 	opener = get_opener();
 	helper = fork();
@@ -65,7 +74,10 @@ static bool start_helper(void)
 	return helper > 0;
 }
 
-/* A helper that is stuck in a dead file system never ends, so this waits only for a second. */
+/*
+ * Kills the helper, and waits about a second at most for it to exit, because a helper that is stuck
+ * in an unresponsive file system may never do so.
+ */
 void names_stop(void)
 {
 	if (helper > 0) {
@@ -96,7 +108,10 @@ static bool is_sound(struct answer *answer, ssize_t len)
 	return answer->presence <= PRESENT_IN_DEBUG_INFO;
 }
 
-/* Returns what went wrong, or NULL. */
+/*
+ * Sends @question and waits for @answer, starting the helper if necessary. Returns NULL on success,
+ * or else a phrase that describes the failure.
+ */
 static const char *exchange(const struct question *question, struct answer *answer,
 			    const char *what)
 {
@@ -131,7 +146,10 @@ static char *subject_of(const struct question *question)
 		       IN_STRING);
 }
 
-/* Returns the answer, which lasts until the next question, or NULL if there is none. */
+/*
+ * Returns the helper's answer, which is valid until the next call, or NULL on failure. After a
+ * failure, the helper is not asked about the same file again.
+ */
 const struct answer *ask(struct question *question)
 {
 	static struct answer answer;

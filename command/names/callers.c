@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Naming a stack: its functions, those that were inlined, and those that left by a tail call. */
+/* Symbolizes a stack, adding frames for inlined functions and for those that made a tail call. */
 #include "config/display.h"
 #include "config/words.h"
 #include "names.h"
 
-/* Returns true if the function that @outer's code called is not the one that is on the stack. */
+/*
+ * Returns true if the call instruction in @outer names a function other than that of the next
+ * frame, @inner. The function that it names must then have left the stack by a tail call.
+ */
 static bool has_left_by_tail_call(const struct address_info *outer,
 				  const struct address_info *inner)
 {
@@ -45,7 +48,10 @@ static void add_levels(struct stack *stack, const struct frame *given,
 	}
 }
 
-/* Gives the stack its named frames, unless it has them. @pid is the host's id of its process. */
+/*
+ * Fills in the named frames of @stack, unless it already has them and they are not stale. @pid is
+ * the host's id of the process that the stack belongs to.
+ */
 void stack_name(struct stack *stack, pid_t pid)
 {
 	const struct address_info *inner = NULL;
@@ -67,7 +73,10 @@ void stack_name(struct stack *stack, pid_t pid)
 	stack->named_at = now_ns();
 }
 
-/* Asks again at the end of a run, when a JIT may have written its map. @stack may be NULL. */
+/*
+ * Looks up the names of a stack with JIT frames again at the end of the run, because the JIT may
+ * have written its map only by then. @stack may be NULL.
+ */
 void stack_name_at_last(struct stack *stack)
 {
 	if (stack && stack->traits.jit_pid && display.looks_up_names) {

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Functions and source lines for callers. The files that have them belong to traced programs, and
- * so are read only by the helper; this folder asks it, and remembers its answers.
+ * Resolves the addresses in stacks to function names and source lines. The files that hold this
+ * information belong to traced programs and are not trusted, so only the helper reads them. The
+ * code in this directory queries the helper and caches its answers.
  */
 #ifndef NAMES_H
 #define NAMES_H
@@ -9,7 +10,10 @@
 #include "events/stack.h"
 #include "names/helper/protocol.h"
 
-/* What is known of an address in a program. Names have their escapes, and symbols are bytes. */
+/*
+ * What is known about an address in a program. Function and file names are escaped for output,
+ * while @aliases and @callee_symbol are raw bytes.
+ */
 struct address_info {
 	struct source_level {
 		char *function;
@@ -19,7 +23,7 @@ struct address_info {
 	size_t nr_levels;
 	__u64 offset;
 	char *aliases;
-	/* If it is a return address, these describe what the call before it names. */
+	/* For a return address, these describe the target of the preceding call instruction. */
 	char *callee;
 	char *callee_symbol;
 	__u64 callee_address;	/* 0 if the callee is in another file */

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The function that the instruction before a return address calls. Reading x86 code backwards is
- * a guess, so it counts only if it leads exactly to a function's start or to an imported name.
+ * Finds the function that is called by the instruction before a return address. Decoding x86 code
+ * backwards is a guess, so the result is accepted only if it is exactly the start of a function, or
+ * an imported symbol.
  */
 #include "helper.h"
 
@@ -49,7 +50,10 @@ static bool has_at(Elf *elf, __u64 address, const char *code)
 	return bytes && !memcmp(bytes, code, strlen(code));
 }
 
-/* What the instruction that ends at @end refers to, if it is @opcode and a distance. Else 0. */
+/*
+ * If the instruction that ends at @end consists of @opcode and a 32-bit displacement, returns the
+ * address that it refers to. Otherwise returns 0.
+ */
 static __u64 x86_operand(Elf *elf, __u64 end, const char *opcode)
 {
 	__u64 distance_at = end - sizeof(__s32);
@@ -58,7 +62,7 @@ static __u64 x86_operand(Elf *elf, __u64 end, const char *opcode)
 	       end + (__s32)word_at(elf, distance_at) : 0;
 }
 
-/* The slot through which a PLT entry jumps, or 0. */
+/* Returns the GOT slot through which the PLT entry at @entry jumps, or 0 if it is no such entry. */
 static __u64 x86_slot_of(Elf *elf, __u64 entry)
 {
 	entry += has_at(elf, entry, X86_ENDBR64) ? strlen(X86_ENDBR64) : 0;
@@ -84,7 +88,10 @@ static __u64 arm64_slot_of(Elf *elf, __u64 entry)
 	       (load >> 10 & 0xfff) * sizeof(__u64);
 }
 
-/* The name that the dynamic linker fills @slot by. For a function of this file, sets @target. */
+/*
+ * Returns the name of the symbol that the dynamic linker resolves into @slot, or NULL. If @slot is
+ * a GOT entry that points into this file, stores that address in @target instead.
+ */
 static const char *import_at(Elf *elf, __u64 slot, __u64 *target)
 {
 	Elf_Scn *section = NULL;
@@ -105,7 +112,7 @@ static const char *import_at(Elf *elf, __u64 slot, __u64 *target)
 
 			if (relocation.r_offset != slot)
 				continue;
-			/* A pointer in .data is a variable, and may have changed since. */
+			/* Trust only the GOT: a pointer in .data may have changed at run time. */
 			if (GELF_R_TYPE(relocation.r_info) == R_X86_64_RELATIVE &&
 			    gelf_getshdr(section_named(elf, ".got"), &table) &&
 			    slot - table.sh_addr < table.sh_size)
@@ -129,7 +136,10 @@ void find_callee(struct object *object, __u64 return_address, struct answer *ans
 	const char *name;
 	GElf_Ehdr file;
 
-	/* Go reaches assembly through wrappers that leave by a jump, and are nobody's functions. */
+	/*
+	 * Skip Go. It calls assembly through generated wrappers that end in a jump, and those would
+	 * show up as tail calls of functions that are not in the source.
+	 */
 	if (object->go_table || !gelf_getehdr(elf, &file))
 		return;
 	if (file.e_machine == EM_X86_64) {

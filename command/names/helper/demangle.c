@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A symbol as its programmer wrote it. */
+/* Turns a symbol into the name that its function has in the source code. */
 #include "helper.h"
 
 /* Otherwise libiberty declares a basename() that conflicts with the C library's. */
 #define HAVE_DECL_BASENAME 1
 #include <demangle.h>
 
-/* What compilers add to the copies and parts that they make of a function. */
+/* The suffixes of cloned or split functions, and the @ that begins a symbol version. */
 static const char *const suffixes[] = {
 	".isra.", ".constprop.", ".part.", ".cold", ".lto_priv.", ".llvm.", ".localalias",
 	".__uniq.", ".specialized.", "@",
@@ -26,7 +26,10 @@ static void drop_abi_tags(char *name)
 		memmove(tag, end + 1, strlen(end + 1) + 1);
 }
 
-/* @name has NAME_SIZE bytes. In Go, a dot is part of a name. */
+/*
+ * Writes the demangled form of @symbol, without compiler suffixes, to @name, which holds NAME_SIZE
+ * bytes. If @is_go is true, only .abi0 is removed, because dots are a normal part of Go names.
+ */
 void put_readable(char *name, const char *symbol, bool is_go)
 {
 	char *stem = g_strdup(symbol), *readable;

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Debug files from debuginfod. Local names wait behind a download, so a slow server is dropped. */
+/*
+ * Downloads debug files from debuginfod. A download delays all other lookups, even of local files,
+ * so no more are tried once one has timed out.
+ */
 #include <dlfcn.h>
 #include <elfutils/debuginfod.h>
 
@@ -17,7 +20,10 @@ static int is_past_deadline(debuginfod_client *unused, long done, long total)
 	return now_ns() > deadline;
 }
 
-/* The library brings thirty others along, so only a run that uses it loads it. */
+/*
+ * Loads libdebuginfod and creates the client, which stays NULL on failure. The library depends on
+ * some thirty others, so it is loaded only when a download is needed.
+ */
 static void load_library(void)
 {
 	void *library = dlopen(DEBUGINFOD_SONAME, RTLD_LAZY);
@@ -36,7 +42,10 @@ static void load_library(void)
 		set_progress(client, is_past_deadline);
 }
 
-/* Returns an fd, NOT_THERE, or TIMED_OUT for the one download that does. */
+/*
+ * Downloads the debug file for @build_id. Returns an fd, NOT_THERE or TIMED_OUT. After the first
+ * time-out, every later call returns NOT_THERE at once.
+ */
 int download(const char *build_id, __u64 time_limit_ns)
 {
 	static bool has_given_up;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Source lines and inlined functions. */
+/* Finds source lines and inlined functions in DWARF debug information. */
 #include <dwarf.h>
 
 #include "helper.h"
@@ -7,7 +7,7 @@
 
 #define NESTING_MAX	128
 
-/* The functions that hold an address, outermost first. */
+/* The functions whose code contains an address, from the outermost to the innermost inlined. */
 struct chain {
 	Dwarf_Die functions[NESTING_MAX];
 	size_t count;
@@ -24,7 +24,10 @@ static int by_start(const void *left, const void *right)
 	return order_of(a->start, b->start);
 }
 
-/* libdw goes by .debug_aranges, which clang and rustc leave out. */
+/*
+ * Builds a sorted table of the address ranges of all compilation units. libdw's own lookup relies
+ * on .debug_aranges, which clang and rustc do not emit.
+ */
 static void load_ranges(struct object *object)
 {
 	Dwarf_Addr bias, base, start, end;
@@ -36,7 +39,7 @@ static void load_ranges(struct object *object)
 	while (dwarf && !dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL))
 		for (ptrdiff_t next = 0;
 		     (next = dwarf_ranges(&die, next, &base, &start, &end)) > 0;)
-			/* Code that the linker dropped is said to be at 0. */
+			/* The linker gives the address 0 or 1 to code that it discarded. */
 			if (start > 1 && start < end)
 				g_array_append_vals(object->ranges,
 						    &(struct unit_range){ start, end, die }, 1);
@@ -68,7 +71,11 @@ static bool has_code_at(Dwarf_Die *die, __u64 address)
 	return false;
 }
 
-/* Until a function is found, it may be within one that has other code: a lambda's, say. */
+/*
+ * Appends to @chain the functions below @parent that contain @address, and returns true if there
+ * are any. Functions that do not contain the address are searched too, because one that does, such
+ * as a lambda, may be nested in them.
+ */
 static bool descend(Dwarf_Die *parent, __u64 address, struct chain *chain, int depth)
 {
 	Dwarf_Die child;
@@ -111,7 +118,10 @@ static const char *symbol_of(Dwarf_Die *function)
 	return text_of(function, DW_AT_linkage_name) ?: text_of(function, DW_AT_MIPS_linkage_name);
 }
 
-/* g++ gives no mangled name to a function that other files cannot call. */
+/*
+ * Appends the scopes that enclose @function to @name, each followed by "::". This is needed because
+ * g++ records no mangled name for a function with internal linkage.
+ */
 static void put_scopes(char *name, Dwarf_Die function)
 {
 	Dwarf_Attribute attribute;
@@ -163,7 +173,10 @@ static void put_call_site(struct level *level, Dwarf_Die *unit, Dwarf_Die *inlin
 	level->line = (unsigned int)number_of(inlined, DW_AT_call_line);
 }
 
-/* Adds a level for each function at @address, or none. */
+/*
+ * Adds a level to @answer for each function at @address, innermost first. Adds none if the debug
+ * information does not cover the address.
+ */
 void describe_by_dwarf(struct object *object, __u64 address, struct answer *answer)
 {
 	struct chain chain = {};
@@ -179,7 +192,10 @@ void describe_by_dwarf(struct object *object, __u64 address, struct answer *answ
 		return;
 	descend(&range->unit, address, &chain, 0);
 	row = dwarf_getsrc_die(&range->unit, address);
-	/* With no function known, the line may be that of one inlined into the symbol's. */
+	/*
+	 * Use the line only if its function is known. Otherwise it might belong to an inlined
+	 * function, and yet be shown with the name of the enclosing symbol.
+	 */
 	if (row && chain.count && !dwarf_lineno(row, &line)) {
 		copy_text(answer->levels[0].file, dwarf_linesrc(row, NULL, NULL) ?: "");
 		answer->levels[0].line = line;
@@ -190,7 +206,7 @@ void describe_by_dwarf(struct object *object, __u64 address, struct answer *answ
 		if (answer->nr_levels)
 			put_call_site(level, &range->unit, &chain.functions[i + 1]);
 		put_function(level->function, &chain.functions[i], object->go_table);
-		/* If there are too many, the last level goes to the outermost function. */
+		/* If the levels run out, reserve the last one for the outermost function. */
 		if (answer->nr_levels < LEVELS_MAX - 1 || !i)
 			answer->nr_levels++;
 	}

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Opening files for the parser, who is not trusted. It gets only ELF files and JIT maps, and
- * no path can make us open a device or leave the root that it is looked for in.
+ * The finder opens files on behalf of the parser, which is not trusted. The parser receives only
+ * ELF files and JIT maps. No path can make the finder open a device, or escape from the root
+ * directory in which it is looked up.
  */
 #include <linux/openat2.h>
 #include <sys/ioctl.h>
@@ -15,13 +16,13 @@
 /* The places where a file may be, in the order in which they are tried. */
 enum { IN_ITS_ROOT, IN_OUR_ROOT, AMONG_MAPPINGS, IN_OTHER_ROOTS };
 
-/* How much older than its process a map can seem, since both times are coarse. */
+/* Timestamps are coarse, so a JIT map may appear to be this much older than its process. */
 #define CLOCK_SLACK_SECONDS	2
-/* The map of a process that has ended is taken only if that process may have written it. */
+/* The map of a process that has exited is accepted only if it was modified this recently. */
 #define RECENT_SECONDS		60
 #define JIT_PROCESSES_KEPT	256
 
-/* What a process's JIT map must be, remembered for when that process has ended. */
+/* What is needed to validate a process's JIT map, saved for use after the process has exited. */
 static struct jit_process {
 	pid_t pid;
 	uid_t owner;
@@ -31,14 +32,20 @@ static struct jit_process {
 static int module_opener;
 static __u64 download_limit_ns;
 
-/* An answer can take two downloads, and must leave time to read them. */
+/*
+ * Initializes the finder. Each download gets a third of @patience_ns, because one answer can need
+ * two downloads and then time to parse them.
+ */
 void finder_prepare(int opener, __u64 patience_ns)
 {
 	module_opener = opener;
 	download_limit_ns = patience_ns / 3;
 }
 
-/* While programs are traced, the module opens their files in such a way that they cannot tell. */
+/*
+ * Opens the file behind the O_PATH fd @handle for reading, and returns the new fd or -1. During a
+ * trace the module does this, in a way that the traced programs cannot detect.
+ */
 static int reopen(int handle)
 {
 	char path[32];
@@ -49,7 +56,10 @@ static int reopen(int handle)
 	return open(path, O_RDONLY | O_NONBLOCK | (geteuid() ? 0 : O_NOATIME));
 }
 
-/* Closes @handle, an O_PATH fd. Opening anything but a regular file could have effects. */
+/*
+ * Returns a readable fd for the O_PATH fd @handle if it is a non-empty regular file, or else
+ * NOT_THERE. Opening any other type of file could have side effects. Always closes @handle.
+ */
 static int reopen_if_regular(int handle, struct stat *status)
 {
 	int fd = NOT_THERE;
@@ -76,7 +86,10 @@ static int reopen_if_elf(int handle)
 	return fd;
 }
 
-/* An O_PATH fd. With a @pid of 0, the root is ours. */
+/*
+ * Resolves @path within the root directory of @pid, or within ours if @pid is 0. Returns an O_PATH
+ * fd, or a negative value on failure.
+ */
 static int look_in_root(pid_t pid, const char *path, int flags)
 {
 	struct open_how how = {
@@ -95,7 +108,11 @@ static int look_in_root(pid_t pid, const char *path, int flags)
 	return handle;
 }
 
-/* This finds a file that has been deleted or replaced. The name is enough: the parser checks. */
+/*
+ * Returns an O_PATH fd for a file that @pid has mapped, even if it has since been deleted or
+ * replaced, or a negative value if there is none. Comparing base names is enough, because the
+ * parser verifies the file's identity.
+ */
 static int look_among_mappings(pid_t pid, const char *path)
 {
 	char *maps = read_file("/proc/%d/maps", pid), *rest = maps, link[80];
@@ -127,8 +144,9 @@ static bool has_new_namespace(GHashTable *seen, pid_t pid)
 }
 
 /*
- * A short-lived process has gone by now, but others of its container may live. Returns one process
- * of each mount namespace but ours, or 0 past the last.
+ * Picks one process from each mount namespace other than ours, and returns the one at @index, or 0
+ * past the last. This serves to find the files of a process that has already exited, through
+ * another process in the same container.
  */
 static pid_t process_of_other_root(unsigned int index)
 {
@@ -172,7 +190,7 @@ static int find_file(const struct request *request)
 	return reopen_if_elf(look_in_root(pid, request->path, 0));
 }
 
-/* The last of NSpid's numbers is the one that the process knows itself by. */
+/* Returns a process's pid in its own namespace, which is the last number of NSpid in @status. */
 static long own_number_in(const char *status)
 {
 	const char *numbers = value_in(status, "NSpid:") ?: "0";
@@ -187,8 +205,10 @@ static long own_number_in(const char *status)
 }
 
 /*
- * Anyone can write in /tmp, and an earlier process with the same number may have. For a process
- * that ended before we first looked, the user is not known, so only a map of root's will do.
+ * Opens the JIT map of @pid, which is negated if the process has exited. Returns an fd or
+ * NOT_THERE. Anyone can write to /tmp, and an earlier process with the same pid may have left a
+ * map, so the file's owner, age and link count are checked. If the process exited before we first
+ * saw it, its user is unknown and only a map owned by root is accepted.
  */
 static int find_jit_map(pid_t pid)
 {
@@ -206,7 +226,7 @@ static int find_jit_map(pid_t pid)
 	else if (process->pid != abs(pid))
 		*process = (struct jit_process){ .pid = abs(pid) };
 	free(status);
-	/* Its map was in its container, and the host's of that number is another process's. */
+	/* Its map was inside its container. The host's map for that pid is another process's. */
 	if (!is_alive && process->has_own_ids)
 		return NOT_THERE;
 	snprintf(path, sizeof(path), "/tmp/perf-%ld.map", number);

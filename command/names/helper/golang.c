@@ -1,22 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The table of functions and lines that Go's runtime needs, so that no stripping removes it. */
+/*
+ * Reads Go's table of functions and lines (pclntab). The Go runtime needs this table, so even
+ * stripped programs have it.
+ */
 #include "helper.h"
 #include "match.h"
 
 #define MAGIC_1_18	0xfffffff0
 #define MAGIC_1_20	0xfffffff1
 
-/* The 64-bit words of the header that follow its first. */
+/* The indexes of the fields in the table's header, in 64-bit words. */
 enum { NR_FUNCTIONS = 1, TEXT_START = 3, NAMES, UNITS, FILES, PROGRAMS, FUNCTIONS };
-/* The 32-bit words of a function's entry. From Go 1.20, its further programs come one later. */
+/*
+ * The indexes of the fields in a function's entry, in 32-bit words. FURTHER is the start of the
+ * pcdata array, which comes one word later since Go 1.20.
+ */
 enum { ENTRY, NAME, FILE_PROGRAM = 5, LINE_PROGRAM, NR_FURTHER, FIRST_FILE, FURTHER = 10 };
-/* The 64-bit words of the runtime's moduledata, which begins with the table's address. */
+/* Indexes into the runtime's moduledata, in 64-bit words. Word 0 is the table's address. */
 enum { MODULE_NAMES = 1, MODULE_TEXT = 22 };
 #define INLINING_PROGRAM	2
 #define QUANTUM_AT		6
 #define POINTER_SIZE_AT		7
 
-/* Zero past the table's end. */
+/* Returns the @size-byte integer at @offset, or 0 if it does not lie within @table. */
 static __u64 read_at(const Elf_Data *table, __u64 offset, size_t size)
 {
 	__u64 value = 0;
@@ -55,7 +61,11 @@ static __u32 next_varint(const Elf_Data *table, __u64 *offset)
 	return value;
 }
 
-/* A program is pairs of a change to a value and the length of code that it then holds for. */
+/*
+ * Returns the value that @program gives for the code offset @into_function, or -1 if it gives none.
+ * A program, which Go calls a pc-value table, is a series of varint pairs: a change to the value,
+ * and the length of code for which the new value holds.
+ */
 static long value_at(const Elf_Data *table, __u64 program, __u64 into_function)
 {
 	__u64 offset = header(table, PROGRAMS) + program, covered = 0;
@@ -84,7 +94,10 @@ static __u64 count_functions(const Elf_Data *table)
 	return MIN(header(table, NR_FUNCTIONS), table->d_size / sizeof(__u64));
 }
 
-/* The list has two words for each function, its code's start and its entry, and one at the end. */
+/*
+ * Returns word @index of the function list. The list has two words for each function, the offsets
+ * of its code and of its entry, and a final word that marks the end of the code.
+ */
 static __u64 listed(const Elf_Data *table, __u64 index)
 {
 	return word_at(table, header(table, FUNCTIONS), index);
@@ -107,7 +120,10 @@ static bool is_module_of(const Elf_Data *data, __u64 offset, const Elf_Data *tab
 	       address + header(table, NAMES);
 }
 
-/* Returns the start of the code as the moduledata has it, whose table is at @address; or 0. */
+/*
+ * Finds the moduledata that refers to the table at @address. Returns the start address of the code
+ * that it records, or 0 if there is no such moduledata.
+ */
 static __u64 text_in_module(Elf *elf, const Elf_Data *table, __u64 address)
 {
 	Elf_Scn *section = NULL;
@@ -128,7 +144,10 @@ static __u64 text_in_module(Elf *elf, const Elf_Data *table, __u64 address)
 	return 0;
 }
 
-/* Newer versions of Go leave the start of the code out of the table's header. */
+/*
+ * Sets @object->go_table and @object->go_text if the file has a Go table. Newer versions of Go omit
+ * the start of the code from the table's header, so it is then read from the moduledata.
+ */
 void find_go_table(struct object *object)
 {
 	Elf_Scn *section = section_named(object->elf, ".gopclntab") ?:
@@ -176,7 +195,10 @@ void describe_by_go_table(const struct object *object, __u64 address, struct ans
 
 	file = value_at(table, word_at(table, entry, FILE_PROGRAM), into);
 	line = value_at(table, word_at(table, entry, LINE_PROGRAM), into);
-	/* In inlined code they are another function's, whose name this table lacks. */
+	/*
+	 * In inlined code, the file and line belong to the inlined function, whose name we cannot
+	 * get from this table alone.
+	 */
 	if (file < 0 || line <= 0 || is_inlined_at(table, entry, into))
 		return;
 	put_text(level->file, sizeof(level->file), table, header(table, FILES) +

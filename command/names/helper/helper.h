@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The helper is two processes. The finder keeps root's rights, opens files and reads none.
- * The parser reads them, as nobody, and can make no system call that reaches anything else.
+ * The helper consists of two processes. The finder keeps root's privileges and opens files, but
+ * does not parse them. The parser does that. It runs as the user nobody, under a seccomp filter
+ * that keeps it from opening anything itself.
  */
 #ifndef HELPER_H
 #define HELPER_H
@@ -25,7 +26,7 @@ struct request {
 	char path[PATH_MAX];
 };
 
-/* Returned in place of an fd. */
+/* The finder returns these error codes in place of an fd. */
 #define NOT_THERE	(-1)
 #define NO_MORE_PLACES	(-2)
 #define TIMED_OUT	(-3)
@@ -36,7 +37,7 @@ int find(const struct request *request);
 /* download.c */
 int download(const char *build_id, __u64 time_limit_ns);
 
-/* start.c: for the parser. */
+/* start.c: the parser calls this to have a file opened. */
 int ask_finder(enum request_kind kind, pid_t pid, unsigned int attempt, const char *path);
 
 /* object.c: an ELF file with its debug file. */
@@ -59,7 +60,7 @@ struct object {
 	Elf_Data *go_table;
 	__u64 go_text;		/* the address from which that table counts, or 0 */
 	__u64 used_at;
-	/* Both are NULL until they are first needed, and are sorted by their starts. */
+	/* Both arrays are NULL until they are first needed, and are sorted by start address. */
 	GArray *symbols;	/* of struct symbol */
 	GArray *ranges;		/* of struct unit_range */
 };

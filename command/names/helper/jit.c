@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* /tmp/perf-PID.map: a line of START SIZE NAME for each piece of code, the newest last. */
+/*
+ * Reads the JIT maps in /tmp/perf-PID.map. Each line has the form START SIZE NAME and describes one
+ * piece of generated code. Later lines override earlier ones.
+ */
 #include <sys/stat.h>
 
 #include "helper.h"
@@ -16,7 +19,7 @@ struct jit_map {
 	struct stat read_as;
 };
 
-/* By pid. */
+/* The maps that have been read, as struct jit_map, keyed by pid. */
 static GHashTable *maps;
 
 static void release_piece(void *piece)
@@ -52,7 +55,7 @@ static void parse(struct jit_map *map, FILE *file)
 	char *line = NULL, *rest;
 	size_t size = 0;
 
-	/* A last line with no end is still being written. */
+	/* Skip a last line that has no newline, because the JIT is still writing it. */
 	for (ssize_t len; (len = getline(&line, &size, file)) > 0 && line[len - 1] == '\n';) {
 		struct piece piece = { .start = strtoull(line, &rest, 16) };
 
@@ -83,7 +86,10 @@ static void refresh(struct jit_map *map, int fd)
 	fclose(file);
 }
 
-/* A process that has ended has its number negated, and keeps the map that it had. */
+/*
+ * Adds a level to @answer if the JIT map of @pid covers @address. @pid is negated if the process
+ * has exited. If the map can no longer be opened, the cached copy is used.
+ */
 void describe_by_jit_map(pid_t pid, __u64 address, struct answer *answer)
 {
 	struct jit_map *map = map_of(abs(pid));

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Whether an entry of symbols= means a function. */
+/* Matches entries of the symbols parameter against symbols and demangled function names. */
 #include <fnmatch.h>
 
 #include "match.h"
 
-/* As in the module: f stands for f.cold and f@VERSION too. */
+/*
+ * Returns true if @symbol equals @pattern or matches it as a glob. As in the module, the pattern f
+ * also matches suffixed symbols such as f.cold and f@VERSION.
+ */
 bool symbol_matches(const char *pattern, const char *symbol)
 {
 	const char *rest = after(symbol, pattern);
@@ -12,7 +15,10 @@ bool symbol_matches(const char *pattern, const char *symbol)
 	return (rest && (!*rest || *rest == '.' || *rest == '@')) || !fnmatch(pattern, symbol, 0);
 }
 
-/* A copy without spaces, and without what is within the brackets that @openers has. */
+/*
+ * Returns a copy of @name without spaces, without a const after the parameters, and without the
+ * bracketed parts whose opening bracket is in @openers. The caller frees it.
+ */
 static char *without(const char *name, const char *openers)
 {
 	char *plain = g_strdup(name), *to = plain;
@@ -20,7 +26,7 @@ static char *without(const char *name, const char *openers)
 
 	for (const char *at = name; *at; at++) {
 		const char *rest = after(at, "operator");
-		/* Brackets that are part of a name: operator<<, operator(), Go's main.(*T).f. */
+		/* Some brackets belong to the name: operator<<, operator(), Go's main.(*T).f. */
 		size_t len = rest ? rest - at + (after(rest, "()") ? 2 : strspn(rest, "<>-=")) :
 			     after(at, "(*") && at > name && at[-1] == '.' ? strcspn(at, ")") : 0;
 
@@ -42,7 +48,10 @@ static char *without(const char *name, const char *openers)
 	return plain;
 }
 
-/* Scopes may be left out in front: flush and Cache::flush both mean store::Cache::flush. */
+/*
+ * Returns true if @pattern matches @name, ignoring any leading scopes: both flush and Cache::flush
+ * match store::Cache::flush. A pattern that begins with :: must match from the start of @name.
+ */
 static bool matches_an_end(const char *pattern, const char *name)
 {
 	const char *rooted = after(pattern, "::");
@@ -62,7 +71,10 @@ static bool matches_an_end(const char *pattern, const char *name)
 	return false;
 }
 
-/* @name is demangled. Its parameters and template arguments count only if @pattern has any. */
+/*
+ * Returns true if @pattern matches the demangled @name. Parameters and template arguments are
+ * compared only if @pattern has some.
+ */
 bool name_matches(const char *pattern, const char *name)
 {
 	static const char *const ignored[] = { "(<", "(", "<", "" };
@@ -72,7 +84,7 @@ bool name_matches(const char *pattern, const char *name)
 	for (size_t i = 0; i < ARRAY_SIZE(ignored) && !matches; i++) {
 		char *plain = without(name, ignored[i]);
 
-		/* In the fuller forms, the end of a name may be that of a parameter's type. */
+		/* Keep brackets only if the pattern has some, or it could match a type in them. */
 		if (!i || strpbrk(wanted, "(<"))
 			matches = matches_an_end(wanted, plain);
 		free(plain);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Whether an entry of the symbols parameter means a function. Both sides of the helper ask that. */
+/* Matches entries of the symbols parameter against names, for both the command and the helper. */
 #ifndef MATCH_H
 #define MATCH_H
 

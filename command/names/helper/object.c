@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Finding the file that the module saw, and its debug file. Nothing is taken by its name alone. */
+/*
+ * Finds and loads the file that the module saw, and its debug file. Candidates are verified by
+ * build id, checksum or stamp, whichever is known.
+ */
 #include <elfutils/libdwelf.h>
 #include <sys/stat.h>
 #include <zlib.h>
@@ -9,7 +12,10 @@
 #define DEBUG_DIRECTORY	"/usr/lib/debug"
 #define OBJECTS_MAX	128
 
-/* What a file must have to be the right one. The first that is given decides. */
+/*
+ * What a candidate file must match to be accepted. Of the build id, the checksum and the stamp,
+ * only the first that is given is compared.
+ */
 struct proof {
 	const char *build_id;
 	const char *stamp;
@@ -57,7 +63,7 @@ static bool is_proven(int fd, Elf *elf, const struct proof *proof)
 	const char *bytes;
 	size_t size;
 
-	/* A debug link may have the name of the stripped file itself. */
+	/* A debug link may lead back to the stripped file itself, so check the sections too. */
 	if (proof->needs_debug_info && !section_named(elf, ".debug_info") &&
 	    !section_named(elf, ".zdebug_info") && !section_named(elf, ".debug_str") &&
 	    !section_named(elf, ".symtab"))
@@ -77,7 +83,7 @@ static bool is_proven(int fd, Elf *elf, const struct proof *proof)
 	return is(seen.stamp, proof->stamp);
 }
 
-/* Returns @fd, or closes it. */
+/* Returns @fd if it is an ELF file that satisfies @proof. Otherwise closes it and returns -1. */
 static int if_proven(int fd, const struct proof *proof)
 {
 	Elf *elf = fd >= 0 ? elf_begin(fd, ELF_C_READ_MMAP, NULL) : NULL;
@@ -89,7 +95,10 @@ static int if_proven(int fd, const struct proof *proof)
 	return is_right ? fd : -1;
 }
 
-/* Frees @path. */
+/*
+ * Looks for @path in each place that the finder knows. Returns an fd for the first file that
+ * satisfies @proof, or -1. Frees @path.
+ */
 static int open_proven(pid_t pid, char *path, const struct proof *proof)
 {
 	int fd = -1;
@@ -124,7 +133,7 @@ static int open_from_server(const struct proof *proof)
 	return if_proven(fd, proof);
 }
 
-/* Returns true once after a time-out. */
+/* Returns true if a download has timed out since the previous call. */
 bool has_download_just_timed_out(void)
 {
 	bool answer = has_timed_out;
@@ -133,7 +142,10 @@ bool has_download_just_timed_out(void)
 	return answer;
 }
 
-/* Where gdb looks. */
+/*
+ * Opens the debug file that @link names, and returns its fd or -1. Like gdb, this looks for a
+ * relative link in the file's directory, in its .debug subdirectory, and under DEBUG_DIRECTORY.
+ */
 static int open_by_link(const struct file_id *id, const char *link, const struct proof *proof)
 {
 	static const char *const around[][2] = {
@@ -149,7 +161,10 @@ static int open_by_link(const struct file_id *id, const char *link, const struct
 	return fd;
 }
 
-/* libdw calls it for the debug file, and then for one that dwz has split off from that. */
+/*
+ * The find_debuginfo callback, which returns an fd or -1. libdw calls it first for the debug file,
+ * and again if that refers to a supplementary file made by dwz.
+ */
 static int find_debug_file(Dwfl_Module *module, void **object_pointer, const char *module_name,
 			   Dwarf_Addr base, const char *file_name, const char *link,
 			   GElf_Word checksum, char **found_name)
@@ -187,7 +202,7 @@ static void load(struct object *object)
 	void **own;
 
 	proof.is_mapped = false;
-	/* If the file has gone for good, its debug file still has the names. */
+	/* If the file itself cannot be found, its debug file still has the names. */
 	fd = fd < 0 ? open_by_build_id(id->pid, &proof) : fd;
 	fd = fd < 0 ? open_from_server(&proof) : fd;
 	if (fd < 0)
@@ -219,7 +234,10 @@ static void release(void *object)
 	free(object);
 }
 
-/* Returns the object for a file, which lasts until the next call. */
+/*
+ * Returns the object for the file @id, loading it if necessary. Its module is NULL if the file
+ * could not be loaded. The object is valid until the next call.
+ */
 struct object *object_of(const struct file_id *id)
 {
 	char *key = g_strconcat(id->build_id, " ", id->stamp, " ", id->path, NULL);

@@ -1,20 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The parser's loop, and which of its sources has the say on what. */
+/* The parser's main loop, and how it combines DWARF, symbol tables and Go's table in an answer. */
 #include <poll.h>
 #include <stddef.h>
 
 #include "helper.h"
 
-/* An open file keeps its blocks in use, and so does its file system after an unmount. */
+/*
+ * Idle files are closed after this time, because an open file pins its disk blocks, and keeps its
+ * file system in use even after an unmount.
+ */
 #define CLOSE_AFTER_MS	5000
 
-/* The module marks a name that it has cut. */
+/* Returns true unless @symbol is empty or the module truncated it, which it marks with "...". */
 static bool is_whole(const char *symbol)
 {
 	return *symbol && !ends_with(symbol, "...");
 }
 
-/* A symbol has the parameters that DWARF may lack, and the module's is the one that callers use. */
+/*
+ * Names the outermost level of @answer after @symbol, adding a level if there is none. The symbol
+ * is preferred to the DWARF name because it includes the parameter types, which DWARF may lack.
+ * Among aliases, the symbol that the module found is the one that calling code uses.
+ */
 static void name_outermost(struct answer *answer, const char *symbol, bool is_go)
 {
 	struct level *level;
@@ -24,7 +31,10 @@ static void name_outermost(struct answer *answer, const char *symbol, bool is_go
 	level = &answer->levels[answer->nr_levels - 1];
 	put_readable(level->function, symbol, is_go);
 	len = strlen(level->function);
-	/* Without a line an offset is shown, and this one is not from the function's start. */
+	/*
+	 * Without a line number, an offset is shown instead. Keep the .cold suffix then, because
+	 * the offset counts from the start of the cold part and not of the function.
+	 */
 	if (!level->line && !is_go && strstr(symbol, ".cold"))
 		snprintf(level->function + len, NAME_SIZE - len, ".cold");
 }

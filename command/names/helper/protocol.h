@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the command asks the helper, and what it answers. Strings are bytes, with no escapes. */
+/* The messages between the command and the helper. Strings are raw bytes, without escapes. */
 #ifndef PROTOCOL_H
 #define PROTOCOL_H
 
@@ -8,7 +8,7 @@
 #define NAME_SIZE	2048
 #define LEVELS_MAX	24
 
-/* A file as the module saw it. */
+/* Identifies a file as the module saw it. */
 struct file_id {
 	pid_t pid;		/* a process that mapped it, as our /proc numbers it; or 0 */
 	char path[PATH_MAX];
@@ -31,11 +31,11 @@ struct question {
 	char name[NAME_SIZE];
 };
 
-/* Each outweighs those before it. */
+/* The result of searching for a name. When results are combined, the highest value wins. */
 enum presence {
 	PRESENT_NOWHERE,
 	PRESENT_UNKNOWN,	/* the file could not be read */
-	PRESENT_IN_SYMBOLS,	/* where the module sees it */
+	PRESENT_IN_SYMBOLS,	/* in a symbol table that the module reads too */
 	PRESENT_IN_DEBUG_INFO,
 };
 
@@ -45,10 +45,10 @@ struct level {
 	unsigned int line;
 };
 
-/* Only as many levels are sent as there are. */
+/* Only the first @nr_levels entries of @levels are sent; see answer_size(). */
 struct answer {
 	unsigned int presence;
-	unsigned int has_lost_server;	/* a download timed out, and was the last */
+	unsigned int has_lost_server;	/* a download timed out, so no more will be tried */
 	__u64 offset;
 	char aliases[NAME_SIZE];
 	char callee[NAME_SIZE];
@@ -63,8 +63,9 @@ struct answer {
 #define copy_text(array, text)	snprintf(array, sizeof(array), "%s", text)
 
 /*
- * helper/start.c: in a process of its own, which answers on @socket until that is closed. @opener
- * is the module's, or -1 if nothing is being traced. The command waits @patience_ns for an answer.
+ * helper/start.c: runs the helper, which answers questions on @socket until that is closed. Call it
+ * in a newly forked process. @opener is the module's fd for opening files, or -1 if nothing is
+ * being traced. @patience_ns is how long the command waits for an answer.
  */
 _Noreturn void run_helper(int socket, int opener, __u64 patience_ns);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The helper's two processes, the line between them, and what the parser gives up. */
+/* Starts the helper's two processes, connects them by a socket, and sandboxes the parser. */
 #include <grp.h>
 #include <seccomp.h>
 #include <signal.h>
@@ -13,7 +13,7 @@
 #define NOBODY		65534
 #define CHANNEL		3
 #define OPENER		4
-/* The parser may add this part of the machine's memory to what it began with. */
+/* The parser's data may grow by at most 1/MEMORY_SHARE of the machine's physical memory. */
 #define MEMORY_SHARE	4
 
 union fd_message {
@@ -39,7 +39,10 @@ static void send_fd(int socket, int fd)
 	sendmsg(socket, &message, MSG_NOSIGNAL);
 }
 
-/* Returns an fd, NOT_THERE, NO_MORE_PLACES or TIMED_OUT. */
+/*
+ * Asks the finder to open a file. Returns an fd, NOT_THERE, NO_MORE_PLACES or TIMED_OUT. Exits if
+ * the finder cannot be reached.
+ */
 int ask_finder(enum request_kind kind, pid_t pid, unsigned int attempt, const char *path)
 {
 	struct request request = { .kind = kind, .pid = pid, .attempt = attempt };
@@ -61,14 +64,20 @@ int ask_finder(enum request_kind kind, pid_t pid, unsigned int attempt, const ch
 	return fd;
 }
 
-/* A change of user undoes it. */
+/*
+ * Arranges for this process to be killed when @parent exits, and exits if it already has. Call this
+ * after setuid(), because a change of credentials clears the parent-death signal.
+ */
 static void die_with(pid_t parent)
 {
 	if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != parent)
 		_exit(EXIT_FAILURE);
 }
 
-/* A small file can unpack to any size. */
+/*
+ * Limits the parser's memory and makes it the OOM killer's first choice, because a small compressed
+ * file can expand to any size. Also disables core dumps.
+ */
 static void limit_memory(void)
 {
 	char *status = read_file("/proc/self/status");
@@ -96,7 +105,7 @@ static bool forbid_other_calls(void)
 	for (size_t i = 0; i < ARRAY_SIZE(allowed) && !err; i++) {
 		int number = seccomp_syscall_resolve_name(allowed[i]);
 
-		/* Not every architecture has each. */
+		/* Some of these system calls do not exist on every architecture. */
 		if (number >= 0)
 			err = seccomp_rule_add(filter, SCMP_ACT_ALLOW, number, 0);
 	}
@@ -118,10 +127,14 @@ static _Noreturn void run_parser(pid_t parent)
 	_exit(EXIT_FAILURE);
 }
 
-/* Above all it must not hold the instance, or the terminal. */
+/*
+ * Moves @socket to CHANNEL and @opener to OPENER, redirects the standard streams to /dev/null, and
+ * closes all other fds. In particular, the helper must not keep the tracing instance or the
+ * terminal open.
+ */
 static void keep_only(int socket, int opener)
 {
-	/* Out of the way of the numbers that they are to have. */
+	/* Copy both fds above OPENER first, so that the dup2() calls cannot overwrite them. */
 	int channel = fcntl(socket, F_DUPFD, OPENER + 1);
 	int files = fcntl(opener, F_DUPFD, OPENER + 1);
 	int null = open("/dev/null", O_RDWR);

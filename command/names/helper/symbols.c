@@ -1,9 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Symbol tables: a file's own, its debug file's, or MiniDebugInfo. libdw searches them linearly. */
+/*
+ * Looks up symbols in a file's own table, its debug file or its MiniDebugInfo. libdw searches
+ * symbols linearly, so we keep a sorted copy for lookups by address.
+ */
 #include "helper.h"
 #include "match.h"
 
-/* Among aliases, the name that a programmer would have used comes last. */
+/*
+ * Orders symbols by address. Among aliases, the name that a programmer most likely used sorts last:
+ * the one with the fewest leading underscores, then a non-local one, then the shortest.
+ */
 static int by_start_then_merit(const void *left, const void *right)
 {
 	const struct symbol *a = left, *b = right;
@@ -58,7 +64,7 @@ const struct symbol *symbol_at(struct object *object, __u64 address)
 	return &symbols[low - 1];
 }
 
-/* Appends all names of @symbol's function, without their versions. */
+/* Appends to @aliases the name of every symbol at @symbol's address, without its version. */
 void list_aliases(struct object *object, const struct symbol *symbol, char *aliases, size_t size)
 {
 	const struct symbol *symbols = (const void *)object->symbols->data;
@@ -72,7 +78,10 @@ void list_aliases(struct object *object, const struct symbol *symbol, char *alia
 	}
 }
 
-/* One that the file only imports counts too: a library will have it. */
+/*
+ * Returns true if a symbol in the section named @table matches @pattern. A symbol that the file
+ * only imports counts too, because some library will define it.
+ */
 static bool is_in_own_table(Elf *elf, const char *table, const char *pattern)
 {
 	Elf_Scn *section = section_named(elf, table);
@@ -89,7 +98,10 @@ static bool is_in_own_table(Elf *elf, const char *table, const char *pattern)
 
 enum presence presence_in_symbols(struct object *object, const char *pattern)
 {
-	/* A plain word is in the mangled name too, and finding it there costs far less. */
+	/*
+	 * Demangling is slow, so first look for the pattern's last identifier in each mangled name,
+	 * where it appears unchanged.
+	 */
 	const char *last = pattern + strcspn(pattern, "(<"), *end = last;
 	char name[NAME_SIZE], *word;
 	enum presence presence = PRESENT_NOWHERE;
