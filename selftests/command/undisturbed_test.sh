@@ -73,21 +73,27 @@ test_sigterm_is_passed_on_and_ends_a_run_whose_output_is_blocked()
 	has err 'the rest of the trace was dropped: the output was blocked'
 }
 
-# The reader is stopped and its output is slow, so that at the signal it has too much left to write.
+# The reader is mostly stopped, so that it has far more to do at the signal than it has time for.
 test_after_sigterm_a_recording_ends_and_counts_what_it_dropped()
 {
-	local run slow='select(undef, undef, undef, 0.05), print while read STDIN, $_, 65536'
+	local run deadline
 
 	mkfifo gate
 	sh -c 'read -r line <gate; exec dd if=/dev/zero of=/dev/null bs=1 count=60000 status=none' &
 	sleep 1000 &
-	sysbeauty -o "|perl -e '$slow' >out" -p "$(jobs -p | xargs)" -e write buffer_size=128M record 2>err &
+	sysbeauty -o out -p "$(jobs -p | xargs)" -e write buffer_size=128M record 2>err &
 	run=$!
 	eventually is_tracing $run
 	kill -STOP $run
 	echo >gate
 	wait %1
 	kill -TERM $run
+	for ((deadline = SECONDS + 8; SECONDS < deadline;)); do
+		kill -CONT $run
+		sleep 0.02
+		kill -STOP $run
+		sleep 0.5
+	done
 	kill -CONT $run
 	wait $run
 	has err '^sysbeauty: [0-9]+ calls were dropped'
