@@ -77,24 +77,30 @@ static bool is_always_caught(int number)
 	return number == SIGINT || number == SIGQUIT || number == SIGTERM;
 }
 
+/* A signal that is ignored, such as SIGHUP under nohup, stays so unless it is always caught. */
+static void catch_endings(const struct sigaction *action)
+{
+	struct sigaction before;
+
+	for (size_t i = 0; i < ARRAY_SIZE(endings); i++)
+		if (!sigaction(endings[i], NULL, &before) &&
+		    (before.sa_handler != SIG_IGN || is_always_caught(endings[i])))
+			sigaction(endings[i], action, NULL);
+}
+
 /*
  * Installs the handlers for the signals that end a run. Call this after forking COMMAND, so that it
- * inherits our original dispositions. A signal that is already ignored, such as SIGHUP under nohup,
- * stays ignored unless is_always_caught() says otherwise.
+ * inherits our original dispositions.
  */
 void signals_catch(void)
 {
 	const struct sigaction action = { .sa_sigaction = on_signal, .sa_flags = SA_SIGINFO };
-	struct sigaction before;
 
 	bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	if (bell < 0)
 		die("cannot make an eventfd: %m");
 	create_nudger();
-	for (size_t i = 0; i < ARRAY_SIZE(endings); i++)
-		if (!sigaction(endings[i], NULL, &before) &&
-		    (before.sa_handler != SIG_IGN || is_always_caught(endings[i])))
-			sigaction(endings[i], &action, NULL);
+	catch_endings(&action);
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
 	signal(SIGCHLD, SIG_DFL);
@@ -115,8 +121,7 @@ void signals_mean_haste(void)
 		.sa_handler = hurry, .sa_flags = SA_RESETHAND | SA_RESTART,
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(endings); i++)
-		sigaction(endings[i], &once, NULL);
+	catch_endings(&once);
 	signal(SIGPIPE, SIG_IGN);
 }
 

@@ -106,7 +106,7 @@ static void add_calls_matching(const char *mark, const char *pattern)
 	regex_t regex;
 
 	if (regcomp(&regex, pattern, REG_EXTENDED | REG_NOSUB))
-		die("bad value for -e: \"%s\" is no regular expression", pattern);
+		die("bad value for -e: \"%s\" is not a regular expression", pattern);
 	for (size_t i = 0; i < nr_known_calls; i++) {
 		if (!regexec(&regex, known_calls[i].name, 0, NULL, 0)) {
 			add_call(mark, known_calls[i].name);

@@ -96,7 +96,7 @@ static void explain_if_refused(int err)
 	const char *lockdown = read_file("/sys/kernel/security/lockdown");
 
 	if (err == EPERM && after(read_file("/proc/sys/kernel/modules_disabled") ?: "", "1"))
-		die("kernel.modules_disabled is set; load the module at boot, before it is");
+		die("kernel.modules_disabled is set, so the module has to be loaded at boot");
 	if (err == EPERM && !(strtoull(capabilities ?: "0", NULL, 16) & 1ULL << CAP_SYS_MODULE))
 		die("loading the module takes CAP_SYS_MODULE; on the host, run: modprobe " MODULE);
 	if (err == EKEYREJECTED || err == ENOKEY ||

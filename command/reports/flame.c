@@ -139,7 +139,7 @@ static void finish(void *self, const struct losses *losses)
 	else if (!flame->knows_sleeps)
 		warn("the input does not say how long calls slept, so this is their whole time");
 	if (flame->shown->len && !flame->has_callers)
-		warn("the input has no callers; record takes them");
+		warn("the input has no callers; make a recording with record to get them");
 	if (samples->dropped.count) {
 		g_ptr_array_add(flame->shown, &samples->dropped);
 		warn("there were too many stacks, so %llu sleeps are under %s; %s %.3f ms",

@@ -26,7 +26,7 @@ unsigned int replay_configure(const struct report_type *type)
 		    !is_among(each->name, "symbols show_prefix show_zeros time format stack"))
 			die("%s does not apply to what has been recorded", each->name);
 	if (options.command)
-		die("a recording cannot run a command, and '%s' is no report", *options.command);
+		die("-i cannot run a command, and '%s' is not a report", *options.command);
 	display_as_set();
 	display.looks_up_names = options.wants_names || type->needs & NEEDS_NAMES;
 	display.shows_names = display.looks_up_names || !setting("stack");

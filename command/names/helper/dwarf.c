@@ -203,8 +203,10 @@ void describe_by_dwarf(struct object *object, __u64 address, struct answer *answ
 	for (size_t i = chain.count; i--;) {
 		struct level *level = &answer->levels[answer->nr_levels];
 
-		if (answer->nr_levels)
+		if (answer->nr_levels) {
+			*level = (struct level){};
 			put_call_site(level, &range->unit, &chain.functions[i + 1]);
+		}
 		put_function(level->function, &chain.functions[i], object->go_table);
 		/* If the levels run out, reserve the last one for the outermost function. */
 		if (answer->nr_levels < LEVELS_MAX - 1 || !i)
