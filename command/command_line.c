@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* One table of options, from which parsing, help and completion come. */
+/* The command line. Parsing, help and shell completion all use one table of options. */
 #include <ctype.h>
 #include <getopt.h>
 
@@ -60,8 +60,8 @@ static const struct option_row {
 	char letter;
 	const char *name;
 	const char *argument;
-	const char *help;		/* NULL if it is only accepted */
-	/* What it does: one of these, or nothing. */
+	const char *help;		/* NULL if the help does not list the option */
+	/* An option calls @take, stores its argument in @text, sets @flag, or has no effect. */
 	void (*take)(const char *argument);
 	const char *implied;		/* the argument of @take, if the option has none */
 	const char **text;
@@ -100,7 +100,7 @@ static const struct option_row {
 	{ 0, "color", "WHEN", "auto, always or never", .take = take_colour },
 	{ 'h', "help", NULL, "show this", .take = show_help },
 	{ 'V', "version", NULL, "show the version", .take = show_version },
-	/* What these ask of strace is always so here. */
+	/* These strace options are accepted for compatibility. What they ask for is always on. */
 	{ 'y', "decode-fds", .take = take_decoded_fds, .is_optional = true },
 	{ 'w', .name = "summary-wall-clock" },
 	{ 0, .name = "seccomp-bpf" },
@@ -168,7 +168,10 @@ static const char *report_words(void)
 	return words->str;
 }
 
-/* Prints for the shell a parameter's values or, given "", all that can begin an argument. */
+/*
+ * Prints the values of @parameter for shell completion, and exits. If @parameter is "", it prints
+ * the options, reports and parameter names instead.
+ */
 static void complete(const char *parameter)
 {
 	if (*parameter) {

@@ -5,7 +5,7 @@
 
 #include "reports/report.h"
 
-/* main.c. The list ends with NULL. */
+/* All report types, in a list that ends with NULL. It is defined in main.c. */
 extern const struct report_type *const reports[];
 
 /* command_line.c. It fills in the options and the settings, or ends the run with an error. */

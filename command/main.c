@@ -21,7 +21,10 @@ const struct report_type *const reports[] = {
 	NULL
 };
 
-/* No file of ours may pass for a standard one. They are closed again for COMMAND. */
+/*
+ * Opens /dev/null on any standard fd that is closed, so that none of our files gets that number.
+ * These fds close on exec, so COMMAND still finds them closed.
+ */
 static void occupy_standard_fds(void)
 {
 	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
@@ -29,7 +32,7 @@ static void occupy_standard_fds(void)
 			die("cannot open /dev/null: %m");
 }
 
-/* The name of a file must not promise a format that the file does not have. */
+/* Makes sure that the name of the output file does not imply a format that it will not have. */
 static void match_report_and_output(void)
 {
 	bool is_binary = output_file_ends_with(".sb"), is_recording;

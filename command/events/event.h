@@ -23,7 +23,7 @@ enum event_type {
 	EVENT_SIGNAL,
 	EVENT_EXIT,
 	EVENT_PAUSE,
-	/* The rest are of no thread. */
+	/* The remaining types do not belong to a thread. */
 	EVENT_LOSS,
 	EVENT_DEADLOCK,
 	/* These never reach a report. */
@@ -82,7 +82,9 @@ struct call {
 	__u64 registers[NR_REGISTERS];	/* 0 if they are not known */
 	__s64 result;
 
-	/* The time that it slept on a futex or, if it began earlier, that tracing has seen. */
+	/*
+	 * The time that it slept on a futex or, if it began before tracing, the time that we saw.
+	 */
 	bool has_waited;
 	__u64 waited;
 	bool has_slept;

@@ -34,7 +34,10 @@ void *scratch_own(struct scratch *scratch, void *memory)
 	return memory;
 }
 
-/* Whoever wrote the input, the result has no byte that a line may not. A NUL follows @text. */
+/*
+ * Returns @text, or a copy that the scratch owns, with no byte that is unsafe in a line of output.
+ * @text may come from untrusted input, and must have a NUL after its @len bytes.
+ */
 const char *scratch_harmless(struct scratch *scratch, const char *text, size_t len)
 {
 	return is_plain_ascii(text, len) ? text : scratch_own(scratch, made_harmless(text, len));

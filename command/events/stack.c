@@ -67,7 +67,7 @@ struct stack *stack_of(const struct frame *frames, size_t count, struct stack_tr
 	GString *key = g_string_new(NULL);
 	struct stack *stack;
 
-	/* Names that were stored are final, so it no longer matters whose code it was. */
+	/* Stored names are never looked up again, so the process of any JIT code is irrelevant. */
 	if (traits.has_names)
 		traits.jit_pid = 0;
 	g_string_printf(key, "%d %d %d %d", traits.jit_pid, traits.is_cut, traits.is_in_call,

@@ -8,7 +8,7 @@
 
 #include "base/base.h"
 
-/* Its strings have the escapes of lines, and are NULL if they are not known. */
+/* One stack frame. Its strings are escaped as in a line of output, and are NULL if unknown. */
 struct frame {
 	const char *path;	/* NULL for code that is in no file */
 	const char *build_id;
@@ -20,7 +20,7 @@ struct frame {
 	const char *aliases;	/* all symbols of the function, as bytes, with spaces between */
 	const char *file;
 	unsigned int line;
-	unsigned int depth;	/* which of the module's frames it is, or stems from */
+	unsigned int depth;	/* the index of the module's frame that it comes from */
 	bool is_likely;
 	bool has_futex;		/* it is the only frame, and its stack holds the futex */
 	bool is_inlined;	/* into the frame that follows */

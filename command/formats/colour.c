@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Colour for the lines of docs/lines.md. It only adds codes, so a wrong guess loses nothing. */
+/*
+ * Colours the lines that docs/lines.md describes. It only inserts escape codes, so no text is lost
+ * if it parses a line wrongly.
+ */
 #include "format.h"
 
 static const char *add_part(GString *text, const char *colour, const char *from, const char *to)

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What -o names: a file or a command. Each function returns an fd to write to, or ends the run. */
+/*
+ * The destination of -o, which is a file or a command. The functions that open one return an fd to
+ * write to, and end the run if they fail.
+ */
 #ifndef DESTINATION_H
 #define DESTINATION_H
 

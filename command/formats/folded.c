@@ -11,7 +11,10 @@ char *function_of(const struct frame *frame)
 	return g_strconcat("[", frame->path ? basename(frame->path) : "unknown", "]", NULL);
 }
 
-/* Java's names have semicolons of their own, and a line that begins with # is a comment. */
+/*
+ * Appends @name to a folded stack. Semicolons, which Java's names contain, are escaped because they
+ * separate frames. So is a # or a space at the start of the line, since # begins a comment.
+ */
 static void add_part(GString *text, const char *name)
 {
 	if (text->len)

@@ -50,7 +50,7 @@ static inline const char *comm_of(const struct thread *thread)
 	return *thread->comm ? thread->comm : "?";
 }
 
-/* line.c: an event as the module would write it, but for names and added notes. */
+/* line.c: writes an event as the module would, apart from callers' names and added notes. */
 void put_call_text(FILE *file, const struct call *call);
 void put_event_text(FILE *file, const struct event *event, __u64 *previous_start);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Callers, as text and as JSON. */
+/* Writes the frames of a stack as text or as JSON. */
 #include "format.h"
 
 static void add_file_name(GString *text, const char *path)

@@ -12,7 +12,10 @@ static void put_ms(FILE *file, __u64 ns, int width)
 	fprintf(file, "%*llu.%03llu", width - 4, ns / NSEC_PER_MSEC, ns / NSEC_PER_USEC % 1000);
 }
 
-/* Lines come in the order in which their calls ended, so the distance can be negative. */
+/*
+ * Writes the milliseconds from *@previous to @start, and updates *@previous. The difference can be
+ * negative, because lines are ordered by when their calls ended.
+ */
 static void put_time_since(FILE *file, __u64 *previous, __u64 start)
 {
 	fprintf(file, "%10.3f",
@@ -121,7 +124,10 @@ static void put_loss(FILE *file, const struct event *event)
 		fprintf(file, "CPU:%d [LOST %llu EVENTS]", MAX(event->cpu, 0), event->loss.count);
 }
 
-/* With a @previous_start, the line has the time since that, and updates it. */
+/*
+ * Writes @event as a line. If @previous_start is not NULL, the line shows the time since
+ * *@previous_start, which is then updated.
+ */
 void put_event_text(FILE *file, const struct event *event, __u64 *previous_start)
 {
 	if (is_of_a_thread(event))

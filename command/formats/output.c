@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Where the output goes. Only whole lines are written, since COMMAND may write there too. */
+/* The output stream. Text is written in whole lines, since COMMAND may write to the same file. */
 #include <poll.h>
 #include <zstd.h>
 
@@ -10,7 +10,10 @@
 #include "format.h"
 
 #define BUFFER_SIZE	(256 << 10)
-/* Each zstd frame ends in a checksum. A frame this small can be checked before it is shown. */
+/*
+ * A zstd frame is ended once it holds this much text. Each frame ends in a checksum, and a reader
+ * can verify a frame this small before it shows any of the text.
+ */
 #define FRAME_TEXT_MIN	(256 << 10)
 
 FILE *out;
@@ -20,7 +23,7 @@ static int failure;
 static bool colours_lines;
 static ZSTD_CStream *packer;
 static size_t text_in_frame;
-/* The start of a line whose end has yet to come. */
+/* An incomplete line, which is held back until its newline arrives. */
 static GString *unfinished;
 
 static void write_bytes(const char *bytes, size_t len)
@@ -58,7 +61,10 @@ static void pack(const char *bytes, size_t len, ZSTD_EndDirective directive)
 	text_in_frame = directive == ZSTD_e_end ? 0 : text_in_frame + len;
 }
 
-/* Each write is flushed, so that a kill leaves all of them readable. */
+/*
+ * Writes @bytes, compressed if the output is. The compressor is flushed each time, so that
+ * everything written so far is readable if we are killed.
+ */
 static void write_all(const char *bytes, size_t len)
 {
 	if (packer && len)
@@ -109,7 +115,10 @@ bool output_file_ends_with(const char *end)
 	return !names_a_command() && ends_with(options.output, end);
 }
 
-/* Refuses a name that promises a compression which we do not write. */
+/*
+ * Ends the run if the file name of -o implies a compression format that we do not write, or if -o
+ * has a | or ! with no command after it.
+ */
 void output_refuse_compression(void)
 {
 	static const char *const tools[][2] = {
@@ -128,7 +137,7 @@ static int open_named(const char *path, unsigned int flags)
 {
 	if (names_a_command())
 		return start_output_command(path + 1);
-	/* Opening these anew would empty a log that the shell appends to. */
+	/* Duplicate the fd, because reopening it would truncate a log that the shell appends to. */
 	if (is_among(path, "/dev/stdout /dev/fd/1"))
 		return fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
 	if (is_among(path, "/dev/stderr /dev/fd/2"))
@@ -145,7 +154,10 @@ static bool wants_colour(void)
 	return isatty(fd) && !(refusal && *refusal) && !is(getenv("TERM"), "dumb");
 }
 
-/* Call it when nothing is left to refuse, since it empties a file. It takes enum output_flag. */
+/*
+ * Opens the output. @flags are from enum output_flag. This can truncate a file, so call it only
+ * after every check that could reject the run.
+ */
 void output_open(unsigned int flags)
 {
 	static char buffer[BUFFER_SIZE];
@@ -189,7 +201,10 @@ void output_close(const char *what)
 	write_all(unfinished->str, unfinished->len);
 	if (text_in_frame)
 		pack("", 0, ZSTD_e_end);
-	/* With an empty frame after it, a damaged frame cannot pass for one that was cut short. */
+	/*
+	 * End with an empty frame, so that a reader cannot mistake damage in the last real frame
+	 * for a truncated file.
+	 */
 	if (packer)
 		pack("", 0, ZSTD_e_end);
 	if (options.output && close(fd) && !failure)

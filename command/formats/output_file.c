@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The file of -o. We are root, and the file may be in another user's directory, as the node
- * exporter's is. That user must not be able to redirect the output or to read it. So the path is
- * walked one name at a time, and from then on only the directory's fd is used.
+ * Opens the file of -o safely. We run as root, and the file may be in another user's directory,
+ * such as the node exporter's. That user must not be able to redirect the output or to read a
+ * trace. So the path is resolved one component at a time, and after that the file is reached only
+ * through the fd of its directory.
  */
 #include <linux/magic.h>
 #include <sys/random.h>
@@ -51,7 +52,11 @@ static void enter(struct target *target, const char *name, int flags)
 	target->directory = next;
 }
 
-/* Looks at the target's name. Returns its text if it is an ordinary link, or else NULL. */
+/*
+ * Looks up the target's name without following it, and records what is there. Returns the contents
+ * of an ordinary symlink, which the caller frees, or else NULL. Ends the run if the symlink has an
+ * untrusted owner.
+ */
 static char *examine(struct target *target)
 {
 	int handle = openat(target->directory, target->name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
@@ -76,7 +81,7 @@ static char *examine(struct target *target)
 	return *text ? g_strdup(text) : NULL;
 }
 
-/* Follows @path to its last name, and refuses any link on the way that is another user's. */
+/* Resolves @path to a directory and a name. Ends the run at a symlink with an untrusted owner. */
 static struct target resolve(const char *path)
 {
 	struct target target = { path, .directory = AT_FDCWD };
@@ -126,14 +131,17 @@ static int open_in_place(struct target *target)
 	int flags = !target->exists ? O_CREAT | O_EXCL : target->is_in_proc ? 0 : O_NOFOLLOW;
 	int file;
 
-	/* The open alone could break a lease, or tell a watcher that the file was written. */
+	/*
+	 * Check the owner first, because merely opening the file could break a lease, or tell a
+	 * watcher that the file was written.
+	 */
 	if (target->exists && S_ISREG(target->status.st_mode))
 		refuse_foreign_file(target);
 	file = openat(target->directory, target->name, OPEN_FLAGS | flags, 0600);
 	if (file < 0 || fstat(file, &target->status))
 		cannot_create(target);
 	if (target->exists && S_ISREG(target->status.st_mode)) {
-		/* The name may have been given to another file since we looked. */
+		/* Check again, in case the file was replaced after we examined it. */
 		refuse_foreign_file(target);
 		if (fchmod(file, 0600))
 			warn("cannot give %s mode 0600: %m", target->path);
@@ -144,7 +152,10 @@ static int open_in_place(struct target *target)
 	return file;
 }
 
-/* The file gets mode 0600, since a trace holds what its user may not want others to read. */
+/*
+ * Opens @path for writing. A regular file is truncated and gets mode 0600, since a trace can
+ * contain private data.
+ */
 int open_private_file(const char *path)
 {
 	final = resolve(path);
@@ -158,8 +169,9 @@ static void remove_draft(void)
 }
 
 /*
- * Creates the file that publish_draft() will put in the place of @path. Its mode is 0644, since
- * the collector that reads it is another user. A device or a pipe is written directly.
+ * Creates a temporary file that publish_draft() will rename to @path, and returns its fd. Its mode
+ * is 0644, since the collector that reads it runs as another user. If @path is a device or a pipe,
+ * it is opened directly instead.
  */
 int create_draft_of(const char *path)
 {
@@ -185,7 +197,7 @@ int create_draft_of(const char *path)
 	return file;
 }
 
-/* Returns 0, also if there is no draft, or else an errno. */
+/* Renames the draft, if there is one, to its final name. Returns 0 or an errno. */
 int publish_draft(void)
 {
 	if (draft_name && renameat(final.directory, draft_name, final.directory, final.name))

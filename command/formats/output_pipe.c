@@ -11,7 +11,7 @@ static pid_t shell;
 
 static _Noreturn void run_shell(int input)
 {
-	/* Ctrl-C ends the tracing. The command is to live on until it has read the rest. */
+	/* Ctrl-C ends the tracing, but the command must survive it to read the remaining output. */
 	signal(SIGINT, SIG_IGN);
 	signal(SIGQUIT, SIG_IGN);
 	signal(SIGPIPE, SIG_DFL);
@@ -40,7 +40,7 @@ int start_output_command(const char *command)
 	return ends[1];
 }
 
-/* Call it when the pipe is closed. If the command has failed, so does the run. */
+/* Waits for the command of -o, and ends the run if it failed. Close the pipe first. */
 void wait_for_output_command(void)
 {
 	int status = 0;

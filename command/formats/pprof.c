@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* pprof's profile.proto. All that it needs of protocol buffers is numbers and lengths. */
+/*
+ * Writes a profile in pprof's format, profile.proto. It needs only two wire types of protocol
+ * buffers: varints and length-delimited fields.
+ */
 #include <zlib.h>
 
 #include "format.h"

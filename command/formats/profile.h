@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Time by callers, as folded stacks or for pprof. */
+/* Writes the time spent in each stack, as folded stacks or in pprof's format. */
 #ifndef PROFILE_H
 #define PROFILE_H
 

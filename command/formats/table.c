@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Tables in the shape of the module's summary and locks. */
+/* Writes tables with the same layout as the module's summary and locks files. */
 #include "format.h"
 
 static void put_cell(struct table *table, const char *text, bool is_number)
@@ -65,7 +65,9 @@ void cell_ms(struct table *table, __u64 ns)
 	put_cell(table, text, true);
 }
 
-/* Says that a report lacks @count things, unless that is 0. @what goes on from the number. */
+/*
+ * Reports that @count things are missing, unless @count is 0. @what is the text after the number.
+ */
 void put_lack(__u64 count, const char *what)
 {
 	if (!count)

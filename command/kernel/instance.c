@@ -17,7 +17,7 @@ void instance_create(void)
 {
 	files = g_hash_table_new(NULL, NULL);
 	control = open_device();
-	/* COMMAND need not wait for this, so a run that has one does it later. */
+	/* A run with a COMMAND does this check later, so as not to delay its start. */
 	if (!options.command)
 		compare_versions();
 }
@@ -53,7 +53,10 @@ void instance_close_file(int fd)
 	close(fd);
 }
 
-/* A refusal reads NAME: "WORD": REASON. */
+/*
+ * Ends the run with the module's reason for rejecting a value of the parameter @name. The module
+ * gives it in the form NAME: "WORD": REASON.
+ */
 static _Noreturn void explain_refusal(const char *name, int err)
 {
 	char refusal[REFUSAL_MAX] = "";
@@ -88,7 +91,10 @@ void instance_set(const char *name, const char *value)
 		explain_refusal(name, errno);
 }
 
-/* Applies all settings but the one that starts tracing. How they read back decides the display. */
+/*
+ * Applies all settings except the one that starts tracing. It then reads the parameters back from
+ * the instance, and sets the display options to match.
+ */
 void instance_configure(void)
 {
 	const struct setting *each;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Loading the module for a run that finds none, and saying what to do if that fails. */
+/* Loads the module if it is not loaded yet, and tells the user what to do if that fails. */
 #include <dlfcn.h>
 #include <libkmod.h>
 #include <linux/capability.h>
@@ -18,7 +18,10 @@
 #define DKMS_KEY	"/var/lib/dkms/mok.pub"
 #define UBUNTU_KEY	"/var/lib/shim-signed/mok/MOK.der"
 
-/* Another run may be loading or unloading it, or its instance may be on its way out. */
+/*
+ * Loading and opening are retried, because another run may be loading or unloading the module, or
+ * may still be releasing its instance.
+ */
 #define ATTEMPTS	100
 #define PAUSE_US	50000
 
@@ -56,7 +59,10 @@ bool is_loaded(void)
 	return !access(IN_SYSFS "/parameters/enabled", F_OK);
 }
 
-/* Someone may have begun to use the default instance meanwhile. */
+/*
+ * Returns true if the default instance is enabled or has counted calls, which means that someone
+ * has begun to use it since we loaded the module.
+ */
 static bool holds_a_trace(void)
 {
 	char *enabled = first_line(read_file(IN_SYSFS "/parameters/enabled"));
@@ -89,7 +95,11 @@ static void find_installed(void)
 	KMOD(set_log_priority)(context, 0);
 }
 
-/* Lockdown refuses an unsigned module with EPERM, as the kernel does for two other reasons. */
+/*
+ * Ends the run with advice if @err means that the kernel does not permit loading the module. EPERM
+ * has three possible causes: modules_disabled is set, we lack CAP_SYS_MODULE, or lockdown rejects
+ * an unsigned module.
+ */
 static void explain_if_refused(int err)
 {
 	const char *capabilities = value_in(read_file("/proc/self/status"), "CapEff:");
@@ -128,7 +138,10 @@ static void insert(void)
 	}
 }
 
-/* This is only advice, so a machine without libkmod goes without it. */
+/*
+ * Warns if the installed module differs from the loaded one. The warning is only advice, so the
+ * check is skipped if libkmod is missing.
+ */
 void compare_versions(void)
 {
 	struct kmod_list *fields = NULL, *field;
@@ -155,7 +168,10 @@ void compare_versions(void)
 		     "modprobe -r " MODULE);
 }
 
-/* A container has a /dev of its own, in which no node appears. */
+/*
+ * Opens the device through a temporary node, and returns the fd, or -1 with errno set. This is for
+ * containers, which have their own /dev in which the module's node does not appear.
+ */
 static int open_own_node(void)
 {
 	char *number = read_file("/sys/class/" MODULE "/" MODULE "/dev"), path[64];
@@ -182,7 +198,7 @@ static void check_machine(void)
 		die("debugfs is not mounted; run: mount -t debugfs none " DEBUGFS);
 }
 
-/* Returns the fd that is a new instance. */
+/* Creates an instance and returns its fd, loading the module if needed. A failure ends the run. */
 int open_device(void)
 {
 	int fd = -1, err = 0;
@@ -202,7 +218,7 @@ int open_device(void)
 	}
 	if (err == EUSERS)
 		die("all of the module's instances are in use; end another run first");
-	/* An upgrade leaves the module loaded, and older ones lack the device or this ioctl. */
+	/* An upgrade leaves the old module loaded, which may lack the device or this ioctl. */
 	if (err == ENOENT || (!err && ioctl(fd, SYSBEAUTY_OPEN_STREAM, NULL) && errno == ENOTTY))
 		die("the loaded module is an old one; run: modprobe -r " MODULE);
 	if (err == EPERM)

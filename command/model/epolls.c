@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A process can have several fds for one epoll: tokio registers through one and waits on another.
- * Its calls do not show that, so registrations are kept by process, and kcmp() compares the fds.
+ * Tracks which fds are registered in each epoll. A process can have several fds for one epoll:
+ * tokio, for example, registers through one and waits on another. Its calls do not reveal that, so
+ * registrations are kept per process, and kcmp() tells whether two fds are the same epoll.
  */
 #include <linux/kcmp.h>
 #include <sys/stat.h>
@@ -10,7 +11,10 @@
 #include "kernel/instance.h"
 #include "system/system.h"
 
-/* The numbers may be given to other files at any time, but a comparison is costly. */
+/*
+ * Comparing two fds is costly, so the result is cached. It expires after this time, because an fd
+ * number can be reused for another file.
+ */
 #define COMPARISON_LIFE_NS	(5 * NSEC_PER_SEC)
 #define COMPARISONS_MAX		4096
 
@@ -91,7 +95,10 @@ static void add_to(GHashTable *index, __u64 key, struct registration *entry, GDe
 	g_ptr_array_insert(same, 0, entry);
 }
 
-/* Programs make up new data without end, so an empty list must not stay. */
+/*
+ * Removes @entry from the list for @key. An empty list is removed too, because a program can use
+ * any number of different keys.
+ */
 static void remove_from(GHashTable *index, __u64 key, struct registration *entry)
 {
 	GPtrArray *same = g_hash_table_lookup(index, &key);
@@ -116,7 +123,10 @@ static struct comparison *comparison_of(struct epolls *epolls, int a, int b)
 	return known;
 }
 
-/* Once the process has gone, the last result stands. */
+/*
+ * Returns whether the fds @a and @b refer to the same epoll. If they can no longer be compared, as
+ * when the process has exited, it returns the previous result.
+ */
 static enum likeness compare_epolls(struct epolls *epolls, int a, int b)
 {
 	struct comparison *known = a == b ? NULL : comparison_of(epolls, a, b);
@@ -155,7 +165,7 @@ void epolls_remove(struct process *process, int epfd, int fd)
 
 	if (unregister(epolls, epfd, fd) || !registrations_in(epolls->by_fd, fd)->len)
 		return;
-	/* The call has succeeded, so the fd was registered, and likely through that other fd. */
+	/* The call succeeded, so the fd was registered, probably through another epoll fd. */
 	newest = registrations_in(epolls->by_fd, fd)->pdata[0];
 	if (compare_epolls(epolls, epfd, newest->epfd) == NOT_KNOWN_IF_SAME) {
 		comparison_of(epolls, epfd, newest->epfd)->result = SAME;
@@ -163,7 +173,10 @@ void epolls_remove(struct process *process, int epfd, int fd)
 	}
 }
 
-/* A socket may be registered before it has its addresses. Its inode shows that it is the same. */
+/*
+ * Updates the text of a socket that was registered before it had its addresses. It does nothing if
+ * the inode shows that the fd now refers to another file.
+ */
 static void add_addresses(struct registration *entry, pid_t pid)
 {
 	struct sysbeauty_fd file;
@@ -203,8 +216,8 @@ void epolls_add(struct process *process, int epfd, const struct file_use *file, 
 }
 
 /*
- * Returns the newest registration of @data in that epoll, or else one that may be in it, or NULL.
- * *@has_rival tells whether another fd could be meant.
+ * Returns the newest registration of @data in the epoll @epfd. Failing that, it returns one that
+ * may be in that epoll, or NULL. Sets *@has_rival if @data could also stand for another fd.
  */
 static struct registration *choose(struct epolls *epolls, int epfd, __u64 data, bool *has_rival)
 {
@@ -216,7 +229,10 @@ static struct registration *choose(struct epolls *epolls, int epfd, __u64 data, 
 		enum likeness likeness = compare_epolls(epolls, epfd, entry->epfd);
 
 		if (sure && likeness == SAME) {
-			/* The older fd may still be open. Data that is the fd leaves no doubt. */
+			/*
+			 * The older fd may still be open, so @data is ambiguous unless it equals
+			 * the newer fd's number.
+			 */
 			*has_rival = (int)data != sure->fd;
 			break;
 		}

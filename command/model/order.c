@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "order.h"
 
-/* A waker can be preempted for a time slice, in which a busy machine makes thousands of calls. */
+/*
+ * The queue has to be long, because a waker can be preempted for a whole time slice, during which a
+ * busy machine makes thousands of calls.
+ */
 #define QUEUE_MAX	16384
 
 struct queued {
@@ -18,7 +21,10 @@ struct order {
 	__u64 latest;
 };
 
-/* Where two moments are equal, the one that slept can only be the one that was woken. */
+/*
+ * Orders events by their moments. In a tie, an event that slept comes last, because it can only be
+ * the one that was woken.
+ */
 static int by_moment(const void *left, const void *right, void *unused)
 {
 	const struct queued *a = left, *b = right;
@@ -37,7 +43,10 @@ struct order *order_create(void (*deliver)(void *context, struct event *event), 
 	return order;
 }
 
-/* An event of no thread has no time of its own, and stays behind all that came before it. */
+/*
+ * Returns the time by which @event is sorted. An event that belongs to no thread has no time of its
+ * own, and is sorted after all events that arrived before it.
+ */
 static __u64 moment_of(const struct order *order, const struct event *event)
 {
 	const struct call *call = &event->call;

@@ -7,7 +7,7 @@
 #include "ready.h"
 #include "system/system.h"
 
-/* The events that change what is registered. An id that has ended can come back as another's. */
+/* The events that change what is registered. Exits are included because a pid can be reused. */
 #define CONTROL_CALLS	"epoll_ctl,exited"
 #define FD_ARGUMENT	2
 
@@ -46,7 +46,7 @@ static void take_control(struct ready *ready, const struct event *event)
 		take_epoll_ctl(processes_take(ready->processes, event), call);
 }
 
-/* Takes the second instance's calls that began by @time. */
+/* Updates the model with the second instance's calls that began at or before @time. */
 void ready_catch_up(struct ready *ready, __u64 time)
 {
 	while (ready->side) {
@@ -144,7 +144,7 @@ struct ready *ready_create(void)
 	return ready;
 }
 
-/* Here and in the next, @ready may be NULL. */
+/* In this function and the next, @ready may be NULL. */
 void ready_destroy(struct ready *ready)
 {
 	if (!ready)

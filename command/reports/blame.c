@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "blame.h"
 
-/* How many other unlocks may have begun while the call that woke a waiter ran. */
+/*
+ * The search for the unlock that woke a waiter looks back over at most this many unlocks. Others
+ * may have begun while that call was running.
+ */
 #define OVERLAP_MAX	64
 
 struct unlock {

@@ -12,7 +12,7 @@
 /* Time that is charged to nobody is explained once it is this many percent of a lock's. */
 #define UNCHARGED_SHOWN	10
 
-/* The users of a lock that read the same in a few frames. */
+/* The users of a lock whose few displayed frames give the same text. */
 struct site {
 	char *text;
 	__u64 total;
@@ -23,7 +23,10 @@ static void *create(const struct origin *origin)
 	return futexes_create(true);
 }
 
-/* Adds the program's own innermost functions or, if it has none with a name, any. */
+/*
+ * Appends the innermost functions of the program's own code. If the stack has none that can be
+ * identified, it uses those of the runtime instead.
+ */
 static void add_callers(GString *text, const struct stack *stack)
 {
 	const GArray *frames = best_frames(stack);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* flame: time asleep in calls, by callers. */
+/* The flame report: the time spent asleep in calls, for each stack. */
 #include "formats/format.h"
 #include "formats/profile.h"
 #include "names/names.h"
@@ -111,7 +111,10 @@ static void take(void *self, const struct event *event)
 	flame->has_callers |= !!event->stack;
 	flame->knows_sleeps |= call->asleep || !(call->flags & SYSBEAUTY_CALL_MAY_LACK_SLEEPS);
 	partials_take(flame->partials, event);
-	/* Only a call that was seen whole has its sleeps timed. Any other counts as asleep. */
+	/*
+	 * Sleeps are timed only in calls that were traced from start to end. For any other call,
+	 * count all the time that we saw as sleep.
+	 */
 	slept = is_partial(event) ? time_seen(event) : call->asleep;
 	if (slept)
 		add(&flame->asleep, event, slept);

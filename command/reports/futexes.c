@@ -5,7 +5,7 @@
 #include "names/names.h"
 
 #define LOCKS_MAX	8192
-/* For each lock. Further users are merged, and further threads are not counted. */
+/* Limits for each lock. Further users are merged into one, and further threads are not counted. */
 #define USERS_MAX	1024
 #define THREADS_MAX	1024
 #define OTHER_USERS	"(others)"
@@ -130,7 +130,7 @@ static __u64 identity_of(const struct lock_kind *kind, __u64 address)
 {
 	if (!kind || kind->extent == ONE_WORD)
 		return address;
-	/* No futex is at an address as low as the number of a kind. */
+	/* The kind's index can serve as an identity, since no futex has so low an address. */
 	return kind->extent == TWO_WORDS ? address & ~7ULL : (__u64)(kind - lock_kinds);
 }
 
@@ -203,7 +203,10 @@ static struct user *user_like(struct users *users, struct user key)
 	return user;
 }
 
-/* Only the thread that made the call is known with its callers. */
+/*
+ * Returns the entry for @thread in @users. It has a stack only if @thread made the call, since the
+ * callers of other threads are not known.
+ */
 static struct user *user_of(const struct use *use, struct users *users, const struct thread *thread,
 			    bool still_holds)
 {
@@ -263,7 +266,10 @@ static void count_wait(struct futexes *futexes, struct use use, __u64 waited)
 	} else if (call->owner && use.kind) {
 		releaser = &call->owner->thread;
 	}
-	/* The waker is in another process, or was ending; or the owner has yet to let go. */
+	/*
+	 * We have seen no unlock if the waker is in another process or was exiting, or if the owner
+	 * still holds the lock. Add one, so that the wait can be charged to that thread.
+	 */
 	if (releaser && !blame_has_waking_unlock(&lock->blame, &wait))
 		add_unlock(futexes, lock, wait.until, wait.until, wait.waker,
 			   user_of(&use, &lock->releasers, releaser, !wait.waker));
@@ -290,7 +296,10 @@ static void take_unlock(struct futexes *futexes, const struct event *event)
 {
 	const struct use use = use_of(futexes, event, event->call.futexes);
 
-	/* Among many futexes that count as one, waking nobody is a step on the way to sleep. */
+	/*
+	 * Where many futexes count as one lock, a wake that woke nobody is not an unlock. It is
+	 * only a step that the thread takes before it sleeps.
+	 */
 	if (use.kind && use.kind->extent == ALL_IN_PROCESS && !event->call.result)
 		return;
 	add_unlock(futexes, use.lock, event->start, end_of(event), event->thread.tid,
@@ -373,7 +382,7 @@ static const struct lock_kind *kind_of_lock(const struct lock *lock)
 	if (user && user->kind && is(user->kind->name, "join"))
 		return user->kind;
 	for_each_pointer(user, lock->waiters.sorted) {
-		/* A wait whose callers could not be found says nothing against the others. */
+		/* Waits whose callers were not found must not outvote those of a known kind. */
 		if (!is(user->kind->name, "unknown") ||
 		    (user->stack && user->stack->given->len > 1))
 			totals[user->kind - lock_kinds] += user->charge.total + 1;
@@ -432,7 +441,7 @@ char *address_text(const struct lock *lock, const char *symbol)
 	return lock->offset ? g_strdup_printf("%s+%#llx", symbol, lock->offset) : g_strdup(symbol);
 }
 
-/* Prints it under the table. */
+/* Prints, under the table, what the results leave out. */
 void put_what_futexes_lack(const struct futexes *futexes)
 {
 	char *dropped = g_strdup_printf("locks with %llu waits of %.3f ms in all %s; %s %.3f ms",

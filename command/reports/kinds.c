@@ -11,11 +11,11 @@
 #define CONTENDED	2
 #define MUSL_CONTENDED	0x80000010
 
-/* Before 2.34, glibc's files have their version in their names, and threads a file of their own. */
+/* Before 2.34, glibc's file names contain its version, and libpthread is a separate library. */
 #define GLIBC		"libc.so.6 libc-2.*.so libpthread.so.0 libpthread-2.*.so"
 #define MUSL		"ld-musl-* libc.musl-* libc.so"
 
-/* The first that fits counts, so a runtime comes before the C library that it is built on. */
+/* The first matching row wins, so a runtime comes before the C library that it is built on. */
 const struct lock_kind lock_kinds[] = {
 	{ "mutex", "take_gil drop_gil", "_PyRuntime", .extent = ALL_IN_PROCESS,
 	  .what = "Python's GIL" },
@@ -48,17 +48,21 @@ const struct lock_kind lock_kinds[] = {
 	{ "park", "std::thread::*park* std::*::Parker::*park*", .is_idle = true },
 
 	/*
-	 * musl has no rules to unwind by, so only the frame that made the call is known. A
-	 * condition variable waits on a word of the waiter's stack, and a join on the other's.
+	 * musl has no unwind tables, so only the frame that made the call is known. A condition
+	 * variable waits on a word in the waiter's own stack, while a join waits on one in the
+	 * stack of the thread being joined.
 	 */
 	{ "condition", SHAPE(FUTEX_WAIT, JOINABLE), .is_on_stack = true, .extent = ALL_IN_PROCESS,
 	  .is_idle = true },
 	{ "join", SHAPE(FUTEX_WAIT, JOINABLE), .file = MUSL, .is_idle = true },
 	{ "join", "sccp __syscall_cp_* __cp_*", SHAPE(FUTEX_WAIT, JOINABLE), .is_idle = true },
 
-	/* A lock that is not glibc's own may well count through 2. */
+	/* A lock that calls syscall() is not glibc's own, so the value 2 need not mean a mutex. */
 	{ "unknown", "syscall", SHAPE(FUTEX_WAIT, CONTENDED) },
-	/* It takes a mutex again within pthread_cond_wait(), and has one within malloc(). */
+	/*
+	 * glibc also locks mutexes inside other functions, such as pthread_cond_wait() and
+	 * malloc(), so match on the file and not on the function.
+	 */
 	{ "mutex", SHAPE(FUTEX_WAIT, CONTENDED), .file = GLIBC },
 	{ "mutex", .frames = "pthread_mutex_*lock _*pthread_mutex_*lock* _*lll_lock_wa*" },
 	{ "rwlock", "pthread_rwlock_* _*pthread_rwlock_*", .extent = TWO_WORDS },
@@ -67,7 +71,7 @@ const struct lock_kind lock_kinds[] = {
 	{ "join", "pthread_*join* _*pthread_*join* thrd_join", .is_idle = true },
 	{ "semaphore", .frames = "sem_*wait sem_post *new_sem_wait* do_futex_wait" },
 
-	/* With no names: musl's mutex, and Rust's. */
+	/* These recognise musl's mutex and Rust's when their functions have no names. */
 	{ "mutex", SHAPE(FUTEX_WAIT, MUSL_CONTENDED) },
 	{ "mutex", "syscall", SHAPE(FUTEX_WAIT_BITSET, CONTENDED) },
 	{ .name = "unknown" },
@@ -139,8 +143,10 @@ static const struct lock_kind *plain_kind(const char *name)
 }
 
 /*
- * When a thread ends, the kernel wakes a shared futex for its joiner, and any robust lock that it
- * held. Such a waker is marked as exiting. Before glibc 2.43, a join also waits on its id.
+ * Returns true if the wait seems to have been woken by the exit of a thread, as a join is. When a
+ * thread exits, the kernel wakes a shared futex for its joiner, and the waker is marked as exiting.
+ * The kernel also wakes any robust lock that the thread held, but those have FUTEX_WAITERS set.
+ * Before glibc 2.43, a join also expects the futex to hold the thread's id.
  */
 static bool has_ended_with_a_thread(const struct call *call)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What a futex is part of, told by the code that uses it. */
+/* Tells what kind of lock a futex belongs to, from the code that uses it. */
 #ifndef KINDS_H
 #define KINDS_H
 
@@ -13,11 +13,11 @@ enum extent {
 };
 
 struct lock_kind {
-	const char *name;	/* the kind of docs/howto.md */
-	/* How it is known: any of these globs among the innermost callers, or its object. */
+	const char *name;	/* the kind's name, as in docs/howto.md */
+	/* It is identified by globs for the innermost callers, or by the futex's symbol. */
 	const char *frames;
 	const char *object;
-	/* With @has_shape, the call must also be this operation, on this value. */
+	/* If @has_shape is set, the call must also have this operation and expected value. */
 	bool has_shape;
 	unsigned int op;
 	__u32 expected;
@@ -26,17 +26,20 @@ struct lock_kind {
 
 	enum extent extent;
 	bool is_idle;
-	const char *what;	/* more exactly than @name, or NULL */
+	const char *what;	/* a more specific description than @name, or NULL */
 	const char *caveat;
 };
 
-/* The futex value of a join in musl and in glibc from 2.43, and of musl's condition variables. */
+/*
+ * The futex value that a join waits on, in musl and in glibc from 2.43. The condition variables of
+ * musl wait on the same value.
+ */
 #define JOINABLE	2
 
-/* A bit of one word for each. */
+/* A set of kinds is a bit mask in one 64-bit word. */
 #define KINDS_MAX	64
 
-/* The last is the unknown kind. */
+/* The last element is the unknown kind. */
 extern const struct lock_kind lock_kinds[];
 
 const struct lock_kind *kind_of(const struct event *event, const char *symbol);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* latency: for each call, how many took how long, by doublings. */
+/* The latency report: a histogram of each call's durations, in buckets that double in width. */
 #include "formats/format.h"
 #include "tally.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The reports that are a line for each event. */
+/* The reports that print one line for each event. */
 #include "config/options.h"
 #include "formats/format.h"
 #include "report.h"

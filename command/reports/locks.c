@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* locks, as docs/files.md has it. */
+/* The locks report, which docs/files.md describes. */
 #include "formats/format.h"
 #include "futexes.h"
 

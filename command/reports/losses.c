@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The words for what a report has not seen, wherever they are shown. */
+/* The messages about events that a report has missed, shared by all places that show them. */
 #include "formats/format.h"
 #include "report.h"
 

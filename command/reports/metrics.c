@@ -4,7 +4,7 @@
 #include "formats/format.h"
 #include "tally.h"
 
-/* The kernel has fewer calls, and the module counts fewer operations. */
+/* This limit is above the number of system calls and operations that the module can count. */
 #define ROWS_MAX	1024
 
 enum value { CALLS, ERRORS, SECONDS, P50, P99, LONGEST, NR_VALUES };
@@ -41,7 +41,10 @@ static void put_label(const char *key, const char *text, size_t len)
 	fputc('"', out);
 }
 
-/* Operations have families of their own, so that a sum counts no call twice. */
+/*
+ * Writes one metric family, either for calls or for their operations. The two are kept in separate
+ * families so that a sum over a family counts no call twice.
+ */
 static void put_family(const GPtrArray *rows, enum value value, bool of_operations)
 {
 	const char *subject = of_operations ? "operation" : "call";

@@ -94,7 +94,7 @@ static void put_json(const struct partial *partial)
 	json_end_line();
 }
 
-/* Prints them under a table. */
+/* Prints the partly seen calls, as notes under a table or as JSON. */
 void put_partials(const struct partials *partials)
 {
 	const struct partial *partial;

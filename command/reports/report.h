@@ -44,7 +44,7 @@ struct report_type {
 	void (*print)(const void *report);
 	void (*destroy)(void *report);
 
-	/* These two are optional, and only for a live run. The first ends it by returning false. */
+	/* These two are optional, and only for a live run. tick() returns false to end the run. */
 	bool (*tick)(void *report);
 	/* No more events are at hand, so what has been written should reach the file. */
 	void (*flush)(void *report);

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* summary, as docs/files.md has it. Its rows come from events, or from the module's own table. */
+/*
+ * The summary report, which docs/files.md describes. Its rows are either counted from events or
+ * read from the module's own table.
+ */
 #include "config/options.h"
 #include "formats/format.h"
 #include "tally.h"

@@ -148,7 +148,10 @@ void tallies_finish(void *self, const struct losses *losses)
 	tallies->losses = *losses;
 }
 
-/* The module gives milliseconds with three decimals. */
+/*
+ * Returns the time at @key in nanoseconds, or NOT_KNOWN if it is missing. The module gives times in
+ * milliseconds with three decimals.
+ */
 static long long nanoseconds_in(const struct json_object *row, const char *key)
 {
 	const struct json_object *ms = json_at(row, key);

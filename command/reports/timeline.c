@@ -5,7 +5,10 @@
 #include "formats/format.h"
 #include "report.h"
 
-/* At this many, all are forgotten. That only repeats names, and can add a needless mark. */
+/*
+ * At TRACKS_MAX all tracks are forgotten, and at either limit all pending wakes are written as
+ * marks. At worst, that repeats the names of tracks and adds some unnecessary marks.
+ */
 #define TRACKS_MAX	4096
 #define WAKES_MAX	65536
 
@@ -249,7 +252,7 @@ static void take(void *self, const struct event *event)
 	}
 	if (!is_of_a_thread(event))
 		return;
-	/* A loss has no time of its own, so one at the very start has waited for this event's. */
+	/* A loss has no timestamp, so one before the first event is shown at that event's time. */
 	if (!timeline->latest && timeline->lost) {
 		timeline->latest = event->start;
 		put_global_mark(timeline, timeline->lost, "calls were LOST before this");

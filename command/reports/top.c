@@ -208,7 +208,7 @@ static void print(const void *self)
 {
 	const struct top *top = self;
 
-	/* Whoever has watched the whole machine on a screen, and has quit, wants no more. */
+	/* Print no final table if the user was watching the whole machine on a screen, and quit. */
 	if (top->has_an_end || !top->has_screen || options.attached->len) {
 		put_table(top->has_an_end ? &top->whole : &top->counted);
 		put_partials(top->partials);

@@ -13,9 +13,12 @@
 #include "names/names.h"
 #include "run.h"
 
-/* A busy machine never leaves the ring empty. */
+/*
+ * The most batches to read before tracing is stopped. A limit is needed because the ring never
+ * becomes empty on a busy machine.
+ */
 #define STEPS_BEFORE_STOP	256
-/* A call is readable within this time of its end. */
+/* We assume that a call's event can be read within this time after the call ends. */
 #define LINE_DELAY_NS		(100 * NSEC_PER_MSEC)
 /* Fewer bytes of lines than this are not worth a write of their own. */
 #define DIRECT_COPY_MIN		4096
@@ -30,7 +33,7 @@ struct feed {
 	GHashTable *still_running;
 };
 
-/* There is one trace_pipe to keep up with, whoever waits for a name. */
+/* The feed that is read ahead while a name lookup waits. A run has only one trace_pipe. */
 static struct feed *reading_ahead;
 
 static bool wait_and_read_ahead(int fd, int timeout_ms)
@@ -129,7 +132,10 @@ bool feed_step(struct feed *feed)
 			pass_on(feed, &event);
 		return true;
 	}
-	/* No wait that ended before then is still to come. */
+	/*
+	 * The ring is empty, so every wait that ended more than LINE_DELAY_NS ago has been read,
+	 * and the model of the epolls can advance to that time.
+	 */
 	if (began)
 		ready_catch_up(feed->ready, began - LINE_DELAY_NS);
 	return false;
@@ -154,7 +160,10 @@ static void keep_if_old_wait(void *self, struct event *event)
 		keep_if_running(self, event);
 }
 
-/* Ends tracing. The module knows the running calls only until then. */
+/*
+ * Stops tracing. It first collects the calls that are still running, because the module forgets
+ * them when tracing stops.
+ */
 void feed_stop(struct feed *feed, bool wants_old_waits)
 {
 	bool copies_lines = feed && feed->flags & READ_MOSTLY_LINES;
@@ -182,7 +191,7 @@ void feed_stop(struct feed *feed, bool wants_old_waits)
 	}
 }
 
-/* Returns how many records the backlog and the ring still held. */
+/* Discards the backlog. Returns the number of records that were unread there and in the ring. */
 static __u64 abandon_the_rest(struct feed *feed)
 {
 	char *stats = instance_read("stats");

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * COMMAND. It is forked before this process has changed or opened anything, so it gets what
- * it would have had untraced. It then waits at a pipe until the filters name it.
+ * Starts COMMAND. It is forked before this process has changed or opened anything, so it inherits
+ * the same state as it would without tracing. It then blocks on a pipe until the filters have been
+ * set to trace it.
  */
 #include <grp.h>
 #include <pwd.h>
@@ -49,7 +50,10 @@ static _Noreturn void run_child(char *const *command, const char *user, int read
 	_exit(err == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
 }
 
-/* A shell ends a loop at Ctrl-C only if its child has died of that signal. */
+/*
+ * If COMMAND was killed by SIGINT, kills this process with SIGINT too. A shell breaks out of a loop
+ * on Ctrl-C only if its child died of that signal.
+ */
 static void die_as_command_did(void)
 {
 	if (!WIFSIGNALED(wait_status) || WTERMSIG(wait_status) != SIGINT)
@@ -74,20 +78,21 @@ pid_t launch_prepare(char *const *command, const char *user)
 	}
 	close(go[0]);
 	close(ready[1]);
-	/* The child has said why. */
+	/* If the child failed to get ready, it has already printed the reason. */
 	if (read(ready[0], &byte, 1) != 1)
 		exit(EXIT_TROUBLE);
 	close(ready[0]);
 	gate = go[1];
 	relay_start(child);
-	/* It is registered first so that it runs last, when the module has been unloaded. */
+	/* Exit handlers run in reverse order, so this one runs after the module is unloaded. */
 	atexit(die_as_command_did);
 	return child;
 }
 
 /*
- * Gives up what we inherited only for COMMAND's sake. Otherwise a pipe would stay open, or a
- * mount busy, after COMMAND has let go of it. Our own fds are those that close on exec.
+ * Releases the inherited fds, except stderr, and the working directory, which we kept only to pass
+ * them to COMMAND. Otherwise a pipe would stay open, or a mount busy, after COMMAND has released
+ * it. Our own fds are recognised by their close-on-exec flag.
  */
 static void drop_inheritance(void)
 {

@@ -11,7 +11,10 @@
 #include "names/names.h"
 #include "run.h"
 
-/* A record with callers can take 24 KiB, until the module knows their files. */
+/*
+ * The bounds on the size of each CPU's enlarged ring. A record with callers can take 24 KiB while
+ * the module does not yet know the files that they are in.
+ */
 #define RING_KB		2048L
 #define LARGE_RING_KB	32768L
 /* All rings together take at most this fraction of the free memory. */
@@ -35,7 +38,10 @@ static bool names_threads(void)
 	return has_value("pids") || has_value("tids");
 }
 
-/* Whoever names a file, an error, a duration or a program means all of the calls that match. */
+/*
+ * Returns true if all calls should be traced by default. A user who gives a COMMAND, or filters by
+ * file, error, duration or process, expects to see every call that matches.
+ */
 static bool implies_all_calls(void)
 {
 	const struct setting *each;
@@ -73,7 +79,10 @@ static bool is_worth_a_large_ring(void)
 	return options.output || has_value("stack") || has_value("symbols");
 }
 
-/* A look at the present is shown as the module's own files would show it. */
+/*
+ * Copies the default instance's display settings, except those that the user gave, so that the
+ * output looks like that of the module's own files.
+ */
 static void inherit_display(void)
 {
 	static const char *const names[] = { "show_prefix", "show_zeros", "time", "format" };
@@ -93,7 +102,7 @@ static bool lines_need_events(void)
 	       filters_signals() || symbols_are_judged_here();
 }
 
-/* It can be too long to be held in memory. */
+/* Copies the module's blocked file to the output in pieces, as it may not fit in memory. */
 static void copy_blocked(void)
 {
 	int fd = instance_open("blocked", false);
@@ -125,7 +134,7 @@ static void take_old_waits(struct pipeline *pipeline, unsigned int flags)
 				pipeline_take, pipeline);
 }
 
-/* Shows a report that takes no tracing of our own. */
+/* Shows a report from what the module already knows, without starting to trace. */
 static int report_at_once(const struct report_type *type)
 {
 	struct pipeline *pipeline;
@@ -205,7 +214,10 @@ static enum maker configure(const struct report_type *type)
 	return maker;
 }
 
-/* Call it after the opening line and the header, which say only what the user has asked for. */
+/*
+ * Limits tracing to @child or, if that is 0, excludes this process. Call it after the opening line
+ * and the header are written, since they should show only the user's own filters.
+ */
 static void select_processes(pid_t child)
 {
 	char entry[16];
@@ -217,7 +229,10 @@ static void select_processes(pid_t child)
 		instance_set("from_exec", entry);
 }
 
-/* Without @has_read_events, it is the module's table that says what it lacks. */
+/*
+ * Returns the losses of the run. Those in @stats get a warning only if @has_read_events is set,
+ * because otherwise the module's table reports them itself.
+ */
 static struct losses count_losses(const char *stats, bool has_read_events, __u64 abandoned)
 {
 	struct losses losses = losses_in(stats);
@@ -250,7 +265,7 @@ static void finish(struct pipeline *pipeline, struct feed *feed, enum maker make
 	struct losses losses;
 	__u64 abandoned;
 
-	/* The module knows the waits that still go on only while it is tracing. */
+	/* Read the unfinished waits now, because the module forgets them when tracing stops. */
 	if (maker == BY_MODULE_TABLE && type != &blocked_report) {
 		table = instance_read(type->module_file);
 		take_old_waits(pipeline, 0);

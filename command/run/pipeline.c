@@ -15,7 +15,10 @@
 
 #define ANCESTORS_MAX	64
 
-/* Adds to the filters of a struct origin, unless @value is NULL or empty. It has its escapes. */
+/*
+ * Adds a filter to those of a struct origin, unless @value is NULL or empty. @value must already be
+ * escaped.
+ */
 void add_filter(GString *filters, const char *name, const char *value)
 {
 	if (value && *value)
@@ -69,7 +72,10 @@ static void deliver(void *self, struct event *event)
 	pipeline->type->take(pipeline->report, event);
 }
 
-/* Opens the output and creates the report. Call it when nothing is left to refuse. */
+/*
+ * Opens the output and creates the report. This can truncate a file, so call it only after every
+ * check that could reject the run.
+ */
 struct pipeline *pipeline_open(const struct report_type *type, const struct origin *origin)
 {
 	struct pipeline *pipeline = g_new0(struct pipeline, 1);

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Passing signals on to COMMAND. One that was sent to our whole process group has reached COMMAND
- * already, but it looks the same to us as one that was sent to us alone. So a small process in
- * the same group, the relay, passes on each signal that we get and it does not. It also goes on
- * working while our output is blocked.
+ * Forwards signals to COMMAND. A signal that was sent to our whole process group has already
+ * reached COMMAND, but we cannot tell it from one that was sent to us alone. So we report each
+ * signal to the relay, a small process in the same group, which forwards it unless it has received
+ * that signal too. The relay also keeps working while our output is blocked.
  */
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -13,7 +13,10 @@
 #include "run.h"
 
 #define RELAY_NAME	"sb-relay"
-/* A sender that goes through a list of processes, as systemd does, gets this long to finish. */
+/*
+ * How long the relay waits for its own copy of a signal. Some senders, such as systemd, signal the
+ * processes one at a time.
+ */
 #define PATIENCE_NS	(50 * NSEC_PER_MSEC)
 
 static pid_t relay;
@@ -29,7 +32,10 @@ static bool has_come_here_too(int number)
 	return TEMP_FAILURE_RETRY(sigtimedwait(&set, NULL, &patience)) == number;
 }
 
-/* "pkill sysbeauty" must not find the relay, which would take that for a signal to the group. */
+/*
+ * Renames the relay so that "pkill sysbeauty" does not match it. Otherwise it would conclude that
+ * the signal went to the whole group, and would not forward it.
+ */
 static void take_own_name(void)
 {
 	size_t size = strlen(program_invocation_name) + 1;
@@ -55,7 +61,7 @@ static _Noreturn void run_relay(int requests, pid_t child)
 	_exit(EXIT_SUCCESS);
 }
 
-/* Call it before any signal is caught. */
+/* Starts the relay for @child. Call it before any signal handler is installed. */
 void relay_start(pid_t child)
 {
 	const sigset_t endings = ending_signals();
@@ -64,7 +70,7 @@ void relay_start(pid_t child)
 
 	if (pipe2(ends, O_CLOEXEC))
 		die("cannot start the command: %m");
-	/* The relay keeps them blocked, so that they stay pending until it asks. */
+	/* The relay inherits this mask, so its signals stay pending until it checks for them. */
 	sigprocmask(SIG_BLOCK, &endings, &before);
 	relay = fork();
 	if (relay < 0)

@@ -82,7 +82,10 @@ static const char *recorded_filter(const struct header *header, const char *name
 	return NULL;
 }
 
-/* @header is NULL if the file has none. Where both have a filter, this run's is given. */
+/*
+ * Opens the pipeline for a recording. @header is NULL if the file has none. If this run and the
+ * recording both set a filter, the report is told this run's value.
+ */
 static struct pipeline *open_pipeline(const struct report_type *type, const struct header *header)
 {
 	GString *filters = g_string_new(NULL);

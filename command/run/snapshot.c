@@ -30,7 +30,10 @@ static void take_if_old_wait(void *self, struct event *event)
 		take_if_kept(self, event);
 }
 
-/* An empty recording would suggest that nothing has happened. */
+/*
+ * Ends the run if the ring is empty and the module is set not to fill it. An empty recording would
+ * wrongly suggest that no calls were made.
+ */
 static void refuse_if_nothing_is_kept(const char *stats)
 {
 	const char *reason = is(default_setting("lines"), "N") ? "lines=N" :
@@ -65,7 +68,10 @@ static int take_snapshot(void)
 	reader_take_all(trace, take_if_kept, &snapshot);
 	reader_take_all(reader_open("waiting", flags), take_if_old_wait, &snapshot);
 	losses = losses_in(stats);
-	/* The ring goes on overwriting, so stats has also counted calls that the copy has. */
+	/*
+	 * Use the losses in our copy, and not the count in stats. The ring keeps overwriting
+	 * records after it is copied, so stats also counts as lost some calls that we have.
+	 */
 	losses.lost = snapshot.lost;
 	pipeline_close(snapshot.pipeline, &losses);
 	names_stop();

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The middle of a run: passing events on until a signal comes or the processes have ended. */
+/* The main loop of a run. It passes events on until a signal arrives or the processes exit. */
 #include <poll.h>
 #include <sys/syscall.h>
 
@@ -13,7 +13,7 @@
 #define TICK_MS		100
 #define SURVIVORS_NAMED	8
 
-/* What poll() watches: these two, then a pidfd for each process whose end ends the run. */
+/* The array for poll() has these two entries, and then a pidfd for each watched process. */
 enum { WAIT_FOR_SIGNAL, WAIT_FOR_LINES, FIRST_PROCESS };
 
 static GArray *waits;
@@ -34,7 +34,7 @@ static bool try_to_watch(pid_t id)
 	int fd = (int)syscall(SYS_pidfd_open, id, 0);
 	struct task_status status;
 
-	/* The id of a thread stands for its process. */
+	/* If @id is a thread other than the main one, watch its process instead. */
 	if (fd < 0 && read_task_status(id, &status))
 		fd = (int)syscall(SYS_pidfd_open, status.pid, 0);
 	if (fd < 0)
@@ -44,7 +44,7 @@ static bool try_to_watch(pid_t id)
 	return true;
 }
 
-/* The run is to end with @child or, if that is 0, with the processes of -p. */
+/* Arranges for the run to end when @child exits or, if that is 0, when all processes of -p have. */
 void watch_prepare(pid_t child)
 {
 	const pid_t *pid;
@@ -59,7 +59,10 @@ void watch_prepare(pid_t child)
 			die("cannot watch process %d: %m", *pid);
 }
 
-/* Returns whether any traced process is left. One is enough to watch, until it too has ended. */
+/*
+ * Starts to watch one of the remaining traced processes, and returns false if there is none. One is
+ * enough, because this is called again when it exits.
+ */
 static bool watch_a_survivor(void)
 {
 	g_array_set_size(waits, FIRST_PROCESS);
@@ -72,7 +75,7 @@ static bool watch_a_survivor(void)
 	return false;
 }
 
-/* Returns whether the run is over, after poll(). */
+/* Handles the exits that poll() has reported. Returns true if the run is over. */
 static bool have_all_ended(void)
 {
 	size_t before = nr_alive;
@@ -88,7 +91,7 @@ static bool have_all_ended(void)
 		return false;
 	if (!options.command)
 		return true;
-	/* A child of COMMAND's may be waiting for it to vanish. */
+	/* Reap COMMAND now, because one of its children may be waiting for its pid to disappear. */
 	launch_finish();
 	return !options.follows_to_the_end || !watch_a_survivor();
 }

@@ -4,7 +4,7 @@
 
 #define SIGNATURE_MAX	6
 #define PLAIN_PIECE	(128 << 10)
-/* It has room for the text of one of our compressed frames. */
+/* This is large enough for the uncompressed text of one of the zstd frames that we write. */
 #define UNPACKED_PIECE	(1024 * 1024)
 #define TEXT_SIZE	(MAX(OBJECT_SIZE_MAX, BLOCK_SIZE_MAX) + 2 * UNPACKED_PIECE)
 
@@ -13,12 +13,12 @@ struct input {
 	const char *name;
 	struct unpacker *unpacker;	/* NULL for plain text */
 	bool has_ended;
-	size_t start, end;	/* of the text that has not been taken */
-	char first;		/* the byte at @start, on which the last line's NUL stands */
+	size_t start, end;	/* the range of @text that has not been consumed */
+	char first;		/* the byte at @start, which a line's NUL has overwritten */
 	char text[TEXT_SIZE + 1];
 };
 
-/* Returns 0 at the end of the file. An error ends the run. */
+/* Reads up to @size bytes. Returns how many, or 0 at the end of the file. An error ends the run. */
 size_t read_some(int fd, const char *name, char *to, size_t size)
 {
 	ssize_t len = TEMP_FAILURE_RETRY(read(fd, to, size));
@@ -127,7 +127,7 @@ char *input_line(struct input *input, size_t *len)
 	return *len ? line : NULL;
 }
 
-/* Takes back the last line from @rest on, so that this comes as a line of its own. */
+/* Pushes back the end of the last line, from @rest on, so that it is read as the next line. */
 void input_put_back(struct input *input, char *rest)
 {
 	input->text[input->start] = input->first;
@@ -148,7 +148,7 @@ void input_close(struct input *input)
 	free(input);
 }
 
-/* Returns an fd with the same contents that can be read twice: @fd, or a copy of a pipe's. */
+/* Returns @fd if it is seekable, or else the fd of a temporary copy of its contents. */
 int made_seekable(int fd, const char *name)
 {
 	static char piece[PLAIN_PIECE];

@@ -136,7 +136,7 @@ static void decode_exit(struct json_decoder *decoder, struct json_object *json, 
 	const char *name = json_text(json, "signal");
 
 	event->exit.signal = marked_text(decoder, json, "signal");
-	/* A signal whose name is not known has still killed it. */
+	/* NSIG stands in for an unknown signal, so that the status still means "killed". */
 	event->exit.status = !name ? W_EXITCODE((__u8)json_number(json, "status"), 0) :
 			     (signal_named(name) ?: NSIG) |
 			     (json_is_true(json, "core") ? WCOREFLAG : 0);

@@ -43,7 +43,7 @@ static const char *end_of_string(const char *quote)
 	return quote;
 }
 
-/* An abstract socket has an @ before its quote. */
+/* Returns the socket name in the string at @quote, with the leading @ of an abstract socket. */
 static char *socket_name_at(const struct search *search, const char *quote)
 {
 	char *name = bytes_of(search, quote + 1, end_of_string(quote));
@@ -115,7 +115,10 @@ static void add_open_file(const struct search *search, int fd, const char *name,
 	add(search, file);
 }
 
-/* @port is at the number after sin_port or sin6_port. The address is the next "_addr". */
+/*
+ * Adds an IP address and port. @port points to the number after sin_port or sin6_port, and the
+ * address is in the next member whose name ends in "_addr".
+ */
 static void add_inet_address(const struct search *search, const char *port, bool is_v6)
 {
 	const char *address = after(strstr(port, "_addr: "), "_addr: ") ?: "";

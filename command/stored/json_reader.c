@@ -83,8 +83,9 @@ static const char *parse(struct json_reader *reader, const char *line, size_t le
 }
 
 /*
- * Returns true if the file ends after the present line, or another recording begins there. An
- * editor or grep ends a file with a line break, even one that was cut within a string.
+ * Returns true if the current line is the last of its recording: after any blank lines, the file
+ * ends or another recording begins. A final newline does not prove that the line is complete,
+ * because an editor or grep adds one even to a file that was cut within a string.
  */
 static bool is_cut_here(const struct json_reader *reader)
 {
@@ -102,8 +103,9 @@ static bool is_cut_here(const struct json_reader *reader)
 }
 
 /*
- * Where cat has joined a recording to one that was cut within a line, that line goes on with the
- * second. Puts that part back, and returns true if there was one. In a string, quotes are escaped.
+ * Splits @line where a second recording begins, which happens when cat appends one to a recording
+ * that was cut within a line. Pushes the second part back, and returns true if there was one. Text
+ * inside a string cannot match, because its quotes are escaped.
  */
 static bool split_at_join(struct input *input, char *line, size_t *len)
 {

@@ -5,7 +5,7 @@
 #define CALLERS_KEY	",\"frames\":["
 #define PID_KEY		",\"pid\":"
 #define FRAME_IN_NO_FILE "{\"path\":null"
-/* Recursion makes new stacks without end. */
+/* The cache of stacks is emptied at this size, since recursion can produce any number of them. */
 #define STACKS_MAX	4096
 
 static struct frame decode_frame(struct json_decoder *decoder, struct json_object *json)
@@ -44,7 +44,7 @@ static struct stack *decode_frames(struct json_decoder *decoder, struct json_obj
 	for (size_t i = 0; i < json_length(list); i++) {
 		const struct frame frame = decode_frame(decoder, json_element(list, i));
 
-		/* An address that is in no file means something else in each process. */
+		/* An address outside any file is meaningful only within its own process. */
 		if (!frame.path)
 			traits.jit_pid = pid;
 		frames = scratch_append(decoder->scratch.frames, &count, &frame);
@@ -116,11 +116,14 @@ struct stack *stack_in_json(struct json_decoder *decoder, struct json_object *js
 		stack = parse_note(decoder, note);
 	else
 		return NULL;
-	/* This keeps the stack, and so its names, until it comes again. */
+	/* Cache a reference, so that the stack and its names can be reused if it occurs again. */
 	return stack_ref(remember(decoder, g_strdup_printf("%p", stack), stack));
 }
 
-/* @text is to be an object with "frames", and at most "frames_cut" besides. If not, NULL. */
+/*
+ * Parses @text as a stack. Returns NULL unless it is an object that has "frames" and no other key
+ * but "frames_cut".
+ */
 static struct stack *stack_of_text(struct json_decoder *decoder, const char *text, pid_t pid)
 {
 	char *key = strstr(text, FRAME_IN_NO_FILE) ? g_strdup_printf("%d %s", pid, text) : NULL;

@@ -9,7 +9,10 @@
 #include "format.h"
 #include "stream/decoder.h"
 
-/* The first block is only a header, so even if that is damaged, this much has a block's magic. */
+/*
+ * How far to search for a block's magic number. The first block holds only the header, so even if
+ * it is damaged, the second one begins within this distance.
+ */
 #define SNIFFED_SIZE	(64 << 10)
 
 struct sb_reader {
@@ -38,7 +41,7 @@ bool is_sb_file(struct input *input)
 		die("this .sb recording has had its line ends converted; copy it as a binary file");
 	if (after(start, "\x89SB"))
 		return true;
-	/* JSON that is still being written must not be waited for. */
+	/* Rule out JSON now, because reading further would block on a stream that is still live. */
 	if (*start && strchr("{ \r\n\xef", *start))
 		return false;
 	start = input_peek(input, SNIFFED_SIZE, &len);

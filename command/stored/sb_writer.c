@@ -6,7 +6,10 @@
 #include "stream/encoder.h"
 
 #define COMPRESSION_LEVEL	1
-/* Both count bytes of messages. Damage costs the rest of a chapter, and a cut costs a block. */
+/*
+ * Both sizes count bytes of messages. Damage to a file loses the rest of a chapter, and truncation
+ * loses the last block.
+ */
 #define BLOCK_SIZE		(64 << 10)
 #define CHAPTER_SIZE		(1024 << 10)
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The text of a file that zstd has compressed. A frame is given out only when its checksum has
- * been checked, if it is as small as ours are. The decoder is never fed past the start of the next
- * frame, so a recording that was cut short can have another one after it.
+ * Decompresses a zstd file. If a frame is as small as those that we write, its text is returned
+ * only after its checksum has been verified. The decoder is never fed past the start of the next
+ * frame, so a truncated recording can be followed by another one.
  */
 #include <poll.h>
 #include <zstd.h>
@@ -12,7 +12,7 @@
 
 #define MAGIC		"\x28\xb5\x2f\xfd"
 #define MAGIC_SIZE	4
-/* With this much of a frame, the decoder has its first block. */
+/* This many bytes from the start of a frame are enough to decode its first block. */
 #define LOOK_AHEAD	(2 * (size_t)ZSTD_BLOCKSIZE_MAX)
 
 struct unpacker {
@@ -21,11 +21,14 @@ struct unpacker {
 	ZSTD_DStream *decoder;
 	bool is_within_frame, is_at_eof;
 	char first_byte;	/* of what it has unpacked, or 0 before that */
-	size_t start, end;	/* of the bytes that the decoder has not had */
+	size_t start, end;	/* the range of @bytes that the decoder has not consumed */
 	char bytes[2 * LOOK_AHEAD];
 };
 
-/* One wrong bit is taken for damage. pzstd begins with a frame that is to be skipped. */
+/*
+ * Returns true if @start looks like the beginning of a zstd file. A magic number with one wrong bit
+ * counts, as a damaged file. So does a skippable frame, which pzstd writes first.
+ */
 bool is_zstd(const char *start, size_t len)
 {
 	__u32 magic = 0;
@@ -35,7 +38,7 @@ bool is_zstd(const char *start, size_t len)
 	       (le32toh(magic) & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START;
 }
 
-/* @start has the @len bytes that have been read from @fd already. */
+/* Creates an unpacker for @fd. @start holds the @len bytes that were already read from it. */
 struct unpacker *unpacker_create(int fd, const char *name, const char *start, size_t len)
 {
 	struct unpacker *unpacker = g_malloc0(sizeof(*unpacker));
@@ -61,7 +64,10 @@ static void read_more(struct unpacker *unpacker)
 	unpacker->is_at_eof = !len;
 }
 
-/* Returns how many bytes come before the next that may begin a frame, the first one apart. */
+/*
+ * Returns how many bytes can be fed to the decoder before the next possible start of a frame. A
+ * complete magic number at the current position does not count.
+ */
 static size_t length_of_run(const struct unpacker *unpacker)
 {
 	const char *start = unpacker->bytes + unpacker->start, *next;
@@ -119,7 +125,7 @@ static bool is_at_magic(const struct unpacker *unpacker)
 	       !memcmp(unpacker->bytes + unpacker->start, MAGIC, MAGIC_SIZE);
 }
 
-/* Returns whether the decoder has taken or given anything. */
+/* Feeds up to @len bytes to the decoder. Returns true if it consumed input or produced output. */
 static bool decode(struct unpacker *unpacker, ZSTD_outBuffer *text, size_t len)
 {
 	ZSTD_inBuffer packed = { unpacker->bytes + unpacker->start, len, 0 };
@@ -136,13 +142,19 @@ static bool decode(struct unpacker *unpacker, ZSTD_outBuffer *text, size_t len)
 	return true;
 }
 
-/* A recording that is still being written is shown as far as it has come. */
+/*
+ * Returns true if a read would block. The caller then returns the text that it has, so that a
+ * recording can be shown while it is still being written.
+ */
 static bool would_wait(const struct unpacker *unpacker)
 {
 	return !poll(&(struct pollfd){ .fd = unpacker->fd, .events = POLLIN }, 1, 0);
 }
 
-/* Returns how many bytes it has put at @to: up to the end of a frame, or 0 at that of the file. */
+/*
+ * Decompresses up to @size bytes into @to, and stops at the end of a frame. Returns the number of
+ * bytes, or 0 at the end of the file.
+ */
 size_t unpack_some(struct unpacker *unpacker, char *to, size_t size)
 {
 	ZSTD_outBuffer text = { to, size, 0 };

@@ -305,7 +305,10 @@ enum decoded decoder_next(struct decoder *decoder, struct bytes *bytes, struct e
 			decode_deadlock(decoder, &message, event);
 			return DECODED_EVENT;
 		case SYSBEAUTY_LINES:
-			/* They are copied to the output unchecked, so no file may have them. */
+			/*
+			 * Lines are copied to the output unchecked, so never accept them from a
+			 * file.
+			 */
 			*event = (struct event){
 				.type = EVENT_LINES,
 				.lines = { message.rest.start, message.rest.size },

@@ -2,7 +2,7 @@
 /* Definitions: each function returns an id, after writing the message that defines a new one. */
 #include "encoder.h"
 
-/* No stack that a run makes comes near this, but one in a file can. */
+/* A live run makes no stack nearly this deep, but a recording can contain one. */
 #define FRAMES_MAX	4096
 /* A thread, a stack, four names, and a file for each frame. */
 #define IDS_PER_EVENT	(6 + FRAMES_MAX)

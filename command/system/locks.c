@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* File locks, as proc_locks(5) describes their lines. */
+/* Parses the lines that describe file locks; see proc_locks(5). */
 #include <sys/sysmacros.h>
 
 #include "system.h"

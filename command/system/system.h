@@ -43,7 +43,7 @@ GArray *file_locks_of(pid_t tid, int fd);
 struct task_status {
 	char comm[16], state;
 	pid_t pid, parent, tracer;
-	pid_t own_id;		/* as its own pid namespace numbers it */
+	pid_t own_id;		/* its id in its own pid namespace */
 	/* Its id and process group in each namespace, from ours down to its own at @depth. */
 	pid_t ids[NAMESPACES_MAX], groups[NAMESPACES_MAX];
 	unsigned int depth;

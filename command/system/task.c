@@ -69,7 +69,7 @@ bool read_task_status(pid_t tid, struct task_status *status)
 	return status->state;
 }
 
-/* Returns whether @tid exists and had started by @time, and so is no later thread with that id. */
+/* Returns true if @tid exists and had started by @time, which rules out a reused id. */
 bool has_lived_since(pid_t tid, __u64 time)
 {
 	__u64 age = age_of_task(tid);

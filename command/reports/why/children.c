@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Waits for child processes. */
+/* Handles threads that are waiting for child processes. */
 #include <linux/kcmp.h>
 #include <sys/wait.h>
 
@@ -87,10 +87,12 @@ struct why_wait *wait_on_children(struct survey *survey, struct why_thread *thre
 		if (wanted == ANY_CHILD || child->ids[depth] == wanted ||
 		    child->groups[depth] == -wanted)
 			add_process(wait, process_at(survey, child->pid));
-		/* Any stop of a tracee ends the wait. */
+		/*
+		 * A traced child can also end the wait by stopping, which may happen at any time.
+		 */
 		wait->is_closed &= !child->tracer;
 	}
-	/* Another thread could start a child that ends at once. */
+	/* Another thread could end the wait by starting a child that exits at once. */
 	if (wanted < 0)
 		add_sharer(wait, thread->process);
 	if (!wait->others->len)

@@ -55,7 +55,7 @@ void reach_from(struct survey *survey, struct why_process *process)
 		struct why_thread *thread = survey->reached->pdata[next];
 		struct why_wait *wait = wait_of(survey, thread);
 
-		/* A main thread that has ended does nothing for its process. */
+		/* A main thread that has exited cannot act for its process, so leave it out. */
 		if (thread->status->state == 'Z' && thread->process->threads->len > 1)
 			continue;
 		depend(&thread->node, &wait->node);
@@ -136,7 +136,7 @@ static struct why_thread *next_of(const struct why_thread *thread)
 	const struct other *other = other_at(thread->wait, 0);
 	const GPtrArray *threads;
 
-	/* Another process explains more than the thread's own. */
+	/* Prefer another process to the thread's own, since that makes a more useful cycle. */
 	if (other->process == thread->process && thread->wait->others->len > 1)
 		other++;
 	if (other->thread)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Waits for flock, POSIX and OFD locks, and for leases. */
+/* Handles threads that are waiting for a flock, POSIX or OFD lock, or for a lease. */
 #include <linux/kcmp.h>
 #include <sys/file.h>
 

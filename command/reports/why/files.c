@@ -63,14 +63,14 @@ static void add_socket_ends(struct survey *survey, struct why_wait *wait,
 		add_process(wait, process_at(survey, fd->pid));
 		either_end |= fd->file.flags;
 	}
-	/* Whoever shares this end can shut it down. */
+	/* Any process that shares this end can also end the wait, by calling shutdown(). */
 	for_each_pointer(fd, same)
 		add_sharer(wait, process_at(survey, fd->pid));
 	wait->lead = is_listener ? "waits to be accepted by" : "waits for the peer";
 	wait->is_likely = is_listener;
 	wait->is_closed = !is_listener && !(this_end & timeout) &&
 			  this_end & SYSBEAUTY_IS_CONNECTION && !(either_end & SYSBEAUTY_WILL_ACT);
-	/* Keep-alive ends the wait only if the ends are cut off from each other. */
+	/* Keep-alive ends the wait only if the peer is unreachable, which we cannot see. */
 	wait->may_end_unseen = either_end & SYSBEAUTY_KEEPS_ALIVE;
 	wait->remark = remark_on_socket(socket, wait->others->len, either_end);
 }
@@ -117,7 +117,7 @@ struct why_wait *wait_on_fd(struct survey *survey, struct why_thread *thread, bo
 	    strstr(functions, "fault"))
 		return NULL;
 	wait = wait_on_file(survey, fd, is_input);
-	/* A pipe to oneself is how a signal handler wakes its program. */
+	/* A signal handler can end this wait if the program uses the self-pipe trick. */
 	if (wait && is_input && thread->status->has_handlers &&
 	    waits_for_process(wait, thread->process))
 		wait->is_closed = false;

@@ -13,7 +13,10 @@ struct glibc_rwlock {
 };
 
 #define RWLOCK_WRITE_HELD	3
-/* glibc keeps a thread's robust list just after its id, and from 2.43 a join state further on. */
+/*
+ * Limits on distances within glibc's thread descriptor, in bytes. The robust list comes just after
+ * the thread's id. From 2.43, the word that a joiner waits on comes further on.
+ */
 #define ID_TO_ROBUST_LIST_MAX	32
 #define ROBUST_LIST_TO_STATE_MAX 1024
 /* musl keeps a thread's id this many bytes before the word that its joiner waits on. */
@@ -162,7 +165,10 @@ static struct why_thread *thread_known_as(struct survey *survey, const struct wh
 
 	if (is_private(call))
 		return sibling(waiter, id);
-	/* A lock that processes share can hold the id of any of them, from any pid namespace. */
+	/*
+	 * A process-shared lock can hold the id of a thread in any process that shares it, and that
+	 * id may be from another pid namespace.
+	 */
 	return thread_at(survey, fact_value(pid_t, survey->snapshot, FACT_LOCK_HOLDER,
 					    .tid = waiter->tid, .other = id,
 					    .address = call->registers[ADDRESS]));
