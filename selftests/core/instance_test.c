@@ -404,11 +404,13 @@ static int open_stream(int instance, const char *name, unsigned int flags)
 TEST(a_stream_defines_each_thread_before_it_is_used)
 {
 	enum { CALLS = 10000 };
-	int instance = start("syscalls=getpgid buffer_size_kb=4096"), seen = 0;
 	static char comms[1 << 16][16], body[1 << 16];
 	struct sysbeauty_part part;
+	int instance, seen = 0;
 	FILE *stream;
 
+	trace_self("getsid");
+	instance = start("syscalls=getpgid buffer_size_kb=4096");
 	for (int i = 0; i < CALLS; i++) {
 		prctl(PR_SET_NAME, text("n%d", i));
 		syscall(SYS_getpgid, -1L - i);
@@ -435,14 +437,16 @@ TEST(a_stream_defines_each_thread_before_it_is_used)
 
 TEST(a_small_read_of_a_stream_consumes_what_it_returns)
 {
-	int instance = start("syscalls=getpgid"), calls = 0;
-	int stream = MUST(open_stream(instance, "trace_pipe", 0));
+	int instance, stream, calls = 0;
 	struct sysbeauty_part part;
 	char bytes[1000];
 	long len;
 
+	trace_self("getsid");
+	instance = start("syscalls=getpgid");
 	for (int i = 0; i < 100; i++)
 		getpgid(0);
+	stream = MUST(open_stream(instance, "trace_pipe", 0));
 	len = MUST(read(stream, bytes, sizeof(bytes)));
 	close(stream);
 	for (long at = 0; at < len; at += part.size) {
@@ -455,7 +459,7 @@ TEST(a_small_read_of_a_stream_consumes_what_it_returns)
 
 TEST(a_stream_is_refused_for_a_table_or_an_unknown_flag)
 {
-	int instance = start("syscalls=getpgid");
+	int instance = open_instance();
 
 	EXPECT_EQ(-1, open_stream(instance, "stats", 0));
 	EXPECT_EQ(ENOENT, errno);

@@ -288,8 +288,8 @@ static struct lines wild_calls(struct lines all)
 	return calls;
 }
 
-/* Returns how many calls the ring has in its binary form, in which none may have stale bytes. */
-static size_t calls_in_stream(struct __test_metadata *_metadata)
+/* Returns how many calls of @child the stream has. None of them may have stale bytes. */
+static size_t calls_in_stream(struct __test_metadata *_metadata, pid_t child)
 {
 	struct sysbeauty_stream_request request = {
 		"trace", SYSBEAUTY_STREAM_FLAGS & ~SYSBEAUTY_MOSTLY_LINES,
@@ -298,15 +298,22 @@ static size_t calls_in_stream(struct __test_metadata *_metadata)
 	FILE *stream = fdopen(MUST(ioctl(instance, SYSBEAUTY_OPEN_STREAM, &request)), "r");
 	struct sysbeauty_part part;
 	static char body[1 << 20];
+	static pid_t tids[1 << 16];
 	size_t calls = 0;
 
 	while (fread(&part, sizeof(part), 1, stream)) {
+		const struct sysbeauty_definition *definition = (void *)body;
+		const struct sysbeauty_event *event = (void *)body;
 		size_t size = part.size - sizeof(part);
 
 		ASSERT_GT(sizeof(body), size);
 		ASSERT_EQ(size, fread(body, 1, size, stream));
+		if (part.type == SYSBEAUTY_THREAD)
+			tids[definition->id] = definition->tid;
+		if (part.type != SYSBEAUTY_CALL || tids[event->thread] != child)
+			continue;
 		EXPECT_TRUE(!memmem(body, size, "ZZZZ", 4));
-		calls += part.type == SYSBEAUTY_CALL;
+		calls++;
 	}
 	fclose(stream);
 	close(instance);
@@ -333,7 +340,7 @@ SWEEP(every_harmless_call)
 	child = MUST(clone(make_calls, stack + sizeof(stack), spaces | SIGCHLD, NULL));
 	MUST(waitpid(child, &status, 0));
 	set_param("comms", "nobody");
-	streamed = calls_in_stream(_metadata);
+	streamed = calls_in_stream(_metadata, child);
 	lines = wild_calls(calls_after_mark(child));
 	EXPECT_LE(lines.count, streamed);
 	ASSERT_EQ(0, status)
