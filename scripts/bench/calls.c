@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The benchmark's workload. Usage: calls [-s] [-t THREADS] [-w FIFO] KIND:N ...
+ * The benchmark's workload. Usage: calls [-s] [-f] [-t THREADS] [-w FIFO] KIND:N ...
  *
  * For each KIND it does 2N units of work to warm up, then N twice, then 2N twice,
  * and prints "KIND OWN ALL MACHINE": the nanoseconds of CPU that one unit took in this thread,
  * in the whole cgroup, and in every task. Whatever a round costs regardless of N drops out.
- * With -s, OWN is wall time, and there is no pause between rounds.
+ * With -s, OWN is wall time, and there is no pause between rounds. With -f, it is SCHED_FIFO.
  */
 #define _GNU_SOURCE
 #include <err.h>
@@ -273,6 +273,12 @@ static void start_threads(int count)
 			errx(1, "cannot start a thread");
 }
 
+static void become_fifo(void)
+{
+	if (sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ .sched_priority = 1 }))
+		err(1, "SCHED_FIFO");
+}
+
 int main(int argc, char **argv)
 {
 	int i = 1;
@@ -285,6 +291,8 @@ int main(int argc, char **argv)
 	for (; i < argc; i++) {
 		if (!strcmp(argv[i], "-t") && argv[i + 1])
 			start_threads(atoi(argv[++i]));
+		else if (!strcmp(argv[i], "-f"))
+			become_fifo();
 		else if (!strcmp(argv[i], "-w") && argv[i + 1])
 			close(open(argv[++i], O_RDONLY));
 		else

@@ -9,7 +9,7 @@ set -euo pipefail
 
 calls=$1
 shift
-N=250 N_OPERATIONS=2000 N_TURNS=250 N_FILLING=1100
+N=250 N_OPERATIONS=2000 N_TURNS=150 N_FILLING=1100
 PORT=8080
 
 # Only the server is traced. Its client is counted too, and pays for calls that are not selected.
@@ -50,11 +50,16 @@ fio_on_io_uring()
 	delivered "$1" 'io_uring_complete|uring:READ' $((8 * N_OPERATIONS))
 }
 
-# The report sees an event only when that leaves the queue which orders them, so that is filled first.
+# Our report sees an event only when it leaves the ordering queue, so that queue is filled first.
+# The threads are SCHED_FIFO, so every turn has one wait and one wake. Otherwise a tracer's reader
+# runs in between, and changes how often the threads collide.
 contention()
 {
-	"trace_$1" locks "$calls" -w go mutex:{$N_FILLING,$N_TURNS} >results
-	sed '1d; s/^mutex/contention/' results | as "$1"
+	local work=("mutex:$N_TURNS")
+
+	[[ $1 != sysbeauty ]] || work=("mutex:$N_FILLING" "${work[@]}")
+	"trace_$1" locks "$calls" -f -w go "${work[@]}" >results
+	sed -n '$s/^mutex/contention/p' results | as "$1"
 	delivered "$1" take_turns 1
 }
 
