@@ -275,7 +275,9 @@ static void start_threads(int count)
 
 static void become_fifo(void)
 {
-	if (sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ .sched_priority = 1 }))
+	const struct sched_param lowest = { .sched_priority = 1 };
+
+	if (sched_setscheduler(0, SCHED_FIFO, &lowest))
 		err(1, "SCHED_FIFO");
 }
 
