@@ -33,6 +33,7 @@
 #define __always_inline		inline
 
 #define BIT(bit)		(1UL << (bit))
+#define __PASTE(a, b)		a##b
 #define array_index_nospec(index, ...)	(index)
 #define GENMASK_ULL(high, low)	((~0ULL >> (63 - (high))) & (~0ULL << (low)))
 #define __ffs64(word)		__builtin_ctzll(word)
