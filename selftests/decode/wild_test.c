@@ -312,7 +312,8 @@ static size_t calls_in_stream(struct __test_metadata *_metadata, pid_t child)
 			tids[definition->id] = definition->tid;
 		if (part.type != SYSBEAUTY_CALL || tids[event->thread] != child)
 			continue;
-		EXPECT_TRUE(!memmem(body, size, "ZZZZ", 4));
+		/* A signal can interrupt the memset(), whose pattern is then in a register. */
+		EXPECT_TRUE(!memmem(body + part.struct_size, size - part.struct_size, "ZZZZ", 4));
 		calls++;
 	}
 	fclose(stream);
