@@ -12,8 +12,9 @@ struct unlock {
 	struct charge *charge;
 	pid_t tid;
 	/*
-	 * How many more threads waited all the way from the unlock before to this one than did
-	 * between the two before. Keeping the difference makes a long wait as cheap as a short one.
+	 * Each unlock ends an interval that began at the previous unlock. This is the number of
+	 * threads that waited through all of this interval, minus that number for the previous one.
+	 * With differences, adding a wait changes two entries however many intervals it spans.
 	 */
 	int more_waiters;
 };

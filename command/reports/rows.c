@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Hash tables whose keys are their values, which is how reports keep their rows. */
+/* Sorts and limits the rows of a report. They are in a hash table, where each is its own key. */
 #include "report.h"
 
 /* Returns the rows in order. As for any GPtrArray, @compare gets pointers to pointers. */

@@ -91,7 +91,7 @@ struct pipeline *pipeline_open(const struct report_type *type, const struct orig
 	return pipeline;
 }
 
-/* The same for the events of an instance, whose parameters @value_of returns. */
+/* As pipeline_open(), for a live run. @value_of returns the value of an instance's parameter. */
 struct pipeline *pipeline_open_live(const struct report_type *type,
 				    const char *(*value_of)(const char *parameter))
 {
@@ -180,7 +180,7 @@ void pipeline_close(struct pipeline *pipeline, const struct losses *losses)
 	destroy(pipeline);
 }
 
-/* The same for a report that the module has made. */
+/* As pipeline_close(), but the result comes from the module's own @table and @stats. */
 void pipeline_close_with_table(struct pipeline *pipeline, const char *table, const char *stats)
 {
 	if (pipeline->order)

@@ -34,7 +34,10 @@ static bool starts_alike(const struct sb_trail *trail, const struct sb_registers
 	       (then->fp == now->fp || !trail->uses_fp);
 }
 
-/* It stops at the first difference, so it reads nothing that a new walk would not. */
+/*
+ * Returns true if the stack still has the words that the trail recorded. It stops at the first
+ * difference, so it reads nothing that a new walk would not.
+ */
 static bool has_same_words(struct sb_capture *cap, const struct sb_trail *trail)
 {
 	u64 ignored = trail->uses_fp ? 0 : trail->saved_fps, value;

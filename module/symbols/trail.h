@@ -2,7 +2,7 @@
 /*
  * Per-CPU caches of the latest walks up the stack. A walk by unwind rules depends only on the
  * registers, the mappings and the words of the stack that it reads. So if all of those are as they
- * were, a probe can copy the earlier walk's facts, which costs a quarter as much as walking.
+ * were, a probe can copy the earlier walk's facts, which is cheaper than walking again.
  *
  * Walks by frame pointers or through JIT code, and those that a filter judges, are not cached.
  */
@@ -15,15 +15,16 @@
 
 /**
  * struct sb_trail - all that one walk depended on, and what it found
- * @epoch: of the mappings
- * @registers: at its start
- * @variant: what the request and the capture add to those
- * @words: of the stack, in the order in which they were read
+ * @epoch: the state of the process's mappings during the walk
+ * @registers: the registers from which the walk started
+ * @variant: the number of frames wanted, whether the thread was in a call, and which instance
+ *   the facts are for
+ * @words: the words of the stack that the walk read, in that order
  * @saved_fps: a bit for each of @words that is only a saved frame pointer
  * @nr_words: more than SB_TRAIL_WORDS if the walk cannot be cached
  * @uses_fp: a rule needed the frame pointer. Otherwise that register holds any data.
- * @size: of @facts; 0 until the walk has been completed
- * @facts: its frames and their files
+ * @size: the number of bytes in @facts, or 0 until the walk has been completed
+ * @facts: the frames that the walk found, and their files
  */
 struct sb_trail {
 	struct sb_epoch epoch;
