@@ -85,6 +85,17 @@
 #define files_lookup_fd_locked	fcheck_files
 #endif
 
+/* Takes a reference to a file that was found under RCU. If it succeeds, it is a full barrier. */
+static inline bool sb_get_file_unless_dead(struct file *file)
+{
+	sb_assert_in_rcu();
+#ifdef SB_HAVE_FILE_REF
+	return file_ref_get(&file->f_ref);
+#else
+	return atomic_long_inc_not_zero(&file->f_count);
+#endif
+}
+
 static inline bool sb_put_file_unless_last(struct file *file)
 {
 #ifdef SB_HAVE_FILE_REF

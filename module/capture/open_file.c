@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Looks at the open files of a traced thread, without sleeping and without delaying a close. */
 #include <linux/fdtable.h>
-#include <linux/hash.h>
 #include <linux/irq_work.h>
 #include <linux/sched/task.h>
 #include <net/sock.h>
@@ -9,54 +8,7 @@
 #include "base/compat.h"
 #include "capture.h"
 
-#define TURN_BITS	6
-
-/*
- * Probes queue on one of these before they try an fd table's lock. Otherwise they would often find
- * it held by each other, and give up.
- */
-static struct {
-	raw_spinlock_t lock ____cacheline_aligned_in_smp;
-} turns[BIT(TURN_BITS)] = {
-	[0 ... BIT(TURN_BITS) - 1] = { __RAW_SPIN_LOCK_UNLOCKED(turns.lock) }
-};
-
-/*
- * Returns a reference to the file, NULL if @fd is closed, or -EBUSY if the table is locked. We
- * cannot wait for the lock, because we may have preempted its holder.
- */
-static struct file *get_if_unlocked(struct files_struct *files, unsigned int fd)
-{
-	struct file *file;
-
-	if (!spin_trylock(&files->file_lock))
-		return ERR_PTR(-EBUSY);
-	file = files_lookup_fd_locked(files, fd);
-	if (file)
-		get_file(file);
-	spin_unlock(&files->file_lock);
-	return file;
-}
-
-/*
- * Replaces fget_raw() on PREEMPT_RT, where that would sleep if it raced with a close and had to
- * free the file.
- */
-static struct file *try_get_file(struct sb_capture *cap, unsigned int fd)
-{
-	struct files_struct *files = current->files;
-	raw_spinlock_t *turn = &turns[hash_ptr(files, TURN_BITS)].lock;
-	struct file *file;
-
-	if (!files_lookup_fd_raw(files, fd))
-		return NULL;
-	raw_spin_lock(turn);
-	file = get_if_unlocked(files, fd);
-	raw_spin_unlock(turn);
-	if (IS_ERR(file))
-		sb_leave_out(cap, SB_FACT_FILE);
-	return file;
-}
+#define LOOKUP_TRIES	4
 
 /*
  * Files whose last reference is ours, because another thread closed them while we looked. Each
@@ -114,6 +66,31 @@ static void put_file(struct file *file)
 }
 
 /*
+ * Returns a reference to the file, NULL if @fd is closed, or -EBUSY if other threads keep replacing
+ * it. This is not fget_raw(), because that drops its own reference when it loses a race with a
+ * close, and only put_file() may drop one that could be the last.
+ */
+static struct file *get_shared_file(struct sb_capture *cap, unsigned int fd)
+{
+	struct file *file;
+	unsigned int i;
+
+	for (i = 0; i < LOOKUP_TRIES; i++) {
+		file = files_lookup_fd_raw(current->files, fd);
+		if (!file)
+			return NULL;
+		if (!sb_get_file_unless_dead(file))
+			continue;
+		/* The memory of a closed file is reused at once, so it may be another by now. */
+		if (file == files_lookup_fd_raw(current->files, fd))
+			return file;
+		put_file(file);
+	}
+	sb_leave_out(cap, SB_FACT_FILE);
+	return ERR_PTR(-EBUSY);
+}
+
+/*
  * Looks at another thread's file under the lock of its fd table. If we took a reference instead,
  * the owner's close() would not release the file.
  */
@@ -142,8 +119,8 @@ static noinline long look_at_remote_file(struct sb_capture *cap, int fd, sb_look
  * @look: is called with the file and @arg. It must not sleep, and so must not read user memory.
  * @arg: is passed to @look
  *
- * Return: the result of @look, or -EBADF if @fd is closed. On PREEMPT_RT it is -EBUSY if the fd
- * table is locked, and the call then counts as cut.
+ * Return: the result of @look, or -EBADF if @fd is closed. It is -EBUSY if other threads keep
+ * replacing the file, and the call then counts as cut.
  */
 long sb_look_at_file(struct sb_capture *cap, int fd, sb_look_t look, void *arg)
 {
@@ -159,7 +136,7 @@ long sb_look_at_file(struct sb_capture *cap, int fd, sb_look_t look, void *arg)
 		file = files_lookup_fd_raw(current->files, fd);
 		return file ? look(cap, file, arg) : -EBADF;
 	}
-	file = SB_RT ? try_get_file(cap, fd) : fget_raw(fd);
+	file = get_shared_file(cap, fd);
 	if (IS_ERR_OR_NULL(file))
 		return PTR_ERR(file) ?: -EBADF;
 	answer = look(cap, file, arg);

@@ -309,17 +309,15 @@ static int seek_in_two_threads(struct __test_metadata *_metadata, long fd)
 	return marked;
 }
 
-TEST(only_a_changing_fd_table_costs_a_name_and_only_on_preempt_rt)
+TEST(a_changing_fd_table_costs_no_name)
 {
 	long fd = MUST(open("/dev/zero", O_RDONLY));
-	int marked;
 
 	trace_self("lseek");
 	set_param("comms", "seeker");
 	EXPECT_EQ(0, seek_in_two_threads(_metadata, fd));
 	start_thread("churn", open_and_close, (void *)fd);
-	marked = seek_in_two_threads(_metadata, fd);
-	EXPECT_TRUE(!marked || is_preempt_rt());
+	EXPECT_EQ(0, seek_in_two_threads(_metadata, fd));
 }
 
 TEST(a_call_that_paths_cannot_judge_is_kept)
