@@ -64,7 +64,8 @@ static void count_own_calls(int instance)
 	fetch(instance, ANY_OF(files));
 	if (!fetch(instance, "stats"))
 		return;
-	if (counted("calls: ") + counted("untracked: ") != CALLS)
+	/* A call that is untracked for lack of memory has a record too. */
+	if (counted("calls: ") != CALLS)
 		errx(1, "%d calls were made, but:\n%s", CALLS, contents);
 	CHECK(write(checked[1], "", 1) == 1);
 }

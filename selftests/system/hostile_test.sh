@@ -18,6 +18,10 @@ aim_failures()
 		echo 0xffffffffa0000000 >"$kind/require-start"
 		echo 0xffffffffff000000 >"$kind/require-end"
 	done
+	# vmalloc() recovers if it cannot allocate a struct vmap_area, but 6.12 also warns.
+	tee /sys/kernel/slab/*/failslab <<<1 >/dev/null
+	echo 0 >/sys/kernel/slab/vmap_area/failslab
+	echo Y >$FAILSLAB/cache-filter
 	# If 9p cannot close a file that the module read, the guest's root is lost for good.
 	grep -w -A2 p9_client_clunk /proc/kallsyms >clunk || return 0
 	sed -n '1s/^\(\w*\).*/0x\1/p' clunk >$FAILSLAB/reject-start
