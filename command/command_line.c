@@ -88,14 +88,17 @@ static const struct option_row {
 	  .flag = &options.shows_relative_times },
 	{ 'c', "summary-only", NULL, "the summary report", .take = count_afresh },
 	{ 'C', "summary", NULL, "lines, and then the summary", .flag = &options.adds_summary },
-	{ 'S', "summary-sort-by", "COLUMN", "sort the summary by calls, errors, name or a time",
+	{ 'S', "summary-sort-by", "COLUMN", "sort summary or top by calls, errors, name, a time",
 	  .take = take_sort_order },
 	{ 'o', "output", "FILE", "write to FILE, with mode 0600, or to '|COMMAND'",
 	  .text = &options.output },
 	{ 'i', "input", "FILE", "read a recording, or with -, standard input", .take = take_input },
 	{ 'u', "user", "USER", "run COMMAND as USER", .text = &options.user },
-	{ 0, "all", NULL, "contention lists every lock, idle ones too",
+	{ 0, "all", NULL, "contention, breakdown and explain list everything, idle time too",
 	  .flag = &options.lists_all },
+	{ 0, "wall", NULL, "flame shows all time that is not idle",
+	  .flag = &options.shows_wall_time },
+	{ 0, "path", NULL, "timeline shows the critical path", .flag = &options.shows_path },
 	{ 'q', "quiet", NULL, "no opening line", take_quiet_set, .is_optional = true },
 	{ 0, "color", "WHEN", "auto, always or never", .take = take_colour },
 	{ 'h', "help", NULL, "show this", .take = show_help },
@@ -248,6 +251,20 @@ static bool take_word(const char *word)
 	return false;
 }
 
+static void check_sort_column(void)
+{
+	const char *column = options.sort_column;
+
+	if (column && options.report == &top_report && !is_among(column, "lost_ms calls"))
+		die("top sorts by lost or by calls");
+	if (!column || options.report == &top_report)
+		return;
+	if (!options.adds_summary && options.report != &summary_report)
+		die("-S sorts the summary, so it needs -c or -C");
+	if (is(column, "lost_ms"))
+		die("only top has the column lost");
+}
+
 void parse_command_line(int argc, char **argv)
 {
 	struct option longs[ARRAY_SIZE(rows) + 1] = {}, *next_long = longs;
@@ -286,8 +303,15 @@ void parse_command_line(int argc, char **argv)
 	finish_strace_options();
 	if (options.adds_summary && options.report != &lines_report)
 		die("-C adds a summary to lines, and not to %s", options.report->name);
-	if (options.sort_column && !options.adds_summary && options.report != &summary_report)
-		die("-S sorts the summary, so it needs -c or -C");
+	check_sort_column();
+	if (options.shows_wall_time && options.report != &flame_report)
+		die("--wall is an option of flame");
+	if (options.shows_wall_time)
+		options.report = &flame_wall_report;
+	if (options.shows_path && options.report != &timeline_report)
+		die("--path is an option of timeline");
+	if (options.shows_path)
+		options.report = &timeline_path_report;
 	if (options.user && !options.command)
 		die("-u needs a command to run");
 }

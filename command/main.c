@@ -7,6 +7,8 @@
 
 const struct report_type *const reports[] = {
 	&why_report,
+	&explain_report,
+	&breakdown_report,
 	&contention_report,
 	&summary_report,
 	&locks_report,
@@ -46,7 +48,7 @@ static void match_report_and_output(void)
 	if (is_recording && !options.output && !options.input &&
 	    (options.command || isatty(STDOUT_FILENO)))
 		die("%s needs -o FILE", options.report->name);
-	if (options.report != &flame_report || !output_file_ends_with(".pb.gz"))
+	if (!is(options.report->name, "flame") || !output_file_ends_with(".pb.gz"))
 		output_refuse_compression();
 }
 

@@ -12,7 +12,7 @@ PEERS=${PEERS-ftrace perf bpftrace strace}
 in_wall_time()
 {
 	run_guest "$kernel" "$WORK/6.12/sysbeauty.ko" 3600 \
-		"PATH=$command:$CACHE/servers/root/usr/sbin:$CACHE/redis/root/usr/bin:\$PATH $*"
+		"PATH=$command:$CACHE/servers/root/usr/sbin:$CACHE/applications/root/usr/bin:\$PATH $*"
 }
 
 # One guest nanosecond is one instruction, so CPU time counts instructions.
@@ -73,6 +73,11 @@ bench_memory()
 	"$BENCH/memory.sh" "$command/sysbeauty"
 }
 
+bench_paths()
+{
+	"$BENCH/paths.sh" "$command/sysbeauty"
+}
+
 bench_profile()
 {
 	in_instructions "$BENCH/profile.sh" "$WORK/calls" "$headers"
@@ -81,7 +86,7 @@ bench_profile()
 if [[ -n ${WALL:-} ]]; then
 	clock=in_wall_time parts=${ONLY:-calls servers switch cpus losses}
 else
-	clock=in_instructions parts=${ONLY:-calls servers switch losses worst command memory}
+	clock=in_instructions parts=${ONLY:-calls servers switch losses worst command memory paths}
 fi
 for part in $parts; do
 	[[ $(type -t "bench_$part") == function ]] ||
@@ -91,7 +96,7 @@ done
 need_test_packages
 need_packages bpftrace time redis-tools wrk
 cached "$CACHE/servers" unpack_servers
-cached "$CACHE/redis" unpack_packages redis-server redis-tools
+cached "$CACHE/applications" unpack_applications
 kernel=$(kernel_dir 6.12)
 say "building for 6.12"
 build_module 6.12 "$kernel"

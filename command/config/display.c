@@ -11,7 +11,8 @@ void display_as_instance(const char *parameters_file)
 	display.is_wall_time = after(value_in(parameters_file, "time="), "wall");
 	display.shows_zeros = after(value_in(parameters_file, "show_zeros="), "Y");
 	display.drops_prefixes = after(value_in(parameters_file, "show_prefix="), "N");
-	display.depth = (unsigned int)number_in(parameters_file, "stack=");
+	display.depth = (unsigned int)MAX(number_in(parameters_file, "stack="),
+					  number_in(parameters_file, "sleep_stack="));
 	display.looks_up_names = true;
 }
 

@@ -21,6 +21,8 @@ struct options {
 	bool shows_relative_times;
 	bool is_quiet;
 	bool lists_all;
+	bool shows_wall_time;	/* --wall */
+	bool shows_path;	/* --path */
 };
 
 extern struct options options;

@@ -30,6 +30,7 @@ static const struct quantity {
 	const char *example;
 } quantities[] = {
 	{ "min_duration_us", "min_duration", durations, 1, "500us, 10ms or 2s" },
+	{ "min_gap_us", "min_gap", durations, 1, "500us, 10ms or 2s" },
 	{ "buffer_size_kb", "buffer_size", sizes, 1 << 10, "512K or 64M" },
 	{ "string_size", NULL, sizes, 1, "200 or 4K" },
 	{ "addr_range", NULL, sizes, 1, "200 or 4K" },
@@ -189,6 +190,5 @@ bool has_setting_among(const char *names)
 
 bool is_filter(const char *name)
 {
-	return is_among(name, "syscalls ops pids tids comms uids cgroup target paths errors") ||
-	       is_among(name, "min_duration_us symbols from_exec");
+	return is_among(name, CALL_FILTERS " " THREAD_FILTERS " min_duration_us from_exec");
 }

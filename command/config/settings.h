@@ -9,6 +9,12 @@
 #define MOST_FRAMES	32
 #define DEEPEST_STACK	G_STRINGIFY(MOST_FRAMES)
 
+/* The filters that choose among a thread's calls, apart from min_duration_us. */
+#define CALL_FILTERS	"syscalls ops target paths errors symbols"
+#define THREAD_FILTERS	"pids tids comms uids cgroup"
+/* The value of syscalls that selects none. */
+#define NO_CALLS	"!all"
+
 struct setting {
 	char *name;
 	char *value;

@@ -265,7 +265,7 @@ void take_sort_order(const char *text)
 		{ "total_ms", "total_ms time time-percent time-total total-time none nothing" },
 		{ "avg_ms", "avg_ms avg-time time-avg" },
 		{ "max_ms", "max_ms max-time time-max longest" },
-		{ "p50_ms", "p50_ms" }, { "p99_ms", "p99_ms" },
+		{ "p50_ms", "p50_ms" }, { "p99_ms", "p99_ms" }, { "lost_ms", "lost_ms lost" },
 		{ "calls", "calls count" }, { "errors", "errors error" },
 		{ "name", "name syscall syscall-name" },
 	};

@@ -43,7 +43,7 @@ const char *parameter_names(void)
 	static GString *names;
 
 	if (!names) {
-		names = g_string_new("min_duration buffer_size");
+		names = g_string_new("min_duration min_gap buffer_size");
 		for (const struct parameter *each = all_parameters(); each->name; each++)
 			add_word(names, each->name);
 	}

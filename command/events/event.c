@@ -12,6 +12,12 @@ const char *const pause_names[] = {
 	[SYSBEAUTY_FAULT] = "fault", NULL
 };
 
+const char *const waker_names[] = SYSBEAUTY_WAKER_NAMES;
+
+const char *const sleep_flag_names[] = SYSBEAUTY_SLEEP_FLAG_NAMES;
+
+const size_t nr_sleep_flags = ARRAY_SIZE(sleep_flag_names);
+
 /* A name that is too long is cut between two characters. */
 struct thread thread_named(pid_t pid, pid_t tid, const char *comm)
 {
@@ -58,6 +64,14 @@ const struct file_use *file_in_argument(const struct call *call, unsigned int ar
 	return NULL;
 }
 
+/* For a decoder, once the event has its duration. What is not @asleep of that was runnable. */
+void set_schedule(struct event *event, struct schedule *schedule, __u64 asleep)
+{
+	event->schedule = schedule;
+	event->call.asleep = MIN(asleep, event->duration);
+	event->call.runnable = event->duration - event->call.asleep;
+}
+
 static void *keep(struct copy *copy, const void *bytes, size_t size)
 {
 	void *kept = bytes ? g_memdup2(bytes, size) : NULL;
@@ -102,6 +116,20 @@ static void keep_call(struct copy *copy, struct call *call)
 	call->extack = keep_text(copy, call->extack);
 }
 
+static struct schedule *keep_schedule(struct copy *copy, const struct schedule *schedule)
+{
+	struct schedule *kept = keep(copy, schedule, sizeof(*schedule));
+
+	if (kept) {
+		kept->job = keep_text(copy, kept->job);
+		kept->cpu.path = keep_text(copy, kept->cpu.path);
+		kept->cpu.limit = keep_text(copy, kept->cpu.limit);
+		kept->memory.path = keep_text(copy, kept->memory.path);
+		kept->memory.limit = keep_text(copy, kept->memory.limit);
+	}
+	return kept;
+}
+
 static void keep_deadlock(struct copy *copy, struct deadlock_event *deadlock)
 {
 	struct cycle_link *cycle = keep(copy, deadlock->cycle, deadlock->length * sizeof(*cycle));
@@ -124,8 +152,12 @@ struct event *event_copy(const struct event *event)
 	keep_strings(copy, &kept->slept_in);
 	keep_strings(copy, &kept->notes);
 	kept->added_note = keep_text(copy, kept->added_note);
+	kept->schedule = keep_schedule(copy, kept->schedule);
 	switch (kept->type) {
 	case EVENT_CALL:
+	case EVENT_SLEEP:
+	case EVENT_SAMPLE:
+	case EVENT_GAP:
 		keep_call(copy, &kept->call);
 		break;
 	case EVENT_SIGNAL:
@@ -167,4 +199,10 @@ void event_free(struct event *copy)
 	stack_unref(copy->stack);
 	g_ptr_array_unref(((struct copy *)copy)->memory);
 	g_free(copy);
+}
+
+/* Appends a copy of @event to the GPtrArray @copies. */
+void keep_event(void *copies, struct event *event)
+{
+	g_ptr_array_add(copies, event_copy(event));
 }

@@ -23,6 +23,9 @@ enum event_type {
 	EVENT_SIGNAL,
 	EVENT_EXIT,
 	EVENT_PAUSE,
+	EVENT_SLEEP,	/* time off the CPU, asleep or not */
+	EVENT_SAMPLE,
+	EVENT_GAP,
 	/* The remaining types do not belong to a thread. */
 	EVENT_LOSS,
 	EVENT_DEADLOCK,
@@ -68,10 +71,14 @@ struct file_use {
 	int fd;
 	unsigned int argument;
 	unsigned int flags;
-	__u64 id;
+	__u64 id, peer;
 	const char *names[2];	/* as bytes; "" if there is none */
 };
 
+/*
+ * A sleep and a sample have this too, with the name NULL outside calls. They have the times, the
+ * waker, the registers, and only the arguments that are waited on. A gap has only the times.
+ */
 struct call {
 	const struct name *name;
 	const struct name *operation;	/* of futex() or ioctl(), or NULL */
@@ -113,6 +120,23 @@ struct call {
 	const char *program;
 	const char *cwd;
 	const char *extack;
+};
+
+struct cgroup_limit {
+	const char *path;		/* NULL if the cgroup has no part in the event */
+	const char *limit;		/* a description, or NULL if it is not known */
+};
+
+/* What a sleep or a sample says of its thread's time; see struct sysbeauty_schedule. */
+struct schedule {
+	__u64 watched_since;
+	__u64 ran_since;
+	__u64 throttled;
+	__u32 flags;			/* of enum sysbeauty_sleep_flag */
+	enum sysbeauty_waker woken_by;
+	struct thread rival;
+	const char *job;		/* or NULL */
+	struct cgroup_limit cpu, memory;
 };
 
 struct signal_event {
@@ -176,6 +200,7 @@ struct event {
 	struct thread thread;
 	struct process *process;	/* set by the model, just before a report takes it */
 	struct stack *stack;		/* NULL if it has no callers */
+	struct schedule *schedule;	/* of a sleep or a sample, and otherwise NULL */
 	const pid_t *ancestors;		/* of its process, the parent first */
 	size_t nr_ancestors;
 	bool has_slept_in;
@@ -207,16 +232,35 @@ enum detail {
 /* The names of enum sysbeauty_pause in JSON. The list ends with NULL. */
 extern const char *const pause_names[];
 
+/* The same for enum sysbeauty_waker, and for the bits of enum sysbeauty_sleep_flag. */
+#define NR_WAKER_KINDS	(SYSBEAUTY_BY_DEVICE + 1)
+
+extern const char *const waker_names[NR_WAKER_KINDS], *const sleep_flag_names[];
+extern const size_t nr_sleep_flags;
+
 struct thread thread_named(pid_t pid, pid_t tid, const char *comm);
 const char *next_string(struct strings *strings);
 const char *argument_text(const struct call *call, const char *name);
 const struct file_use *file_in_argument(const struct call *call, unsigned int argument);
 struct event *event_copy(const struct event *event);
 void event_free(struct event *copy);
+void keep_event(void *copies, struct event *event);
+void set_schedule(struct event *event, struct schedule *schedule, __u64 asleep);
 
 static inline bool is_of_a_thread(const struct event *event)
 {
-	return event->type <= EVENT_PAUSE;
+	return event->type <= EVENT_GAP;
+}
+
+static inline bool has_schedule(const struct event *event)
+{
+	return event->type == EVENT_SLEEP || event->type == EVENT_SAMPLE;
+}
+
+/* Returns true if the event's member @call is valid. */
+static inline bool has_call_fields(const struct event *event)
+{
+	return event->type == EVENT_CALL || has_schedule(event) || event->type == EVENT_GAP;
 }
 
 static inline bool is_call(const struct event *event, enum call_id id)
@@ -228,6 +272,11 @@ static inline bool is_call(const struct event *event, enum call_id id)
 static inline enum call_id effective_call(const struct call *call)
 {
 	return (call->resumed ?: call->name)->id;
+}
+
+static inline bool is_socket(const struct file_use *file)
+{
+	return file->kind == SYSBEAUTY_FILE_INET || file->kind == SYSBEAUTY_FILE_UNIX;
 }
 
 static inline bool is_running(const struct call *call)
@@ -255,6 +304,12 @@ static inline bool began_earlier(const struct event *event)
 static inline __u64 end_of(const struct event *event)
 {
 	return event->start + event->duration;
+}
+
+/* Returns the part of a gap in which its thread was on a CPU. */
+static inline __u64 time_on_cpu(const struct event *gap)
+{
+	return gap->duration - MIN(gap->call.asleep + gap->call.runnable, gap->duration);
 }
 
 /* Returns a call's duration or, if it began earlier, the part of that since tracing began. */

@@ -105,6 +105,7 @@ void stack_unref(struct stack *stack)
 	if (stack->named)
 		g_array_unref(stack->named);
 	g_free(stack->note);
+	g_free(stack->functions);
 	g_free(stack);
 }
 
@@ -122,6 +123,29 @@ void stack_restart_naming(struct stack *stack)
 void stack_add_named(struct stack *stack, const struct frame *frame)
 {
 	add_frame(stack, stack->named, *frame);
+}
+
+/*
+ * Returns a text that two stacks share if they differ only in the places within their functions.
+ * It never changes, even if the stack is named anew. @stack may be NULL.
+ */
+const char *stack_functions(struct stack *stack)
+{
+	const struct frame *frame;
+	GString *text;
+
+	if (!stack || stack->functions)
+		return stack ? stack->functions : "";
+	text = g_string_new(NULL);
+	for_each_element(frame, best_frames(stack)) {
+		g_string_append(text, frame_name(frame) ?: frame->path ?: "");
+		/* A caller that has no name is told by its address. */
+		if (!frame_name(frame) && (frame->depth || !frame->path))
+			g_string_append_printf(text, "%llx", frame->address);
+		g_string_append_c(text, '\n');
+	}
+	stack->functions = g_string_free(text, false);
+	return stack->functions;
 }
 
 /* Sets *@frames, and returns how many of them stem from the module's first @depth frames. */

@@ -44,8 +44,9 @@ struct stack {
 	/* Others remember here what they have worked out from the names. */
 	char *note;		/* formats/frames.c */
 	int verdict;		/* filters/symbols.c */
-	__u64 lock_kinds;	/* reports/kinds.c */
+	__u64 lock_kinds;	/* model/kinds.c */
 
+	char *functions;	/* see stack_functions() */
 	GStringChunk *strings;
 	GString *key;
 	unsigned int references;
@@ -56,6 +57,7 @@ struct stack *stack_ref(struct stack *stack);
 void stack_unref(struct stack *stack);
 void stack_restart_naming(struct stack *stack);
 void stack_add_named(struct stack *stack, const struct frame *frame);
+const char *stack_functions(struct stack *stack);
 size_t stack_frames(const struct stack *stack, bool with_names, unsigned int depth,
 		    const struct frame **frames);
 

@@ -15,7 +15,12 @@ bool is_recorded_filter(const char *name);
 bool selects_call(const char *name);
 unsigned int recorded_filters_prepare(void);
 const GArray *pids_to_follow(void);
+bool thread_passes(const struct thread *thread);
 bool recorded_filters_keep(const struct event *event);
+
+/* subjects.c: the filters on threads, for a report that sees other threads too. */
+void subjects_prepare(bool is_live);
+bool is_subject(const struct event *event);
 
 /* family.c: the pids filter, for a recording. */
 void family_take(const struct event *event, const GArray *pids);

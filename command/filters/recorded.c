@@ -20,7 +20,7 @@ struct filter {
 	GHashTable *verdicts;	/* cached results by subject, since subjects often repeat */
 };
 
-static __u64 min_duration;
+static __u64 min_duration, min_gap;
 static bool has_any;
 
 static void fold_case(char *word, int (*fold)(int c))
@@ -113,7 +113,8 @@ static struct filter filters[] = {
 
 bool is_recorded_filter(const char *name)
 {
-	return is_among(name, "syscalls ops pids follow tids comms paths errors min_duration_us");
+	return is_among(name, "syscalls ops pids follow tids comms paths errors") ||
+	       is_among(name, "min_duration_us min_gap_us");
 }
 
 /*
@@ -123,7 +124,8 @@ bool is_recorded_filter(const char *name)
 unsigned int recorded_filters_prepare(void)
 {
 	min_duration = number_setting("min_duration_us", 0, UINT_MAX) * NSEC_PER_USEC;
-	has_any = min_duration;
+	min_gap = number_setting("min_gap_us", 0, UINT_MAX) * NSEC_PER_USEC;
+	has_any = min_duration || setting("min_gap_us");
 	for (struct filter *filter = filters; filter < filters + ARRAY_SIZE(filters); filter++) {
 		struct list_entry *entry;
 
@@ -250,15 +252,31 @@ static bool signal_or_exit_passes(const struct event *event)
 	return passes(&filters[SYSCALLS], is_exit ? "exited" : "delivered");
 }
 
+/* Unless gaps are asked for, any filter on calls leaves them out. */
+static bool gap_passes(const struct event *event)
+{
+	if (setting("min_gap_us"))
+		return min_gap && event->duration >= min_gap;
+	return !has_setting_among(CALL_FILTERS);
+}
+
+/* Applies the tids and comms filters. */
+bool thread_passes(const struct thread *thread)
+{
+	return number_passes(&filters[TIDS], "", thread->tid) &&
+	       passes(&filters[COMMS], thread->comm);
+}
+
 bool recorded_filters_keep(const struct event *event)
 {
 	if (!has_any || !is_of_a_thread(event))
 		return true;
 	if ((filters[PIDS].list->len && !family_keeps(event, filters[PIDS].list)) ||
-	    !number_passes(&filters[TIDS], "", event->thread.tid) ||
-	    !passes(&filters[COMMS], event->thread.comm))
+	    !thread_passes(&event->thread))
 		return false;
 	if (event->type == EVENT_CALL)
 		return call_passes(event);
-	return event->type == EVENT_PAUSE || signal_or_exit_passes(event);
+	if (event->type == EVENT_GAP)
+		return gap_passes(event);
+	return event->type == EVENT_PAUSE || has_schedule(event) || signal_or_exit_passes(event);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Folded stacks: THREAD;OUTERMOST;...;INNERMOST;CALL MICROSECONDS */
+/* Folded stacks: THREAD;OUTERMOST;...;INNERMOST;CALL;[STATE] MICROSECONDS */
 #include "format.h"
 #include "profile.h"
 
@@ -42,7 +42,10 @@ static char *text_of(const struct sample *sample)
 		add_part(text, name);
 		g_free(name);
 	}
-	add_part(text, sample->call);
+	if (sample->call)
+		add_part(text, sample->call);
+	if (sample->state)
+		g_string_append_printf(text, ";[%s]", sample->state);
 	return g_string_free(text, false);
 }
 

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Writes the frames of a stack as text or as JSON. */
 #include "format.h"
+#include "model/kinds.h"
+
+#define RUNTIME_FRAMES	6
 
 static void add_file_name(GString *text, const char *path)
 {
@@ -31,6 +34,51 @@ void add_frame_text(GString *text, const struct frame *frame)
 	} else if (name && !frame->is_tail_call) {
 		g_string_append(text, " (JIT)");
 	}
+}
+
+static void add_function(GString *text, const struct frame *frame)
+{
+	if (frame_name(frame) || frame->path)
+		g_string_append(text, frame_name(frame) ?: frame->path);
+}
+
+/*
+ * Appends up to @most of the innermost functions of the program's own code. If the stack has none
+ * that can be identified, it uses those of the runtime instead. Unless it is to be exact, the text
+ * leaves out the places within the functions.
+ */
+void add_own_callers(GString *text, const struct stack *stack, size_t most, bool is_exact)
+{
+	const GArray *frames = best_frames(stack);
+	const struct frame *frame;
+	size_t shown = 0, left = frames->len;
+	bool has_own = false;
+
+	for_each_element(frame, frames)
+		has_own |= !is_runtime_frame(frame) && (frame->path || frame_name(frame));
+	for_each_element(frame, frames) {
+		left--;
+		if (has_own ? is_runtime_frame(frame) : !frame_name(frame) && left)
+			continue;
+		g_string_append(text, shown ? " < " : "");
+		(is_exact ? add_frame_text : add_function)(text, frame);
+		if (++shown == (has_own ? most : RUNTIME_FRAMES))
+			break;
+	}
+	if (!has_own && stack->traits.is_cut)
+		g_string_append(text, " < ?");
+}
+
+/* Returns "in CALL, at CALLERS", with as much of that as is known. Either may be NULL. */
+char *site_text(const struct stack *stack, const char *call, size_t most, bool is_exact)
+{
+	GString *text = g_string_new(NULL);
+
+	if (call)
+		g_string_printf(text, "in %s%s", call, stack && display.depth ? ", " : "");
+	if (stack && display.depth)
+		add_own_callers(g_string_append(text, "at "), stack, most, is_exact);
+	return g_string_free(text, false);
 }
 
 /* Sets *@frames, and returns how many of them are shown. @stack may be NULL, which has none. */

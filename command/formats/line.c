@@ -104,6 +104,37 @@ static void put_exit(FILE *file, const struct exit_event *exit)
 	fputs(WCOREDUMP(exit->status) ? " +++ [core dumped]" : " +++", file);
 }
 
+static void put_time(FILE *file, const char *label, __u64 ns)
+{
+	fputs(label, file);
+	put_ms(file, ns, 4);
+	fputs(" ms", file);
+}
+
+static void put_sleep(FILE *file, const struct event *event)
+{
+	if (event->type == EVENT_SAMPLE) {
+		fputs("--- running", file);
+	} else {
+		put_time(file, "--- asleep ", event->call.asleep);
+		put_time(file, ", runnable ", event->call.runnable);
+	}
+	if (event->call.name) {
+		fputs(" in ", file);
+		put_call_text(file, &event->call);
+	}
+	fputs(" ---", file);
+}
+
+static void put_gap(FILE *file, const struct event *event)
+{
+	put_time(file, "--- outside calls: running ", time_on_cpu(event));
+	put_time(file, ", runnable ", event->call.runnable);
+	if (event->call.asleep)
+		put_time(file, ", asleep ", event->call.asleep);
+	fputs(is_running(&event->call) ? " ..." : " ---", file);
+}
+
 static void put_deadlock(FILE *file, const struct deadlock_event *deadlock)
 {
 	const struct cycle_link *cycle = deadlock->cycle;
@@ -153,6 +184,13 @@ void put_event_text(FILE *file, const struct event *event, __u64 *previous_start
 		fputs("--- ", file);
 		put_text(file, event->pause.reason);
 		fputs(" ---", file);
+		break;
+	case EVENT_SLEEP:
+	case EVENT_SAMPLE:
+		put_sleep(file, event);
+		break;
+	case EVENT_GAP:
+		put_gap(file, event);
 		break;
 	case EVENT_LOSS:
 		put_loss(file, event);

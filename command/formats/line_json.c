@@ -69,7 +69,7 @@ static void put_slept_in(const struct event *event)
 {
 	const char *function;
 
-	if (!event->has_slept_in)
+	if (!event->has_slept_in && event->type != EVENT_GAP)
 		return;
 	json_begin_array("slept_in");
 	for_each_string(function, event->slept_in)
@@ -131,6 +131,16 @@ const char *state_name(const struct call *call)
 	return is_timed(call) ? "done" : "entry_unseen";
 }
 
+static void put_role(const struct call *call)
+{
+	for (size_t i = 0; i < call->nr_files; i++) {
+		if (call->files[i].fd >= 0) {
+			json_put_if_true("serves", call->files[i].flags & SYSBEAUTY_FILE_SERVES);
+			return;
+		}
+	}
+}
+
 static void put_call(const struct event *event)
 {
 	const struct call *call = &event->call;
@@ -155,6 +165,78 @@ static void put_call(const struct event *event)
 	put_text_if_any("cwd", call->cwd);
 	put_text_if_any("extack", call->extack);
 	put_waits(call);
+	put_role(call);
+}
+
+static void put_schedule(const struct event *event)
+{
+	const struct schedule *schedule = event->schedule;
+
+	json_put_number("watched_ns", (long long)schedule->watched_since);
+	json_put_number("ran_ns", (long long)schedule->ran_since);
+	json_put_number("sleep_ns", (long long)event->call.asleep);
+	json_put_number("runqueue_ns", (long long)event->call.runnable);
+	json_put_number("throttled_ns", (long long)schedule->throttled);
+	json_begin_array("flags");
+	for (size_t bit = 0; bit < nr_sleep_flags; bit++)
+		if (schedule->flags >> bit & 1)
+			json_put_text(NULL, sleep_flag_names[bit]);
+	json_end_array();
+	json_put_text("woken_by", waker_names[schedule->woken_by]);
+	put_text_if_any("job", schedule->job);
+	put_waits(&event->call);
+	if (schedule->rival.pid)
+		put_thread("rival", &schedule->rival);
+}
+
+static void put_mapped_file(const struct file_use *file)
+{
+	g_autofree char *path = escaped(file->names[0], IN_FUNCTION);
+	g_autofree char *text = g_strconcat(path, file->flags & SYSBEAUTY_FILE_DELETED ?
+						  " (deleted)" : "", NULL);
+
+	json_put_text("mapped", file->flags & SYSBEAUTY_FILE_CUT ? "..." : text);
+}
+
+static void put_sleep(const struct event *event)
+{
+	const struct schedule *schedule = event->schedule;
+	const struct call *call = &event->call;
+
+	json_put_text("type", event->type == EVENT_SLEEP ? "sleep" : "sample");
+	put_times(event);
+	json_put_number("dur_ns", (long long)event->duration);
+	put_caller(event);
+	json_put_text("call", call->name ? call_name(call) : NULL);
+	json_begin_object("args");
+	put_arguments_json(call);
+	json_end_object();
+	if (call->name)
+		put_registers(call);
+	else
+		json_put_text("raw", NULL);
+	put_schedule(event);
+	put_notes_json(event);
+	put_text_if_any("cwd", call->cwd);
+	put_text_if_any("cpu_cgroup", schedule->cpu.path);
+	put_text_if_any("cpu_limit", schedule->cpu.limit);
+	put_text_if_any("memory_cgroup", schedule->memory.path);
+	put_text_if_any("memory_limit", schedule->memory.limit);
+	if (!call->name && call->nr_files)
+		put_mapped_file(call->files);
+	put_role(call);
+}
+
+static void put_gap(const struct event *event)
+{
+	json_put_text("type", "gap");
+	put_times(event);
+	json_put_number("dur_ns", (long long)event->duration);
+	put_caller(event);
+	json_put_number("cpu_ns", (long long)time_on_cpu(event));
+	json_put_if_true("unfinished", is_running(&event->call));
+	put_notes_json(event);
+	put_waits(&event->call);
 }
 
 static void put_signal(const struct event *event)
@@ -223,6 +305,10 @@ void put_event_keys(const struct event *event)
 		put_exit(event);
 	else if (event->type == EVENT_PAUSE)
 		put_pause(event);
+	else if (has_schedule(event))
+		put_sleep(event);
+	else if (event->type == EVENT_GAP)
+		put_gap(event);
 	else if (event->type == EVENT_LOSS)
 		put_loss(event);
 	else if (event->type == EVENT_DEADLOCK)
@@ -236,6 +322,8 @@ void put_event_keys(const struct event *event)
 	}
 	if (event->stack && display.depth)
 		put_frames_json(event->stack);
+	else if (event->type == EVENT_GAP)
+		put_frames_json(NULL);
 }
 
 void put_event_json(const struct event *event)

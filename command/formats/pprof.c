@@ -107,10 +107,14 @@ static void put_sample(struct profile *profile, const struct sample *sample)
 	const struct frame *frames;
 	size_t count = shown_frames(sample->stack, &frames);
 	char *call = g_strconcat("sys:", sample->call, NULL);
+	char *state = g_strconcat("[", sample->state, "]", NULL);
 	__u64 key = string_index(profile, "thread");
 	GString *message = g_string_new(NULL);
 
-	put_number(message, SAMPLE_LOCATION, location_id(profile, call, "", 0));
+	if (sample->state)
+		put_number(message, SAMPLE_LOCATION, location_id(profile, state, "", 0));
+	if (sample->call)
+		put_number(message, SAMPLE_LOCATION, location_id(profile, call, "", 0));
 	for (size_t i = 0; i < count; i++) {
 		char *name = function_of(&frames[i]);
 
@@ -125,6 +129,7 @@ static void put_sample(struct profile *profile, const struct sample *sample)
 		    pair(LABEL_KEY, key, string_index(profile, sample->comm)));
 	put_message(profile->message, SAMPLE, message);
 	g_free(call);
+	g_free(state);
 }
 
 static void put_compressed(const GString *message)
@@ -158,15 +163,15 @@ static GHashTable *create_ids(void)
 	return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 }
 
-void put_pprof(const GPtrArray *samples, const char *comment)
+void put_pprof(const GPtrArray *samples, const char *comment, bool has_states)
 {
 	struct profile profile = { g_string_new(NULL), create_ids(), create_ids(), create_ids() };
 	GString *mapping = g_string_new(NULL);
 	const struct sample *sample;
 
 	string_index(&profile, "");
-	put_sample_type(&profile, "calls", "count");
-	put_sample_type(&profile, "asleep", "nanoseconds");
+	put_sample_type(&profile, has_states ? "events" : "calls", "count");
+	put_sample_type(&profile, has_states ? "wall" : "asleep", "nanoseconds");
 	/* This tells pprof that there is no binary to look for. */
 	put_number(mapping, MAPPING_ID, 1);
 	put_number(mapping, MAPPING_HAS_FUNCTIONS, true);

@@ -7,7 +7,8 @@
 
 struct sample {
 	struct stack *stack;	/* NULL if there are no callers */
-	const char *call;
+	const char *call;	/* it may be NULL if there is a state */
+	const char *state;	/* NULL if the profile is only of time asleep in calls */
 	char comm[COMM_SIZE];
 	__u64 count, ns;
 	__u64 last_use;
@@ -15,7 +16,7 @@ struct sample {
 
 /* @samples holds pointers to those. */
 void put_folded(const GPtrArray *samples);
-void put_pprof(const GPtrArray *samples, const char *comment);
+void put_pprof(const GPtrArray *samples, const char *comment, bool has_states);
 
 char *function_of(const struct frame *frame);
 

@@ -51,6 +51,8 @@ static __u64 moment_of(const struct order *order, const struct event *event)
 {
 	const struct call *call = &event->call;
 
+	if (has_schedule(event))
+		return event->start + call->asleep;
 	if (event->type != EVENT_CALL)
 		return is_of_a_thread(event) ? event->start : order->latest;
 	if (call->waker)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "blame.h"
+#include "model/states.h"
 
 /*
  * The search for the unlock that woke a waiter looks back over at most this many unlocks. Others
@@ -10,6 +11,7 @@
 struct unlock {
 	__u64 start, end;
 	struct charge *charge;
+	GArray *delays;		/* of its thread since the previous unlock, or NULL */
 	pid_t tid;
 	/*
 	 * Each unlock ends an interval that began at the previous unlock. This is the number of
@@ -47,15 +49,23 @@ static size_t first_after(const struct blame *blame, __u64 time)
 	return low;
 }
 
+/* Charges @unlock for the given time, during which @count threads waited. */
+static void charge(struct blame *blame, const struct unlock *unlock, __u64 from, __u64 to,
+		   __u64 count)
+{
+	unlock->charge->total += count * (to - from);
+	add_delays(&blame->delayed, unlock->delays, from, to, count);
+}
+
 /* Charges the first @count unlocks for the whole intervals that they ended, and drops them. */
 static void settle(struct blame *blame, size_t count)
 {
 	for (size_t i = 0; i < count; i++) {
-		const struct unlock *unlock = unlock_at(blame, i);
+		struct unlock *unlock = unlock_at(blame, i);
 
 		blame->nr_waiting += unlock->more_waiters;
-		unlock->charge->total += blame->nr_waiting *
-					 (unlock->start - blame->forgotten_until);
+		charge(blame, unlock, blame->forgotten_until, unlock->start, blame->nr_waiting);
+		g_clear_pointer(&unlock->delays, g_array_unref);
 		blame->forgotten_until = unlock->start;
 	}
 	if (count)
@@ -75,10 +85,12 @@ void blame_trim(struct blame *blame, size_t count)
 	g_array_unref(spacious);
 }
 
-static void insert(struct blame *blame, struct unlock unlock)
+static void insert(struct blame *blame, struct unlock unlock, const struct delays *delays)
 {
 	size_t index = first_after(blame, unlock.start);
+	__u64 previous = index ? unlock_at(blame, index - 1)->start : blame->forgotten_until;
 
+	unlock.delays = delays_within(delays, unlock.tid, previous, unlock.start);
 	blame->unlocks = blame->unlocks ?: g_array_new(false, false, sizeof(unlock));
 	if (index < blame_nr_unlocks(blame)) {
 		/* It has come late, and splits an interval. Both parts have the same waiters. */
@@ -96,10 +108,11 @@ static void insert(struct blame *blame, struct unlock unlock)
 }
 
 /* @start and @end are those of the call. */
-void blame_add_unlock(struct blame *blame, __u64 start, __u64 end, pid_t tid, struct charge *charge)
+void blame_add_unlock(struct blame *blame, __u64 start, __u64 end, pid_t tid,
+		      struct charge *releaser, const struct delays *delays)
 {
 	if (start >= blame->forgotten_until)
-		insert(blame, (struct unlock){ start, end, charge, tid, 0 });
+		insert(blame, (struct unlock){ start, end, releaser, .tid = tid }, delays);
 }
 
 /* Returns one more than the index of the unlock that woke the waiter, or 0 if it was not seen. */
@@ -143,15 +156,15 @@ void blame_add_wait(struct blame *blame, const struct wait *wait)
 	first = first_after(blame, since);
 	next = waking ?: first_after(blame, wait->until);
 	if (first < next) {
-		unlock_at(blame, first)->charge->total += unlock_at(blame, first)->start - since;
+		charge(blame, unlock_at(blame, first), since, unlock_at(blame, first)->start, 1);
 		count_waiter(blame, first + 1, next);
 		since = unlock_at(blame, next - 1)->start;
 	}
 	if (waking || next < blame_nr_unlocks(blame)) {
-		struct charge *last = unlock_at(blame, waking ? waking - 1 : next)->charge;
+		const struct unlock *last = unlock_at(blame, waking ? waking - 1 : next);
 
-		last->total += wait->until - since;
-		last->nr_wakes += !!wait->waker;
+		charge(blame, last, since, wait->until, 1);
+		last->charge->nr_wakes += !!wait->waker;
 	} else {
 		blame->pending[wait->ending] += wait->until - since;
 	}
@@ -168,5 +181,8 @@ void blame_finish(struct blame *blame)
 
 void blame_release(struct blame *blame)
 {
+	for (size_t i = 0; i < blame_nr_unlocks(blame); i++)
+		g_clear_pointer(&unlock_at(blame, i)->delays, g_array_unref);
 	g_clear_pointer(&blame->unlocks, g_array_unref);
+	text_unref(blame->delayed.limit);
 }

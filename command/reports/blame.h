@@ -7,7 +7,7 @@
 #ifndef BLAME_H
 #define BLAME_H
 
-#include "events/event.h"
+#include "model/delays.h"
 
 /* What is charged to one of those who unlock. */
 struct charge {
@@ -37,10 +37,11 @@ struct blame {
 	int nr_ended;		/* of those who waited during the last interval */
 	__u64 pending[NR_UNCHARGED];	/* for the next unlock */
 	__u64 uncharged[NR_UNCHARGED];
+	struct delayed delayed;	/* the part of the charges in which the holder could not run */
 };
 
 void blame_add_unlock(struct blame *blame, __u64 start, __u64 end, pid_t tid,
-		      struct charge *charge);
+		      struct charge *releaser, const struct delays *delays);
 bool blame_has_waking_unlock(const struct blame *blame, const struct wait *wait);
 void blame_add_wait(struct blame *blame, const struct wait *wait);
 size_t blame_nr_unlocks(const struct blame *blame);

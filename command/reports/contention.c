@@ -8,9 +8,10 @@
 #define LOCKS_SHOWN	20
 #define SITES_SHOWN	3
 #define OWN_FRAMES	3
-#define ANY_FRAMES	6
 /* Time that is charged to nobody is explained once it is this many percent of a lock's. */
 #define UNCHARGED_SHOWN	10
+/* The same for time in which the holder could not run. */
+#define DELAY_SHOWN	5
 
 /* The users of a lock whose few displayed frames give the same text. */
 struct site {
@@ -23,38 +24,13 @@ static void *create(const struct origin *origin)
 	return futexes_create(true);
 }
 
-/*
- * Appends the innermost functions of the program's own code. If the stack has none that can be
- * identified, it uses those of the runtime instead.
- */
-static void add_callers(GString *text, const struct stack *stack)
-{
-	const GArray *frames = best_frames(stack);
-	const struct frame *frame;
-	size_t shown = 0, left = frames->len;
-	bool has_own = false;
-
-	for_each_element(frame, frames)
-		has_own |= !is_runtime_frame(frame) && (frame->path || frame_name(frame));
-	for_each_element(frame, frames) {
-		left--;
-		if (has_own ? is_runtime_frame(frame) : !frame_name(frame) && left)
-			continue;
-		add_frame_text(g_string_append(text, shown ? " < " : ""), frame);
-		if (++shown == (has_own ? OWN_FRAMES : ANY_FRAMES))
-			break;
-	}
-	if (!has_own && stack->traits.is_cut)
-		g_string_append(text, " < ?");
-}
-
 static char *text_of(const struct user *user, bool is_releaser)
 {
 	GString *text = g_string_new(user->still_holds ? "still held by " :
 				     is_releaser ? "released by " : "waited in   ");
 
 	if (user->stack)
-		add_callers(text, user->stack);
+		add_own_callers(text, user->stack, OWN_FRAMES, true);
 	if (is_releaser || !user->stack)
 		g_string_append_printf(text, "%s%s", user->stack ? ", in " : "", user->comm);
 	return g_string_free(text, false);
@@ -109,6 +85,17 @@ static void put_sites(const struct lock *lock, const struct users *users, bool i
 	g_hash_table_unref(table);
 }
 
+static void put_delays(const struct lock *lock, const char *who, const struct delayed *delayed)
+{
+	if (percent_of(delayed->throttled, lock) >= DELAY_SHOWN)
+		fprintf(out, "    %3.0f%% %s%s was throttled: %s%s\n",
+			percent_of(delayed->throttled, lock), paint(YELLOW), who, delayed->limit,
+			paint(PLAIN));
+	if (percent_of(delayed->runnable, lock) >= DELAY_SHOWN)
+		fprintf(out, "    %3.0f%% %s%s had no CPU%s\n", percent_of(delayed->runnable, lock),
+			paint(YELLOW), who, paint(PLAIN));
+}
+
 static void put_uncharged(const struct lock *lock)
 {
 	static const char *const reasons[NR_UNCHARGED] = {
@@ -147,9 +134,11 @@ static void put_lock_text(const struct lock *lock)
 		fprintf(out, "(%s) ", lock->kind->what);
 	fprintf(out, "in %s%s%d%s%s\n", *process ? process : "process ", *process ? "/" : "",
 		lock->process->pid, lock->kind->is_idle ? ", idle" : "", paint(PLAIN));
+	put_delays(lock, "its holder", &lock->blame.delayed);
 	put_sites(lock, &lock->waiters, false);
 	put_sites(lock, &lock->releasers, true);
 	put_uncharged(lock);
+	put_delays(lock, "a waiter that had been woken", &lock->waiters_throttled);
 	g_free(name);
 }
 
@@ -187,6 +176,10 @@ static void put_lock_json(const struct lock *lock)
 	json_put_number("waits", (long long)lock->waits);
 	json_put_number("total_ns", (long long)lock->total);
 	json_put_number("max_ns", (long long)lock->max);
+	json_put_number("holder_throttled_ns", (long long)lock->blame.delayed.throttled);
+	json_put_number("holder_runnable_ns", (long long)lock->blame.delayed.runnable);
+	json_put_number("waiter_throttled_ns", (long long)lock->waiters_throttled.throttled);
+	json_put_text("limit", lock->blame.delayed.limit ?: lock->waiters_throttled.limit);
 	put_users_json("waiters", &lock->waiters);
 	put_users_json("releasers", &lock->releasers);
 	json_end_line();
@@ -308,7 +301,7 @@ const struct report_type contention_report = {
 	.help = "which lock is slow, who waits, and who made them wait",
 	/* After an exec, or an exit and the reuse of a pid, the same address is another lock. */
 	.calls = "%futex,execve,execveat,exited",
-	.needs = NEEDS_NAMES | NEEDS_ORDER | NEEDS_OLD_WAITS,
+	.needs = NEEDS_NAMES | NEEDS_ORDER | NEEDS_OLD_WAITS | NEEDS_DELAYS,
 	.details = DETAIL_FUTEXES,
 	.output = OUTPUT_OWN_COLOURS,
 	.create = create,

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The flame report: the time spent asleep in calls, for each stack. */
+/* The flame report: the time spent asleep in calls, or all that is not idle, for each stack. */
 #include "formats/format.h"
 #include "formats/profile.h"
+#include "ledger.h"
+#include "model/history.h"
 #include "names/names.h"
 #include "partial.h"
 
@@ -19,6 +21,8 @@ struct flame {
 	struct samples asleep, in_calls;
 	bool knows_sleeps, has_callers;
 	struct partials *partials;
+	struct history *history;	/* only with --wall, whose time is all in @asleep */
+	bool is_live;
 
 	/* The result. */
 	GPtrArray *shown;
@@ -30,14 +34,15 @@ static guint hash(const void *key)
 	const struct sample *sample = key;
 
 	return g_direct_hash(sample->stack) ^ g_direct_hash(sample->call) ^
-	       g_str_hash(sample->comm);
+	       g_direct_hash(sample->state) ^ g_str_hash(sample->comm);
 }
 
 static gboolean are_same(const void *left, const void *right)
 {
 	const struct sample *a = left, *b = right;
 
-	return a->stack == b->stack && a->call == b->call && is(a->comm, b->comm);
+	return a->stack == b->stack && a->call == b->call && a->state == b->state &&
+	       is(a->comm, b->comm);
 }
 
 static void release(void *sample)
@@ -82,21 +87,63 @@ static const struct row_limit limit = {
 	SAMPLES_MAX, by_time, offsetof(struct sample, last_use), add_to_dropped,
 };
 
-static void add(struct samples *samples, const struct event *event, __u64 ns)
+/* Adds the count and the time of @key to the sample like it. */
+static void add_sample(struct samples *samples, const struct thread *thread, struct sample key)
 {
-	struct sample key = { .stack = event->stack, .call = event->call.name->text }, *sample;
+	struct sample *sample;
 
-	memcpy(key.comm, event->thread.comm, sizeof(key.comm));
+	memcpy(key.comm, thread->comm, sizeof(key.comm));
 	sample = g_hash_table_lookup(samples->table, &key);
-	if (!sample) {
+	if (sample) {
+		sample->count += key.count;
+		sample->ns += key.ns;
+	} else {
 		samples->shortfall += limit_rows(samples->table, &limit, &samples->dropped);
 		stack_ref(key.stack);
 		sample = g_memdup2(&key, sizeof(key));
 		g_hash_table_add(samples->table, sample);
 	}
 	sample->last_use = ++samples->nr_uses;
-	sample->count++;
-	sample->ns += ns;
+}
+
+static void add(struct samples *samples, const struct event *event, __u64 ns)
+{
+	add_sample(samples, &event->thread,
+		   (struct sample){ event->stack, event->call.name->text, .count = 1, .ns = ns });
+}
+
+static void end_life(void *self, struct life *life)
+{
+	struct ledger *ledger = ledger_of(life);
+	const GPtrArray *parts = ledger_close(ledger);
+	struct flame *flame = self;
+	const struct part *part;
+
+	for_each_pointer(part, parts) {
+		flame->has_callers |= !!part->stack;
+		if (!part->is_idle && part->ns)
+			add_sample(&flame->asleep, &life->thread, (struct sample){
+				part->stack, part->call ? part->call->text : NULL,
+				state_name_of(part->on), .count = part->count, .ns = part->ns,
+			});
+	}
+	ledger_destroy(ledger);
+}
+
+static void *create_for_wall(const struct origin *origin)
+{
+	static const struct history_listener listener = { add_to_ledger, end_life };
+	struct flame *flame = create(origin);
+
+	flame->history = history_create(&listener, flame);
+	flame->knows_sleeps = true;
+	flame->is_live = origin->is_live;
+	return flame;
+}
+
+static void take_for_wall(void *self, const struct event *event)
+{
+	history_take(((struct flame *)self)->history, event);
 }
 
 static void take(void *self, const struct event *event)
@@ -134,11 +181,13 @@ static void finish(void *self, const struct losses *losses)
 	struct samples *samples = flame->knows_sleeps ? &flame->asleep : &flame->in_calls;
 	const struct sample *sample;
 
+	if (flame->history && !history_finish(flame->history))
+		refuse_for_lack_of_sleeps(flame->is_live);
 	flame->shown = sorted_rows(samples->table, by_time);
 	for_each_pointer(sample, flame->shown)
 		stack_name_at_last(sample->stack);
 	if (!flame->shown->len)
-		warn("no call slept");
+		warn(flame->history ? "all threads were idle" : "no call slept");
 	else if (!flame->knows_sleeps)
 		warn("the input does not say how long calls slept, so this is their whole time");
 	if (flame->shown->len && !flame->has_callers)
@@ -159,7 +208,7 @@ static void print(const void *self)
 	const struct flame *flame = self;
 
 	if (output_file_ends_with(".pb.gz"))
-		put_pprof(flame->shown, flame->comment->str);
+		put_pprof(flame->shown, flame->comment->str, flame->history);
 	else
 		put_folded(flame->shown);
 }
@@ -172,6 +221,7 @@ static void destroy(void *self)
 	g_hash_table_unref(flame->asleep.table);
 	g_hash_table_unref(flame->in_calls.table);
 	partials_destroy(flame->partials);
+	g_clear_pointer(&flame->history, history_destroy);
 	g_string_free(flame->comment, true);
 	g_free(flame);
 }
@@ -184,6 +234,18 @@ const struct report_type flame_report = {
 	.output = OUTPUT_OWN_COLOURS,
 	.create = create,
 	.take = take,
+	.finish = finish,
+	.print = print,
+	.destroy = destroy,
+};
+
+const struct report_type flame_wall_report = {
+	.name = "flame",
+	.calls = NO_CALLS,
+	.needs = NEEDS_NAMES | NEEDS_ALL_TIME,
+	.output = OUTPUT_OWN_COLOURS,
+	.create = create_for_wall,
+	.take = take_for_wall,
 	.finish = finish,
 	.print = print,
 	.destroy = destroy,

@@ -2,6 +2,7 @@
 #include "events/futex.h"
 #include "formats/format.h"
 #include "futexes.h"
+#include "model/states.h"
 #include "names/names.h"
 
 #define LOCKS_MAX	8192
@@ -48,6 +49,7 @@ static void release_lock(void *row)
 	release_users(&lock->releasers);
 	g_clear_pointer(&lock->threads, g_hash_table_unref);
 	blame_release(&lock->blame);
+	text_unref(lock->waiters_throttled.limit);
 	process_unref(lock->process);
 	g_free(lock->symbol);
 	g_free(lock);
@@ -59,6 +61,7 @@ struct futexes *futexes_create(bool is_by_callers)
 	struct futexes *futexes = g_new0(struct futexes, 1);
 
 	futexes->is_by_callers = is_by_callers;
+	futexes->delays = delays_create();
 	futexes->table = g_hash_table_new_full(hash_lock, are_same_lock, release_lock, NULL);
 	return futexes;
 }
@@ -69,6 +72,7 @@ void futexes_destroy(void *self)
 
 	g_clear_pointer(&futexes->locks, g_ptr_array_unref);
 	g_hash_table_unref(futexes->table);
+	delays_destroy(futexes->delays);
 	g_free(futexes);
 }
 
@@ -232,8 +236,21 @@ static void count_thread(struct lock *lock, pid_t tid)
 static void add_unlock(struct futexes *futexes, struct lock *lock, __u64 start, __u64 end,
 		       pid_t tid, struct user *releaser)
 {
-	blame_add_unlock(&lock->blame, start, end, tid, &releaser->charge);
+	blame_add_unlock(&lock->blame, start, end, tid, &releaser->charge, futexes->delays);
 	futexes->nr_new_unlocks++;
+}
+
+/* The rest of a waiter's way to a CPU has its own line already, as time that nobody is charged. */
+static void count_throttling(struct futexes *futexes, struct use use, __u64 woken_at)
+{
+	GArray *delays = delays_within(futexes->delays, use.event->thread.tid, woken_at,
+				       end_of(use.event));
+
+	if (!delays)
+		return;
+	add_delays(&use.lock->waiters_throttled, delays, woken_at, end_of(use.event), 1);
+	use.lock->waiters_throttled.runnable = 0;
+	g_array_unref(delays);
 }
 
 static void count_wait(struct futexes *futexes, struct use use, __u64 waited)
@@ -263,6 +280,7 @@ static void count_wait(struct futexes *futexes, struct use use, __u64 waited)
 		wait.waker = call->waker->thread.tid;
 		releaser = &call->waker->thread;
 		lock->blame.uncharged[UNCHARGED_FOR_A_CPU] += end - wait.until;
+		count_throttling(futexes, use, wait.until);
 	} else if (call->owner && use.kind) {
 		releaser = &call->owner->thread;
 	}
@@ -343,6 +361,7 @@ void futexes_take(void *self, const struct event *event)
 	struct futexes *futexes = self;
 	enum futex_role role;
 
+	delays_take(futexes->delays, event);
 	if (event->type != EVENT_CALL || !call->nr_futexes)
 		return;
 	role = futex_role(call);

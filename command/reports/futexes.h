@@ -4,7 +4,7 @@
 #define FUTEXES_H
 
 #include "blame.h"
-#include "kinds.h"
+#include "model/kinds.h"
 #include "model/processes.h"
 #include "report.h"
 
@@ -39,12 +39,14 @@ struct lock {
 	struct users waiters, releasers;
 	GHashTable *threads;		/* the set of those that waited, if users go by callers */
 	struct blame blame;
+	struct delayed waiters_throttled;	/* after they had been woken */
 	__u64 last_use;
 };
 
 struct futexes {
 	bool is_by_callers;
 	GHashTable *table;
+	struct delays *delays;
 	__u64 nr_uses;
 	__u64 nr_unseen;		/* waits that began before tracing */
 	/* What was dropped from the table to bound its size. */

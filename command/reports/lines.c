@@ -58,7 +58,7 @@ static void destroy(void *self)
 
 const struct report_type lines_report = {
 	.name = "trace",
-	.needs = NEEDS_READY_NOTES,
+	.needs = NEEDS_READY_NOTES | NEEDS_GAPS,
 	.details = DETAIL_TEXT,
 	.create = create,
 	.take = take,

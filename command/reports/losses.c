@@ -44,3 +44,12 @@ void put_losses(const struct losses *losses)
 {
 	tell_losses(losses, tell_under_table, NULL);
 }
+
+/* Ends the run of a report that has seen no sleep and no sample, and so has nothing to tell. */
+void refuse_for_lack_of_sleeps(bool is_live)
+{
+	if (is_live)
+		die("no thread has passed the filters");
+	die("the input has no sleeps of such threads; %s",
+	    "they are in recordings that this release makes with no filter on calls");
+}

@@ -105,7 +105,8 @@ const struct report_type record_report = {
 	.name = "record",
 	.help = "a recording in -o FILE, for -i: binary in FILE.sb, and otherwise JSON",
 	.calls = "all",
-	.needs = NEEDS_NAMES | NEEDS_OLD_WAITS | NEEDS_READY_NOTES | NEEDS_ANCESTORS,
+	.needs = NEEDS_NAMES | NEEDS_OLD_WAITS | NEEDS_READY_NOTES | NEEDS_ANCESTORS |
+		 NEEDS_SLEEPS | NEEDS_GAPS,
 	.details = DETAIL_ALL,
 	.output = OUTPUT_OWN_COLOURS,
 	.create = create,

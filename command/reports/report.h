@@ -7,6 +7,7 @@
 #ifndef REPORT_H
 #define REPORT_H
 
+#include "config/settings.h"
 #include "events/event.h"
 
 /* What a report may know about its events before the first one comes. */
@@ -24,6 +25,15 @@ enum need {
 	NEEDS_OLD_WAITS = 0x04,	/* calls that sleep from before tracing until after it */
 	NEEDS_READY_NOTES = 0x08,
 	NEEDS_ANCESTORS = 0x10,	/* on the first event of each process */
+	NEEDS_GAPS = 0x20,	/* of min_duration, unless the user has chosen calls by name */
+
+	/* Each of these gives the report sleeps and samples. */
+	NEEDS_SLEEPS = 0x40,	/* unless the user filters calls; with the callers of stack */
+	NEEDS_DELAYS = 0x80,	/* always, and without callers */
+	NEEDS_ALL_TIME = 0x100,	/* always; only they have callers, and calls may not be filtered */
+
+	NEEDS_LOCK_NAMES = 0x200,	/* the few callers that tell what a futex sleep is for */
+	NEEDS_WHOLE_MACHINE = 0x400,	/* filters on threads only choose its subjects */
 };
 
 struct report_type {
@@ -63,7 +73,8 @@ struct report_type {
 
 extern const struct report_type lines_report, summary_report, locks_report, blocked_report,
 	why_report, contention_report, top_report, latency_report, record_report, timeline_report,
-	flame_report, metrics_report;
+	timeline_path_report, flame_report, flame_wall_report, breakdown_report, explain_report,
+	metrics_report;
 
 /* losses.c. What @tell gets as @what is a text that goes on from the number. */
 typedef void tell_t(void *context, __u64 count, const char *what);
@@ -73,6 +84,7 @@ void tell_as_warning(void *unused, __u64 count, const char *what);
 void tell_under_table(void *unused, __u64 count, const char *what);
 void warn_of_losses(const struct losses *losses);
 void put_losses(const struct losses *losses);
+_Noreturn void refuse_for_lack_of_sleeps(bool is_live);
 
 /* rows.c: tables whose size follows what will be printed, and not all that has been seen. */
 GPtrArray *sorted_rows(GHashTable *table, GCompareFunc compare);

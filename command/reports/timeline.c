@@ -2,7 +2,9 @@
 /* timeline: the trace-event format, which Perfetto reads. It is written as the events come. */
 #include <sys/wait.h>
 
+#include "critical/slowest.h"
 #include "formats/format.h"
+#include "ledger.h"
 #include "report.h"
 
 /*
@@ -21,6 +23,8 @@ struct track {
 
 struct timeline {
 	GHashTable *tracks;
+	struct history *history;
+	struct slowest *slowest;	/* only with --path */
 	size_t nr_wakes;	/* in all tracks */
 	__u64 nr_ids;		/* of arrows and of io_uring's operations */
 	__u64 latest;
@@ -44,15 +48,6 @@ static void release(void *track)
 {
 	g_array_unref(((struct track *)track)->wakes);
 	g_free(track);
-}
-
-static void *create(const struct origin *origin)
-{
-	struct timeline *timeline = g_new0(struct timeline, 1);
-
-	timeline->tracks = g_hash_table_new_full(hash, are_same, release, NULL);
-	fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n", out);
-	return timeline;
 }
 
 static void put_us(const char *key, __u64 ns)
@@ -229,6 +224,77 @@ static void put_instant(struct timeline *timeline, const struct event *event)
 	json_end_line();
 }
 
+/*
+ * A state's slice nests in that of its call. Where it may not, because the span does not end with
+ * the call or could cover several, it goes on a track of its own.
+ */
+static void put_span(void *self, struct life *life, const struct span *span)
+{
+	const __u32 open_ended = SYSBEAUTY_SLEEP_UNFINISHED | SYSBEAUTY_SLEEP_BEGAN_EARLIER;
+	bool is_apart = span->on == ON_UNKNOWN ? !span->call : span->flags & open_ended;
+	const char *name = state_name_of(span->on);
+	struct timeline *timeline = self;
+	char *what;
+
+	if (span->on == ON_RUNNING || span->is_sample || !length_of(span))
+		return;
+	what = what_text(span->on, span->what, other_party_of(span));
+	track_of(timeline, &life->thread);
+	begin_event(timeline, is_apart ? "b" : "X", "state", name, &life->thread, span->start);
+	timeline->nr_ids += is_apart;
+	if (is_apart)
+		json_put_number("id", (long long)timeline->nr_ids);
+	else
+		put_us("dur", length_of(span));
+	json_begin_object("args");
+	json_put_text("what", what);
+	g_free(what);
+	json_put_bool("idle", span->is_idle);
+	json_put_if_true("likely", span->is_likely);
+	json_end_object();
+	json_end_line();
+	if (!is_apart)
+		return;
+	begin_event(timeline, "e", "state", name, &life->thread, span->end);
+	json_put_number("id", (long long)timeline->nr_ids);
+	json_end_line();
+}
+
+/* Each step goes beside the thread that was holding things up. */
+static void put_path(struct timeline *timeline, const struct path *path)
+{
+	const struct step *step;
+
+	for_each_element(step, path->steps) {
+		g_autofree char *name = NULL;
+
+		name = g_strconcat("critical path: ", state_name_of(step->on), NULL);
+		timeline->nr_ids++;
+		begin_event(timeline, "b", "path", name, step->thread, step->start);
+		json_put_number("id", (long long)timeline->nr_ids);
+		json_begin_object("args");
+		json_put_text("what", step->what ?: "");
+		json_put_text("of", path->what);
+		json_put_bool("likely", step->is_likely);
+		json_end_object();
+		json_end_line();
+		begin_event(timeline, "e", "path", name, step->thread, step->end);
+		json_put_number("id", (long long)timeline->nr_ids);
+		json_end_line();
+	}
+}
+
+static void put_gap(struct timeline *timeline, const struct event *event)
+{
+	begin_event(timeline, "X", "gap", "(outside calls)", &event->thread, event->start);
+	put_us("dur", event->duration);
+	json_begin_object("args");
+	json_put_number("cpu_ns", (long long)time_on_cpu(event));
+	put_notes_json(event);
+	json_end_object();
+	json_end_line();
+}
+
 static void put_global_mark(void *self, __u64 count, const char *what)
 {
 	char *name = g_strdup_printf("%llu %s", count, what);
@@ -240,11 +306,32 @@ static void put_global_mark(void *self, __u64 count, const char *what)
 	g_free(name);
 }
 
+static void *create(const struct origin *origin)
+{
+	static const struct history_listener listener = { .take = put_span };
+	struct timeline *timeline = g_new0(struct timeline, 1);
+
+	timeline->tracks = g_hash_table_new_full(hash, are_same, release, NULL);
+	timeline->history = history_create(&listener, timeline);
+	fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n", out);
+	return timeline;
+}
+
+static void *create_with_path(const struct origin *origin)
+{
+	struct timeline *timeline = create(origin);
+
+	timeline->slowest = slowest_create(origin->filters, origin->is_live);
+	return timeline;
+}
+
 static void take(void *self, const struct event *event)
 {
 	struct timeline *timeline = self;
 	struct track *track;
 
+	if (timeline->slowest)
+		slowest_take(timeline->slowest, event);
 	if (event->type == EVENT_LOSS) {
 		timeline->lost += event->loss.count;
 		if (timeline->latest)
@@ -259,7 +346,11 @@ static void take(void *self, const struct event *event)
 	}
 	timeline->latest = MAX(timeline->latest, end_of(event));
 	track = track_of(timeline, &event->thread);
-	if (event->type != EVENT_CALL)
+	if (has_schedule(event))
+		history_take(timeline->history, event);
+	else if (event->type == EVENT_GAP)
+		put_gap(timeline, event);
+	else if (event->type != EVENT_CALL)
 		put_instant(timeline, event);
 	else if (event->call.name->classes & SB_IO_URING)
 		put_uring_operation(timeline, event);
@@ -272,6 +363,15 @@ static void finish(void *self, const struct losses *losses)
 	struct timeline *timeline = self;
 	struct losses unmarked = *losses;
 
+	history_finish(timeline->history);
+	if (timeline->slowest) {
+		const GPtrArray *paths = slowest_finish(timeline->slowest)->paths;
+
+		if (paths->len)
+			put_path(timeline, paths->pdata[0]);
+		else
+			warn("there is no request and no wait whose path could be shown");
+	}
 	mark_all_wakes(timeline);
 	if (timeline->latest)
 		unmarked.lost -= MIN(timeline->lost, unmarked.lost);
@@ -281,18 +381,36 @@ static void finish(void *self, const struct losses *losses)
 
 static void destroy(void *self)
 {
-	g_hash_table_unref(((struct timeline *)self)->tracks);
-	g_free(self);
+	struct timeline *timeline = self;
+
+	g_clear_pointer(&timeline->slowest, slowest_destroy);
+	history_destroy(timeline->history);
+	g_hash_table_unref(timeline->tracks);
+	g_free(timeline);
 }
 
 const struct report_type timeline_report = {
 	.name = "timeline",
 	.help = "a track for each thread, for Perfetto",
 	.calls = "all",
-	.needs = NEEDS_NAMES | NEEDS_ORDER | NEEDS_OLD_WAITS | NEEDS_READY_NOTES,
+	.needs = NEEDS_NAMES | NEEDS_ORDER | NEEDS_OLD_WAITS | NEEDS_READY_NOTES | NEEDS_SLEEPS |
+		 NEEDS_GAPS,
 	.details = DETAIL_TEXT,
 	.output = OUTPUT_OWN_COLOURS,
 	.create = create,
+	.take = take,
+	.finish = finish,
+	.destroy = destroy,
+};
+
+const struct report_type timeline_path_report = {
+	.name = "timeline --path",
+	.calls = "all," TRANSFERRING_CALLS,
+	.needs = NEEDS_NAMES | NEEDS_ORDER | NEEDS_READY_NOTES | NEEDS_ALL_TIME |
+		 NEEDS_WHOLE_MACHINE | NEEDS_ANCESTORS,
+	.details = DETAIL_TEXT | DETAIL_FILES,
+	.output = OUTPUT_OWN_COLOURS,
+	.create = create_with_path,
 	.take = take,
 	.finish = finish,
 	.destroy = destroy,

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* top: which process makes which call how often, over the last second. */
+/* top: which process loses time in which call, and how often it makes that, in each second. */
 #include "config/options.h"
 #include "formats/format.h"
+#include "model/history.h"
 #include "partial.h"
 #include "top.h"
 
@@ -14,6 +15,7 @@ struct top {
 	/* The second that is being counted, the one before it, and the whole of a run that ends. */
 	struct top_period counted, shown, whole;
 	struct partials *partials;
+	struct history *history;
 	struct losses losses;
 };
 
@@ -53,33 +55,25 @@ static int by_rate(const void *left, const void *right)
 	       strcmp(a->call->text, b->call->text);
 }
 
+static int by_choice(const void *left, const void *right)
+{
+	const struct top_row *a = *(const struct top_row *const *)left;
+	const struct top_row *b = *(const struct top_row *const *)right;
+
+	return (is(options.sort_column, "calls") ? 0 : order_of(b->lost, a->lost)) ?:
+	       by_rate(left, right);
+}
+
 static void end_period(struct top_period *period, __u64 end)
 {
 	period->end = end;
-	period->rows = sorted_rows(period->table, by_rate);
+	period->rows = sorted_rows(period->table, by_choice);
 }
 
 static void release_period(struct top_period *period)
 {
 	g_clear_pointer(&period->rows, g_ptr_array_unref);
 	g_hash_table_unref(period->table);
-}
-
-static void *create(const struct origin *origin)
-{
-	struct top *top = g_new0(struct top, 1);
-
-	top->has_an_end = origin->has_an_end;
-	top->counted = begin_period(now_ns());
-	top->shown = begin_period(0);
-	top->whole = begin_period(0);
-	top->partials = partials_create();
-	end_period(&top->shown, 0);
-	/* If there is a COMMAND, the keyboard belongs to it. */
-	top->has_screen = origin->is_live && !display.is_json && screen_open(!top->has_an_end);
-	if (top->has_screen)
-		screen_draw(&top->shown, !top->has_an_end);
-	return top;
 }
 
 static __u64 add_to_dropped(void *period, const void *row)
@@ -91,15 +85,16 @@ static __u64 add_to_dropped(void *period, const void *row)
 }
 
 static const struct row_limit limit = {
-	ROWS_MAX, by_rate, offsetof(struct top_row, last_use), add_to_dropped,
+	ROWS_MAX, by_choice, offsetof(struct top_row, last_use), add_to_dropped,
 };
 
-static struct top_row *row_for(struct top_period *period, const struct event *event)
+static struct top_row *row_for(struct top_period *period, struct process *process,
+			       const struct thread *thread, const struct name *call)
 {
 	struct top_row key, *row;
 
-	key.process = event->process;
-	key.call = event->call.name;
+	key.process = process;
+	key.call = call;
 	row = g_hash_table_lookup(period->table, &key);
 	if (row)
 		return row;
@@ -107,14 +102,14 @@ static struct top_row *row_for(struct top_period *period, const struct event *ev
 	row = g_new0(struct top_row, 1);
 	row->process = process_ref(key.process);
 	row->call = key.call;
-	memcpy(row->comm, event->thread.comm, sizeof(row->comm));
+	memcpy(row->comm, thread->comm, sizeof(row->comm));
 	g_hash_table_add(period->table, row);
 	return row;
 }
 
 static void count_in(struct top_period *period, const struct event *event)
 {
-	struct top_row *row = row_for(period, event);
+	struct top_row *row = row_for(period, event->process, &event->thread, event->call.name);
 
 	if (event->thread.tid == event->thread.pid)
 		memcpy(row->comm, event->thread.comm, sizeof(row->comm));
@@ -126,12 +121,63 @@ static void count_in(struct top_period *period, const struct event *event)
 	row->max = MAX(row->max, event->duration);
 }
 
+static void count_lost(struct top_period *period, const struct life *life, const struct span *span)
+{
+	char label[32];
+	struct top_row *row;
+
+	snprintf(label, sizeof(label), "(%s)", state_name_of(span->on));
+	row = row_for(period, life->process, &life->thread, span->call ?: name_of(label));
+	row->last_use = ++period->nr_uses;
+	row->lost += length_of(span);
+	if (row->on == span->on || length_of(span) <= row->lead) {
+		row->lead += row->on == span->on ? length_of(span) : -length_of(span);
+	} else {
+		row->on = span->on;
+		row->lead = length_of(span) - row->lead;
+	}
+}
+
+/* The time that a parent waits for its child is counted in the child, if it is lost at all. */
+static void take_span(void *self, struct life *life, const struct span *span)
+{
+	struct top *top = self;
+
+	if (span->is_idle || span->on == ON_RUNNING || span->on == ON_CHILD || !length_of(span))
+		return;
+	if (top->has_screen || !top->has_an_end)
+		count_lost(&top->counted, life, span);
+	if (top->has_an_end)
+		count_lost(&top->whole, life, span);
+}
+
+static void *create(const struct origin *origin)
+{
+	static const struct history_listener listener = { .take = take_span };
+	struct top *top = g_new0(struct top, 1);
+
+	top->has_an_end = origin->has_an_end;
+	top->counted = begin_period(now_ns());
+	top->shown = begin_period(0);
+	top->whole = begin_period(0);
+	top->partials = partials_create();
+	top->history = history_create(&listener, top);
+	end_period(&top->shown, 0);
+	/* If there is a COMMAND, the keyboard belongs to it. */
+	top->has_screen = origin->is_live && !display.is_json && screen_open(!top->has_an_end);
+	if (top->has_screen)
+		screen_draw(&top->shown, !top->has_an_end);
+	return top;
+}
+
 static void take(void *self, const struct event *event)
 {
 	struct top *top = self;
 
 	if (event->type == EVENT_LOSS)
 		top->counted.lost += event->loss.count;
+	if (has_schedule(event))
+		history_take(top->history, event);
 	partials_take(top->partials, event);
 	if (event->type != EVENT_CALL || is_running(&event->call))
 		return;
@@ -149,7 +195,8 @@ static void put_table(const struct top_period *period)
 	static const struct column columns[] = {
 		{ "pid", .width = 7 }, { "comm", .width = -15 }, { "call", .width = -20 },
 		{ "calls", .width = 9 }, { "errors", .width = 7 }, { "per_second", .width = 11 },
-		{ "avg_ms", .width = 9 }, { "max_ms", .width = 9 }, {}
+		{ "avg_ms", .width = 9 }, { "max_ms", .width = 9 }, { "lost_ms", .width = 10 },
+		{ "on", .width = -1 }, {}
 	};
 	char *dropped = g_strdup_printf("calls are left out, %s; any row may lack up to %llu",
 					"because there were too many rows", period->shortfall);
@@ -165,6 +212,8 @@ static void put_table(const struct top_period *period)
 		cell_tenths(&table, per_second(row->calls, period));
 		cell_ms(&table, row->total / MAX(row->timed, 1));
 		cell_ms(&table, row->max);
+		cell_ms(&table, row->lost);
+		cell_text(&table, row->lost ? state_name_of(row->on) : NULL);
 	}
 	put_lack(period->dropped_calls, dropped);
 	g_free(dropped);
@@ -199,6 +248,7 @@ static void finish(void *self, const struct losses *losses)
 	struct top *top = self;
 
 	screen_close();
+	history_finish(top->history);
 	end_period(&top->counted, now_ns());
 	end_period(&top->whole, top->whole.end);
 	top->losses = *losses;
@@ -224,14 +274,15 @@ static void destroy(void *self)
 	release_period(&top->shown);
 	release_period(&top->whole);
 	partials_destroy(top->partials);
+	history_destroy(top->history);
 	g_free(top);
 }
 
 const struct report_type top_report = {
 	.name = "top",
-	.help = "a live table of processes and calls",
+	.help = "a live table of processes and calls, those that lose the most time first",
 	.calls = "all",
-	.needs = NEEDS_OLD_WAITS,
+	.needs = NEEDS_OLD_WAITS | NEEDS_SLEEPS | NEEDS_LOCK_NAMES,
 	.create = create,
 	.take = take,
 	.tick = tick,

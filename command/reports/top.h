@@ -4,18 +4,22 @@
 #define TOP_H
 
 #include "model/processes.h"
+#include "model/states.h"
 
 struct top_row {
 	struct process *process;
-	const struct name *call;
+	const struct name *call;	/* or a state in brackets, for time lost outside calls */
 	char comm[COMM_SIZE];	/* the main thread's at its latest such call, or any caller's */
 	__u64 calls, errors, timed, total, max;
+	__u64 lost;		/* time that its threads waited, and not for work or a child */
+	enum state on;		/* the state of most of that time, by a majority vote */
+	__u64 lead;
 	__u64 last_use;
 };
 
 struct top_period {
 	GHashTable *table;
-	GPtrArray *rows;	/* the busiest first, once the period has ended */
+	GPtrArray *rows;	/* in their order, once the period has ended */
 	__u64 start, end;
 	__u64 lost;
 	__u64 dropped_calls;	/* in rows for which the table had no room */

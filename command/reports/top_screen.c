@@ -40,6 +40,8 @@ static void draw_row(int y, const struct top_row *row, const struct top_period *
 		draw_cell(y, &x, name, "COMM");
 		draw_cell(y, &x, call, "CALL");
 		draw_cell(y, &x, 8, "CALLS/S");
+		draw_cell(y, &x, 8, "LOST_MS");
+		draw_cell(y, &x, -10, "ON");
 		draw_cell(y, &x, 8, "ERRORS/S");
 		draw_cell(y, &x, 9, "AVG_MS");
 		draw_cell(y, &x, 9, "MAX_MS");
@@ -49,6 +51,8 @@ static void draw_row(int y, const struct top_row *row, const struct top_period *
 	draw_cell(y, &x, name, "%s", row->comm);
 	draw_cell(y, &x, call, "%s", row->call->text);
 	draw_cell(y, &x, 8, "%.0f", per_second(row->calls, period));
+	draw_cell(y, &x, 8, "%.1f", (double)row->lost / NSEC_PER_MSEC);
+	draw_cell(y, &x, -10, "%s", row->lost ? state_name_of(row->on) : "");
 	draw_cell(y, &x, 8, "%.0f", per_second(row->errors, period));
 	draw_cell(y, &x, 9, "%.3f",
 		  (double)row->total / (double)MAX(row->timed, 1) / NSEC_PER_MSEC);

@@ -6,6 +6,7 @@
 #include <poll.h>
 
 #include "base/signals.h"
+#include "config/settings.h"
 #include "formats/format.h"
 #include "kernel/instance.h"
 #include "kernel/reader.h"
@@ -31,6 +32,7 @@ struct feed {
 	/* The calls that had not returned when tracing stopped, in order and as a set. */
 	GPtrArray *running;
 	GHashTable *still_running;
+	GPtrArray *watched;		/* the state of each watched thread at that time */
 };
 
 /* The feed that is read ahead while a name lookup waits. A run has only one trace_pipe. */
@@ -77,6 +79,7 @@ struct feed *feed_open(struct pipeline *pipeline, bool copies_lines, bool is_wan
 	feed->pipeline = is_wanted ? pipeline : NULL;
 	feed->flags = details_for(pipeline->type) | (copies_lines ? READ_MOSTLY_LINES : 0);
 	feed->running = g_ptr_array_new_with_free_func((GDestroyNotify)event_free);
+	feed->watched = g_ptr_array_new_with_free_func((GDestroyNotify)event_free);
 	feed->still_running = g_hash_table_new(hash_call, are_same_call);
 	if (pipeline->type->needs & NEEDS_READY_NOTES)
 		feed->ready = ready_create();
@@ -106,6 +109,26 @@ static void copy_lines(struct strings lines)
 		output_copy(lines.start, lines.size);
 }
 
+static bool ends_an_account(const struct event *event)
+{
+	return event->type == EVENT_GAP ||
+	       (has_schedule(event) && event->schedule->flags & SYSBEAUTY_SLEEP_LAST);
+}
+
+/* The thread, or its gap, has ended between our last look at it and the end of tracing. */
+static void forget_watched(struct feed *feed, const struct event *end)
+{
+	const struct event *last;
+
+	for_each_pointer(last, feed->watched) {
+		if (last->thread.tid == end->thread.tid && last->start <= end_of(end) &&
+		    has_schedule(last) == has_schedule(end)) {
+			g_ptr_array_remove_index(feed->watched, at_last);
+			return;
+		}
+	}
+}
+
 static void pass_on(struct feed *feed, struct event *event)
 {
 	if (!feed->pipeline)
@@ -116,6 +139,8 @@ static void pass_on(struct feed *feed, struct event *event)
 	}
 	if (feed->running->len && event->type == EVENT_CALL)
 		g_hash_table_remove(feed->still_running, event);
+	if (feed->watched->len && ends_an_account(event))
+		forget_watched(feed, event);
 	if (feed->ready)
 		event->added_note = ready_take(feed->ready, event);
 	pipeline_take(feed->pipeline, event);
@@ -177,13 +202,16 @@ void feed_stop(struct feed *feed, bool wants_old_waits)
 		if (wants_old_waits)
 			reader_take_all(reader_open("waiting", feed->flags), keep_if_old_wait,
 					feed);
+		if (bool_setting("sleeps", false) || setting("min_gap_us"))
+			reader_take_all(reader_open("watched", feed->flags), keep_event,
+					feed->watched);
 		running = reader_open("running", feed->flags);
 	}
 	instance_set("enabled", "N");
 	if (running)
 		reader_take_all(running, keep_if_running, feed);
 	/* One of those calls may have returned after all, which only its event can tell. */
-	if (copies_lines && feed->running->len) {
+	if (copies_lines && (feed->running->len || feed->watched->len)) {
 		while (reader_has_backlog(feed->reader))
 			feed_step(feed);
 		reader_close(feed->reader);
@@ -224,6 +252,9 @@ __u64 feed_finish(struct feed *feed)
 	for_each_pointer(call, feed->running)
 		if (g_hash_table_contains(feed->still_running, call))
 			pipeline_take(feed->pipeline, call);
+	for_each_pointer(call, feed->watched)
+		pipeline_take(feed->pipeline, call);
+	g_ptr_array_unref(feed->watched);
 	reader_close(feed->reader);
 	ready_destroy(feed->ready);
 	g_hash_table_unref(feed->still_running);

@@ -48,7 +48,7 @@ static bool implies_all_calls(void)
 
 	for_each_element(each, settings())
 		if (*each->value && (is_among(each->name, "paths errors min_duration_us") ||
-				     is_among(each->name, "pids tids comms uids cgroup")))
+				     is_among(each->name, THREAD_FILTERS)))
 			return true;
 	return options.command;
 }
@@ -169,15 +169,19 @@ static void say_what_is_traced(const struct report_type *type, pid_t child)
 		return;
 	now = instance_read("parameters");
 	selected = value_in(now, "syscalls=") ?: "";
-	filters = g_string_new_len(selected, (gssize)strcspn(selected, "\n"));
+	filters = g_string_new(NULL);
+	if (!(type->needs & NEEDS_ALL_TIME))
+		g_string_printf(filters, " syscalls=%.*s", (int)strcspn(selected, "\n"), selected);
 	for_each_element(each, settings())
 		if (is_filter(each->name) && !is(each->name, "syscalls"))
 			g_string_append_printf(filters, " %s=%s", each->name, each->value);
+	if (filters->len)
+		g_string_prepend(filters, " with");
 	if (child)
-		warn("tracing %s (pid %d) with syscalls=%s", options.command[0], child,
+		warn("tracing %s (pid %d)%s", options.command[0], child,
 		     filters->str);
 	else
-		warn("tracing%s with syscalls=%s; %s%s", names_threads() ? "" : " the machine",
+		warn("tracing%s%s; %s%s", names_threads() ? "" : " the machine",
 		     filters->str,
 		     options.attached->len ? "its end or Ctrl-C stops it" : "Ctrl-C ends it",
 		     type == &lines_report ? "" : " and gives the report");
@@ -198,7 +202,11 @@ static enum maker configure(const struct report_type *type)
 {
 	enum maker maker;
 
-	if (type->calls || implies_all_calls())
+	plan_sleeps(type);
+	plan_callers_of_sleeps(type);
+	if (type->needs & NEEDS_ALL_TIME)
+		set("syscalls", type->calls);
+	else if (type->calls || implies_all_calls())
 		set_unless_given("syscalls", type->calls ?: "all");
 	symbols_plan();
 	maker = maker_of(type);
@@ -227,6 +235,31 @@ static void select_processes(pid_t child)
 	instance_set("pids", setting("pids"));
 	if (child)
 		instance_set("from_exec", entry);
+}
+
+/* For a report that follows waits wherever they lead. The user's filters have been checked. */
+static void select_the_machine(pid_t child)
+{
+	g_auto(GStrv) names = g_strsplit(THREAD_FILTERS, " ", 0);
+	g_autofree char *not_us = g_strdup_printf("!%d", getpid());
+	g_autofree char *command = g_strdup_printf("%d", child);
+
+	for (char **name = names; *name; name++)
+		instance_set(*name, "");
+	instance_set("min_duration_us", "0");
+	/* COMMAND is our descendant, as the helpers are. */
+	instance_set("follow", child ? "N" : "Y");
+	instance_set("pids", not_us);
+	if (child)
+		instance_set("from_exec", command);
+}
+
+/* The header of a recording names COMMAND, so that its whole run can be explained later. */
+static void note_command(pid_t child)
+{
+	g_autofree char *id = g_strdup_printf("%d", host_id(child));
+
+	set("from_exec", id);
 }
 
 /*
@@ -310,10 +343,15 @@ static bool trace(const struct report_type *type, pid_t child)
 
 	watch_prepare(child);
 	say_what_is_traced(type, child);
+	if (child && bool_setting("sleeps", false))
+		note_command(child);
 	pipeline = pipeline_open_live(type, setting);
 	if (type == &lines_report && names_threads())
 		show_blocked(pipeline);
-	select_processes(child);
+	if (type->needs & NEEDS_WHOLE_MACHINE)
+		select_the_machine(child);
+	else
+		select_processes(child);
 
 	/* With symbols, the first calls wait in the ring until a reader has judged them. */
 	if (maker != BY_MODULE_TABLE || setting("symbols"))
@@ -324,7 +362,7 @@ static bool trace(const struct report_type *type, pid_t child)
 		compare_versions();
 	}
 	have_ended = watch_until_the_end(pipeline, feed);
-	survivors = have_ended ? name_survivors() : NULL;
+	survivors = have_ended && !(type->needs & NEEDS_WHOLE_MACHINE) ? name_survivors() : NULL;
 	finish(pipeline, feed, maker);
 	names_stop();
 	if (survivors)

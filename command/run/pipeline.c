@@ -7,8 +7,10 @@
 #include "filters/filters.h"
 #include "formats/format.h"
 #include "kernel/instance.h"
+#include "model/live_facts.h"
 #include "model/order.h"
 #include "model/processes.h"
+#include "model/states.h"
 #include "names/names.h"
 #include "pipeline.h"
 #include "system/system.h"
@@ -86,6 +88,8 @@ struct pipeline *pipeline_open(const struct report_type *type, const struct orig
 	pipeline->processes = processes_create();
 	pipeline->looks_up_names = display.shows_names && display.looks_up_names;
 	pipeline->finds_ancestors = origin->is_live && type->needs & NEEDS_ANCESTORS;
+	pipeline->is_live = origin->is_live;
+	pipeline->has_sleeps = bool_setting("sleeps", false);
 	if (type->needs & NEEDS_ORDER)
 		pipeline->order = order_create(deliver, pipeline);
 	return pipeline;
@@ -144,13 +148,32 @@ void pipeline_leave_out(struct pipeline *pipeline, struct event *event)
 	pass_on(pipeline, event);
 }
 
+static void take_sleep(struct pipeline *pipeline, struct event *event)
+{
+	if (pipeline->is_live)
+		add_live_facts(event);
+	if (pipeline->type->needs & NEEDS_DELAYS)
+		event->stack = NULL;
+	if (pipeline->type->needs & NEEDS_LOCK_NAMES && pipeline->is_live && event->stack &&
+	    event->type == EVENT_SLEEP && event->call.name &&
+	    wait_family_of(event->call.name->id) == WAITS_ON_FUTEX)
+		stack_name(event->stack, event->thread.pid);
+	pipeline_take_unfiltered(pipeline, event);
+}
+
 void pipeline_take(void *self, struct event *event)
 {
-	if (symbols_keep(event) &&
-	    (event->type != EVENT_SIGNAL || wants_signal(event->signal.number)))
-		pipeline_take_unfiltered(self, event);
-	else
-		pipeline_leave_out(self, event);
+	struct pipeline *pipeline = self;
+
+	if (has_schedule(event)) {
+		if (pipeline->has_sleeps)
+			take_sleep(pipeline, event);
+	} else if (symbols_keep(event) &&
+		   (event->type != EVENT_SIGNAL || wants_signal(event->signal.number))) {
+		pipeline_take_unfiltered(pipeline, event);
+	} else {
+		pipeline_leave_out(pipeline, event);
+	}
 }
 
 void pipeline_flush(struct pipeline *pipeline)

@@ -18,6 +18,8 @@ struct pipeline {
 	struct processes *processes;
 	bool looks_up_names;
 	bool finds_ancestors;
+	bool is_live;
+	bool has_sleeps;
 };
 
 void add_filter(GString *filters, const char *name, const char *value);

@@ -22,11 +22,12 @@ unsigned int replay_configure(const struct report_type *type)
 	unsigned int details;
 
 	for_each_element(each, settings())
-		if (!is_recorded_filter(each->name) &&
+		if (!is_recorded_filter(each->name) && !is(each->name, "sleeps") &&
 		    !is_among(each->name, "symbols show_prefix show_zeros time format stack"))
 			die("%s does not apply to what has been recorded", each->name);
 	if (options.command)
 		die("-i cannot run a command, and '%s' is not a report", *options.command);
+	plan_sleeps(type);
 	display_as_set();
 	display.looks_up_names = options.wants_names || type->needs & NEEDS_NAMES;
 	display.shows_names = display.looks_up_names || !setting("stack");
@@ -119,7 +120,7 @@ static void report_on(int fd, const char *name, const struct report_type *type,
 	struct losses losses;
 
 	for (__u64 count = 1; has_event && !output_has_failed(); count++) {
-		if (recorded_filters_keep(&event))
+		if (type->needs & NEEDS_WHOLE_MACHINE || recorded_filters_keep(&event))
 			pipeline_take(pipeline, &event);
 		else
 			pipeline_leave_out(pipeline, &event);
@@ -148,7 +149,7 @@ int replay(const struct report_type *type)
 	if (fd < 0)
 		die("cannot read %s: %m", options.input);
 	refuse_to_overwrite(fd);
-	if (pids_to_follow())
+	if (pids_to_follow() && !(type->needs & NEEDS_WHOLE_MACHINE))
 		fd = read_for_families(fd, name);
 	report_on(fd, name, type, details);
 	symbols_explain(NULL);

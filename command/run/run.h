@@ -12,6 +12,10 @@ int trace_live(const struct report_type *type);
 unsigned int replay_configure(const struct report_type *type);
 int replay(const struct report_type *type);
 
+/* sleeps.c */
+void plan_sleeps(const struct report_type *type);
+void plan_callers_of_sleeps(const struct report_type *type);
+
 /* snapshot.c */
 extern const struct report_type snapshot_report;
 

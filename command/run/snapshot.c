@@ -67,6 +67,7 @@ static int take_snapshot(void)
 	snapshot.pipeline = pipeline_open_live(&record_report, default_setting);
 	reader_take_all(trace, take_if_kept, &snapshot);
 	reader_take_all(reader_open("waiting", flags), take_if_old_wait, &snapshot);
+	reader_take_all(reader_open("watched", flags), take_if_kept, &snapshot);
 	losses = losses_in(stats);
 	/*
 	 * Use the losses in our copy, and not the count in stats. The ring keeps overwriting

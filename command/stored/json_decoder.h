@@ -31,6 +31,7 @@ void json_decoder_release(struct json_decoder *decoder);
 const char *harmless_value(struct json_decoder *decoder, struct json_object *value);
 enum json_verdict json_decode(struct json_decoder *decoder, struct json_object *json,
 			      struct event *event);
+struct thread decode_thread(struct json_decoder *decoder, struct json_object *json);
 const char *note_in(struct json_decoder *decoder, struct json_object *json, const char *prefix);
 
 static inline const char *harmless_text(struct json_decoder *decoder, struct json_object *object,
@@ -39,6 +40,10 @@ static inline const char *harmless_text(struct json_decoder *decoder, struct jso
 	return harmless_value(decoder, json_at(object, key));
 }
 
+/* json_sleeps.c */
+void decode_schedule(struct json_decoder *decoder, struct json_object *json, struct event *event);
+void decode_gap(struct json_object *json, struct event *event);
+
 /* json_stack.c */
 struct stack *stack_in_json(struct json_decoder *decoder, struct json_object *json,
 			    const struct event *event);
@@ -46,6 +51,7 @@ struct stack *cut_off_callers(struct json_decoder *decoder, char *line, size_t *
 
 /* json_facts.c and json_files.c: facts that only the display text has. */
 void recover_facts(struct json_decoder *decoder, struct json_object *json, struct event *event);
+void recover_waited_on(struct json_decoder *decoder, struct json_object *json, struct call *call);
 void recover_files(struct json_decoder *decoder, struct json_object *json, struct call *call);
 
 /* json_marks.c: display text, with the marks that the module would have given it. */

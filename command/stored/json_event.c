@@ -43,7 +43,7 @@ const char *note_in(struct json_decoder *decoder, struct json_object *json, cons
 	return NULL;
 }
 
-static struct thread decode_thread(struct json_decoder *decoder, struct json_object *json)
+struct thread decode_thread(struct json_decoder *decoder, struct json_object *json)
 {
 	return thread_named((pid_t)json_number(json, "pid"), (pid_t)json_number(json, "tid"),
 			    harmless_text(decoder, json, "comm") ?: "");
@@ -97,6 +97,32 @@ static void decode_name(const char *name, struct call *call)
 	call->number = number ? (int)strtol(number, NULL, 10) : 0;
 }
 
+static void decode_registers(struct json_object *registers, struct call *call)
+{
+	for (size_t i = 0; i < MIN(json_length(registers), NR_REGISTERS); i++)
+		call->registers[i] = strtoull(json_string(json_element(registers, i)) ?: "0", NULL,
+					      16);
+}
+
+static void decode_sleep(struct json_decoder *decoder, struct json_object *json,
+			 struct event *event)
+{
+	const char *name = harmless_text(decoder, json, "call");
+	struct call *call = &event->call;
+
+	if (name && *name)
+		decode_name(name, call);
+	decode_registers(json_at(json, "raw"), call);
+	call->waker = decode_party(decoder, json_at(json, "waker"), &decoder->scratch.waker);
+	decoder->scratch.waker.time = json_amount(json, "woken_ns");
+	decode_schedule(decoder, json, event);
+	recover_waited_on(decoder, json, call);
+	if (decoder->details & DETAIL_TEXT) {
+		call->arguments = marked_arguments(decoder, json_at(json, "args"));
+		call->cwd = harmless_text(decoder, json, "cwd");
+	}
+}
+
 static bool decode_call(struct json_decoder *decoder, struct json_object *json, struct event *event)
 {
 	const char *state = json_text(json, "state"), *name = harmless_text(decoder, json, "name");
@@ -116,9 +142,7 @@ static bool decode_call(struct json_decoder *decoder, struct json_object *json, 
 		       (registers ? 0 : SYSBEAUTY_CALL_NO_REGISTERS);
 	if (!decoder->has_header || json_at(json, "bare"))
 		call->flags |= SYSBEAUTY_CALL_MAY_LACK_SLEEPS;
-	for (size_t i = 0; i < MIN(json_length(registers), NR_REGISTERS); i++)
-		call->registers[i] = strtoull(json_string(json_element(registers, i)) ?: "0", NULL,
-					      16);
+	decode_registers(registers, call);
 	decode_waits(decoder, json, event);
 	recover_facts(decoder, json, event);
 	if (decoder->details & DETAIL_TEXT) {
@@ -208,6 +232,10 @@ static enum json_verdict decode_event_of_thread(struct json_decoder *decoder,
 		decode_exit(decoder, json, event);
 	else if (event->type == EVENT_PAUSE)
 		decode_pause(decoder, json, event);
+	else if (has_schedule(event))
+		decode_sleep(decoder, json, event);
+	else if (event->type == EVENT_GAP)
+		decode_gap(json, event);
 	for (size_t i = 0; i < json_length(ancestors); i++)
 		event->ancestors = scratch_append(decoder->scratch.ancestors, &event->nr_ancestors,
 						  &(pid_t){
@@ -263,7 +291,8 @@ static bool find_type(const char *name, enum event_type *type)
 	static const char *const names[] = {
 		[EVENT_CALL] = "call", [EVENT_SIGNAL] = "signal", [EVENT_EXIT] = "exit",
 		[EVENT_PAUSE] = "paused", [EVENT_LOSS] = "lost", [EVENT_DEADLOCK] = "deadlock",
-		[EVENT_HEADER] = "header", [EVENT_END] = "end",
+		[EVENT_HEADER] = "header", [EVENT_END] = "end", [EVENT_SLEEP] = "sleep",
+		[EVENT_SAMPLE] = "sample", [EVENT_GAP] = "gap",
 	};
 
 	for (*type = 0; *type < ARRAY_SIZE(names); ++*type)

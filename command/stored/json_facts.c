@@ -141,3 +141,11 @@ void recover_facts(struct json_decoder *decoder, struct json_object *json, struc
 	if (decoder->details & DETAIL_FILES)
 		recover_files(decoder, json, call);
 }
+
+/* For a sleep, which cannot be classified without its futexes and its files. */
+void recover_waited_on(struct json_decoder *decoder, struct json_object *json, struct call *call)
+{
+	if (call->name && call->name->classes & SB_FUTEX)
+		recover_futexes(decoder, json_at(json, "args"), call);
+	recover_files(decoder, json, call);
+}

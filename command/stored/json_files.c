@@ -13,6 +13,7 @@ struct search {
 	struct call *call;
 	unsigned int argument;
 	const char *cwd;	/* as bytes; "" if it is not known */
+	bool serves;		/* the call's first fd is a socket to which requests come */
 };
 
 static void add(const struct search *search, struct file_use file)
@@ -20,6 +21,8 @@ static void add(const struct search *search, struct file_use file)
 	struct call *call = search->call;
 
 	file.argument = search->argument;
+	if (search->serves && !call->nr_files)
+		file.flags |= SYSBEAUTY_FILE_SERVES;
 	file.names[0] = file.names[0] ?: "";
 	file.names[1] = file.names[1] ?: "";
 	call->files = scratch_append(search->decoder->scratch.files, &call->nr_files, &file);
@@ -68,10 +71,12 @@ static void describe_unix_socket(const struct search *search, const char *name, 
 	size_t side = 0;
 
 	file->kind = SYSBEAUTY_FILE_UNIX;
+	file->id = strtoull(name + strlen("UNIX:["), NULL, 10);
 	for (const char *at = name; at < end; at++) {
-		side |= *at == ' ';
+		if (*at == ' ' && !side++)
+			file->peer = strtoull(at + 1, NULL, 10);
 		if (*at == '"') {
-			file->names[side] = socket_name_at(search, at);
+			file->names[!!side] = socket_name_at(search, at);
 			at = end_of_string(at);
 		}
 	}
@@ -100,6 +105,7 @@ static void add_open_file(const struct search *search, int fd, const char *name,
 	} else if (after(name, "UNIX:[")) {
 		describe_unix_socket(search, name, end, &file);
 	} else if (ends && g_ascii_isupper(*bytes)) {
+		file.flags = after(bytes, "UDP") ? SYSBEAUTY_FILE_UDP : 0;
 		describe_inet_socket(ends + strlen(":["), &file);
 	} else if (after(bytes, "pidfd:")) {
 		file.kind = SYSBEAUTY_FILE_PIDFD;
@@ -213,11 +219,12 @@ static void search_arguments(struct search *search, struct json_object *args)
 
 void recover_files(struct json_decoder *decoder, struct json_object *json, struct call *call)
 {
-	const char *program = json_text(json, "program");
-	struct search search = { .decoder = decoder, .call = call };
+	const char *program = json_text(json, "program") ?: json_text(json, "mapped");
+	struct search search = { decoder, call, .serves = json_is_true(json, "serves") };
 
 	search.cwd = own(&search, unescaped(json_text(json, "cwd") ?: ""));
-	search_arguments(&search, json_at(json, "args"));
+	if (call->name)
+		search_arguments(&search, json_at(json, "args"));
 	search.argument = OF_RESULT;
 	search_value(&search, json_text(json, "result") ?: "");
 	search.argument = OF_NOTES;

@@ -110,8 +110,11 @@ struct stack *stack_in_json(struct json_decoder *decoder, struct json_object *js
 	const char *note = note_in(decoder, json, "at ");
 	struct stack *stack;
 
+	if (event->type == EVENT_GAP && !json_length(json_at(json, "frames")))
+		return NULL;
 	if (json_has(json, "frames"))
-		stack = decode_frames(decoder, json, event->thread.pid, event->type == EVENT_CALL);
+		stack = decode_frames(decoder, json, event->thread.pid,
+				      has_call_fields(event) && event->call.name);
 	else if (note)
 		stack = parse_note(decoder, note);
 	else

@@ -81,8 +81,10 @@ static const char **text_field(struct event *event, unsigned int type)
 		       type == SYSBEAUTY_SIGINFO ? &event->signal.info : NULL;
 	case EVENT_EXIT:
 		return is_result ? &event->exit.signal : NULL;
-	default:
+	case EVENT_PAUSE:
 		return is_result ? &event->pause.reason : NULL;
+	default:
+		return has_schedule(event) && type == SYSBEAUTY_CWD ? &event->call.cwd : NULL;
 	}
 }
 
@@ -92,7 +94,7 @@ static void decode_text(struct decoder *decoder, const struct part *part, struct
 
 	if (part->type == SYSBEAUTY_NOTES)
 		event->notes = text;
-	else if (part->type == SYSBEAUTY_ARGUMENTS && event->type == EVENT_CALL)
+	else if (part->type == SYSBEAUTY_ARGUMENTS && has_call_fields(event))
 		event->call.arguments = text;
 	else if (text_field(event, part->type))
 		*text_field(event, part->type) = text.start;
@@ -118,7 +120,7 @@ static void decode_file(struct decoder *decoder, const struct part *part, struct
 	read_struct(part, &stored, sizeof(stored));
 	file = (struct file_use){
 		.kind = stored.kind, .fd = stored.fd, .argument = stored.argument,
-		.flags = stored.flags, .id = stored.id,
+		.flags = stored.flags, .id = stored.id, .peer = stored.peer,
 	};
 	file.names[0] = next_string(&strings);
 	file.names[1] = next_string(&strings);
@@ -133,9 +135,40 @@ static __u64 number_in_part(const struct part *part)
 	return number;
 }
 
-static void decode_part_of_call(struct decoder *decoder, const struct part *part, struct call *call)
+static void decode_schedule(struct decoder *decoder, const struct part *part, struct event *event)
 {
+	struct schedule *schedule = &decoder->scratch.schedule;
+	struct strings strings = strings_of(part);
+	const char *rival = next_name(decoder, &strings);
+	struct sysbeauty_schedule stored;
+
+	read_struct(part, &stored, sizeof(stored));
+	*schedule = (struct schedule){
+		.watched_since = sane_time(stored.watched_since),
+		.ran_since = sane_time(stored.ran_since),
+		.throttled = sane_time(stored.throttled),
+		.flags = stored.flags,
+		.woken_by = stored.woken_by < NR_WAKER_KINDS ? stored.woken_by :
+							       SYSBEAUTY_BY_NOBODY,
+	};
+	if (stored.rival)
+		schedule->rival = thread_named((pid_t)stored.rival, (pid_t)stored.rival,
+					       rival ?: "");
+	schedule->job = next_name(decoder, &strings);
+	schedule->cpu.path = next_name(decoder, &strings);
+	schedule->cpu.limit = next_name(decoder, &strings);
+	schedule->memory.path = next_name(decoder, &strings);
+	schedule->memory.limit = next_name(decoder, &strings);
+	set_schedule(event, schedule, stored.asleep);
+}
+
+static void decode_part_of_call(struct decoder *decoder, const struct part *part,
+				struct event *event)
+{
+	/* A sleep cannot be classified without its futexes and its files. */
+	unsigned int details = has_schedule(event) ? DETAIL_ALL : decoder->details;
 	struct scratch *scratch = &decoder->scratch;
+	struct call *call = &event->call;
 	struct sysbeauty_slept slept;
 	struct party woken;
 
@@ -144,7 +177,13 @@ static void decode_part_of_call(struct decoder *decoder, const struct part *part
 		call->has_waited = true;
 		call->waited = sane_time(number_in_part(part));
 		break;
+	case SYSBEAUTY_SCHEDULE:
+		if (has_schedule(event))
+			decode_schedule(decoder, part, event);
+		break;
 	case SYSBEAUTY_SLEPT:
+		if (has_schedule(event))
+			break;
 		read_struct(part, &slept, sizeof(slept));
 		call->has_slept = true;
 		call->asleep = sane_time(slept.asleep);
@@ -166,11 +205,11 @@ static void decode_part_of_call(struct decoder *decoder, const struct part *part
 		call->child = (pid_t)number_in_part(part);
 		break;
 	case SYSBEAUTY_FUTEX:
-		if (decoder->details & DETAIL_FUTEXES)
+		if (details & DETAIL_FUTEXES)
 			decode_futex(decoder, part, call);
 		break;
 	case SYSBEAUTY_FILE:
-		if (decoder->details & (DETAIL_FILES | DETAIL_TEXT))
+		if (details & (DETAIL_FILES | DETAIL_TEXT))
 			decode_file(decoder, part, call);
 		break;
 	case SYSBEAUTY_EPOLL_DATA:
@@ -201,8 +240,8 @@ bool decode_parts(struct decoder *decoder, struct bytes parts, struct event *eve
 		} else if (part.type == SYSBEAUTY_ANCESTOR) {
 			event->ancestors = scratch_append(scratch->ancestors, &event->nr_ancestors,
 							  &(pid_t){ (pid_t)number_in_part(&part) });
-		} else if (event->type == EVENT_CALL) {
-			decode_part_of_call(decoder, &part, &event->call);
+		} else if (has_call_fields(event)) {
+			decode_part_of_call(decoder, &part, event);
 		} else if (event->type == EVENT_PAUSE && part.type == SYSBEAUTY_TRACER) {
 			scratch->tracer = decode_party(decoder, &part, NULL);
 			event->pause.tracer = &scratch->tracer;

@@ -173,7 +173,7 @@ static bool decode_call(const struct decoder *decoder, const struct sysbeauty_ev
 	call->number = stored->number;
 	call->result = stored->result;
 	memcpy(call->registers, stored->registers, sizeof(call->registers));
-	return is_sound && call->name;
+	return is_sound;
 }
 
 static bool decode_event(struct decoder *decoder, const struct part *message, struct event *event)
@@ -197,6 +197,10 @@ static bool decode_event(struct decoder *decoder, const struct part *message, st
 	switch (message->type) {
 	case SYSBEAUTY_CALL:
 		event->type = EVENT_CALL;
+		is_sound &= decode_call(decoder, &stored, &event->call) && event->call.name;
+		break;
+	case SYSBEAUTY_SLEEP ... SYSBEAUTY_GAP:
+		event->type = EVENT_SLEEP + (message->type - SYSBEAUTY_SLEEP);
 		is_sound &= decode_call(decoder, &stored, &event->call);
 		break;
 	case SYSBEAUTY_SIGNAL:
@@ -211,7 +215,8 @@ static bool decode_event(struct decoder *decoder, const struct part *message, st
 		event->type = EVENT_PAUSE;
 		event->pause.kind = MIN(stored.registers[0], SYSBEAUTY_FAULT);
 	}
-	return is_sound && (!message->rest.size || decode_parts(decoder, message->rest, event));
+	return is_sound && (!message->rest.size || decode_parts(decoder, message->rest, event)) &&
+	       (event->schedule || !has_schedule(event));
 }
 
 static void decode_loss(struct decoder *decoder, const struct part *message, struct event *event)
@@ -293,6 +298,7 @@ enum decoded decoder_next(struct decoder *decoder, struct bytes *bytes, struct e
 				return DECODED_NONSENSE;
 			break;
 		case SYSBEAUTY_CALL ... SYSBEAUTY_PAUSE:
+		case SYSBEAUTY_SLEEP ... SYSBEAUTY_GAP:
 			return decode_event(decoder, &message, event) ? DECODED_EVENT :
 									DECODED_NONSENSE;
 		case SYSBEAUTY_LOSS:

@@ -76,7 +76,7 @@ static void put_futex(struct encoder *encoder, const struct futex *futex)
 static void put_file(struct encoder *encoder, const struct file_use *file)
 {
 	const struct sysbeauty_file stored = {
-		file->id, file->fd, file->kind, file->argument, file->flags,
+		file->id, file->fd, file->kind, file->argument, file->flags, file->peer,
 	};
 	size_t part = begin_part(encoder, SYSBEAUTY_FILE, &stored, sizeof(stored));
 
@@ -112,6 +112,26 @@ static void put_parts_of_call(struct encoder *encoder, const struct call *call)
 	put_text_part(encoder, SYSBEAUTY_PROGRAM, call->program);
 	put_text_part(encoder, SYSBEAUTY_CWD, call->cwd);
 	put_text_part(encoder, SYSBEAUTY_EXTACK, call->extack);
+}
+
+static void put_schedule(struct encoder *encoder, const struct event *event)
+{
+	const struct schedule *schedule = event->schedule;
+	const struct sysbeauty_schedule stored = {
+		schedule->watched_since, schedule->ran_since, event->call.asleep,
+		schedule->throttled, schedule->flags, schedule->woken_by, schedule->rival.pid, 0,
+	};
+	size_t part = begin_part(encoder, SYSBEAUTY_SCHEDULE, &stored, sizeof(stored));
+
+	put_string(encoder, schedule->rival.comm);
+	put_string(encoder, schedule->job);
+	if (schedule->cpu.path || schedule->memory.path) {
+		put_string(encoder, schedule->cpu.path);
+		put_string(encoder, schedule->cpu.limit);
+		put_string(encoder, schedule->memory.path);
+		put_string(encoder, schedule->memory.limit);
+	}
+	end_part(encoder, part);
 }
 
 static void put_common_parts(struct encoder *encoder, const struct event *event)
@@ -157,6 +177,14 @@ static void put_event_of_thread(struct encoder *encoder, const struct event *eve
 	case EVENT_CALL:
 		describe_call(encoder, &event->call, &stored);
 		message = begin_part(encoder, SYSBEAUTY_CALL, &stored, sizeof(stored));
+		put_parts_of_call(encoder, &event->call);
+		break;
+	case EVENT_SLEEP ... EVENT_GAP:
+		describe_call(encoder, &event->call, &stored);
+		message = begin_part(encoder, SYSBEAUTY_SLEEP + (event->type - EVENT_SLEEP),
+				     &stored, sizeof(stored));
+		if (event->schedule)
+			put_schedule(encoder, event);
 		put_parts_of_call(encoder, &event->call);
 		break;
 	case EVENT_SIGNAL:

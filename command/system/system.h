@@ -22,6 +22,11 @@ GArray *epoll_items(pid_t tid, int fd);
 bool has_queued_fds(pid_t tid, int fd);
 char *mount_point_of(pid_t tid, int fd);
 
+/* cgroups.c */
+const char *cpu_limit_of(const char *path);
+const char *memory_limit_of(const char *path);
+char *cgroup_of(pid_t pid);
+
 /* locks.c */
 enum lock_class { CLASS_OTHER, CLASS_FLOCK, CLASS_POSIX, CLASS_OFD, CLASS_LEASE };
 
@@ -43,6 +48,7 @@ GArray *file_locks_of(pid_t tid, int fd);
 struct task_status {
 	char comm[16], state;
 	pid_t pid, parent, tracer;
+	uid_t uid;		/* the real one */
 	pid_t own_id;		/* its id in its own pid namespace */
 	/* Its id and process group in each namespace, from ours down to its own at @depth. */
 	pid_t ids[NAMESPACES_MAX], groups[NAMESPACES_MAX];

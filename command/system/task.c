@@ -55,6 +55,7 @@ bool read_task_status(pid_t tid, struct task_status *status)
 		.pid = (pid_t)number_in(text, "Tgid:"),
 		.parent = (pid_t)number_in(text, "PPid:"),
 		.tracer = (pid_t)number_in(text, "TracerPid:"),
+		.uid = (uid_t)number_in(text, "Uid:"),
 		.has_memory = value_in(text, "VmSize:"),
 		.caught = strtoull(value_in(text, "SigCgt:") ?: "0", NULL, 16),
 		.switches = number_in(text, "voluntary_ctxt_switches:") +

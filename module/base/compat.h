@@ -13,6 +13,7 @@
 #include <linux/cred.h>
 #include <linux/fs.h>
 #include <linux/fs_struct.h>
+#include <linux/hrtimer.h>
 #include <linux/hugetlb_inline.h>
 #include <linux/magic.h>
 #include <linux/mm.h>
@@ -22,6 +23,7 @@
 #include <linux/pid.h>
 #include <linux/pid_namespace.h>
 #include <linux/rbtree.h>
+#include <linux/sched/jobctl.h>
 #include <linux/sched/signal.h>
 #include <linux/socket.h>
 #include <uapi/linux/futex.h>
@@ -38,9 +40,17 @@
 #ifdef SB_HAVE_EXTACK_EVENT
 #include <trace/events/netlink.h>
 #endif
+#ifdef SB_HAVE_EXCEPTIONS_H
+#include <trace/events/exceptions.h>
+#endif
 
 /* On PREEMPT_RT a spinlock sleeps, so a probe may take none and may not allocate. */
 #define SB_RT	IS_ENABLED(CONFIG_PREEMPT_RT)
+
+static inline bool sb_may_take_spinlock(void)
+{
+	return in_task() && (!SB_RT || preemptible());
+}
 
 /* The settings lock is that of kernel_param_lock(), which does nothing without sysfs. */
 #ifdef CONFIG_SYSFS
@@ -148,6 +158,12 @@ static inline void rb_add_cached(struct rb_node *node, struct rb_root_cached *tr
 #define sb_is_frozen(task)	(READ_ONCE((task)->flags) & PF_FROZEN)
 #endif
 
+/* A thread that waits in vfork() counts as frozen too, though nobody has asked for that. */
+static inline bool sb_is_frozen_by_cgroup(struct task_struct *task)
+{
+	return cgroup_task_frozen(task) && READ_ONCE(task->jobctl) & JOBCTL_TRAP_FREEZE;
+}
+
 #ifdef SB_HAVE_SWITCH_STATE
 #define SB_SWITCH_PROBE_ARGS	struct task_struct *next, unsigned int prev_state
 #define sb_state_at_switch(...)	prev_state
@@ -185,6 +201,16 @@ static inline void rb_add_cached(struct rb_node *node, struct rb_root_cached *tr
 
 #ifndef SB_HAVE_EXTACK_EVENT
 #define check_trace_callback_type_netlink_extack(probe)		((void)(probe))
+#endif
+
+#ifndef SB_HAVE_EXCEPTIONS_H
+#define check_trace_callback_type_page_fault_user(probe)	((void)(probe))
+#endif
+
+#ifdef SB_HAVE_HRTIMER_NOW_POINTER
+#define SB_HRTIMER_NOW		ktime_t *
+#else
+#define SB_HRTIMER_NOW		ktime_t
 #endif
 
 #ifdef SB_HAVE_U64_CLONE_FLAGS
@@ -420,6 +446,60 @@ static inline bool sb_is_on_cpu(const struct task_struct *task)
 #endif
 }
 
+/*
+ * A timer in this mode expires in an interrupt of the CPU that started it. Lockdep would forbid it
+ * to allocate memory if it were marked as hard, which only PREEMPT_RT needs.
+ */
+#define SB_HARD_TIMER \
+	(IS_ENABLED(CONFIG_PREEMPT_RT) ? HRTIMER_MODE_ABS_PINNED_HARD : HRTIMER_MODE_ABS_PINNED)
+
+static inline void sb_setup_hard_timer(struct hrtimer *timer,
+				       enum hrtimer_restart (*function)(struct hrtimer *timer))
+{
+#ifdef SB_HAVE_HRTIMER_SETUP
+	hrtimer_setup(timer, function, CLOCK_MONOTONIC, SB_HARD_TIMER);
+#else
+	hrtimer_init(timer, CLOCK_MONOTONIC, SB_HARD_TIMER);
+	timer->function = function;
+#endif
+}
+
+/*
+ * Tries to take the mmap lock of current. Before 6.1 a task has a cache of mappings, which an
+ * interrupt can find half flushed.
+ */
+static inline bool sb_try_own_mmap_lock(struct mm_struct *mm)
+{
+	if (!mmap_read_trylock(mm))
+		return false;
+#ifdef VMACACHE_SIZE
+	if (!in_task())
+		memset(current->vmacache.vmas, 0, sizeof(current->vmacache.vmas));
+#endif
+	return true;
+}
+
+/*
+ * Returns the level of the cgroup whose cpu.max holds back @task, which is runnable; or else 0.
+ * Older kernels take that cgroup's entity off its runqueue, and leave all below it queued. Newer
+ * ones mark each thread, and do not tell the level, so the result is then INT_MAX.
+ */
+static inline int sb_throttling_level(const struct task_struct *task)
+{
+#if defined(SB_HAVE_TASK_THROTTLED)
+	return READ_ONCE(task->throttled) ? INT_MAX : 0;
+#elif defined(CONFIG_CFS_BANDWIDTH)
+	const struct sched_entity *entity = &task->se;
+
+	sb_assert_in_rcu();
+	while (entity && READ_ONCE(entity->on_rq))
+		entity = READ_ONCE(entity->parent);
+	return entity && entity != &task->se ? entity->depth + 1 : 0;
+#else
+	return 0;
+#endif
+}
+
 /* Timers on CPU clocks fire in the thread that the tick found running, as if it were its deed. */
 static inline bool sb_is_firing_cpu_timers(void)
 {
@@ -487,6 +567,19 @@ static inline u64 sb_robust_list_of(const struct task_struct *task, bool is_32bi
 #define sb_cgroup_level(cgroup)		((void)(cgroup), 0)
 #define sb_cgroup_name(...)		""
 #define sb_cgroup_at(cgroup, ...)	(cgroup)
+#endif
+
+/* The cgroups whose limits apply to a task, in whichever hierarchy has the controller. */
+#ifdef CONFIG_CGROUP_SCHED
+#define sb_cpu_cgroup_of(task)		(task_css(task, cpu_cgrp_id)->cgroup)
+#else
+#define sb_cpu_cgroup_of(...)		NULL
+#endif
+
+#ifdef CONFIG_MEMCG
+#define sb_memory_cgroup_of(task)	(task_css(task, memory_cgrp_id)->cgroup)
+#else
+#define sb_memory_cgroup_of(...)	NULL
 #endif
 
 /* io_uring. These are macros, so that only its probes need the kernel's private types. */

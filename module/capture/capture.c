@@ -40,19 +40,20 @@ struct sb_fact *sb_capture_bytes(struct sb_capture *cap, enum sb_fact_kind kind,
 
 /*
  * Returns 0 on success. Most reads are of one word, for which get_user() does a quarter of the
- * work of a general copy.
+ * work of a general copy. Before 6.4, copy_from_user_nofault() can deadlock in an interrupt,
+ * because its check of the destination takes a lock of vmalloc's.
  */
 static __always_inline long read_own_memory(void *to, const void __user *from, size_t len)
 {
 	long err;
 
-	if (len != sizeof(u64) && len != sizeof(u32))
-		return copy_from_user_nofault(to, from, len);
 	pagefault_disable();
 	if (len == sizeof(u64))
 		err = get_user(*(u64 *)to, (const u64 __user *)from);
-	else
+	else if (len == sizeof(u32))
 		err = get_user(*(u32 *)to, (const u32 __user *)from);
+	else
+		err = access_ok(from, len) && !raw_copy_from_user(to, from, len) ? 0 : -EFAULT;
 	pagefault_enable();
 	return err;
 }

@@ -136,8 +136,8 @@ static noinline bool name_pseudo_file(const struct path *path, struct sb_path_te
 	case NSFS_MAGIC:
 		return use_d_path(path, to);
 	default:
-		/* The file system's d_dname() may take a spinlock, which sleeps on PREEMPT_RT. */
-		return (!SB_RT || preemptible()) && use_d_path(path, to);
+		/* The file system's d_dname() may take a spinlock. */
+		return sb_may_take_spinlock() && use_d_path(path, to);
 	}
 }
 
@@ -211,7 +211,7 @@ bool sb_path_text(const struct path *path, struct sb_path_text *to)
 	    (!IS_ROOT(dentry) || dentry != path->mnt->mnt_root))
 		return name_pseudo_file(path, to);
 	if (unlikely(!knows_mount_layout))
-		return (!SB_RT || preemptible()) && use_d_path(path, to);
+		return sb_may_take_spinlock() && use_d_path(path, to);
 
 	rcu_read_lock();
 	if (sb_read_fs_path(current->fs, &current->fs->root, &root, to->work)) {

@@ -19,6 +19,7 @@
 #include <linux/sched.h>
 #include <linux/sizes.h>
 #include <linux/threads.h>
+#include <linux/time64.h>
 #include <linux/types.h>
 
 #include "base/budget.h"
@@ -47,6 +48,10 @@ enum sb_state {
 	SB_RUNNING,
 	SB_DONE,
 	SB_NORETURN,
+	/* These are not calls. Their id is that of the call that the thread was in, if any. */
+	SB_SLEEP,	/* time off the CPU, asleep or not */
+	SB_SAMPLE,
+	SB_GAP,
 	SB_NR_STATES
 };
 
@@ -95,7 +100,11 @@ enum sb_pause {
 struct sb_call {
 	u64 start;
 	u64 args[SB_NR_ARGS];
-	s64 ret;
+	union {
+		s64 ret;
+		u64 shown;	/* of a sleep or a sample: the slots that have been captured */
+		u64 is_unfinished_gap;
+	};
 	char comm[TASK_COMM_LEN];
 	u32 state : SB_STATE_BITS;
 	u32 is_32bit : 1;
@@ -144,6 +153,9 @@ enum sb_fact_kind {
 	SB_FACT_EXTACK,		/* a string: the kernel's message about a netlink request */
 	SB_FACT_VERDICT,	/* struct sb_verdict of the paths filter, from before a cut */
 	SB_FACT_UNSURE,		/* the call was kept because the paths filter could not judge it */
+	SB_FACT_OFF_CPU,	/* struct sb_off_cpu; the key is when the watch began */
+	SB_FACT_CGROUP,		/* a path without its NUL, by enum sb_controller */
+	SB_FACT_MAPPED,		/* struct sb_file: the one in which a page fault waited */
 	SB_FACT_WAITED,		/* a u64, the time when the wait began, by sb_run_of() the waiter */
 	SB_FACT_WAKER,		/* struct sb_waker; the key is when it woke the caller */
 	SB_FACT_SLEPT,		/* struct sb_slept; the key is the call's duration */
@@ -170,10 +182,28 @@ struct sb_thread {
 };
 
 struct sb_waker {
-	struct sb_thread thread;
+	struct sb_thread thread;	/* of a device, only the name */
+	u8 kind;			/* enum sysbeauty_waker */
 	bool is_guess;
 	bool is_exiting;
+	s32 job;			/* a worker's function, as in a kernel stack, or 0 */
 };
+
+/* A thread ran from @ran_since to its record's start, and was then off the CPU until @back_at. */
+struct sb_off_cpu {
+	u64 ran_since;
+	u64 woken_at;
+	u64 back_at;
+	u64 throttled;			/* a part of the time after @woken_at */
+	struct sb_waker waker;
+	struct sb_thread rival;		/* who had the CPU after @woken_at, unless its pid is 0 */
+	u32 flags;			/* of enum sysbeauty_sleep_flag */
+};
+
+enum sb_controller { SB_CPU_CGROUP, SB_MEMORY_CGROUP };
+
+/* From this duration on, a call says how much of it was spent on a CPU. */
+#define SB_LONG_CALL_NS		(10 * NSEC_PER_MSEC)
 
 /* How many nanoseconds of a call its thread spent off the CPU. */
 struct sb_slept {
@@ -250,6 +280,11 @@ static inline bool sb_succeeded(const struct sb_call *call)
 	return call->state == SB_DONE && !IS_ERR_VALUE(call->ret);
 }
 
+static inline bool sb_is_of_watch(const struct sb_call *call)
+{
+	return call->state >= SB_SLEEP;
+}
+
 #define SB_VIEW(of, bytes, len) \
 	{ .call = (of), .facts = (bytes), .size = (len), .is_32bit = (of)->is_32bit }
 
@@ -267,6 +302,13 @@ static inline void sb_name_thread(struct sb_thread *thread, const struct task_st
 	data_race(memcpy(thread->comm, task->comm, TASK_COMM_LEN));
 	thread->tid = task->pid;
 	thread->pid = task->tgid;
+}
+
+/* Names the process of @task, which has to be current or under RCU, by its main thread. */
+static inline void sb_name_process(struct sb_thread *thread, const struct task_struct *task)
+{
+	/* A thread that has been reaped may have outlived its main thread. */
+	sb_name_thread(thread, READ_ONCE(task->exit_state) ? task : READ_ONCE(task->group_leader));
 }
 
 /* Returns a number that tells this run of a program from others that had the same pid. */

@@ -5,6 +5,7 @@
  *
  * waiting is the same survey for a report that has ended: only the calls that pass all the
  * filters, each with the time for which this instance has known of it, and no deadlocks.
+ * watched is for such a report too, and has what each watched thread did since its last record.
  */
 #include <linux/module.h>
 #include <linux/sched/signal.h>
@@ -18,7 +19,7 @@ struct survey {
 	struct sb_record *record;
 	loff_t index;			/* the first piece is empty */
 	bool at_end;
-	bool is_filtered;		/* it is waiting, and not blocked */
+	const struct sb_served *kind;
 
 	struct xarray threads;		/* the start times of those still to see, by tid */
 	struct xarray waiters;
@@ -70,37 +71,41 @@ static int note_waiter(struct survey *survey, unsigned long switches)
 	return sb_waiters_add(&survey->waiters, survey->record, switches, name, end - name);
 }
 
-static bool inspect(struct survey *survey, struct task_struct *task, unsigned long *switches)
+/* Returns 1 if the thread has a record, 0 if not, or an error. */
+static int inspect(struct survey *survey, struct task_struct *task, unsigned long *switches)
 {
 	const struct sb_instance *instance = survey->reader.instance;
 
-	if (survey->is_filtered)
-		return READ_ONCE(instance->is_enabled) &&
-		       sb_inspect_wait(instance, task, survey->record);
-	return sb_inspect_sleeper(instance, task, survey->record, switches);
+	if (survey->kind == &sb_served_blocked)
+		return sb_inspect_sleeper(instance, task, survey->record, switches);
+	if (!READ_ONCE(instance->is_enabled))
+		return 0;
+	if (survey->kind == &sb_served_watched)
+		return sb_inspect_watch(instance, task, survey->record);
+	return sb_inspect_wait(instance, task, survey->record);
 }
 
 /* Prints nothing for a thread that is not held up. */
 static int print_thread(struct survey *survey, pid_t tid, const void *birth)
 {
+	bool is_filtered = survey->kind != &sb_served_blocked;
 	struct task_struct *task = sb_get_task(tid);
 	struct sb_printer *p = &survey->reader.printer;
 	unsigned long switches = 0;
-	bool asleep;
 	int has_line;
 
 	if (!task)
 		return 0;
-	asleep = birth_of(task) == birth && inspect(survey, task, &switches);
+	has_line = birth_of(task) == birth ? inspect(survey, task, &switches) : 0;
 	put_task_struct(task);
-	if (!asleep)
-		return 0;
+	if (has_line <= 0)
+		return has_line;
 	has_line = sb_finish(survey->reader.instance, survey->record);
-	if (has_line < 0 || (!has_line && survey->is_filtered))
+	if (has_line < 0 || (!has_line && is_filtered))
 		return has_line;
 	p->out.end = p->out.pos + SB_LINE_MAX;
 	sb_reader_print(&survey->reader, &(struct sb_item){ .record = survey->record });
-	return survey->is_filtered ? 0 : note_waiter(survey, switches);
+	return is_filtered ? 0 : note_waiter(survey, switches);
 }
 
 static void open_cycle(struct survey *survey)
@@ -241,7 +246,7 @@ static int blocked_open(struct file *file, const struct sb_opening *opening)
 
 	if (!survey)
 		return -ENOMEM;
-	survey->is_filtered = opening->kind == &sb_served_waiting;
+	survey->kind = opening->kind;
 	xa_init(&survey->threads);
 	xa_init(&survey->waiters);
 	survey->record = sb_alloc(SB_READER_RECORD_MAX);
@@ -260,3 +265,4 @@ static const struct file_operations blocked_fops = {
 
 const struct sb_served sb_served_blocked = { "blocked", &blocked_fops, blocked_open };
 const struct sb_served sb_served_waiting = { "waiting", &blocked_fops, blocked_open };
+const struct sb_served sb_served_watched = { "watched", &blocked_fops, blocked_open };

@@ -143,8 +143,8 @@ static int show_parameters(struct seq_file *m, struct sb_reader *reader)
 #define REPORT(name, show) \
 	(&(const struct sb_served){ name, &report_fops, report_open, show })
 
-/* The last three are only for the command, and are not in debugfs. */
-#define NR_PRIVATE_KINDS	3
+/* The last four are only for the command, and are not in debugfs. */
+#define NR_PRIVATE_KINDS	4
 
 static const struct sb_served *const kinds[] = {
 	&sb_served_trace,
@@ -155,6 +155,7 @@ static const struct sb_served *const kinds[] = {
 	&sb_served_blocked,
 	&sb_served_running,
 	&sb_served_waiting,
+	&sb_served_watched,
 	REPORT("parameters", show_parameters),
 };
 

@@ -38,7 +38,8 @@ int sb_show_stats(struct seq_file *m, struct sb_reader *reader)
 	seq_printf(m, "locks_unlisted: %llu\n", sb_locks_unlisted(instance->locks));
 	seq_printf(m, "threads: %lu\n", threads);
 	seq_printf(m, "ring_bytes: %llu\n", counts.bytes);
-	seq_printf(m, "thread_bytes: %lu\n", threads * SB_TASK_SIZE);
+	seq_printf(m, "thread_bytes: %lu\n",
+		   threads * SB_TASK_SIZE + atomic_long_read(&sb_nr_watches) * SB_WATCH_SIZE);
 	seq_printf(m, "other_bytes: %zu\n", fixed_memory() + sb_memory_used());
 	seq_printf(m, "symbol_bytes: %zu\n", sb_cache_bytes());
 	seq_printf(m, "symbol_limit: %zu\n", sb_cache_limit());

@@ -84,6 +84,7 @@ static void drop_if_finished(struct trace *trace, const struct sb_record *record
 	const struct sb_record *running = xa_load(&trace->running, key_of(&record->call));
 
 	if (running && record->call.start >= running->call.start &&
+	    !sb_is_of_watch(&record->call) &&
 	    (!sb_is_uring(record->call.id) || sb_is_last_result(record)))
 		sb_free(xa_erase(&trace->running, key_of(&record->call)));
 }

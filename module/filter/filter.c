@@ -69,6 +69,24 @@ int sb_filter_set_stack(struct sb_filter *filter, unsigned int frames)
 	return 0;
 }
 
+int sb_filter_set_sleep_stack(struct sb_filter *filter, unsigned int frames)
+{
+	WRITE_ONCE(filter->sleep_frames, frames);
+	return 0;
+}
+
+int sb_filter_set_sleeps(struct sb_filter *filter, unsigned int sleeps)
+{
+	WRITE_ONCE(filter->sleeps, sleeps);
+	return 0;
+}
+
+int sb_filter_set_min_gap(struct sb_filter *filter, unsigned int us)
+{
+	WRITE_ONCE(filter->min_gap, (u64)us * NSEC_PER_USEC);
+	return 0;
+}
+
 int sb_filter_set_lines(struct sb_filter *filter, unsigned int lines)
 {
 	WRITE_ONCE(filter->lines, lines);

@@ -34,6 +34,9 @@ struct sb_filter {
 
 	const struct sb_symbols __rcu *symbols;
 	unsigned int frames;		/* the stack parameter */
+	unsigned int sleep_frames;	/* the sleep_stack parameter */
+	u64 min_gap;			/* 0 if gaps are not recorded */
+	bool sleeps;
 	bool lines;
 	bool follow;
 	u32 addr_range;
@@ -50,7 +53,7 @@ enum sb_passing { SB_FAILS, SB_PASSES, SB_MAY_PASS };
 bool sb_filter_lists(const struct sb_filter *filter, const struct task_struct *task);
 bool sb_filter_traits(const struct sb_filter *filter, struct task_struct *task, int *work);
 bool sb_filter_thread(const struct sb_filter *filter, struct task_struct *task);
-bool sb_filter_awaits_exec(const struct sb_filter *filter);
+bool sb_filter_awaits_exec(const struct sb_filter *filter, struct task_struct *task);
 bool sb_filter_arguments(const struct sb_filter *filter, struct sb_view *view);
 bool sb_filter_targets_current(const struct sb_filter *filter);
 enum sb_passing sb_filter_outcome(const struct sb_filter *filter, struct sb_view *view,
@@ -85,6 +88,9 @@ int sb_filter_set_min_duration(struct sb_filter *filter, unsigned int us);
 int sb_filter_set_symbols(struct sb_filter *filter, struct sb_list *list);
 int sb_filter_set_addr_range(struct sb_filter *filter, unsigned int bytes);
 int sb_filter_set_stack(struct sb_filter *filter, unsigned int frames);
+int sb_filter_set_sleep_stack(struct sb_filter *filter, unsigned int frames);
+int sb_filter_set_sleeps(struct sb_filter *filter, unsigned int sleeps);
+int sb_filter_set_min_gap(struct sb_filter *filter, unsigned int us);
 int sb_filter_set_lines(struct sb_filter *filter, unsigned int lines);
 
 /* mute.c: readers are not traced. An instance is a bit here. */
@@ -100,7 +106,7 @@ static inline bool sb_may_be_muted(const struct task_struct *task)
 	return READ_ONCE(sb_muted[(u32)task->tgid % SB_MUTE_BUCKETS]);
 }
 
-bool sb_is_muted(const struct sb_filter *filter, u32 instance);
+bool sb_is_muted(const struct sb_filter *filter, u32 instance, struct task_struct *task);
 struct sb_mute *sb_mute_reader(u32 instance, bool is_stream);
 void sb_unmute(struct sb_mute *mute);
 

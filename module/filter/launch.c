@@ -35,11 +35,11 @@ int sb_filter_set_from_exec(struct sb_filter *filter, struct sb_list *list)
 	return 0;
 }
 
-bool sb_filter_awaits_exec(const struct sb_filter *filter)
+bool sb_filter_awaits_exec(const struct sb_filter *filter, struct task_struct *task)
 {
 	const struct sb_launch *launch = rcu_dereference_sched(filter->launch);
 
-	return launch && launch->pid == task_tgid(current) && !launch->done;
+	return launch && launch->pid == task_tgid(task) && !launch->done;
 }
 
 void sb_filter_task_execs(struct sb_filter *filter)

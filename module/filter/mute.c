@@ -25,18 +25,18 @@ static u32 streaming;		/* the instances whose trace_pipe is open */
 static LIST_HEAD(mutes);
 static DEFINE_MUTEX(mutes_lock);
 
-/* The caller has passed the filters, so any list with a plain entry has matched it. */
-static bool is_named(const struct sb_filter *filter)
+/* @task has passed the filters, so any list with a plain entry has matched it. */
+static bool is_named(const struct sb_filter *filter, struct task_struct *task)
 {
 	const struct sb_list *comms = rcu_dereference_sched(filter->comms);
 	const struct sb_ids *pids = rcu_dereference_sched(filter->pids);
 	const struct sb_ids *tids = rcu_dereference_sched(filter->tids);
 
 	return (comms && comms->has_plain) || (tids && tids->wanted) ||
-	       (pids && sb_ids_names(pids, task_tgid(current)));
+	       (pids && sb_ids_names(pids, task_tgid(task)));
 }
 
-bool sb_is_muted(const struct sb_filter *filter, u32 instance)
+bool sb_is_muted(const struct sb_filter *filter, u32 instance, struct task_struct *task)
 {
 	const struct sb_mute *mute;
 	unsigned int i;
@@ -47,7 +47,7 @@ bool sb_is_muted(const struct sb_filter *filter, u32 instance)
 		    !(mute->is_stream && READ_ONCE(streaming) & instance))
 			continue;
 		for (i = 0; i < mute->count; i++)
-			if (mute->pids[i] == task_tgid(current) && (!i || !is_named(filter)))
+			if (mute->pids[i] == task_tgid(task) && (!i || !is_named(filter, task)))
 				return true;
 	}
 	return false;

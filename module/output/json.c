@@ -27,7 +27,7 @@ static void put_caller(struct sb_printer *p, const struct sb_record *record)
 }
 
 /* Returns the slots whose types have a note. */
-static unsigned long put_args(struct sb_printer *p, const struct sb_call *call)
+static unsigned long put_args(struct sb_printer *p, const struct sb_call *call, u8 slots)
 {
 	const struct sb_row *row = sb_syscalls[call->id].row;
 	unsigned long noted = 0;
@@ -38,7 +38,7 @@ static unsigned long put_args(struct sb_printer *p, const struct sb_call *call)
 	for (slot = 0; slot < SB_NR_ARGS; slot++) {
 		const struct sb_type *type = sb_open_slot(&p->view, row, slot);
 
-		if (!type)
+		if (!type || !(slots & BIT(slot)))
 			continue;
 		sb_puts(&p->out, first ? "\"" : ",\"");
 		first = false;
@@ -91,7 +91,7 @@ static void put_call(struct sb_printer *p, const struct sb_record *record)
 	sb_json_key(p, "name");
 	sb_json_string(p, sb_put_call_name(&p->out, call->id, call->nr));
 	sb_json_key(p, "args");
-	noted = put_args(p, call);
+	noted = put_args(p, call, U8_MAX);
 	sb_json_key(p, "raw");
 	if (sb_json_is_given(p, !(call->flags & SB_CALL_NO_ARGS)))
 		put_registers(p, call);
@@ -153,9 +153,95 @@ static void put_pause(struct sb_printer *p, const struct sb_record *record)
 	sb_json_put_notes(p, record, 0);
 }
 
+static void put_sleep_flags(struct sb_printer *p, unsigned long flags)
+{
+	static const char *const names[] = SYSBEAUTY_SLEEP_FLAG_NAMES;
+	unsigned int bit;
+
+	sb_json_key(p, "flags");
+	sb_putc(&p->out, '[');
+	for_each_set_bit(bit, &flags, ARRAY_SIZE(names)) {
+		if (bit != __ffs(flags))
+			sb_putc(&p->out, ',');
+		sb_json_string(p, sb_puts(&p->out, names[bit]));
+	}
+	sb_putc(&p->out, ']');
+}
+
+static void put_cause(struct sb_printer *p, const struct sb_off_cpu *off_cpu)
+{
+	static const char *const kinds[] = SYSBEAUTY_WAKER_NAMES;
+	const struct sb_waker *waker = &off_cpu->waker;
+
+	sb_json_key(p, "woken_by");
+	if (sb_json_is_given(p, kinds[waker->kind]))
+		sb_json_string(p, sb_puts(&p->out, kinds[waker->kind]));
+	if (sb_has_job(waker)) {
+		sb_json_key(p, "job");
+		sb_json_string(p, sb_put_job(p, waker));
+	}
+	if (sb_is_thread_or_worker(waker))
+		sb_json_put_waker(p, waker, off_cpu->woken_at);
+}
+
+static void put_schedule(struct sb_printer *p, const struct sb_off_cpu *off_cpu)
+{
+	sb_json_number(p, "watched_ns", sb_watched_since(&p->view));
+	sb_json_number(p, "ran_ns", off_cpu->ran_since);
+	sb_json_number(p, "sleep_ns", off_cpu->woken_at - p->view.call->start);
+	sb_json_number(p, "runqueue_ns", off_cpu->back_at - off_cpu->woken_at);
+	sb_json_number(p, "throttled_ns", off_cpu->throttled);
+	put_sleep_flags(p, off_cpu->flags);
+	put_cause(p, off_cpu);
+	if (off_cpu->rival.pid) {
+		sb_json_key(p, "rival");
+		sb_json_open_thread(p, &off_cpu->rival);
+		sb_putc(&p->out, '}');
+	}
+}
+
+static void put_sleep(struct sb_printer *p, const struct sb_call *call)
+{
+	bool is_in_call = call->id != SB_ID_PAUSED;
+
+	sb_json_key(p, "call");
+	if (sb_json_is_given(p, is_in_call))
+		sb_json_string(p, sb_put_call_name(&p->out, call->id, call->nr));
+	sb_json_key(p, "args");
+	put_args(p, call, call->shown);
+	sb_json_key(p, "raw");
+	if (sb_json_is_given(p, is_in_call))
+		put_registers(p, call);
+	put_schedule(p, sb_off_cpu_in(&p->view));
+}
+
+static noinline void put_watch_record(struct sb_printer *p, const struct sb_record *record)
+{
+	const struct sb_call *call = &record->call;
+
+	if (call->state == SB_GAP)
+		sb_json_begin(p, "gap");
+	else if (call->state == SB_SLEEP)
+		sb_json_begin(p, "sleep");
+	else
+		sb_json_begin(p, "sample");
+	put_times(p, call);
+	sb_json_number(p, "dur_ns", sb_watch_duration(&p->view));
+	put_caller(p, record);
+	if (call->state == SB_GAP)
+		sb_json_number(p, "cpu_ns", sb_gap_cpu_time(&p->view));
+	else
+		put_sleep(p, call);
+	if (call->state == SB_GAP && call->is_unfinished_gap)
+		sb_puts(&p->out, ",\"unfinished\":true");
+	sb_json_put_notes(p, record, 0);
+}
+
 void sb_print_json(struct sb_printer *p, const struct sb_record *record)
 {
-	if (record->call.id == SB_ID_DELIVERED)
+	if (unlikely(sb_is_of_watch(&record->call)))
+		put_watch_record(p, record);
+	else if (record->call.id == SB_ID_DELIVERED)
 		put_signal(p, record);
 	else if (record->call.id == SB_ID_EXITED)
 		put_exit(p, record);

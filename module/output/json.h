@@ -12,6 +12,12 @@
 #define sb_json_bool(p, value)	sb_puts(&(p)->out, (value) ? "true" : "false")
 #define sb_json_end(p)		sb_puts(&(p)->out, "}\n")
 
+#define sb_json_number(p, key, value)				\
+	do {							\
+		sb_json_key(p, key);				\
+		sb_put_unsigned(&(p)->out, value);		\
+	} while (0)
+
 /* What @print writes, as a string. */
 #define sb_json_string(p, print)					\
 	do {								\
@@ -31,6 +37,7 @@ static inline bool sb_json_is_given(struct sb_printer *p, bool known)
 
 /* json_notes.c */
 void sb_json_open_thread(struct sb_printer *p, const struct sb_thread *thread);
+void sb_json_put_waker(struct sb_printer *p, const struct sb_waker *waker, u64 time);
 void sb_json_put_notes(struct sb_printer *p, const struct sb_record *record, unsigned long noted);
 
 #endif

@@ -26,10 +26,8 @@ void sb_json_open_thread(struct sb_printer *p, const struct sb_thread *thread)
 		sb_json_string(p, sb_put_comm(&p->out, thread->comm));
 }
 
-static void put_waker(struct sb_printer *p, const struct sb_fact *fact)
+void sb_json_put_waker(struct sb_printer *p, const struct sb_waker *waker, u64 time)
 {
-	const struct sb_waker *waker = (const struct sb_waker *)fact->data;
-
 	sb_json_key(p, "waker");
 	sb_json_open_thread(p, &waker->thread);
 	if (waker->is_guess)
@@ -37,7 +35,7 @@ static void put_waker(struct sb_printer *p, const struct sb_fact *fact)
 	if (waker->is_exiting)
 		sb_puts(&p->out, ",\"exiting\":true");
 	sb_puts(&p->out, "},\"woken_ns\":");
-	sb_put_unsigned(&p->out, fact->key);
+	sb_put_unsigned(&p->out, time);
 }
 
 static void put_slept(struct sb_printer *p, const struct sb_fact *fact)
@@ -179,6 +177,24 @@ static void put_paths(struct sb_printer *p)
 	}
 }
 
+static void put_cgroup(struct sb_printer *p, enum sb_controller controller)
+{
+	if (controller == SB_CPU_CGROUP)
+		sb_json_key(p, "cpu_cgroup");
+	else
+		sb_json_key(p, "memory_cgroup");
+	sb_json_string(p, sb_put_cgroup_path(p, controller));
+}
+
+/* Returns true if the call's first file is a socket to which requests come. */
+static bool serves(struct sb_printer *p)
+{
+	const struct sb_fact *fact = sb_first_fact(&p->view, SB_FACT_FILE);
+
+	return fact && !fact->cut && sb_file_of(fact)->kind == SB_FILE_SOCKET &&
+	       ((const struct sb_socket *)sb_file_of(fact)->name)->serves;
+}
+
 /* @noted has the slots whose types have a note. */
 void sb_json_put_notes(struct sb_printer *p, const struct sb_record *record, unsigned long noted)
 {
@@ -197,7 +213,7 @@ void sb_json_put_notes(struct sb_printer *p, const struct sb_record *record, uns
 			sb_put_unsigned(&p->out, record->end - *(const u64 *)fact->data);
 			break;
 		case SB_FACT_WAKER:
-			put_waker(p, fact);
+			sb_json_put_waker(p, (const struct sb_waker *)fact->data, fact->key);
 			break;
 		case SB_FACT_SLEPT:
 			put_slept(p, fact);
@@ -222,11 +238,24 @@ void sb_json_put_notes(struct sb_printer *p, const struct sb_record *record, uns
 			sb_json_key(p, "extack");
 			sb_json_string(p, sb_put_extack(&p->out, fact));
 			break;
+		case SB_FACT_CGROUP:
+			put_cgroup(p, fact->key);
+			break;
+		case SB_FACT_MAPPED:
+			sb_json_key(p, "mapped");
+			sb_json_string(p, sb_print_file(p, fact, SB_ESCAPE_NOTE));
+			break;
 		case SB_FACT_FRAME:
 			has_frames = true;
 			break;
 		}
 	}
+	if (serves(p))
+		sb_puts(&p->out, ",\"serves\":true");
+	if (record->call.state == SB_GAP && !sb_first_fact(&p->view, SB_FACT_SLEPT_IN))
+		sb_puts(&p->out, ",\"slept_in\":[]");
 	if (has_frames)
 		put_frames(p);
+	else if (record->call.state == SB_GAP)
+		sb_puts(&p->out, ",\"frames\":[]");
 }

@@ -73,11 +73,29 @@ static void put_cpu_wait(struct sb_printer *p, const struct sb_fact *fact)
 {
 	u64 waited = ((const struct sb_slept *)fact->data)->runnable;
 
-	if (waited < CPU_WAIT_MIN_NS || waited * CPU_WAIT_MIN_PART < fact->key)
+	if (waited < CPU_WAIT_MIN_NS || waited * CPU_WAIT_MIN_PART < fact->key ||
+	    p->view.call->state == SB_GAP)
 		return;
 	sb_puts(&p->out, "waited ");
 	sb_put_ms(&p->out, waited, 0);
 	sb_puts(&p->out, " ms for a CPU");
+}
+
+/* Without this note, a waker would seem to explain a long call that has hardly slept. */
+static noinline void print_time_on_cpu(struct sb_printer *p, const struct sb_fact *fact)
+{
+	const struct sb_slept *slept = (const struct sb_slept *)fact->data;
+	u64 on_cpu = fact->key - min(slept->asleep + slept->runnable, fact->key);
+	struct note note;
+
+	if (slept->asleep > fact->key / 2 || on_cpu * CPU_WAIT_MIN_PART < fact->key ||
+	    p->view.call->state == SB_GAP)
+		return;
+	note = open_note(p);
+	sb_puts(&p->out, "on a CPU for ");
+	sb_put_ms(&p->out, on_cpu, 0);
+	sb_puts(&p->out, " ms");
+	close_note(p, note);
 }
 
 static void put_slept_in(struct sb_printer *p, const struct sb_fact *fact)
@@ -157,14 +175,15 @@ static void print_path_note(struct sb_printer *p, const char *label, const struc
 	close_note(p, note);
 }
 
-static void print_uring_notes(struct sb_printer *p)
+static void print_numbered_notes(struct sb_printer *p, unsigned int count,
+				 void (*put)(struct sb_printer *p, unsigned int index))
 {
 	unsigned int i;
 
-	for (i = 0; i < SB_NR_URING_NOTES; i++) {
+	for (i = 0; i < count; i++) {
 		struct note note = open_note(p);
 
-		sb_put_uring_note(p, i);
+		put(p, i);
 		close_note(p, note);
 	}
 }
@@ -283,12 +302,16 @@ void sb_print_notes(struct sb_printer *p, unsigned long noted)
 		kinds |= BIT_ULL(fact->kind);
 		if (fact->kind >= ARRAY_SIZE(writers) || !writers[fact->kind])
 			continue;
+		if (fact->kind == SB_FACT_SLEPT && unlikely(fact->key >= SB_LONG_CALL_NS))
+			print_time_on_cpu(p, fact);
 		note = open_note(p);
 		writers[fact->kind](p, fact);
 		close_note(p, note);
 	}
 	if (kinds & BIT_ULL(SB_FACT_URING))
-		print_uring_notes(p);
+		print_numbered_notes(p, SB_NR_URING_NOTES, sb_put_uring_note);
+	if (kinds & BIT_ULL(SB_FACT_OFF_CPU))
+		print_numbered_notes(p, SB_NR_WATCH_NOTES, sb_put_watch_note);
 	if (kinds & BIT_ULL(SB_FACT_PROGRAM))
 		print_path_note(p, "program ", sb_first_fact(&p->view, SB_FACT_PROGRAM));
 	if (kinds & BIT_ULL(SB_FACT_CWD))

@@ -29,6 +29,7 @@ void sb_print_cycle_end(struct sb_printer *p, const struct sb_waiter *first);
 void sb_print_time(struct sb_printer *p, u64 ns, unsigned int width);
 void sb_put_thread(struct sb_out *out, const char *comm, u32 tid);
 void sb_put_call_name(struct sb_out *out, unsigned int id, int nr);
+void sb_print_args(struct sb_printer *p, unsigned long slots);
 void sb_print_result(struct sb_printer *p);
 void sb_print_siginfo(struct sb_printer *p);
 void sb_print_pause(struct sb_printer *p);
@@ -82,6 +83,58 @@ static inline bool sb_next_frame(const struct sb_view *view, struct sb_frames *f
 /* notes.c. @noted has the slots whose types have a note. */
 void sb_put_extack(struct sb_out *out, const struct sb_fact *fact);
 void sb_print_notes(struct sb_printer *p, unsigned long noted);
+
+/* watch.c: sleeps, samples and gaps. */
+void sb_print_watch_text(struct sb_printer *p);
+void sb_put_job(struct sb_printer *p, const struct sb_waker *waker);
+void sb_put_cgroup_path(struct sb_printer *p, enum sb_controller controller);
+void sb_put_watch_note(struct sb_printer *p, unsigned int index);
+
+#define SB_NR_WATCH_NOTES	4
+
+/* Returns the times of the viewed sleep or sample. */
+static inline const struct sb_off_cpu *sb_off_cpu_in(const struct sb_view *view)
+{
+	return (const struct sb_off_cpu *)((const struct sb_fact *)view->facts)->data;
+}
+
+static inline u64 sb_watched_since(const struct sb_view *view)
+{
+	return ((const struct sb_fact *)view->facts)->key;
+}
+
+static inline bool sb_is_thread_or_worker(const struct sb_waker *waker)
+{
+	return waker->kind == SYSBEAUTY_BY_THREAD || waker->kind == SYSBEAUTY_BY_WORKER;
+}
+
+static inline bool sb_has_job(const struct sb_waker *waker)
+{
+	return waker->kind == SYSBEAUTY_BY_DEVICE ? *waker->thread.comm :
+	       waker->kind == SYSBEAUTY_BY_WORKER && waker->job;
+}
+
+/* Returns the sleeps of the viewed gap. */
+static inline const struct sb_slept *sb_gap_sleeps_in(const struct sb_view *view)
+{
+	return (const struct sb_slept *)((const struct sb_fact *)view->facts)->data;
+}
+
+/* A ring can move a record's end, so these kinds of record have their duration in a fact. */
+static inline u64 sb_watch_duration(const struct sb_view *view)
+{
+	return view->call->state == SB_GAP ? ((const struct sb_fact *)view->facts)->key :
+					     sb_off_cpu_in(view)->back_at - view->call->start;
+}
+
+/* Returns the part of the viewed gap in which the thread was on a CPU. */
+static inline u64 sb_gap_cpu_time(const struct sb_view *view)
+{
+	const struct sb_slept *slept = sb_gap_sleeps_in(view);
+
+	return sb_watch_duration(view) -
+	       min(slept->asleep + slept->runnable, sb_watch_duration(view));
+}
 
 /* uring.c: what an io_uring operation has beyond a call's arguments, and its notes. */
 #define SB_NR_URING_NOTES	6

@@ -49,11 +49,9 @@ static noinline void format_caller(struct sb_printer *p, const struct sb_call *c
 	sb_remember_text(p, caller_of(call), start);
 }
 
-static void print_head(struct sb_printer *p, const struct sb_record *record)
+static __always_inline void print_head(struct sb_printer *p, const struct sb_call *call,
+				       u64 duration)
 {
-	const struct sb_call *call = &record->call;
-	u64 duration = record->end - call->start;
-
 	sb_print_time(p, call->start, START_WIDTH);
 	if (unlikely(call->flags & SB_CALL_UNSEEN)) {
 		sb_puts(&p->out, " (        ?");
@@ -81,13 +79,14 @@ void sb_put_call_name(struct sb_out *out, unsigned int id, int nr)
 }
 
 /* Returns the slots whose types have a note. */
-static unsigned long print_args(struct sb_printer *p, const struct sb_syscall *syscall)
+static __always_inline unsigned long
+print_args(struct sb_printer *p, const struct sb_syscall *syscall, unsigned long slots)
 {
 	const struct sb_call *call = p->view.call;
-	unsigned long slots, noted = 0;
 	const char *first = p->out.pos;
+	unsigned long noted = 0;
 
-	for (slots = syscall->arguments; slots; slots &= slots - 1) {
+	for (; slots; slots &= slots - 1) {
 		unsigned long slot = __ffs(slots);
 		const struct sb_type *type;
 		char *start, *value;
@@ -112,6 +111,11 @@ static unsigned long print_args(struct sb_printer *p, const struct sb_syscall *s
 	if (unlikely(sb_is_uring(call->id)))
 		sb_print_uring_fields(p, p->out.pos == first);
 	return noted;
+}
+
+void sb_print_args(struct sb_printer *p, unsigned long slots)
+{
+	print_args(p, &sb_syscalls[p->view.call->id], slots);
 }
 
 void sb_print_result(struct sb_printer *p)
@@ -217,7 +221,7 @@ static void print_call(struct sb_printer *p)
 
 	sb_put_call_name(&p->out, call->id, call->nr);
 	sb_putc(&p->out, '(');
-	noted = print_args(p, &sb_syscalls[call->id]);
+	noted = print_args(p, &sb_syscalls[call->id], sb_syscalls[call->id].arguments);
 	if (call->state == SB_RUNNING) {
 		sb_puts(&p->out, ") ...");
 	} else {
@@ -229,6 +233,13 @@ static void print_call(struct sb_printer *p)
 		sb_print_notes(p, noted);
 }
 
+static noinline void print_watch_record(struct sb_printer *p)
+{
+	print_head(p, p->view.call, sb_watch_duration(&p->view));
+	sb_print_watch_text(p);
+	end_line(p);
+}
+
 void sb_print_record(struct sb_printer *p, const struct sb_record *record)
 {
 	p->view = sb_view_of_record(record);
@@ -236,7 +247,11 @@ void sb_print_record(struct sb_printer *p, const struct sb_record *record)
 		sb_print_json(p, record);
 		return;
 	}
-	print_head(p, record);
+	if (unlikely(sb_is_of_watch(&record->call))) {
+		print_watch_record(p);
+		return;
+	}
+	print_head(p, &record->call, record->end - record->call.start);
 	if (unlikely(record->call.id >= SB_ID_DELIVERED))
 		print_event(p);
 	else

@@ -56,14 +56,15 @@ void sb_stream_argument(struct sb_printer *p, struct sb_text name, const struct 
 }
 
 /* Returns the slots whose types have a note. */
-static unsigned long put_arguments(struct sb_printer *p, const struct sb_call *call)
+static unsigned long put_arguments(struct sb_printer *p, const struct sb_call *call,
+				   unsigned long slots)
 {
 	char *part = sb_begin_part(&p->out, SYSBEAUTY_ARGUMENTS, NULL, 0);
 	const struct sb_syscall *syscall = &sb_syscalls[call->id];
 	bool are_known = !(call->flags & SB_CALL_NO_ARGS);
-	unsigned long slots, noted = 0;
+	unsigned long noted = 0;
 
-	for (slots = syscall->arguments; slots; slots &= slots - 1) {
+	for (; slots; slots &= slots - 1) {
 		unsigned long slot = __ffs(slots);
 		const struct sb_type *type = sb_open_slot(&p->view, syscall->row, slot);
 
@@ -131,8 +132,15 @@ static noinline void put_text(struct sb_printer *p, u16 type)
 		put_text_part(p, SYSBEAUTY_RESULT, sb_print_pause(p));
 		put_notes(p, 0);
 		break;
+	case SYSBEAUTY_SLEEP:
+	case SYSBEAUTY_SAMPLE:
+		put_arguments(p, call, call->shown);
+		fallthrough;
+	case SYSBEAUTY_GAP:
+		put_notes(p, 0);
+		break;
 	default:
-		noted = put_arguments(p, call);
+		noted = put_arguments(p, call, sb_syscalls[call->id].arguments);
 		if (call->state == SB_DONE)
 			put_text_part(p, SYSBEAUTY_RESULT, sb_print_result(p));
 		put_notes(p, noted);
@@ -141,6 +149,10 @@ static noinline void put_text(struct sb_printer *p, u16 type)
 
 static u16 type_of(const struct sb_call *call)
 {
+	static_assert(SYSBEAUTY_GAP - SYSBEAUTY_SLEEP == SB_GAP - SB_SLEEP);
+
+	if (unlikely(sb_is_of_watch(call)))
+		return SYSBEAUTY_SLEEP + call->state - SB_SLEEP;
 	if (likely(call->id < SB_ID_DELIVERED))
 		return SYSBEAUTY_CALL;
 	if (call->id == SB_ID_DELIVERED)
@@ -201,29 +213,37 @@ static void put_event(struct sb_stream *stream, const struct sb_record *record)
 		.wall_offset = sb_wall_time_at(call->start) - call->start,
 		.cpu = call->state == SB_RUNNING ? -1 : record->cpu,
 	};
+	/* A sleep or a sample has the fields of the call that it is in. */
+	bool has_call = call->id < SB_ID_DELIVERED;
 	u16 type = type_of(call);
 	char *message;
 
 	sb_dictionary_reserve(&stream->dictionary, IDS_PER_RECORD);
 	event.thread = sb_stream_thread_id(stream, call);
 	if (p->view.size)
-		event.stack = sb_stream_stack_id(stream, type == SYSBEAUTY_CALL);
-	if (type == SYSBEAUTY_CALL)
+		event.stack = sb_stream_stack_id(stream, has_call);
+	if (has_call)
 		describe_call(stream, record, &event);
-	if (type != SYSBEAUTY_CALL)
+	if (!has_call)
 		event.registers[0] = call->args[0];
 	else if (!(call->flags & SB_CALL_NO_ARGS))
 		memcpy(event.registers, call->args, sizeof(event.registers));
+	if (unlikely(sb_is_of_watch(call)))
+		event.duration = sb_watch_duration(&p->view);
+	if (unlikely(call->state == SB_GAP) && call->is_unfinished_gap)
+		event.flags = SYSBEAUTY_CALL_RUNNING;
 
 	message = sb_begin_part(&p->out, type, &event, sizeof(event));
 	if (p->view.size)
 		event.flags |= sb_stream_facts(p, record);
-	if (stream->has_futexes && type == SYSBEAUTY_CALL && !(call->flags & SB_CALL_NO_ARGS))
+	if ((stream->has_futexes || sb_is_of_watch(call)) && has_call &&
+	    !(call->flags & SB_CALL_NO_ARGS))
 		sb_stream_futexes(p);
 	if (stream->has_text)
 		put_text(p, type);
-	if (p->view.size && type == SYSBEAUTY_CALL &&
-	    (stream->has_files || (stream->has_text && sb_syscalls[call->id].flags & SB_EPOLL)))
+	if (p->view.size &&
+	    (stream->has_files || sb_is_of_watch(call) ||
+	     (stream->has_text && sb_syscalls[call->id].flags & SB_EPOLL)))
 		event.flags |= sb_stream_files(p);
 	memcpy(message + sizeof(struct sysbeauty_part) + offsetof(struct sysbeauty_event, flags),
 	       &event.flags, sizeof(event.flags));

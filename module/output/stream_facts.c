@@ -15,13 +15,11 @@ void sb_stream_party(struct sb_printer *p, u16 type, const struct sb_thread *thr
 	sb_end_part(&p->out, part);
 }
 
-static void put_waker(struct sb_printer *p, const struct sb_fact *fact)
+static void put_waker(struct sb_printer *p, const struct sb_waker *waker, u64 time)
 {
-	const struct sb_waker *waker = (const struct sb_waker *)fact->data;
-
 	sb_stream_party(p, SYSBEAUTY_WAKER, &waker->thread,
 			(waker->is_guess ? SYSBEAUTY_LIKELY : 0) |
-			(waker->is_exiting ? SYSBEAUTY_PARTY_EXITING : 0), fact->key);
+			(waker->is_exiting ? SYSBEAUTY_PARTY_EXITING : 0), time);
 }
 
 static void put_owner(struct sb_printer *p, const struct sb_fact *fact)
@@ -67,6 +65,38 @@ static noinline void put_slept_in(struct sb_printer *p, const struct sb_fact *fa
 	sb_end_part(&p->out, part);
 }
 
+static void put_schedule(struct sb_printer *p, const struct sb_fact *fact)
+{
+	const struct sb_off_cpu *off_cpu = (const struct sb_off_cpu *)fact->data;
+	const struct sysbeauty_schedule schedule = {
+		.watched_since = fact->key,
+		.ran_since = off_cpu->ran_since,
+		.asleep = off_cpu->woken_at - p->view.call->start,
+		.throttled = off_cpu->throttled,
+		.flags = off_cpu->flags,
+		.woken_by = off_cpu->waker.kind,
+		.rival = off_cpu->rival.pid,
+	};
+	char *part = sb_begin_part(&p->out, SYSBEAUTY_SCHEDULE, &schedule, sizeof(schedule));
+
+	if (schedule.rival)
+		sb_stream_string(p, sb_put_comm(&p->out, off_cpu->rival.comm));
+	else
+		sb_putc(&p->out, '\0');
+	if (sb_has_job(&off_cpu->waker))
+		sb_stream_string(p, sb_put_job(p, &off_cpu->waker));
+	else
+		sb_putc(&p->out, '\0');
+	if (sb_first_fact(&p->view, SB_FACT_CGROUP)) {
+		sb_stream_string(p, sb_put_cgroup_path(p, SB_CPU_CGROUP));
+		sb_putc(&p->out, '\0');
+		sb_stream_string(p, sb_put_cgroup_path(p, SB_MEMORY_CGROUP));
+	}
+	sb_end_part(&p->out, part);
+	if (sb_is_thread_or_worker(&off_cpu->waker))
+		put_waker(p, &off_cpu->waker, off_cpu->woken_at);
+}
+
 /* A new thread is not a child process, and its tid differs from its pid. */
 static void put_child(struct sb_printer *p, const struct sb_fact *fact)
 {
@@ -90,7 +120,10 @@ u32 sb_stream_facts(struct sb_printer *p, const struct sb_record *record)
 			sb_begin_part(&p->out, SYSBEAUTY_WAITED, &waited, sizeof(waited));
 			break;
 		case SB_FACT_WAKER:
-			put_waker(p, fact);
+			put_waker(p, (const struct sb_waker *)fact->data, fact->key);
+			break;
+		case SB_FACT_OFF_CPU:
+			put_schedule(p, fact);
 			break;
 		case SB_FACT_SLEPT:
 			put_slept(p, fact);

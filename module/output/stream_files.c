@@ -14,11 +14,18 @@
 #define EPOLL_CTL_EVENT_SLOT	3
 #define EPOLL_WAIT_EVENTS_SLOT	(1 | SB_OUTPUT)
 
+static const struct sb_socket *socket_in(const struct sb_fact *fact)
+{
+	return (const struct sb_socket *)sb_file_of(fact)->name;
+}
+
 static char *begin_file(struct sb_printer *p, const struct sb_fact *fact, u8 kind, u64 id,
 			u16 flags)
 {
 	const struct sysbeauty_file file = {
 		.id = id,
+		.peer = kind == SYSBEAUTY_FILE_UNIX && fact->kind == SB_FACT_FILE ?
+			socket_in(fact)->inode[SB_REMOTE] : 0,
 		.fd = fact->kind == SB_FACT_FILE ? (int)fact->key : -1,
 		.kind = kind,
 		.argument = fact->slot & ~SB_OUTPUT,
@@ -45,10 +52,13 @@ static void put_unix_name(struct sb_out *out, const char *name, size_t len)
 
 static void put_socket(struct sb_printer *p, const struct sb_fact *fact)
 {
-	const struct sb_socket *socket = (const struct sb_socket *)sb_file_of(fact)->name;
+	const struct sb_socket *socket = socket_in(fact);
 	u8 kind = socket->family == AF_UNIX ? SYSBEAUTY_FILE_UNIX :
 		  socket->family == AF_NETLINK ? SYSBEAUTY_FILE_OTHER : SYSBEAUTY_FILE_INET;
-	char *part = begin_file(p, fact, kind, socket->inode[SB_LOCAL], 0);
+	bool is_udp = kind == SYSBEAUTY_FILE_INET && socket->protocol == IPPROTO_UDP;
+	char *part = begin_file(p, fact, kind, socket->inode[SB_LOCAL],
+				(socket->serves ? SYSBEAUTY_FILE_SERVES : 0) |
+				(is_udp ? SYSBEAUTY_FILE_UDP : 0));
 	enum sb_end end;
 
 	for (end = SB_LOCAL; end <= SB_REMOTE; end++) {
@@ -194,6 +204,7 @@ u32 sb_stream_files(struct sb_printer *p)
 		case SB_FACT_FILE:
 		case SB_FACT_BOUND:
 		case SB_FACT_PROGRAM:
+		case SB_FACT_MAPPED:
 			/* The working directory counts only as the start of a path. */
 			if (fact->key != AT_FDCWD)
 				put_open_file(p, fact);

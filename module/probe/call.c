@@ -154,11 +154,11 @@ void sb_call_enter(struct pt_regs *regs, int nr)
 	u32 instances;
 
 	/* sb_gates_update() waits only for probes that have preemption off, so this comes first. */
-	preempt_disable();
+	sb_begin_probe();
 	instances = READ_ONCE(sb_gates[id].entry);
 	if (instances)
 		enter(regs, nr, id, instances);
-	preempt_enable();
+	sb_end_probe();
 }
 
 /* Copies the open call's facts back into the probe's buffer, so that more can be added. */
@@ -179,7 +179,7 @@ void sb_call_task_will_exec(void)
 	struct sb_capture cap;
 	struct sb_task *task;
 
-	preempt_disable();
+	sb_begin_probe();
 	task = sb_task_find(current);
 	if (task && sb_task_is_open(task) && task->missed && READ_ONCE(task->masks.wanting)) {
 		cap = (struct sb_capture)SB_BEGIN_CAPTURE(&task->call, task->facts_size,
@@ -192,7 +192,7 @@ void sb_call_task_will_exec(void)
 		keep_facts(&cap, task);
 		sb_task_open(task);
 	}
-	preempt_enable();
+	sb_end_probe();
 }
 
 /*
@@ -205,7 +205,7 @@ void sb_call_is_explained(const char *text)
 	struct sb_fact *fact = NULL;
 	struct sb_task *task;
 
-	preempt_disable();
+	sb_begin_probe();
 	task = sb_task_find(current);
 	if (task && sb_task_is_open(task)) {
 		struct sb_view view = SB_VIEW(&task->call, task->facts, task->facts_size);
@@ -214,7 +214,7 @@ void sb_call_is_explained(const char *text)
 	}
 	if (fact)
 		fact->cut = strscpy(fact->data, text, fact->len) < 0;
-	preempt_enable();
+	sb_end_probe();
 }
 
 /* from_exec applies only to an exec whose entry was seen. */
@@ -248,7 +248,8 @@ static void add_time_since_tracing(struct sb_call_ctx *ctx)
 static void add_sleeps(struct sb_call_ctx *ctx)
 {
 	if (ctx->call->state == SB_DONE && ctx->masks->wanting & ~ctx->masks->lineless) {
-		sb_add_waker(ctx);
+		if (ctx->task->has_slept)
+			sb_add_waker(ctx);
 		sb_add_sleeps(ctx);
 	}
 }
@@ -285,9 +286,9 @@ static void record_outcome(struct sb_call_ctx *ctx, struct sb_exit_state *state)
 }
 
 /* Returns true if record_outcome() would do nothing but commit @task's open call as it stands. */
-static __always_inline bool is_complete(const struct sb_task *task, u32 instances)
+static __always_inline bool is_complete(const struct sb_task *task, u32 instances, u64 end)
 {
-	const struct sb_exit_state state = sb_exit_state_of(task, instances);
+	const struct sb_exit_state state = sb_exit_state_of(task, instances, end);
 	bool is_due = sb_needs_full_delivery(&task->call, &task->masks);
 
 	SB_FOR_EACH_EXIT_STAGE(TEST_STAGE);
@@ -302,7 +303,7 @@ static noinline void record_open_call(struct pt_regs *regs, struct sb_task *task
 	struct sb_call call = task->call;
 	struct sb_capture cap = SB_BEGIN_CAPTURE(&call, task->facts_size, SB_FACTS_MAX);
 	struct sb_call_ctx ctx = { &cap, &call, &masks, task, regs, end };
-	struct sb_exit_state state = sb_exit_state_of(task, masks.wanting);
+	struct sb_exit_state state = sb_exit_state_of(task, masks.wanting, end);
 
 	if (!masks.wanting)
 		return;
@@ -333,7 +334,7 @@ static __always_inline void close_call(struct pt_regs *regs, struct sb_task *tas
 
 		call->ret = narrow_result(ret, call->is_32bit);
 		call->state = SB_DONE;
-		if (is_complete(task, instances)) {
+		if (is_complete(task, instances, end)) {
 			struct sb_instance *instance = sb_instances[__ffs(instances)];
 
 			sb_commit_call(instance, task, call, task->facts, task->facts_size, end,
@@ -397,11 +398,11 @@ void sb_call_exit(struct pt_regs *regs, int nr, long ret)
 	unsigned int id = sb_syscall_id(nr, sb_in_32bit_call(current));
 	u32 watching;
 
-	preempt_disable();
+	sb_begin_probe();
 	watching = READ_ONCE(sb_gates[id].exit);
 	if (watching)
 		leave(regs, ret, id, watching);
-	preempt_enable();
+	sb_end_probe();
 }
 
 /*

@@ -65,6 +65,8 @@ static __always_inline void sb_write_in_order(struct sb_instance *instance, stru
 {
 	struct sb_ring *ring = this_cpu_ptr(instance->buffer.rings);
 
+	RCU_LOCKDEP_WARN(!irqs_disabled() && !__this_cpu_read(sb_probe_is_running),
+			 "a sample could interrupt this write");
 	if (task)
 		task->last_end = sb_ring_write(ring, call, facts, size,
 					       max(end, task->last_end + 1));
@@ -100,7 +102,7 @@ void sb_call_exit(struct pt_regs *regs, int nr, long ret);
 void sb_call_task_will_exec(void);
 void sb_call_is_explained(const char *text);
 
-/* call.c, with preemption already off. */
+/* call.c, after sb_begin_probe(). */
 void sb_call_task_exits(void);
 
 /* stages.c */
@@ -134,6 +136,7 @@ static inline u64 sb_scheduler_time(void)
 }
 
 /* wakers.c */
+bool sb_name_waking_thread(struct sb_waker *waker);
 void sb_task_wakes(struct task_struct *woken);
 void sb_add_waker(struct sb_call_ctx *ctx);
 void sb_add_futex_waker(struct sb_capture *cap, const struct sb_task *task);

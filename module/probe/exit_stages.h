@@ -23,7 +23,7 @@ do {									\
 	stage(sb_exit_is_filtered, sb_filter_by_outcome);		\
 	stage(sb_exit_may_have_wakeups, add_wakeups);			\
 	stage(sb_exit_is_unseen, add_time_since_tracing);		\
-	stage(sb_exit_has_slept, add_sleeps);				\
+	stage(sb_exit_slept_or_is_long, add_sleeps);			\
 	stage(sb_exit_wants_user_addrs, add_user_addrs);		\
 } while (0)
 
@@ -31,6 +31,7 @@ do {									\
  * struct sb_exit_state - all that the tests may look at
  * @call: the call, with its result
  * @open: the thread's state if the call is open there, or NULL if the call never was
+ * @duration: how long the call has taken, if it is open
  * @row_flags: the flags of the call's row
  * @at_exit: the instances that still want the call, and that are in sb_needs.at_exit
  * @returning: the slots that may have output
@@ -39,6 +40,7 @@ do {									\
 struct sb_exit_state {
 	const struct sb_call *call;
 	const struct sb_task *open;
+	u64 duration;
 	u32 row_flags;
 	u32 at_exit;
 	u8 returning;
@@ -47,11 +49,12 @@ struct sb_exit_state {
 
 /* Returns the state of @task's open call, before any stage has run. @wanting are its instances. */
 static __always_inline struct sb_exit_state sb_exit_state_of(const struct sb_task *task,
-							     u32 wanting)
+							     u32 wanting, u64 end)
 {
 	return (struct sb_exit_state){
 		.call = &task->call,
 		.open = task,
+		.duration = end - task->call.start,
 		.row_flags = sb_syscalls[task->call.id].flags,
 		.at_exit = wanting & READ_ONCE(sb_needs.at_exit),
 		.returning = task->returning,
@@ -86,9 +89,9 @@ static __always_inline bool sb_exit_is_unseen(const struct sb_exit_state *state)
 	return state->call->flags & SB_CALL_UNSEEN;
 }
 
-static __always_inline bool sb_exit_has_slept(const struct sb_exit_state *state)
+static __always_inline bool sb_exit_slept_or_is_long(const struct sb_exit_state *state)
 {
-	return state->open && state->open->has_slept;
+	return state->open && (state->open->has_slept || state->duration >= SB_LONG_CALL_NS);
 }
 
 static __always_inline bool sb_exit_wants_user_addrs(const struct sb_exit_state *state)

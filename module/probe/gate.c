@@ -6,6 +6,7 @@ bool sb_watched[512] __read_mostly;
 struct sb_gate sb_gates[SB_NR_IDS] __read_mostly;
 struct sb_needs sb_needs __read_mostly;
 u32 sb_listings[1 << SB_LISTING_BITS];
+DEFINE_PER_CPU(bool, sb_probe_is_running);
 
 /*
  * Scratch space under the settings lock. It is static so that disabling an instance cannot fail
@@ -42,7 +43,7 @@ u32 sb_find_listing(void)
 
 /*
  * Returns those of @instances that @task passes, by the tests whose result can change at any
- * moment and so cannot be cached. @task is current, or another thread of its process.
+ * moment and so cannot be cached. @task is current, or the caller holds RCU.
  */
 u32 sb_test_thread(u32 instances, struct task_struct *task, unsigned int id)
 {
@@ -59,8 +60,8 @@ u32 sb_test_thread(u32 instances, struct task_struct *task, unsigned int id)
 		int work = SB_COMMS_WORK - work_each;
 
 		if (!sb_filter_traits(filter, task, &work) ||
-		    (sb_filter_awaits_exec(filter) && !(sb_syscalls[id].flags & SB_EXECS)) ||
-		    (sb_may_be_muted(current) && sb_is_muted(filter, sb_bit_of(instance))))
+		    (sb_filter_awaits_exec(filter, task) && !(sb_syscalls[id].flags & SB_EXECS)) ||
+		    (sb_may_be_muted(task) && sb_is_muted(filter, sb_bit_of(instance), task)))
 			instances &= ~sb_bit_of(instance);
 	}
 	return instances;
@@ -86,7 +87,16 @@ static void update_needs(void)
 		needs.at_exit |= sb_filter_at_exit(filter) << number;
 		needs.data |= !!instance->string_size << number;
 		needs.lines |= filter->lines << number;
+		needs.sleeps |= filter->sleeps << number;
+		needs.sleep_frames |= !!filter->sleep_frames << number;
+		needs.gaps |= !!filter->min_gap << number;
 	}
+	needs.sleeps &= needs.enabled & needs.lines;
+	needs.gaps &= needs.enabled & needs.lines;
+	WRITE_ONCE(sb_needs.sleeps, needs.sleeps);
+	WRITE_ONCE(sb_needs.sleep_frames, needs.sleep_frames);
+	WRITE_ONCE(sb_needs.gaps, needs.gaps);
+	WRITE_ONCE(sb_needs.watching, needs.sleeps | needs.gaps);
 	WRITE_ONCE(sb_needs.by_thread, needs.by_thread);
 	WRITE_ONCE(sb_needs.by_arguments, needs.by_arguments);
 	WRITE_ONCE(sb_needs.at_exit, needs.at_exit);

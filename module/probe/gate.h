@@ -38,9 +38,40 @@ struct sb_needs {
 	u32 at_exit;
 	u32 data;
 	u32 lines;
+	u32 sleep_frames;
+	/* These three have only instances that are enabled. */
+	u32 sleeps;
+	u32 gaps;
+	u32 watching;		/* either of those */
 };
 
 extern struct sb_needs sb_needs;
+
+/*
+ * A CPU's ring, scratch buffers and caches have one user at a time. A probe that uses them with
+ * interrupts on runs between sb_begin_probe() and sb_end_probe(), and an interrupt leaves them
+ * alone if it has hit such a probe.
+ */
+DECLARE_PER_CPU(bool, sb_probe_is_running);
+
+static __always_inline void sb_begin_probe(void)
+{
+	preempt_disable();
+	__this_cpu_write(sb_probe_is_running, true);
+	barrier();
+}
+
+static __always_inline void sb_end_probe(void)
+{
+	barrier();
+	__this_cpu_write(sb_probe_is_running, false);
+	preempt_enable();
+}
+
+static __always_inline bool sb_has_interrupted_probe(void)
+{
+	return __this_cpu_read(sb_probe_is_running);
+}
 
 /*
  * A cache of listings. A thread's listing is the mask of the instances whose pids and tids filters

@@ -6,7 +6,6 @@
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
-#include <linux/tracepoint.h>
 #include <trace/events/napi.h>
 #include <trace/events/net.h>
 #include <trace/events/sched.h>
@@ -17,10 +16,11 @@
 
 #include "base/arch.h"
 #include "base/compat.h"
-#include "call.h"
 #include "decode/common/common.h"
+#include "hooks.h"
 #include "probe.h"
 #include "uring.h"
+#include "watch.h"
 
 static void on_sys_enter(void *unused, struct pt_regs *regs, long nr)
 {
@@ -40,6 +40,10 @@ static void on_task_newtask(void *unused, struct task_struct *child, SB_CLONE_FL
 {
 	sb_ids_task_born(child);
 	sb_forget_listing(child);
+	sb_begin_probe();
+	if (READ_ONCE(sb_needs.watching))
+		sb_watch_child(child);
+	sb_end_probe();
 }
 
 static void on_sched_prepare_exec(void *unused, struct task_struct *task, struct linux_binprm *bprm)
@@ -54,19 +58,22 @@ static void on_sched_process_exec(void *unused, struct task_struct *task, pid_t 
 
 	sb_ids_task_renumbered(task, old_tid);
 	sb_forget_listing(task);
-	preempt_disable();
+	sb_begin_probe();
 	sb_for_each_instance(instance, READ_ONCE(sb_needs.enabled))
 		sb_filter_task_execs(&instance->filter);
-	preempt_enable();
+	if (READ_ONCE(sb_needs.watching))
+		sb_watch_execs(old_tid);
+	sb_end_probe();
 }
 
 static void on_sched_process_exit(void *unused, SB_EXIT_PROBE_ARGS)
 {
-	preempt_disable();
+	sb_begin_probe();
 	sb_exited_remember(task);
+	sb_watch_exits();
 	sb_event_task_exits();
 	sb_call_task_exits();
-	preempt_enable();
+	sb_end_probe();
 }
 
 /* A softirq that adds a route also reaches this tracepoint, in an unrelated thread. */
@@ -79,9 +86,9 @@ static void on_netlink_extack(void *unused, const char *text)
 static void on_signal_deliver(void *unused, int sig, struct kernel_siginfo *info,
 			      struct k_sigaction *action)
 {
-	preempt_disable();
+	sb_begin_probe();
 	sb_event_signal(sig, info);
-	preempt_enable();
+	sb_end_probe();
 }
 
 /*
@@ -126,48 +133,33 @@ static void on_tcp_probe(void *unused, struct sock *sk, SB_TCP_PROBE_SKB *skb)
 	preempt_enable();
 }
 
-struct hook {
-	const char *name;
-	void *probe;
-	bool is_optional;
-	struct tracepoint *tracepoint;
-};
-
-/* The expression fails to compile unless the probe has the tracepoint's type. */
-#define HOOK(event, ...)								\
-	{ #event, sizeof((check_trace_callback_type_##event(on_##event), 0)) ? on_##event : NULL, \
-	  __VA_ARGS__ }
-
-/*
- * The probes are attached in this order and detached in reverse, so that a call is never opened
- * unless there is a probe to close it.
- */
-static struct hook hooks[] = {
-	HOOK(sched_process_exit),
-	HOOK(task_newtask),
-	HOOK(sched_process_exec),
-	HOOK(sched_prepare_exec, .is_optional = true),
-	HOOK(netlink_extack, .is_optional = true),
-	HOOK(signal_deliver),
-	HOOK(napi_poll, .is_optional = true),
-	HOOK(netif_receive_skb, .is_optional = true),
-	HOOK(netif_rx, .is_optional = true),
-	HOOK(tcp_probe, .is_optional = true),
-	HOOK(sched_waking),
-	HOOK(sched_switch),
-	HOOK(sys_exit),
-	HOOK(sys_enter),
+/* In this order, a call is never opened unless there is a probe to close it. */
+static struct sb_hook hooks[] = {
+	SB_HOOK(sched_process_exit),
+	SB_HOOK(task_newtask),
+	SB_HOOK(sched_process_exec),
+	SB_HOOK(sched_prepare_exec, .is_optional = true),
+	SB_HOOK(netlink_extack, .is_optional = true),
+	SB_HOOK(signal_deliver),
+	SB_HOOK(napi_poll, .is_optional = true),
+	SB_HOOK(netif_receive_skb, .is_optional = true),
+	SB_HOOK(netif_rx, .is_optional = true),
+	SB_HOOK(tcp_probe, .is_optional = true),
+	SB_HOOK(sched_waking),
+	SB_HOOK(sched_switch),
+	SB_HOOK(sys_exit),
+	SB_HOOK(sys_enter),
 };
 
 /* This many hooks at the start of the table follow the births and deaths of tasks. */
 #define NR_LIFETIME_HOOKS	3
 
-static unsigned int nr_attached;
+static struct sb_hook_set hook_set = { hooks };
 
 /* Tracepoints have to be found by name, because the kernel does not export them. */
 static void match_tracepoint(struct tracepoint *tracepoint, void *arg)
 {
-	struct hook *hook = arg;
+	struct sb_hook *hook = arg;
 
 	if (!strcmp(tracepoint->name, hook->name))
 		hook->tracepoint = tracepoint;
@@ -175,16 +167,18 @@ static void match_tracepoint(struct tracepoint *tracepoint, void *arg)
 
 struct tracepoint *sb_find_tracepoint(const char *name)
 {
-	struct hook hook = { name };
+	struct sb_hook hook = { name };
 
 	for_each_kernel_tracepoint(match_tracepoint, &hook);
 	return hook.tracepoint;
 }
 
-static int attach_up_to(unsigned int count)
+/* Attaches those of the first @count hooks that are not attached yet. Returns 0 or an error. */
+int sb_attach_up_to(struct sb_hook_set *set, unsigned int count)
 {
-	for (; nr_attached < count; nr_attached++) {
-		struct hook *hook = &hooks[nr_attached];
+	sb_assert_settings_locked();
+	for (; set->nr_attached < count; set->nr_attached++) {
+		struct sb_hook *hook = &set->hooks[set->nr_attached];
 		int err;
 
 		for_each_kernel_tracepoint(match_tracepoint, hook);
@@ -194,23 +188,30 @@ static int attach_up_to(unsigned int count)
 			pr_err("this kernel has no %s tracepoint\n", hook->name);
 			return -ENODEV;
 		}
-		err = tracepoint_probe_register(hook->tracepoint, hook->probe, NULL);
+		err = tracepoint_probe_register_prio(hook->tracepoint, hook->probe, NULL,
+						     TRACEPOINT_DEFAULT_PRIO + hook->runs_first);
 		if (err)
 			return err;
 	}
 	return 0;
 }
 
-static void detach(void)
+/* Detaches the set, and waits until none of its probes is running. */
+void sb_detach_all(struct sb_hook_set *set)
 {
 	sb_assert_settings_locked();
-	while (nr_attached) {
-		const struct hook *hook = &hooks[--nr_attached];
+	while (set->nr_attached) {
+		const struct sb_hook *hook = &set->hooks[--set->nr_attached];
 
 		if (hook->tracepoint)
 			tracepoint_probe_unregister(hook->tracepoint, hook->probe, NULL);
 	}
 	tracepoint_synchronize_unregister();
+}
+
+static void detach(void)
+{
+	sb_detach_all(&hook_set);
 	sb_exited_forget_all();
 	sb_packets_forget();
 	sb_tasks_destroy_all();
@@ -218,7 +219,7 @@ static void detach(void)
 
 static int attach(void)
 {
-	int err = attach_up_to(NR_LIFETIME_HOOKS);
+	int err = sb_attach_up_to(&hook_set, NR_LIFETIME_HOOKS);
 
 	sb_assert_settings_locked();
 	if (!err) {
@@ -226,7 +227,7 @@ static int attach(void)
 		sb_exited_find_zombies();
 		sb_ids_refresh();
 		sb_forget_listings();
-		err = attach_up_to(ARRAY_SIZE(hooks));
+		err = sb_attach_up_to(&hook_set, ARRAY_SIZE(hooks));
 	}
 	if (err)
 		detach();
@@ -238,6 +239,7 @@ static void disable(struct sb_instance *instance)
 	WRITE_ONCE(instance->is_enabled, false);
 	sb_gates_update();
 	sb_uring_update();
+	sb_watches_update();
 	if (!sb_needs.enabled) {
 		detach();
 		return;
@@ -269,7 +271,7 @@ int sb_probes_enable(struct sb_instance *instance, unsigned int enable)
 		disable(instance);
 		return 0;
 	}
-	err = nr_attached ? 0 : attach();
+	err = hook_set.nr_attached ? 0 : attach();
 	if (err)
 		return err;
 	sb_filter_stamp(&instance->filter);
@@ -290,6 +292,7 @@ void sb_probes_update(struct sb_instance *instance)
 	if (instance->is_enabled) {
 		sb_gates_update();
 		sb_uring_update();
+		sb_watches_update();
 	}
 	sb_filter_stamp(&instance->filter);
 }
@@ -302,6 +305,6 @@ void sb_probes_update(struct sb_instance *instance)
 void sb_probes_catch_up(void)
 {
 	sb_assert_settings_locked();
-	if (!nr_attached)
+	if (!hook_set.nr_attached)
 		sb_ids_refresh();
 }

@@ -18,5 +18,7 @@
 int sb_probes_enable(struct sb_instance *instance, unsigned int enable);
 void sb_probes_update(struct sb_instance *instance);
 void sb_probes_catch_up(void);
+int sb_inspect_watch(const struct sb_instance *instance, struct task_struct *task,
+		     struct sb_record *record);
 
 #endif

@@ -189,7 +189,7 @@ void sb_filter_by_launch(struct sb_call_ctx *ctx)
 
 	lockdep_assert_preemption_disabled();
 	sb_for_each_instance(instance, ctx->masks->wanting)
-		if (sb_filter_awaits_exec(&instance->filter))
+		if (sb_filter_awaits_exec(&instance->filter, current))
 			reject(ctx, instance);
 }
 

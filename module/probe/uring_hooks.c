@@ -78,13 +78,13 @@ static void submitted(const struct io_kiocb *req, const struct io_uring_sqe *sha
 	if (sqe->flags & IOSQE_FIXED_FILE && !submission.is_queued)
 		submission.file = registered_file(ctx, sqe->fd);
 
-	preempt_disable();
+	sb_begin_probe();
 	sb_inflight_forget_request(req);
 	if (opcode == IORING_OP_POLL_REMOVE && !is_refused &&
 	    sqe->len & IORING_POLL_UPDATE_USER_DATA)
 		sb_inflight_change_user_data(ctx, sqe->addr, sqe->off);
 	sb_uring_submitted(&submission);
-	preempt_enable();
+	sb_end_probe();
 }
 
 static void on_submit(void *unused, SB_URING_SUBMIT_ARGS)
@@ -109,9 +109,9 @@ static void completed(struct sb_completion *completion)
 	 */
 	if (!in_task())
 		return;
-	preempt_disable();
+	sb_begin_probe();
 	sb_uring_completed(completion);
-	preempt_enable();
+	sb_end_probe();
 }
 
 static struct sb_completion completion_of(const struct io_kiocb *req)

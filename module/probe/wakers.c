@@ -6,7 +6,7 @@
  */
 #include "base/compat.h"
 #include "base/errors.h"
-#include "call.h"
+#include "watch.h"
 
 /*
  * Returns true if a wake-up that happens now is the doing of current. That is not certain even
@@ -18,16 +18,20 @@ static bool acts_for_itself(void)
 	return !in_interrupt() && !sb_is_firing_cpu_timers() && !sb_may_be_delivering_backlog();
 }
 
-static struct sb_waker name_waker(void)
+/* Sets @waker to current if a wake-up that happens now is its doing, and otherwise zeroes it. */
+bool sb_name_waking_thread(struct sb_waker *waker)
 {
-	struct sb_waker waker = {
-		.is_guess = sb_is_delivering_own_packet(),
-		.is_exiting = current->flags & PF_EXITING,
-	};
+	bool is_guess = sb_is_delivering_own_packet();
 
-	if (!(current->flags & SB_PF_WORKER) && (waker.is_guess || acts_for_itself()))
-		sb_name_thread(&waker.thread, current);
-	return waker;
+	if (current->flags & SB_PF_WORKER || !(is_guess || acts_for_itself())) {
+		*waker = (struct sb_waker){};
+		return false;
+	}
+	sb_name_thread(&waker->thread, current);
+	waker->kind = SYSBEAUTY_BY_THREAD;
+	waker->is_guess = is_guess;
+	waker->is_exiting = current->flags & PF_EXITING;
+	return true;
 }
 
 static void store_wakeup(struct sb_task *task, struct task_struct *woken, bool by_futex)
@@ -59,7 +63,7 @@ static void store_wakeup(struct sb_task *task, struct task_struct *woken, bool b
 	WRITE_ONCE(wakeup->seq, 0);
 	/* The thread may be reading this on another CPU; pairs with read_wakeup(). */
 	smp_wmb();
-	wakeup->by = name_waker();
+	sb_name_waking_thread(&wakeup->by);
 	wakeup->at = now;
 	wakeup->was_interruptible = state & TASK_INTERRUPTIBLE;
 	wakeup->by_futex = by_futex;
@@ -67,12 +71,23 @@ static void store_wakeup(struct sb_task *task, struct task_struct *woken, bool b
 	smp_store_release(&wakeup->seq, seq);
 }
 
+static bool has_open_call(const struct sb_task *task)
+{
+	return task && READ_ONCE(task->seq) & 1;
+}
+
 void sb_task_wakes(struct task_struct *woken)
 {
 	struct sb_task *task = sb_task_find(woken);
-	bool by_futex = sb_is_futex_wake(woken);
+	struct sb_watch *watch = sb_watch_of(task);
+	bool by_futex;
 
 	lockdep_assert_preemption_disabled();
+	if (watch)
+		sb_watch_wakes(watch, woken);
+	if (!has_open_call(task) && !has_open_call(sb_task_find(current)))
+		return;
+	by_futex = sb_is_futex_wake(woken);
 	if (task)
 		store_wakeup(task, woken, by_futex);
 	if (by_futex)

@@ -86,7 +86,7 @@ static int finish(const struct sb_instance *instance, struct sb_record *record,
 
 	if (err)
 		return err;
-	if (has_line)
+	if (has_line && !sb_is_of_watch(&record->call))
 		finish_types(&cap);
 	record->size = sizeof(*record) + cap.view.size;
 	return has_line;

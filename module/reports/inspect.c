@@ -4,7 +4,6 @@
  * signalled: we copy, and then check that it has not moved on.
  */
 #include <linux/ktime.h>
-#include <linux/sched/jobctl.h>
 #include <linux/sched/mm.h>
 #include <linux/sched/task_stack.h>
 
@@ -28,13 +27,16 @@ static bool is_asleep(const struct task_struct *task)
 		sb_is_frozen(task));
 }
 
-static unsigned long switches_of(const struct task_struct *task)
+unsigned long sb_switches_of(const struct task_struct *task)
 {
 	return READ_ONCE(task->nvcsw) + READ_ONCE(task->nivcsw);
 }
 
-/* Had it run, it would be on a CPU still, or have counted a switch before it left. */
-static bool slept_since(const struct task_struct *task, unsigned long switches)
+/*
+ * Returns true if @task has been asleep ever since it had this count of switches. Had it run, it
+ * would be on a CPU still, or have counted a switch before it left.
+ */
+bool sb_slept_since(const struct task_struct *task, unsigned long switches)
 {
 	bool asleep;
 
@@ -43,7 +45,7 @@ static bool slept_since(const struct task_struct *task, unsigned long switches)
 	asleep = is_asleep(task);
 	/* Pairs with the scheduler's release of on_cpu. */
 	smp_rmb();
-	return asleep && switches_of(task) == switches;
+	return asleep && sb_switches_of(task) == switches;
 }
 
 /* We cannot pin its stack, which goes when it exits. */
@@ -112,12 +114,6 @@ static bool capture(const struct sb_instance *instance, struct task_struct *task
 	return kept;
 }
 
-/* A thread that waits in vfork() counts as frozen too, though nobody has asked for that. */
-static bool is_frozen_by_cgroup(struct task_struct *task)
-{
-	return cgroup_task_frozen(task) && READ_ONCE(task->jobctl) & JOBCTL_TRAP_FREEZE;
-}
-
 /* False if it is in a call that can go on. @nr is negative outside any call. */
 static bool find_pause(struct task_struct *task, int nr, enum sb_pause *pause)
 {
@@ -129,7 +125,7 @@ static bool find_pause(struct task_struct *task, int nr, enum sb_pause *pause)
 		*pause = SB_PAUSE_TRACED;
 	else if (state & __TASK_STOPPED)
 		*pause = SB_PAUSE_STOPPED;
-	else if (sb_is_frozen(task) || is_frozen_by_cgroup(task))
+	else if (sb_is_frozen(task) || sb_is_frozen_by_cgroup(task))
 		*pause = SB_PAUSE_FROZEN;
 	else if (nr < 0)
 		*pause = SB_PAUSE_FAULT;
@@ -213,10 +209,10 @@ bool sb_inspect_sleeper(const struct sb_instance *instance, struct task_struct *
 	int tries;
 
 	for (tries = 0; tries < TRIES; tries++) {
-		*switches = switches_of(task);
-		if (!slept_since(task, *switches))
+		*switches = sb_switches_of(task);
+		if (!sb_slept_since(task, *switches))
 			return false;
-		if (copy_sleeper(instance, task, record) && slept_since(task, *switches))
+		if (copy_sleeper(instance, task, record) && sb_slept_since(task, *switches))
 			return true;
 	}
 	return false;
@@ -256,14 +252,14 @@ static bool accept_wait(const struct sb_filter *filter, struct task_struct *task
 static bool inspect_wait(const struct sb_instance *instance, struct task_struct *task,
 			 struct sb_record *record, u32 row_flags, unsigned int wants)
 {
-	unsigned long switches = switches_of(task);
+	unsigned long switches = sb_switches_of(task);
 	struct sb_instance_masks masks;
 	enum sb_pause pause;
 	struct pt_regs regs;
 	unsigned int id;
 	int nr;
 
-	if (!slept_since(task, switches) || !sb_copy_registers(task, &regs))
+	if (!sb_slept_since(task, switches) || !sb_copy_registers(task, &regs))
 		return false;
 	nr = syscall_get_nr(task, &regs);
 	id = sb_syscall_id(nr, sb_in_32bit_call(task));
@@ -279,7 +275,7 @@ static bool inspect_wait(const struct sb_instance *instance, struct task_struct 
 		read_call(task, &regs, 0, record);
 	record->call.flags &= ~SB_CALL_NO_LINE;
 	return capture(instance, task, &regs, record, wants) &&
-	       accept_wait(&instance->filter, task, record) && slept_since(task, switches);
+	       accept_wait(&instance->filter, task, record) && sb_slept_since(task, switches);
 }
 
 /* For locks: returns whether @task is asleep in a futex wait that passes the filters. */

@@ -32,6 +32,8 @@ static inline bool sb_is_undecided(const struct sb_call *call)
 }
 
 /* inspect.c. Records may come out unfinished. */
+unsigned long sb_switches_of(const struct task_struct *task);
+bool sb_slept_since(const struct task_struct *task, unsigned long switches);
 bool sb_copy_registers(struct task_struct *task, struct pt_regs *regs);
 bool sb_inspect_sleeper(const struct sb_instance *instance, struct task_struct *task,
 			struct sb_record *record, unsigned long *switches);

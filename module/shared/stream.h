@@ -39,6 +39,9 @@ enum sysbeauty_message_type {
 	SYSBEAUTY_CYCLE_LINK,	/* sysbeauty_party; the thread's name, and the lock's */
 	SYSBEAUTY_DEADLOCK,	/* __u32 flags. Its cycle is the links that came before it */
 	SYSBEAUTY_LINES,	/* no struct; whole lines of text, with no NUL */
+	SYSBEAUTY_SLEEP,	/* as a call, which it names if it is in one, with a schedule */
+	SYSBEAUTY_SAMPLE,	/* the same */
+	SYSBEAUTY_GAP,		/* sysbeauty_event; parts */
 
 	/* Only in a recording. */
 	SYSBEAUTY_HEADER = 64,	/* __u32 version; our release, the kernel's, then NAME and VALUE */
@@ -71,6 +74,7 @@ enum sysbeauty_part_type {
 	SYSBEAUTY_FILE_LOCK,	/* sysbeauty_file_lock */
 	SYSBEAUTY_CHILD,	/* __u32: the process that the call has started */
 	SYSBEAUTY_ANCESTOR,	/* __u32, once for each ancestor of the process, its parent first */
+	SYSBEAUTY_SCHEDULE,	/* sysbeauty_schedule; the strings that it lists */
 };
 
 /* A span of display text begins with one of the bytes 0x02 to 0x1f, and ends with 0x01. */
@@ -165,6 +169,79 @@ struct sysbeauty_slept {
 
 #define SYSBEAUTY_SLEPT_IN_CUT		0x1
 
+/* This is 99 times a second, so that samples keep step with nothing that has a round rate. */
+#define SYSBEAUTY_SAMPLE_NS		10101010
+
+enum sysbeauty_waker {
+	SYSBEAUTY_BY_NOBODY,	/* the thread has not slept, or has not been woken yet */
+	SYSBEAUTY_BY_THREAD,
+	SYSBEAUTY_BY_WORKER,	/* a thread of the kernel's */
+	SYSBEAUTY_BY_TIMER,
+	SYSBEAUTY_BY_DEVICE,
+};
+
+#define SYSBEAUTY_WAKER_NAMES	{ NULL, "thread", "worker", "timer", "device" }
+
+/* The flags of a sleep or a sample. */
+enum sysbeauty_sleep_flag {
+	SYSBEAUTY_SLEEP_UNINTERRUPTIBLE = 0x0001,
+	/* The kernel counted it as a wait for I/O. */
+	SYSBEAUTY_SLEEP_IO = 0x0002,
+	/* The thread was reclaiming memory. */
+	SYSBEAUTY_SLEEP_RECLAIM = 0x0004,
+	/* By a signal, a ptracer or the freezer. */
+	SYSBEAUTY_SLEEP_STOPPED = 0x0008,
+	/* It was in a page fault of the program's own code. */
+	SYSBEAUTY_SLEEP_FAULT = 0x0010,
+	/* That fault had slept before. */
+	SYSBEAUTY_SLEEP_SAME_FAULT = 0x0020,
+	/* The page belongs to no file. */
+	SYSBEAUTY_SLEEP_ANONYMOUS = 0x0040,
+	/* A signal was pending at the wake-up. */
+	SYSBEAUTY_SLEEP_INTERRUPTED = 0x0080,
+	/* The thread is new, and its waker created it. */
+	SYSBEAUTY_SLEEP_BIRTH = 0x0100,
+	/* It was off the CPU when the watch began. */
+	SYSBEAUTY_SLEEP_BEGAN_EARLIER = 0x0200,
+	/* This is the thread's state when the run ended. */
+	SYSBEAUTY_SLEEP_UNFINISHED = 0x0400,
+	/* A later sleep of the call has its files and callers. */
+	SYSBEAUTY_SLEEP_GOES_ON = 0x0800,
+	/* The first use of an fd since a poll that slept. */
+	SYSBEAUTY_SLEEP_AFTER_POLL = 0x1000,
+	/* The thread has exited, or left the filters. */
+	SYSBEAUTY_SLEEP_LAST = 0x2000,
+	/* A signal or another thread's exit has ended it. */
+	SYSBEAUTY_SLEEP_KILLED = 0x4000,
+	/* The call's fd is that of a named pipe. */
+	SYSBEAUTY_SLEEP_FIFO = 0x8000,
+};
+
+/* Their names in JSON, from the lowest bit up. */
+#define SYSBEAUTY_SLEEP_FLAG_NAMES { \
+	"uninterruptible", "io", "reclaim", "stopped", "fault", "same_fault", "anonymous", \
+	"interrupted", "birth", "began_earlier", "unfinished", "goes_on", "after_poll", \
+	"last", "killed", "fifo", \
+}
+
+/*
+ * How a watched thread's time went. It ran from @ran_since to the event's start. It then slept for
+ * @asleep, and waited for a CPU for the rest of the event's duration.
+ *
+ * The strings are the rival's name, the worker's job or the device, the CPU cgroup and its limit,
+ * and the memory cgroup and its limit. The command adds the limits.
+ */
+struct sysbeauty_schedule {
+	__u64 watched_since;
+	__u64 ran_since;
+	__u64 asleep;
+	__u64 throttled;	/* a part of the wait for a CPU */
+	__u32 flags;		/* of enum sysbeauty_sleep_flag */
+	__u32 woken_by;		/* enum sysbeauty_waker */
+	__u32 rival;		/* the process that had the CPU for most of that wait, or 0 */
+	__u32 reserved;
+};
+
 struct sysbeauty_futex {
 	__u64 address;
 	__u64 offset;		/* from the start of its symbol */
@@ -185,10 +262,13 @@ struct sysbeauty_file {
 	__u8 kind;
 	__u8 argument;		/* from 0. The result is 6, and anything else is 7 */
 	__u16 flags;
+	__u64 peer;		/* the inode at a unix socket's other end */
 };
 
 #define SYSBEAUTY_FILE_DELETED		0x1
 #define SYSBEAUTY_FILE_CUT		0x2	/* a name is not whole */
+#define SYSBEAUTY_FILE_SERVES		0x4	/* a socket that listens, or that was accepted */
+#define SYSBEAUTY_FILE_UDP		0x8
 
 /* The struct flock that fcntl() was given. */
 struct sysbeauty_file_lock {

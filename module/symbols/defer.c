@@ -168,7 +168,7 @@ static __always_inline bool save_if_code(struct saver *saver, u64 address)
  * Returns true if two words at @address can be read without touching a device. We do not know yet
  * whether the program is Go's, so its goroutine register may point anywhere.
  */
-static bool is_ordinary_memory(struct mm_struct *mm, u64 address)
+bool sb_is_ordinary_memory(struct mm_struct *mm, u64 address)
 {
 	const struct vm_area_struct *vma = vma_lookup(mm, address);
 
@@ -191,7 +191,7 @@ static void save_callers(struct saver *saver)
 	word = cap->view.is_32bit ? sizeof(u32) : sizeof(u64);
 	saver->request->is_leaf = !cap->view.is_32bit && code &&
 		sb_find_leaf_caller(cap, registers, code->vm_start, code->vm_end);
-	if (is_ordinary_memory(saver->mm, registers->goroutine))
+	if (sb_is_ordinary_memory(saver->mm, registers->goroutine))
 		sb_find_go_stack(cap, registers);
 	if (sb_first_fact(&cap->view, SB_FACT_STACK))
 		return;

@@ -42,6 +42,14 @@ noinline void sb_save_kernel_stack(struct sb_kernel_stack *stack)
 	}
 }
 
+/* Returns @function in the form of a saved frame, or 0 if it has none. */
+s32 sb_kernel_offset_of(const void *function)
+{
+	long distance = (unsigned long)function - ORIGIN;
+
+	return distance == (s32)distance ? distance : 0;
+}
+
 static void remember_freed(struct sb_code code)
 {
 	struct freed_code *entry;
@@ -111,6 +119,12 @@ static void find_name(char *name, unsigned long address, u64 since)
 	name[strcspn(name, " .")] = '\0';
 }
 
+/* Writes the name of the function that was at @offset at some time after @since, or "". */
+void sb_name_kernel_function(char name[KSYM_SYMBOL_LEN], s32 offset, u64 since)
+{
+	find_name(name, ORIGIN + offset, since);
+}
+
 static bool is_scheduler(const char *name)
 {
 	return strstr(name, "schedule") || strstr(name, "sched_switch");
@@ -153,5 +167,7 @@ bool sb_next_kernel_function(struct sb_kernel_walk *walk)
 		walk->count++;
 		return true;
 	}
+	if (walk->is_outside_calls && walk->stack->count < ARRAY_SIZE(walk->stack->frames))
+		walk->is_whole = true;
 	return false;
 }

@@ -188,11 +188,12 @@ struct sb_frame {
 void sb_find_go_stack(struct sb_capture *cap, struct sb_registers *registers);
 bool sb_find_leaf_caller(struct sb_capture *cap, struct sb_registers *registers, u64 start,
 			 u64 end);
-enum sb_step sb_step_out(struct sb_capture *cap, const struct sb_space *space,
+enum sb_step sb_step_out(struct sb_capture *cap, struct sb_space *space,
 			 const struct sb_request *request, const struct sb_user_addr *addr,
 			 struct sb_frame *frame);
 
 /* defer.c */
+bool sb_is_ordinary_memory(struct mm_struct *mm, u64 address);
 bool sb_defer_user_addrs(struct sb_capture *cap, struct mm_struct *mm,
 			 const struct sb_request *request);
 

@@ -116,7 +116,7 @@ static enum sb_step follow_link(struct sb_capture *cap, const struct sb_space *s
 	return SB_STEPPED;
 }
 
-static enum sb_step follow_frame_pointer(struct sb_capture *cap, const struct sb_space *space,
+static enum sb_step follow_frame_pointer(struct sb_capture *cap, struct sb_space *space,
 					 const struct sb_request *request,
 					 const struct sb_user_addr *addr, struct sb_frame *frame)
 {
@@ -130,7 +130,10 @@ static enum sb_step follow_frame_pointer(struct sb_capture *cap, const struct sb
 	/* Go before 1.21 on arm64 loses a link when it moves a stack, which can leave a 0. */
 	if (frame->knows_fp && !fp && !frame->is_innermost)
 		return now->go_stack_end ? SB_LOST : SB_OUTERMOST;
-	if (frame->is_innermost && space->mm)
+	/* Outside calls, the program can be in code that uses Go's register for anything. */
+	if (frame->is_innermost && space->mm &&
+	    (request->is_call ||
+	     (sb_lock_space(space) && sb_is_ordinary_memory(space->mm, now->goroutine))))
 		sb_find_go_stack(cap, now);
 	if (frame->is_innermost &&
 	    (space->mm ? sb_find_leaf_caller(cap, now, own->start, own->end) : request->is_leaf) &&
@@ -207,7 +210,7 @@ static const struct sb_rule *rule_at(const struct sb_user_addr *addr)
 }
 
 /* Replaces @frame with its caller's frame. @addr is the address at which @frame is executing. */
-enum sb_step sb_step_out(struct sb_capture *cap, const struct sb_space *space,
+enum sb_step sb_step_out(struct sb_capture *cap, struct sb_space *space,
 			 const struct sb_request *request, const struct sb_user_addr *addr,
 			 struct sb_frame *frame)
 {
@@ -231,6 +234,9 @@ enum sb_step sb_step_out(struct sb_capture *cap, const struct sb_space *space,
 		/* Code that calls another file is linked-in C, which keeps no frame pointers. */
 		if (frame->is_innermost || frame->callee == addr->file)
 			step = follow_frame_pointer(cap, space, request, addr, frame);
+	} else if (space->region->mapping.is_vdso && !cap->view.is_32bit) {
+		/* The vDSO has no file to take rules from, but it keeps frame pointers. */
+		step = follow_link(cap, space, frame);
 	} else if (is_jit_code(cap, space) && !frame->is_innermost) {
 		step = follow_link(cap, space, frame);
 		frame->is_guess = true;

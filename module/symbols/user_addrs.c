@@ -19,7 +19,7 @@
 bool sb_lock_space(struct sb_space *space)
 {
 	while (!space->is_locked && !space->is_busy) {
-		if (mmap_read_trylock(space->mm))
+		if (sb_try_own_mmap_lock(space->mm))
 			space->is_locked = true;
 		else if (space->may_wait && sb_afford(&space->view->work, SPIN_COST, SB_UNTIL_WAIT))
 			udelay(1);
@@ -34,7 +34,7 @@ void sb_capture_futex_mappings(struct sb_capture *cap)
 {
 	const struct sb_request request = {};
 
-	if (current->mm && mmap_read_trylock(current->mm)) {
+	if (current->mm && sb_try_own_mmap_lock(current->mm)) {
 		sb_defer_user_addrs(cap, current->mm, &request);
 		mmap_read_unlock(current->mm);
 	}
@@ -54,7 +54,7 @@ struct sb_finding sb_capture_user_addrs(struct sb_capture *cap, struct pt_regs *
 	struct mm_struct *mm = cap->remote_mm ?: current->mm;
 	struct sb_space space = {
 		.mm = mm, .view = &cap->view, .symbols = wish->symbols,
-		.may_wait = !SB_RT && (wish->frames || wish->symbols),
+		.may_wait = !SB_RT && in_task() && (wish->frames || wish->symbols),
 	};
 	const struct sb_call *call = cap->view.call;
 	struct sb_finding finding = { .kept = true };

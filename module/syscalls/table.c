@@ -83,6 +83,14 @@ static bool may_capture(const struct sb_type *type)
 	return type && (type->capture || type->capture_out);
 }
 
+/* These are read at the call's exit. By then a close or an exec has made them mean other things. */
+static bool names_what_is_waited_on(const struct sb_row *row, const struct sb_type *type)
+{
+	return (type == &sb_fd || type == &sb_dirfd || type->flags & SB_PATH ||
+		type == &sb_futex_address || type == &sb_futex_waiters) &&
+	       !(row->flags & SB_EXECS) && strcmp(row->name, "close");
+}
+
 static void bind(struct sb_syscall *syscall, const struct sb_row *row)
 {
 	unsigned int slot;
@@ -92,6 +100,9 @@ static void bind(struct sb_syscall *syscall, const struct sb_row *row)
 	for (slot = 0; slot <= SB_RESULT; slot++) {
 		if (slot < SB_NR_ARGS && row->args[slot].type)
 			syscall->arguments |= BIT(slot);
+		if (syscall->arguments & BIT(slot) &&
+		    names_what_is_waited_on(row, row->args[slot].type))
+			syscall->waited_on |= BIT(slot);
 		if (!may_capture(sb_slot_type(row, slot)))
 			continue;
 		syscall->capturing |= BIT(slot);

@@ -23,7 +23,7 @@
 #define SB_ID_URING		(2 * SB_IDS_PER_ABI)
 #define SB_ID_DELIVERED		(SB_ID_URING + SB_NR_URING_ROWS)
 #define SB_ID_EXITED		(SB_ID_DELIVERED + 1)
-/* Only in blocked: a thread that is held up, but not in a call. */
+/* A thread that is in no call: one that blocked finds held up, or one that is watched. */
 #define SB_ID_PAUSED		(SB_ID_EXITED + 1)
 #define SB_NR_IDS		(SB_ID_PAUSED + 1)
 
@@ -37,6 +37,7 @@ struct sb_syscall {
 	u8 capturing;		/* the slots whose types may capture something */
 	u8 optional;		/* an argument that is often 0, */
 	u8 capturing_without;	/* and the slots that are left then */
+	u8 waited_on;		/* the slots that a sleep in the call shows: files and futexes */
 };
 
 extern struct sb_syscall sb_syscalls[SB_NR_IDS];

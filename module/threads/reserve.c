@@ -43,13 +43,13 @@ static void start_refill(struct irq_work *work)
 
 static DEFINE_IRQ_WORK(refill_request, start_refill);
 
-void *sb_reserve_take(void)
+void *sb_reserve_take(size_t size)
 {
 	void *memory = NULL;
 
 	/* These flags allow no reclaim, no use of emergency reserves, and no wake-up of kswapd. */
 	if (!SB_RT)
-		return kmalloc(SB_TASK_SIZE, __GFP_NOWARN | __GFP_NOMEMALLOC);
+		return kmalloc(size, __GFP_NOWARN | __GFP_NOMEMALLOC);
 
 	raw_spin_lock(&spare_lock);
 	if (nr_spare) {
@@ -60,6 +60,15 @@ void *sb_reserve_take(void)
 	if (READ_ONCE(nr_spare) < RESERVE * 3 / 4)
 		irq_work_queue(&refill_request);
 	return memory;
+}
+
+/* Frees what a probe has taken and not needed. @memory may be NULL. */
+void sb_reserve_return(void *memory)
+{
+	struct { struct rcu_head rcu; } *unused = memory;
+
+	if (unused)
+		kfree_rcu(unused, rcu);
 }
 
 size_t sb_reserve_bytes(void)

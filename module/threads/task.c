@@ -17,6 +17,7 @@ struct hlist_head sb_tasks[1 << SB_TASK_BITS];
 /* Protects changes to the table, which happen only at a thread's first call and at its exit. */
 static DEFINE_RAW_SPINLOCK(tasks_lock);
 static unsigned long nr_tasks;
+atomic_long_t sb_nr_watches;
 
 /* These are not freed until the module unloads, so a reader can safely race with their reuse. */
 static u8 (*spills)[SB_ENTRY_FACTS_MAX];
@@ -35,20 +36,34 @@ void sb_tasks_exit(void)
 	sb_free(spills);
 }
 
-/* Creates the state of current. Returns NULL if there is no memory. */
-struct sb_task *sb_task_create(void)
+/*
+ * Returns the state of @owner. If it has none yet, this makes it in *@memory, which it then sets to
+ * NULL. Returns NULL if that was NULL already. @owner must not have reached its exit probe.
+ */
+struct sb_task *sb_task_find_or_add(const struct task_struct *owner, void **memory)
 {
-	struct sb_task *task = sb_reserve_take();
+	struct sb_task *task;
 
 	lockdep_assert_preemption_disabled();
-	if (!task)
-		return NULL;
-	*task = (struct sb_task){ .owner = current, .facts = task->own_facts };
-
 	raw_spin_lock(&tasks_lock);
-	hlist_add_head_rcu(&task->node, sb_bucket_of(current));
-	WRITE_ONCE(nr_tasks, nr_tasks + 1);
+	task = sb_task_find(owner);
+	if (!task && *memory) {
+		swap(task, *memory);
+		*task = (struct sb_task){ .owner = owner, .facts = task->own_facts };
+		hlist_add_head_rcu(&task->node, sb_bucket_of(owner));
+		WRITE_ONCE(nr_tasks, nr_tasks + 1);
+	}
 	raw_spin_unlock(&tasks_lock);
+	return task;
+}
+
+/* Creates the state of current, unless a watcher just has. Returns NULL if there is no memory. */
+struct sb_task *sb_task_create(void)
+{
+	void *memory = sb_reserve_take(SB_TASK_SIZE);
+	struct sb_task *task = sb_task_find_or_add(current, &memory);
+
+	sb_reserve_return(memory);
 	return task;
 }
 
@@ -119,25 +134,35 @@ void sb_tasks_destroy_all(void)
 	}
 }
 
-/* Removes @instances from every open call. No probe may still be able to add them to one. */
-void sb_tasks_forget(u32 instances)
+/* Calls @visit for the state of each thread, under RCU. */
+void sb_tasks_visit(void (*visit)(struct sb_task *task, void *arg), void *arg)
 {
 	struct sb_task *task;
 	unsigned int i;
 
-	sb_assert_settings_locked();
 	for (i = 0; i < ARRAY_SIZE(sb_tasks); i++) {
 		if (hlist_empty(&sb_tasks[i]))
 			continue;
 		rcu_read_lock();
-		hlist_for_each_entry_rcu(task, &sb_tasks[i], node) {
-			/* These are atomic because the thread may be starting another call. */
-			set_mask_bits(&task->masks.wanting, instances, 0);
-			set_mask_bits(&task->masks.seen, instances, 0);
-		}
+		hlist_for_each_entry_rcu(task, &sb_tasks[i], node)
+			visit(task, arg);
 		rcu_read_unlock();
 		cond_resched();
 	}
+}
+
+static void forget_instances(struct sb_task *task, void *instances)
+{
+	/* These are atomic because the thread may be starting another call. */
+	set_mask_bits(&task->masks.wanting, *(const u32 *)instances, 0);
+	set_mask_bits(&task->masks.seen, *(const u32 *)instances, 0);
+}
+
+/* Removes @instances from every open call. No probe may still be able to add them to one. */
+void sb_tasks_forget(u32 instances)
+{
+	sb_assert_settings_locked();
+	sb_tasks_visit(forget_instances, &instances);
 }
 
 unsigned long sb_tasks_count(void)

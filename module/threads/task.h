@@ -2,9 +2,9 @@
 /**
  * DOC: Traced threads
  *
- * A thread gets a struct sb_task at its first traced call. That holds the thread's open call,
- * which is one that has begun and not yet returned. Only the thread itself writes the call, and
- * readers copy it under a sequence count.
+ * A thread gets a struct sb_task at its first traced call, or when an instance begins to watch it.
+ * That holds the thread's open call, which is one that has begun and not yet returned. Only the
+ * thread itself writes the call, and readers copy it under a sequence count.
  *
  * This layer only stores the state. probe/ decides what goes into it.
  */
@@ -19,6 +19,7 @@
 
 #define SB_TASK_BITS	15
 #define SB_TASK_SIZE	SZ_2K
+#define SB_WATCH_SIZE	SZ_1K
 
 /* The call that restart_syscall would resume, with enough state to recognise it again. */
 struct sb_interrupted {
@@ -72,12 +73,13 @@ struct sb_instance_masks {
 };
 
 /*
- * The state of a traced thread. Other tasks write only to @wakeup and @sleeps, and remove
+ * The state of a traced thread. Other tasks write only to @watch, @wakeup and @sleeps, and remove
  * instances from @masks.
  */
 struct sb_task {
 	struct hlist_node node;
 	const struct task_struct *owner;
+	struct sb_watch __rcu *watch;	/* see probe/watch.h */
 	unsigned int seq;	/* odd while a call is open */
 	u8 returning;		/* the slots that may have output at exit */
 	u8 missed;
@@ -100,6 +102,7 @@ struct sb_task {
 #define SB_OWN_FACTS_MAX	(SB_TASK_SIZE - sizeof(struct sb_task))
 
 extern struct hlist_head sb_tasks[1 << SB_TASK_BITS];
+extern atomic_long_t sb_nr_watches;
 
 /* The low half of the address hashes as well as all of it, in half as many instructions. */
 static __always_inline struct hlist_head *sb_bucket_of(const struct task_struct *owner)
@@ -153,10 +156,12 @@ static inline void sb_task_close(struct sb_task *task)
 
 int sb_tasks_init(void);
 void sb_tasks_exit(void);
+struct sb_task *sb_task_find_or_add(const struct task_struct *owner, void **memory);
 struct sb_task *sb_task_create(void);
 bool sb_task_keep_facts(struct sb_task *task, const void *facts, u32 size);
 void sb_task_destroy(struct sb_task *task);
 void sb_tasks_destroy_all(void);
+void sb_tasks_visit(void (*visit)(struct sb_task *task, void *arg), void *arg);
 void sb_tasks_forget(u32 instances);
 unsigned long sb_tasks_count(void);
 
@@ -174,7 +179,8 @@ int sb_reserve_init(void);
 void sb_reserve_exit(void);
 size_t sb_reserve_bytes(void);
 
-/* Returns SB_TASK_SIZE bytes to be freed with kfree(), or NULL. It is safe in a probe. */
-void *sb_reserve_take(void);
+/* Returns up to SB_TASK_SIZE bytes to be freed with kfree(), or NULL. It is safe in a probe. */
+void *sb_reserve_take(size_t size);
+void sb_reserve_return(void *memory);
 
 #endif

@@ -68,12 +68,21 @@ function row(title, kind, figure, against, bound, goal,    i, ratio, text)
 	print text, ratio ? verdict(ratio, bound, goal) : "| | |"
 }
 
-function context_switch(title, bound,    more, fails)
+function context_switch(title, tracer, bound,    more, fails)
 {
-	more = added("sysbeauty", "switch", "own")
+	more = added(tracer, "switch", "own")
 	fails = !wall && (more > bound || more <= 0)
 	missed += fails
 	printf "| %s | %d | %d | %d%s |\n", title, cost["none", "switch", "own"], more + 0.5, bound,
+	       fails ? " MISSED" : ""
+}
+
+function sampling(bound,    percent, fails)
+{
+	percent = 100 * added("sysbeauty", "spin", "own") / cost["none", "spin", "own"]
+	fails = !wall && (percent > bound || percent <= 0)
+	missed += fails
+	printf "\nbreakdown takes %.2f%% of a busy CPU; at most %.1f%%%s\n", percent, bound,
 	       fails ? " MISSED" : ""
 }
 
@@ -145,6 +154,8 @@ function servers_table()
 	row("a file from nginx, every call through to text", "nginx", "all", peers, 0.4)
 	row("a read of fio on io_uring, through to text", "fio", "all", peers, 0.5)
 	row("a turn at a contended mutex, for `contention`", "contention", "all", peers, 0.33, 0.33)
+	row("a `GET` from redis, for `breakdown`", "breakdown", "all", peers, 1)
+	row("a file from nginx, for `explain`", "explain", "all", peers, 1)
 }
 
 function worst_table()
@@ -190,7 +201,10 @@ END {
 	} else if (part == "switch") {
 		print "| " unit " added | Untraced | sysbeauty | At most |"
 		print "|---|--:|--:|--:|"
-		context_switch("a wake-up and a context switch between untraced threads", 60)
+		context_switch("a wake-up and a context switch between untraced threads", "sysbeauty", 60)
+		context_switch("the same, while another process has `sleeps=Y`", "unwatched", 60)
+		context_switch("the same between threads with `sleeps=Y`, without callers", "watched", 500)
+		sampling(0.5)
 	} else {
 		printf "With two busy CPUs a recorded futex call takes %.2f times as long as with one; " \
 		       "an untraced one, %.2f times.\n",

@@ -20,25 +20,31 @@ client()
 	kill "$(<server.pid)"
 }
 
-# serve TRACER SERVER ARG...
+# serve TRACER WHAT SERVER ARG...
 serve()
 {
 	local client
 
 	client &
 	client=$!
-	TRACED=$2 "trace_$1" all sh -c 'echo $$ >server.pid; : <go; exec "$@" >/dev/null' sh "${@:2}"
+	TRACED=$3 "trace_$1" "$2" sh -c 'echo $$ >server.pid; : <go; exec "$@" >/dev/null' sh "${@:3}"
 	wait $client
-	grep ^load results | sed "s/^load/$2/" | as "$1"
-	delivered "$1" 'epoll_wait\(|call\( e8 ' $((4 * N))
+	if [[ $2 == all ]]; then
+		grep ^load results | sed "s/^load/$3/" | as "$1"
+		delivered "$1" 'epoll_wait\(|call\( e8 ' $((4 * N))
+	else
+		grep ^load results | sed "s/^load/$2/" | as "$1"
+		delivered "$1" "$3" 1
+	fi
 }
 
+# servers TRACER WHAT WHAT: for redis and for nginx.
 servers()
 {
 	LOAD="redis-benchmark -p $PORT -c 1 -t get -q -n \$0" \
-		serve "$1" redis-server --port $PORT --bind 127.0.0.1 --save '' --hz 1
+		serve "$1" "$2" redis-server --port $PORT --bind 127.0.0.1 --save '' --hz 1
 	LOAD="wrk -c 1 -t 1 -d 1h -s count.lua http://127.0.0.1:$PORT/ -- \$0" \
-		serve "$1" nginx -e stderr -c "$PWD/nginx.conf"
+		serve "$1" "$3" nginx -e stderr -c "$PWD/nginx.conf"
 }
 
 # Two lines of ftrace make one of ours.
@@ -85,7 +91,8 @@ END
 
 for tracer; do
 	echo "==> measuring $tracer on servers"
-	servers "$tracer"
+	servers "$tracer" all all
 	[[ ! $tracer =~ ^(none|sysbeauty|ftrace)$ ]] || fio_on_io_uring "$tracer"
 	[[ ! $tracer =~ ^(none|sysbeauty|perf)$ ]] || contention "$tracer"
+	[[ ! $tracer =~ ^(none|sysbeauty|perf)$ ]] || servers "$tracer" breakdown explain
 done

@@ -3,6 +3,8 @@
  * Prints "switch NS NS": what one wake-up and one context switch take, without the two calls
  * around them. It needs one CPU. A tick costs more than is to be told apart here, so this is
  * the median of many rounds that are too short for most to meet one.
+ *
+ * With an argument, it prints "spin NS NS" instead: the time that a fixed computation takes.
  */
 #include <err.h>
 #include <linux/futex.h>
@@ -16,6 +18,7 @@
 
 #define ROUNDS	1001
 #define TURNS	50
+#define SPINS	500000000
 
 static unsigned int word;
 
@@ -61,11 +64,27 @@ static double time_a_turn(unsigned int expected)
 	return (double)rounds[ROUNDS / 2] / TURNS;
 }
 
-int main(void)
+static long time_to_spin(void)
+{
+	long start = now();
+
+	for (long i = 0; i < SPINS; i++)
+		asm volatile("");
+	return now() - start;
+}
+
+int main(int argc, char **argv)
 {
 	double calls, one;
 	pthread_t other;
 
+	if (argc > 1) {
+		/* A tracer looks up the names of the callers during the first. */
+		time_to_spin();
+		one = (double)time_to_spin();
+		printf("spin %.0f %.0f\n", one, one);
+		return 0;
+	}
 	/* At one real-time priority, each thread runs until it waits. */
 	if (sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }))
 		err(1, "sched_setscheduler");

@@ -9,6 +9,8 @@
 #   poll      poll, with the name of each fd
 #   stack     futex, with eight callers
 #   locks     the same, for a report on contention
+#   breakdown COMMAND's context switches and samples, with callers
+#   explain   the same for the whole machine, with its wake-ups and calls
 #   uring     io_uring's operations
 # COMMAND waits at the FIFO "go" until the tracer is ready.
 
@@ -98,6 +100,14 @@ trace_sysbeauty()
 		trace_disabled "$1" sysbeauty -o text stack=8 contention -- "${@:2}" 2>>text.errors
 		return
 		;;
+	breakdown)
+		trace_disabled "$1" sysbeauty -o text breakdown -- "${@:2}" 2>>text.errors
+		return
+		;;
+	explain)
+		trace_disabled "$1" sysbeauty -o text "comms=$TRACED" explain -- "${@:2}" 2>>text.errors
+		return
+		;;
 	esac
 	"${@:2}" &
 	command=$!
@@ -147,6 +157,19 @@ trace_ftrace()
 	rm ftrace.pid
 }
 
+# It only records, and its report is not counted.
+record_with_perf()
+{
+	local options=(-q -m 16M --switch-events -e 'cpu-clock/freq=99,call-graph=dwarf/'
+		       -e 'sched:sched_switch/call-graph=dwarf/')
+
+	[[ $1 != explain ]] ||
+		options+=(-a -e sched:sched_waking -e raw_syscalls:sys_enter -e raw_syscalls:sys_exit)
+	trace_none "$1" perf record -o perf.data "${options[@]}" -- "${@:2}" 2>>text.errors
+	perf script -i perf.data -G -F comm >text 2>>text.errors
+	rm perf.data
+}
+
 # A buffer that is larger than the work needs costs it page faults.
 trace_perf()
 {
@@ -156,6 +179,10 @@ trace_perf()
 	all) options=(-m 4M) ;;
 	count) options=(-m 4M --summary) ;;
 	stack | locks) options=(-m 16M -e futex --call-graph dwarf --max-stack 8) ;;
+	breakdown | explain)
+		record_with_perf "$@"
+		return
+		;;
 	esac
 	trace_none "$1" perf trace -o text "${options[@]}" -- "${@:2}" 2>>text.errors
 }

@@ -64,5 +64,9 @@ SB_HAVE_MM_LOCK_SEQ linux/mm_types.h (void)((struct mm_struct *)p)->mm_lock_seq
 SB_HAVE_MODULE_MEMORY linux/module.h (void)((struct module *)p)->mem[MOD_TEXT]
 SB_HAVE_GROUP_DEAD trace/events/sched.h check_trace_callback_type_sched_process_exit((void (*)(void *, struct task_struct *, bool))p)
 SB_HAVE_CONST_TCP_PROBE trace/events/tcp.h check_trace_callback_type_tcp_probe((void (*)(void *, struct sock *, const struct sk_buff *))p)
+SB_HAVE_TASK_THROTTLED linux/sched.h (void)((struct task_struct *)p)->throttled
+SB_HAVE_HRTIMER_SETUP linux/hrtimer.h hrtimer_setup(p, p, 0, 0)
+SB_HAVE_HRTIMER_NOW_POINTER trace/events/timer.h check_trace_callback_type_hrtimer_expire_entry((void (*)(void *, struct hrtimer *, ktime_t *))p)
+SB_HAVE_EXCEPTIONS_H trace/events/exceptions.h
 SB_HAVE_U64_CLONE_FLAGS trace/events/task.h check_trace_callback_type_task_newtask((void (*)(void *, struct task_struct *, u64))p)
 END

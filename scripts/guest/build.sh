@@ -198,3 +198,9 @@ unpack_servers()
 	unpack_packages nginx postgresql-15 postgresql-client-15 libpq5 prometheus \
 		prometheus-node-exporter
 }
+
+unpack_applications()
+{
+	need_packages redis-tools python3-pkg-resources
+	unpack_packages redis-server redis-tools gunicorn python3-gunicorn python3-psycopg2
+}

@@ -71,7 +71,10 @@ prepare_suite()
 {
 	case $1 in
 	install) build_packages "$2" ;;
-	software) cached "$CACHE/servers" unpack_servers ;;
+	software | requests)
+		cached "$CACHE/servers" unpack_servers
+		cached "$CACHE/applications" unpack_applications
+		;;
 	upstream) cached "$CACHE/upstream" build_upstream_tests ;;
 	versions) build_for_other_releases ;;
 	esac
@@ -85,7 +88,8 @@ boot_for()
 
 	shift 2
 	variables="PATH=$(command_for "$kernel"):\$PATH INSTALL=$WORK/install UPSTREAM=$CACHE/upstream"
-	variables+=" SERVERS=$CACHE/servers/root VERSIONS=$WORK/versions $(test_settings)"
+	variables+=" SERVERS=$CACHE/servers/root APPLICATIONS=$CACHE/applications/root"
+	variables+=" VERSIONS=$WORK/versions $(test_settings)"
 	# Clang's counters would add it to a traced command's environment, and a test compares that.
 	variables+=${COUNT_COMMAND:+ __LLVM_PROFILE_RT_INIT_ONCE=__LLVM_PROFILE_RT_INIT_ONCE}
 	# At a new address QEMU translates a library anew, which doubles the time to start a program.

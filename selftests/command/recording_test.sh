@@ -235,7 +235,7 @@ test_top_in_a_terminal_that_shrinks()
 	$'./a\e[2Jb' -c 'while kill -0 $$; do sleep 0.2; done' &
 	tmux -S socket new-session -d -x 100 -y 12 "sysbeauty -p $! -e kill top; echo status \$?; sleep 1000"
 	trap 'tmux -S socket kill-server; end_jobs' EXIT
-	eventually screen_has "^ *$! a.x1b.x5b2Jb +kill +[0-9]+ +0 +[0-9.]+ +[0-9.]+$"
+	eventually screen_has "^ *$! a.x1b.x5b2Jb +kill +[0-9]+ +[0-9.]+ +[a-z]* +0 +[0-9.]+ +[0-9.]+$"
 	tmux -S socket resize-window -x 40 -y 5
 	eventually screen_has "^ *$! a.x1b.x5> kill +[0-9]+$"
 	[[ -z ${VERBOSE:-} ]] || cat screen

@@ -271,7 +271,7 @@ test_a_frozen_file_system_and_a_held_mmap_lock()
 	exits 137 timeout -s KILL --foreground 1 cat /proc/$!/cmdline
 	digest $!
 	has seen '^mapper kernel$'
-	has seen '^second kernel$'
+	has seen '^second page_fault$'
 	same 4 "$(wc -l <seen)"
 }
 

@@ -507,9 +507,9 @@ TEST(a_call_that_was_only_preempted_did_not_sleep)
 		getrusage(RUSAGE_THREAD, &after);
 	} while (after.ru_nvcsw != before.ru_nvcsw || after.ru_nivcsw < before.ru_nivcsw + 3);
 	object = object_of(self, "readv");
-	EXPECT_EQ(-1, number(object, "sleep_ns"));
-	EXPECT_EQ(-1, number(object, "runqueue_ns"));
-	EXPECT_TRUE(!!strstr(object, "\"notes\":[]"));
+	EXPECT_LE(number(object, "sleep_ns"), 0);
+	EXPECT_EQ(NULL, strstr(object, "woken by"));
+	EXPECT_EQ(NULL, strstr(object, "slept in"));
 }
 
 TEST(nothing_is_claimed_of_a_call_that_began_before_tracing)

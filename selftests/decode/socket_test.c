@@ -17,10 +17,11 @@
 
 static unsigned long inode_of(int fd)
 {
-	struct stat status;
+	struct statx status;
 
-	MUST(fstat(fd, &status));
-	return status.st_ino;
+	/* A socket keeps the times of an earlier one, which a 32-bit fstat() may not hold. */
+	MUST(statx(fd, "", AT_EMPTY_PATH, STATX_INO, &status));
+	return status.stx_ino;
 }
 
 static int port_of(int fd)

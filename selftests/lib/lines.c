@@ -36,6 +36,8 @@ static bool is_sleep_note(const char *call, char *note)
 
 	if (take(&note, " [waited "))
 		return take_ms(&note, &ms) && ms >= 1 && take(&note, " ms for a CPU]");
+	if (take(&note, " [on a CPU for "))
+		return take_ms(&note, &ms) && take(&note, " ms]");
 	if (take(&note, " [slept in ")) {
 		do {
 			if (!take(&note, "?") && !take(&note, "...")) {

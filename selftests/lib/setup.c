@@ -18,7 +18,8 @@ static const char *const defaults[][2] = {
 	{ "min_duration_us", "0" }, { "addr_range", "0" }, { "stack", "0" },
 	{ "string_size", "0" }, { "show_prefix", "Y" }, { "show_zeros", "Y" }, { "time", "mono" },
 	{ "format", "text" }, { "lines", "Y" }, { "buffer_size_kb", "2048" },
-	{ "overwrite", "Y" }, { "clear", "0" },
+	{ "overwrite", "Y" }, { "clear", "0" }, { "min_gap_us", "0" }, { "sleeps", "N" },
+	{ "sleep_stack", "0" },
 };
 
 /* As we found them, to put back. */

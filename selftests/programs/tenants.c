@@ -16,6 +16,7 @@ static const char *const changes[] = {
 	"string_size=64", "string_size=0", "stack=3", "stack=0", "format=json", "format=text",
 	"syscalls=getpgid,futex", "syscalls=getpgid", "follow=N", "overwrite=N", "uids=0",
 	"comms=ten*", "enabled=Y", "show_zeros=N", "cgroup=/",
+	"min_gap_us=600000000", "min_gap_us=0",
 };
 
 static const char *const files[] = { "trace", "blocked", "locks", "summary", "parameters" };

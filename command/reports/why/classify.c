@@ -6,66 +6,27 @@
 
 static struct why_wait *wait_in_call(struct survey *survey, struct why_thread *thread)
 {
-	switch (effective_call(call_of(thread))) {
-	case CALL_futex:
-	case CALL_futex_time64:
-	case CALL_futex_wait:
-	case CALL_futex_waitv:
+	switch (wait_family_of(effective_call(call_of(thread)))) {
+	case WAITS_ON_FUTEX:
 		return wait_on_futex(survey, thread);
-	case CALL_read:
-	case CALL_readv:
-	case CALL_preadv2:
-	case CALL_recv:
-	case CALL_recvfrom:
-	case CALL_recvmsg:
-	case CALL_recvmmsg:
-	case CALL_accept:
-	case CALL_accept4:
+	case WAITS_FOR_INPUT:
 		return wait_on_fd(survey, thread, true);
-	case CALL_write:
-	case CALL_writev:
-	case CALL_pwritev2:
-	case CALL_send:
-	case CALL_sendto:
-	case CALL_sendmsg:
-	case CALL_sendmmsg:
-	case CALL_sendfile:
-	case CALL_connect:
+	case WAITS_FOR_OUTPUT:
 		return wait_on_fd(survey, thread, false);
-	case CALL_poll:
-	case CALL_ppoll:
-	case CALL_ppoll_time64:
-	case CALL_select:
-	case CALL__newselect:
-	case CALL_pselect6:
-	case CALL_pselect6_time64:
+	case WAITS_IN_POLL:
 		return wait_on_poll(survey, thread);
-	case CALL_epoll_wait:
-	case CALL_epoll_pwait:
-	case CALL_epoll_pwait2:
+	case WAITS_IN_EPOLL:
 		return wait_on_epoll(survey, thread);
-	case CALL_flock:
-	case CALL_fcntl:
-	case CALL_fcntl64:
+	case WAITS_FOR_FILE_LOCK:
 		return wait_on_file_lock(survey, thread);
-	case CALL_open:
-	case CALL_openat:
-	case CALL_openat2:
-	case CALL_creat:
-	case CALL_truncate:
+	case WAITS_TO_OPEN:
 		return wait_on_lease(survey, thread);
-	case CALL_wait4:
-	case CALL_waitid:
-	case CALL_waitpid:
+	case WAITS_FOR_CHILD:
 		return wait_on_children(survey, thread);
-	case CALL_pause:
-		return wait_in_pause(survey, thread) ?: wait_on_signal(survey, thread);
-	case CALL_rt_sigsuspend:
-	case CALL_rt_sigtimedwait:
-		return wait_on_signal(survey, thread);
-	case CALL_nanosleep:
-	case CALL_clock_nanosleep:
-	case CALL_clock_nanosleep_time64:
+	case WAITS_FOR_SIGNAL:
+		return (is_call(thread->event, CALL_pause) ? wait_in_pause(survey, thread) :
+							     NULL) ?: wait_on_signal(survey, thread);
+	case WAITS_FOR_TIME:
 		return remarked_wait(survey, ON_TIMER, "sleeps until a time");
 	default:
 		return NULL;
@@ -96,6 +57,31 @@ static bool is_paused(const struct why_thread *thread)
 	return thread->event && thread->event->type == EVENT_PAUSE;
 }
 
+/* @functions are the kernel's, with spaces between them. */
+static enum state state_at(const char *functions, const struct call *call)
+{
+	g_autofree char *list = g_strdelimit(g_strdup(functions), " ", '\0');
+	enum state state = state_in_kernel((struct strings){ list, strlen(functions) + 1 }, 0);
+
+	if (state == ON_KERNEL && call && wait_family_of(call->name->id) == WAITS_FOR_STORAGE)
+		return ON_DISK;
+	return state;
+}
+
+static void name_object(struct survey *survey, const struct why_thread *thread,
+			struct why_wait *wait)
+{
+	const struct call *call = call_of(thread);
+
+	if (wait->kind == ON_DISK && call && call->nr_files)
+		wait->what = escaped(call->files->names[0], IN_STRING);
+	if (wait->kind != ON_MEMORY)
+		return;
+	wait->what = g_strdup(fact_pointer(survey->snapshot, FACT_MEMORY_LIMIT,
+					   .tid = thread->tid));
+	wait->remark = g_strconcat("waits for memory", wait->what ? ": " : NULL, wait->what, NULL);
+}
+
 static struct why_wait *wait_in_kernel(struct survey *survey, const struct why_thread *thread)
 {
 	const char *functions = kernel_stack(survey, thread);
@@ -103,8 +89,11 @@ static struct why_wait *wait_in_kernel(struct survey *survey, const struct why_t
 
 	if (is_among("wait_for_partner", functions))
 		return remarked_wait(survey, ON_PIPE, "nobody has opened the FIFO's other end");
-	wait = new_wait(survey, ON_KERNEL, NULL);
+	wait = new_wait(survey, state_at(functions, call_of(thread)), NULL);
 	wait->slept_in = functions;
+	name_object(survey, thread, wait);
+	if (wait->remark)
+		return wait;
 	if (is_at_frozen_file_system(functions)) {
 		wait->remark = g_strconcat(mount_in_use(survey, thread) ?: "its file system",
 					   " is likely frozen", NULL);
@@ -172,7 +161,7 @@ static struct why_wait *classify(struct survey *survey, struct why_thread *threa
 	if (was_awake(survey, thread))
 		return remarked_wait(survey, ON_RUNNING, "running");
 	/* Of the waits that we can follow, only that of vfork is uninterruptible. */
-	if (id == CALL_vfork || id == CALL_clone || id == CALL_clone3)
+	if (wait_family_of(id) == WAITS_IN_VFORK)
 		wait = wait_on_vfork(survey, thread);
 	else if (call_of(thread) && state != 'D')
 		wait = wait_in_call(survey, thread);
@@ -182,7 +171,7 @@ static struct why_wait *classify(struct survey *survey, struct why_thread *threa
 /* Returns true if the signal of one of the process's own timers can end the thread's wait. */
 static bool expects_timer(struct survey *survey, const struct why_thread *thread)
 {
-	enum wait_kind kind = thread->wait->kind;
+	enum state kind = thread->wait->kind;
 
 	/* A wait for a mutex goes on after a signal handler, but these calls can return. */
 	if (kind != ON_PIPE && kind != ON_SOCKET && kind != ON_FILE_LOCK && kind != ON_CHILD)
@@ -201,4 +190,51 @@ struct why_wait *wait_of(struct survey *survey, struct why_thread *thread)
 		thread->expects_timer = expects_timer(survey, thread);
 	}
 	return thread->wait;
+}
+
+static void clear_activity(void *activity)
+{
+	g_free(((struct activity *)activity)->what);
+	stack_unref(((struct activity *)activity)->callers);
+}
+
+static void apply_activity(struct why_thread *thread, const struct activity *activity)
+{
+	struct why_wait *wait = thread->wait;
+
+	thread->runs_at = activity->callers;
+	wait->kind = activity->on;
+	wait->what = activity->what && *activity->what ? g_strdup(activity->what) : NULL;
+	g_free(wait->remark);
+	wait->remark = g_strconcat(state_name_of(wait->kind), wait->what ? ": " : NULL, wait->what,
+				   NULL);
+}
+
+/* Tells the threads that really run from those that are held back, if @source can watch them. */
+void classify_awake_threads(struct survey *survey, struct snapshot_source *source)
+{
+	GArray *tids = g_array_new(false, false, sizeof(pid_t));
+	const struct activity *activity;
+	const struct why_thread *thread;
+
+	for_each_pointer(thread, survey->reached)
+		if (thread->wait->kind == ON_RUNNING)
+			g_array_append_val(tids, thread->tid);
+	survey->activities = g_array_new(false, false, sizeof(struct activity));
+	g_array_set_clear_func(survey->activities, clear_activity);
+	if (tids->len && source->watch)
+		source->watch(tids, survey->activities);
+	for_each_element(activity, survey->activities) {
+		struct why_thread *awake = known_thread(survey, activity->tid);
+
+		if (awake && awake->wait && awake->wait->kind == ON_RUNNING)
+			apply_activity(awake, activity);
+	}
+	g_array_unref(tids);
+}
+
+/* Returns the thread's callers with their names, or NULL if they are not known. */
+struct stack *callers_of(struct snapshot *snapshot, const struct why_thread *thread)
+{
+	return thread->runs_at ?: snapshot_callers(snapshot, thread->event);
 }

@@ -103,6 +103,14 @@ static bool has_timer_signal(pid_t pid)
 	return read_task_status(pid, &status) && expects_timer_signal(&status);
 }
 
+static char *describe_memory_limit(pid_t tid)
+{
+	g_autofree char *bytes = cgroup_of(tid);
+	g_autofree char *path = escaped(bytes ?: "", IN_FUNCTION);
+
+	return g_strdup(memory_limit_of(path));
+}
+
 static struct open_file open_file_in(const struct sysbeauty_fd_details *details)
 {
 	const struct sysbeauty_fd *file = &details->file;
@@ -251,6 +259,9 @@ static void collect(struct snapshot_source *source, enum pass pass, const struct
 	case FACT_HELD_LOCKS:
 		add_array(answer, file_locks_of(tid, query->fd));
 		break;
+	case FACT_MEMORY_LIMIT:
+		add_string(answer, describe_memory_limit(tid));
+		break;
 	case NR_FACTS:
 		break;
 	}
@@ -273,6 +284,8 @@ struct snapshot_source *live_source_create(void)
 {
 	struct live_source *live = g_new(struct live_source, 1);
 
-	*live = (struct live_source){ { collect, name_callers, outlast_short_sleeps }, now_ns() };
+	*live = (struct live_source){
+		{ collect, name_callers, outlast_short_sleeps, watch_awake_threads }, now_ns(),
+	};
 	return &live->source;
 }

@@ -95,6 +95,7 @@ static void examine_processes(struct findings *findings, struct snapshot_source 
 	const pid_t *pid;
 
 	findings->survey = survey_and_confirm(source, pids);
+	classify_awake_threads(findings->survey, source);
 	outline = outline_create(findings->survey->snapshot, findings->entries);
 	for_each_element(pid, pids) {
 		const struct why_thread *thread = known_thread(findings->survey, *pid);

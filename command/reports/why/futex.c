@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Waits on futexes. The module knows the owners of mutexes; this file knows joins and rwlocks. */
 #include "events/futex.h"
-#include "reports/kinds.h"
+#include "model/kinds.h"
 #include "survey.h"
 
 /* The start of glibc's pthread_rwlock_t, in a 64-bit program. */
@@ -65,7 +65,7 @@ static char *name_of_lock(const struct call *call)
 }
 
 /* Returns a wait in @call that only @holder can end. @kind is a mutex, an rwlock or a thread. */
-static struct why_wait *held_by(struct survey *survey, enum wait_kind kind, const struct call *call,
+static struct why_wait *held_by(struct survey *survey, enum state kind, const struct call *call,
 				struct why_thread *holder, bool is_likely)
 {
 	struct why_wait *wait = new_wait(survey, kind, "held by");
@@ -246,32 +246,32 @@ struct why_wait *wait_in_pause(struct survey *survey, struct why_thread *thread)
 /* How each kind of lock is described when its holder is not known. The last is the default. */
 static const struct ownerless {
 	const char *lock_kind;
-	enum wait_kind kind;
 	const char *remark;
 } ownerless[] = {
-	{ "mutex", ON_MUTEX, "waits for a mutex that records no owner" },
-	{ "rwlock", ON_RWLOCK, "waits for an rwlock that names no writer; readers may hold it" },
-	{ "unknown", ON_UNKNOWN, "waits on a futex of an unknown kind" },
-	{ "join", ON_THREAD, "waits for a thread to end" },
-	{ "park", ON_CONDITION, "is parked" },
-	{ "semaphore", ON_CONDITION, "waits on a semaphore" },
-	{ NULL, ON_CONDITION, "waits on a condition variable" },
+	{ "mutex", "waits for a mutex that records no owner" },
+	{ "rwlock", "waits for an rwlock that names no writer; readers may hold it" },
+	{ "unknown", "waits on a futex of an unknown kind" },
+	{ "join", "waits for a thread to end" },
+	{ "park", "is parked" },
+	{ "semaphore", "waits on a semaphore" },
+	{ NULL, "waits on a condition variable" },
 };
 
 static struct why_wait *wait_without_owner(struct survey *survey, const struct lock_kind *lock)
 {
 	const struct ownerless *row = ownerless;
+	enum state kind = state_of_lock(lock->name);
 	GString *remark = g_string_new(lock->what ? "waits for " : NULL);
 	struct why_wait *wait;
 
 	while (row->lock_kind && !is(row->lock_kind, lock->name))
 		row++;
 	g_string_append(remark, lock->what ?: row->remark);
-	if (lock->caveat && row->kind != ON_MUTEX)
+	if (lock->caveat && kind != ON_MUTEX)
 		g_string_append_printf(remark, " (%s)", lock->caveat);
-	wait = new_wait(survey, row->kind, NULL);
+	wait = new_wait(survey, kind, NULL);
 	wait->remark = g_string_free(remark, false);
-	wait->shows_siblings = !lock->is_idle || row->kind == ON_THREAD;
+	wait->shows_siblings = !lock->is_idle || kind == ON_THREAD;
 	return wait;
 }
 

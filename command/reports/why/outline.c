@@ -50,8 +50,9 @@ static char *likeness_key(const struct outline *outline, const struct why_thread
 
 	if (wait->others->len == 1 && other_at(wait, 0)->thread)
 		target = other_at(wait, 0)->thread;
-	return g_strdup_printf("%d %p %p %p %llx %s %s", wait->kind, call ? call->name : NULL,
-			       snapshot_callers(outline->snapshot, thread->event), target,
+	return g_strdup_printf("%d %p %p %s %p %llx %s %s", wait->kind, call ? call->name : NULL,
+			       snapshot_callers(outline->snapshot, thread->event),
+			       stack_functions(thread->runs_at), target,
 			       has_lock ? call->registers[0] : 0,
 			       wait->remark ?: "", wait->slept_in ?: "");
 }
@@ -148,7 +149,7 @@ static void place_pending(struct outline *outline)
 		entry.is_repeat = !g_hash_table_add(outline->covered, entry.thread);
 		if (entry.is_repeat && !is_worth_repeating(&entry))
 			continue;
-		entry.callers = snapshot_callers(outline->snapshot, entry.thread->event);
+		entry.callers = callers_of(outline->snapshot, entry.thread);
 		g_array_append_val(outline->entries, entry);
 		if (!entry.is_repeat)
 			add_followers(outline, &entry);

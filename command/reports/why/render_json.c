@@ -66,7 +66,8 @@ static void put_thread(const struct why_thread *thread, const struct stack *call
 	} else {
 		json_put_text("call", NULL);
 	}
-	json_put_text("on", wait_kind_name(wait->kind));
+	json_put_text("on", state_name_of(wait->kind));
+	json_put_text("what", wait->what);
 	put_others(wait);
 	json_put_bool("likely", wait->is_likely);
 	json_put_text("remark", wait->remark);

@@ -2,7 +2,7 @@
 /* Writes the findings as an indented tree, followed by a line for each deadlock. */
 #include "findings.h"
 #include "formats/format.h"
-#include "reports/kinds.h"
+#include "model/kinds.h"
 
 /* Past this depth a chain goes on without more indentation, so that its text grows linearly. */
 #define INDENT_MAX	20

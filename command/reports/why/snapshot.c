@@ -30,6 +30,7 @@ static const unsigned int element_sizes[NR_FACTS] = {
 	[FACT_MOUNT_POINT] = sizeof(char),
 	[FACT_FILE_LOCKS] = sizeof(struct file_lock),
 	[FACT_HELD_LOCKS] = sizeof(struct file_lock),
+	[FACT_MEMORY_LIMIT] = sizeof(char),
 };
 
 struct snapshot *snapshot_create(struct snapshot_source *source, enum pass pass)

@@ -12,7 +12,7 @@
 #ifndef SNAPSHOT_H
 #define SNAPSHOT_H
 
-#include "events/event.h"
+#include "model/states.h"
 #include "system/system.h"
 
 /*
@@ -41,6 +41,7 @@ enum fact {
 	FACT_MOUNT_POINT,	/* tid, fd: char */
 	FACT_FILE_LOCKS,	/* none: struct file_lock */
 	FACT_HELD_LOCKS,	/* tid, fd: struct file_lock */
+	FACT_MEMORY_LIMIT,	/* tid: char, as memory_limit_of() returns it */
 	NR_FACTS,
 };
 
@@ -87,6 +88,14 @@ struct described_fd {
 	char text[SYSBEAUTY_TEXT_MAX];	/* display text */
 };
 
+/* What a thread that was awake did for most of a moment. It owns what it points to. */
+struct activity {
+	pid_t tid;
+	enum state on;
+	char *what;		/* or NULL */
+	struct stack *callers;	/* with names, or NULL */
+};
+
 /* A run takes up to three snapshots, in this order. */
 enum pass {
 	PASS_MACHINE,		/* a look at all processes, whose events need no callers */
@@ -106,7 +115,12 @@ struct snapshot_source {
 	void (*name_callers)(const struct event *event);
 	/* Returns once LONG_SLEEP_NS has passed since the first pass began. It may be NULL. */
 	void (*outlast_short_sleeps)(struct snapshot_source *source);
+	/* Appends a struct activity for each of @tids, if it can. It may be NULL. */
+	void (*watch)(const GArray *tids, GArray *activities);
 };
+
+/* activity.c */
+void watch_awake_threads(const GArray *tids, GArray *activities);
 
 /* collect.c: the running machine. The instance must exist. Free the source with g_free(). */
 struct snapshot_source *live_source_create(void);

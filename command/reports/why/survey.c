@@ -55,6 +55,7 @@ void survey_destroy(struct survey *survey)
 	g_hash_table_unref(survey->by_pid);
 	g_ptr_array_unref(survey->waits);
 	g_ptr_array_unref(survey->processes);
+	g_clear_pointer(&survey->activities, g_array_unref);
 	snapshot_destroy(survey->snapshot);
 	g_free(survey);
 }

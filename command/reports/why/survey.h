@@ -9,6 +9,7 @@
 #ifndef SURVEY_H
 #define SURVEY_H
 
+#include "model/states.h"
 #include "snapshot.h"
 
 /* A thread, process or wait in the graph of deadlock.c. It can move if any that it needs can. */
@@ -35,6 +36,7 @@ struct why_thread {
 	const struct event *event;	/* its entry in blocked, or NULL */
 	struct why_wait *wait;		/* NULL until wait_of() has been called */
 	struct why_thread *pi_waiter;	/* a thread that waits for a PI mutex that this one holds */
+	struct stack *runs_at;		/* the callers of a thread that is awake, or NULL */
 	bool expects_timer;		/* the signal of its own timer will interrupt its call */
 };
 
@@ -44,16 +46,10 @@ struct other {
 	struct why_thread *thread;	/* NULL for any */
 };
 
-/* docs/why.md describes these. */
-enum wait_kind {
-	ON_UNKNOWN, ON_MUTEX, ON_RWLOCK, ON_THREAD, ON_CHILD, ON_PIPE, ON_SOCKET, ON_FILE_LOCK,
-	ON_POLL, ON_KERNEL, ON_STOPPED, ON_CONDITION, ON_TIMER, ON_RUNNING,
-};
-
 /* What one or more threads wait for. */
 struct why_wait {
 	struct node node;
-	enum wait_kind kind;
+	enum state kind;
 	GArray *others;		/* of struct other: those who can end it, and are followed */
 	GHashTable *processes;	/* the set of their processes, or NULL if there is none */
 	GSList *sharers;	/* processes that could end it too, but are not shown */
@@ -70,6 +66,7 @@ struct why_wait {
 	const char *lead;	/* the words before each of @others */
 	char *lock;		/* its name in a cycle, or NULL */
 	char *remark;		/* or NULL */
+	char *what;		/* the object of a state that the classifier has found, or NULL */
 	const char *slept_in;	/* for ON_KERNEL, the kernel's functions with spaces between them */
 };
 
@@ -85,6 +82,7 @@ struct survey {
 	GHashTable *by_pid, *by_tid, *shared_waits;
 	unsigned int nr_readings;	/* of blocked */
 	bool has_all_events;
+	GArray *activities;	/* of struct activity, or NULL; they own what threads point to */
 	GPtrArray *reached;	/* the threads that are in the graph of deadlock.c */
 
 	/* Indexes of the snapshot. Each is NULL until it is needed. */
@@ -124,10 +122,9 @@ static inline const struct call *call_of(const struct why_thread *thread)
 }
 
 /* wait.c */
-const char *wait_kind_name(enum wait_kind kind);
-struct why_wait *new_wait(struct survey *survey, enum wait_kind kind, const char *lead);
-struct why_wait *remarked_wait(struct survey *survey, enum wait_kind kind, const char *remark);
-struct why_wait *shared_wait(struct survey *survey, char *key, enum wait_kind kind, bool *is_new);
+struct why_wait *new_wait(struct survey *survey, enum state kind, const char *lead);
+struct why_wait *remarked_wait(struct survey *survey, enum state kind, const char *remark);
+struct why_wait *shared_wait(struct survey *survey, char *key, enum state kind, bool *is_new);
 void wait_destroy(void *pointer);
 void add_process(struct why_wait *wait, struct why_process *process);
 void add_thread(struct why_wait *wait, struct why_thread *thread);
@@ -149,6 +146,8 @@ void fd_index_destroy(struct fd_index *index);
 
 /* classify.c */
 struct why_wait *wait_of(struct survey *survey, struct why_thread *thread);
+void classify_awake_threads(struct survey *survey, struct snapshot_source *source);
+struct stack *callers_of(struct snapshot *snapshot, const struct why_thread *thread);
 
 /* Each of the rest takes a thread that is in a call. It returns NULL for a wait of another kind. */
 

@@ -2,21 +2,7 @@
 /* Making a wait, and adding those who can end it. */
 #include "survey.h"
 
-/* Returns the name that JSON has for @kind. */
-const char *wait_kind_name(enum wait_kind kind)
-{
-	static const char *const names[] = {
-		[ON_UNKNOWN] = "unknown", [ON_MUTEX] = "mutex", [ON_RWLOCK] = "rwlock",
-		[ON_THREAD] = "thread", [ON_CHILD] = "child", [ON_PIPE] = "pipe",
-		[ON_SOCKET] = "socket", [ON_FILE_LOCK] = "file_lock", [ON_POLL] = "poll",
-		[ON_KERNEL] = "kernel", [ON_STOPPED] = "stopped", [ON_CONDITION] = "condition",
-		[ON_TIMER] = "timer", [ON_RUNNING] = "running",
-	};
-
-	return names[kind];
-}
-
-struct why_wait *new_wait(struct survey *survey, enum wait_kind kind, const char *lead)
+struct why_wait *new_wait(struct survey *survey, enum state kind, const char *lead)
 {
 	struct why_wait *wait = g_new(struct why_wait, 1);
 
@@ -29,7 +15,7 @@ struct why_wait *new_wait(struct survey *survey, enum wait_kind kind, const char
 }
 
 /* Returns a new wait that leads to nobody, with a copy of @remark. */
-struct why_wait *remarked_wait(struct survey *survey, enum wait_kind kind, const char *remark)
+struct why_wait *remarked_wait(struct survey *survey, enum state kind, const char *remark)
 {
 	struct why_wait *wait = new_wait(survey, kind, NULL);
 
@@ -41,7 +27,7 @@ struct why_wait *remarked_wait(struct survey *survey, enum wait_kind kind, const
  * Returns the wait that @key identifies, and frees @key. If *@is_new is set, the caller has to fill
  * the wait in. Sharing keeps the cost linear when many threads wait for the same many others.
  */
-struct why_wait *shared_wait(struct survey *survey, char *key, enum wait_kind kind, bool *is_new)
+struct why_wait *shared_wait(struct survey *survey, char *key, enum state kind, bool *is_new)
 {
 	struct why_wait *wait = g_hash_table_lookup(survey->shared_waits, key);
 
@@ -66,6 +52,7 @@ void wait_destroy(void *pointer)
 	g_clear_pointer(&wait->polled, g_array_unref);
 	g_free(wait->lock);
 	g_free(wait->remark);
+	g_free(wait->what);
 	g_free(wait);
 }
 

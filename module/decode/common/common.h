@@ -87,6 +87,7 @@ struct sb_socket {
 	u16 protocol;
 	u16 port[2];
 	u8 name_len[2];
+	bool serves;		/* see sb_socket_serves() */
 	char names[];		/* IP addresses or unix names, one after the other */
 };
 
@@ -98,6 +99,9 @@ static inline size_t sb_end_offset(const struct sb_socket *socket, enum sb_end e
 	return end == SB_REMOTE ? socket->name_len[SB_LOCAL] : 0;
 }
 
+struct sock;
+
+bool sb_socket_serves(const struct sock *sk);
 size_t sb_describe_socket(struct file *file, struct sb_socket *socket, struct path *bound);
 void sb_print_socket(struct sb_printer *p, const struct sb_socket *socket);
 void sb_put_endpoint(struct sb_out *out, int family, const u8 *address, u16 port);

@@ -52,7 +52,7 @@ static void describe_unix(struct sock *sk, struct sb_socket *socket, struct path
 	struct unix_sock *local = unix_sk(sk);
 
 	set_unix_name(socket, SB_LOCAL, sk, bound);
-	if (SB_RT && !preemptible())
+	if (!sb_may_take_spinlock())
 		return;
 	/* It keeps the peer alive, and no holder sleeps. */
 	spin_lock(&local->lock);
@@ -61,6 +61,26 @@ static void describe_unix(struct sock *sk, struct sb_socket *socket, struct path
 		set_unix_name(socket, SB_REMOTE, local->peer, bound);
 	}
 	spin_unlock(&local->lock);
+}
+
+/*
+ * Returns true if requests come to @sk, as they do to a listener and to what that has accepted. An
+ * accepted socket has its listener's backlog, unless that is 0, or shares its unix address.
+ */
+bool sb_socket_serves(const struct sock *sk)
+{
+	const struct unix_address *address;
+
+	if (READ_ONCE(sk->sk_state) == TCP_LISTEN)
+		return true;
+	if (sk->sk_family == AF_NETLINK)
+		return false;
+	if (sk->sk_family != AF_UNIX)
+		return sk->sk_type == SOCK_STREAM ? READ_ONCE(sk->sk_max_ack_backlog) :
+						    READ_ONCE(sk->sk_state) != TCP_ESTABLISHED;
+	/* Pairs with the release in bind(). */
+	address = smp_load_acquire(&((const struct unix_sock *)sk)->addr);
+	return address && (sk->sk_type == SOCK_DGRAM || refcount_read(&address->refcnt) > 1);
 }
 
 /*
@@ -79,6 +99,7 @@ size_t sb_describe_socket(struct file *file, struct sb_socket *socket, struct pa
 		.inode[SB_LOCAL] = file_inode(file)->i_ino,
 		.family = READ_ONCE(sk->sk_family),
 		.protocol = sk->sk_protocol,
+		.serves = sb_socket_serves(sk),
 	};
 	switch (socket->family) {
 	case AF_INET:

@@ -26,6 +26,7 @@ static const char *const fact_names[NR_FACTS] = {
 	[FACT_OPEN_FDS] = "open_fds", [FACT_FD] = "fd", [FACT_EPOLL_FDS] = "epoll_fds",
 	[FACT_QUEUED_FDS] = "queued_fds", [FACT_MOUNT_POINT] = "mount_point",
 	[FACT_FILE_LOCKS] = "file_locks", [FACT_HELD_LOCKS] = "held_locks",
+	[FACT_MEMORY_LIMIT] = "memory_limit",
 };
 
 static void add_member(GString *key, const char *name, long long value)

@@ -1,0 +1,348 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "events/futex.h"
+#include "kinds.h"
+#include "states.h"
+
+#define FUNCTIONS_NAMED	2
+
+/* The kernel's functions that tell why a thread sleeps, by prefix. The first row that fits wins. */
+static const struct {
+	enum state state;
+	const char *prefixes[16];
+} places[] = {
+	{ ON_MEMORY, { "mem_cgroup_handle_over_high", "__mem_cgroup_handle_over_high",
+		       "try_to_free_", "do_try_to_free_pages", "reclaim_throttle", "shrink_node",
+		       "throttle_direct_reclaim", "try_to_compact_pages" } },
+	{ ON_PAGE_FAULT, { "handle_mm_fault", "__handle_mm_fault", "do_user_addr_fault",
+			   "do_page_fault", "filemap_fault", "do_swap_page", "handle_userfault" } },
+	{ ON_PIPE, { "wait_for_partner" } },
+	{ ON_FILE_LOCK, { "__break_lease" } },
+	{ ON_DISK, { "folio_wait_", "wait_on_page_", "__wait_on_buffer", "__lock_buffer",
+		     "balance_dirty_pages", "jbd2_", "wait_transaction_locked", "xlog_",
+		     "btrfs_wait_", "blk_", "submit_bio_wait", "rq_qos_wait", "__iomap_dio_rw",
+		     "p9_client_", "rpc_wait_bit_killable" } },
+};
+
+/* Returns the name that reports have for @state. */
+const char *state_name_of(enum state state)
+{
+	static const char *const names[NR_STATES] = {
+		[ON_UNKNOWN] = "unknown", [ON_MUTEX] = "mutex", [ON_RWLOCK] = "rwlock",
+		[ON_THREAD] = "thread", [ON_CHILD] = "child", [ON_PIPE] = "pipe",
+		[ON_SOCKET] = "socket", [ON_FILE_LOCK] = "file_lock", [ON_POLL] = "poll",
+		[ON_KERNEL] = "kernel", [ON_STOPPED] = "stopped", [ON_CONDITION] = "condition",
+		[ON_TIMER] = "timer", [ON_RUNNING] = "running", [ON_RUNNABLE] = "runnable",
+		[ON_THROTTLED] = "throttled", [ON_PAGE_FAULT] = "page_fault",
+		[ON_MEMORY] = "memory", [ON_DISK] = "disk",
+	};
+
+	return names[state];
+}
+
+enum wait_family wait_family_of(enum call_id call)
+{
+	switch (call) {
+	case CALL_futex: case CALL_futex_time64: case CALL_futex_wait: case CALL_futex_waitv:
+		return WAITS_ON_FUTEX;
+	case CALL_read: case CALL_readv: case CALL_preadv2: case CALL_recv: case CALL_recvfrom:
+	case CALL_recvmsg: case CALL_recvmmsg: case CALL_accept: case CALL_accept4:
+		return WAITS_FOR_INPUT;
+	case CALL_write: case CALL_writev: case CALL_pwritev2: case CALL_send: case CALL_sendto:
+	case CALL_sendmsg: case CALL_sendmmsg: case CALL_sendfile: case CALL_connect:
+		return WAITS_FOR_OUTPUT;
+	case CALL_poll: case CALL_ppoll: case CALL_ppoll_time64: case CALL_select:
+	case CALL__newselect: case CALL_pselect6: case CALL_pselect6_time64:
+		return WAITS_IN_POLL;
+	case CALL_epoll_wait: case CALL_epoll_pwait: case CALL_epoll_pwait2:
+		return WAITS_IN_EPOLL;
+	case CALL_io_uring_enter:
+		return WAITS_FOR_COMPLETIONS;
+	case CALL_flock: case CALL_fcntl: case CALL_fcntl64:
+		return WAITS_FOR_FILE_LOCK;
+	case CALL_open: case CALL_openat: case CALL_openat2: case CALL_creat: case CALL_truncate:
+		return WAITS_TO_OPEN;
+	case CALL_wait4: case CALL_waitid: case CALL_waitpid:
+		return WAITS_FOR_CHILD;
+	case CALL_vfork: case CALL_clone: case CALL_clone3:
+		return WAITS_IN_VFORK;
+	case CALL_pause: case CALL_rt_sigsuspend: case CALL_rt_sigtimedwait:
+		return WAITS_FOR_SIGNAL;
+	case CALL_nanosleep: case CALL_clock_nanosleep: case CALL_clock_nanosleep_time64:
+		return WAITS_FOR_TIME;
+	case CALL_fsync: case CALL_fdatasync: case CALL_sync: case CALL_syncfs: case CALL_msync:
+	case CALL_sync_file_range: case CALL_io_getevents: case CALL_io_pgetevents:
+		return WAITS_FOR_STORAGE;
+	default:
+		return WAITS_OTHERWISE;
+	}
+}
+
+static bool has_function(struct strings functions, const char *const *prefixes)
+{
+	const char *function;
+
+	for_each_string(function, functions)
+		for (const char *const *prefix = prefixes; *prefix; prefix++)
+			if (after(function, *prefix))
+				return true;
+	return false;
+}
+
+/*
+ * Returns the state that follows from where a thread sleeps in the kernel, and from the flags of
+ * its sleep. It returns ON_KERNEL if those do not tell.
+ */
+enum state state_in_kernel(struct strings functions, __u32 flags)
+{
+	if (flags & SYSBEAUTY_SLEEP_STOPPED)
+		return ON_STOPPED;
+	if (flags & SYSBEAUTY_SLEEP_RECLAIM)
+		return ON_MEMORY;
+	for (size_t i = 0; i < ARRAY_SIZE(places); i++)
+		if (has_function(functions, places[i].prefixes) ||
+		    (places[i].state == ON_PAGE_FAULT && flags & SYSBEAUTY_SLEEP_FAULT))
+			return places[i].state;
+	return flags & SYSBEAUTY_SLEEP_IO && flags & SYSBEAUTY_SLEEP_UNINTERRUPTIBLE ? ON_DISK :
+										       ON_KERNEL;
+}
+
+/* @lock_kind is the name of a struct lock_kind. */
+enum state state_of_lock(const char *lock_kind)
+{
+	if (is(lock_kind, "mutex"))
+		return ON_MUTEX;
+	if (is(lock_kind, "rwlock"))
+		return ON_RWLOCK;
+	if (is(lock_kind, "join"))
+		return ON_THREAD;
+	return is(lock_kind, "unknown") ? ON_UNKNOWN : ON_CONDITION;
+}
+
+/* Returns a shared text that names the cgroup, with its limit if that is known; or NULL. */
+char *limit_text(const struct cgroup_limit *cgroup)
+{
+	return shared_text(cgroup->limit ?: cgroup->path);
+}
+
+/* Sets what the span waits for, and frees @text. */
+static void take_what(struct span *span, char *text)
+{
+	text_unref(span->what);
+	span->what = shared_text(text);
+	g_free(text);
+}
+
+static char *innermost_functions(struct strings functions)
+{
+	GString *text = g_string_new(NULL);
+	const char *function;
+	size_t count = 0;
+
+	for_each_string(function, functions)
+		if (*function && count++ < FUNCTIONS_NAMED)
+			g_string_append(g_string_append(text, text->len ? " < " : "in "), function);
+	return g_string_free(text, false);
+}
+
+static char *path_text(const struct file_use *file)
+{
+	g_autofree char *path = NULL;
+
+	if (file->kind == SYSBEAUTY_FILE_PATH && *file->names[1])
+		path = g_build_filename(file->names[1], file->names[0], NULL);
+	return escaped(path ?: file->names[0], IN_STRING);
+}
+
+/* Names a socket by its server's address, which all of that server's connections share. */
+char *socket_text(const struct file_use *socket)
+{
+	bool is_own = socket->flags & SYSBEAUTY_FILE_SERVES || !*socket->names[1];
+	const char *name = socket->names[!is_own];
+
+	if (socket->kind == SYSBEAUTY_FILE_INET)
+		return g_strconcat(socket->flags & SYSBEAUTY_FILE_UDP ? "UDP " : "TCP ", name,
+				   NULL);
+	return *name ? escaped(name, IN_STRING) : g_strdup("a unix socket");
+}
+
+static bool is_pipe(const struct file_use *file, __u32 flags)
+{
+	return flags & SYSBEAUTY_SLEEP_FIFO ||
+	       (file->kind == SYSBEAUTY_FILE_OPEN && after(file->names[0], "pipe:["));
+}
+
+/* A path counts before the fd of the directory that it is relative to. */
+static const struct file_use *file_of(const struct call *call)
+{
+	for (size_t i = 0; i < call->nr_files; i++)
+		if (call->files[i].kind == SYSBEAUTY_FILE_PATH)
+			return &call->files[i];
+	return call->nr_files ? call->files : NULL;
+}
+
+/* Classifies a span by what its own sleep says. One in a call needs classify_by_call() next. */
+void classify_sleep(struct span *span, const struct event *sleep)
+{
+	const struct file_use *file = sleep->call.name ? NULL : file_of(&sleep->call);
+
+	span->on = state_in_kernel(sleep->slept_in, span->flags);
+	if (span->on == ON_MEMORY)
+		span->what = limit_text(&sleep->schedule->memory) ?: shared_text("reclaim");
+	else if (span->on == ON_PAGE_FAULT && file)
+		take_what(span, path_text(file));
+	else if (span->on == ON_PAGE_FAULT && span->flags & SYSBEAUTY_SLEEP_ANONYMOUS)
+		span->what = shared_text("swap, or other memory that is in no file");
+	else if (span->on == ON_KERNEL && sleep->slept_in.size)
+		take_what(span, innermost_functions(sleep->slept_in));
+}
+
+static void classify_futex(struct span *span, const struct event *context)
+{
+	const struct futex *futex = context->call.nr_futexes ? context->call.futexes : NULL;
+	const struct lock_kind *kind = kind_of(context, futex ? futex->symbol : NULL);
+
+	span->on = state_of_lock(kind->name);
+	span->is_idle = kind->is_idle;
+	if (kind->what || kind->extent == ALL_IN_PROCESS || span->on == ON_THREAD)
+		span->what = shared_text(kind->what);
+	else if (futex && futex->symbol && !futex->offset)
+		span->what = shared_text(futex->symbol);
+	else if (futex && futex->symbol)
+		take_what(span, g_strdup_printf("%s+%#llx", futex->symbol, futex->offset));
+	else
+		take_what(span, g_strdup_printf("futex %#llx", context->call.registers[0] &
+						(kind->extent == TWO_WORDS ? ~7ULL : ~0ULL)));
+}
+
+/* @is_input is true for a wait for data, which is idle if that data is the next piece of work. */
+static void classify_file(struct span *span, const struct file_use *file, __u32 flags,
+			  bool is_input)
+{
+	const char *name = file->names[0];
+
+	if (is_socket(file)) {
+		span->on = ON_SOCKET;
+		span->is_idle = is_input && file->flags & SYSBEAUTY_FILE_SERVES;
+		take_what(span, socket_text(file));
+		return;
+	}
+	if (is_pipe(file, flags)) {
+		span->on = ON_PIPE;
+	} else if (is(name, "anon_inode:[timerfd]")) {
+		span->on = ON_TIMER;
+		span->is_idle = true;
+	} else if (is_input && (after(name, "anon_inode:") || file->kind == SYSBEAUTY_FILE_OTHER ||
+				after(name, "/dev/pts/") || after(name, "/dev/tty"))) {
+		span->is_idle = true;
+	}
+	take_what(span, path_text(file));
+}
+
+static bool is_ended_by_child(const struct span *span)
+{
+	return span->flags & SYSBEAUTY_SLEEP_INTERRUPTED &&
+	       span->other.flags & SYSBEAUTY_PARTY_EXITING;
+}
+
+/* A poll of one socket or pipe is a wait for that. Any other is idle, unless its end tells more. */
+static void classify_poll(struct span *span, const struct file_use *file, __u32 flags)
+{
+	span->on = is_ended_by_child(span) ? ON_CHILD : ON_POLL;
+	span->is_idle = span->on == ON_POLL;
+	if (span->is_idle && file && (is_socket(file) || is_pipe(file, flags))) {
+		span->is_idle = false;
+		classify_file(span, file, flags, true);
+	}
+}
+
+static void classify_interruptible(struct span *span, const struct event *context,
+				   const struct file_use *file)
+{
+	enum wait_family family = wait_family_of(context->call.name->id);
+	__u32 flags = context->schedule->flags;
+
+	switch (family) {
+	case WAITS_ON_FUTEX:
+		classify_futex(span, context);
+		break;
+	case WAITS_IN_POLL:
+	case WAITS_IN_EPOLL:
+	case WAITS_FOR_COMPLETIONS:
+		classify_poll(span, family == WAITS_IN_POLL ? file : NULL, flags);
+		break;
+	case WAITS_FOR_CHILD:
+		span->on = ON_CHILD;
+		break;
+	case WAITS_FOR_SIGNAL:
+		span->on = span->other.flags & SYSBEAUTY_PARTY_EXITING ? ON_CHILD : ON_UNKNOWN;
+		span->is_idle = span->on == ON_UNKNOWN;
+		span->what = span->is_idle ? shared_text("a signal") : NULL;
+		break;
+	case WAITS_FOR_TIME:
+		span->on = ON_TIMER;
+		span->is_idle = true;
+		break;
+	case WAITS_FOR_FILE_LOCK:
+		span->on = ON_FILE_LOCK;
+		take_what(span, file ? path_text(file) : NULL);
+		break;
+	default:
+		if (file)
+			classify_file(span, file, flags, family == WAITS_FOR_INPUT);
+	}
+}
+
+/*
+ * Completes the classification of a sleep in a call. @context is the sleep of that call that has
+ * its files and callers, or else any of its sleeps.
+ */
+void classify_by_call(struct span *span, const struct event *context)
+{
+	enum wait_family family = wait_family_of(context->call.name->id);
+	const struct file_use *file = file_of(&context->call);
+	bool is_for_io = span->flags & SYSBEAUTY_SLEEP_IO && span->woken_by != SYSBEAUTY_BY_TIMER;
+
+	span->stack = stack_ref(context->stack);
+	if (span->on == ON_KERNEL &&
+	    (family == WAITS_FOR_STORAGE ||
+	     (family == WAITS_FOR_COMPLETIONS && is_for_io &&
+	      span->woken_by == SYSBEAUTY_BY_DEVICE && !is(span->job, "network"))))
+		span->on = ON_DISK;
+	if (span->on == ON_DISK || span->on == ON_PIPE || span->on == ON_FILE_LOCK) {
+		take_what(span, file && family != WAITS_FOR_COMPLETIONS ? path_text(file) : NULL);
+	} else if (span->on == ON_KERNEL && !(span->flags & SYSBEAUTY_SLEEP_UNINTERRUPTIBLE)) {
+		classify_interruptible(span, context, file);
+	} else if (span->on == ON_KERNEL && family == WAITS_IN_VFORK &&
+		   (!span->what || strstr(span->what, "wait_for_completion") ||
+		    strstr(span->what, "vfork") || after(span->what, "in kernel_clone"))) {
+		span->on = ON_CHILD;
+		take_what(span, NULL);
+	}
+	if (span->on == ON_KERNEL && !span->what)
+		take_what(span, g_strconcat("in ", context->call.name->text, NULL));
+}
+
+/*
+ * Reclassifies a sleep in a poll, if the thread's next use of an fd shows that it was waiting for a
+ * reply. A pipe that the process has written to itself only carries news of work.
+ */
+void classify_by_next_use(struct span *span, const struct event *use)
+{
+	const struct file_use *file = file_of(&use->call);
+	enum call_id id = use->call.name ? use->call.name->id : CALL_UNKNOWN;
+
+	if (!file || (wait_family_of(id) != WAITS_FOR_INPUT && id != CALL_getsockopt) ||
+	    span->other.thread.pid == use->thread.pid || span->woken_by == SYSBEAUTY_BY_TIMER ||
+	    !(is_socket(file) ? *file->names[1] : is_pipe(file, use->schedule->flags)))
+		return;
+	span->is_idle = false;
+	span->is_likely = true;
+	classify_file(span, file, use->schedule->flags, true);
+}
+
+void span_clear(struct span *span)
+{
+	text_unref(span->what);
+	text_unref(span->job);
+	stack_unref(span->stack);
+}

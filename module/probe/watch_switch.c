@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Follows a watched thread off the CPU and back. The scheduler calls this code with its own locks
+ * held, so it must not take a lock, wake a task or read user memory.
+ */
+#include <linux/sched/task_stack.h>
+
+#include "base/arch.h"
+#include "symbols/kernel.h"
+#include "watch.h"
+
+/* An idle CPU takes less than this to run a thread that nothing holds back. */
+#define IDLE_EXIT_MAX_NS	(500 * NSEC_PER_USEC)
+#define THROTTLE_MEMORY_NS	NSEC_PER_SEC
+
+/* Returns the flags that follow from the @state in which @task sleeps. */
+u32 sb_flags_of_sleep(const struct sb_watch *watch, struct task_struct *task, unsigned int state)
+{
+	if (likely(state & TASK_INTERRUPTIBLE && watch->is_in_call))
+		return 0;
+	if (state & (__TASK_STOPPED | __TASK_TRACED) || sb_is_frozen_by_cgroup(task))
+		return SYSBEAUTY_SLEEP_STOPPED;
+	return state & TASK_INTERRUPTIBLE ? 0 : SYSBEAUTY_SLEEP_UNINTERRUPTIBLE;
+}
+
+void sb_watch_wakes(struct sb_watch *watch, struct task_struct *woken)
+{
+	u64 now;
+
+	/* The thread has not gone to sleep yet. The scheduler takes no pi_lock in this case. */
+	if (woken == current)
+		return;
+	lockdep_assert_held(&woken->pi_lock);
+	now = sb_scheduler_time();
+	WRITE_ONCE(watch->wakeup.at, now);
+	watch->wakeup.flags = signal_pending(woken) ? SYSBEAUTY_SLEEP_INTERRUPTED : 0;
+	if (unlikely(watch->phase == SB_PHASE_UNSEEN))
+		watch->wakeup.flags |= sb_flags_of_sleep(watch, woken, sb_state_of(woken));
+	if (!sb_name_waking_thread(&watch->wakeup.by))
+		sb_name_interrupt_or_worker(&watch->wakeup.by);
+	if (unlikely(now >= READ_ONCE(watch->queueing.listed_until)))
+		sb_list_waiter(watch, woken, now);
+}
+
+/* For a sleep that is not an ordinary wait in a call, whose place only the kernel's stack tells. */
+static noinline void note_place(struct sb_watch *watch, struct task_struct *prev)
+{
+	watch->slept_at = instruction_pointer(task_pt_regs(prev));
+	if (watch->off_cpu.flags & SYSBEAUTY_SLEEP_STOPPED)
+		return;
+	sb_save_kernel_stack(&watch->stack);
+	if (watch->is_in_call || watch->fault.ip != watch->slept_at)
+		return;
+	watch->off_cpu.flags |= SYSBEAUTY_SLEEP_FAULT |
+				(watch->fault.has_slept ? SYSBEAUTY_SLEEP_SAME_FAULT : 0);
+	watch->fault.has_slept = true;
+}
+
+static void note_preemption(struct sb_watch *watch, struct task_struct *prev, u64 now)
+{
+	struct sb_queueing *queueing = &watch->queueing;
+	int level = sb_throttling_level(prev);
+
+	if (unlikely(level)) {
+		queueing->at = now;
+		queueing->last_throttled = now;
+		queueing->throttled = 0;
+		queueing->votes = 0;
+		queueing->level = level;
+		queueing->is_throttled = true;
+	}
+	/* Only a tick on the thread's own CPU can see who runs in its place. */
+	sb_list_waiter(watch, prev, now);
+}
+
+/* @state is TASK_RUNNING if @prev was preempted. */
+void sb_watch_leaves_cpu(struct sb_watch *watch, struct task_struct *prev, unsigned int state,
+			 u64 now)
+{
+	lockdep_assert_irqs_disabled();
+	if (unlikely(watch->phase == SB_PHASE_UNSEEN))
+		watch->is_in_call = syscall_get_nr(prev, task_pt_regs(prev)) >= 0;
+	sb_flush_pending(watch, prev);
+	watch->left_at = max(now, watch->off_cpu.ran_since);
+	watch->stack.count = 0;
+	if (state == TASK_RUNNING) {
+		watch->phase = SB_PHASE_RUNNABLE;
+		watch->off_cpu.flags = 0;
+		note_preemption(watch, prev, watch->left_at);
+		return;
+	}
+	watch->phase = SB_PHASE_ASLEEP;
+	watch->has_polled = false;
+	watch->off_cpu.flags = sb_flags_of_sleep(watch, prev, state);
+	if (unlikely(watch->off_cpu.flags || !watch->is_in_call || watch->is_on_path))
+		note_place(watch, prev);
+}
+
+/* Takes over what the ticks have seen of the wait for a CPU. The last look holds until the end. */
+static noinline void apply_looks(struct sb_watch *watch)
+{
+	const struct sb_queueing *queueing = &watch->queueing;
+	struct sb_off_cpu *off_cpu = &watch->off_cpu;
+	u64 throttled = READ_ONCE(queueing->throttled);
+
+	if (READ_ONCE(queueing->is_throttled))
+		throttled += off_cpu->back_at - min(READ_ONCE(queueing->at), off_cpu->back_at);
+	off_cpu->throttled = min(throttled, off_cpu->back_at - off_cpu->woken_at);
+	if (READ_ONCE(queueing->votes))
+		/* At worst, a tick on another CPU is just writing a name. */
+		off_cpu->rival = data_race(queueing->rival);
+}
+
+/* Completes watch->off_cpu as of @now. A reader also calls this, on its own copy of the watch. */
+void sb_end_off_cpu(struct sb_watch *watch, const struct task_struct *task, u64 now)
+{
+	struct sb_off_cpu *off_cpu = &watch->off_cpu;
+	u64 woken_at = READ_ONCE(watch->wakeup.at);
+
+	if (unlikely(watch->phase == SB_PHASE_UNSEEN)) {
+		off_cpu->flags = SYSBEAUTY_SLEEP_BEGAN_EARLIER;
+		watch->phase = woken_at ? SB_PHASE_ASLEEP : SB_PHASE_RUNNABLE;
+	}
+	off_cpu->back_at = max(now, watch->left_at);
+	off_cpu->woken_at = watch->left_at;
+	off_cpu->throttled = 0;
+	off_cpu->rival.pid = 0;
+	off_cpu->waker.kind = SYSBEAUTY_BY_NOBODY;
+	if (watch->phase == SB_PHASE_ASLEEP) {
+		/* A wake-up can begin before the thread is off its CPU. */
+		off_cpu->woken_at = clamp(woken_at, watch->left_at, off_cpu->back_at);
+		off_cpu->waker = watch->wakeup.by;
+		off_cpu->flags |= watch->wakeup.flags;
+		if (unlikely(task->in_iowait))
+			off_cpu->flags |= SYSBEAUTY_SLEEP_IO;
+		if (unlikely(READ_ONCE(task->reclaim_state)))
+			off_cpu->flags |= SYSBEAUTY_SLEEP_RECLAIM;
+	}
+	if (unlikely(READ_ONCE(watch->queueing.at) >= off_cpu->woken_at))
+		apply_looks(watch);
+}
+
+/* For a wait that was too short for a tick to see, goes by the thread that is leaving the CPU. */
+static void judge_by_predecessor(struct sb_watch *watch, struct task_struct *prev)
+{
+	struct sb_off_cpu *off_cpu = &watch->off_cpu;
+	u64 waited = off_cpu->back_at - off_cpu->woken_at;
+
+	if (!is_idle_task(prev)) {
+		if (prev->se.sum_exec_runtime - prev->se.prev_sum_exec_runtime > waited / 2)
+			sb_name_process(&off_cpu->rival, prev);
+	} else if (waited > IDLE_EXIT_MAX_NS && READ_ONCE(watch->queueing.at) < off_cpu->woken_at &&
+		   off_cpu->back_at < READ_ONCE(watch->queueing.last_throttled) +
+				      THROTTLE_MEMORY_NS) {
+		off_cpu->throttled = waited;
+	}
+}
+
+void sb_watch_regains_cpu(struct sb_watch *watch, struct task_struct *next,
+			  struct task_struct *prev, u64 now)
+{
+	bool has_slept;
+
+	lockdep_assert_irqs_disabled();
+	sb_end_off_cpu(watch, next, now);
+	has_slept = watch->phase == SB_PHASE_ASLEEP;
+	watch->phase = SB_PHASE_RUNNING;
+	watch->is_pending = true;
+	if (!watch->off_cpu.rival.pid)
+		judge_by_predecessor(watch, prev);
+	sb_keep_ticking(now);
+	if (likely(has_slept && watch->is_in_call))
+		return;
+	if (watch->gap.start)
+		sb_add_to_gap(watch);
+	if (has_slept && !SB_RT && !(watch->off_cpu.flags & SYSBEAUTY_SLEEP_BIRTH))
+		sb_record_from_interrupt();
+	else
+		sb_record_sleep(watch, next, false);
+}
