@@ -80,7 +80,7 @@ size_t count_before(GArray *array, size_t offset, __u64 time);
 
 static inline struct thread waker_of(const struct stretch *sleep)
 {
-	return thread_named(sleep->waker_pid, sleep->waker_tid, sleep->waker_comm);
+	return thread_named(sleep->waker_pid, sleep->waker_tid, sleep->waker_comm ?: "");
 }
 
 #endif

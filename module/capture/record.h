@@ -296,7 +296,7 @@ static inline struct sb_view sb_view_of_record(const struct sb_record *record)
 	return view;
 }
 
-static inline void sb_name_thread(struct sb_thread *thread, const struct task_struct *task)
+static __always_inline void sb_name_thread(struct sb_thread *thread, const struct task_struct *task)
 {
 	/* A rename may tear the name, as it can in /proc. Taking a lock would cause contention. */
 	data_race(memcpy(thread->comm, task->comm, TASK_COMM_LEN));

@@ -135,6 +135,35 @@ static inline u64 sb_scheduler_time(void)
 	return ktime_get_mono_fast_ns();
 }
 
+/* The work of the probes on calls for the instances that select this one. */
+static __always_inline void sb_probe_entry(struct pt_regs *regs, long nr)
+{
+	if (sb_may_be_watched(nr) && sb_cached_listing())
+		sb_call_enter(regs, nr);
+}
+
+static __always_inline void sb_probe_exit(struct pt_regs *regs, long ret)
+{
+	int nr = syscall_get_nr(current, regs);
+
+	if (sb_may_be_watched(nr) && sb_cached_listing())
+		sb_call_exit(regs, nr, ret);
+}
+
+/* @task may be NULL, and may belong to any thread. */
+static inline bool sb_has_open_call(const struct sb_task *task)
+{
+	return task && READ_ONCE(task->seq) & 1;
+}
+
+DECLARE_PER_CPU(pid_t, sb_last_with_backlog);
+
+/* If this is false, so is sb_may_be_delivering_backlog(). */
+static inline bool sb_has_delivered_backlog(void)
+{
+	return __this_cpu_read(sb_last_with_backlog) == current->pid;
+}
+
 /* wakers.c */
 bool sb_name_waking_thread(struct sb_waker *waker);
 void sb_task_wakes(struct task_struct *woken);

@@ -83,6 +83,7 @@ static void update_needs(void)
 		needs.enabled |= instance->is_enabled << number;
 		needs.by_thread |= (sb_filter_has_traits(filter) ||
 				    rcu_access_pointer(filter->launch)) << number;
+		needs.by_traits |= sb_filter_has_traits(filter) << number;
 		needs.by_arguments |= sb_filter_by_arguments(filter) << number;
 		needs.at_exit |= sb_filter_at_exit(filter) << number;
 		needs.data |= !!instance->string_size << number;
@@ -98,6 +99,7 @@ static void update_needs(void)
 	WRITE_ONCE(sb_needs.gaps, needs.gaps);
 	WRITE_ONCE(sb_needs.watching, needs.sleeps | needs.gaps);
 	WRITE_ONCE(sb_needs.by_thread, needs.by_thread);
+	WRITE_ONCE(sb_needs.by_traits, needs.by_traits);
 	WRITE_ONCE(sb_needs.by_arguments, needs.by_arguments);
 	WRITE_ONCE(sb_needs.at_exit, needs.at_exit);
 	WRITE_ONCE(sb_needs.data, needs.data);

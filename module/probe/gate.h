@@ -34,6 +34,7 @@ extern struct sb_gate sb_gates[SB_NR_IDS];
 struct sb_needs {
 	u32 enabled;
 	u32 by_thread;		/* the thread has to be tested anew at each call */
+	u32 by_traits;		/* the same, even if it has passed from_exec before */
 	u32 by_arguments;
 	u32 at_exit;
 	u32 data;

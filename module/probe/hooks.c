@@ -24,16 +24,18 @@
 
 static void on_sys_enter(void *unused, struct pt_regs *regs, long nr)
 {
-	if (sb_may_be_watched(nr) && sb_cached_listing())
-		sb_call_enter(regs, nr);
+	if (static_branch_unlikely(&sb_is_watching))
+		sb_watch_call_enters(regs, nr);
+	else
+		sb_probe_entry(regs, nr);
 }
 
 static void on_sys_exit(void *unused, struct pt_regs *regs, long ret)
 {
-	int nr = syscall_get_nr(current, regs);
-
-	if (sb_may_be_watched(nr) && sb_cached_listing())
-		sb_call_exit(regs, nr, ret);
+	if (static_branch_unlikely(&sb_is_watching))
+		sb_watch_call_exits(regs, ret);
+	else
+		sb_probe_exit(regs, ret);
 }
 
 static void on_task_newtask(void *unused, struct task_struct *child, SB_CLONE_FLAGS flags)
@@ -97,14 +99,22 @@ static void on_signal_deliver(void *unused, int sig, struct kernel_siginfo *info
  */
 static void on_sched_waking(void *unused, struct task_struct *woken)
 {
-	if (sb_may_be_traced(woken, current))
+	if (!sb_may_be_traced(woken, current))
+		return;
+	if (static_branch_unlikely(&sb_is_watching))
+		sb_watch_wakes(woken);
+	else
 		sb_task_wakes(woken);
 }
 
 static void on_sched_switch(void *unused, bool preempt, struct task_struct *prev,
 			    SB_SWITCH_PROBE_ARGS)
 {
-	if (sb_may_be_traced(prev, next))
+	if (!sb_may_be_traced(prev, next))
+		return;
+	if (static_branch_unlikely(&sb_is_watching))
+		sb_watches_switch(prev, next, preempt ? TASK_RUNNING : sb_state_at_switch(prev));
+	else
 		sb_tasks_switch(prev, next, preempt ? TASK_RUNNING : sb_state_at_switch(prev));
 }
 
@@ -188,8 +198,7 @@ int sb_attach_up_to(struct sb_hook_set *set, unsigned int count)
 			pr_err("this kernel has no %s tracepoint\n", hook->name);
 			return -ENODEV;
 		}
-		err = tracepoint_probe_register_prio(hook->tracepoint, hook->probe, NULL,
-						     TRACEPOINT_DEFAULT_PRIO + hook->runs_first);
+		err = tracepoint_probe_register(hook->tracepoint, hook->probe, NULL);
 		if (err)
 			return err;
 	}

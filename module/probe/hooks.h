@@ -9,7 +9,6 @@ struct sb_hook {
 	const char *name;
 	void *probe;
 	bool is_optional;
-	bool runs_first;	/* before our other probe on the same tracepoint */
 	struct tracepoint *tracepoint;
 };
 

@@ -22,13 +22,14 @@ struct packet {
 };
 
 struct socket_call {
-	pid_t tid;	/* not a pointer, because a new thread can reuse a dead one's memory */
 	unsigned long fd;
 	long nr;
 };
 
 static DEFINE_PER_CPU(struct packet, followed);
 static DEFINE_PER_CPU(struct socket_call, last_with_backlog);
+/* The thread of that call. A pointer would not do, since a new thread can reuse its memory. */
+DEFINE_PER_CPU(pid_t, sb_last_with_backlog);
 
 bool sb_is_delivering_own_packet(void)
 {
@@ -79,7 +80,7 @@ static struct socket_call present_call(void)
 	unsigned long args[SB_NR_ARGS];
 
 	syscall_get_arguments(current, regs, args);
-	return (struct socket_call){ current->pid, args[0], syscall_get_nr(current, regs) };
+	return (struct socket_call){ args[0], syscall_get_nr(current, regs) };
 }
 
 /*
@@ -91,6 +92,7 @@ void sb_backlog_is_delivered(void)
 {
 	lockdep_assert_preemption_disabled();
 	*this_cpu_ptr(&last_with_backlog) = present_call();
+	__this_cpu_write(sb_last_with_backlog, current->pid);
 }
 
 bool sb_may_be_delivering_backlog(void)
@@ -99,7 +101,7 @@ bool sb_may_be_delivering_backlog(void)
 	struct socket_call call;
 
 	lockdep_assert_preemption_disabled();
-	if (last->tid != current->pid)
+	if (!sb_has_delivered_backlog())
 		return false;
 	call = present_call();
 	return call.fd == last->fd && call.nr == last->nr;
@@ -112,6 +114,6 @@ void sb_packets_forget(void)
 
 	for_each_possible_cpu(cpu) {
 		per_cpu(followed, cpu) = (struct packet){};
-		per_cpu(last_with_backlog, cpu) = (struct socket_call){};
+		per_cpu(sb_last_with_backlog, cpu) = 0;
 	}
 }

@@ -1,16 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
+// SPDX-License-Identifier: GPL-2.0
 /*
  * Measures the time that an open call spends off the CPU, first asleep and then waiting on a
  * runqueue. The scheduler calls this code with the runqueue locked, so it must not take a lock or
  * wake a task.
  */
 #include "base/compat.h"
+#include "call.h"
 #include "symbols/kernel.h"
-#include "watch.h"
 
 #define SLEPT_IN_MIN_NS	NSEC_PER_MSEC
 
-static void leave_cpu(struct sb_task *task, unsigned int state, u64 now)
+static void leave_cpu(struct sb_task *task, unsigned int state)
 {
 	struct sb_sleeps *sleeps = &task->sleeps;
 
@@ -19,7 +20,7 @@ static void leave_cpu(struct sb_task *task, unsigned int state, u64 now)
 		sleeps->total = (struct sb_slept){};
 		sleeps->longest = 0;
 	}
-	sleeps->since = now;
+	sleeps->since = sb_scheduler_time();
 	sleeps->is_asleep = state != TASK_RUNNING;
 	task->has_slept |= sleeps->is_asleep;
 
@@ -30,11 +31,10 @@ static void leave_cpu(struct sb_task *task, unsigned int state, u64 now)
 		sb_save_kernel_stack(&sleeps->stack);
 }
 
-static void regain_cpu(struct sb_sleeps *sleeps, u64 now)
+static void regain_cpu(struct sb_sleeps *sleeps)
 {
-	u64 asleep = 0;
+	u64 now = max(sb_scheduler_time(), sleeps->since), asleep = 0;
 
-	now = max(now, sleeps->since);
 	/* A wake-up can begin before the thread is off its CPU. */
 	if (sleeps->is_asleep)
 		asleep = clamp(READ_ONCE(sleeps->woken_at), sleeps->since, now) - sleeps->since;
@@ -46,38 +46,23 @@ static void regain_cpu(struct sb_sleeps *sleeps, u64 now)
 	}
 }
 
-static bool is_timed(const struct sb_task *task)
-{
-	return task && (sb_task_is_open(task) || rcu_access_pointer(task->watch));
-}
-
 /*
  * Accounts for a context switch. @prev_state is TASK_RUNNING if @prev was preempted, even if it
  * was about to sleep.
  */
 void sb_tasks_switch(struct task_struct *prev, struct task_struct *next, unsigned int prev_state)
 {
-	struct sb_task *leaving = sb_task_find(prev), *coming = sb_task_find(next);
-	struct sb_watch *watch;
-	u64 now;
+	struct sb_task *task = sb_task_find(prev);
 
 	lockdep_assert_preemption_disabled();
-	if (!is_timed(leaving) && !is_timed(coming))
-		return;
-	now = sb_scheduler_time();
 	/* A pending signal may have kept it awake, which older kernels do not report. */
 	if (sb_state_of(prev) == TASK_RUNNING)
 		prev_state = TASK_RUNNING;
-	if (leaving && sb_task_is_open(leaving))
-		leave_cpu(leaving, prev_state, now);
-	if (coming && sb_task_is_open(coming) && coming->has_left_cpu)
-		regain_cpu(&coming->sleeps, now);
-	watch = sb_watch_of(leaving);
-	if (watch)
-		sb_watch_leaves_cpu(watch, prev, prev_state, now);
-	watch = sb_watch_of(coming);
-	if (watch)
-		sb_watch_regains_cpu(watch, next, prev, now);
+	if (task && sb_task_is_open(task))
+		leave_cpu(task, prev_state);
+	task = sb_task_find(next);
+	if (task && sb_task_is_open(task) && task->has_left_cpu)
+		regain_cpu(&task->sleeps);
 }
 
 /*

@@ -6,7 +6,7 @@
  */
 #include "base/compat.h"
 #include "base/errors.h"
-#include "watch.h"
+#include "call.h"
 
 /*
  * Returns true if a wake-up that happens now is the doing of current. That is not certain even
@@ -71,21 +71,13 @@ static void store_wakeup(struct sb_task *task, struct task_struct *woken, bool b
 	smp_store_release(&wakeup->seq, seq);
 }
 
-static bool has_open_call(const struct sb_task *task)
-{
-	return task && READ_ONCE(task->seq) & 1;
-}
-
 void sb_task_wakes(struct task_struct *woken)
 {
 	struct sb_task *task = sb_task_find(woken);
-	struct sb_watch *watch = sb_watch_of(task);
 	bool by_futex;
 
 	lockdep_assert_preemption_disabled();
-	if (watch)
-		sb_watch_wakes(watch, woken);
-	if (!has_open_call(task) && !has_open_call(sb_task_find(current)))
+	if (!sb_has_open_call(task) && !sb_has_open_call(sb_task_find(current)))
 		return;
 	by_futex = sb_is_futex_wake(woken);
 	if (task)

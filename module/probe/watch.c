@@ -125,10 +125,14 @@ static void take_leave(struct sb_watch *watch, u32 instances, u32 flags)
 			 instances & sb_wanting_sleeps(watch));
 }
 
-static noinline struct sb_watch *change_own_watch(struct sb_watch *watch, u32 instances)
+/* The slow path of sb_review_watch(). @watch is that of current, or NULL. */
+struct sb_watch *sb_refilter_current(struct sb_watch *watch)
 {
+	u32 instances = sb_filter_caller(READ_ONCE(sb_needs.watching), SB_ID_PAUSED);
 	unsigned long flags;
 
+	if (instances == (watch ? READ_ONCE(watch->instances) : 0))
+		return watch;
 	if (watch && watch->instances & ~instances)
 		take_leave(watch, watch->instances & ~instances, 0);
 	watch = set_in_probe(current, instances);
@@ -139,17 +143,6 @@ static noinline struct sb_watch *change_own_watch(struct sb_watch *watch, u32 in
 	sb_keep_ticking(sb_scheduler_time());
 	local_irq_restore(flags);
 	return watch;
-}
-
-/* Applies the filters to current anew. Returns its watch, or NULL if no instance watches it. */
-struct sb_watch *sb_review_watch(void)
-{
-	u32 instances = sb_filter_caller(READ_ONCE(sb_needs.watching), SB_ID_PAUSED);
-	struct sb_watch *watch = sb_watch_of(sb_task_find(current));
-
-	if (likely(instances == (watch ? READ_ONCE(watch->instances) : 0)))
-		return watch;
-	return change_own_watch(watch, instances);
 }
 
 /* Begins the account of a thread that has not run yet. It waits for a CPU from now on. */

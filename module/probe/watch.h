@@ -10,12 +10,14 @@
  * thread's records cover all of its time, and a lost record leaves a hole that a reader can see.
  *
  * watch.c decides who is watched, and watch_hooks.c has the probes that only watching needs.
- * watch_switch.c follows the scheduler, watch_ticks.c samples, and watch_gaps.c times the gaps.
- * watch_records.c writes the records, and watch_inspect.c serves a reader. This header is private
- * to probe/.
+ * watch_calls.c follows calls, and watch_switch.c the scheduler. watch_ticks.c samples, and
+ * watch_gaps.c times the gaps. watch_records.c writes the records, and watch_inspect.c serves a
+ * reader. This header is private to probe/.
  */
 #ifndef SB_WATCH_H
 #define SB_WATCH_H
+
+#include <linux/jump_label.h>
 
 #include "call.h"
 
@@ -138,22 +140,42 @@ static __always_inline u32 sb_wanting_gaps(const struct sb_watch *watch)
 
 /* watch.c. The first needs the settings lock, and the others run in a probe. */
 void sb_watches_update(void);
-struct sb_watch *sb_review_watch(void);
+struct sb_watch *sb_refilter_current(struct sb_watch *watch);
 void sb_watch_child(struct task_struct *child);
 void sb_watch_execs(pid_t old_tid);
 void sb_watch_exits(void);
+
+/* Applies the filters to current anew. Returns its watch, or NULL if no instance watches it. */
+static __always_inline struct sb_watch *sb_review_watch(void)
+{
+	struct sb_watch *watch = sb_watch_of(sb_task_find(current));
+	u32 listing = sb_cached_listing(), instances = listing & READ_ONCE(sb_needs.watching);
+
+	if (likely(watch && sb_listing_is_known(listing) &&
+		   instances == READ_ONCE(watch->instances) &&
+		   !(instances & READ_ONCE(sb_needs.by_traits)) && !sb_may_be_muted(current)))
+		return watch;
+	return sb_refilter_current(watch);
+}
 
 /* watch_hooks.c */
 int sb_watch_hooks_attach(void);
 void sb_watch_hooks_detach(void);
 void sb_name_interrupt_or_worker(struct sb_waker *waker);
 
-/* watch_switch.c. The first three need interrupts off. */
-void sb_watch_wakes(struct sb_watch *watch, struct task_struct *woken);
-void sb_watch_leaves_cpu(struct sb_watch *watch, struct task_struct *prev, unsigned int state,
-			 u64 now);
-void sb_watch_regains_cpu(struct sb_watch *watch, struct task_struct *next,
-			  struct task_struct *prev, u64 now);
+/*
+ * While this is on, the probes on calls and on the scheduler go through the next four functions,
+ * which also do those probes' ordinary work.
+ */
+DECLARE_STATIC_KEY_FALSE(sb_is_watching);
+
+/* watch_calls.c */
+void sb_watch_call_enters(struct pt_regs *regs, long nr);
+void sb_watch_call_exits(struct pt_regs *regs, long ret);
+
+/* watch_switch.c */
+void sb_watch_wakes(struct task_struct *woken);
+void sb_watches_switch(struct task_struct *prev, struct task_struct *next, unsigned int prev_state);
 u32 sb_flags_of_sleep(const struct sb_watch *watch, struct task_struct *task, unsigned int state);
 void sb_end_off_cpu(struct sb_watch *watch, const struct task_struct *task, u64 now);
 
@@ -161,9 +183,18 @@ void sb_end_off_cpu(struct sb_watch *watch, const struct task_struct *task, u64 
 void sb_ticks_start(void);
 void sb_ticks_stop(void);
 void sb_tick_everywhere(void);
-void sb_keep_ticking(u64 now);
+void sb_start_ticking(u64 now);
 void sb_list_waiter(struct sb_watch *watch, const struct task_struct *task, u64 now);
 void sb_record_from_interrupt(void);
+
+DECLARE_PER_CPU(bool, sb_is_ticking);
+
+static __always_inline void sb_keep_ticking(u64 now)
+{
+	lockdep_assert_irqs_disabled();
+	if (unlikely(!__this_cpu_read(sb_is_ticking)))
+		sb_start_ticking(now);
+}
 
 /* watch_gaps.c */
 void sb_time_gap_from(struct sb_gap *gap, u64 now);
@@ -183,6 +214,22 @@ void sb_capture_context(struct sb_capture *cap, const struct sb_watch *watch);
 u16 sb_capture_callers(struct sb_capture *cap, struct pt_regs *regs, unsigned int frames);
 void sb_record_sleep(struct sb_watch *watch, struct task_struct *task, bool has_context);
 void sb_record_moment(struct sb_watch *watch, enum sb_state state, u32 flags, u32 instances);
+
+#define SB_MAY_BE_FOR_MEMORY	(SYSBEAUTY_SLEEP_UNINTERRUPTIBLE | SYSBEAUTY_SLEEP_RECLAIM)
+
+/* Returns true if the record of @watch->off_cpu needs other facts besides that one. */
+static __always_inline bool sb_has_more_than_times(const struct sb_watch *watch)
+{
+	return watch->stack.count || watch->off_cpu.throttled ||
+	       watch->off_cpu.flags & SB_MAY_BE_FOR_MEMORY;
+}
+
+/* Returns true if a record for @instances of a sleep in call @id has files or callers. */
+static __always_inline bool sb_needs_context(u32 instances, unsigned int id)
+{
+	return instances & READ_ONCE(sb_needs.sleep_frames) ||
+	       sb_syscalls[id].flags & (SB_DESC | SB_FILE | SB_NETWORK);
+}
 
 /* Records the sleep that is pending, if any, where its files and callers cannot be had. */
 static __always_inline void sb_flush_pending(struct sb_watch *watch, struct task_struct *task)

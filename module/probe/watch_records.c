@@ -11,7 +11,6 @@
 #include "watch.h"
 
 #define CGROUP_PATH_MAX		1024
-#define MAY_BE_FOR_MEMORY	(SYSBEAUTY_SLEEP_UNINTERRUPTIBLE | SYSBEAUTY_SLEEP_RECLAIM)
 
 /* Fills in the thread, and the call that it is in. Outside calls, the id is SB_ID_PAUSED. */
 void sb_begin_watch_record(struct sb_call *call, const struct sb_watch *watch,
@@ -64,18 +63,12 @@ static void capture_cgroup(struct sb_capture *cap, enum sb_controller controller
 	sb_fact_commit(cap, fact);
 }
 
-static bool has_more_than_times(const struct sb_watch *watch)
-{
-	return watch->stack.count || watch->off_cpu.throttled ||
-	       watch->off_cpu.flags & MAY_BE_FOR_MEMORY;
-}
-
 /* Adds what the scheduler's probes know. The SB_FACT_OFF_CPU has to be a record's first fact. */
 void sb_capture_off_cpu(struct sb_capture *cap, const struct sb_watch *watch,
 			struct task_struct *task)
 {
 	sb_capture_note(cap, SB_FACT_OFF_CPU, 0, &watch->off_cpu, sizeof(watch->off_cpu));
-	if (!has_more_than_times(watch))
+	if (!sb_has_more_than_times(watch))
 		return;
 	if (watch->stack.count)
 		sb_capture_note(cap, SB_FACT_SLEPT_IN, 0, &watch->stack, sizeof(watch->stack));
@@ -83,7 +76,7 @@ void sb_capture_off_cpu(struct sb_capture *cap, const struct sb_watch *watch,
 	if (watch->off_cpu.throttled)
 		capture_cgroup(cap, SB_CPU_CGROUP, sb_cpu_cgroup_of(task),
 			       READ_ONCE(watch->queueing.level));
-	if (watch->off_cpu.flags & MAY_BE_FOR_MEMORY)
+	if (watch->off_cpu.flags & SB_MAY_BE_FOR_MEMORY)
 		capture_cgroup(cap, SB_MEMORY_CGROUP, sb_memory_cgroup_of(task), INT_MAX);
 	rcu_read_unlock();
 }
@@ -195,9 +188,7 @@ static __always_inline void write_record(struct sb_watch *watch, struct task_str
 	struct sb_call call;
 
 	sb_begin_watch_record(&call, watch, task, task_pt_regs(task), state);
-	if (has_more_than_times(watch) ||
-	    (has_context && (instances & READ_ONCE(sb_needs.sleep_frames) ||
-			     sb_syscalls[call.id].flags & (SB_DESC | SB_FILE | SB_NETWORK)))) {
+	if (sb_has_more_than_times(watch) || (has_context && sb_needs_context(instances, call.id))) {
 		write_in_full(watch, task, &call, instances, has_context);
 		return;
 	}

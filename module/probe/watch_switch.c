@@ -23,28 +23,57 @@ u32 sb_flags_of_sleep(const struct sb_watch *watch, struct task_struct *task, un
 	return state & TASK_INTERRUPTIBLE ? 0 : SYSBEAUTY_SLEEP_UNINTERRUPTIBLE;
 }
 
-void sb_watch_wakes(struct sb_watch *watch, struct task_struct *woken)
+static noinline void note_unusual_wakeup(struct sb_watch *watch, struct task_struct *woken)
 {
-	u64 now;
-
-	/* The thread has not gone to sleep yet. The scheduler takes no pi_lock in this case. */
-	if (woken == current)
-		return;
-	lockdep_assert_held(&woken->pi_lock);
-	now = sb_scheduler_time();
-	WRITE_ONCE(watch->wakeup.at, now);
-	watch->wakeup.flags = signal_pending(woken) ? SYSBEAUTY_SLEEP_INTERRUPTED : 0;
-	if (unlikely(watch->phase == SB_PHASE_UNSEEN))
+	if (watch->phase == SB_PHASE_UNSEEN)
 		watch->wakeup.flags |= sb_flags_of_sleep(watch, woken, sb_state_of(woken));
 	if (!sb_name_waking_thread(&watch->wakeup.by))
 		sb_name_interrupt_or_worker(&watch->wakeup.by);
+}
+
+/* Returns true if sb_name_waking_thread() is sure to name current, with no flag. */
+static __always_inline bool is_plain_waker(void)
+{
+	return !in_interrupt() && !(current->flags & (SB_PF_WORKER | PF_EXITING)) &&
+	       !sb_is_firing_cpu_timers() && !sb_has_delivered_backlog();
+}
+
+static __always_inline void note_wakeup(struct sb_watch *watch, struct task_struct *woken)
+{
+	u64 now = sb_scheduler_time();
+
+	lockdep_assert_held(&woken->pi_lock);
+	WRITE_ONCE(watch->wakeup.at, now);
+	watch->wakeup.flags = signal_pending(woken) ? SYSBEAUTY_SLEEP_INTERRUPTED : 0;
+	if (likely(watch->phase != SB_PHASE_UNSEEN && is_plain_waker())) {
+		sb_name_thread(&watch->wakeup.by.thread, current);
+		watch->wakeup.by.kind = SYSBEAUTY_BY_THREAD;
+		watch->wakeup.by.is_guess = false;
+		watch->wakeup.by.is_exiting = false;
+	} else {
+		note_unusual_wakeup(watch, woken);
+	}
 	if (unlikely(now >= READ_ONCE(watch->queueing.listed_until)))
 		sb_list_waiter(watch, woken, now);
 }
 
-/* For a sleep that is not an ordinary wait in a call, whose place only the kernel's stack tells. */
-static noinline void note_place(struct sb_watch *watch, struct task_struct *prev)
+void sb_watch_wakes(struct task_struct *woken)
 {
+	const struct sb_task *task = sb_task_find(woken);
+	struct sb_watch *watch = sb_watch_of(task);
+
+	/* If it is current, it has not gone to sleep yet, and the scheduler takes no pi_lock. */
+	if (watch && woken != current)
+		note_wakeup(watch, woken);
+	if (sb_has_open_call(task) || sb_has_open_call(sb_task_find(current)))
+		sb_task_wakes(woken);
+}
+
+/* For a sleep that is not an ordinary wait in a call, whose place only the kernel's stack tells. */
+static noinline void note_place(struct sb_watch *watch, struct task_struct *prev,
+				unsigned int state)
+{
+	watch->off_cpu.flags = sb_flags_of_sleep(watch, prev, state);
 	watch->slept_at = instruction_pointer(task_pt_regs(prev));
 	if (watch->off_cpu.flags & SYSBEAUTY_SLEEP_STOPPED)
 		return;
@@ -56,7 +85,7 @@ static noinline void note_place(struct sb_watch *watch, struct task_struct *prev
 	watch->fault.has_slept = true;
 }
 
-static void note_preemption(struct sb_watch *watch, struct task_struct *prev, u64 now)
+static noinline void note_preemption(struct sb_watch *watch, struct task_struct *prev, u64 now)
 {
 	struct sb_queueing *queueing = &watch->queueing;
 	int level = sb_throttling_level(prev);
@@ -74,10 +103,9 @@ static void note_preemption(struct sb_watch *watch, struct task_struct *prev, u6
 }
 
 /* @state is TASK_RUNNING if @prev was preempted. */
-void sb_watch_leaves_cpu(struct sb_watch *watch, struct task_struct *prev, unsigned int state,
-			 u64 now)
+static __always_inline void leave_cpu(struct sb_watch *watch, struct task_struct *prev,
+				      unsigned int state, u64 now)
 {
-	lockdep_assert_irqs_disabled();
 	if (unlikely(watch->phase == SB_PHASE_UNSEEN))
 		watch->is_in_call = syscall_get_nr(prev, task_pt_regs(prev)) >= 0;
 	sb_flush_pending(watch, prev);
@@ -91,9 +119,9 @@ void sb_watch_leaves_cpu(struct sb_watch *watch, struct task_struct *prev, unsig
 	}
 	watch->phase = SB_PHASE_ASLEEP;
 	watch->has_polled = false;
-	watch->off_cpu.flags = sb_flags_of_sleep(watch, prev, state);
-	if (unlikely(watch->off_cpu.flags || !watch->is_in_call || watch->is_on_path))
-		note_place(watch, prev);
+	watch->off_cpu.flags = 0;
+	if (unlikely(!(state & TASK_INTERRUPTIBLE) || !watch->is_in_call || watch->is_on_path))
+		note_place(watch, prev, state);
 }
 
 /* Takes over what the ticks have seen of the wait for a CPU. The last look holds until the end. */
@@ -111,8 +139,8 @@ static noinline void apply_looks(struct sb_watch *watch)
 		off_cpu->rival = data_race(queueing->rival);
 }
 
-/* Completes watch->off_cpu as of @now. A reader also calls this, on its own copy of the watch. */
-void sb_end_off_cpu(struct sb_watch *watch, const struct task_struct *task, u64 now)
+static __always_inline void end_off_cpu(struct sb_watch *watch, const struct task_struct *task,
+					u64 now)
 {
 	struct sb_off_cpu *off_cpu = &watch->off_cpu;
 	u64 woken_at = READ_ONCE(watch->wakeup.at);
@@ -140,8 +168,14 @@ void sb_end_off_cpu(struct sb_watch *watch, const struct task_struct *task, u64 
 		apply_looks(watch);
 }
 
+/* Completes watch->off_cpu as of @now, in a reader's own copy of the watch. */
+void sb_end_off_cpu(struct sb_watch *watch, const struct task_struct *task, u64 now)
+{
+	end_off_cpu(watch, task, now);
+}
+
 /* For a wait that was too short for a tick to see, goes by the thread that is leaving the CPU. */
-static void judge_by_predecessor(struct sb_watch *watch, struct task_struct *prev)
+static __always_inline void judge_by_predecessor(struct sb_watch *watch, struct task_struct *prev)
 {
 	struct sb_off_cpu *off_cpu = &watch->off_cpu;
 	u64 waited = off_cpu->back_at - off_cpu->woken_at;
@@ -156,25 +190,50 @@ static void judge_by_predecessor(struct sb_watch *watch, struct task_struct *pre
 	}
 }
 
-void sb_watch_regains_cpu(struct sb_watch *watch, struct task_struct *next,
-			  struct task_struct *prev, u64 now)
+/* The exit of a call records a sleep in that call. Any other time off the CPU is recorded here. */
+static noinline void record_without_call(struct sb_watch *watch, struct task_struct *next,
+					 bool has_slept)
 {
-	bool has_slept;
-
-	lockdep_assert_irqs_disabled();
-	sb_end_off_cpu(watch, next, now);
-	has_slept = watch->phase == SB_PHASE_ASLEEP;
-	watch->phase = SB_PHASE_RUNNING;
-	watch->is_pending = true;
-	if (!watch->off_cpu.rival.pid)
-		judge_by_predecessor(watch, prev);
-	sb_keep_ticking(now);
-	if (likely(has_slept && watch->is_in_call))
-		return;
 	if (watch->gap.start)
 		sb_add_to_gap(watch);
 	if (has_slept && !SB_RT && !(watch->off_cpu.flags & SYSBEAUTY_SLEEP_BIRTH))
 		sb_record_from_interrupt();
 	else
 		sb_record_sleep(watch, next, false);
+}
+
+static __always_inline void regain_cpu(struct sb_watch *watch, struct task_struct *next,
+				       struct task_struct *prev, u64 now)
+{
+	bool has_slept;
+
+	end_off_cpu(watch, next, now);
+	has_slept = watch->phase == SB_PHASE_ASLEEP;
+	watch->phase = SB_PHASE_RUNNING;
+	watch->is_pending = true;
+	if (!watch->off_cpu.rival.pid)
+		judge_by_predecessor(watch, prev);
+	sb_keep_ticking(now);
+	if (unlikely(!has_slept || !watch->is_in_call))
+		record_without_call(watch, next, has_slept);
+}
+
+/* @prev_state is as for sb_tasks_switch(). */
+void sb_watches_switch(struct task_struct *prev, struct task_struct *next, unsigned int prev_state)
+{
+	const struct sb_task *leaving = sb_task_find(prev), *coming = sb_task_find(next);
+	struct sb_watch *of_prev = sb_watch_of(leaving), *of_next = sb_watch_of(coming);
+	u64 now;
+
+	lockdep_assert_irqs_disabled();
+	if (sb_has_open_call(leaving) || sb_has_open_call(coming))
+		sb_tasks_switch(prev, next, prev_state);
+	if (!of_prev && !of_next)
+		return;
+	now = sb_scheduler_time();
+	/* A pending signal may have kept it awake, which older kernels do not report. */
+	if (of_prev)
+		leave_cpu(of_prev, prev, sb_state_of(prev) ? prev_state : TASK_RUNNING, now);
+	if (of_next)
+		regain_cpu(of_next, next, prev, now);
 }

@@ -19,13 +19,14 @@
 struct ticker {
 	struct hrtimer timer;
 	struct irq_work after_sleep;
-	bool is_ticking;
+	int cpu;
 	u64 next;		/* the time of the next tick */
 	unsigned int nr_waiters;
 	pid_t waiters[WAITERS_MAX];
 };
 
 static DEFINE_PER_CPU(struct ticker, tickers);
+DEFINE_PER_CPU(bool, sb_is_ticking);
 static bool may_tick __read_mostly;
 
 /* Ticks fall on a fixed grid, so that a thread which runs in short bursts gets its fair share. */
@@ -34,23 +35,16 @@ static u64 tick_after(u64 time)
 	return (div_u64(time, TICK_NS) + 1) * TICK_NS;
 }
 
-static noinline void start_ticking(struct ticker *ticker, u64 now)
-{
-	/* A CPU that is going offline has given its timers away. Pairs with sb_ticks_start(). */
-	if (!smp_load_acquire(&may_tick) || !cpu_active(smp_processor_id()))
-		return;
-	ticker->is_ticking = true;
-	ticker->next = tick_after(now);
-	hrtimer_start(&ticker->timer, ticker->next, SB_HARD_TIMER);
-}
-
-void sb_keep_ticking(u64 now)
+void sb_start_ticking(u64 now)
 {
 	struct ticker *ticker = this_cpu_ptr(&tickers);
 
-	lockdep_assert_irqs_disabled();
-	if (unlikely(!ticker->is_ticking))
-		start_ticking(ticker, now);
+	/* A CPU that is going offline has given its timers away. Pairs with sb_ticks_start(). */
+	if (!smp_load_acquire(&may_tick) || !cpu_active(smp_processor_id()))
+		return;
+	__this_cpu_write(sb_is_ticking, true);
+	ticker->next = tick_after(now);
+	hrtimer_start(&ticker->timer, ticker->next, SB_HARD_TIMER);
 }
 
 /* Has this CPU's next tick look at @task, which is beginning to wait for a CPU. */
@@ -151,16 +145,17 @@ static enum hrtimer_restart tick(struct hrtimer *timer)
 
 	/* The timer has moved here from a CPU that went offline. */
 	if (ticker != this_cpu_ptr(&tickers)) {
-		WRITE_ONCE(ticker->is_ticking, false);
+		WRITE_ONCE(per_cpu(sb_is_ticking, ticker->cpu), false);
 		return HRTIMER_NORESTART;
 	}
 	ticker->next = tick_after(max(now, ticker->next));
 	look_at_waiters(ticker, now);
 	if (watch && !sb_has_interrupted_probe() && !(current->flags & PF_EXITING))
 		sample(watch, now);
-	ticker->is_ticking = watch || ticker->nr_waiters;
-	if (!ticker->is_ticking)
+	if (!watch && !ticker->nr_waiters) {
+		__this_cpu_write(sb_is_ticking, false);
 		return HRTIMER_NORESTART;
+	}
 	hrtimer_set_expires(timer, ticker->next);
 	return HRTIMER_RESTART;
 }
@@ -211,10 +206,11 @@ void sb_ticks_start(void)
 	for_each_possible_cpu(cpu) {
 		struct ticker *ticker = per_cpu_ptr(&tickers, cpu);
 
+		ticker->cpu = cpu;
 		sb_setup_hard_timer(&ticker->timer, tick);
 		init_irq_work(&ticker->after_sleep, after_sleep);
 	}
-	/* Pairs with start_ticking() and sb_record_from_interrupt(). */
+	/* Pairs with sb_start_ticking() and sb_record_from_interrupt(). */
 	smp_store_release(&may_tick, true);
 }
 
@@ -232,7 +228,7 @@ void sb_ticks_stop(void)
 
 		hrtimer_cancel(&ticker->timer);
 		irq_work_sync(&ticker->after_sleep);
-		ticker->is_ticking = false;
+		per_cpu(sb_is_ticking, cpu) = false;
 		ticker->nr_waiters = 0;
 	}
 }

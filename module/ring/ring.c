@@ -12,14 +12,13 @@
 /* Evicting in batches gives a reader that was overtaken a tail that holds still. */
 #define EVICT_DIVISOR	16
 #define EVICT_MAX	SZ_16K
-#define WAKE_DIVISOR	4
 
 static struct sb_record *record_at(const struct sb_ring *ring, u64 pos)
 {
 	return ring->data + pos % ring->size;
 }
 
-static noinline bool make_room(struct sb_ring *ring, u32 size)
+noinline bool sb_ring_make_room(struct sb_ring *ring, u32 size)
 {
 	u64 unread = READ_ONCE(ring->consumed.pos), head = ring->head.pos;
 	u64 tail = ring->tail, evicted = ring->evicted, last_loss = ring->last_loss;
@@ -56,7 +55,7 @@ static noinline bool make_room(struct sb_ring *ring, u32 size)
 	return true;
 }
 
-static noinline void drop(struct sb_ring *ring, u64 end)
+noinline void sb_ring_drop(struct sb_ring *ring, u64 end)
 {
 	raw_write_seqcount_begin(&ring->seq);
 	ring->head.dropped++;
@@ -71,42 +70,13 @@ u64 sb_ring_write(struct sb_ring *ring, const struct sb_call *call, const void *
 	u32 size = sizeof(struct sb_record) + facts_size;
 	struct sb_record *record;
 
-	lockdep_assert_preemption_disabled();
 	end = max(end, ring->latest);
-	/* Acquire the buffer that a resize put in place during the pause. */
-	if (unlikely(smp_load_acquire(&ring->paused)) ||
-	    (unlikely(ring->head.pos + size > ring->tail + ring->size) && !make_room(ring, size))) {
-		drop(ring, end);
+	if (unlikely(!sb_ring_claim(ring, size, end, &record)))
 		return end;
-	}
-
-	record = ring->data + ring->head_offset;
-	record->seq = ring->head.seq;
-	record->dropped = ring->head.dropped;
-	record->end = end;
-	record->size = size;
-	record->cpu = ring->cpu;
 	record->call = *call;
 	if (facts_size)
 		memcpy(record->facts, facts, facts_size);
-
-	ring->head_offset += size;
-	if (unlikely(ring->head_offset >= ring->size))
-		ring->head_offset -= ring->size;
-
-	/* This also orders the record before the head that announces it. */
-	raw_write_seqcount_begin(&ring->seq);
-	ring->head.pos += size;
-	ring->head.seq++;
-	ring->latest = end;
-	raw_write_seqcount_end(&ring->seq);
-
-	if (unlikely(ring->head.pos >= ring->wake_at)) {
-		ring->wake_at = ring->head.pos + ring->size / WAKE_DIVISOR;
-		/* A missed wake-up is made good by trace_pipe's tick. */
-		if (waitqueue_active(&ring->buffer->read_wait))
-			irq_work_queue(&ring->buffer->wake_readers);
-	}
+	sb_ring_publish(ring, size, end);
 	return end;
 }
 
@@ -126,7 +96,7 @@ void sb_ring_marks(const struct sb_ring *ring, struct sb_marks *marks)
 
 static bool still_there(const struct sb_ring *ring, u64 pos)
 {
-	/* Had we read any newer byte, we see the newer tail; see make_room(). */
+	/* Had we read any newer byte, we see the newer tail; see sb_ring_make_room(). */
 	smp_rmb();
 	return READ_ONCE(ring->tail) <= pos;
 }

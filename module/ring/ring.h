@@ -85,6 +85,8 @@ static inline void sb_ring_assert_locked(const struct sb_ring *ring)
 }
 
 /* ring.c */
+bool sb_ring_make_room(struct sb_ring *ring, u32 size);
+void sb_ring_drop(struct sb_ring *ring, u64 end);
 u64 sb_ring_write(struct sb_ring *ring, const struct sb_call *call, const void *facts,
 		  u32 facts_size, u64 end);
 void sb_ring_marks(const struct sb_ring *ring, struct sb_marks *marks);
@@ -136,5 +138,57 @@ void sb_merge_refill(struct sb_merge *merge, u64 horizon);
 bool sb_merge_peek(struct sb_merge *merge, struct sb_item *item);
 void sb_merge_advance(struct sb_merge *merge, const struct sb_item *item, bool shown);
 void sb_merge_consume(struct sb_merge *merge);
+
+#define SB_WAKE_DIVISOR	4
+
+/*
+ * On @ring's CPU, begins a record of @size bytes, whose call and facts the caller then fills in.
+ * @end must not be below @ring->latest. Returns false if the record has been counted as lost.
+ */
+static __always_inline bool sb_ring_claim(struct sb_ring *ring, u32 size, u64 end,
+					  struct sb_record **claimed)
+{
+	struct sb_record *record;
+
+	lockdep_assert_preemption_disabled();
+	/* Acquire the buffer that a resize put in place during the pause. */
+	if (unlikely(smp_load_acquire(&ring->paused)) ||
+	    (unlikely(ring->head.pos + size > ring->tail + ring->size) &&
+	     !sb_ring_make_room(ring, size))) {
+		sb_ring_drop(ring, end);
+		return false;
+	}
+
+	record = ring->data + ring->head_offset;
+	record->seq = ring->head.seq;
+	record->dropped = ring->head.dropped;
+	record->end = end;
+	record->size = size;
+	record->cpu = ring->cpu;
+	*claimed = record;
+	return true;
+}
+
+/* Lets readers see the record that was claimed with the same arguments. */
+static __always_inline void sb_ring_publish(struct sb_ring *ring, u32 size, u64 end)
+{
+	ring->head_offset += size;
+	if (unlikely(ring->head_offset >= ring->size))
+		ring->head_offset -= ring->size;
+
+	/* This also orders the record before the head that announces it. */
+	raw_write_seqcount_begin(&ring->seq);
+	ring->head.pos += size;
+	ring->head.seq++;
+	ring->latest = end;
+	raw_write_seqcount_end(&ring->seq);
+
+	if (unlikely(ring->head.pos >= ring->wake_at)) {
+		ring->wake_at = ring->head.pos + ring->size / SB_WAKE_DIVISOR;
+		/* A missed wake-up is made good by trace_pipe's tick. */
+		if (waitqueue_active(&ring->buffer->read_wait))
+			irq_work_queue(&ring->buffer->wake_readers);
+	}
+}
 
 #endif

@@ -47,6 +47,23 @@ test_a_limit_on_a_service_s_own_cpu()
 	has first '^ *[0-9.]+ +[89][0-9]% throttled +cpu.max of /service is 10000 100000$'
 }
 
+test_contention_tells_that_a_holder_was_throttled()
+{
+	limited_group service cpu service/cpu.max '20000 100000'
+	record_in service python3 -Sc 'import _thread
+done = [_thread.allocate_lock() for _ in range(2)]
+def work(lock):
+    for _ in range(500000): pass
+    lock.release()
+for lock in done: lock.acquire(), _thread.start_new_thread(work, (lock,))
+for lock in done: lock.acquire()'
+	sysbeauty -i recording.sb contention >out
+	show out
+	has out '% its holder was throttled: cpu.max of /service is 20000 100000'
+	sysbeauty -i recording.sb format=json contention | grep -m1 GIL >first
+	jq -e '.holder_throttled_ns + .waiter_throttled_ns > .total_ns / 2' first >/dev/null
+}
+
 test_a_busy_neighbour()
 {
 	local name

@@ -24,8 +24,9 @@ static struct why_wait *wait_in_call(struct survey *survey, struct why_thread *t
 	case WAITS_FOR_CHILD:
 		return wait_on_children(survey, thread);
 	case WAITS_FOR_SIGNAL:
-		return (is_call(thread->event, CALL_pause) ? wait_in_pause(survey, thread) :
-							     NULL) ?: wait_on_signal(survey, thread);
+		if (is_call(thread->event, CALL_pause))
+			return wait_in_pause(survey, thread) ?: wait_on_signal(survey, thread);
+		return wait_on_signal(survey, thread);
 	case WAITS_FOR_TIME:
 		return remarked_wait(survey, ON_TIMER, "sleeps until a time");
 	default:

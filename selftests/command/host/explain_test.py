@@ -200,6 +200,25 @@ def test_a_loss_does_not_join_two_requests():
     assert "1 requests are left out" in run("explain", data=world.recording())[0]
 
 
+def test_histories_that_contradict_themselves_are_still_covered_exactly():
+    for seed in range(60):
+        chance, world = random.Random(seed), World()
+        threads = [Thread(world, 10 + i, chance.choice(["", "a", "b"]), 10 + i // 2) for i in range(6)]
+        sockets = [end for port in (80, 80, 81) for end in world.connection(port)]
+        for time in range(200):
+            thread, start = chance.choice(threads), time + chance.randint(-20, 5)
+            if chance.random() < 0.5:
+                thread.use(chance.choice(["read", "write", "close", "connect"]), start, chance.choice(sockets))
+                continue
+            thread.sleep(start, start + chance.choice([0, 1, 3, 40]),
+                         chance.choice(["read", "epoll_wait", "futex", "wait4", "nanosleep", None]),
+                         chance.choice(threads + [None]), chance.choice(sockets)[0], exiting=chance.random() < 0.2,
+                         flags=chance.choice([[]] * 20 + [["birth"], ["last"], ["last", "killed"], ["goes_on"]]))
+        assert world.explain() and world.explain(command=threads[0])
+        for words in ["explain"], ["breakdown"], ["timeline", "--path"]:
+            assert "CRITICAL" not in run(*words, data=world.recording())[1]
+
+
 def test_the_text_fits_one_screen():
     world, threads, _ = random_history(3)
     for command in threads[0], None:
