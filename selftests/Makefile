@@ -22,7 +22,7 @@ APPS := app app_fixed app_static app_rebuilt app_large app_huge $(if $(IS_X86),a
 SERVICES := service service_clang service_rust service_go service_musl Service.class
 RUNTIMES := app_go $(if $(IS_X86),mutexes_musl idle_musl idle_musl_static rwlock $(SERVICES))
 PROGRAMS := hang slow storm hostile load_failing reload tenants stuck jit poller remap idle \
-	    listener reuser sharer
+	    listener reuser sharer uring_relay
 TEST_GEN_FILES := $(APPS) $(RUNTIMES) $(PROGRAMS) libplugin.so
 
 include $(KSELFTEST)/lib.mk
@@ -101,6 +101,7 @@ $(OUTPUT)/service_musl: programs/slow.c
 $(OUTPUT)/Service.class: programs/Service.java
 	javac -d $(@D) $<
 
+$(OUTPUT)/uring_relay: VARIANT := -Ilib -I$(KSELFTEST) -Wno-unused
 $(OUTPUT)/jit: VARIANT := -fno-omit-frame-pointer
 
 $(OUTPUT)/libplugin.so: programs/plugin.c

@@ -138,7 +138,7 @@ static void put_lock_text(const struct lock *lock)
 	put_sites(lock, &lock->waiters, false);
 	put_sites(lock, &lock->releasers, true);
 	put_uncharged(lock);
-	put_delays(lock, "a waiter that had been woken", &lock->waiters_throttled);
+	put_delays(lock, "a waiter", &lock->waiters_throttled);
 	g_free(name);
 }
 

@@ -241,14 +241,14 @@ static void add_unlock(struct futexes *futexes, struct lock *lock, __u64 start, 
 }
 
 /* The rest of a waiter's way to a CPU has its own line already, as time that nobody is charged. */
-static void count_throttling(struct futexes *futexes, struct use use, __u64 woken_at)
+static void count_throttling(struct futexes *futexes, struct use use, __u64 since)
 {
-	GArray *delays = delays_within(futexes->delays, use.event->thread.tid, woken_at,
+	GArray *delays = delays_within(futexes->delays, use.event->thread.tid, since,
 				       end_of(use.event));
 
 	if (!delays)
 		return;
-	add_delays(&use.lock->waiters_throttled, delays, woken_at, end_of(use.event), 1);
+	add_delays(&use.lock->waiters_throttled, delays, since, end_of(use.event), 1);
 	use.lock->waiters_throttled.runnable = 0;
 	g_array_unref(delays);
 }
@@ -280,10 +280,10 @@ static void count_wait(struct futexes *futexes, struct use use, __u64 waited)
 		wait.waker = call->waker->thread.tid;
 		releaser = &call->waker->thread;
 		lock->blame.uncharged[UNCHARGED_FOR_A_CPU] += end - wait.until;
-		count_throttling(futexes, use, wait.until);
 	} else if (call->owner && use.kind) {
 		releaser = &call->owner->thread;
 	}
+	count_throttling(futexes, use, end - MIN(waited, end));
 	/*
 	 * We have seen no unlock if the waker is in another process or was exiting, or if the owner
 	 * still holds the lock. Add one, so that the wait can be charged to that thread.

@@ -72,20 +72,25 @@ static void vote_for_current(struct sb_queueing *queueing)
 		   queueing->votes + (queueing->rival.pid == current->tgid ? 1 : -1));
 }
 
-/* What this look finds is taken to have held since the last one. */
+/* If this look finds something else than the last one did, the change is put halfway between. */
 static void look_at_waiter(struct sb_watch *watch, struct task_struct *task, u64 now)
 {
 	u64 since = max(READ_ONCE(watch->left_at), READ_ONCE(watch->wakeup.at));
 	struct sb_queueing *queueing = &watch->queueing;
 	int level = sb_throttling_level(task);
+	bool was_throttled = READ_ONCE(queueing->is_throttled);
+	u64 interval;
 
 	if (READ_ONCE(queueing->at) < since) {
+		was_throttled = level;
 		WRITE_ONCE(queueing->throttled, 0);
 		WRITE_ONCE(queueing->votes, 0);
 	}
 	since = max(since, READ_ONCE(queueing->at));
+	interval = now - min(since, now);
+	WRITE_ONCE(queueing->throttled,
+		   queueing->throttled + interval * (was_throttled + !!level) / 2);
 	if (level) {
-		WRITE_ONCE(queueing->throttled, queueing->throttled + now - min(since, now));
 		WRITE_ONCE(queueing->level, level);
 		WRITE_ONCE(queueing->last_throttled, now);
 	} else if (task_cpu(task) == smp_processor_id() && !is_idle_task(current)) {

@@ -59,7 +59,7 @@ for lock in done: lock.acquire(), _thread.start_new_thread(work, (lock,))
 for lock in done: lock.acquire()'
 	sysbeauty -i recording.sb contention >out
 	show out
-	has out '% its holder was throttled: cpu.max of /service is 20000 100000'
+	has out '% (its holder|a waiter) was throttled: cpu.max of /service is 20000 100000'
 	sysbeauty -i recording.sb format=json contention | grep -m1 GIL >first
 	jq -e '.holder_throttled_ns + .waiter_throttled_ns > .total_ns / 2' first >/dev/null
 }

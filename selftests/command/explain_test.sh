@@ -118,13 +118,31 @@ test_a_process_two_hops_away_is_throttled()
 	serve noise 7010
 	echo '10000 100000' >$CGROUPS/store/cpu.max
 	start_recording
-	ask 7010 'compute 0.25'
+	ask 7010 'compute 0.4'
 	stop_recording
 	explain_recording -p $front
 	largest_is store throttled $(($(cgroup_stat store/cpu.stat throttled_usec) / 1000))
 	goes_through middle
 	never_blames bystander
 	has out 'throttled: cpu.max of /store is 10000 100000'
+}
+
+test_requests_through_io_uring()
+{
+	local relay
+
+	[[ -d /sys/kernel/tracing/events/io_uring/io_uring_req_failed ]] ||
+		skip "this kernel does not show io_uring's operations"
+	serve store 7031
+	"$BUILT/uring_relay" 7030 7031 &
+	relay=$!
+	eventually is_listening 7030
+	start_recording
+	ask 7030 'sleep 0' 'sleep 1' 'sleep 0'
+	stop_recording
+	explain_recording -p $relay
+	largest_is store timer 1000
+	has out "a request to uring_relay/$relay on TCP 127.0.0.1:7030 from .*; the median of 3 requests"
 }
 
 test_the_path_says_where_it_leaves_the_recording()

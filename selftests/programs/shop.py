@@ -51,7 +51,8 @@ def noise(port):
     with socket.create_connection(("127.0.0.1", port)) as connection:
         while True:
             connection.sendall(b"other 0.05\n")
-            connection.recv(99)
+            if not connection.recv(99):
+                return
             time.sleep(0.05)
 
 
