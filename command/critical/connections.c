@@ -105,12 +105,15 @@ bool awaits_reply(const struct transfer *transfer)
 	return request->id && !request->end && transfer->time >= request->start;
 }
 
-/* Returns the latest write or close that began before the given time, or NULL. */
-const struct sending *last_sending(const struct end *end, __u64 before)
+/* Returns the last write at the other end before @read, or its close if there was no data. */
+const struct sending *sending_for(const struct transfer *read)
 {
-	size_t count = count_before(end->sendings, offsetof(struct sending, time), before);
+	GArray *sendings = read->end->peer->sendings;
 
-	return count ? &g_array_index(end->sendings, struct sending, count - 1) : NULL;
+	for (size_t i = count_before(sendings, offsetof(struct sending, time), read->time); i--;)
+		if (!read->has_data || !g_array_index(sendings, struct sending, i).is_close)
+			return &g_array_index(sendings, struct sending, i);
+	return NULL;
 }
 
 /* An IPv6 socket shows an IPv4 address as [::ffff:1.2.3.4]:80. */
@@ -285,12 +288,17 @@ static void take_transfer(struct connections *connections, struct track *track,
 
 	if (!end)
 		return;
+	/* A process that has handed the socket to another closes only its own copy. */
+	if (kind == TRANSFER_CLOSE && end->user.pid != track->thread.pid) {
+		end_unref(end);
+		return;
+	}
 	transfer = (struct transfer){
 		.time = is_sending(kind) ? event->start : end_of(event),
 		.previous = end->last_use, .previous_tid = end->user.tid, .kind = kind,
 		.follows_loss = end->nr_losses != connections->nr_losses,
 		.is_unanswered = kind == TRANSFER_CLOSE && !end->serves && !end->request.end,
-		.end = end,
+		.has_data = has_data, .end = end,
 	};
 	if (has_data && kind == (end->serves ? TRANSFER_READ : TRANSFER_WRITE))
 		take_question(end, track, socket->fd, transfer.time);
@@ -301,7 +309,7 @@ static void take_transfer(struct connections *connections, struct track *track,
 		note_work(track, end, kind, transfer.request);
 	if (is_sending(kind)) {
 		const struct sending sending = {
-			transfer.time, transfer.request, track->thread.tid,
+			transfer.time, transfer.request, track->thread.tid, kind == TRANSFER_CLOSE,
 		};
 
 		g_array_insert_vals(end->sendings,
@@ -311,7 +319,8 @@ static void take_transfer(struct connections *connections, struct track *track,
 	if (kind == TRANSFER_CLOSE)
 		end_request(end);
 	end->last_use = MAX(end->last_use, transfer.time);
-	end->user = track->thread;
+	if (kind != TRANSFER_CLOSE)
+		end->user = track->thread;
 	if (!end->request.end)
 		end->nr_losses = connections->nr_losses;
 	add_transfer(connections->tracks, track, &transfer);

@@ -24,6 +24,7 @@ struct sending {
 	__u64 time;
 	__u64 request;
 	pid_t tid;
+	bool is_close;
 };
 
 /* One end of a connection. It lasts while a transfer or a caller has a reference to it. */
@@ -64,6 +65,6 @@ struct end *end_ref(struct end *end);
 void end_unref(struct end *end);
 void forget_transfer(const struct transfer *transfer);
 bool awaits_reply(const struct transfer *transfer);
-const struct sending *last_sending(const struct end *end, __u64 before);
+const struct sending *sending_for(const struct transfer *read);
 
 #endif

@@ -8,12 +8,19 @@
 /* Two sleeps are not for the same thing if the thread has run for longer than this in between. */
 #define PAUSE_MAX_NS		(10 * NSEC_PER_MSEC)
 #define EXITS_REMEMBERED	64
+/* A thread that exit_group() has killed is gone within this time. */
+#define KILLING_MAX_NS		(100 * NSEC_PER_MSEC)
+
+struct exit {
+	pid_t pid, tid;
+	__u64 time;
+};
 
 struct tracks {
 	GHashTable *latest;	/* by tid */
 	size_t size, limit;	/* in entries */
 	/* The latest threads that have exited of their own accord. */
-	struct { pid_t pid, tid; } exits[EXITS_REMEMBERED];
+	struct exit exits[EXITS_REMEMBERED];
 	size_t nr_exits;
 };
 
@@ -144,6 +151,17 @@ static bool carries_on(const struct track *track, const struct stretch *sleep,
 		 last->on != ON_KERNEL));
 }
 
+/* If a wait goes on until its time is up, whoever has interrupted it had no part in it. */
+static void join_to_last_sleep(struct track *track, struct stretch *sleep)
+{
+	struct stretch *last = &g_array_index(track->stretches, struct stretch,
+					      track->last_sleep - 1);
+
+	sleep->wait_began = last->wait_began;
+	if (sleep->on == ON_TIMER || (sleep->has_timed_out && !sleep->is_in_event_loop))
+		last->waker_tid = 0;
+}
+
 static char *object_of(const struct span *span)
 {
 	g_autofree char *text = NULL;
@@ -185,8 +203,7 @@ static void add_stretch(struct tracks *tracks, struct track *track, const struct
 		stretch.is_in_event_loop = is_in_event_loop(span);
 		stretch.has_timed_out = span->woken_by == SYSBEAUTY_BY_TIMER;
 		if (carries_on(track, &stretch, span->call))
-			stretch.wait_began = g_array_index(track->stretches, struct stretch,
-							   track->last_sleep - 1).wait_began;
+			join_to_last_sleep(track, &stretch);
 		track->last_sleep = track->stretches->len + 1;
 		track->last_call = span->call;
 	}
@@ -214,17 +231,17 @@ struct track *end_track(struct tracks *tracks, struct life *life)
 
 	track->has_exited = life->has_exited;
 	track->is_killed = life->is_killed;
-	if (life->has_exited && !life->is_killed) {
-		tracks->exits[tracks->nr_exits % EXITS_REMEMBERED].pid = life->thread.pid;
-		tracks->exits[tracks->nr_exits++ % EXITS_REMEMBERED].tid = life->thread.tid;
-	}
+	if (life->has_exited && !life->is_killed)
+		tracks->exits[tracks->nr_exits++ % EXITS_REMEMBERED] =
+			(struct exit){ life->thread.pid, life->thread.tid, life->until };
 	if (!life->is_killed)
 		return track;
 	for (size_t age = 1; age <= MIN(tracks->nr_exits, EXITS_REMEMBERED); age++) {
-		size_t at = (tracks->nr_exits - age) % EXITS_REMEMBERED;
+		struct exit exit = tracks->exits[(tracks->nr_exits - age) % EXITS_REMEMBERED];
 
-		if (tracks->exits[at].pid == life->thread.pid && !track->ended_by)
-			track->ended_by = tracks->exits[at].tid;
+		if (exit.pid == life->thread.pid && exit.time + KILLING_MAX_NS > life->until &&
+		    !track->ended_by)
+			track->ended_by = exit.tid;
 	}
 	return track;
 }

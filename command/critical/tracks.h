@@ -36,6 +36,7 @@ struct transfer {
 	__u64 previous;
 	pid_t previous_tid;
 	enum transfer_kind kind : 8;
+	bool has_data : 1;
 	bool is_unanswered : 1;	/* a client has closed its end without a reply */
 	bool follows_loss : 1;	/* events have been lost since @previous */
 	__u64 request;		/* the served request that it was for, or 0 if that is not known */

@@ -42,6 +42,7 @@ static void visit_thread(struct visit *visit)
 	struct walk *walk = visit->walk;
 
 	visit->nr_transfers = G_MAXSIZE;
+	visit->nr_unsearched = G_MAXSIZE;
 	while (walk->now > visit->from && !walk->returning_to) {
 		const struct transfer *transfer = next_transfer(visit);
 
@@ -75,6 +76,8 @@ void follow(struct visit *waiter, __u64 start, struct hop hop, struct visit next
 		return;
 	}
 	next.track = track_at(walk->tracks, hop.thread->tid, walk->now);
+	if (next.track && next.track->thread.pid != hop.thread->pid)
+		next.track = NULL;
 	hop.parent = waiter->hop;
 	hop.thread = next.track ? &next.track->thread : hop.thread;
 	next.walk = walk;
@@ -108,7 +111,7 @@ static const struct track *awaited_child(const struct visit *visit, const struct
 	const struct tracks *tracks = visit->walk->tracks;
 	const struct track *child = track_at(tracks, sleep->waker_tid, sleep->end);
 
-	if (!sleep->is_waker_exiting || !child)
+	if (!sleep->is_waker_exiting || !child || child->thread.pid != sleep->waker_pid)
 		return NULL;
 	if (child->ended_by && child->thread.pid != visit->track->thread.pid)
 		child = track_at(tracks, child->ended_by, sleep->end);
@@ -185,11 +188,13 @@ static void pass_sleep(struct visit *visit, __u64 earliest, const struct stretch
 static void pass_time_after_history(struct visit *visit, __u64 start)
 {
 	const struct track *track = visit->track;
+	bool is_long = visit->walk->now - track->until > LAG_MAX_NS;
 
 	start = MAX(start, track->until);
 	if (track->has_exited)
-		add_described(visit, start, (struct step){ .on = ON_RUNNING }, "exiting");
-	else if (visit->walk->now - track->until <= LAG_MAX_NS)
+		add_described(visit, start,
+			      (struct step){ .on = is_long ? ON_UNKNOWN : ON_RUNNING }, "exiting");
+	else if (!is_long)
 		add_own_step(visit, start, (struct step){ .on = ON_RUNNING, .is_likely = true });
 	else
 		add_unknown(visit, start, "this time was not recorded");

@@ -32,6 +32,7 @@ struct visit {
 	struct purpose purpose;
 	__u64 from;		/* the earliest time that it may cover */
 	size_t nr_transfers;	/* of the track; the later ones have been passed */
+	size_t nr_unsearched;	/* none of the later ones that are left is for the request */
 	bool is_likely;
 	bool has_left_request;	/* it has passed something that was not for the request */
 };
@@ -53,7 +54,7 @@ void pass_stretch(struct visit *visit, __u64 start);
 /* walk_requests.c */
 const struct transfer *next_transfer(struct visit *visit);
 bool is_foreign(const struct visit *visit, const struct transfer *transfer);
-__u64 time_of_last_own(const struct visit *visit);
+__u64 time_of_last_own(struct visit *visit);
 void pass_transfer(struct visit *visit, const struct transfer *transfer);
 struct purpose purpose_of_waker(const struct visit *visit, const struct stretch *sleep);
 

@@ -44,12 +44,15 @@ bool is_foreign(const struct visit *visit, const struct transfer *transfer)
 }
 
 /* Returns when the thread last worked for our request, or else the start of the visit. */
-__u64 time_of_last_own(const struct visit *visit)
+__u64 time_of_last_own(struct visit *visit)
 {
-	for (size_t i = visit->nr_transfers; i-- && transfer_at(visit, i)->time > visit->from;)
-		if (is_own(visit, transfer_at(visit, i)))
-			return transfer_at(visit, i)->time;
-	return visit->from;
+	size_t count = MIN(visit->nr_transfers, visit->nr_unsearched);
+
+	while (count && transfer_at(visit, count - 1)->time > visit->from &&
+	       !is_own(visit, transfer_at(visit, count - 1)))
+		count--;
+	visit->nr_unsearched = count;
+	return count ? MAX(transfer_at(visit, count - 1)->time, visit->from) : visit->from;
 }
 
 /* Returns the request that the thread which ended @sleep was answering at that time, if any. */
@@ -220,6 +223,7 @@ static void go_to_sender(struct visit *visit, const struct transfer *read)
 		return;
 	visit->track = sender;
 	visit->nr_transfers = G_MAXSIZE;
+	visit->nr_unsearched = G_MAXSIZE;
 }
 
 static void follow_sending(struct visit *visit, const struct transfer *read,
@@ -274,7 +278,7 @@ static void pass_wait_for_stranger(struct visit *visit, const struct transfer *r
 static void pass_read(struct visit *visit, const struct transfer *read)
 {
 	const struct end *end = read->end;
-	const struct sending *sending = end->peer ? last_sending(end->peer, read->time) : NULL;
+	const struct sending *sending = end->peer ? sending_for(read) : NULL;
 	bool is_likely = read->follows_loss ||
 			 (!is_own(visit, read) && visit->purpose.end &&
 			  is_interleaved(visit, read));

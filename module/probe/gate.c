@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Computes the gates from the settings of all enabled instances. */
-#include "gate.h"
+#include "watch.h"
 
 bool sb_watched[512] __read_mostly;
 struct sb_gate sb_gates[SB_NR_IDS] __read_mostly;
@@ -97,6 +97,9 @@ static void update_needs(void)
 	WRITE_ONCE(sb_needs.sleeps, needs.sleeps);
 	WRITE_ONCE(sb_needs.sleep_frames, needs.sleep_frames);
 	WRITE_ONCE(sb_needs.gaps, needs.gaps);
+	/* No thread may get a watch before the scheduler's probes would follow it. */
+	if (needs.sleeps | needs.gaps)
+		static_branch_enable(&sb_is_watching);
 	WRITE_ONCE(sb_needs.watching, needs.sleeps | needs.gaps);
 	WRITE_ONCE(sb_needs.by_thread, needs.by_thread);
 	WRITE_ONCE(sb_needs.by_traits, needs.by_traits);

@@ -142,7 +142,6 @@ static struct sb_hook_set hook_set = { hooks };
 
 int sb_watch_hooks_attach(void)
 {
-	static_branch_enable(&sb_is_watching);
 	return sb_attach_up_to(&hook_set, ARRAY_SIZE(hooks));
 }
 

@@ -94,6 +94,45 @@ def test_a_needless_wake_up_blames_nobody():
     assert totals(world.explain(command=app)[0]) == {"app running": 20, "writer running": 990}
 
 
+def test_a_signal_that_interrupts_a_timer_is_not_its_cause():
+    world = World()
+    app = Thread(world, 10, "app")
+    background = app.fork(1, 11, "background")
+    background.exit(900)
+    app.sleep(10, 900, "nanosleep", background, exiting=True)
+    app.sleep(901, 1000, "nanosleep")
+    app.exit(1010)
+    assert totals(world.explain(command=app)[0]) == {"app running": 21, "app timer": 989}
+
+
+def test_a_killed_child_is_not_blamed_on_a_thread_that_ended_long_before():
+    world = World()
+    app = Thread(world, 10, "app")
+    child = app.fork(1, 11, "child")
+    Thread(world, 12, "helper", 11).exit(100)
+    child.record("sample", 1000, 1000, flags=["last", "killed"])
+    world.threads.remove(child)
+    app.sleep(10, 1000, "wait4", child, exiting=True)
+    app.exit(1010)
+    assert totals(world.explain(command=app)[0]) == {"app running": 20, "child running": 990}
+
+
+def test_a_close_is_no_reply_and_ends_no_request_of_another_process():
+    world = World()
+    client, parent = Thread(world, 10, "client"), Thread(world, 11, "parent")
+    worker, reaper = Thread(world, 12, "worker"), Thread(world, 13, "reaper", 12)
+    asked, served = world.connection(80)
+    client.write(1, asked)
+    worker.read(2, served)
+    parent.use("close", 3, served)
+    worker.write(995, served)
+    reaper.use("close", 996, served)
+    client.sleep(2, 995, "read", worker, asked[0])
+    client.read(997, asked)
+    assert totals(world.explain("-p", 10)[0]) == {"worker running": 994, "client running": 2}
+    assert totals(world.explain("-p", 12)[0]) == {"worker running": 993}
+
+
 def loop_with_traffic(sleeps, timer=False):
     """A loop serves one request in 1 s, and many others meanwhile, which go to a bystander."""
     world = World()
