@@ -59,9 +59,9 @@ for lock in done: lock.acquire(), _thread.start_new_thread(work, (lock,))
 for lock in done: lock.acquire()'
 	sysbeauty -i recording.sb contention >out
 	show out
-	has out '% (its holder|a waiter) was throttled: cpu.max of /service is 20000 100000'
-	sysbeauty -i recording.sb format=json contention | grep -m1 GIL >first
-	jq -e '.holder_throttled_ns + .waiter_throttled_ns > .total_ns / 2' first >/dev/null
+	has out '% its holder was throttled: cpu.max of /service is 20000 100000'
+	sysbeauty -i recording.sb format=json contention | sed -n 1p >first
+	jq -e '.holder_throttled_ns > .total_ns / 2' first >/dev/null
 }
 
 test_a_busy_neighbour()
@@ -97,8 +97,9 @@ data[::8192]
 print(faults() - before)' >faults &
 	record_from_gate $!
 	comes_first python3 page_fault "$PWD/disk/index.db"
-	same "$(<faults)" "$(jq --arg file "$PWD/disk/index.db" \
-		'[.parts[] | select(.on == "page_fault" and .what == $file).count] | add' threads)"
+	# A fault need not sleep, if the read has finished while the thread was preempted.
+	near "$(<faults)" "$(jq --arg file "$PWD/disk/index.db" \
+		'[.parts[] | select(.on == "page_fault" and .what == $file).count] | add' threads)" 5
 }
 
 test_fsync_behind_a_heavy_writer()

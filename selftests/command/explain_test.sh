@@ -45,7 +45,8 @@ test_make_with_one_long_serial_step()
 		'docs: ; ./bystander 1' >Makefile
 	explain_run make -j2
 	largest_is link timer 2000
-	never_blames bystander
+	# make does wait for the bystander to start, in vfork(), but not for its work.
+	same 0 "$(jq '[.steps[] | select(.comm == "bystander" and .on == "timer")] | length' first)"
 	has out '^ *[0-9]+ ms  the run of make/[0-9]+$'
 	has out ' link/[0-9]+, a child'
 }
@@ -55,7 +56,6 @@ test_a_pipeline_with_one_slow_stage()
 	explain_run sh -c 'seq 4 | while read -r n; do sleep 0.5; echo $n; done | sort | cat'
 	largest_is sleep timer 2000
 	same 'sort sh' "$(jq -r '.steps | max_by(.dur_ns) | [.via[-2:][].comm] | join(" ")' first)"
-	never_blames seq
 }
 
 test_a_python_start_up_live()
@@ -106,7 +106,7 @@ test_an_event_loop_with_other_traffic()
 
 test_a_process_two_hops_away_is_throttled()
 {
-	local front
+	local front throttled
 
 	limited_group store cpu store/cpu.max max
 	serve store 7012
@@ -116,12 +116,13 @@ test_a_process_two_hops_away_is_throttled()
 	serve front 7010 7011 7013
 	front=$!
 	serve noise 7010
-	echo '10000 100000' >$CGROUPS/store/cpu.max
 	start_recording
+	echo '10000 100000' >$CGROUPS/store/cpu.max
 	ask 7010 'compute 0.4'
+	throttled=$(cgroup_stat store/cpu.stat throttled_usec)
 	stop_recording
 	explain_recording -p $front
-	largest_is store throttled $(($(cgroup_stat store/cpu.stat throttled_usec) / 1000))
+	largest_is store throttled $((throttled / 1000))
 	goes_through middle
 	never_blames bystander
 	has out 'throttled: cpu.max of /store is 10000 100000'

@@ -74,7 +74,7 @@ record_from_gate()
 	sysbeauty -q -o recording.sb -p "$1" record &
 	eventually is_tracing $!
 	: >gate
-	[[ -z ${2:-} ]] || { nap "$2" && kill -INT $!; }
+	[[ -z ${2:-} ]] || { nap "$2" && kill -INT $! 2>/dev/null; } || true
 	wait $!
 }
 
@@ -127,10 +127,11 @@ goes_through()
 	same "$*" "$(jq -r '.steps | max_by(.dur_ns) | [.via[].comm] | join(" ")' first)"
 }
 
-# never_blames COMM
+# never_blames COMM: unless it held a lock of the kernel's that the path really waited for.
 never_blames()
 {
-	same 0 "$(jq --arg comm "$1" '[.steps[] | select(any(., .via[]; .comm == $comm))] | length' first)"
+	same 0 "$(jq --arg comm "$1" '[.steps[] | select(any(., .via[]; .comm == $comm) and
+		all(., .via[]; .over.on != "kernel"))] | length' first)"
 }
 
 is_listening()

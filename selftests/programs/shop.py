@@ -5,6 +5,7 @@ A request is a line, and so is its reply. Each service takes the name of its rol
 """
 
 import asyncio
+import contextlib
 import socket
 import socketserver
 import sys
@@ -62,4 +63,5 @@ with open("/proc/self/comm", "w") as comm:
 if role in ("front", "middle"):
     asyncio.run(relay(*map(int, ports)))
 else:
-    (noise if role == "noise" else store)(*map(int, ports))
+    with contextlib.suppress(ConnectionError):
+        (noise if role == "noise" else store)(*map(int, ports))
