@@ -10,6 +10,8 @@ set -euo pipefail
 calls=$1
 shift
 N=250 N_OPERATIONS=2000 N_TURNS=150 N_FILLING=1100
+# A sample at a new address costs a look-up of its name, which would swamp a shorter round.
+N_SAMPLED=1500
 PORT=8080
 
 # Only the server is traced. Its client is counted too, and pays for calls that are not selected.
@@ -94,5 +96,5 @@ for tracer; do
 	servers "$tracer" all all
 	[[ ! $tracer =~ ^(none|sysbeauty|ftrace)$ ]] || fio_on_io_uring "$tracer"
 	[[ ! $tracer =~ ^(none|sysbeauty|perf)$ ]] || contention "$tracer"
-	[[ ! $tracer =~ ^(none|sysbeauty|perf)$ ]] || servers "$tracer" breakdown explain
+	[[ ! $tracer =~ ^(none|sysbeauty|perf)$ ]] || N=$N_SAMPLED servers "$tracer" breakdown explain
 done
