@@ -51,6 +51,15 @@ leave_out_hanging_cases()
 	done
 }
 
+# The release's tests set every parameter that they find to its default, so they need today's table.
+teach_new_defaults()
+{
+	local table='/ defaults\[\]\[2\] = {$/,/^};/' setup=$release/selftests/lib/setup.c
+
+	sed -n "${table}p" "$TOP/selftests/lib/setup.c" >"$dir/defaults"
+	sed -i -e "$table{/^};/r $dir/defaults" -e 'd}' "$setup"
+}
+
 # in_guest LOG SUITE...
 in_guest()
 {
@@ -89,6 +98,7 @@ build_module 6.12 "$kernel"
 command=$(build_command command)
 rm -rf "$dir/suites" "$dir"/*.log
 mkdir -p "$dir"/{built,suites}
+teach_new_defaults
 make -s -C "$release/selftests" "-j$JOBS" "OUTPUT=$dir/built" \
 	"KSELFTEST=$SOURCE/tools/testing/selftests" >/dev/null
 cp -al "$dir/built/." "$dir/suites"
