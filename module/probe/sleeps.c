@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-// SPDX-License-Identifier: GPL-2.0
 /*
  * Measures the time that an open call spends off the CPU, first asleep and then waiting on a
  * runqueue. The scheduler calls this code with the runqueue locked, so it must not take a lock or

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-// SPDX-License-Identifier: GPL-2.0
 /* Follows a watched thread in and out of calls, and records the sleeps in them. */
 #include "base/arch.h"
 #include "decode/common/common.h"

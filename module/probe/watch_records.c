@@ -188,7 +188,8 @@ static __always_inline void write_record(struct sb_watch *watch, struct task_str
 	struct sb_call call;
 
 	sb_begin_watch_record(&call, watch, task, task_pt_regs(task), state);
-	if (sb_has_more_than_times(watch) || (has_context && sb_needs_context(instances, call.id))) {
+	if (sb_has_more_than_times(watch) ||
+	    (has_context && sb_needs_context(instances, call.id))) {
 		write_in_full(watch, task, &call, instances, has_context);
 		return;
 	}

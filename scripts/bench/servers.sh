@@ -18,7 +18,7 @@ PORT=8080
 client()
 {
 	until grep -q ":$(printf %X $PORT) 0*:0000 0A" /proc/net/tcp; do sleep 0.1; done
-	"$calls" load:$N >results || true
+	"$calls" "load:$N" >results || true
 	kill "$(<server.pid)"
 }
 
