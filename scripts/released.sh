@@ -52,12 +52,15 @@ leave_out_hanging_cases()
 }
 
 # The release's tests set every parameter that they find to its default, so they need today's table.
-teach_new_defaults()
+# They also set apart the notes that any call can get on a busy machine, and there is a new one.
+update_test_library()
 {
 	local table='/ defaults\[\]\[2\] = {$/,/^};/' setup=$release/selftests/lib/setup.c
 
 	sed -n "${table}p" "$TOP/selftests/lib/setup.c" >"$dir/defaults"
 	sed -i -e "$table{/^};/r $dir/defaults" -e 'd}' "$setup"
+	sed -i 's/^\tif (take(&note, " \[waited "))$/\tif (take(\&note, " [on a CPU for ")) return true;&/' \
+		"$release/selftests/lib/lines.c"
 }
 
 # in_guest LOG SUITE...
@@ -98,7 +101,7 @@ build_module 6.12 "$kernel"
 command=$(build_command command)
 rm -rf "$dir/suites" "$dir"/*.log
 mkdir -p "$dir"/{built,suites}
-teach_new_defaults
+update_test_library
 make -s -C "$release/selftests" "-j$JOBS" "OUTPUT=$dir/built" \
 	"KSELFTEST=$SOURCE/tools/testing/selftests" >/dev/null
 cp -al "$dir/built/." "$dir/suites"
