@@ -58,6 +58,23 @@ test_a_pipeline_with_one_slow_stage()
 	same 'sort sh' "$(jq -r '.steps | max_by(.dur_ns) | [.via[-2:][].comm] | join(" ")' first)"
 }
 
+test_a_file_lock_that_a_process_in_a_container_holds()
+{
+	cp /bin/sleep holder
+	mkfifo gate
+	start_recording
+	unshare --pid --fork --mount --net flock lock sh -c ': >held; : <gate; ./holder 2' &
+	eventually test -e held
+	flock lock true &
+	eventually grep -q -- '-> FLOCK' /proc/locks
+	: >gate
+	wait $!
+	stop_recording
+	explain_recording -p $!
+	largest_is holder timer 2000
+	has out ' flock/[0-9]+, which held a lock on .*/lock'
+}
+
 test_a_python_start_up_live()
 {
 	sysbeauty -q format=json -o first explain -- python3 -Sc 'import json, time
