@@ -18,7 +18,8 @@ void add_own_step(struct visit *visit, __u64 start, struct step step)
 	visit->walk->now = start;
 }
 
-static void add_described(struct visit *visit, __u64 start, struct step step, const char *what)
+/* As add_own_step(), for a step whose object is the plain text @what. */
+void add_described(struct visit *visit, __u64 start, struct step step, const char *what)
 {
 	step.what = shared_text(what);
 	add_own_step(visit, start, step);

@@ -32,7 +32,7 @@ struct visit {
 	struct purpose purpose;
 	__u64 from;		/* the earliest time that it may cover */
 	size_t nr_transfers;	/* of the track; the later ones have been passed */
-	size_t nr_unsearched;	/* none of the later ones that are left is for the request */
+	size_t nr_unsearched;	/* where time_of_last_own() resumes its search */
 	bool is_likely;
 	bool has_left_request;	/* it has passed something that was not for the request */
 };
@@ -46,6 +46,7 @@ struct walk {
 
 /* walk.c */
 void add_own_step(struct visit *visit, __u64 start, struct step step);
+void add_described(struct visit *visit, __u64 start, struct step step, const char *what);
 void add_unknown(struct visit *visit, __u64 start, const char *what);
 void follow(struct visit *waiter, __u64 start, struct hop hop, struct visit next);
 bool is_wait_for_work(const struct stretch *stretch);

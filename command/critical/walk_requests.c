@@ -6,7 +6,10 @@
  */
 #include "walk.h"
 
-/* A loop that never sleeps was waiting for data if it reads that within 1/20 of the wait. */
+/*
+ * A loop that never sleeps counts as having waited for a reply if it read that promptly: the time
+ * from the reply's arrival to its read is less than 1/20 of the time since the request.
+ */
 #define PROMPT_SHARE	20
 
 static const struct transfer *transfer_at(const struct visit *visit, size_t index)
@@ -110,11 +113,8 @@ static void add_queue_step(struct visit *visit, __u64 start, __u64 length)
 		return;
 	what = g_strconcat(stretch->what ?: "", stretch->what ? ", " : "",
 			   "in a queue behind other requests", NULL);
-	step = (struct step){
-		.on = most, .what = shared_text(what), .stack = stretch->stack, .is_likely = true,
-	};
-	add_own_step(visit, time, step);
-	text_unref(step.what);
+	step = (struct step){ .on = most, .stack = stretch->stack, .is_likely = true };
+	add_described(visit, time, step, what);
 	g_free(what);
 }
 
@@ -212,7 +212,7 @@ static void pass_time_to_read(struct visit *visit, __u64 arrival)
 	visit->from = from;
 }
 
-/* The request was sent by another thread than has read the reply, as in Go. */
+/* If one thread sent the request and another read the reply, as in Go, goes on in the sender. */
 static void go_to_sender(struct visit *visit, const struct transfer *read)
 {
 	const struct track *sender = track_at(visit->walk->tracks, read->previous_tid,
