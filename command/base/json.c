@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Writes JSON. All strings are already escaped as in docs/lines.md, and so are valid UTF-8. */
+/* Parses and writes JSON. Strings to write are escaped as in docs/lines.md, and so are UTF-8. */
 #include "json.h"
 
 #define DEPTH_MAX	8
@@ -7,6 +7,29 @@
 static struct json_object *open_values[DEPTH_MAX];
 static size_t depth;
 static FILE *destination;
+
+/*
+ * By default json-c accepts comments. One that runs to the end of the text makes it return the
+ * innermost value that it has read, as if that were the whole.
+ */
+struct json_tokener *json_strict_tokener(int depth_max)
+{
+	struct json_tokener *tokener = json_tokener_new_ex(depth_max);
+
+	if (!tokener)
+		die("out of memory");
+	json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
+	return tokener;
+}
+
+struct json_object *json_parse_object(const char *text)
+{
+	struct json_tokener *tokener = json_strict_tokener(DEPTH_MAX);
+	struct json_object *object = *text == '{' ? json_tokener_parse_ex(tokener, text, -1) : NULL;
+
+	json_tokener_free(tokener);
+	return object;
+}
 
 static void put(const char *key, struct json_object *value)
 {

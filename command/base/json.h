@@ -61,6 +61,10 @@ static inline struct json_object *json_element(const struct json_object *array, 
 	return index < json_length(array) ? json_object_array_get_idx(array, index) : NULL;
 }
 
+struct json_tokener *json_strict_tokener(int depth_max);
+/* Returns NULL unless @text is one whole JSON object, and nothing else. */
+struct json_object *json_parse_object(const char *text);
+
 /* Within an array, @key is NULL. A key has to stay valid until the line ends. */
 void json_begin_line(FILE *file);
 void json_end_line(void);

@@ -183,7 +183,7 @@ void tallies_take_table(void *self, const char *table, const char *stats)
 	struct tallies *tallies = self;
 
 	for (char **line = lines; *line && **line; line++) {
-		struct json_object *row = json_tokener_parse(*line);
+		struct json_object *row = json_parse_object(*line);
 
 		if (json_text(row, "what"))
 			g_ptr_array_add(tallies->lacks, event_copy(&(struct event){

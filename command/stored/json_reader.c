@@ -26,9 +26,7 @@ static void *create(struct recording *recording, unsigned int details)
 
 	reader->recording = recording;
 	json_decoder_init(&reader->decoder, details);
-	reader->tokener = json_tokener_new_ex(DEPTH_MAX + 1);
-	if (!reader->tokener)
-		die("out of memory");
+	reader->tokener = json_strict_tokener(DEPTH_MAX + 1);
 	return reader;
 }
 
@@ -74,12 +72,12 @@ static const char *parse(struct json_reader *reader, const char *line, size_t le
 	reader->is_within_object = error == json_tokener_continue;
 	if (reader->is_within_object)
 		return ends_within_string(line, len) ? NOT_JSON : NULL;
-	if (!reader->object)
-		return error == json_tokener_error_depth ? "it is nested more than 16 deep" :
-							   NOT_JSON;
 	end = json_tokener_get_parse_end(reader->tokener);
-	end += strspn(line + end, BLANKS);
-	return end < len ? "more follows the object on its line" : NULL;
+	if (error == json_tokener_error_depth)
+		return "it is nested more than 16 deep";
+	if (error == json_tokener_error_parse_unexpected && line[end] == '{')
+		return "more follows the object on its line";
+	return reader->object && end + strspn(line + end, BLANKS) >= len ? NULL : NOT_JSON;
 }
 
 /*

@@ -131,7 +131,7 @@ static struct stack *stack_of_text(struct json_decoder *decoder, const char *tex
 {
 	char *key = strstr(text, FRAME_IN_NO_FILE) ? g_strdup_printf("%d %s", pid, text) : NULL;
 	struct stack *stack = g_hash_table_lookup(decoder->stacks, key ?: text);
-	struct json_object *json = stack ? NULL : json_tokener_parse(text);
+	struct json_object *json = stack ? NULL : json_parse_object(text);
 
 	if (json && json_object_object_length(json) == 1 + json_has(json, "frames_cut"))
 		stack = remember(decoder, g_strdup(key ?: text),

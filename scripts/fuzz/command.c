@@ -98,7 +98,7 @@ static void take_line(char *line)
 	json_decoder_init(&decoder, DETAIL_ALL);
 	decoder.stack = cut_off_callers(&decoder, line, &len);
 	line[len] = '\0';
-	json = json_tokener_parse(line);
+	json = json_parse_object(line);
 	if (json && json_decode(&decoder, json, &event) == JSON_EVENT)
 		take(&event);
 	json_object_put(json);

@@ -10,7 +10,7 @@ import re
 import subprocess
 from pathlib import Path
 
-from lib import HEADER, JSON_RECORDINGS, REPORTS, V1, call, objects, run, tool
+from lib import HEADER, JSON_RECORDINGS, REPORTS, V1, call, named, objects, run, tool
 
 
 def test_each_stored_format_opens_whole():
@@ -70,9 +70,12 @@ def test_a_copy_keeps_the_filters_of_its_original():
 
 def test_bad_recordings_name_the_line_and_the_cause():
     good = json.dumps(call("read", 1, 1)).encode() + b"\n"
+    with_callers = json.dumps(call("read", 1, 1, frames=named("f")), separators=(",", ":")).encode() + b"\n"
     for data, message in [
             (b"", "it is empty"), (good + b" 12.000 ( 0.1 ms): a/1 read()\n", ":2: it is no JSON object"),
             (good + good[:30] + b"\n" + good, ":2: it is not JSON"), (good.strip() + good, ":1: more follows"),
+            *((with_callers.replace(b'"0x1"', b'"0x1"' + junk) + good, ":1: it is not JSON") for junk in (b"//", b"/*")),
+            (with_callers.strip() + b"junk\n" + good, ":1: it is not JSON"),
             (good + b'{"a":' + b"[" * 100000, ":2: it is nested more than 16 deep"),
             (good + b'{"a":"' + b"x" * (5 << 20), ":2: an object may have at most 4 MiB"),
             (good.decode().encode("utf-16"), "in UTF-8"), (b'{"type":"call"}\n', ":1: a call needs"),
