@@ -94,7 +94,7 @@ static const struct option_row {
 	  .text = &options.output },
 	{ 'i', "input", "FILE", "read a recording, or with -, standard input", .take = take_input },
 	{ 'u', "user", "USER", "run COMMAND as USER", .text = &options.user },
-	{ 0, "all", NULL, "contention, breakdown and explain list everything, idle time too",
+	{ 0, "all", NULL, "reports list everything, idle threads and idle time too",
 	  .flag = &options.lists_all },
 	{ 0, "wall", NULL, "flame shows all time that is not idle",
 	  .flag = &options.shows_wall_time },

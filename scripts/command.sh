@@ -5,14 +5,14 @@
 # shellcheck source-path=SCRIPTDIR
 . "$(dirname "$0")/guest/guest.sh"
 
-# link_why_replay FOLDER: adds the program of why's tests to the sanitized build in FOLDER.
-link_why_replay()
+# link_program FOLDER NAME: adds a program of the host's tests to the sanitized build in FOLDER.
+link_program()
 {
 	local flags objects
 
 	read -ra flags <<<"$SANITIZE $(make -s -C "$TOP/command" flags libraries | xargs)"
 	mapfile -t objects < <(cd "$TOP/command" && find . -mindepth 2 -name '*.c' | sed "s|^.|$1|; s|c$|o|")
-	env -C "$TOP/command" clang -o "$1/why_replay" "$TOP/selftests/command/host/why_replay.c" \
+	env -C "$TOP/command" clang -o "$1/$2" "$TOP/selftests/command/host/$2.c" \
 		"${objects[@]}" "${flags[@]}" -Werror
 }
 
@@ -24,7 +24,8 @@ if [[ -n ${COUNT_COMMAND:-} ]]; then
 	command=$(build_counting_command)
 else
 	command=$(build_sanitized_command)
-	link_why_replay "$command"
+	link_program "$command" why_replay
+	link_program "$command" memory_image
 fi
 PATH=$command:$PATH:$CACHE/servers/root/usr/bin BUILT=$built \
 	/usr/bin/python3 -B "$TOP/selftests/command/host/run.py" "${CASES:-}"

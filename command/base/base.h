@@ -9,6 +9,7 @@
 #include <limits.h>
 #include <linux/types.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

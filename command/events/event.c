@@ -18,6 +18,10 @@ const char *const sleep_flag_names[] = SYSBEAUTY_SLEEP_FLAG_NAMES;
 
 const size_t nr_sleep_flags = ARRAY_SIZE(sleep_flag_names);
 
+const char *const lock_kind_names[] = {
+	NULL, "mutex", "rwlock", "semaphore", "condition", "join", "park", "sleep",
+};
+
 /* A name that is too long is cut between two characters. */
 struct thread thread_named(pid_t pid, pid_t tid, const char *comm)
 {
@@ -28,6 +32,11 @@ struct thread thread_named(pid_t pid, pid_t tid, const char *comm)
 	    !g_utf8_validate(thread.comm, -1, &end))
 		thread.comm[end - thread.comm] = '\0';
 	return thread;
+}
+
+void rename_thread(struct thread *thread, const char *name)
+{
+	*thread = thread_named(thread->pid, thread->tid, name);
 }
 
 /* Takes the first string off @strings, and returns it. Past the last one, it returns "". */
@@ -91,6 +100,17 @@ static void keep_strings(struct copy *copy, struct strings *strings)
 	strings->start = keep(copy, strings->start, strings->size);
 }
 
+static const struct runtime_lock *keep_lock(struct copy *copy, const struct runtime_lock *lock)
+{
+	struct runtime_lock *kept = keep(copy, lock, sizeof(*lock));
+
+	if (kept) {
+		kept->what = keep_text(copy, kept->what);
+		kept->class = keep_text(copy, kept->class);
+	}
+	return kept;
+}
+
 static void keep_call(struct copy *copy, struct call *call)
 {
 	struct futex *futexes = keep(copy, call->futexes, call->nr_futexes * sizeof(*futexes));
@@ -106,6 +126,7 @@ static void keep_call(struct copy *copy, struct call *call)
 	call->files = files;
 	call->waker = keep(copy, call->waker, sizeof(*call->waker));
 	call->owner = keep(copy, call->owner, sizeof(*call->owner));
+	call->lock = keep_lock(copy, call->lock);
 	call->woken = keep(copy, call->woken, call->nr_woken * sizeof(*call->woken));
 	call->epoll_data = keep(copy, call->epoll_data, call->nr_epoll_data * sizeof(__u64));
 	call->file_lock = keep(copy, call->file_lock, sizeof(*call->file_lock));

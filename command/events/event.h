@@ -65,6 +65,18 @@ struct futex {
 	__u64 offset;		/* from the start of that */
 };
 
+#define NR_LOCK_KINDS	(SYSBEAUTY_LOCK_SLEEP + 1)
+
+/* The lock of a language's runtime for which a futex stands; see struct sysbeauty_lock. */
+struct runtime_lock {
+	__u64 address;
+	__u64 since;
+	enum sysbeauty_lock_kind kind;
+	bool is_likely;
+	const char *what;	/* or NULL, like the next */
+	const char *class;
+};
+
 /* A file, a path or a socket's address that a call used; see struct sysbeauty_file. */
 struct file_use {
 	enum sysbeauty_file_kind kind;
@@ -101,6 +113,7 @@ struct call {
 	const struct party *owner;
 	const struct party *woken;
 	size_t nr_woken;
+	const struct runtime_lock *lock;	/* or NULL */
 	pid_t child;			/* the process that it has started, or 0 */
 
 	/* With DETAIL_FUTEXES. */
@@ -238,6 +251,10 @@ extern const char *const pause_names[];
 extern const char *const waker_names[NR_WAKER_KINDS], *const sleep_flag_names[];
 extern const size_t nr_sleep_flags;
 
+/* The same for enum sysbeauty_lock_kind. */
+extern const char *const lock_kind_names[NR_LOCK_KINDS];
+
+void rename_thread(struct thread *thread, const char *name);
 struct thread thread_named(pid_t pid, pid_t tid, const char *comm);
 const char *next_string(struct strings *strings);
 const char *argument_text(const struct call *call, const char *name);

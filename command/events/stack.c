@@ -3,6 +3,9 @@
 
 #define STRINGS_PIECE	512
 
+const char *const language_keys[NR_LANGUAGES] = { NULL, "python", "java", "go" };
+const char *const language_names[NR_LANGUAGES] = { NULL, "Python", "Java", "Go" };
+
 /* All stacks that have a reference, by their keys. */
 static GHashTable *stacks;
 
@@ -15,7 +18,8 @@ static void add_to_key(GString *key, const struct frame *frame)
 	const __u64 numbers[] = {
 		frame->address, frame->offset, frame->line,
 		frame->is_likely | frame->has_futex << 1 | frame->is_inlined << 2 |
-			frame->is_tail_call << 3,
+			frame->is_tail_call << 3 | frame->is_entry << 4 | frame->is_engine << 5,
+		frame->language,
 	};
 
 	g_string_append_len(key, (const char *)numbers, sizeof(numbers));
@@ -36,10 +40,25 @@ static void add_frame(struct stack *stack, GArray *frames, struct frame frame)
 	g_array_append_val(frames, frame);
 }
 
+/* The module's own frames are the native ones that are on the stack, and those of a JIT. */
+static bool is_given(const struct frame *frame)
+{
+	return !frame->is_inlined && !frame->is_tail_call && (!frame->language || frame->address);
+}
+
+static void add_copied(struct stack *stack, const struct frame *frame)
+{
+	stack->copied = stack->copied ?: g_array_new(false, false, sizeof(*frame));
+	g_array_append_vals(stack->copied, frame, 1);
+}
+
 static struct stack *create(const struct frame *frames, size_t count, struct stack_traits traits)
 {
 	struct stack *stack = g_new0(struct stack, 1);
+	unsigned int nr_given = 0;
 
+	for (size_t i = 0; i < count; i++)
+		nr_given += is_given(&frames[i]);
 	stack->traits = traits;
 	stack->strings = g_string_chunk_new(STRINGS_PIECE);
 	stack->given = g_array_sized_new(false, false, sizeof(struct frame), count);
@@ -48,11 +67,17 @@ static struct stack *create(const struct frame *frames, size_t count, struct sta
 	for (size_t i = 0; i < count; i++) {
 		struct frame frame = frames[i];
 
-		frame.depth = stack->given->len;
+		if (frame.language && !traits.has_names) {
+			add_copied(stack, &frame);
+			continue;
+		}
+		/* A language's frames can go on after the last native one, and count with that. */
+		frame.depth = MIN(stack->given->len, MAX(nr_given, 1) - 1);
 		if (traits.has_names)
 			stack_add_named(stack, &frame);
-		if (frame.is_inlined || frame.is_tail_call)
+		if (!is_given(&frame))
 			continue;
+		frame.language = SYSBEAUTY_NATIVE;
 		frame.function = NULL;
 		frame.file = NULL;
 		frame.line = 0;
@@ -104,6 +129,7 @@ void stack_unref(struct stack *stack)
 	g_array_unref(stack->given);
 	if (stack->named)
 		g_array_unref(stack->named);
+	g_clear_pointer(&stack->copied, g_array_unref);
 	g_free(stack->note);
 	g_free(stack->functions);
 	g_free(stack);
@@ -116,6 +142,8 @@ void stack_restart_naming(struct stack *stack)
 	g_array_set_size(stack->named, 0);
 	stack->verdict = 0;
 	stack->lock_kinds = 0;
+	stack->has_own_frames = false;
+	stack->has_language = false;
 	g_free(stack->note);
 	stack->note = NULL;
 }
@@ -123,6 +151,19 @@ void stack_restart_naming(struct stack *stack)
 void stack_add_named(struct stack *stack, const struct frame *frame)
 {
 	add_frame(stack, stack->named, *frame);
+	stack->has_own_frames |= !!frame->language;
+}
+
+/* Puts the frames of @own, which has at least one, among the named native ones. */
+void stack_add_own(struct stack *stack, const GArray *own)
+{
+	GArray *all = interleave(stack->named, own);
+	const struct frame *frame;
+
+	stack_restart_naming(stack);
+	for_each_element(frame, all)
+		stack_add_named(stack, frame);
+	g_array_unref(all);
 }
 
 /*
@@ -138,6 +179,8 @@ const char *stack_functions(struct stack *stack)
 		return stack ? stack->functions : "";
 	text = g_string_new(NULL);
 	for_each_element(frame, best_frames(stack)) {
+		if (frame->is_engine)
+			continue;
 		g_string_append(text, frame_name(frame) ?: frame->path ?: "");
 		/* A caller that has no name is told by its address. */
 		if (!frame_name(frame) && (frame->depth || !frame->path))

@@ -7,6 +7,9 @@
 #define STACK_H
 
 #include "base/base.h"
+#include "shared/stream.h"
+
+#define NR_LANGUAGES	(SYSBEAUTY_GO + 1)
 
 /* One stack frame. Its strings are escaped as in a line of output, and are NULL if unknown. */
 struct frame {
@@ -25,6 +28,9 @@ struct frame {
 	bool has_futex;		/* it is the only frame, and its stack holds the futex */
 	bool is_inlined;	/* into the frame that follows */
 	bool is_tail_call;	/* it has left the stack, and is known from its caller's code */
+	enum sysbeauty_language language;	/* such a frame has no path */
+	bool is_entry;		/* it is a language's, and native code called it */
+	bool is_engine;		/* it is native, in the interpreter or the virtual machine */
 };
 
 /* What a decoder knows of a stack besides its frames. */
@@ -38,13 +44,18 @@ struct stack_traits {
 struct stack {
 	GArray *given;		/* of struct frame: those that the module saw */
 	GArray *named;		/* those with names, and inlined ones; NULL until it is named */
+	GArray *copied;		/* an interpreter's frames as the module gave them, or NULL */
 	struct stack_traits traits;
 	__u64 named_at;		/* it changes whenever @named does */
+	bool has_own_frames;	/* some of @named are a language's */
+	bool lacks_code;	/* some of @copied could not be named */
 
 	/* Others remember here what they have worked out from the names. */
 	char *note;		/* formats/frames.c */
 	int verdict;		/* filters/symbols.c */
 	__u64 lock_kinds;	/* model/kinds.c */
+	bool has_language;	/* names/runtimes.c, like the next */
+	enum sysbeauty_language language;
 
 	char *functions;	/* see stack_functions() */
 	GStringChunk *strings;
@@ -57,9 +68,17 @@ struct stack *stack_ref(struct stack *stack);
 void stack_unref(struct stack *stack);
 void stack_restart_naming(struct stack *stack);
 void stack_add_named(struct stack *stack, const struct frame *frame);
+void stack_add_own(struct stack *stack, const GArray *own);
 const char *stack_functions(struct stack *stack);
 size_t stack_frames(const struct stack *stack, bool with_names, unsigned int depth,
 		    const struct frame **frames);
+
+/* interleave.c */
+GArray *interleave(const GArray *native, const GArray *own);
+struct stack *stack_with_own(const struct stack *native, const struct stack *own, bool is_likely);
+
+/* The names of enum sysbeauty_language in JSON, and in text. That of native code is NULL. */
+extern const char *const language_keys[NR_LANGUAGES], *const language_names[NR_LANGUAGES];
 
 /* Returns the frames with names if it has been named, and otherwise the module's. */
 static inline const GArray *best_frames(const struct stack *stack)
@@ -76,6 +95,18 @@ static inline bool stack_stops_short(const struct stack *stack, unsigned int dep
 static inline const char *frame_name(const struct frame *frame)
 {
 	return frame->function ?: frame->symbol;
+}
+
+/* Returns NULL if it is not known. Only a language's frame can have a file but no line. */
+static inline const char *source_file_of(const struct frame *frame)
+{
+	return frame->line || frame->language ? frame->file : NULL;
+}
+
+/* Returns true for the native function in which CPython runs Python's. */
+static inline bool is_eval_loop(const struct frame *frame)
+{
+	return after(frame->symbol ?: frame->function, "_PyEval_EvalFrameDefault");
 }
 
 #endif

@@ -34,12 +34,14 @@ static char *text_of(const struct sample *sample)
 	GString *text = g_string_new(NULL);
 
 	add_part(text, sample->comm);
-	if (count && (sample->stack->traits.is_cut || sample->stack->given->len >= display.depth))
+	if (count && (sample->stack->traits.is_cut ||
+		      (sample->stack->given->len >= display.depth && !sample->stack->has_own_frames)))
 		add_part(text, "?");
 	while (count) {
 		char *name = function_of(&frames[--count]);
 
-		add_part(text, name);
+		if (!frames[count].is_engine)
+			add_part(text, name);
 		g_free(name);
 	}
 	if (sample->call)

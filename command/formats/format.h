@@ -66,6 +66,7 @@ const char *state_name(const struct call *call);
 void add_frame_text(GString *text, const struct frame *frame);
 void add_own_callers(GString *text, const struct stack *stack, size_t most, bool is_exact);
 char *site_text(const struct stack *stack, const char *call, size_t most, bool is_exact);
+bool is_scaffolding(const struct frame *frame, bool *is_outside);
 size_t shown_frames(const struct stack *stack, const struct frame **frames);
 const char *callers_note(struct stack *stack);
 void put_frames_json(const struct stack *stack);

@@ -19,19 +19,24 @@ void add_frame_text(GString *text, const struct frame *frame)
 {
 	const char *name = frame_name(frame);
 
+	if (frame->language && !name) {
+		g_string_append_printf(text, "? (%s code that can no longer be named)",
+				       language_names[frame->language]);
+		return;
+	}
 	if (name)
 		g_string_append(text, name);
 	else
 		g_string_append_printf(text, "0x%llx", frame->address);
-	if (name && frame->offset && !frame->line && !frame->is_inlined)
+	if (name && frame->offset && !frame->line && !frame->is_inlined && !frame->language)
 		g_string_append_printf(text, "+0x%llx", frame->offset);
 	if (frame->line && name) {
 		add_file_name(g_string_append(text, " ("), frame->file);
 		g_string_append_printf(text, ":%u)", frame->line);
-	} else if (frame->path) {
-		add_file_name(g_string_append(text, " ("), frame->path);
+	} else if (frame->path || source_file_of(frame)) {
+		add_file_name(g_string_append(text, " ("), frame->path ?: frame->file);
 		g_string_append_c(text, ')');
-	} else if (name && !frame->is_tail_call) {
+	} else if (name && !frame->is_tail_call && !frame->language) {
 		g_string_append(text, " (JIT)");
 	}
 }
@@ -40,6 +45,35 @@ static void add_function(GString *text, const struct frame *frame)
 {
 	if (frame_name(frame) || frame->path)
 		g_string_append(text, frame_name(frame) ?: frame->path);
+}
+
+/*
+ * Returns true for a native frame that only serves to run a language's own. @is_outside is whether
+ * one of those has come before it, and is kept up to date.
+ */
+bool is_scaffolding(const struct frame *frame, bool *is_outside)
+{
+	*is_outside |= !!frame->language;
+	return frame->is_engine || (*is_outside && !frame->language && is_runtime_frame(frame));
+}
+
+/* A language's frames say more than native ones, even if they are all of its standard library. */
+static bool is_worth_showing(const struct stack *stack, const struct frame *frame, bool has_own,
+			     bool is_last)
+{
+	if (stack->has_own_frames && !frame->language)
+		return false;
+	return has_own ? !is_runtime_frame(frame) : frame_name(frame) || is_last;
+}
+
+static bool has_own_in_language(const struct stack *stack)
+{
+	const struct frame *frame;
+
+	for_each_element(frame, stack->named)
+		if (frame->language && !is_runtime_frame(frame))
+			return true;
+	return false;
 }
 
 /*
@@ -52,14 +86,13 @@ void add_own_callers(GString *text, const struct stack *stack, size_t most, bool
 	const GArray *frames = best_frames(stack);
 	const struct frame *frame;
 	size_t shown = 0, left = frames->len;
-	bool has_own = false;
+	bool has_own = stack->has_own_frames ? has_own_in_language(stack) : has_own_callers(stack);
 
-	for_each_element(frame, frames)
-		has_own |= !is_runtime_frame(frame) && (frame->path || frame_name(frame));
 	for_each_element(frame, frames) {
-		left--;
-		if (has_own ? is_runtime_frame(frame) : !frame_name(frame) && left)
+		if (!is_worth_showing(stack, frame, has_own, !--left))
 			continue;
+		if (!shown && frame->language && frame->is_likely && !frame->address)
+			g_string_append(text, "likely ");
 		g_string_append(text, shown ? " < " : "");
 		(is_exact ? add_frame_text : add_function)(text, frame);
 		if (++shown == (has_own ? most : RUNTIME_FRAMES))
@@ -92,6 +125,7 @@ size_t shown_frames(const struct stack *stack, const struct frame **frames)
 const char *callers_note(struct stack *stack)
 {
 	const struct frame *frames;
+	bool is_outside = false;
 	size_t count;
 	GString *text;
 
@@ -99,8 +133,14 @@ const char *callers_note(struct stack *stack)
 		return stack->note;
 	text = g_string_new("at ");
 	count = shown_frames(stack, &frames);
-	for (size_t i = 0; i < count; i++)
-		add_frame_text(g_string_append(text, i ? " < " : ""), &frames[i]);
+	for (size_t i = 0, shown = 0; i < count; i++) {
+		bool begins_guess = !is_outside && frames[i].language && frames[i].is_likely;
+
+		if (is_scaffolding(&frames[i], &is_outside))
+			continue;
+		g_string_append(text, shown++ ? " < " : "");
+		add_frame_text(g_string_append(text, begins_guess ? "likely " : ""), &frames[i]);
+	}
 	if (stack_stops_short(stack, display.depth))
 		g_string_append(text, " < ?");
 	stack->note = g_string_free(text, false);
@@ -118,9 +158,12 @@ static void put_frame_json(const struct frame *frame, bool has_names)
 	json_put_text("stamp", frame->stamp);
 	if (has_names) {
 		json_put_text("function", frame->function);
-		json_put_text("file", frame->line ? frame->file : NULL);
+		json_put_text("file", source_file_of(frame));
 		json_put_number_or_null("line", frame->line, frame->line);
 	}
+	if (frame->language)
+		json_put_text("language", language_keys[frame->language]);
+	json_put_if_true("engine", frame->is_engine);
 	json_put_if_true("likely", frame->is_likely);
 	json_put_if_true("has_futex", frame->has_futex);
 	json_put_if_true("inlined", frame->is_inlined);

@@ -78,6 +78,19 @@ static void put_slept_in(const struct event *event)
 	json_put_if_true("slept_in_cut", event->is_slept_in_cut);
 }
 
+static void put_lock(const struct runtime_lock *lock)
+{
+	json_begin_object("lock");
+	json_put_hex("address", lock->address);
+	json_put_text("kind", lock_kind_names[lock->kind]);
+	json_put_text("what", lock->what);
+	json_put_text("class", lock->class);
+	if (lock->since)
+		json_put_number("since_ns", (long long)lock->since);
+	json_put_if_true("likely", lock->is_likely);
+	json_end_object();
+}
+
 /* What a decoder has only inferred is left out, since these keys state facts. */
 static void put_waits(const struct call *call)
 {
@@ -102,6 +115,8 @@ static void put_waits(const struct call *call)
 		json_end_array();
 	}
 	json_put_if_true("woke_cut", call->flags & SYSBEAUTY_CALL_WOKE_MORE);
+	if (call->lock)
+		put_lock(call->lock);
 	if (call->owner) {
 		json_begin_object("owner");
 		put_thread_keys(&call->owner->thread);

@@ -116,8 +116,11 @@ static void put_sample(struct profile *profile, const struct sample *sample)
 	if (sample->call)
 		put_number(message, SAMPLE_LOCATION, location_id(profile, call, "", 0));
 	for (size_t i = 0; i < count; i++) {
-		char *name = function_of(&frames[i]);
+		char *name;
 
+		if (frames[i].is_engine)
+			continue;
+		name = function_of(&frames[i]);
 		put_number(message, SAMPLE_LOCATION,
 			   location_id(profile, name, frames[i].line ? frames[i].file : "",
 				       frames[i].line));

@@ -201,6 +201,21 @@ int get_opener(void)
 	return instance_exists() ? ioctl(control, SYSBEAUTY_GET_OPENER) : -1;
 }
 
+/* Returns false, with errno set, if the module has refused @table. */
+bool add_interpreter(const struct sysbeauty_interpreter *table)
+{
+	return !ioctl(control, SYSBEAUTY_ADD_INTERPRETER, table);
+}
+
+/* Returns how many bytes it has put in @buffer; see struct sysbeauty_codes. */
+size_t fetch_codes(void *buffer, bool forgets)
+{
+	const struct sysbeauty_codes request = { .buffer = (uintptr_t)buffer, .forgets = forgets };
+	int size = ioctl(control, SYSBEAUTY_FETCH_CODES, &request);
+
+	return MAX(size, 0);
+}
+
 /* Returns the number that our /proc has for a thread of a line, or 0. */
 pid_t local_id(pid_t host)
 {

@@ -38,5 +38,7 @@ bool inspect_fd(pid_t tid, int fd, struct sysbeauty_fd_details *details);
 bool has_alarm(pid_t tid);
 pid_t holder_of_shared_lock(pid_t waiter, __u64 address, pid_t recorded);
 int get_opener(void);
+bool add_interpreter(const struct sysbeauty_interpreter *table);
+size_t fetch_codes(void *buffer, bool forgets);
 
 #endif

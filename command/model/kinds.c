@@ -15,29 +15,53 @@
 #define GLIBC		"libc.so.6 libc-2.*.so libpthread.so.0 libpthread-2.*.so"
 #define MUSL		"ld-musl-* libc.musl-* libc.so"
 
+#define PYTHON_LOCKING	"PyThread_acquire_lock* PyThread_release_lock _PyMutex_* _PyParkingLot_*"
+#define PYTHON_LOCK	"a Python lock"
+
 /* The first matching row wins, so a runtime comes before the C library that it is built on. */
 const struct lock_kind lock_kinds[] = {
 	{ "mutex", "take_gil drop_gil", "_PyRuntime", .extent = ALL_IN_PROCESS,
 	  .what = "Python's GIL" },
+
+	{ "mutex", .told = SYSBEAUTY_LOCK_MUTEX, .extent = BY_RUNTIME },
+	{ "rwlock", .told = SYSBEAUTY_LOCK_RWLOCK, .extent = BY_RUNTIME },
+	{ "semaphore", .told = SYSBEAUTY_LOCK_SEMAPHORE, .extent = BY_RUNTIME },
+	{ "condition", .told = SYSBEAUTY_LOCK_CONDITION, .extent = BY_RUNTIME, .is_idle = true },
+	{ "condition", .told = SYSBEAUTY_LOCK_SLEEP, .extent = BY_RUNTIME, .is_idle = true },
+	{ "join", .told = SYSBEAUTY_LOCK_JOIN, .extent = BY_RUNTIME, .is_idle = true },
+	{ "park", .told = SYSBEAUTY_LOCK_PARK, .extent = BY_RUNTIME, .is_idle = true },
+
+	/* Python's library builds all its other waits on locks, with a new one for each wait. */
+	{ "semaphore", .own = "threading.py:wait<acquire", .extent = ALL_IN_PROCESS,
+	  .what = "Python's Semaphore" },
+	{ "condition", .own = "threading.py:wait<* threading.py:notify<* thread.py:_worker<*",
+	  .extent = ALL_IN_PROCESS, .is_idle = true },
+	{ "condition", "_queue_SimpleQueue_*", .extent = ALL_IN_PROCESS, .is_idle = true },
+	{ "join", .own = "threading.py:_wait_for_tstate_lock<* threading.py:join<*", .is_idle = true },
+	{ "join", .own = "threading.py:_shutdown<*", .is_idle = true },
 	{ "join", .frames = "_PyThreadState_DeleteCurrent PyThreadState_Clear", .is_idle = true },
-	{ "semaphore", "PyThread_acquire_lock* PyThread_release_lock", .what = "a Python lock",
-	  .caveat = "Python's Event, Queue and join wait on locks too, and look the same" },
+	{ "semaphore", PYTHON_LOCKING, .own = "*", .extent = BY_RUNTIME, .what = PYTHON_LOCK },
+	{ "semaphore", SHAPE(FUTEX_WAIT_BITSET, 0), .is_of_engine = true, .own = "*",
+	  .extent = BY_RUNTIME, .what = PYTHON_LOCK },
+	{ "semaphore", PYTHON_LOCKING, .what = PYTHON_LOCK,
+	  .caveat = "without Python's frames, its Event, Queue and join look like locks" },
 
 	{ "mutex", "ObjectMonitor::*[Ee]nter* ObjectMonitor::[Ee]xit*",
-	  .extent = ALL_IN_PROCESS, .what = "Java's synchronized",
-	  .caveat = "the kernel cannot tell Java's monitors apart, so they count as one" },
+	  .extent = ALL_IN_PROCESS, .what = "Java's synchronized", .sampled_as = SAMPLED_AS_MONITOR,
+	  .caveat = "Java's monitors count as one in waits that were too short to be seen" },
 	{ "mutex", "*.locks.ReentrantLock*.lock *.locks.ReentrantLock.unlock",
-	  .extent = ALL_IN_PROCESS, .what = "Java's ReentrantLock" },
+	  .extent = ALL_IN_PROCESS, .what = "Java's ReentrantLock", .sampled_as = SAMPLED_AS_PARK },
 	{ "park", "Unsafe_Park* Unsafe_Unpark* Parker::*", .extent = ALL_IN_PROCESS,
-	  .is_idle = true,
-	  .caveat = "Java's java.util.concurrent locks park, and look like idle threads" },
+	  .is_idle = true, .sampled_as = SAMPLED_AS_PARK,
+	  .caveat = "waits for java.util.concurrent locks look idle if none lasted to be seen" },
 	{ "condition", "ObjectMonitor::wait* JVM_Sleep* JavaThread::sleep* *PlatformMonitor::wait*",
 	  .extent = ALL_IN_PROCESS, .is_idle = true },
+	{ "condition", "Monitor::wait*", .extent = ALL_IN_PROCESS, .is_idle = true },
 	{ "park", "PosixSemaphore::* *WaitBarrier::*", .extent = ALL_IN_PROCESS, .is_idle = true },
 
 	{ "park", "runtime.futex*", .extent = ALL_IN_PROCESS, .is_idle = true,
 	  .what = "Go's scheduler",
-	  .caveat = "Go hides its locks and channels from the kernel; use its own profiles" },
+	  .caveat = "Go hides its locks and channels from the kernel; why lists its goroutines" },
 
 	{ "mutex", .frames = "std::*Mutex*::lock_contended std::*Mutex*::wake" },
 	{ "mutex", .frames = "parking_lot::raw_mutex::*" },
@@ -111,18 +135,52 @@ static bool matches_any(const char *globs, const char *whole_name)
 	return false;
 }
 
+/* Returns the text that a row's @own is matched with, or NULL if there is no such frame. */
+static char *innermost_own(const struct stack *stack)
+{
+	const struct frame *frame, *first = NULL;
+	const char *second = "";
+
+	if (!stack || !stack->has_own_frames)
+		return NULL;
+	for_each_element(frame, stack->named) {
+		if (frame->language && first) {
+			second = frame->function ?: "";
+			break;
+		}
+		first = frame->language == SYSBEAUTY_PYTHON ? frame : first;
+	}
+	if (!first || !first->function || !first->file)
+		return NULL;
+	return g_strdup_printf("%s:%s<%s", basename(first->file), first->function, second);
+}
+
+static bool is_called_by_engine(const struct frame *frames, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (frames[i].path && !matches_any(GLIBC, basename(frames[i].path)))
+			return frames[i].is_engine;
+	return false;
+}
+
 /* Returns a bit for each row whose frames and file fit. @stack may be NULL. */
 static __u64 rows_fitting(const struct stack *stack)
 {
 	const struct frame *frames = NULL;
 	size_t count = stack ? stack_frames(stack, true, INNERMOST, &frames) : 0;
+	g_autofree char *own = innermost_own(stack);
 	__u64 rows = 0;
 
 	for (const struct lock_kind *kind = lock_kinds; kind <= UNKNOWN; kind++) {
 		bool fits = !kind->frames;
 
 		for (size_t i = 0; i < count && !fits; i++)
-			fits = matches_any(kind->frames, frame_name(&frames[i]));
+			fits = (!frames[i].language || frames[i].address) &&
+			       matches_any(kind->frames, frame_name(&frames[i]));
+		if (kind->own)
+			fits &= matches_any(kind->own, own);
+		if (kind->is_of_engine)
+			fits &= is_called_by_engine(frames, count);
 		if (kind->file)
 			fits &= count && frames->path &&
 				matches_any(kind->file, basename(frames->path));
@@ -137,7 +195,7 @@ static const struct lock_kind *plain_kind(const char *name)
 {
 	const struct lock_kind *kind = lock_kinds;
 
-	while (!is(kind->name, name) || kind->what)
+	while (!is(kind->name, name) || kind->what || kind->told || kind->own)
 		kind++;
 	return kind;
 }
@@ -171,6 +229,7 @@ const struct lock_kind *kind_of(const struct event *event, const char *symbol)
 		if (kind->object && is(symbol, kind->object))
 			return kind;
 		if (*rows >> (kind - lock_kinds) & 1 &&
+		    (!kind->told || (call->lock && call->lock->kind == kind->told)) &&
 		    (!kind->has_shape ||
 		     (op == kind->op && (__u32)call->registers[2] == kind->expected)))
 			return kind;
@@ -180,14 +239,44 @@ const struct lock_kind *kind_of(const struct event *event, const char *symbol)
 	return has_ended_with_a_thread(call) ? plain_kind("join") : UNKNOWN;
 }
 
+static bool is_in_standard_library(const struct frame *frame)
+{
+	switch (frame->language) {
+	case SYSBEAUTY_PYTHON:
+		return after(frame->file, "<frozen ") ||
+		       (strstr(frame->file ?: "", "/python3.") && !strstr(frame->file, "-packages/"));
+	case SYSBEAUTY_JAVA:
+		return matches_any("java.* jdk.* sun.*", frame->function);
+	default:
+		return matches_any("runtime.* internal/* sync.* syscall.* time.* os.* net.* bufio.* io.*",
+				   frame->function);
+	}
+}
+
 /* Returns true if the frame tells how a thread waits, and not where in its program. */
 bool is_runtime_frame(const struct frame *frame)
 {
 	const char *file = frame->path ? basename(frame->path) : NULL;
 	const char *name = frame_name(frame);
 
-	return matches_any("libc.so* libc-2* libpthread* ld-musl*", file) ||
+	if (frame->language)
+		return is_in_standard_library(frame);
+	return frame->is_engine ||
+	       matches_any("libc.so* libc-2* libpthread* ld-musl*", file) ||
 	       matches_any("libstdc++* libc++* libjvm* libstd-*", file) ||
 	       matches_any("std::* core::* alloc::* <std::* <core::* <alloc::* runtime.*", name) ||
 	       matches_any("__* pthread_* sem_* _start", name);
+}
+
+/* Returns true if @stack, which may be NULL, has a frame that is known to be the program's own. */
+bool has_own_callers(const struct stack *stack)
+{
+	const struct frame *frame;
+
+	if (!stack)
+		return false;
+	for_each_element(frame, best_frames(stack))
+		if (!is_runtime_frame(frame) && (frame->path || frame_name(frame)))
+			return true;
+	return false;
 }

@@ -10,6 +10,7 @@ enum extent {
 	ONE_WORD,
 	TWO_WORDS,	/* within eight aligned bytes */
 	ALL_IN_PROCESS,	/* each thread sleeps on a futex of its own, whatever it waits for */
+	BY_RUNTIME,	/* the call's lock says, and without one it is the futex */
 };
 
 struct lock_kind {
@@ -23,11 +24,16 @@ struct lock_kind {
 	__u32 expected;
 	const char *file;	/* globs for the file that made the call */
 	bool is_on_stack;	/* the futex is in that frame, which is the only one known */
+	/* Globs for FILE:FUNCTION<FUNCTION of the two innermost frames of a language. */
+	const char *own;
+	bool is_of_engine;	/* the first caller outside the C library is an interpreter */
+	enum sysbeauty_lock_kind told;	/* if set, the row is for calls whose lock has this kind */
 
 	enum extent extent;
 	bool is_idle;
 	const char *what;	/* a more specific description than @name, or NULL */
 	const char *caveat;
+	enum { NOT_SAMPLED, SAMPLED_AS_PARK, SAMPLED_AS_MONITOR } sampled_as;	/* see looks.h */
 };
 
 /*
@@ -44,5 +50,6 @@ extern const struct lock_kind lock_kinds[];
 
 const struct lock_kind *kind_of(const struct event *event, const char *symbol);
 bool is_runtime_frame(const struct frame *frame);
+bool has_own_callers(const struct stack *stack);
 
 #endif

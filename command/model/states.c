@@ -196,6 +196,15 @@ void classify_sleep(struct span *span, const struct event *sleep)
 		take_what(span, innermost_functions(sleep->slept_in));
 }
 
+/* Returns CLASS@ADDRESS, with the class of the lock's object. */
+char *runtime_lock_text(const struct runtime_lock *lock)
+{
+	const char *package_end = lock->class ? strrchr(lock->class, '.') : NULL;
+
+	return g_strdup_printf("%s@0x%llx", package_end ? package_end + 1 : lock->class ?: "lock",
+			       lock->address);
+}
+
 static void classify_futex(struct span *span, const struct event *context)
 {
 	const struct futex *futex = context->call.nr_futexes ? context->call.futexes : NULL;
@@ -203,7 +212,12 @@ static void classify_futex(struct span *span, const struct event *context)
 
 	span->on = state_of_lock(kind->name);
 	span->is_idle = kind->is_idle;
-	if (kind->what || kind->extent == ALL_IN_PROCESS || span->on == ON_THREAD)
+	span->is_likely |= kind->told && context->call.lock->is_likely;
+	if (kind->told && !kind->is_idle)
+		take_what(span, runtime_lock_text(context->call.lock));
+	else if (kind->told)
+		span->what = shared_text(context->call.lock->what);
+	else if (kind->what || kind->extent == ALL_IN_PROCESS || span->on == ON_THREAD)
 		span->what = shared_text(kind->what);
 	else if (futex && futex->symbol && !futex->offset)
 		span->what = shared_text(futex->symbol);

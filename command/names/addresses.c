@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Caches the helper's answers, so that it is asked only once for each address of each file. */
 #include "kernel/instance.h"
+#include "languages.h"
 #include "names.h"
 #include "names/helper/match.h"
 
@@ -114,6 +115,7 @@ static void take_answer(struct address_info *info, const struct answer *answer)
 		info->levels[i].line = *answer->levels[i].file ? answer->levels[i].line : 0;
 	}
 	info->offset = answer->offset;
+	info->language = SYSBEAUTY_NATIVE;
 	info->aliases = g_strdup(answer->aliases);
 	info->callee = name_or_null(answer->callee);
 	info->callee_symbol = g_strdup(answer->callee_symbol);
@@ -144,6 +146,32 @@ static void look_up_in_file(struct address_info *info, const struct frame *frame
 		take_answer(info, answer);
 }
 
+/* A JVM needs no map, since its code cache says what is at each address. */
+static void look_up_in_runtime(struct address_info *info, pid_t pid, __u64 address)
+{
+	g_autofree char *question = g_strdup_printf("{\"ask\":\"address\",\"address\":%lld}",
+						    (long long)address);
+	struct json_object *answer = ask_about_runtime(pid, question);
+	struct stack *stack = stack_in_answer(answer, SYSBEAUTY_JAVA);
+	const struct frame *frame;
+
+	json_object_put(answer);
+	if (!stack)
+		return;
+	release_answer(info);
+	*info = (struct address_info){
+		.levels = g_new(struct source_level, stack->named->len), .aliases = g_strdup(""),
+	};
+	for_each_element(frame, stack->named) {
+		info->levels[info->nr_levels++] = (struct source_level){
+			g_strdup(frame->function), g_strdup(frame->file), frame->line,
+		};
+		/* The JVM's own stubs have no source file. */
+		info->language = frame->file ? SYSBEAUTY_JAVA : info->language;
+	}
+	stack_unref(stack);
+}
+
 /*
  * Looks up an address in the JIT map of @pid. If the map no longer has the address, @info keeps its
  * earlier name, which was correct when it was read.
@@ -157,6 +185,8 @@ static void look_up_in_jit_map(struct address_info *info, pid_t pid, struct ques
 	answer = ask(question);
 	if (answer && answer->nr_levels)
 		take_answer(info, answer);
+	else
+		look_up_in_runtime(info, question->file.pid, question->address);
 }
 
 /*

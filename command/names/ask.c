@@ -11,6 +11,7 @@
 
 #include "base/signals.h"
 #include "kernel/instance.h"
+#include "languages.h"
 #include "names.h"
 
 #define PATIENCE_SECONDS	60
@@ -30,8 +31,7 @@ static bool wait_idly(int fd, int timeout_ms)
 static bool (*wait_for)(int fd, int timeout_ms) = wait_idly;
 static GPtrArray *bad_files;
 static unsigned int patience = PATIENCE_SECONDS;
-static pid_t helper;
-static int channel = -1;
+static struct helper_process helper = { .channel = -1 };
 
 /*
  * Sets the function that waits for the helper's answers. @wait must return true if @fd has become
@@ -40,6 +40,11 @@ static int channel = -1;
 void names_wait_with(bool (*wait)(int fd, int timeout_ms))
 {
 	wait_for = wait;
+}
+
+bool wait_for_helper(int fd, int timeout_ms)
+{
+	return wait_for(fd, timeout_ms);
 }
 
 void names_set_patience(unsigned int seconds)
@@ -64,31 +69,35 @@ static bool start_helper(void)
 	/* The helper holds a reference to the module, so it must exit before we unload that. */
 	stops_at_exit = stops_at_exit || !atexit(names_stop);
 	opener = get_opener();
-	helper = fork();
-	if (!helper)
+	helper = (struct helper_process){ fork(), ends[0] };
+	if (!helper.pid)
 		run_helper(ends[1], opener, patience_ns());
 	if (opener >= 0)
 		close(opener);
 	close(ends[1]);
-	channel = ends[0];
-	return helper > 0;
+	return helper.pid > 0;
 }
 
 /*
- * Kills the helper, and waits about a second at most for it to exit, because a helper that is stuck
- * in an unresponsive file system may never do so.
+ * Kills a helper, and waits about a second at most for it to exit, because one that is stuck in an
+ * unresponsive file system may never do so.
  */
-void names_stop(void)
+void stop_helper(struct helper_process *process)
 {
-	if (helper > 0) {
-		kill(helper, SIGKILL);
-		for (int i = 0; i < 1000 && !waitpid(helper, NULL, WNOHANG); i++)
+	if (process->pid > 0) {
+		kill(process->pid, SIGKILL);
+		for (int i = 0; i < 1000 && !waitpid(process->pid, NULL, WNOHANG); i++)
 			usleep(1000);
 	}
-	if (channel >= 0)
-		close(channel);
-	channel = -1;
-	helper = 0;
+	if (process->channel >= 0)
+		close(process->channel);
+	*process = (struct helper_process){ .channel = -1 };
+}
+
+void names_stop(void)
+{
+	stop_helper(&helper);
+	stop_reader();
 }
 
 #define terminate(array)	((array)[sizeof(array) - 1] = '\0')
@@ -118,11 +127,11 @@ static const char *exchange(const struct question *question, struct answer *answ
 	__u64 asked_at = now_ns();
 	bool shows_progress = false;
 
-	if (channel < 0 && !start_helper())
+	if (helper.channel < 0 && !start_helper())
 		return "could not start";
-	if (send(channel, question, sizeof(*question), MSG_NOSIGNAL | MSG_DONTWAIT) < 0)
+	if (send(helper.channel, question, sizeof(*question), MSG_NOSIGNAL | MSG_DONTWAIT) < 0)
 		return "has ended";
-	while (!wait_for(channel, LOOK_UP_EVERY_MS)) {
+	while (!wait_for(helper.channel, LOOK_UP_EVERY_MS)) {
 		if (is_in_a_hurry())
 			return "was interrupted";
 		if (now_ns() - asked_at > patience_ns())
@@ -133,7 +142,7 @@ static const char *exchange(const struct question *question, struct answer *answ
 		}
 	}
 	hide_progress();
-	return is_sound(answer, recv(channel, answer, sizeof(*answer), MSG_DONTWAIT)) ?
+	return is_sound(answer, recv(helper.channel, answer, sizeof(*answer), MSG_DONTWAIT)) ?
 		       NULL :
 		       "has failed";
 }
@@ -169,7 +178,7 @@ const struct answer *ask(struct question *question)
 		free(what);
 		return &answer;
 	}
-	names_stop();
+	stop_helper(&helper);
 	g_ptr_array_add(bad_files, what);
 	has_given_up = bad_files->len >= FAILURES_MAX || is_in_a_hurry();
 	warn("no names from %s%s: the helper that reads them %s", what,

@@ -2,6 +2,7 @@
 /* Symbolizes a stack, adding frames for inlined functions and for those that made a tail call. */
 #include "config/display.h"
 #include "config/words.h"
+#include "languages.h"
 #include "names.h"
 
 /*
@@ -42,10 +43,30 @@ static void add_levels(struct stack *stack, const struct frame *given,
 		frame.function = info->levels[i].function;
 		frame.file = info->levels[i].file;
 		frame.line = info->levels[i].line;
+		frame.language = info->language;
 		frame.offset = given->symbol ? given->offset : info->offset;
 		frame.is_inlined = i + 1 < info->nr_levels;
 		stack_add_named(stack, &frame);
 	}
+}
+
+static void add_copied_frames(struct stack *stack)
+{
+	GArray *own = g_array_new(false, false, sizeof(struct frame));
+	const struct frame *copied;
+
+	fetch_copied_code();
+	stack->lacks_code = false;
+	for_each_element(copied, stack->copied)
+		stack->lacks_code |= !name_copied_frame(copied, own);
+	if (own->len)
+		stack_add_own(stack, own);
+	g_array_unref(own);
+}
+
+static bool has_final_names(const struct stack *stack)
+{
+	return !stack->traits.jit_pid && !stack->lacks_code;
 }
 
 /*
@@ -57,7 +78,7 @@ void stack_name(struct stack *stack, pid_t pid)
 	const struct address_info *inner = NULL;
 	const struct frame *given;
 
-	if (stack->named && (!stack->traits.jit_pid || is_jit_name_fresh(stack->named_at)))
+	if (stack->named && (has_final_names(stack) || is_jit_name_fresh(stack->named_at)))
 		return;
 	names_make_room();
 	stack_restart_naming(stack);
@@ -70,6 +91,8 @@ void stack_name(struct stack *stack, pid_t pid)
 		add_levels(stack, given, info);
 		inner = info;
 	}
+	if (stack->copied)
+		add_copied_frames(stack);
 	stack->named_at = now_ns();
 }
 

@@ -28,6 +28,7 @@ struct address_info {
 	char *callee_symbol;
 	__u64 callee_address;	/* 0 if the callee is in another file */
 	__u64 asked_at;
+	enum sysbeauty_language language;	/* of all levels */
 };
 
 /* callers.c */
@@ -44,6 +45,13 @@ void remember_file(const char *path, pid_t pid);
 enum presence search_files(const char *pattern, const char *file_name);
 
 /* ask.c */
+struct helper_process {
+	pid_t pid;		/* 0 if it is not running */
+	int channel;
+};
+
+bool wait_for_helper(int fd, int timeout_ms);
+void stop_helper(struct helper_process *process);
 void names_wait_with(bool (*wait)(int fd, int timeout_ms));
 void names_set_patience(unsigned int seconds);
 const struct answer *ask(struct question *question);

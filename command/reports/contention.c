@@ -121,6 +121,11 @@ static char *name_of_lock(const struct lock *lock)
 	return lock->symbol ? address_text(lock, demangled(lock->symbol)) : NULL;
 }
 
+static const char *what_of(const struct lock *lock)
+{
+	return lock->what ?: lock->kind->what;
+}
+
 static void put_lock_text(const struct lock *lock)
 {
 	const char *process = lock->process_name;
@@ -130,14 +135,17 @@ static void put_lock_text(const struct lock *lock)
 		lock->waits, (double)lock->max / NSEC_PER_MSEC, lock->kind->name);
 	if (lock->kind->extent != ALL_IN_PROCESS)
 		fprintf(out, name ? "%#llx<%s> " : "%#llx%s ", lock->address, name ?: "");
-	if (lock->kind->what)
-		fprintf(out, "(%s) ", lock->kind->what);
+	if (what_of(lock))
+		fprintf(out, "(%s) ", what_of(lock));
 	fprintf(out, "in %s%s%d%s%s\n", *process ? process : "process ", *process ? "/" : "",
 		lock->process->pid, lock->kind->is_idle ? ", idle" : "", paint(PLAIN));
 	put_delays(lock, "its holder", &lock->blame.delayed);
 	put_sites(lock, &lock->waiters, false);
 	put_sites(lock, &lock->releasers, true);
 	put_uncharged(lock);
+	if (percent_of(lock->likely, lock) >= UNCHARGED_SHOWN)
+		fprintf(out, "    %3.0f%% is likely: short waits, like those of them that were seen\n",
+			percent_of(lock->likely, lock));
 	put_delays(lock, "a waiter", &lock->waiters_throttled);
 	g_free(name);
 }
@@ -170,12 +178,13 @@ static void put_lock_json(const struct lock *lock)
 	json_put_hex("address", lock->address);
 	json_put_text("symbol", name);
 	json_put_text("kind", lock->kind->name);
-	json_put_text("what", lock->kind->what);
+	json_put_text("what", what_of(lock));
 	json_put_text("caveat", lock->kind->caveat);
 	json_put_bool("idle", lock->kind->is_idle);
 	json_put_number("waits", (long long)lock->waits);
 	json_put_number("total_ns", (long long)lock->total);
 	json_put_number("max_ns", (long long)lock->max);
+	json_put_number("likely_ns", (long long)lock->likely);
 	json_put_number("holder_throttled_ns", (long long)lock->blame.delayed.throttled);
 	json_put_number("holder_runnable_ns", (long long)lock->blame.delayed.runnable);
 	json_put_number("waiter_throttled_ns", (long long)lock->waiters_throttled.throttled);

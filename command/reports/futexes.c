@@ -13,12 +13,22 @@
 /* The unlocks that all busy locks together keep after a trim, and that any lock may keep. */
 #define UNLOCKS_SHARED	125000
 #define UNLOCKS_EACH	8
+#define WAKES_MAX	4096
+
+/* Only the thread that is woken can tell which of a runtime's locks a wake has released. */
+struct wake {
+	__u64 address;
+	struct thread thread;
+	__u64 start, end;
+	struct stack *stack;
+};
 
 /* One call on one futex. */
 struct use {
 	const struct event *event;
 	struct lock *lock;
 	const struct lock_kind *kind;	/* NULL unless users go by callers */
+	const struct runtime_lock *told;	/* NULL unless that identifies the lock */
 };
 
 static guint hash_lock(const void *key)
@@ -52,7 +62,28 @@ static void release_lock(void *row)
 	text_unref(lock->waiters_throttled.limit);
 	process_unref(lock->process);
 	g_free(lock->symbol);
+	g_free(lock->what);
 	g_free(lock);
+}
+
+static void release_wake(void *wake)
+{
+	stack_unref(((struct wake *)wake)->stack);
+	g_free(wake);
+}
+
+static guint hash_wake(const void *key)
+{
+	const struct wake *wake = key;
+
+	return g_int64_hash(&wake->address) + wake->thread.tid;
+}
+
+static gboolean are_same_wake(const void *left, const void *right)
+{
+	const struct wake *a = left, *b = right;
+
+	return a->address == b->address && a->thread.tid == b->thread.tid;
 }
 
 /* With @is_by_callers, locks have kinds, and their users are stacks and not threads. */
@@ -63,6 +94,7 @@ struct futexes *futexes_create(bool is_by_callers)
 	futexes->is_by_callers = is_by_callers;
 	futexes->delays = delays_create();
 	futexes->table = g_hash_table_new_full(hash_lock, are_same_lock, release_lock, NULL);
+	futexes->wakes = g_hash_table_new_full(hash_wake, are_same_wake, release_wake, NULL);
 	return futexes;
 }
 
@@ -72,6 +104,7 @@ void futexes_destroy(void *self)
 
 	g_clear_pointer(&futexes->locks, g_ptr_array_unref);
 	g_hash_table_unref(futexes->table);
+	g_hash_table_unref(futexes->wakes);
 	delays_destroy(futexes->delays);
 	g_free(futexes);
 }
@@ -132,7 +165,7 @@ static struct lock *lock_with(struct futexes *futexes, struct process *process, 
 
 static __u64 identity_of(const struct lock_kind *kind, __u64 address)
 {
-	if (!kind || kind->extent == ONE_WORD)
+	if (!kind || kind->extent == ONE_WORD || kind->extent == BY_RUNTIME)
 		return address;
 	/* The kind's index can serve as an identity, since no futex has so low an address. */
 	return kind->extent == TWO_WORDS ? address & ~7ULL : (__u64)(kind - lock_kinds);
@@ -143,8 +176,16 @@ static struct use use_of(struct futexes *futexes, const struct event *event,
 {
 	const struct lock_kind *kind = futexes->is_by_callers ? kind_of(event, futex->symbol) :
 								NULL;
-	struct lock *lock = lock_with(futexes, event->process, identity_of(kind, futex->address));
+	const struct runtime_lock *told = kind && kind->extent == BY_RUNTIME ? event->call.lock : NULL;
+	const struct futex object = { told ? told->address : 0, told ? told->class : NULL, 0 };
+	struct lock *lock;
 
+	futex = told ? &object : futex;
+	/* Threads can wait for a Java object's monitor, and be idle on the same object. */
+	lock = lock_with(futexes, event->process,
+			 identity_of(kind, futex->address) + (told ? (__u64)told->kind << 56 : 0));
+	if (told && !lock->what)
+		lock->what = g_strdup(told->what);
 	if (futex->address < lock->address || (futex->address == lock->address && !lock->symbol)) {
 		g_free(lock->symbol);
 		lock->address = futex->address;
@@ -153,7 +194,7 @@ static struct use use_of(struct futexes *futexes, const struct event *event,
 	}
 	memcpy(lock->process_name, event->process->name, sizeof(lock->process_name));
 	lock->last_use = ++futexes->nr_uses;
-	return (struct use){ event, lock, kind };
+	return (struct use){ event, lock, kind, told };
 }
 
 static guint hash_user(const void *key)
@@ -253,6 +294,35 @@ static void count_throttling(struct futexes *futexes, struct use use, __u64 sinc
 	g_array_unref(delays);
 }
 
+/* Adds the unlock that has ended a wait for a runtime's lock, if its wake has been seen. */
+static void claim_wake(struct futexes *futexes, struct use use, const struct wait *wait)
+{
+	const struct call *call = &use.event->call;
+	const struct wake key = { .address = call->futexes->address, .thread.tid = wait->waker };
+	const struct wake *wake = g_hash_table_lookup(futexes->wakes, &key);
+	struct user user = {};
+
+	if (!wake || wait->until < wake->start || wait->until > wake->end)
+		return;
+	user.stack = wake->stack;
+	g_strlcpy(user.comm, comm_of(&wake->thread), sizeof(user.comm));
+	add_unlock(futexes, use.lock, wake->start, wake->end, wait->waker,
+		   user_like(&use.lock->releasers, user));
+}
+
+static void keep_wake(struct futexes *futexes, const struct event *event)
+{
+	struct wake *wake = g_new(struct wake, 1);
+
+	if (g_hash_table_size(futexes->wakes) >= WAKES_MAX)
+		g_hash_table_remove_all(futexes->wakes);
+	*wake = (struct wake){
+		event->call.futexes->address, event->thread, event->start, end_of(event),
+		stack_ref(event->stack),
+	};
+	g_hash_table_add(futexes->wakes, wake);
+}
+
 static void count_wait(struct futexes *futexes, struct use use, __u64 waited)
 {
 	const struct call *call = &use.event->call;
@@ -260,13 +330,17 @@ static void count_wait(struct futexes *futexes, struct use use, __u64 waited)
 	bool has_timed_out = call->error && is(call->error->text, "ETIMEDOUT");
 	struct lock *lock = use.lock;
 	__u64 end = end_of(use.event);
-	struct wait wait = {
+	struct wait wait;
+
+	if (use.told && use.told->since)
+		waited = MIN(waited, end - MIN(use.told->since, end));
+	wait = (struct wait){
 		.since = end - MIN(waited, end),
 		.until = end,
 		.ending = has_timed_out ? UNCHARGED_TIMED_OUT :
 			  is_running(call) ? UNCHARGED_STILL_WAITING : UNCHARGED_OTHER,
 	};
-
+	lock->likely += use.told && use.told->is_likely ? waited : 0;
 	lock->waits++;
 	lock->timeouts += has_timed_out;
 	lock->total += waited;
@@ -284,6 +358,8 @@ static void count_wait(struct futexes *futexes, struct use use, __u64 waited)
 		releaser = &call->owner->thread;
 	}
 	count_throttling(futexes, use, end - MIN(waited, end));
+	if (use.told && wait.waker)
+		claim_wake(futexes, use, &wait);
 	/*
 	 * We have seen no unlock if the waker is in another process or was exiting, or if the owner
 	 * still holds the lock. Add one, so that the wait can be charged to that thread.
@@ -314,6 +390,9 @@ static void take_unlock(struct futexes *futexes, const struct event *event)
 {
 	const struct use use = use_of(futexes, event, event->call.futexes);
 
+	if (use.kind && event->call.result && event->stack &&
+	    (event->stack->has_own_frames || use.kind->extent == ALL_IN_PROCESS))
+		keep_wake(futexes, event);
 	/*
 	 * Where many futexes count as one lock, a wake that woke nobody is not an unlock. It is
 	 * only a step that the thread takes before it sleeps.

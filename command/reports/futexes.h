@@ -34,6 +34,8 @@ struct lock {
 	__u64 address;			/* the lowest of its futexes */
 	char *symbol;			/* of that, or NULL */
 	__u64 offset;
+	char *what;			/* as its runtime has told, or NULL */
+	__u64 likely;			/* the part of @total that is attributed by sampling */
 	const struct lock_kind *kind;	/* if users go by callers; final only in the result */
 	__u64 waits, timeouts, total, max;
 	struct users waiters, releasers;
@@ -46,6 +48,7 @@ struct lock {
 struct futexes {
 	bool is_by_callers;
 	GHashTable *table;
+	GHashTable *wakes;		/* the last wake of each futex that is one thread's own */
 	struct delays *delays;
 	__u64 nr_uses;
 	__u64 nr_unseen;		/* waits that began before tracing */

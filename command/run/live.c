@@ -8,6 +8,7 @@
 #include "formats/format.h"
 #include "kernel/instance.h"
 #include "kernel/reader.h"
+#include "names/languages.h"
 #include "names/names.h"
 #include "run.h"
 
@@ -346,6 +347,10 @@ static bool trace(const struct report_type *type, pid_t child)
 	if (child && bool_setting("sleeps", false))
 		note_command(child);
 	pipeline = pipeline_open_live(type, setting);
+	if (pipeline->looks && child)
+		start_reader();
+	else if (pipeline->looks && names_threads())
+		recognise_attached(pipeline);
 	if (type == &lines_report && names_threads())
 		show_blocked(pipeline);
 	if (type->needs & NEEDS_WHOLE_MACHINE)
@@ -359,6 +364,8 @@ static bool trace(const struct report_type *type, pid_t child)
 	instance_set("enabled", "Y");
 	if (child) {
 		launch_start();
+		if (pipeline->looks)
+			recognise_command(child);
 		compare_versions();
 	}
 	have_ended = watch_until_the_end(pipeline, feed);

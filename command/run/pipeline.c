@@ -8,9 +8,11 @@
 #include "formats/format.h"
 #include "kernel/instance.h"
 #include "model/live_facts.h"
+#include "model/looks.h"
 #include "model/order.h"
 #include "model/processes.h"
 #include "model/states.h"
+#include "names/languages.h"
 #include "names/names.h"
 #include "pipeline.h"
 #include "system/system.h"
@@ -90,6 +92,8 @@ struct pipeline *pipeline_open(const struct report_type *type, const struct orig
 	pipeline->finds_ancestors = origin->is_live && type->needs & NEEDS_ANCESTORS;
 	pipeline->is_live = origin->is_live;
 	pipeline->has_sleeps = bool_setting("sleeps", false);
+	if (pipeline->looks_up_names && origin->is_live)
+		pipeline->looks = looks_create();
 	if (type->needs & NEEDS_ORDER)
 		pipeline->order = order_create(deliver, pipeline);
 	return pipeline;
@@ -134,8 +138,13 @@ void pipeline_take_unfiltered(void *self, struct event *event)
 	struct pipeline *pipeline = self;
 
 	/* Names come first, because the process may not be there to be asked for much longer. */
+	if (event->stack && pipeline->looks && !event->stack->copied &&
+	    language_of(event->stack) == SYSBEAUTY_PYTHON)
+		notice_runtime(event);
 	if (event->stack && pipeline->looks_up_names)
 		stack_name(event->stack, event->thread.pid);
+	if (pipeline->looks && is_of_a_thread(event))
+		looks_apply(pipeline->looks, event);
 	pass_on(pipeline, event);
 }
 
@@ -187,6 +196,7 @@ static void destroy(struct pipeline *pipeline)
 {
 	fflush(out);
 	pipeline->type->destroy(pipeline->report);
+	g_clear_pointer(&pipeline->looks, looks_destroy);
 	processes_destroy(pipeline->processes);
 	g_free(pipeline);
 }

@@ -16,6 +16,7 @@ struct pipeline {
 	void *report;
 	struct order *order;		/* NULL unless the report needs it */
 	struct processes *processes;
+	struct looks *looks;		/* NULL unless the run is live and has names */
 	bool looks_up_names;
 	bool finds_ancestors;
 	bool is_live;

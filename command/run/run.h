@@ -32,6 +32,10 @@ void watch_prepare(pid_t child);
 bool watch_until_the_end(struct pipeline *pipeline, struct feed *feed);
 char *name_survivors(void);
 
+/* languages.c */
+void recognise_attached(struct pipeline *pipeline);
+void recognise_command(pid_t child);
+
 /* launch.c */
 pid_t launch_prepare(char *const *command, const char *user);
 void launch_start(void);

@@ -7,6 +7,7 @@
 #include "config/options.h"
 #include "formats/format.h"
 #include "kernel/instance.h"
+#include "model/looks.h"
 #include "run.h"
 #include "system/system.h"
 
@@ -106,7 +107,11 @@ bool watch_until_the_end(struct pipeline *pipeline, struct feed *feed)
 	wait_at(WAIT_FOR_SIGNAL)->fd = signals_fd();
 	wait_at(WAIT_FOR_LINES)->fd = feed_fd(feed);
 	while (!signals_count() && !output_has_failed() && (!tick || tick(pipeline->report))) {
-		if (poll(wait_at(0), waits->len, has_more ? 0 : timeout) < 0)
+		int until_look = pipeline->looks ? looks_tick(pipeline->looks) : -1;
+		/* As unsigned numbers, -1 for no time-out is the longest. */
+		int sooner = (int)MIN((unsigned int)timeout, (unsigned int)until_look);
+
+		if (poll(wait_at(0), waits->len, has_more ? 0 : sooner) < 0)
 			continue;
 		if (have_all_ended())
 			return true;

@@ -32,6 +32,7 @@ const char *harmless_value(struct json_decoder *decoder, struct json_object *val
 enum json_verdict json_decode(struct json_decoder *decoder, struct json_object *json,
 			      struct event *event);
 struct thread decode_thread(struct json_decoder *decoder, struct json_object *json);
+size_t index_in(const char *const *names, size_t count, const char *name);
 const char *note_in(struct json_decoder *decoder, struct json_object *json, const char *prefix);
 
 static inline const char *harmless_text(struct json_decoder *decoder, struct json_object *object,

@@ -32,6 +32,16 @@ const char *harmless_value(struct json_decoder *decoder, struct json_object *val
 		      NULL;
 }
 
+/* Returns @count if @name is not among @names. */
+size_t index_in(const char *const *names, size_t count, const char *name)
+{
+	size_t index = 0;
+
+	while (index < count && !(names[index] && is(name, names[index])))
+		index++;
+	return index;
+}
+
 /* Returns what follows @prefix in the first note that begins with it, or NULL. */
 const char *note_in(struct json_decoder *decoder, struct json_object *json, const char *prefix)
 {
@@ -65,6 +75,22 @@ static struct party *decode_party(struct json_decoder *decoder, struct json_obje
 	return party;
 }
 
+/* Returns NULL if @json is. */
+static const struct runtime_lock *decode_lock(struct json_decoder *decoder, struct json_object *json)
+{
+	if (!json)
+		return NULL;
+	decoder->scratch.lock = (struct runtime_lock){
+		.address = strtoull(json_text(json, "address") ?: "0", NULL, 16),
+		.since = json_amount(json, "since_ns"),
+		.kind = index_in(lock_kind_names, NR_LOCK_KINDS, json_text(json, "kind")) % NR_LOCK_KINDS,
+		.is_likely = json_is_true(json, "likely"),
+		.what = harmless_text(decoder, json, "what"),
+		.class = harmless_text(decoder, json, "class"),
+	};
+	return &decoder->scratch.lock;
+}
+
 static void decode_waits(struct json_decoder *decoder, struct json_object *json,
 			 struct event *event)
 {
@@ -78,6 +104,7 @@ static void decode_waits(struct json_decoder *decoder, struct json_object *json,
 	call->has_slept = json_at(json, "sleep_ns");
 	call->asleep = json_amount(json, "sleep_ns");
 	call->runnable = json_amount(json, "runqueue_ns");
+	call->lock = decode_lock(decoder, json_at(json, "lock"));
 	call->owner = decode_party(decoder, json_at(json, "owner"), &scratch->owner);
 	call->waker = decode_party(decoder, json_at(json, "waker"), &scratch->waker);
 	if (call->waker)
@@ -115,6 +142,7 @@ static void decode_sleep(struct json_decoder *decoder, struct json_object *json,
 	decode_registers(json_at(json, "raw"), call);
 	call->waker = decode_party(decoder, json_at(json, "waker"), &decoder->scratch.waker);
 	decoder->scratch.waker.time = json_amount(json, "woken_ns");
+	call->lock = decode_lock(decoder, json_at(json, "lock"));
 	decode_schedule(decoder, json, event);
 	recover_waited_on(decoder, json, call);
 	if (decoder->details & DETAIL_TEXT) {

@@ -2,15 +2,6 @@
 /* The keys that only sleeps, samples and gaps have. */
 #include "json_decoder.h"
 
-static size_t index_in(const char *const *names, size_t count, const char *name)
-{
-	size_t index = 0;
-
-	while (index < count && !(names[index] && is(name, names[index])))
-		index++;
-	return index;
-}
-
 static __u32 decode_flags(struct json_object *names)
 {
 	__u32 flags = 0;

@@ -23,6 +23,9 @@ static struct frame decode_frame(struct json_decoder *decoder, struct json_objec
 		.has_futex = json_is_true(json, "has_futex"),
 		.is_inlined = json_is_true(json, "inlined"),
 		.is_tail_call = json_is_true(json, "tail_call"),
+		.is_engine = json_is_true(json, "engine"),
+		.language = index_in(language_keys, NR_LANGUAGES, json_text(json, "language")) %
+			    NR_LANGUAGES,
 	};
 
 	frame.line = frame.file ? (unsigned int)json_amount(json, "line") : 0;
@@ -45,8 +48,9 @@ static struct stack *decode_frames(struct json_decoder *decoder, struct json_obj
 		const struct frame frame = decode_frame(decoder, json_element(list, i));
 
 		/* An address outside any file is meaningful only within its own process. */
-		if (!frame.path)
+		if (!frame.path && !frame.language)
 			traits.jit_pid = pid;
+		traits.has_names |= !!frame.language;
 		frames = scratch_append(decoder->scratch.frames, &count, &frame);
 	}
 	return stack_of(frames, count, traits);

@@ -127,6 +127,24 @@ static void decode_file(struct decoder *decoder, const struct part *part, struct
 	call->files = scratch_append(decoder->scratch.files, &call->nr_files, &file);
 }
 
+static void decode_lock(struct decoder *decoder, const struct part *part, struct call *call)
+{
+	struct runtime_lock *lock = &decoder->scratch.lock;
+	struct strings strings = strings_of(part);
+	struct sysbeauty_lock stored;
+
+	read_struct(part, &stored, sizeof(stored));
+	*lock = (struct runtime_lock){
+		.address = stored.address,
+		.since = sane_time(stored.since),
+		.kind = stored.kind < NR_LOCK_KINDS ? stored.kind : SYSBEAUTY_LOCK_UNTOLD,
+		.is_likely = stored.flags & SYSBEAUTY_LIKELY,
+	};
+	lock->what = next_name(decoder, &strings);
+	lock->class = next_name(decoder, &strings);
+	call->lock = lock;
+}
+
 static __u64 number_in_part(const struct part *part)
 {
 	__u64 number;
@@ -200,6 +218,9 @@ static void decode_part_of_call(struct decoder *decoder, const struct part *part
 	case SYSBEAUTY_WOKEN:
 		woken = decode_party(decoder, part, NULL);
 		call->woken = scratch_append(scratch->woken, &call->nr_woken, &woken);
+		break;
+	case SYSBEAUTY_LOCK:
+		decode_lock(decoder, part, call);
 		break;
 	case SYSBEAUTY_CHILD:
 		call->child = (pid_t)number_in_part(part);

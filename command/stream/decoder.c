@@ -101,7 +101,11 @@ static struct frame decode_frame(struct decoder *decoder, const struct part *par
 		.has_futex = stored.flags & SYSBEAUTY_FRAME_HAS_FUTEX,
 		.is_inlined = stored.flags & SYSBEAUTY_FRAME_INLINED,
 		.is_tail_call = stored.flags & SYSBEAUTY_FRAME_TAIL_CALL,
+		.is_entry = stored.flags & SYSBEAUTY_FRAME_ENTRY,
+		.is_engine = stored.flags & SYSBEAUTY_FRAME_ENGINE,
 	};
+	if (stored.flags >> SYSBEAUTY_LANGUAGE_SHIFT < NR_LANGUAGES)
+		frame.language = stored.flags >> SYSBEAUTY_LANGUAGE_SHIFT;
 	frame.symbol = next_name(decoder, &strings);
 	frame.function = next_name(decoder, &strings);
 	frame.file = next_name(decoder, &strings);
@@ -122,6 +126,9 @@ static struct stack *decode_stack(struct decoder *decoder, struct sysbeauty_defi
 		if (part.type != SYSBEAUTY_FRAME)
 			continue;
 		frame = decode_frame(decoder, &part, is_sound);
+		/* The id of a code object means something only in the run that it comes from. */
+		if (frame.language && !decoder->trusts_text && !(stored.flags & SYSBEAUTY_STACK_NAMED))
+			continue;
 		frames = scratch_append(decoder->scratch.frames, &count, &frame);
 	}
 	*is_sound &= !parts.size;

@@ -141,13 +141,16 @@ static void put_frame(struct encoder *encoder, const struct frame *frame, __u16 
 		.flags = (frame->is_likely ? SYSBEAUTY_FRAME_LIKELY : 0) |
 			 (frame->has_futex ? SYSBEAUTY_FRAME_HAS_FUTEX : 0) |
 			 (frame->is_inlined ? SYSBEAUTY_FRAME_INLINED : 0) |
-			 (frame->is_tail_call ? SYSBEAUTY_FRAME_TAIL_CALL : 0),
+			 (frame->is_tail_call ? SYSBEAUTY_FRAME_TAIL_CALL : 0) |
+			 (frame->is_entry ? SYSBEAUTY_FRAME_ENTRY : 0) |
+			 (frame->is_engine ? SYSBEAUTY_FRAME_ENGINE : 0) |
+			 frame->language << SYSBEAUTY_LANGUAGE_SHIFT,
 	};
 	size_t part = begin_part(encoder, SYSBEAUTY_FRAME, &stored, sizeof(stored));
 
 	put_string(encoder, frame->symbol);
 	put_string(encoder, frame->function);
-	put_string(encoder, frame->line ? frame->file : NULL);
+	put_string(encoder, source_file_of(frame));
 	end_part(encoder, part);
 }
 

@@ -85,6 +85,18 @@ static void put_file(struct encoder *encoder, const struct file_use *file)
 	end_part(encoder, part);
 }
 
+static void put_lock(struct encoder *encoder, const struct runtime_lock *lock)
+{
+	const struct sysbeauty_lock stored = {
+		lock->address, lock->since, lock->kind, lock->is_likely ? SYSBEAUTY_LIKELY : 0,
+	};
+	size_t part = begin_part(encoder, SYSBEAUTY_LOCK, &stored, sizeof(stored));
+
+	put_string(encoder, lock->what);
+	put_string(encoder, lock->class);
+	end_part(encoder, part);
+}
+
 static void put_parts_of_call(struct encoder *encoder, const struct call *call)
 {
 	const struct sysbeauty_slept slept = { call->asleep, call->runnable };
@@ -97,6 +109,8 @@ static void put_parts_of_call(struct encoder *encoder, const struct call *call)
 		begin_part(encoder, SYSBEAUTY_CHILD, &call->child, sizeof(call->child));
 	if (call->file_lock)
 		begin_part(encoder, SYSBEAUTY_FILE_LOCK, call->file_lock, sizeof(*call->file_lock));
+	if (call->lock)
+		put_lock(encoder, call->lock);
 	put_party(encoder, SYSBEAUTY_WAKER, call->waker, NULL);
 	put_party(encoder, SYSBEAUTY_OWNER, call->owner, NULL);
 	for (size_t i = 0; i < call->nr_woken; i++)

@@ -29,6 +29,7 @@ struct job {
 		} kcmp;
 		unsigned long robust_list;
 		char *stack;
+		int fds[2];
 	};
 };
 
@@ -91,6 +92,31 @@ bool read_memory(pid_t pid, pid_t tid, __u64 address, void *to, size_t size)
 	if (size > MEMORY_READ_MAX || !run_with_timeout(pid, MMAP_LOCK, copy_memory, &job))
 		return false;
 	memcpy(to, job.memory.bytes, size);
+	return true;
+}
+
+static void *open_mem_and_maps(void *pointer)
+{
+	struct job *job = pointer;
+	g_autofree char *mem = g_strdup_printf("/proc/%d/mem", job->tid);
+	g_autofree char *maps = g_strdup_printf("/proc/%d/maps", job->tid);
+
+	job->fds[0] = open(mem, O_RDONLY | O_CLOEXEC);
+	job->fds[1] = job->fds[0] < 0 ? -1 : open(maps, O_RDONLY | O_CLOEXEC);
+	job->has_succeeded = job->fds[1] >= 0;
+	if (!job->has_succeeded && job->fds[0] >= 0)
+		close(job->fds[0]);
+	return NULL;
+}
+
+/* Returns true if it has set the two @fds to the process's mem and maps. */
+bool open_memory(pid_t pid, int *fds)
+{
+	struct job job = { .tid = pid };
+
+	if (!run_with_timeout(pid, EXEC_LOCK, open_mem_and_maps, &job))
+		return false;
+	memcpy(fds, job.fds, sizeof(job.fds));
 	return true;
 }
 

@@ -70,6 +70,7 @@ bool expects_timer_signal(const struct task_status *status);
 enum likeness { NOT_KNOWN_IF_SAME, SAME, DIFFERENT };
 
 bool read_memory(pid_t pid, pid_t tid, __u64 address, void *to, size_t size);
+bool open_memory(pid_t pid, int *fds);
 __u64 robust_list_of(pid_t pid, pid_t tid);
 char *kernel_functions_of(pid_t pid, pid_t tid);
 enum likeness compare_resources(pid_t a, pid_t b, int what, int fd_a, int fd_b);

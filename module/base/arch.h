@@ -36,6 +36,12 @@ static inline u64 sb_goroutine_register(const struct pt_regs *regs)
 	return regs->r14;
 }
 
+/* @task is current or asleep. A C library sets this through the kernel, so the copy is right. */
+static inline u64 sb_thread_pointer(const struct task_struct *task)
+{
+	return task->thread.fsbase;
+}
+
 static inline u64 sb_code_address(u64 address)
 {
 	return address;
@@ -88,6 +94,11 @@ static inline u64 sb_link_register(const struct pt_regs *regs)
 static inline u64 sb_goroutine_register(const struct pt_regs *regs)
 {
 	return regs->regs[28];
+}
+
+static inline u64 sb_thread_pointer(const struct task_struct *task)
+{
+	return task == current ? read_sysreg(tpidr_el0) : task->thread.uw.tp_value;
 }
 
 /* Without its authentication code, which begins where this CPU's addresses end. */

@@ -164,6 +164,8 @@ enum sb_fact_kind {
 	SB_FACT_WOKEN,		/* an array of struct sb_thread; the key is how many were woken */
 	SB_FACT_OWNER,		/* struct sb_owner */
 	SB_FACT_FRAME,		/* struct sb_named_addr, by depth */
+	SB_FACT_INTERPRETED,	/* an array of struct sb_interpreted_frame, by their language */
+	SB_FACT_LOCK,		/* the key is the interpreter's lock for which a futex stands */
 	SB_FACT_SYMBOL,		/* struct sb_named_addr, by a futex's address */
 	SB_FACT_IMAGE,		/* struct sb_named_file: the file of the frames that follow */
 	SB_FACT_REQUEST,	/* struct sb_request: the addresses that a reader is to name */

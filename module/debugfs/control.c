@@ -191,6 +191,30 @@ static int host_id_of(pid_t local_id)
 	return id ?: -ESRCH;
 }
 
+static int add_interpreter(struct sb_filter *filter, const struct sysbeauty_interpreter __user *user)
+{
+	struct sysbeauty_interpreter table;
+
+	if (copy_from_user(&table, user, sizeof(table)))
+		return -EFAULT;
+	sb_lock_settings();
+	if (!filter->interpreters)
+		/* A probe must find it initialised; pairs with sb_interpreters_of(). */
+		smp_store_release(&filter->interpreters, sb_interpreters_create());
+	sb_unlock_settings();
+	return sb_interpreters_of(filter) ? sb_add_interpreter(filter->interpreters, &table) :
+					    -ENOMEM;
+}
+
+static int fetch_codes(const struct sb_filter *filter, const struct sysbeauty_codes __user *user)
+{
+	struct sysbeauty_codes request;
+
+	if (copy_from_user(&request, user, sizeof(request)))
+		return -EFAULT;
+	return sb_interpreters_of(filter) ? sb_fetch_codes(filter->interpreters, &request) : 0;
+}
+
 static long control_ioctl(struct file *file, unsigned int cmd, unsigned long arg)
 {
 	struct control *control = file->private_data;
@@ -217,6 +241,10 @@ static long control_ioctl(struct file *file, unsigned int cmd, unsigned long arg
 		return sb_may_open() ?: sb_find_holder((const struct sysbeauty_holder __user *)arg);
 	case SYSBEAUTY_GET_OPENER:
 		return sb_may_open() ?: sb_opener_create();
+	case SYSBEAUTY_ADD_INTERPRETER:
+		return sb_may_open() ?: add_interpreter(&control->instance->filter, (void __user *)arg);
+	case SYSBEAUTY_FETCH_CODES:
+		return sb_may_open() ?: fetch_codes(&control->instance->filter, (void __user *)arg);
 	default:
 		return -ENOTTY;
 	}

@@ -12,6 +12,8 @@
 #include <linux/ioctl.h>
 #include <linux/types.h>
 
+#include "../shared/interpreter.h"
+
 #define SYSBEAUTY_DEVICE	"/dev/sysbeauty"
 #define SYSBEAUTY_NAME_MAX	16
 
@@ -39,6 +41,10 @@
 #define SYSBEAUTY_OPEN_STREAM	_IOW(0xbe, 0xab, struct sysbeauty_stream_request)
 /* As SYSBEAUTY_DESCRIBE_FD. It also gives, as values, what that has only in its text. */
 #define SYSBEAUTY_INSPECT_FD	_IOWR(0xbe, 0xac, struct sysbeauty_fd_details)
+/* Gives the callers of a process and of its forks the frames of its interpreter, in streams. */
+#define SYSBEAUTY_ADD_INTERPRETER _IOW(0xbe, 0xad, struct sysbeauty_interpreter)
+/* Fetches the code objects that such frames have begun to refer to, and returns their size. */
+#define SYSBEAUTY_FETCH_CODES	_IOW(0xbe, 0xae, struct sysbeauty_codes)
 
 struct sysbeauty_stream_request {
 	char name[SYSBEAUTY_NAME_MAX];

@@ -35,6 +35,7 @@ struct sb_filter {
 	const struct sb_symbols __rcu *symbols;
 	unsigned int frames;		/* the stack parameter */
 	unsigned int sleep_frames;	/* the sleep_stack parameter */
+	struct sb_interpreters *interpreters;	/* set once; see sb_interpreters_of() */
 	u64 min_gap;			/* 0 if gaps are not recorded */
 	bool sleeps;
 	bool lines;
@@ -45,6 +46,13 @@ struct sb_filter {
 	DECLARE_BITMAP(selected, SB_NR_IDS);	/* probes go by the gates, which copy it */
 	struct sb_symbols_history symbols_history;
 };
+
+/* Returns NULL unless the instance has been given a table. The result lasts as long as it does. */
+static inline struct sb_interpreters *sb_interpreters_of(const struct sb_filter *filter)
+{
+	/* Pairs with the release in debugfs/control.c. */
+	return smp_load_acquire(&filter->interpreters);
+}
 
 /* A call that may pass is kept: a limit costs it detail, never its line. */
 enum sb_passing { SB_FAILS, SB_PASSES, SB_MAY_PASS };

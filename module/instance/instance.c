@@ -18,6 +18,7 @@ static void destroy(struct sb_instance *instance)
 		sb_list_free(instance->settings[i].list);
 	}
 	sb_symbols_forget(&instance->filter.symbols_history);
+	sb_interpreters_destroy(instance->filter.interpreters);
 	sb_buffer_exit(&instance->buffer);
 	sb_summary_exit(&instance->summary);
 	sb_free(instance->locks);

@@ -18,7 +18,7 @@ struct sb_stream {
 	struct sb_cached_text text_cache[1 << SB_TEXT_CACHE_BITS];
 	struct sb_dictionary dictionary;
 	/* Room for the key of one stack; see sb_stream_stack_id(). */
-	u64 stack_key[1 + 3 * SB_STACK_MAX + 2];
+	u64 stack_key[3 + 3 * SB_STACK_MAX + 2];
 	char *lines;		/* the last message, if more lines can be added to it */
 	bool has_text;		/* the texts of arguments, results and notes */
 	bool has_futexes;

@@ -140,6 +140,9 @@ u32 sb_stream_facts(struct sb_printer *p, const struct sb_record *record)
 		case SB_FACT_TRACER:
 			sb_stream_party(p, SYSBEAUTY_TRACER, (const void *)fact->data, 0, 0);
 			break;
+		case SB_FACT_LOCK:
+			sb_begin_part(&p->out, SYSBEAUTY_LOCK, &fact->key, sizeof(fact->key));
+			break;
 		case SB_FACT_TASK:
 			put_child(p, fact);
 			break;

@@ -86,7 +86,39 @@ static void put_frame(struct sb_printer *p, const struct sb_frames *frames, u16 
 	sb_end_part(&p->out, part);
 }
 
-static noinline void define_stack(struct sb_stream *stream, struct sysbeauty_definition definition)
+#define for_each_interpreted(frame, fact) \
+	for ((frame) = (const void *)(fact)->data; (const u8 *)(frame) < (fact)->data + (fact)->len; \
+	     (frame)++)
+
+static void put_interpreted(struct sb_printer *p, const struct sb_fact *fact)
+{
+	const struct sb_interpreted_frame *each;
+
+	for_each_interpreted(each, fact) {
+		const struct sysbeauty_frame frame = {
+			.address = each->code,
+			.offset = (u32)each->position,
+			.flags = fact->key << SYSBEAUTY_LANGUAGE_SHIFT |
+				 (each->is_entry ? SYSBEAUTY_FRAME_ENTRY : 0),
+		};
+
+		sb_begin_part(&p->out, SYSBEAUTY_FRAME, &frame, sizeof(frame));
+	}
+}
+
+/* The ids are random to a program, so it cannot make two lists of frames have the same sum. */
+static u64 sum_of_interpreted(const struct sb_fact *fact)
+{
+	const struct sb_interpreted_frame *frame;
+	u64 sum = 0;
+
+	for_each_interpreted(frame, fact)
+		sum = rol64(sum, 31) + frame->code * (4ULL * frame->position + 2 * frame->is_entry + 1);
+	return sum;
+}
+
+static noinline void define_stack(struct sb_stream *stream, struct sysbeauty_definition definition,
+				  const struct sb_fact *interpreted)
 {
 	struct sb_printer *p = &stream->printer;
 	struct sb_frames frames = {};
@@ -100,6 +132,8 @@ static noinline void define_stack(struct sb_stream *stream, struct sysbeauty_def
 	frames = (struct sb_frames){};
 	for (i = 0; i < count && sb_next_frame(&p->view, &frames); i++)
 		put_frame(p, &frames, images[i]);
+	if (interpreted)
+		put_interpreted(p, interpreted);
 	sb_end_part(&p->out, message);
 }
 
@@ -107,10 +141,11 @@ static noinline void define_stack(struct sb_stream *stream, struct sysbeauty_def
  * A stack's key has a word for its type, and then one for each of its facts: a frame's address or
  * a file's serial. A symbol follows from those two. What else a frame can differ in is rare, and
  * takes a word of marks before the address. The top bits tell the three kinds of word apart, so an
- * address that has one of them set gets marks too.
+ * address that has one of them set gets marks too. An interpreter's frames are a mark and a sum.
  */
 #define FILE_IN_KEY	BIT_ULL(63)
 #define MARKS_IN_KEY	BIT_ULL(62)
+#define MARK_INTERPRETED BIT_ULL(3)
 
 /*
  * Returns 0 if the viewed record has no callers. If they are its last facts and need no note, this
@@ -121,7 +156,7 @@ u16 sb_stream_stack_id(struct sb_stream *stream, bool is_in_call)
 	struct sysbeauty_definition definition = {};
 	struct sb_view *view = &stream->printer.view;
 	const struct sb_named_addr *addr = NULL;
-	const struct sb_fact *fact, *first = NULL;
+	const struct sb_fact *fact, *first = NULL, *interpreted = NULL;
 	bool is_new, are_needed = false;
 	u64 *key = stream->stack_key;
 	size_t words = 1;
@@ -133,6 +168,13 @@ u16 sb_stream_stack_id(struct sb_stream *stream, bool is_in_call)
 			const struct sb_named_file *file = (const void *)fact->data;
 
 			key[words++] = FILE_IN_KEY | file->serial;
+			first = first ?: fact;
+			continue;
+		}
+		if (fact->kind == SB_FACT_INTERPRETED) {
+			key[words++] = MARKS_IN_KEY | MARK_INTERPRETED;
+			key[words++] = sum_of_interpreted(fact);
+			interpreted = fact;
 			first = first ?: fact;
 			continue;
 		}
@@ -153,12 +195,14 @@ u16 sb_stream_stack_id(struct sb_stream *stream, bool is_in_call)
 	}
 	if (!addr)
 		return 0;
-	definition.flags = (addr->is_last ? 0 : SYSBEAUTY_STACK_CUT) |
+	/* An interpreter's frames lead all the way out, even where its native ones are lost. */
+	definition.flags = ((interpreted ? interpreted->cut : !addr->is_last) ?
+			    SYSBEAUTY_STACK_CUT : 0) |
 			   (is_in_call ? SYSBEAUTY_STACK_IN_CALL : 0);
 	key[0] = KEY(SYSBEAUTY_STACK, (u64)definition.pid << 16 | definition.flags);
 	definition.id = sb_dictionary_id(&stream->dictionary, key, words, &is_new);
 	if (is_new)
-		define_stack(stream, definition);
+		define_stack(stream, definition, interpreted);
 	if (first && !are_needed)
 		view->size = (const void *)first - view->facts;
 	return definition.id;

@@ -231,6 +231,7 @@ void sb_add_user_addrs(struct sb_call_ctx *ctx)
 		bool has_line = !(ctx->masks->lineless & sb_bit_of(instance));
 		const struct sb_wish wish = {
 			.symbols = rcu_dereference_sched(instance->filter.symbols),
+			.interpreters = sb_interpreters_of(&instance->filter),
 			.frames = has_line ? READ_ONCE(instance->filter.frames) : 0,
 			.name_futexes = has_line && ctx->names_futexes,
 		};

@@ -211,7 +211,8 @@ void sb_begin_watch_record(struct sb_call *call, const struct sb_watch *watch,
 void sb_capture_off_cpu(struct sb_capture *cap, const struct sb_watch *watch,
 			struct task_struct *task);
 void sb_capture_context(struct sb_capture *cap, const struct sb_watch *watch);
-u16 sb_capture_callers(struct sb_capture *cap, struct pt_regs *regs, unsigned int frames);
+u16 sb_capture_callers(const struct sb_instance *instance, struct sb_capture *cap,
+		       struct pt_regs *regs, unsigned int frames);
 void sb_record_sleep(struct sb_watch *watch, struct task_struct *task, bool has_context);
 void sb_record_moment(struct sb_watch *watch, enum sb_state state, u32 flags, u32 instances);
 

@@ -98,7 +98,7 @@ void sb_sample_gap(struct sb_watch *watch, u64 now)
 			continue;
 		sb_capture_rewind(&cap, 0);
 		keep_sample(gap, instance, &cap,
-			    sb_capture_callers(&cap, task_pt_regs(current),
+			    sb_capture_callers(instance, &cap, task_pt_regs(current),
 					       READ_ONCE(instance->filter.frames)));
 	}
 }

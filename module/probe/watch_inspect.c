@@ -53,7 +53,7 @@ static void add_remote_context(struct inspection *found, struct sb_capture *cap)
 		return;
 	sb_capture_context(cap, &found->watch);
 	found->record->call.flags =
-		sb_capture_callers(cap, &found->regs,
+		sb_capture_callers(found->instance, cap, &found->regs,
 				   READ_ONCE(found->instance->filter.sleep_frames));
 	/* Tearing it down, should it have exited, can wait on a dead file system. */
 	mmput_async(cap->remote_mm);

@@ -134,10 +134,15 @@ void sb_capture_context(struct sb_capture *cap, const struct sb_watch *watch)
 }
 
 /* Adds up to @frames callers and the names of futexes. Returns flags for the record. */
-u16 sb_capture_callers(struct sb_capture *cap, struct pt_regs *regs, unsigned int frames)
+u16 sb_capture_callers(const struct sb_instance *instance, struct sb_capture *cap,
+		       struct pt_regs *regs, unsigned int frames)
 {
 	const struct sb_call *call = cap->view.call;
-	const struct sb_wish wish = { .frames = frames, .name_futexes = call->state == SB_SLEEP };
+	const struct sb_wish wish = {
+		.interpreters = sb_interpreters_of(&instance->filter),
+		.frames = frames,
+		.name_futexes = call->state == SB_SLEEP,
+	};
 
 	/*
 	 * These calls replace the registers and the stack. On PREEMPT_RT, an interrupt may not
@@ -175,7 +180,7 @@ static noinline void write_in_full(const struct sb_watch *watch, struct task_str
 		unsigned int frames = has_context ? READ_ONCE(instance->filter.sleep_frames) : 0;
 
 		sb_capture_rewind(&cap, size);
-		call->flags = sb_capture_callers(&cap, task_pt_regs(task), frames) |
+		call->flags = sb_capture_callers(instance, &cap, task_pt_regs(task), frames) |
 			      (cap.call_flags & SB_CALL_FEW_FILES);
 		write_to(instance, watch, call, cap.buffer, cap.view.size);
 	}

@@ -76,6 +76,7 @@ static bool capture_user_addrs(const struct sb_instance *instance, struct sb_cap
 	const struct sb_wish wish = {
 		/* It lies in the filter itself, and only its serial is read. */
 		.symbols = wants & VERDICT ? rcu_dereference_raw(instance->filter.symbols) : NULL,
+		.interpreters = sb_interpreters_of(&instance->filter),
 		.frames = wants & CALLERS ? READ_ONCE(instance->filter.frames) : 0,
 		.name_futexes = sb_futex_role_of(&cap->view) >= SB_FUTEX_WAITS,
 	};

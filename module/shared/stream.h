@@ -75,6 +75,7 @@ enum sysbeauty_part_type {
 	SYSBEAUTY_CHILD,	/* __u32: the process that the call has started */
 	SYSBEAUTY_ANCESTOR,	/* __u32, once for each ancestor of the process, its parent first */
 	SYSBEAUTY_SCHEDULE,	/* sysbeauty_schedule; the strings that it lists */
+	SYSBEAUTY_LOCK,		/* sysbeauty_lock; what it is, and the class of its object */
 };
 
 /* A span of display text begins with one of the bytes 0x02 to 0x1f, and ends with 0x01. */
@@ -108,6 +109,21 @@ struct sysbeauty_frame {
 #define SYSBEAUTY_FRAME_HAS_FUTEX	0x2
 #define SYSBEAUTY_FRAME_INLINED		0x4
 #define SYSBEAUTY_FRAME_TAIL_CALL	0x8
+#define SYSBEAUTY_FRAME_ENTRY		0x10	/* native code called this frame of a language's */
+#define SYSBEAUTY_FRAME_ENGINE		0x20	/* native code that runs such frames */
+/* The top byte of the flags is an enum sysbeauty_language. */
+#define SYSBEAUTY_LANGUAGE_SHIFT	8
+
+/*
+ * The module's own frames of a language have no names. The address is the id of a code object and
+ * the offset a position in it; see interpreter.h.
+ */
+enum sysbeauty_language {
+	SYSBEAUTY_NATIVE,
+	SYSBEAUTY_PYTHON,
+	SYSBEAUTY_JAVA,
+	SYSBEAUTY_GO,
+};
 
 struct sysbeauty_event {
 	__u64 start;		/* on the monotonic clock */
@@ -245,6 +261,25 @@ struct sysbeauty_schedule {
 struct sysbeauty_futex {
 	__u64 address;
 	__u64 offset;		/* from the start of its symbol */
+};
+
+enum sysbeauty_lock_kind {
+	SYSBEAUTY_LOCK_UNTOLD,	/* only the callers can tell */
+	SYSBEAUTY_LOCK_MUTEX,
+	SYSBEAUTY_LOCK_RWLOCK,
+	SYSBEAUTY_LOCK_SEMAPHORE,
+	SYSBEAUTY_LOCK_CONDITION,
+	SYSBEAUTY_LOCK_JOIN,
+	SYSBEAUTY_LOCK_PARK,
+	SYSBEAUTY_LOCK_SLEEP,
+};
+
+/* A lock of a language's runtime, for which a thread sleeps on a futex of its own. */
+struct sysbeauty_lock {
+	__u64 address;
+	__u64 since;		/* if the wait was for something else at first, when that changed */
+	__u32 kind;		/* enum sysbeauty_lock_kind */
+	__u32 flags;		/* SYSBEAUTY_LIKELY */
 };
 
 enum sysbeauty_file_kind {

@@ -17,6 +17,7 @@
 #include "base/list.h"
 #include "cache.h"
 #include "decode/values.h"
+#include "interpreter.h"
 
 #define SB_STACK_MAX		32	/* the most frames that a line can show */
 #define SB_SEARCH_DEPTH		64	/* the most frames that the symbols filter looks at */
@@ -142,6 +143,7 @@ struct sb_symbols_history {
 /* What one instance wants of a call's addresses. */
 struct sb_wish {
 	const struct sb_symbols *symbols;	/* the filter to apply, or NULL */
+	struct sb_interpreters *interpreters;	/* or NULL */
 	u8 frames;
 	bool name_futexes;
 };

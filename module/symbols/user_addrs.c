@@ -78,6 +78,8 @@ struct sb_finding sb_capture_user_addrs(struct sb_capture *cap, struct pt_regs *
 	}
 	if (!mm || (cap->remote && !space.is_locked))
 		return sb_give_up_user_addrs(cap, &request);
+	if (wish->interpreters && wish->frames)
+		sb_capture_interpreted(cap, wish->interpreters, mm, request.registers.sp, wish->frames);
 	if (cap->remote || !sb_walk_user_addrs(cap, &space, &request, &finding)) {
 		finding.deferred = sb_lock_space(&space) && sb_defer_user_addrs(cap, mm, &request);
 		if (!finding.deferred)

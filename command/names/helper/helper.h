@@ -40,6 +40,9 @@ int download(const char *build_id, __u64 time_limit_ns);
 /* start.c: the parser calls this to have a file opened. */
 int ask_finder(enum request_kind kind, pid_t pid, unsigned int attempt, const char *path);
 
+/* sandbox.c */
+void enter_sandbox(const char *name, pid_t parent);
+
 /* object.c: an ELF file with its debug file. */
 struct symbol {
 	__u64 start, size;

@@ -68,5 +68,7 @@ struct answer {
  * being traced. @patience_ns is how long the command waits for an answer.
  */
 _Noreturn void run_helper(int socket, int opener, __u64 patience_ns);
+/* The same for the reader of runtimes, whose questions are in runtimes/reader/reader.h. */
+_Noreturn void run_runtime_reader(int socket, pid_t parent);
 
 #endif

@@ -1,20 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Starts the helper's two processes, connects them by a socket, and sandboxes the parser. */
-#include <grp.h>
-#include <seccomp.h>
+/* Starts the helper's processes: the finder with its parser, and the reader of runtimes. */
 #include <signal.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 
 #include "base/signals.h"
 #include "helper.h"
+#include "runtimes/reader/reader.h"
 
-#define NOBODY		65534
 #define CHANNEL		3
 #define OPENER		4
-/* The parser's data may grow by at most 1/MEMORY_SHARE of the machine's physical memory. */
-#define MEMORY_SHARE	4
 
 union fd_message {
 	struct cmsghdr header;
@@ -65,69 +60,6 @@ int ask_finder(enum request_kind kind, pid_t pid, unsigned int attempt, const ch
 }
 
 /*
- * Arranges for this process to be killed when @parent exits, and exits if it already has. Call this
- * after setuid(), because a change of credentials clears the parent-death signal.
- */
-static void die_with(pid_t parent)
-{
-	if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != parent)
-		_exit(EXIT_FAILURE);
-}
-
-/*
- * Limits the parser's memory and makes it the OOM killer's first choice, because a small compressed
- * file can expand to any size. Also disables core dumps.
- */
-static void limit_memory(void)
-{
-	char *status = read_file("/proc/self/status");
-	rlim_t most = number_in(status, "VmData:") * 1024 +
-		      sysconf(_SC_PHYS_PAGES) / MEMORY_SHARE * sysconf(_SC_PAGESIZE);
-	int score = open("/proc/self/oom_score_adj", O_WRONLY);
-
-	setrlimit(RLIMIT_DATA, &(struct rlimit){ most, most });
-	setrlimit(RLIMIT_CORE, &(struct rlimit){});
-	dprintf(score, "1000");
-	close(score);
-	free(status);
-}
-
-static bool forbid_other_calls(void)
-{
-	static const char *const allowed[] = {
-		"read", "pread64", "write", "recvmsg", "close", "lseek", "fstat", "newfstatat",
-		"fcntl", "poll", "ppoll", "mmap", "munmap", "mremap", "mprotect", "madvise", "brk",
-		"futex", "getrandom", "clock_gettime", "exit_group", "restart_syscall",
-	};
-	scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ERRNO(EPERM));
-	int err = !filter;
-
-	for (size_t i = 0; i < ARRAY_SIZE(allowed) && !err; i++) {
-		int number = seccomp_syscall_resolve_name(allowed[i]);
-
-		/* Some of these system calls do not exist on every architecture. */
-		if (number >= 0)
-			err = seccomp_rule_add(filter, SCMP_ACT_ALLOW, number, 0);
-	}
-	err = err ?: seccomp_load(filter);
-	seccomp_release(filter);
-	return !err;
-}
-
-static _Noreturn void run_parser(pid_t parent)
-{
-	prctl(PR_SET_NAME, "sysbeauty-names");
-	limit_memory();
-	if (!geteuid() && (setgroups(0, NULL) || setgid(NOBODY) || setuid(NOBODY)))
-		_exit(EXIT_FAILURE);
-	prctl(PR_SET_DUMPABLE, 0);
-	die_with(parent);
-	if (forbid_other_calls())
-		answer_questions(CHANNEL);
-	_exit(EXIT_FAILURE);
-}
-
-/*
  * Moves @socket to CHANNEL and @opener to OPENER, redirects the standard streams to /dev/null, and
  * closes all other fds. In particular, the helper must not keep the tracing instance or the
  * terminal open.
@@ -164,7 +96,9 @@ void run_helper(int socket, int opener, __u64 patience_ns)
 		close(OPENER);
 		close(ends[0]);
 		finder = ends[1];
-		run_parser(self);
+		enter_sandbox("sysbeauty-names", self);
+		answer_questions(CHANNEL);
+		_exit(EXIT_FAILURE);
 	}
 	close(ends[1]);
 	close(CHANNEL);
@@ -178,4 +112,16 @@ void run_helper(int socket, int opener, __u64 patience_ns)
 			close(fd);
 	}
 	_exit(EXIT_SUCCESS);
+}
+
+/* It has no finder, so whatever it reads of one process, it has no way to tell another. */
+void run_runtime_reader(int socket, pid_t parent)
+{
+	signals_forget();
+	keep_only(socket, -1);
+	if (!chdir("/")) {
+		enter_sandbox("sysbeauty-langs", parent);
+		serve_runtimes(CHANNEL);
+	}
+	_exit(EXIT_FAILURE);
 }

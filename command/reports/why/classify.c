@@ -8,7 +8,7 @@ static struct why_wait *wait_in_call(struct survey *survey, struct why_thread *t
 {
 	switch (wait_family_of(effective_call(call_of(thread)))) {
 	case WAITS_ON_FUTEX:
-		return wait_on_futex(survey, thread);
+		return wait_in_runtime(survey, thread) ?: wait_on_futex(survey, thread);
 	case WAITS_FOR_INPUT:
 		return wait_on_fd(survey, thread, true);
 	case WAITS_FOR_OUTPUT:
@@ -187,7 +187,9 @@ struct why_wait *wait_of(struct survey *survey, struct why_thread *thread)
 {
 	if (!thread->wait) {
 		attach_events(survey, thread->process);
+		attach_accounts(survey, thread->process);
 		thread->wait = classify(survey, thread);
+		thread->wait->is_idle |= thread->wait->kind == ON_TIMER || thread->wait->kind == ON_POLL;
 		thread->expects_timer = expects_timer(survey, thread);
 	}
 	return thread->wait;

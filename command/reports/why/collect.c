@@ -5,6 +5,7 @@
 
 #include "config/settings.h"
 #include "kernel/reader.h"
+#include "names/languages.h"
 #include "names/names.h"
 #include "snapshot.h"
 
@@ -13,7 +14,7 @@
 
 struct live_source {
 	struct snapshot_source source;
-	__u64 began;
+	GHashTable *futexes;	/* the one on which each thread was last seen to sleep, by its id */
 };
 
 static void add_int(GArray *answer, int value)
@@ -86,6 +87,55 @@ static void collect_sleepers(pid_t pid, enum pass pass, GArray *answer)
 		return;
 	instance_set("stack", pass == PASS_MACHINE ? "0" : DEEPEST_STACK);
 	reader_take_all(reader_open("blocked", DETAIL_ALL), take_sleeper, answer);
+}
+
+static void note_futexes(struct live_source *live, const GArray *sleepers)
+{
+	const struct sleeper *sleeper;
+
+	for_each_element(sleeper, sleepers) {
+		const struct event *event = sleeper->event;
+
+		if (event->type == EVENT_CALL && event->call.nr_futexes)
+			g_hash_table_insert(live->futexes, GINT_TO_POINTER(sleeper->tid),
+					    GSIZE_TO_POINTER(event->call.futexes->address));
+	}
+}
+
+static void add_futexes(const struct live_source *live, pid_t pid, GString *question)
+{
+	GArray *tids = threads_of(pid);
+	struct task_status status;
+	const pid_t *tid;
+
+	for_each_element(tid, tids) {
+		void *futex = g_hash_table_lookup(live->futexes, GINT_TO_POINTER(*tid));
+
+		if (futex && read_task_status(*tid, &status))
+			g_string_append_printf(question, ",\"%d\":%zd", status.own_id, (ssize_t)futex);
+	}
+	g_array_unref(tids);
+}
+
+static void collect_runtime(const struct live_source *live, pid_t pid, bool with_tasks,
+			    GArray *answer)
+{
+	const struct runtime_process *process = known_runtime(pid) ?:
+						recognise_runtime(pid, with_tasks);
+	enum sysbeauty_language language = process->language;
+	GString *question = g_string_new("{\"ask\":\"threads\",\"futexes\":{\"0\":0");
+	struct json_object *json;
+
+	if (language == SYSBEAUTY_PYTHON)
+		add_futexes(live, pid, question);
+	g_string_append(question, with_tasks ? "},\"tasks\":true}" : "}}");
+	json = ask_about_runtime(pid, question->str);
+	if (json) {
+		json_object_object_add(json, "language", json_object_new_int(language));
+		add_string(answer, g_strdup(json_object_to_json_string_ext(json, 0)));
+	}
+	json_object_put(json);
+	g_string_free(question, true);
 }
 
 static void collect_memory(const struct query *query, GArray *answer)
@@ -194,6 +244,7 @@ static void collect_epoll_fds(pid_t tid, int fd, GArray *answer)
 static void collect(struct snapshot_source *source, enum pass pass, const struct query *query,
 		    GArray *answer)
 {
+	struct live_source *live = (struct live_source *)source;
 	pid_t pid = query->pid, tid = query->tid;
 
 	switch (query->fact) {
@@ -218,6 +269,7 @@ static void collect(struct snapshot_source *source, enum pass pass, const struct
 		break;
 	case FACT_SLEEPERS:
 		collect_sleepers(pid, pass, answer);
+		note_futexes(live, answer);
 		break;
 	case FACT_KERNEL_STACK:
 		add_string(answer, kernel_functions_of(pid, tid));
@@ -262,6 +314,10 @@ static void collect(struct snapshot_source *source, enum pass pass, const struct
 	case FACT_MEMORY_LIMIT:
 		add_string(answer, describe_memory_limit(tid));
 		break;
+	case FACT_RUNTIME:
+	case FACT_RUNTIME_AND_TASKS:
+		collect_runtime(live, pid, query->fact == FACT_RUNTIME_AND_TASKS, answer);
+		break;
 	case NR_FACTS:
 		break;
 	}
@@ -272,9 +328,9 @@ static void name_callers(const struct event *event)
 	stack_name(event->stack, event->thread.pid);
 }
 
-static void outlast_short_sleeps(struct snapshot_source *source)
+static void outlast_short_sleeps(__u64 began)
 {
-	__u64 passed = now_ns() - ((struct live_source *)source)->began;
+	__u64 passed = now_ns() - began;
 
 	if (passed < LONG_SLEEP_NS)
 		usleep((LONG_SLEEP_NS - passed) / NSEC_PER_USEC);
@@ -285,7 +341,14 @@ struct snapshot_source *live_source_create(void)
 	struct live_source *live = g_new(struct live_source, 1);
 
 	*live = (struct live_source){
-		{ collect, name_callers, outlast_short_sleeps, watch_awake_threads }, now_ns(),
+		{ collect, name_callers, outlast_short_sleeps, watch_awake_threads },
+		g_hash_table_new(NULL, NULL),
 	};
 	return &live->source;
+}
+
+void live_source_destroy(struct snapshot_source *source)
+{
+	g_hash_table_unref(((struct live_source *)source)->futexes);
+	g_free(source);
 }

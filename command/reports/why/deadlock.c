@@ -98,6 +98,11 @@ static bool has_slept_through(struct survey *survey, const struct why_thread *th
 
 	if (!before || !before->node.is_reached || before->node.can_move)
 		return false;
+	/* Such a thread does run, so all that can be asked is that it waits as it did. */
+	if (thread->wait->retries)
+		return before->wait->retries && is(before->wait->lock, thread->wait->lock) &&
+		       before->event->stack == thread->event->stack &&
+		       other_at(before->wait, 0)->thread->tid == other_at(thread->wait, 0)->thread->tid;
 	now = fact_pointer(survey->snapshot, FACT_FINAL_STATUS, .tid = thread->tid);
 	return now && now->state != 'R' && now->switches == before->status->switches;
 }

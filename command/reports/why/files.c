@@ -68,6 +68,7 @@ static void add_socket_ends(struct survey *survey, struct why_wait *wait,
 		add_sharer(wait, process_at(survey, fd->pid));
 	wait->lead = is_listener ? "waits to be accepted by" : "waits for the peer";
 	wait->is_likely = is_listener;
+	wait->is_idle = this_end & SYSBEAUTY_LISTENS;
 	wait->is_closed = !is_listener && !(this_end & timeout) &&
 			  this_end & SYSBEAUTY_IS_CONNECTION && !(either_end & SYSBEAUTY_WILL_ACT);
 	/* Keep-alive ends the wait only if the peer is unreachable, which we cannot see. */
@@ -76,8 +77,7 @@ static void add_socket_ends(struct survey *survey, struct why_wait *wait,
 }
 
 /* Returns the wait for the other end of @fd, or NULL unless it is a pipe or a socket. */
-static struct why_wait *wait_on_file(struct survey *survey, const struct described_fd *fd,
-				     bool is_input)
+struct why_wait *wait_on_file(struct survey *survey, const struct described_fd *fd, bool is_input)
 {
 	const struct open_file *file = &fd->file;
 	struct why_wait *wait;
@@ -130,7 +130,7 @@ static void clear_polled(void *polled)
 }
 
 /* Adds @number to the fds that the wait lists. Returns false if the list is full. */
-static bool add_polled(struct survey *survey, struct why_wait *wait, pid_t tid, int number)
+bool add_polled(struct survey *survey, struct why_wait *wait, pid_t tid, int number)
 {
 	const struct described_fd *fd;
 	struct polled polled;

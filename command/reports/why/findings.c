@@ -2,31 +2,67 @@
 /* Decides which snapshots to take, and which of their threads to show. */
 #include "findings.h"
 
+static void reach_tasks(struct survey *survey, struct why_process *process)
+{
+	const struct why_tasks *tasks;
+	const struct other *other;
+
+	classify_tasks(survey, process);
+	for_each_pointer(tasks, process->tasks)
+		for_each_element(other, tasks->wait->others)
+			reach_from(survey, other->process);
+}
+
 /* Surveys the processes of the threads in @roots, and all that their waits lead to. */
 static struct survey *survey_from(struct snapshot_source *source, enum pass pass,
-				  const GArray *roots)
+				  const GArray *roots, bool lists_tasks)
 {
 	struct survey *survey = survey_create(source, pass);
+	const struct why_thread *thread;
 	const pid_t *root;
 
 	for_each_element(root, roots) {
-		const struct why_thread *thread = thread_at(survey, *root);
-
+		thread = thread_at(survey, *root);
+		if (thread)
+			thread->process->lists_tasks = lists_tasks;
+	}
+	for_each_element(root, roots) {
+		thread = known_thread(survey, *root);
 		if (thread)
 			reach_from(survey, thread->process);
+		if (thread && lists_tasks)
+			reach_tasks(survey, thread->process);
 	}
 	return survey;
 }
 
-/* Returns a survey in which a thread is stuck only if a second pass has confirmed that. */
-static struct survey *survey_and_confirm(struct snapshot_source *source, const GArray *roots)
+static bool has_stuck_retrier(const struct survey *survey)
 {
-	struct survey *first = survey_from(source, PASS_FIRST, roots), *second;
+	const struct why_thread *thread;
 
-	if (!find_stuck(first, NULL))
+	for_each_pointer(thread, survey->reached)
+		if (is_stuck(thread) && thread->wait->retries)
+			return true;
+	return false;
+}
+
+/*
+ * Returns a survey in which a thread is stuck only if a second pass has confirmed that. Where that
+ * pass cannot prove it, it comes a while later, so that a passing wait is over by then.
+ */
+static struct survey *survey_and_confirm(struct snapshot_source *source, const GArray *roots,
+					 bool lists_tasks)
+{
+	struct survey *first = survey_from(source, PASS_FIRST, roots, lists_tasks), *second;
+	bool has_stuck = find_stuck(first, NULL), has_guess = find_ownerless_deadlocks(first, NULL);
+
+	if (!has_stuck && !has_guess)
 		return first;
-	second = survey_from(source, PASS_SECOND, roots);
+	if ((has_guess || has_stuck_retrier(first)) && source->outlast_short_sleeps)
+		source->outlast_short_sleeps(first->began);
+	second = survey_from(source, PASS_SECOND, roots, lists_tasks);
 	find_stuck(second, first);
+	find_ownerless_deadlocks(second, first);
 	survey_destroy(first);
 	return second;
 }
@@ -57,7 +93,7 @@ static struct survey *survey_machine(struct snapshot_source *source, GArray *sus
 		}
 	}
 	if (has_sleeper && source->outlast_short_sleeps)
-		source->outlast_short_sleeps(source);
+		source->outlast_short_sleeps(survey->began);
 	return survey;
 }
 
@@ -77,7 +113,7 @@ static void examine_machine(struct findings *findings, struct snapshot_source *s
 	struct why_thread *thread;
 	struct outline *outline;
 
-	findings->survey = survey_and_confirm(source, suspects);
+	findings->survey = survey_and_confirm(source, suspects, false);
 	outline = outline_create(findings->survey->snapshot, findings->entries);
 	for_each_pointer(thread, findings->survey->reached)
 		if (is_stuck(thread) || is_in_long_sleep(thread, machine))
@@ -94,7 +130,7 @@ static void examine_processes(struct findings *findings, struct snapshot_source 
 	struct outline *outline;
 	const pid_t *pid;
 
-	findings->survey = survey_and_confirm(source, pids);
+	findings->survey = survey_and_confirm(source, pids, true);
 	classify_awake_threads(findings->survey, source);
 	outline = outline_create(findings->survey->snapshot, findings->entries);
 	for_each_element(pid, pids) {
@@ -105,6 +141,8 @@ static void examine_processes(struct findings *findings, struct snapshot_source 
 			break;
 		}
 		outline_add_process(outline, thread->process);
+		if (!g_ptr_array_find(findings->examined, thread->process, NULL))
+			g_ptr_array_add(findings->examined, thread->process);
 	}
 	outline_destroy(outline);
 }
@@ -131,6 +169,7 @@ struct findings *findings_create(struct snapshot_source *source, const GArray *p
 	g_array_set_clear_func(findings->entries, clear_entry);
 	findings->cycles = g_array_new(false, false, sizeof(struct cycle));
 	g_array_set_clear_func(findings->cycles, clear_cycle);
+	findings->examined = g_ptr_array_new();
 	if (pids->len)
 		examine_processes(findings, source, pids);
 	else
@@ -144,6 +183,7 @@ void findings_destroy(struct findings *findings)
 {
 	g_array_unref(findings->entries);
 	g_array_unref(findings->cycles);
+	g_ptr_array_unref(findings->examined);
 	survey_destroy(findings->survey);
 	g_free(findings);
 }

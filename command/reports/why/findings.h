@@ -11,7 +11,8 @@
 
 /* One node of the tree of waits. The tree is stored as a list, each node before those below it. */
 struct entry {
-	struct why_thread *thread;
+	struct why_thread *thread;	/* with @tasks, the main one of their process */
+	const struct why_tasks *tasks;	/* NULL unless it is of those */
 	struct stack *callers;		/* with names, or NULL */
 	GSList *alike;			/* other threads that wait in the same way, last first */
 	unsigned int depth;
@@ -19,6 +20,7 @@ struct entry {
 	const struct why_wait *from;	/* the wait that it can end, or NULL */
 	bool is_for_its_process;	/* any thread of its process can end that wait */
 	bool is_repeat;			/* another entry describes @thread */
+	bool is_folded;			/* text only counts it, unless all is to be listed */
 };
 
 struct cycle {
@@ -29,6 +31,7 @@ struct cycle {
 struct findings {
 	GArray *entries;	/* of struct entry */
 	GArray *cycles;		/* of struct cycle */
+	GPtrArray *examined;	/* the processes that were asked about */
 	bool is_all_clear;	/* the whole machine was examined, and nothing is wrong */
 	pid_t ended;		/* a process that was asked about and has gone, or 0 */
 	struct survey *survey;	/* which owns the threads and their waits */
@@ -43,6 +46,14 @@ void reach_from(struct survey *survey, struct why_process *process);
 bool find_stuck(struct survey *survey, const struct survey *earlier);
 void find_cycles(struct survey *survey, GArray *cycles);
 
+/* ownerless.c */
+bool find_ownerless_deadlocks(struct survey *survey, const struct survey *earlier);
+
+static inline struct why_wait *wait_of_entry(const struct entry *entry)
+{
+	return entry->tasks ? entry->tasks->wait : entry->thread->wait;
+}
+
 /* Returns true if the thread waits for others, and none of them will ever end its wait. */
 static inline bool is_stuck(const struct why_thread *thread)
 {
@@ -56,7 +67,7 @@ void outline_add_thread(struct outline *outline, struct why_thread *thread);
 void outline_destroy(struct outline *outline);
 
 /* render_text.c. If @is_brief, calls and callers are abbreviated. */
-void put_findings_text(const struct findings *findings, bool is_brief);
+void put_findings_text(const struct findings *findings, bool is_brief, bool lists_all);
 
 /* render_json.c */
 void put_findings_json(const struct findings *findings);

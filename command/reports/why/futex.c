@@ -26,7 +26,7 @@ struct glibc_rwlock {
 enum { ADDRESS, OPERATION, EXPECTED, TIMEOUT };
 
 /* Returns true if the wait may time out. Only such a wait is resumed by restart_syscall(). */
-static bool may_time_out(const struct call *call)
+bool may_time_out(const struct call *call)
 {
 	return call->registers[TIMEOUT] || call->name->id == CALL_restart_syscall;
 }
@@ -34,12 +34,6 @@ static bool may_time_out(const struct call *call)
 static bool is_private(const struct call *call)
 {
 	return call->registers[OPERATION] & FUTEX_PRIVATE_FLAG;
-}
-
-/* Returns the thread of the same process that has @own_id in their pid namespace, or NULL. */
-static struct why_thread *sibling(const struct why_thread *thread, pid_t own_id)
-{
-	return g_hash_table_lookup(thread->process->by_own_id, GINT_TO_POINTER(own_id));
 }
 
 /* Returns @size bytes of the thread's memory, or NULL if they cannot be read. */
@@ -64,16 +58,19 @@ static char *name_of_lock(const struct call *call)
 	return g_strdup_printf("%s+0x%llx", futex->symbol, futex->offset);
 }
 
+const char *lead_of_holder(enum state kind)
+{
+	if (kind == ON_THREAD)
+		return "waits for its thread";
+	return kind == ON_RWLOCK ? "held for writing by" : "held by";
+}
+
 /* Returns a wait in @call that only @holder can end. @kind is a mutex, an rwlock or a thread. */
 static struct why_wait *held_by(struct survey *survey, enum state kind, const struct call *call,
 				struct why_thread *holder, bool is_likely)
 {
-	struct why_wait *wait = new_wait(survey, kind, "held by");
+	struct why_wait *wait = new_wait(survey, kind, lead_of_holder(kind));
 
-	if (kind == ON_THREAD)
-		wait->lead = "waits for its thread";
-	else if (kind == ON_RWLOCK)
-		wait->lead = "held for writing by";
 	add_thread(wait, holder);
 	wait->lock = kind == ON_THREAD ? g_strdup("join") : name_of_lock(call);
 	wait->is_likely = is_likely;
@@ -127,7 +124,7 @@ static struct why_thread *joined_by_glibc(struct survey *survey, const struct wh
 	const struct call *call = call_of(thread);
 	__u64 address = call->registers[ADDRESS];
 	pid_t expected = (pid_t)call->registers[EXPECTED];
-	struct why_thread *other = sibling(thread, expected);
+	struct why_thread *other = sibling_in(thread->process, expected);
 
 	if (is_private(call))
 		return NULL;
@@ -149,12 +146,14 @@ static struct why_thread *joined_by_glibc(struct survey *survey, const struct wh
 static struct why_thread *joined_by_musl(struct survey *survey, const struct why_thread *thread)
 {
 	const struct call *call = call_of(thread);
+	struct why_thread *other;
 	const pid_t *id;
 
 	if (call->registers[EXPECTED] != JOINABLE)
 		return NULL;
 	id = memory_at(survey, thread, call->registers[ADDRESS] - MUSL_ID_BEFORE, sizeof(*id));
-	return id && sibling(thread, *id) != thread ? sibling(thread, *id) : NULL;
+	other = id ? sibling_in(thread->process, *id) : NULL;
+	return other == thread ? NULL : other;
 }
 
 /* Returns the thread that has stored @id in the lock that @waiter waits for, or NULL. */
@@ -164,7 +163,7 @@ static struct why_thread *thread_known_as(struct survey *survey, const struct wh
 	const struct call *call = call_of(waiter);
 
 	if (is_private(call))
-		return sibling(waiter, id);
+		return sibling_in(waiter->process, id);
 	/*
 	 * A process-shared lock can hold the id of a thread in any process that shares it, and that
 	 * id may be from another pid namespace.
@@ -257,21 +256,36 @@ static const struct ownerless {
 	{ NULL, "waits on a condition variable" },
 };
 
-static struct why_wait *wait_without_owner(struct survey *survey, const struct lock_kind *lock)
+static struct why_wait *wait_without_owner(struct survey *survey, const struct why_thread *thread,
+					   const struct lock_kind *lock)
 {
+	const struct call *call = call_of(thread);
+	const char *what = lock->told ? call->lock->what : lock->what;
 	const struct ownerless *row = ownerless;
 	enum state kind = state_of_lock(lock->name);
-	GString *remark = g_string_new(lock->what ? "waits for " : NULL);
-	struct why_wait *wait;
+	GString *remark = g_string_new(what ? lock->told && lock->is_idle ? "waits in " :
+									     "waits for " : NULL);
+	struct why_wait *wait = new_wait(survey, kind, NULL);
 
 	while (row->lock_kind && !is(row->lock_kind, lock->name))
 		row++;
-	g_string_append(remark, lock->what ?: row->remark);
-	if (lock->caveat && kind != ON_MUTEX)
+	g_string_append(remark, what ?: row->remark);
+	wait->is_idle = lock->is_idle && kind != ON_THREAD;
+	wait->shows_siblings = !wait->is_idle;
+	wait->is_untimed = !may_time_out(call);
+	/* A semaphore of C's is as often a signal as a lock, but Python builds its locks on them. */
+	wait->is_ownerless = wait->is_untimed && is_private(call) && !lock->is_idle &&
+			     (kind == ON_MUTEX || kind == ON_RWLOCK ||
+			      (lock->own && lock->extent == BY_RUNTIME));
+	if (call->lock && lock->extent == BY_RUNTIME && !lock->is_idle) {
+		wait->what = runtime_lock_text(call->lock);
+		g_string_append_printf(remark, ", %s", wait->what);
+	}
+	if (wait->is_ownerless)
+		wait->lock = wait->what ? g_strdup(wait->what) : name_of_lock(call);
+	if (lock->caveat && kind != ON_MUTEX && !thread->process->language)
 		g_string_append_printf(remark, " (%s)", lock->caveat);
-	wait = new_wait(survey, kind, NULL);
 	wait->remark = g_string_free(remark, false);
-	wait->shows_siblings = !lock->is_idle || kind == ON_THREAD;
 	return wait;
 }
 
@@ -301,5 +315,5 @@ struct why_wait *wait_on_futex(struct survey *survey, struct why_thread *thread)
 		return held_by(survey, ON_RWLOCK, call, other, true);
 	if (waits_for_ever_on_zero(call) && sleeps_in_mutex_lock(callers))
 		return wait_when_parked(survey, thread);
-	return wait_without_owner(survey, lock);
+	return wait_without_owner(survey, thread, lock);
 }

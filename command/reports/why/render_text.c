@@ -8,6 +8,7 @@
 #define INDENT_MAX	20
 #define OTHERS_NAMED	3
 #define CALLERS_SHOWN	8
+#define CYCLES_SHOWN	10
 
 static int indent_at(unsigned int depth)
 {
@@ -36,12 +37,12 @@ static void put_other_ends(const struct why_wait *ends)
 		fprintf(out, " and %zu more", count - OTHERS_NAMED);
 }
 
-static void put_polled(const GArray *fds, int indent)
+static void put_polled(const GArray *fds, const char *verb, int indent)
 {
 	const struct polled *polled;
 
 	for_each_element(polled, fds) {
-		fprintf(out, "%*spolls %s", indent, "", polled->fd);
+		fprintf(out, "%*s%s %s", indent, "", verb, polled->fd);
 		if (polled->ends)
 			put_other_ends(polled->ends);
 		fputc('\n', out);
@@ -117,12 +118,41 @@ static void add_brief_callers(GString *text, const struct stack *stack)
 		g_string_append(text, " < ?");
 }
 
+/*
+ * Adds a language's frames. Of each run of them in its standard library, only the outermost is
+ * shown, which is the function that the program has called.
+ */
+static void add_brief_own_callers(GString *text, const struct stack *stack)
+{
+	const struct frame *frames;
+	size_t count = shown_frames(stack, &frames), shown = 0, end = 0, i;
+	bool is_outside = false;
+
+	for (i = 0; i < count; i++)
+		end = frames[i].language && !is_runtime_frame(&frames[i]) ? i + 1 : end;
+	for (i = 0; i < (end ?: count) && shown < CALLERS_SHOWN; i++) {
+		const struct frame *next = &frames[i + 1];
+
+		while (next < frames + end && !next->language)
+			next++;
+		if (is_scaffolding(&frames[i], &is_outside) ||
+		    (is_runtime_frame(&frames[i]) &&
+		     (!frames[i].language || (end && is_runtime_frame(next)))))
+			continue;
+		add_frame_text(g_string_append(text, shown++ ? " < " : ""), &frames[i]);
+	}
+	if (i < end)
+		g_string_append(text, " < ...");
+	else if (stack->traits.is_cut)
+		g_string_append(text, " < ?");
+}
+
 static void put_callers(struct stack *callers, int indent, bool is_brief)
 {
 	GString *text = g_string_new(is_brief ? "at " : callers_note(callers));
 
 	if (is_brief)
-		add_brief_callers(text, callers);
+		(callers->has_own_frames ? add_brief_own_callers : add_brief_callers)(text, callers);
 	fprintf(out, "%*s%s%s%s\n", indent, "", paint(CYAN), text->str, paint(PLAIN));
 	g_string_free(text, true);
 }
@@ -142,7 +172,8 @@ static void put_description(const struct entry *entry, bool is_brief)
 	const struct call *call = call_of(thread);
 	int indent = indent_at(entry->depth) + 2;
 
-	if (call) {
+	/* The futex on which a runtime has put a thread to sleep says nothing of its lock. */
+	if (call && !(is_brief && call->nr_futexes && thread->account)) {
 		fputc(' ', out);
 		if (is_brief)
 			put_brief_call(call);
@@ -158,7 +189,7 @@ static void put_description(const struct entry *entry, bool is_brief)
 	if (entry->callers && display.depth)
 		put_callers(entry->callers, indent, is_brief);
 	if (thread->wait->polled)
-		put_polled(thread->wait->polled, indent);
+		put_polled(thread->wait->polled, "polls", indent);
 }
 
 static void put_cycle(const struct cycle *cycle)
@@ -174,20 +205,100 @@ static void put_cycle(const struct cycle *cycle)
 	fprintf(out, "%s\n", paint(PLAIN));
 }
 
-void put_findings_text(const struct findings *findings, bool is_brief)
+static const char *word_for_tasks(const struct why_process *process)
 {
+	return process->language == SYSBEAUTY_GO ? "goroutine" : "task";
+}
+
+static void put_tasks(const struct entry *entry, bool is_brief)
+{
+	const struct why_tasks *tasks = entry->tasks;
+	const struct why_wait *wait = tasks->wait;
+	const char *word = word_for_tasks(entry->thread->process);
+
+	if (tasks->count > 1)
+		fprintf(out, "%llu %ss like ", tasks->count, word);
+	fprintf(out, "%s%s %s%s of ", paint(BOLD), word,
+		tasks->names->len ? (const char *)tasks->names->pdata[0] : "?", paint(PLAIN));
+	put_id(&entry->thread->id);
+	fprintf(out, "; %s%s%s%s%s\n", paint(YELLOW), wait->remark ?: "waiting",
+		wait->what ? ", on " : "", wait->what ?: "", paint(PLAIN));
+	if (entry->callers && display.depth)
+		put_callers(entry->callers, 2, is_brief);
+	if (wait->polled)
+		put_polled(wait->polled, "on", 2);
+}
+
+static void put_entry(const struct entry *entry, bool is_brief)
+{
+	if (entry->tasks) {
+		put_tasks(entry, is_brief);
+		return;
+	}
+	put_head(entry);
+	if (entry->is_repeat)
+		fputs(", shown above\n", out);
+	else
+		put_description(entry, is_brief);
+}
+
+/* Writes one line for the folded entries that are idle, or for those that are not. */
+static void put_folded(const struct findings *findings, bool is_idle)
+{
+	const char *word = NULL;
+	const struct entry *entry;
+	__u64 nr_threads = 0, nr_tasks = 0;
+
+	for_each_element(entry, findings->entries) {
+		if (!entry->is_folded || wait_of_entry(entry)->is_idle != is_idle)
+			continue;
+		word = entry->tasks ? word_for_tasks(entry->thread->process) : word;
+		nr_tasks += entry->tasks ? entry->tasks->count : 0;
+		nr_threads += entry->tasks ? 0 : !entry->is_repeat + g_slist_length(entry->alike);
+	}
+	if (!nr_threads && !nr_tasks)
+		return;
+	fputs(is_idle ? "idle: " : "also waiting: ", out);
+	if (nr_tasks)
+		fprintf(out, "%llu %s%s%s", nr_tasks, word, nr_tasks > 1 ? "s" : "",
+			nr_threads ? " and " : "");
+	if (nr_threads)
+		fprintf(out, "%llu thread%s", nr_threads, nr_threads > 1 ? "s" : "");
+	fputs("; --all lists them\n", out);
+}
+
+static void put_verdict(const struct why_process *process)
+{
+	if (process->lack)
+		fprintf(out, "note: %s\n", process->lack);
+	if (!process->seems_deadlocked)
+		return;
+	fprintf(out, "%sDEADLOCK (likely): all of ", paint(RED));
+	put_id(&main_thread(process)->id);
+	fprintf(out, " that is not idle waits for locks that record no owner%s\n", paint(PLAIN));
+}
+
+void put_findings_text(const struct findings *findings, bool is_brief, bool lists_all)
+{
+	const struct why_process *process;
 	const struct entry *entry;
 	const struct cycle *cycle;
 
-	for_each_element(entry, findings->entries) {
-		put_head(entry);
-		if (entry->is_repeat)
-			fputs(", shown above\n", out);
-		else
-			put_description(entry, is_brief);
+	for_each_element(entry, findings->entries)
+		if (lists_all || !entry->is_folded)
+			put_entry(entry, is_brief);
+	if (!lists_all) {
+		put_folded(findings, false);
+		put_folded(findings, true);
 	}
 	if (findings->is_all_clear)
 		fputs(ALL_CLEAR, out);
 	for_each_element(cycle, findings->cycles)
-		put_cycle(cycle);
+		if (lists_all || at_cycle < CYCLES_SHOWN)
+			put_cycle(cycle);
+	if (!lists_all && findings->cycles->len > CYCLES_SHOWN)
+		fprintf(out, "%u more deadlocks; --all lists them\n",
+			findings->cycles->len - CYCLES_SHOWN);
+	for_each_pointer(process, findings->examined)
+		put_verdict(process);
 }

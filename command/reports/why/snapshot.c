@@ -31,6 +31,8 @@ static const unsigned int element_sizes[NR_FACTS] = {
 	[FACT_FILE_LOCKS] = sizeof(struct file_lock),
 	[FACT_HELD_LOCKS] = sizeof(struct file_lock),
 	[FACT_MEMORY_LIMIT] = sizeof(char),
+	[FACT_RUNTIME] = sizeof(char),
+	[FACT_RUNTIME_AND_TASKS] = sizeof(char),
 };
 
 struct snapshot *snapshot_create(struct snapshot_source *source, enum pass pass)

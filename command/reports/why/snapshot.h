@@ -42,6 +42,8 @@ enum fact {
 	FACT_FILE_LOCKS,	/* none: struct file_lock */
 	FACT_HELD_LOCKS,	/* tid, fd: struct file_lock */
 	FACT_MEMORY_LIMIT,	/* tid: char, as memory_limit_of() returns it */
+	FACT_RUNTIME,		/* pid: char, the reader's JSON of its threads, with its "language" */
+	FACT_RUNTIME_AND_TASKS,	/* the same */
 	NR_FACTS,
 };
 
@@ -113,8 +115,8 @@ struct snapshot_source {
 			GArray *answer);
 	/* Gives the event's callers their names. It is NULL if they already have them. */
 	void (*name_callers)(const struct event *event);
-	/* Returns once LONG_SLEEP_NS has passed since the first pass began. It may be NULL. */
-	void (*outlast_short_sleeps)(struct snapshot_source *source);
+	/* Returns once LONG_SLEEP_NS has passed since @began. It may be NULL. */
+	void (*outlast_short_sleeps)(__u64 began);
 	/* Appends a struct activity for each of @tids, if it can. It may be NULL. */
 	void (*watch)(const GArray *tids, GArray *activities);
 };
@@ -122,8 +124,9 @@ struct snapshot_source {
 /* activity.c */
 void watch_awake_threads(const GArray *tids, GArray *activities);
 
-/* collect.c: the running machine. The instance must exist. Free the source with g_free(). */
+/* collect.c: the running machine. The instance must exist. */
 struct snapshot_source *live_source_create(void);
+void live_source_destroy(struct snapshot_source *source);
 
 /* snapshot.c. All that these return lasts as long as the snapshot. */
 struct snapshot *snapshot_create(struct snapshot_source *source, enum pass pass);

@@ -11,6 +11,7 @@ static void destroy_thread(void *pointer)
 	struct why_thread *thread = pointer;
 
 	g_slist_free(thread->node.dependents);
+	account_unref(thread->account);
 	g_free(thread);
 }
 
@@ -21,6 +22,9 @@ static void destroy_process(void *pointer)
 	g_slist_free(process->node.dependents);
 	g_ptr_array_unref(process->threads);
 	g_hash_table_unref(process->by_own_id);
+	json_object_put(process->runtime);
+	g_free(process->lack);
+	g_clear_pointer(&process->tasks, g_ptr_array_unref);
 	g_free(process);
 }
 
@@ -30,6 +34,8 @@ struct survey *survey_create(struct snapshot_source *source, enum pass pass)
 
 	*survey = (struct survey){
 		.snapshot = snapshot_create(source, pass),
+		.pass = pass,
+		.began = now_ns(),
 		.processes = g_ptr_array_new_with_free_func(destroy_process),
 		.waits = g_ptr_array_new_with_free_func(wait_destroy),
 		.by_pid = g_hash_table_new(NULL, NULL),

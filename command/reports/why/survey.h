@@ -10,6 +10,7 @@
 #define SURVEY_H
 
 #include "model/states.h"
+#include "names/languages.h"
 #include "snapshot.h"
 
 /* A thread, process or wait in the graph of deadlock.c. It can move if any that it needs can. */
@@ -25,6 +26,26 @@ struct why_process {
 	GPtrArray *threads;	/* the main thread comes first */
 	GHashTable *by_own_id;	/* the same, by their ids in their own pid namespace */
 	bool has_events;	/* those of its threads that sleep have their events */
+
+	/* What its runtime says; see runtime.c. */
+	bool lists_tasks;	/* the user has asked about it */
+	bool has_accounts;
+	enum sysbeauty_language language;
+	struct json_object *runtime;	/* the reader's answer, or NULL */
+	char *lack;		/* display text for what could not be read, or NULL */
+	GPtrArray *tasks;	/* of struct why_tasks, suspicious ones first; NULL unless listed */
+	bool seems_deadlocked;	/* see ownerless.c */
+};
+
+/* Goroutines or tasks of asyncio that wait in the same way, at the same place. */
+struct why_tasks {
+	__u64 count;
+	GPtrArray *names;	/* of the first few */
+	GArray *objects;	/* the addresses of the first few locks or channels */
+	bool has_more_objects;
+	struct stack *callers;	/* or NULL */
+	struct why_wait *wait;	/* its remark is the runtime's word for their state */
+	size_t rank;
 };
 
 struct why_thread {
@@ -33,7 +54,8 @@ struct why_thread {
 	pid_t tid;
 	struct thread id;		/* with the host's ids, as lines have it */
 	const struct task_status *status;
-	const struct event *event;	/* its entry in blocked, or NULL */
+	struct event *event;		/* its entry in blocked, or NULL */
+	struct account *account;	/* or NULL */
 	struct why_wait *wait;		/* NULL until wait_of() has been called */
 	struct why_thread *pi_waiter;	/* a thread that waits for a PI mutex that this one holds */
 	struct stack *runs_at;		/* the callers of a thread that is awake, or NULL */
@@ -61,6 +83,10 @@ struct why_wait {
 	bool relies_on_fds;	/* @others is complete only if every fd was seen */
 	bool may_end_unseen;	/* something that we cannot see may end it */
 	bool shows_siblings;	/* one of the other threads of the process is likely the cause */
+	bool is_idle;		/* it is only a wait for work */
+	bool is_untimed;	/* it is on a futex, with no time-out */
+	bool is_ownerless;	/* the same, for a lock of one process that records no owner */
+	bool retries;		/* the thread wakes up now and then, only to wait again */
 
 	/* Display text. */
 	const char *lead;	/* the words before each of @others */
@@ -77,6 +103,8 @@ struct polled {
 
 struct survey {
 	struct snapshot *snapshot;
+	enum pass pass;
+	__u64 began;
 	GPtrArray *processes;	/* in the order in which they were found */
 	GPtrArray *waits;
 	GHashTable *by_pid, *by_tid, *shared_waits;
@@ -121,6 +149,20 @@ static inline const struct call *call_of(const struct why_thread *thread)
 	return thread->event && thread->event->type == EVENT_CALL ? &thread->event->call : NULL;
 }
 
+/* Returns the thread of @process that has @own_id in its pid namespace, or NULL. */
+static inline struct why_thread *sibling_in(const struct why_process *process, pid_t own_id)
+{
+	return g_hash_table_lookup(process->by_own_id, GINT_TO_POINTER(own_id));
+}
+
+/* Returns what tells apart the locks for which threads sleep on futexes. */
+static inline __u64 lock_address_of(const struct why_thread *thread)
+{
+	const struct call *call = call_of(thread);
+
+	return call->lock ? call->lock->address : call->registers[0];
+}
+
 /* wait.c */
 struct why_wait *new_wait(struct survey *survey, enum state kind, const char *lead);
 struct why_wait *remarked_wait(struct survey *survey, enum state kind, const char *remark);
@@ -149,9 +191,22 @@ struct why_wait *wait_of(struct survey *survey, struct why_thread *thread);
 void classify_awake_threads(struct survey *survey, struct snapshot_source *source);
 struct stack *callers_of(struct snapshot *snapshot, const struct why_thread *thread);
 
+/* runtime.c */
+void attach_accounts(struct survey *survey, struct why_process *process);
+
+/* tasks.c */
+void classify_tasks(struct survey *survey, struct why_process *process);
+
+/* What those two share with futex.c and files.c. */
+bool may_time_out(const struct call *call);
+const char *lead_of_holder(enum state kind);
+struct why_wait *wait_on_file(struct survey *survey, const struct described_fd *fd, bool is_input);
+bool add_polled(struct survey *survey, struct why_wait *wait, pid_t tid, int number);
+
 /* Each of the rest takes a thread that is in a call. It returns NULL for a wait of another kind. */
 
-/* futex.c */
+/* futex.c and runtime.c */
+struct why_wait *wait_in_runtime(struct survey *survey, struct why_thread *thread);
 struct why_wait *wait_on_futex(struct survey *survey, struct why_thread *thread);
 struct why_wait *wait_in_pause(struct survey *survey, struct why_thread *thread);
 

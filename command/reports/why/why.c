@@ -81,12 +81,12 @@ static int run(void)
 	if (display.is_json)
 		put_findings_json(findings);
 	else
-		put_findings_text(findings, !options.wants_names);
+		put_findings_text(findings, !options.wants_names, options.lists_all);
 	if (findings->ended)
 		die("process %d has ended", findings->ended);
 
 	findings_destroy(findings);
-	g_free(source);
+	live_source_destroy(source);
 	g_array_unref(pids);
 	names_stop();
 	output_close("answer");

@@ -26,7 +26,8 @@ static const char *const fact_names[NR_FACTS] = {
 	[FACT_OPEN_FDS] = "open_fds", [FACT_FD] = "fd", [FACT_EPOLL_FDS] = "epoll_fds",
 	[FACT_QUEUED_FDS] = "queued_fds", [FACT_MOUNT_POINT] = "mount_point",
 	[FACT_FILE_LOCKS] = "file_locks", [FACT_HELD_LOCKS] = "held_locks",
-	[FACT_MEMORY_LIMIT] = "memory_limit",
+	[FACT_MEMORY_LIMIT] = "memory_limit", [FACT_RUNTIME] = "runtime",
+	[FACT_RUNTIME_AND_TASKS] = "runtime_and_tasks",
 };
 
 static void add_member(GString *key, const char *name, long long value)
@@ -195,7 +196,7 @@ int main(int argc, char **argv)
 	if (is(argv[1], "json"))
 		put_findings_json(findings);
 	else
-		put_findings_text(findings, is(argv[1], "text"));
+		put_findings_text(findings, is(argv[1], "text"), is(argv[1], "full"));
 	status = findings->ended ? EXIT_TROUBLE : 0;
 
 	findings_destroy(findings);

@@ -1,0 +1,352 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "events/futex.h"
+#include "kernel/instance.h"
+#include "kinds.h"
+#include "looks.h"
+#include "names/languages.h"
+#include "names/names.h"
+#include "system/system.h"
+
+#define INTERVAL_NS	(20 * NSEC_PER_MSEC)
+/* Looking takes at most one part in this many of the time. */
+#define TIME_SHARE	10
+/* Events arrive late, so this many looks are remembered, and this many states of each thread. */
+#define LOOKS_KEPT	4096
+#define STATES_KEPT	256
+
+/* Each thread was read at some moment in this time. */
+struct look {
+	__u64 start, end;
+};
+
+/* A thread was seen like this in each look from @first to @last. */
+struct seen {
+	__u64 first, last;
+	struct account *account;
+	struct stack *native, *joined;	/* the last result of stack_with_own(), and its source */
+};
+
+struct java_thread {
+	GQueue states;			/* of struct seen, the newest at the head */
+	struct seen in_short_wait[2];	/* in a park, and at a monitor */
+};
+
+struct jvm {
+	pid_t pid;
+	struct look looks[LOOKS_KEPT];
+	__u64 nr_looks;
+	GHashTable *by_own_id;		/* it owns the threads */
+	GHashTable *by_host_id;
+	bool has_ended;
+};
+
+struct looks {
+	GHashTable *jvms;		/* by the host's id */
+	__u64 next_at;
+	struct runtime_lock lock;	/* what the last event borrows */
+};
+
+static void clear_seen(struct seen *seen)
+{
+	account_unref(seen->account);
+	stack_unref(seen->native);
+	stack_unref(seen->joined);
+	*seen = (struct seen){};
+}
+
+static void destroy_seen(void *seen)
+{
+	clear_seen(seen);
+	g_free(seen);
+}
+
+static void destroy_thread(void *pointer)
+{
+	struct java_thread *thread = pointer;
+
+	g_queue_clear_full(&thread->states, destroy_seen);
+	clear_seen(&thread->in_short_wait[false]);
+	clear_seen(&thread->in_short_wait[true]);
+	g_free(thread);
+}
+
+static void destroy_jvm(void *pointer)
+{
+	struct jvm *jvm = pointer;
+
+	g_hash_table_unref(jvm->by_host_id);
+	g_hash_table_unref(jvm->by_own_id);
+	g_free(jvm);
+}
+
+struct looks *looks_create(void)
+{
+	struct looks *looks = g_new0(struct looks, 1);
+
+	looks->jvms = g_hash_table_new_full(NULL, NULL, NULL, destroy_jvm);
+	return looks;
+}
+
+void looks_destroy(struct looks *looks)
+{
+	g_hash_table_unref(looks->jvms);
+	g_free(looks);
+}
+
+/* The process must have a known runtime. */
+void looks_add_process(struct looks *looks, pid_t host)
+{
+	struct jvm *jvm = g_new0(struct jvm, 1);
+
+	jvm->pid = local_id(host);
+	jvm->by_own_id = g_hash_table_new_full(NULL, NULL, NULL, destroy_thread);
+	jvm->by_host_id = g_hash_table_new(NULL, NULL);
+	g_hash_table_replace(looks->jvms, GINT_TO_POINTER(host), jvm);
+}
+
+/* Returns true if the thread is new. The reader gives only the id of one that has not changed. */
+static bool take_thread(struct jvm *jvm, struct json_object *json)
+{
+	void *own_id = GINT_TO_POINTER((pid_t)json_number(json, "tid"));
+	struct java_thread *thread = g_hash_table_lookup(jvm->by_own_id, own_id);
+	bool is_new = !thread;
+	struct seen *seen;
+
+	if (!json_has(json, "frames")) {
+		if (thread)
+			((struct seen *)g_queue_peek_head(&thread->states))->last = jvm->nr_looks;
+		return false;
+	}
+	if (is_new) {
+		thread = g_new0(struct java_thread, 1);
+		g_hash_table_insert(jvm->by_own_id, own_id, thread);
+	}
+	seen = g_new(struct seen, 1);
+	*seen = (struct seen){
+		.first = jvm->nr_looks, .last = jvm->nr_looks,
+		.account = account_in(json, SYSBEAUTY_JAVA),
+	};
+	g_queue_push_head(&thread->states, seen);
+	if (thread->states.length > STATES_KEPT)
+		destroy_seen(g_queue_pop_tail(&thread->states));
+	return is_new;
+}
+
+/* This has to be done while the threads live, and in a container takes a file for each. */
+static void match_ids(struct jvm *jvm)
+{
+	GArray *tids = threads_of(jvm->pid);
+	struct task_status status;
+	bool has_own_ids = read_task_status(jvm->pid, &status) && status.own_id != jvm->pid;
+	const pid_t *tid;
+
+	for_each_element(tid, tids) {
+		void *host = GINT_TO_POINTER(host_id(*tid));
+		struct java_thread *thread;
+
+		if (has_own_ids && (g_hash_table_contains(jvm->by_host_id, host) ||
+				    !read_task_status(*tid, &status)))
+			continue;
+		thread = g_hash_table_lookup(jvm->by_own_id,
+					     GINT_TO_POINTER(has_own_ids ? status.own_id : *tid));
+		if (thread)
+			g_hash_table_insert(jvm->by_host_id, host, thread);
+	}
+	g_array_unref(tids);
+}
+
+static gboolean is_long_gone(void *id, void *pointer, void *jvm)
+{
+	struct java_thread *thread = pointer;
+	const struct seen *newest = g_queue_peek_head(&thread->states);
+
+	return ((struct jvm *)jvm)->nr_looks - newest->last > STATES_KEPT;
+}
+
+static void look_at(struct jvm *jvm)
+{
+	struct look *look = &jvm->looks[jvm->nr_looks % LOOKS_KEPT];
+	__u64 start = now_ns();
+	struct json_object *answer = ask_about_runtime(jvm->pid,
+						       "{\"ask\":\"threads\",\"changes\":true}");
+	struct json_object *threads = json_at(answer, "threads");
+	bool has_new = false;
+
+	*look = (struct look){ start, now_ns() };
+	jvm->has_ended = !answer || known_runtime(jvm->pid)->language != SYSBEAUTY_JAVA;
+	for (size_t i = 0; !jvm->has_ended && i < json_length(threads); i++)
+		has_new |= take_thread(jvm, json_element(threads, i));
+	json_object_put(answer);
+	if (has_new)
+		match_ids(jvm);
+	if (!(++jvm->nr_looks % STATES_KEPT)) {
+		g_hash_table_foreach_remove(jvm->by_host_id, is_long_gone, jvm);
+		g_hash_table_foreach_remove(jvm->by_own_id, is_long_gone, jvm);
+	}
+}
+
+/* Its last events have been delivered by then. */
+static gboolean has_ended_long_ago(void *host, void *pointer, void *unused)
+{
+	const struct jvm *jvm = pointer;
+
+	return jvm->has_ended &&
+	       now_ns() - jvm->looks[(jvm->nr_looks - 1) % LOOKS_KEPT].end > 60 * NSEC_PER_SEC;
+}
+
+/* Looks at each JVM if that is due. Returns the milliseconds until the next time, or -1. */
+int looks_tick(struct looks *looks)
+{
+	__u64 start, now;
+	struct jvm *jvm;
+
+	if (!g_hash_table_size(looks->jvms))
+		return -1;
+	start = now_ns();
+	if (start >= looks->next_at) {
+		for_each_value(jvm, looks->jvms)
+			if (!jvm->has_ended)
+				look_at(jvm);
+		g_hash_table_foreach_remove(looks->jvms, has_ended_long_ago, NULL);
+		looks->next_at = start + MAX((now_ns() - start) * TIME_SHARE, INTERVAL_NS);
+	}
+	now = now_ns();
+	return now < looks->next_at ? (int)((looks->next_at - now) / NSEC_PER_MSEC) + 1 : 0;
+}
+
+static const struct look *look_number(const struct jvm *jvm, __u64 number)
+{
+	return &jvm->looks[number % LOOKS_KEPT];
+}
+
+/* Returns how many looks had ended by @time, or 0 if those are no longer remembered. */
+static __u64 looks_before(const struct jvm *jvm, __u64 time)
+{
+	__u64 oldest = jvm->nr_looks - MIN(jvm->nr_looks, LOOKS_KEPT), count = jvm->nr_looks;
+
+	for (__u64 low = oldest; low < count;) {
+		__u64 middle = low + (count - low) / 2;
+
+		if (look_number(jvm, middle)->end <= time)
+			low = middle + 1;
+		else
+			count = middle;
+	}
+	return count > oldest ? count : 0;
+}
+
+static struct seen *seen_in(const struct java_thread *thread, __u64 look)
+{
+	for (const GList *link = thread->states.head; link; link = link->next) {
+		struct seen *seen = link->data;
+
+		if (seen->first <= look)
+			return look <= seen->last ? seen : NULL;
+	}
+	return NULL;
+}
+
+static void give(struct looks *looks, struct event *event, struct seen *seen, bool is_likely)
+{
+	const struct account *account = seen->account;
+
+	if (account->has_lock && futex_role(&event->call) == FUTEX_ROLE_WAITS) {
+		looks->lock = account->lock;
+		looks->lock.is_likely = is_likely;
+		event->call.lock = &looks->lock;
+	}
+	if (!account->stack)
+		return;
+	if (!seen->joined || seen->native != event->stack) {
+		stack_unref(seen->native);
+		stack_unref(seen->joined);
+		seen->native = stack_ref(event->stack);
+		seen->joined = stack_with_own(event->stack, account->stack, is_likely);
+	}
+	event->stack = seen->joined;
+}
+
+/* A thread that is notified begins to wait for its monitor, without waking up. */
+static __u64 notified_at(const struct jvm *jvm, const struct java_thread *thread,
+			 const struct seen *seen, __u64 start)
+{
+	const struct seen *before = seen->first ? seen_in(thread, seen->first - 1) : NULL;
+
+	if (!before || before->account->lock.kind != SYSBEAUTY_LOCK_CONDITION ||
+	    jvm->nr_looks - seen->first >= LOOKS_KEPT ||
+	    look_number(jvm, seen->first - 1)->start < start)
+		return 0;
+	return look_number(jvm, seen->first)->start;
+}
+
+static bool is_parked(enum sysbeauty_lock_kind kind)
+{
+	return kind != SYSBEAUTY_LOCK_CONDITION && kind != SYSBEAUTY_LOCK_JOIN &&
+	       kind != SYSBEAUTY_LOCK_SLEEP;
+}
+
+/* Returns the sample of short waits that the call is like, or NULL. It updates that from @seen. */
+static struct seen *like_short_wait(struct java_thread *thread, const struct event *event,
+				    const struct seen *seen)
+{
+	const struct lock_kind *kind = kind_of(event, NULL);
+	bool is_monitor = kind->sampled_as == SAMPLED_AS_MONITOR;
+	struct seen *sample = &thread->in_short_wait[is_monitor];
+
+	if (!kind->sampled_as || futex_role(&event->call) != FUTEX_ROLE_WAITS)
+		return NULL;
+	if (seen && seen->account != sample->account && seen->account->has_lock &&
+	    (is_monitor ? seen->account->retries : is_parked(seen->account->lock.kind) && !seen->account->retries)) {
+		clear_seen(sample);
+		sample->account = g_rc_box_acquire(seen->account);
+	}
+	return sample->account ? sample : NULL;
+}
+
+static void apply_to_wait(struct looks *looks, const struct jvm *jvm, struct java_thread *thread,
+			  struct event *event)
+{
+	__u64 start = seen_from(event), end = end_of(event), count = looks_before(jvm, end);
+	bool has_look = count && look_number(jvm, count - 1)->start >= start;
+	struct seen *seen = has_look ? seen_in(thread, count - 1) : NULL, *sample;
+	const struct seen *near = seen;
+
+	/* A wait that would have been seen whenever it had begun is not one of the short ones. */
+	if (has_look && count > 1 && look_number(jvm, count - 2)->start >= start)
+		near = NULL;
+	else if (!seen && count && look_number(jvm, count - 1)->end > start)
+		near = seen_in(thread, count - 1);
+	else if (!seen && count < jvm->nr_looks && look_number(jvm, count)->start < end)
+		near = seen_in(thread, count);
+	sample = like_short_wait(thread, event, near);
+	if (seen || sample)
+		give(looks, event, seen ?: sample, !seen);
+	if (seen && event->call.lock)
+		looks->lock.since = notified_at(jvm, thread, seen, start);
+}
+
+/*
+ * Gives an event of a Java thread its name, and any frames and lock that are known. They last until
+ * the next call. The event's callers must have been named.
+ */
+void looks_apply(struct looks *looks, struct event *event)
+{
+	void *pid = GINT_TO_POINTER(event->thread.pid);
+	struct jvm *jvm = g_hash_table_lookup(looks->jvms, pid);
+	struct java_thread *thread;
+	const struct seen *newest;
+
+	if (jvm && jvm->has_ended && event->start > look_number(jvm, jvm->nr_looks - 1)->end)
+		jvm = NULL;
+	if (!jvm && language_of(event->stack) == SYSBEAUTY_JAVA && notice_runtime(event))
+		looks_add_process(looks, event->thread.pid);
+	thread = jvm ? g_hash_table_lookup(jvm->by_host_id, GINT_TO_POINTER(event->thread.tid)) : NULL;
+	if (!thread)
+		return;
+	newest = g_queue_peek_head(&thread->states);
+	if (newest->account->name)
+		rename_thread(&event->thread, newest->account->name);
+	if (event->stack && (event->type == EVENT_CALL || event->type == EVENT_SLEEP) &&
+	    event->call.name)
+		apply_to_wait(looks, jvm, thread, event);
+}

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Running the runtimes' readers on a saved image; see memory_image.c. The fuzzer does so too. */
+#ifndef MEMORY_IMAGE_H
+#define MEMORY_IMAGE_H
+
+#include "runtimes/reader/reader.h"
+
+static inline void examine(FILE *answers, struct memory *memory, const char *maps,
+			   const char *question, long reads_max)
+{
+	const char *questions[] = { "{\"ask\":\"attach\",\"thorough\":true}", question };
+	struct session session;
+
+	session_init(&session, memory, maps);
+	session.reads_max = reads_max;
+	for (size_t i = 0; i < ARRAY_SIZE(questions); i++) {
+		struct json_object *json = json_parse_object(questions[i]);
+
+		json_begin_line(answers);
+		answer_about_process(&session, json);
+		json_end_line();
+		json_object_put(json);
+	}
+	session_release(&session);
+}
+
+static inline void examine_image(FILE *answers, const char *image, size_t size, long reads_max)
+{
+	const char *end = image + size, *maps = memchr(image, 0, size);
+	const char *bytes = maps ? memchr(maps + 1, 0, end - maps - 1) : NULL;
+	struct pieces pieces;
+
+	if (!bytes)
+		return;
+	pieces_init(&pieces, bytes + 1, end - bytes - 1);
+	examine(answers, &pieces.memory, maps + 1, image, reads_max);
+	pieces_release(&pieces);
+}
+
+#endif
