@@ -6,7 +6,7 @@ KDIR ?= /lib/modules/$(shell uname -r)/build
 override CMD := $(value CMD)
 export CMD
 
-.PHONY: all command install-command headers clean install uninstall deb run check test test-command matrix released stress fuzz coverage bench lint help
+.PHONY: all command install-command headers clean install uninstall deb run check test test-command matrix released stress fuzz images coverage bench lint help
 
 all: headers ## build sysbeauty.ko for the running kernel, or for KDIR
 	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
@@ -60,6 +60,9 @@ stress: ## storms, hostile programs and failing allocations on the debug kernel 
 fuzz: ## compare the ELF parsers with readelf, and fuzz all parsers (FUZZ_RUNS, SEED)
 	@scripts/fuzz.sh
 	@scripts/fuzz_command.sh
+
+images: ## compare the readers of runtimes with each version's own account (SAVE=1 keeps the images)
+	@scripts/images.sh
 
 coverage: ## measure which lines of the module and the command the selftests run
 	@scripts/coverage.sh

@@ -12,7 +12,7 @@ PEERS=${PEERS-ftrace perf bpftrace strace}
 in_wall_time()
 {
 	run_guest "$kernel" "$WORK/6.12/sysbeauty.ko" 3600 \
-		"PATH=$command:$CACHE/servers/root/usr/sbin:$CACHE/applications/root/usr/bin:\$PATH $*"
+		"PATH=$command:$CACHE/servers/root/usr/sbin:$CACHE/services/root/usr/bin:\$PATH $*"
 }
 
 # One guest nanosecond is one instruction, so CPU time counts instructions.
@@ -68,6 +68,14 @@ bench_command()
 		"$TOP/selftests/command/recordings/version-1.jsonl"
 }
 
+bench_languages()
+{
+	local built
+
+	built=$(build_selftests "$kernel") || return
+	in_instructions "$BENCH/languages.sh" "$built"
+}
+
 bench_memory()
 {
 	"$BENCH/memory.sh" "$command/sysbeauty"
@@ -86,7 +94,7 @@ bench_profile()
 if [[ -n ${WALL:-} ]]; then
 	clock=in_wall_time parts=${ONLY:-calls servers switch cpus losses}
 else
-	clock=in_instructions parts=${ONLY:-calls servers switch losses worst command memory paths}
+	clock=in_instructions parts=${ONLY:-calls servers switch losses worst command languages memory paths}
 fi
 for part in $parts; do
 	[[ $(type -t "bench_$part") == function ]] ||
@@ -96,7 +104,7 @@ done
 need_test_packages
 need_packages bpftrace time redis-tools wrk
 cached "$CACHE/servers" unpack_servers
-cached "$CACHE/applications" unpack_applications
+cached "$CACHE/services" unpack_applications
 kernel=$(kernel_dir 6.12)
 say "building for 6.12"
 build_module 6.12 "$kernel"

@@ -5,17 +5,6 @@
 # shellcheck source-path=SCRIPTDIR
 . "$(dirname "$0")/guest/guest.sh"
 
-# link_program FOLDER NAME: adds a program of the host's tests to the sanitized build in FOLDER.
-link_program()
-{
-	local flags objects
-
-	read -ra flags <<<"$SANITIZE $(make -s -C "$TOP/command" flags libraries | xargs)"
-	mapfile -t objects < <(cd "$TOP/command" && find . -mindepth 2 -name '*.c' | sed "s|^.|$1|; s|c$|o|")
-	env -C "$TOP/command" clang -o "$1/$2" "$TOP/selftests/command/host/$2.c" \
-		"${objects[@]}" "${flags[@]}" -Werror
-}
-
 need_test_packages
 need_packages bash-completion dwz llvm xz-utils
 cached "$CACHE/servers" unpack_servers

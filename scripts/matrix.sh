@@ -43,6 +43,7 @@ if [[ -z ${KERNELS:-}${TESTS:-} ]]; then
 	step builds clang builds clang CC=clang sysbeauty.o
 	step builds "no 32-bit calls, cgroups or network" builds minimal
 	step builds "unfit kernels" unfit_kernels_are_refused
+	step host "each version of the runtimes" "$TOP/scripts/images.sh"
 	step builds "lint on 6.1" env KERNELS=6.1 "$TOP/scripts/lint.sh"
 fi
 KERNELS=${KERNELS:-6.12 6.1 5.10 newest 6.12-rt debug debug-rt arm64} "$TOP/scripts/test.sh"

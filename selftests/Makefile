@@ -19,7 +19,8 @@ TEST_FILES := $(wildcard lib/*.sh) $(wildcard */*.py)
 # Programs to trace, built as a distribution builds its own.
 IS_X86 := $(filter %32_test,$(TEST_GEN_PROGS))
 APPS := app app_fixed app_static app_rebuilt app_large app_huge $(if $(IS_X86),app32 app_musl)
-SERVICES := service service_clang service_rust service_go service_musl Service.class
+SERVICES := service service_clang service_rust service_go service_musl Service.class \
+	    Bank.class shelf
 RUNTIMES := app_go $(if $(IS_X86),mutexes_musl idle_musl idle_musl_static rwlock $(SERVICES))
 PROGRAMS := hang slow storm hostile load_failing reload tenants stuck jit poller remap idle \
 	    listener reuser sharer uring_relay
@@ -98,7 +99,10 @@ $(OUTPUT)/service_go: programs/service.go
 $(OUTPUT)/service_musl: programs/slow.c
 	$(BUILD_PROGRAM)
 
-$(OUTPUT)/Service.class: programs/Service.java
+$(OUTPUT)/shelf: programs/shelf.go
+	GOCACHE=$(abspath $(OUTPUT))/go-cache go build -ldflags=-s -o $@ $<
+
+$(OUTPUT)/%.class: programs/%.java
 	javac -d $(@D) $<
 
 $(OUTPUT)/uring_relay: VARIANT := -Ilib -I$(KSELFTEST) -Wno-unused

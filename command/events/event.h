@@ -73,6 +73,7 @@ struct runtime_lock {
 	__u64 since;
 	enum sysbeauty_lock_kind kind;
 	bool is_likely;
+	bool retries;		/* its waiters wake up now and then, only to wait again */
 	const char *what;	/* or NULL, like the next */
 	const char *class;
 };

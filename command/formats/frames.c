@@ -5,9 +5,12 @@
 
 #define RUNTIME_FRAMES	6
 
-static void add_file_name(GString *text, const char *path)
+/* Python calls code that is in no file <string> or <stdin>, and so these may have brackets. */
+static void add_file_name(GString *text, const struct frame *frame, const char *path)
 {
-	char *bytes = unescaped(path), *name = escaped(basename(bytes), IN_NAME);
+	char *bytes = unescaped(path);
+	char *name = escaped(basename(bytes), frame->language && !strstr(bytes, " < ") ? "()[]" :
+											 IN_NAME);
 
 	g_string_append(text, name);
 	g_free(name);
@@ -31,10 +34,10 @@ void add_frame_text(GString *text, const struct frame *frame)
 	if (name && frame->offset && !frame->line && !frame->is_inlined && !frame->language)
 		g_string_append_printf(text, "+0x%llx", frame->offset);
 	if (frame->line && name) {
-		add_file_name(g_string_append(text, " ("), frame->file);
+		add_file_name(g_string_append(text, " ("), frame, frame->file);
 		g_string_append_printf(text, ":%u)", frame->line);
 	} else if (frame->path || source_file_of(frame)) {
-		add_file_name(g_string_append(text, " ("), frame->path ?: frame->file);
+		add_file_name(g_string_append(text, " ("), frame, frame->path ?: frame->file);
 		g_string_append_c(text, ')');
 	} else if (name && !frame->is_tail_call && !frame->language) {
 		g_string_append(text, " (JIT)");
@@ -61,7 +64,7 @@ bool is_scaffolding(const struct frame *frame, bool *is_outside)
 static bool is_worth_showing(const struct stack *stack, const struct frame *frame, bool has_own,
 			     bool is_last)
 {
-	if (stack->has_own_frames && !frame->language)
+	if (frame->is_engine || (stack->has_own_frames && !frame->language))
 		return false;
 	return has_own ? !is_runtime_frame(frame) : frame_name(frame) || is_last;
 }
@@ -95,7 +98,7 @@ void add_own_callers(GString *text, const struct stack *stack, size_t most, bool
 			g_string_append(text, "likely ");
 		g_string_append(text, shown ? " < " : "");
 		(is_exact ? add_frame_text : add_function)(text, frame);
-		if (++shown == (has_own ? most : RUNTIME_FRAMES))
+		if (++shown == (has_own || stack->has_own_frames ? most : RUNTIME_FRAMES))
 			break;
 	}
 	if (!has_own && stack->traits.is_cut)

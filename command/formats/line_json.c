@@ -88,6 +88,7 @@ static void put_lock(const struct runtime_lock *lock)
 	if (lock->since)
 		json_put_number("since_ns", (long long)lock->since);
 	json_put_if_true("likely", lock->is_likely);
+	json_put_if_true("retries", lock->retries);
 	json_end_object();
 }
 

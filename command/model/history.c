@@ -138,12 +138,28 @@ static void add_running(struct life *life, const struct event *event)
 	}
 }
 
+/* A Java thread is idle until it is notified, and only then waits for the monitor. */
+static void add_idle_start(struct life *life, const struct event *event, __u64 until)
+{
+	struct span *span = until > event->start ? extend(life, until, ON_CONDITION, false) : NULL;
+
+	if (!span)
+		return;
+	span->is_idle = true;
+	span->call = event->call.name;
+	span->stack = stack_ref(event->stack);
+}
+
 static void add_sleep(struct life *life, const struct event *event)
 {
 	const struct schedule *schedule = event->schedule;
 	bool is_birth = schedule->flags & SYSBEAUTY_SLEEP_BIRTH;
-	struct span *span = extend(life, event->start + event->call.asleep, ON_UNKNOWN, is_birth);
+	__u64 end = event->start + event->call.asleep;
+	struct span *span;
 
+	if (event->call.lock && event->call.lock->since < end)
+		add_idle_start(life, event, event->call.lock->since);
+	span = extend(life, end, ON_UNKNOWN, is_birth);
 	if (!span)
 		return;
 	span->flags = schedule->flags & ~SYSBEAUTY_SLEEP_GOES_ON;

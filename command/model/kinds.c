@@ -36,13 +36,15 @@ const struct lock_kind lock_kinds[] = {
 	  .what = "Python's Semaphore" },
 	{ "condition", .own = "threading.py:wait<* threading.py:notify<* thread.py:_worker<*",
 	  .extent = ALL_IN_PROCESS, .is_idle = true },
-	{ "condition", "_queue_SimpleQueue_*", .extent = ALL_IN_PROCESS, .is_idle = true },
+	{ "condition", "_queue_SimpleQueue_* _queue.cpython-*", .extent = ALL_IN_PROCESS, .is_idle = true },
 	{ "join", .own = "threading.py:_wait_for_tstate_lock<* threading.py:join<*", .is_idle = true },
 	{ "join", .own = "threading.py:_shutdown<*", .is_idle = true },
 	{ "join", .frames = "_PyThreadState_DeleteCurrent PyThreadState_Clear", .is_idle = true },
 	{ "semaphore", PYTHON_LOCKING, .own = "*", .extent = BY_RUNTIME, .what = PYTHON_LOCK },
 	{ "semaphore", SHAPE(FUTEX_WAIT_BITSET, 0), .is_of_engine = true, .own = "*",
 	  .extent = BY_RUNTIME, .what = PYTHON_LOCK },
+	/* When Python exits, it drops the frames of its daemon threads, which are mostly idle. */
+	{ "condition", PYTHON_LOCKING, .is_cut_short = true, .extent = ALL_IN_PROCESS, .is_idle = true },
 	{ "semaphore", PYTHON_LOCKING, .what = PYTHON_LOCK,
 	  .caveat = "without Python's frames, its Event, Queue and join look like locks" },
 
@@ -176,7 +178,8 @@ static __u64 rows_fitting(const struct stack *stack)
 
 		for (size_t i = 0; i < count && !fits; i++)
 			fits = (!frames[i].language || frames[i].address) &&
-			       matches_any(kind->frames, frame_name(&frames[i]));
+			       matches_any(kind->frames, frame_name(&frames[i]) ?:
+							 basename(frames[i].path ?: ""));
 		if (kind->own)
 			fits &= matches_any(kind->own, own);
 		if (kind->is_of_engine)
@@ -195,7 +198,7 @@ static const struct lock_kind *plain_kind(const char *name)
 {
 	const struct lock_kind *kind = lock_kinds;
 
-	while (!is(kind->name, name) || kind->what || kind->told || kind->own)
+	while (!is(kind->name, name) || kind->what || kind->told || kind->own || kind->is_cut_short)
 		kind++;
 	return kind;
 }
@@ -216,6 +219,13 @@ static bool has_ended_with_a_thread(const struct call *call)
 	       (waker->flags & SYSBEAUTY_PARTY_EXITING || expected == (__u32)waker->thread.tid);
 }
 
+static bool was_cut_short(const struct event *event)
+{
+	if (event->schedule)
+		return event->schedule->flags & SYSBEAUTY_SLEEP_INTERRUPTED;
+	return event->call.error && after(event->call.error->text, "ERESTART");
+}
+
 /* Returns the kind of lock that a call uses. @symbol is that of the futex, or NULL. */
 const struct lock_kind *kind_of(const struct event *event, const char *symbol)
 {
@@ -229,6 +239,7 @@ const struct lock_kind *kind_of(const struct event *event, const char *symbol)
 		if (kind->object && is(symbol, kind->object))
 			return kind;
 		if (*rows >> (kind - lock_kinds) & 1 &&
+		    (!kind->is_cut_short || was_cut_short(event)) &&
 		    (!kind->told || (call->lock && call->lock->kind == kind->told)) &&
 		    (!kind->has_shape ||
 		     (op == kind->op && (__u32)call->registers[2] == kind->expected)))
@@ -261,9 +272,9 @@ bool is_runtime_frame(const struct frame *frame)
 
 	if (frame->language)
 		return is_in_standard_library(frame);
-	return frame->is_engine ||
+	return frame->is_engine || strstr(frame->path ?: "", "/lib-dynload/") ||
 	       matches_any("libc.so* libc-2* libpthread* ld-musl*", file) ||
-	       matches_any("libstdc++* libc++* libjvm* libstd-*", file) ||
+	       matches_any("libstdc++* libc++* libjvm* libjli.so libjava.so libstd-*", file) ||
 	       matches_any("std::* core::* alloc::* <std::* <core::* <alloc::* runtime.*", name) ||
 	       matches_any("__* pthread_* sem_* _start", name);
 }

@@ -15,7 +15,7 @@ enum extent {
 
 struct lock_kind {
 	const char *name;	/* the kind's name, as in docs/howto.md */
-	/* It is identified by globs for the innermost callers, or by the futex's symbol. */
+	/* It is identified by globs for the innermost callers or their files, or by a symbol. */
 	const char *frames;
 	const char *object;
 	/* If @has_shape is set, the call must also have this operation and expected value. */
@@ -27,6 +27,7 @@ struct lock_kind {
 	/* Globs for FILE:FUNCTION<FUNCTION of the two innermost frames of a language. */
 	const char *own;
 	bool is_of_engine;	/* the first caller outside the C library is an interpreter */
+	bool is_cut_short;	/* a signal, or the end of its process, has ended the wait */
 	enum sysbeauty_lock_kind told;	/* if set, the row is for calls whose lock has this kind */
 
 	enum extent extent;

@@ -27,6 +27,7 @@ struct seen {
 };
 
 struct java_thread {
+	pid_t host_id;			/* or 0 */
 	GQueue states;			/* of struct seen, the newest at the head */
 	struct seen in_short_wait[2];	/* in a park, and at a monitor */
 };
@@ -43,7 +44,8 @@ struct jvm {
 struct looks {
 	GHashTable *jvms;		/* by the host's id */
 	__u64 next_at;
-	struct runtime_lock lock;	/* what the last event borrows */
+	struct runtime_lock lock;	/* what the last event borrows, like the next */
+	struct party owner;
 };
 
 static void clear_seen(struct seen *seen)
@@ -149,8 +151,10 @@ static void match_ids(struct jvm *jvm)
 			continue;
 		thread = g_hash_table_lookup(jvm->by_own_id,
 					     GINT_TO_POINTER(has_own_ids ? status.own_id : *tid));
-		if (thread)
-			g_hash_table_insert(jvm->by_host_id, host, thread);
+		if (!thread)
+			continue;
+		thread->host_id = GPOINTER_TO_INT(host);
+		g_hash_table_insert(jvm->by_host_id, host, thread);
 	}
 	g_array_unref(tids);
 }
@@ -279,10 +283,10 @@ static __u64 notified_at(const struct jvm *jvm, const struct java_thread *thread
 	return look_number(jvm, seen->first)->start;
 }
 
-static bool is_parked(enum sysbeauty_lock_kind kind)
+static bool is_parked(const struct runtime_lock *lock)
 {
-	return kind != SYSBEAUTY_LOCK_CONDITION && kind != SYSBEAUTY_LOCK_JOIN &&
-	       kind != SYSBEAUTY_LOCK_SLEEP;
+	return !lock->retries && lock->kind != SYSBEAUTY_LOCK_CONDITION &&
+	       lock->kind != SYSBEAUTY_LOCK_JOIN && lock->kind != SYSBEAUTY_LOCK_SLEEP;
 }
 
 /* Returns the sample of short waits that the call is like, or NULL. It updates that from @seen. */
@@ -295,12 +299,29 @@ static struct seen *like_short_wait(struct java_thread *thread, const struct eve
 
 	if (!kind->sampled_as || futex_role(&event->call) != FUTEX_ROLE_WAITS)
 		return NULL;
+	/* All waits for monitors are contention, so for want of a short one, any will do. */
+	for (const GList *link = thread->states.head; link && !seen && !sample->account && is_monitor;
+	     link = link->next)
+		seen = ((struct seen *)link->data)->account->lock.retries ? link->data : NULL;
 	if (seen && seen->account != sample->account && seen->account->has_lock &&
-	    (is_monitor ? seen->account->retries : is_parked(seen->account->lock.kind) && !seen->account->retries)) {
+	    (is_monitor ? seen->account->lock.retries : is_parked(&seen->account->lock))) {
 		clear_seen(sample);
 		sample->account = g_rc_box_acquire(seen->account);
 	}
 	return sample->account ? sample : NULL;
+}
+
+static void give_owner(struct looks *looks, const struct jvm *jvm, struct event *event, pid_t own_id)
+{
+	struct java_thread *owner = g_hash_table_lookup(jvm->by_own_id, GINT_TO_POINTER(own_id));
+	const struct seen *newest = owner ? g_queue_peek_head(&owner->states) : NULL;
+
+	if (!owner || !owner->host_id || event->call.lock->kind == SYSBEAUTY_LOCK_JOIN)
+		return;
+	looks->owner = (struct party){
+		.thread = thread_named(event->thread.pid, owner->host_id, newest->account->name ?: ""),
+	};
+	event->call.owner = &looks->owner;
 }
 
 static void apply_to_wait(struct looks *looks, const struct jvm *jvm, struct java_thread *thread,
@@ -321,8 +342,33 @@ static void apply_to_wait(struct looks *looks, const struct jvm *jvm, struct jav
 	sample = like_short_wait(thread, event, near);
 	if (seen || sample)
 		give(looks, event, seen ?: sample, !seen);
-	if (seen && event->call.lock)
-		looks->lock.since = notified_at(jvm, thread, seen, start);
+	if (!seen || !event->call.lock)
+		return;
+	looks->lock.since = notified_at(jvm, thread, seen, start);
+	give_owner(looks, jvm, event, seen->account->owner);
+}
+
+/* After a JVM has ended, its id may be another process's. */
+static const struct jvm *jvm_of(const struct looks *looks, const struct event *event)
+{
+	const struct jvm *jvm = g_hash_table_lookup(looks->jvms, GINT_TO_POINTER(event->thread.pid));
+
+	return jvm && jvm->has_ended && event->start > look_number(jvm, jvm->nr_looks - 1)->end ?
+	       NULL : jvm;
+}
+
+/* Has the runtime of the event's process recognised, if its callers show one that is new. */
+void looks_notice(struct looks *looks, const struct event *event)
+{
+	enum sysbeauty_language language = language_of(event->stack);
+	const struct runtime_process *process;
+
+	if (language == SYSBEAUTY_JAVA ? !!jvm_of(looks, event) :
+					 language != SYSBEAUTY_PYTHON || event->stack->copied)
+		return;
+	process = notice_runtime(event);
+	if (process && process->language == SYSBEAUTY_JAVA && !jvm_of(looks, event))
+		looks_add_process(looks, event->thread.pid);
 }
 
 /*
@@ -331,15 +377,10 @@ static void apply_to_wait(struct looks *looks, const struct jvm *jvm, struct jav
  */
 void looks_apply(struct looks *looks, struct event *event)
 {
-	void *pid = GINT_TO_POINTER(event->thread.pid);
-	struct jvm *jvm = g_hash_table_lookup(looks->jvms, pid);
+	const struct jvm *jvm = g_hash_table_size(looks->jvms) ? jvm_of(looks, event) : NULL;
 	struct java_thread *thread;
 	const struct seen *newest;
 
-	if (jvm && jvm->has_ended && event->start > look_number(jvm, jvm->nr_looks - 1)->end)
-		jvm = NULL;
-	if (!jvm && language_of(event->stack) == SYSBEAUTY_JAVA && notice_runtime(event))
-		looks_add_process(looks, event->thread.pid);
 	thread = jvm ? g_hash_table_lookup(jvm->by_host_id, GINT_TO_POINTER(event->thread.tid)) : NULL;
 	if (!thread)
 		return;

@@ -15,6 +15,7 @@ struct looks *looks_create(void);
 void looks_destroy(struct looks *looks);
 void looks_add_process(struct looks *looks, pid_t host);
 int looks_tick(struct looks *looks);
+void looks_notice(struct looks *looks, const struct event *event);
 void looks_apply(struct looks *looks, struct event *event);
 
 #endif

@@ -53,13 +53,13 @@ struct account *account_in(struct json_object *json, enum sysbeauty_language lan
 		.lock = {
 			.address = strtoull(json_text(lock, "address") ?: "0", NULL, 16),
 			.kind = json_amount(lock, "kind") % NR_LOCK_KINDS,
+			.retries = json_is_true(lock, "retries"),
 			.what = text_in_answer(json_at(lock, "what")),
 			.class = text_in_answer(json_at(lock, "class")),
 		},
 		.owner = (pid_t)json_number(lock, "owner"),
 		.absent_owner = text_in_answer(json_at(lock, "absent_owner")),
 		.is_timed = json_is_true(lock, "timed"),
-		.retries = json_is_true(lock, "retries"),
 	};
 	return account;
 }

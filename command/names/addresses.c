@@ -116,6 +116,7 @@ static void take_answer(struct address_info *info, const struct answer *answer)
 	}
 	info->offset = answer->offset;
 	info->language = SYSBEAUTY_NATIVE;
+	info->is_engine = false;
 	info->aliases = g_strdup(answer->aliases);
 	info->callee = name_or_null(answer->callee);
 	info->callee_symbol = g_strdup(answer->callee_symbol);
@@ -169,6 +170,7 @@ static void look_up_in_runtime(struct address_info *info, pid_t pid, __u64 addre
 		/* The JVM's own stubs have no source file. */
 		info->language = frame->file ? SYSBEAUTY_JAVA : info->language;
 	}
+	info->is_engine = !info->language;
 	stack_unref(stack);
 }
 

@@ -44,6 +44,8 @@ static void add_levels(struct stack *stack, const struct frame *given,
 		frame.file = info->levels[i].file;
 		frame.line = info->levels[i].line;
 		frame.language = info->language;
+		/* Where a thread runs is worth showing, even if that is only the interpreter. */
+		frame.is_engine = info->is_engine && given->depth;
 		frame.offset = given->symbol ? given->offset : info->offset;
 		frame.is_inlined = i + 1 < info->nr_levels;
 		stack_add_named(stack, &frame);

@@ -18,7 +18,6 @@ struct account {
 	pid_t owner;			/* in the process's own pid namespace, or 0 */
 	char *absent_owner;		/* the name of an owner that has exited, or NULL */
 	bool is_timed;
-	bool retries;			/* it wakes up now and then, only to wait again */
 };
 
 /* accounts.c */

@@ -29,6 +29,7 @@ struct address_info {
 	__u64 callee_address;	/* 0 if the callee is in another file */
 	__u64 asked_at;
 	enum sysbeauty_language language;	/* of all levels */
+	bool is_engine;		/* it is in a stub of a virtual machine's */
 };
 
 /* callers.c */

@@ -162,9 +162,8 @@ const struct runtime_process *notice_runtime(const struct event *event)
 	pid_t pid = local_id(event->thread.pid);
 	const struct runtime_process *process = pid ? process_with(pid) : NULL;
 
-	/* An interpreter without frames may be a new program, which the module has no table for. */
-	if (process && !(process->is_known && process->language == SYSBEAUTY_JAVA) &&
-	    (!process->tried_at || end_of(event) > process->tried_at + process->retry_after))
+	/* Even a process that is known may have run another program since. */
+	if (process && end_of(event) > process->tried_at + process->retry_after)
 		recognise_runtime(pid, false);
 	return known_runtime(pid);
 }

@@ -294,6 +294,12 @@ static void count_throttling(struct futexes *futexes, struct use use, __u64 sinc
 	g_array_unref(delays);
 }
 
+/* A waiter for one of Java's monitors may sleep with a time-out, but it never gives up. */
+static bool is_retry(const struct runtime_lock *told)
+{
+	return told && told->retries;
+}
+
 /* Adds the unlock that has ended a wait for a runtime's lock, if its wake has been seen. */
 static void claim_wake(struct futexes *futexes, struct use use, const struct wait *wait)
 {
@@ -304,7 +310,8 @@ static void claim_wake(struct futexes *futexes, struct use use, const struct wai
 
 	if (!wake || wait->until < wake->start || wait->until > wake->end)
 		return;
-	user.stack = wake->stack;
+	/* The frames of a JVM's own code say nothing about who has released one of Java's locks. */
+	user.stack = !use.told->kind || has_own_callers(wake->stack) ? wake->stack : NULL;
 	g_strlcpy(user.comm, comm_of(&wake->thread), sizeof(user.comm));
 	add_unlock(futexes, use.lock, wake->start, wake->end, wait->waker,
 		   user_like(&use.lock->releasers, user));
@@ -327,7 +334,8 @@ static void count_wait(struct futexes *futexes, struct use use, __u64 waited)
 {
 	const struct call *call = &use.event->call;
 	const struct thread *releaser = NULL;
-	bool has_timed_out = call->error && is(call->error->text, "ETIMEDOUT");
+	bool has_timed_out = call->error && is(call->error->text, "ETIMEDOUT") &&
+			     !is_retry(use.told);
 	struct lock *lock = use.lock;
 	__u64 end = end_of(use.event);
 	struct wait wait;
@@ -338,7 +346,7 @@ static void count_wait(struct futexes *futexes, struct use use, __u64 waited)
 		.since = end - MIN(waited, end),
 		.until = end,
 		.ending = has_timed_out ? UNCHARGED_TIMED_OUT :
-			  is_running(call) ? UNCHARGED_STILL_WAITING : UNCHARGED_OTHER,
+			  is_running(call) || is_retry(use.told) ? UNCHARGED_STILL_WAITING : UNCHARGED_OTHER,
 	};
 	lock->likely += use.told && use.told->is_likely ? waited : 0;
 	lock->waits++;
@@ -354,7 +362,7 @@ static void count_wait(struct futexes *futexes, struct use use, __u64 waited)
 		wait.waker = call->waker->thread.tid;
 		releaser = &call->waker->thread;
 		lock->blame.uncharged[UNCHARGED_FOR_A_CPU] += end - wait.until;
-	} else if (call->owner && use.kind) {
+	} else if (call->owner && use.kind && (!use.told || is_running(call))) {
 		releaser = &call->owner->thread;
 	}
 	count_throttling(futexes, use, end - MIN(waited, end));

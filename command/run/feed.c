@@ -179,9 +179,9 @@ static void keep_if_running(void *self, struct event *event)
 	g_hash_table_add(feed->still_running, copy);
 }
 
-static void keep_if_old_wait(void *self, struct event *event)
+static void keep_if_new_wait(void *self, struct event *event)
 {
-	if (event->type == EVENT_CALL && event->call.flags & SYSBEAUTY_CALL_ENTRY_UNSEEN)
+	if (event->type == EVENT_CALL && !(event->call.flags & SYSBEAUTY_CALL_ENTRY_UNSEEN))
 		keep_if_running(self, event);
 }
 
@@ -199,9 +199,10 @@ void feed_stop(struct feed *feed, bool wants_old_waits)
 			break;
 	if (feed && feed->pipeline) {
 		feed->flags &= ~READ_MOSTLY_LINES;
-		if (wants_old_waits)
-			reader_take_all(reader_open("waiting", feed->flags), keep_if_old_wait,
-					feed);
+		/* The callers of a sleeping call can be had only while it is still being traced. */
+		if (wants_old_waits || setting("stack"))
+			reader_take_all(reader_open("waiting", feed->flags),
+					wants_old_waits ? keep_if_running : keep_if_new_wait, feed);
 		if (bool_setting("sleeps", false) || setting("min_gap_us"))
 			reader_take_all(reader_open("watched", feed->flags), keep_event,
 					feed->watched);

@@ -12,7 +12,6 @@
 #include "model/order.h"
 #include "model/processes.h"
 #include "model/states.h"
-#include "names/languages.h"
 #include "names/names.h"
 #include "pipeline.h"
 #include "system/system.h"
@@ -138,9 +137,8 @@ void pipeline_take_unfiltered(void *self, struct event *event)
 	struct pipeline *pipeline = self;
 
 	/* Names come first, because the process may not be there to be asked for much longer. */
-	if (event->stack && pipeline->looks && !event->stack->copied &&
-	    language_of(event->stack) == SYSBEAUTY_PYTHON)
-		notice_runtime(event);
+	if (event->stack && pipeline->looks)
+		looks_notice(pipeline->looks, event);
 	if (event->stack && pipeline->looks_up_names)
 		stack_name(event->stack, event->thread.pid);
 	if (pipeline->looks && is_of_a_thread(event))

@@ -85,6 +85,7 @@ static const struct runtime_lock *decode_lock(struct json_decoder *decoder, stru
 		.since = json_amount(json, "since_ns"),
 		.kind = index_in(lock_kind_names, NR_LOCK_KINDS, json_text(json, "kind")) % NR_LOCK_KINDS,
 		.is_likely = json_is_true(json, "likely"),
+		.retries = json_is_true(json, "retries"),
 		.what = harmless_text(decoder, json, "what"),
 		.class = harmless_text(decoder, json, "class"),
 	};

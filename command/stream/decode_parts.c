@@ -139,6 +139,7 @@ static void decode_lock(struct decoder *decoder, const struct part *part, struct
 		.since = sane_time(stored.since),
 		.kind = stored.kind < NR_LOCK_KINDS ? stored.kind : SYSBEAUTY_LOCK_UNTOLD,
 		.is_likely = stored.flags & SYSBEAUTY_LIKELY,
+		.retries = stored.flags & SYSBEAUTY_LOCK_RETRIES,
 	};
 	lock->what = next_name(decoder, &strings);
 	lock->class = next_name(decoder, &strings);

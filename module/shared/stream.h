@@ -279,8 +279,10 @@ struct sysbeauty_lock {
 	__u64 address;
 	__u64 since;		/* if the wait was for something else at first, when that changed */
 	__u32 kind;		/* enum sysbeauty_lock_kind */
-	__u32 flags;		/* SYSBEAUTY_LIKELY */
+	__u32 flags;		/* SYSBEAUTY_LIKELY, and the following */
 };
+
+#define SYSBEAUTY_LOCK_RETRIES		0x2	/* a time-out does not end the wait for it */
 
 enum sysbeauty_file_kind {
 	SYSBEAUTY_FILE_OTHER,	/* it has no name that paths could match */

@@ -6,26 +6,11 @@
 # shellcheck source-path=SCRIPTDIR disable=SC2317 # wait_for() calls its argument
 set -euo pipefail
 . "$(dirname "$0")/rows.sh"
+. "$(dirname "$0")/costs.sh"
 
 calls=$1 stuck=$2 recording=$3
 PARAMETERS=/sys/module/sysbeauty/parameters
 N=2000
-
-cpu_spent()
-{
-	sed -n 's/^usage_usec //p' /sys/fs/cgroup/bench/cpu.stat
-}
-
-# cost COMMAND...: in thousands of instructions, with its children, when the caches are warm.
-cost()
-{
-	local before
-
-	"$@" >/dev/null 2>&1
-	before=$(cpu_spent)
-	"$@" >text 2>&1
-	echo $(($(cpu_spent) - before))
-}
 
 wait_for()
 {
@@ -110,11 +95,7 @@ tokens_kib()
 	(($(grep -c 'ready: [0-9]' text) == 8 * $1)) && cat peak
 }
 
-mkdir /sys/fs/cgroup/bench /dev/shm/bench
-echo $$ >/sys/fs/cgroup/bench/cgroup.procs
-cd /dev/shm/bench
-mount -t tmpfs none /usr/lib/debug 2>/dev/null || true
-modprobe sysbeauty enabled=N
+prepare_guest
 
 echo '| Instructions for each futex call | | At most |'
 echo '|---|--:|--:|'

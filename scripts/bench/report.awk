@@ -184,6 +184,7 @@ function worst_table()
 	worst("16 instances: the 128 futexes", "crowd_futexes")
 	worst("16 instances: the 64 callers", "crowd_symbols")
 	worst("16 instances: the globs, the directories and that stack", "crowd_everything")
+	worst("16 instances: endless frames of an interpreter, each with new code", "crowd_interpreter")
 }
 
 END {

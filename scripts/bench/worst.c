@@ -19,6 +19,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/fanotify.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/prctl.h>
@@ -26,6 +27,7 @@
 #include <sys/syscall.h>
 #include <time.h>
 
+#include "../../module/debugfs/control.h"
 #include "../../selftests/lib/maze.h"
 
 #define ROUNDS	9
@@ -346,6 +348,45 @@ static void files(void)
 	select_in(deep_directory(SCRATCH, 3));
 }
 
+/* Every word of these structs has one job: a link, the thread's id, a part, or a length. */
+static struct forged {
+	struct forged *next;
+	void *pthread, *top, *code;
+	char *part;
+	long length, number;
+} forged[2000];
+
+static void renew_code(void)
+{
+	for (int i = 0; i < 32; i++)
+		forged[i].number += 100;
+}
+
+/* An endless list of frames, each with large code that is new, on top of a stack to be deferred. */
+static void interpreter(void)
+{
+	static struct forged *first = forged;
+	static char part[2 * SYSBEAUTY_PART_MAX];
+	struct sysbeauty_interpreter table = {
+		.groups = (long)&first, .pid = getpid(), .language = 1, .entry_mark = 256,
+		.pthread = offsetof(struct forged, pthread), .top = offsetof(struct forged, top),
+		.code = offsetof(struct forged, code), .code_size = sizeof(struct forged),
+		.code_number = offsetof(struct forged, number),
+	};
+
+	memset(part, 0x7f, sizeof(part));
+	for (int i = 0; i < SYSBEAUTY_NR_PARTS; i++)
+		table.parts[i] = (struct sysbeauty_code_part){ offsetof(struct forged, part), 0, 0, 1 };
+	for (int i = 0; i < 2000; i++)
+		forged[i] = (struct forged){ &forged[(i + 1) % 2000], NULL, forged, &forged[i], part };
+	forged[100].pthread = __builtin_thread_pointer();
+	for (int i = 0; i < nr_others; i++)
+		if (ioctl(others[i], SYSBEAUTY_ADD_INTERPRETER, &table))
+			err(1, "the interpreter's table");
+	cold_stack();
+	prepare = renew_code;
+}
+
 static void crowd(void)
 {
 	while (nr_others < 15)
@@ -366,7 +407,8 @@ static const struct {
 	{ "arguments", arguments }, { "cold_stack", cold_stack }, { "many_symbols", many_symbols },
 	{ "futexes", futexes }, { "locked", locked }, { "everything", everything },
 	{ "crowd_buffers", buffers, crowd }, { "crowd_futexes", futexes, crowd },
-	{ "crowd_symbols", many_symbols, crowd }, { "crowd_everything", everything, crowd }, {}
+	{ "crowd_symbols", many_symbols, crowd }, { "crowd_everything", everything, crowd },
+	{ "crowd_interpreter", interpreter, crowd }, {}
 };
 
 static __attribute__((noipa)) void make_call(int frames)

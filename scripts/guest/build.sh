@@ -43,6 +43,17 @@ build_sanitized_command()
 	build_command command-sanitized CC=clang "CFLAGS=$SANITIZE -fsanitize=fuzzer-no-link"
 }
 
+# link_program FOLDER NAME: adds a program of the host's tests to the sanitized build in FOLDER.
+link_program()
+{
+	local flags objects
+
+	read -ra flags <<<"$SANITIZE $(make -s -C "$TOP/command" flags libraries | xargs)"
+	mapfile -t objects < <(cd "$TOP/command" && find . -mindepth 2 -name '*.c' | sed "s|^.|$1|; s|c$|o|")
+	env -C "$TOP/command" clang -o "$1/$2" "$TOP/selftests/command/host/$2.c" \
+		"${objects[@]}" "${flags[@]}" -Werror
+}
+
 # Its counters are a shared mapping of a file in /tmp. Those of gcov are written at exit, which
 # would miss a command that is killed, and the sandboxed helper that reads symbols.
 build_counting_command()
@@ -158,6 +169,11 @@ fetch_release()
 	unpack_system root "${@:2}"
 }
 
+fetch_newest_release()
+{
+	cached "$CACHE/debian-sid" fetch_release sid coreutils dash gcc golang-go libc6-dev rustc
+}
+
 # link_with_glibc SOURCE PROGRAM ROOT: it is built for the oldest glibc, and so runs with any.
 link_with_glibc()
 {
@@ -174,7 +190,7 @@ build_for_other_releases()
 	local dir=$WORK/versions programs=$TOP/selftests/programs program
 	local new=$CACHE/debian-sid/root old=$CACHE/debian-bullseye/root
 
-	cached "${new%/*}" fetch_release sid coreutils dash gcc golang-go libc6-dev rustc
+	fetch_newest_release
 	cached "${old%/*}" fetch_release bullseye libc6-dev
 	mkdir -p "$dir"
 	for program in stuck idle; do
@@ -186,9 +202,36 @@ build_for_other_releases()
 		rustc -O -g -C linker=gcc -o service_rust "$1/service.rs" -C link-arg=-Wl,-rpath="$2" \
 			-C link-arg=-Wl,--dynamic-linker="$2/ld-linux-x86-64.so.2"
 		CGO_ENABLED=0 go build -ldflags=-s -o service_go "$1/service.go"
+		CGO_ENABLED=0 go build -ldflags=-s -o shelf_new "$1/shelf.go"
 		go build -buildmode=pie -o service_go_with_c \
 			-ldflags="-s -linkmode=external -extldflags=-static-pie" "$1/service.go"' \
 		"$dir" "$programs" "$new/usr/lib/x86_64-linux-gnu"
+}
+
+# conda_runtime PACKAGE=VERSION: prints the folder of a runtime that Debian does not have.
+conda_runtime()
+{
+	command -v micromamba >/dev/null || die "this needs micromamba, to fetch $1 from conda-forge"
+	cached "$CACHE/runtimes/${1/=/-}" micromamba create -qy -p ./root -c conda-forge "$1"
+	echo "$CACHE/runtimes/${1/=/-}/root"
+}
+
+PYTHONS='3.9 3.10 3.11 3.12 3.13 3.14'
+JDKS='17 21 25'
+
+# link_runtimes: adds each Python and JDK to $WORK/versions.
+link_runtimes()
+{
+	local version root
+
+	for version in $PYTHONS; do
+		root=$(conda_runtime "python=$version")
+		ln -sf "$root/bin/python3" "$WORK/versions/python$version"
+	done
+	for version in $JDKS; do
+		root=$(conda_runtime "openjdk=$version")
+		ln -sf "$root/lib/jvm/bin/java" "$WORK/versions/java$version"
+	done
 }
 
 # unpack_servers: other people's software to trace. Installing it would start it.
@@ -202,5 +245,5 @@ unpack_servers()
 unpack_applications()
 {
 	need_packages redis-tools python3-pkg-resources
-	unpack_packages redis-server redis-tools gunicorn python3-gunicorn python3-psycopg2
+	unpack_packages redis-server redis-tools gunicorn python3-gunicorn python3-psycopg2 libh2-java
 }

@@ -73,10 +73,10 @@ prepare_suite()
 	install) build_packages "$2" ;;
 	software | requests)
 		cached "$CACHE/servers" unpack_servers
-		cached "$CACHE/applications" unpack_applications
+		cached "$CACHE/services" unpack_applications
 		;;
 	upstream) cached "$CACHE/upstream" build_upstream_tests ;;
-	versions) build_for_other_releases ;;
+	versions) build_for_other_releases && link_runtimes ;;
 	esac
 }
 
@@ -88,7 +88,7 @@ boot_for()
 
 	shift 2
 	variables="PATH=$(command_for "$kernel"):\$PATH INSTALL=$WORK/install UPSTREAM=$CACHE/upstream"
-	variables+=" SERVERS=$CACHE/servers/root APPLICATIONS=$CACHE/applications/root"
+	variables+=" SERVERS=$CACHE/servers/root APPLICATIONS=$CACHE/services/root"
 	variables+=" VERSIONS=$WORK/versions $(test_settings)"
 	# Clang's counters would add it to a traced command's environment, and a test compares that.
 	variables+=${COUNT_COMMAND:+ __LLVM_PROFILE_RT_INIT_ONCE=__LLVM_PROFILE_RT_INIT_ONCE}

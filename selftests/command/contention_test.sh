@@ -49,14 +49,6 @@ test_idle_threads_of_glibc_and_musl()
 	done
 }
 
-test_python()
-{
-	contention_of /usr/bin/python3 "$PROJECT/selftests/programs/service.py" lock
-	holds '.what == "a Python lock" and (.idle | not) and .waits >= 16'
-	contention_of /usr/bin/python3 "$PROJECT/selftests/programs/service.py" gil
-	holds '.kind == "mutex" and (.what | test("GIL"))'
-}
-
 test_go_says_what_it_cannot_see()
 {
 	contention_of service_go

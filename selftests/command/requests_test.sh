@@ -1,10 +1,11 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# explain and breakdown on Debian's servers, each with one planted cause and other traffic.
+# The reports on Debian's servers, each with one planted cause.
 # shellcheck source-path=SCRIPTDIR disable=SC2016,SC2119 # inner shells expand their own
 . "$(dirname "$0")/../lib/lib.sh"
 . "$(dirname "$0")/../lib/causes.sh"
+. "$(dirname "$0")/../lib/languages.sh"
 
 need_disposable_machine
 [[ -d ${SERVERS:-} && -d ${APPLICATIONS:-} ]] || skip_all "needs SERVERS and APPLICATIONS"
@@ -136,6 +137,70 @@ test_the_queue_of_a_thread_pool()
 	jq -sc 'map(select(.dur_ns > 1000000000)) | max_by(.ts_ns)' paths >first
 	largest_is gunicorn timer $took
 	same 'in a queue behind other requests' "$(jq -r '.steps | max_by(.dur_ns).what' first)"
+}
+
+test_gunicorn_s_threads_wait_for_a_lock()
+{
+	local tracer
+
+	start_web --threads 6
+	sysbeauty -q -p "$(pgrep -of 'gunicorn.*webapp'),$(pgrep -nf 'gunicorn.*webapp')" -o out contention &
+	tracer=$!
+	eventually is_tracing $tracer
+	for _ in 1 2 3; do
+		fetch hold/1 &
+	done
+	fetch hold/1
+	kill -INT $tracer
+	wait $tracer
+	[[ -z ${VERBOSE:-} ]] || cat out
+	sed -n 2,4p out >first
+	has first '\(a Python lock\) in gunicorn/'
+	has first "100% waited in   hold \(webapp.py:$(line_of webapp.py 'with cache')\) < application"
+	has first '% released by hold \(webapp.py'
+	has out '^idle: '
+}
+
+test_h2_s_threads_are_as_its_own_dump_has_them()
+{
+	local server
+
+	java "${SMALL_JVM[@]}" -cp "$APPLICATIONS/usr/share/java/h2.jar" org.h2.tools.Server -tcp \
+		-tcpPort 9092 -pg -pgPort 5435 >dump &
+	server=$!
+	eventually grep -q 'PG server running' dump
+	exec 3<>/dev/tcp/127.0.0.1/9092
+	eventually eval 'ask_why $server && grep -q TcpServerThread answer'
+	nap 1
+	ask_why $server
+	kill -QUIT $server
+	eventually grep -q '^JNI global refs' dump
+	same "$(sed -nE '/^\tat /{/\$\$Lambda/d; s/\tat ([^(]*)\(([^:)]*:([0-9]+))?.*/\1:\3/p}' dump | sort)" \
+		"$(jq -r '.frames[] | select(.language) | "\(.function):\(.line // "")"' answer | sort)"
+	has out 'org.h2.server.TcpServerThread.run'
+	(($(wc -l <out) <= 40)) || fail "more than a screen: $(<out)"
+}
+
+test_prometheus_waits_for_a_target_that_does_not_answer()
+{
+	local target daemon
+
+	python3 -Sc 'import socket, time
+listener = socket.create_server(("127.0.0.1", 9100))
+peer = listener.accept()[0]
+print(peer.recv(99), flush=True)
+time.sleep(1000)' >asked &
+	target=$!
+	echo 'scrape_configs: [{ job_name: node, scrape_interval: 30s, scrape_timeout: 30s,
+  static_configs: [{ targets: ["127.0.0.1:9100"] }] }]' >prometheus.yml
+	"$SERVERS/usr/bin/prometheus" --config.file=prometheus.yml --storage.tsdb.path=data \
+		--web.listen-address=127.0.0.1:9090 2>log &
+	daemon=$!
+	eventually test -s asked
+	ask_why $daemon
+	in_answer "map(select(.type == \"tasks\"))[0] | .for[0].pid == $target and (.frames | own | test(\"readLoop\"))"
+	in_answer 'any(.[].frames[]; .function // "" | test("scrape.*scrapeLoop"))'
+	(($(wc -l <out) <= 40)) || fail "more than a screen: $(<out)"
 }
 
 run_cases

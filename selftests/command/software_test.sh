@@ -25,18 +25,6 @@ fetch()
 	busybox wget -qO- "http://127.0.0.1:$1" 2>/dev/null
 }
 
-test_java_s_synchronized()
-{
-	need java
-	reload enabled=N
-	sysbeauty -o out contention -- java -Xshare:auto -Xint -XX:+UseSerialGC -Xmx64m -cp "$BUILT" Service
-	show out
-	sed -n 2,5p out >first
-	has first "mutex \(Java's synchronized\) in "
-	has first '^ +([5-9][0-9]|100)% released by .*, in flusher$'
-	has out '^note: .*java.util.concurrent'
-}
-
 test_nginx_on_a_slow_upstream()
 {
 	local nginx

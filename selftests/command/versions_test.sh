@@ -2,10 +2,11 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # Programs with the runtimes of Debian's newest and oldest releases. VERSIONS holds what
-# build_for_other_releases() in scripts/guest/build.sh made.
+# build_for_other_releases() and link_runtimes() in scripts/guest/build.sh made.
 # shellcheck source-path=SCRIPTDIR
 . "$(dirname "$0")/../lib/lib.sh"
 . "$(dirname "$0")/../lib/reports.sh"
+. "$(dirname "$0")/../lib/languages.sh"
 
 need_disposable_machine
 [[ -d ${VERSIONS:-} ]] || skip_all "needs the programs that make matrix builds"
@@ -32,6 +33,30 @@ test_stripped_go()
 		exits 0 sysbeauty -k -e dup3 $program
 		has err " < main\.\(\*Cache\)\.flush \(service.go:$line\)"
 	done
+}
+
+test_python()
+{
+	for python in "$VERSIONS"/python3.*; do
+		echo "# ${python##*/}"
+		python_s_calls_have_their_lines "$python"
+		python_s_hot_lock_comes_first "$python"
+		python_s_deadlocks_are_named "$python"
+	done
+}
+
+test_java()
+{
+	for java in "$VERSIONS"/java*; do
+		echo "# ${java##*/}"
+		java_s_deadlocks_are_named "$java"
+		java_s_locks_are_told_apart "$java"
+	done
+}
+
+test_goroutines()
+{
+	goroutines_are_followed shelf_new
 }
 
 test_glibc()

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-// Usage: shelf [IDLE_GOROUTINES [PORT]]. Goroutines that wait in many ways, two in a deadlock.
+// Usage: shelf [IDLE_GOROUTINES [PORT]]
 //
+// Goroutines that wait in many ways, two in a deadlock. One reads from PORT, unless that is -1.
 // Once all are waiting, it prints the addresses of what they wait on, and its own dump of them.
 package main
 
@@ -52,7 +53,7 @@ func number(index, otherwise int) int {
 
 func connect(port int) (int, *os.File) {
 	fds, _ := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
-	if port != 0 {
+	if port > 0 {
 		fds[0], _ = syscall.Socket(syscall.AF_INET, syscall.SOCK_STREAM, 0)
 		syscall.Connect(fds[0], &syscall.SockaddrInet4{Port: port, Addr: [4]byte{127, 0, 0, 1}})
 	}
@@ -72,7 +73,9 @@ func main() {
 	go restock(&orders, &stock)
 	go prices.RLock()
 	go report(1)
-	go fetch(socket)
+	if number(2, 0) >= 0 {
+		go fetch(socket)
+	}
 	go time.Sleep(time.Hour)
 	for i := number(1, 3); i > 0; i-- {
 		go work(make(chan int))

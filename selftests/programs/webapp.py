@@ -3,11 +3,13 @@
 
 import os
 import socket
+import threading
 import time
 
 import psycopg2
 
 database = None
+cache = threading.Lock()
 
 
 def pay(row):
@@ -23,10 +25,17 @@ def count():
         redis.recv(99)
 
 
+def hold(seconds):
+    with cache:
+        time.sleep(seconds)
+
+
 def application(environment, start_response):
     verb, value = environment["PATH_INFO"].split("/")[1:]
     if verb == "pay":
         pay(int(value))
+    elif verb == "hold":
+        hold(float(value))
     elif verb == "count":
         count()
     else:

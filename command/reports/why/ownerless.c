@@ -18,7 +18,9 @@ static void count_wait(struct tally *tally, const struct why_process *process,
 			      other_at(wait, 0)->process == process;
 
 	if (wait->is_ownerless || (wait->is_closed && is_for_sibling) ||
-	    (wait->kind == ON_THREAD && !wait->others->len))
+	    (!wait->others->len && !wait->is_idle &&
+	     (wait->kind == ON_THREAD || (process->language == SYSBEAUTY_GO &&
+					  wait->kind == ON_CONDITION))))
 		return;
 	tally->has_sleeper |= wait->is_idle && !wait->is_untimed;
 	tally->can_move |= !wait->is_idle;

@@ -136,6 +136,7 @@ static void add_brief_own_callers(GString *text, const struct stack *stack)
 		while (next < frames + end && !next->language)
 			next++;
 		if (is_scaffolding(&frames[i], &is_outside) ||
+		    (after(frames[i].function, "runtime.") && !end && i + 1 < count) ||
 		    (is_runtime_frame(&frames[i]) &&
 		     (!frames[i].language || (end && is_runtime_frame(next)))))
 			continue;

@@ -109,7 +109,7 @@ struct why_wait *wait_in_runtime(struct survey *survey, struct why_thread *threa
 	if (kind != ON_THREAD)
 		wait->remark = g_strdup_printf("waits for %s, %s", lock->what ?: "a lock", wait->lock);
 	add_thread(wait, owner);
-	wait->retries = account->retries;
-	wait->is_closed = account->retries || (!account->is_timed && !may_time_out(call_of(thread)));
+	wait->retries = lock->retries;
+	wait->is_closed = lock->retries || (!account->is_timed && !may_time_out(call_of(thread)));
 	return wait;
 }

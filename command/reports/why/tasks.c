@@ -82,8 +82,9 @@ static char *objects_text(const struct task_wait *kind, const struct why_tasks *
 	if (tasks->objects->len == 1)
 		return g_strdup_printf("%s 0x%llx", kind->object,
 				       g_array_index(tasks->objects, __u64, 0));
-	return g_strdup_printf("%s%u different ones", tasks->has_more_objects ? "over " : "",
-			       tasks->objects->len);
+	return g_strdup_printf("%s%u %s%s", tasks->has_more_objects ? "over " : "",
+			       tasks->objects->len, kind->object,
+			       ends_with(kind->object, "x") ? "es" : "s");
 }
 
 static struct why_tasks *tasks_in(struct survey *survey, struct why_process *process,

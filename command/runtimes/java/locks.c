@@ -12,6 +12,8 @@
 /* The owner has yet to notice that its lock has become a monitor. */
 #define ANONYMOUS_OWNER		1
 #define LOCK_STACK_MAX		8
+#define ZGC_SHIFT_MIN		13
+#define ZGC_SHIFT_MAX		16
 
 #define OWNABLE_CLASS		"java.util.concurrent.locks.AbstractOwnableSynchronizer"
 
@@ -45,20 +47,30 @@ static pid_t tid_of_object(struct java *java, __u64 object)
 	return thread ? java_tid_of(java, thread) : 0;
 }
 
-static bool has_on_lock_stack(struct java *java, __u64 thread, __u64 object)
+/* In a reference of generational ZGC's, the address stands above 13 to 16 bits of flags. */
+static bool refers_to(const struct java *java, __u64 reference, __u64 object)
+{
+	for (int shift = ZGC_SHIFT_MIN; !java->can_read_heap && shift <= ZGC_SHIFT_MAX; shift++)
+		if (reference >> shift == object)
+			return true;
+	return reference == object;
+}
+
+static bool has_on_lock_stack(struct java *java, __u64 thread, __u64 monitor)
 {
 	const struct vm *vm = &java->vm;
+	__u64 object = word_at(java->memory, word_at(java->memory, monitor + vm->monitor_object));
 	__u64 entry = thread + vm->lock_stack + vm->lock_stack_base;
 	__u64 top = thread + int_at(java->memory, thread + vm->lock_stack + vm->lock_stack_top);
 
 	for (int i = 0; i < LOCK_STACK_MAX && entry < top; i++, entry += WORD)
-		if (word_at(java->memory, entry) == object)
+		if (object && refers_to(java, object, word_at(java->memory, entry)))
 			return true;
 	return false;
 }
 
 /* A thread that locked the object before anyone contended has a record of that on its stack. */
-static pid_t owner_of_monitor(struct java *java, __u64 monitor, __u64 object)
+static pid_t owner_of_monitor(struct java *java, __u64 monitor)
 {
 	const struct vm *vm = &java->vm;
 	__u64 owner = word_at(java->memory, monitor + vm->monitor_owner);
@@ -73,8 +85,7 @@ static pid_t owner_of_monitor(struct java *java, __u64 monitor, __u64 object)
 		if (--java->memory->reads_left <= 0)
 			break;
 		if (owner == ANONYMOUS_OWNER ?
-		    object && vm->lock_stack != ABSENT &&
-		    has_on_lock_stack(java, thread->address, object) :
+		    vm->lock_stack != ABSENT && has_on_lock_stack(java, thread->address, monitor) :
 		    thread->stack_base - owner < thread->stack_size)
 			return thread->tid;
 	}
@@ -98,7 +109,7 @@ static void wait_for_monitor(struct java *java, __u64 monitor, bool is_entering,
 	if (is_entering) {
 		lock->kind = SYSBEAUTY_LOCK_MUTEX;
 		lock->what = "Java's synchronized";
-		lock->owner = owner_of_monitor(java, monitor, object);
+		lock->owner = owner_of_monitor(java, monitor);
 		lock->is_timed = false;
 		lock->retries = true;
 		return;

@@ -91,15 +91,25 @@ static void save(pid_t pid, FILE *image)
 	fclose(image);
 }
 
-int main(int argc, char **argv)
+static void show(const char *path)
 {
 	g_autofree char *image = NULL;
+	struct pieces pieces;
+	const char *maps;
 	size_t size;
 
+	g_assert(g_file_get_contents(path, &image, &size, NULL));
+	maps = open_image(image, size, &pieces);
+	examine(stdout, &pieces.memory, maps, image, LONG_MAX);
+	pieces_release(&pieces);
+}
+
+int main(int argc, char **argv)
+{
 	if (argc == 4 && is(argv[1], "save"))
 		save(atoi(argv[2]), fopen(argv[3], "w"));
-	else if (argc == 3 && g_file_get_contents(argv[2], &image, &size, NULL))
-		examine_image(stdout, image, size, LONG_MAX);
+	else if (argc == 3 && is(argv[1], "show"))
+		show(argv[2]);
 	else
 		die("usage: memory_image save PID IMAGE, or memory_image show IMAGE");
 	return 0;

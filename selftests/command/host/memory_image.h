@@ -24,17 +24,13 @@ static inline void examine(FILE *answers, struct memory *memory, const char *map
 	session_release(&session);
 }
 
-static inline void examine_image(FILE *answers, const char *image, size_t size, long reads_max)
+/* An image begins with its question. Returns its maps. */
+static inline const char *open_image(const char *image, size_t size, struct pieces *pieces)
 {
-	const char *end = image + size, *maps = memchr(image, 0, size);
-	const char *bytes = maps ? memchr(maps + 1, 0, end - maps - 1) : NULL;
-	struct pieces pieces;
+	const char *maps = strchr(image, 0) + 1, *bytes = strchr(maps, 0) + 1;
 
-	if (!bytes)
-		return;
-	pieces_init(&pieces, bytes + 1, end - bytes - 1);
-	examine(answers, &pieces.memory, maps + 1, image, reads_max);
-	pieces_release(&pieces);
+	pieces_init(pieces, bytes, image + size - bytes);
+	return maps;
 }
 
 #endif

@@ -122,7 +122,7 @@ def check(language, image, account):
 
 def main(folder, language, program, *options):
     image, account = run_scene(language, program, options)
-    name = re.sub(r"\W+", "-", " ".join([language, check(language, image, account).split()[1], *options]))
+    name = re.sub(r"\W+", "-", " ".join([language, check(language, image, account).split()[1], *options])).removesuffix("-S")
     os.makedirs(folder, exist_ok=True)
     Path(folder, f"{name}.txt").write_text(account)
     output_of("zstd", "-19qf", "image", "-o", Path(folder, f"{name}.zst"))
