@@ -81,6 +81,9 @@ static void put_frames(void)
 #endif
 	AT(code.lines, PyCodeObject, co_linetable);
 	AT(code.instructions, PyCodeObject, co_code_adaptive);
+#if MINOR >= 12
+	AT(code.version, PyCodeObject, co_version);
+#endif
 	AT(coroutine.frame, PyCoroObject, cr_iframe);
 	AT(coroutine.state, PyCoroObject, cr_frame_state);
 }

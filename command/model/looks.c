@@ -13,6 +13,9 @@
 /* Events arrive late, so this many looks are remembered, and this many states of each thread. */
 #define LOOKS_KEPT	4096
 #define STATES_KEPT	256
+/* A process can forge any number of threads, so what is kept of them is bounded in bytes too. */
+#define SIZE_MAX_KEPT	(128 << 20)
+#define STATE_SIZE	1024
 
 /* Each thread was read at some moment in this time. */
 struct look {
@@ -23,6 +26,7 @@ struct look {
 struct seen {
 	__u64 first, last;
 	struct account *account;
+	size_t size;			/* roughly, and as if it shared nothing */
 	struct stack *native, *joined;	/* the last result of stack_with_own(), and its source */
 };
 
@@ -38,7 +42,8 @@ struct jvm {
 	__u64 nr_looks;
 	GHashTable *by_own_id;		/* it owns the threads */
 	GHashTable *by_host_id;
-	bool has_ended;
+	size_t size;			/* at least that of all states */
+	bool has_ended, is_too_large;
 };
 
 struct looks {
@@ -128,6 +133,9 @@ static bool take_thread(struct jvm *jvm, struct json_object *json)
 		.first = jvm->nr_looks, .last = jvm->nr_looks,
 		.account = account_in(json, SYSBEAUTY_JAVA),
 	};
+	seen->size = STATE_SIZE + (seen->account->stack ? 3 * seen->account->stack->key->len : 0) +
+		     json_object_get_string_len(json_at(json, "name"));
+	jvm->size += seen->size;
 	g_queue_push_head(&thread->states, seen);
 	if (thread->states.length > STATES_KEPT)
 		destroy_seen(g_queue_pop_tail(&thread->states));
@@ -167,6 +175,21 @@ static gboolean is_long_gone(void *id, void *pointer, void *jvm)
 	return ((struct jvm *)jvm)->nr_looks - newest->last > STATES_KEPT;
 }
 
+/* Keeps only each thread's newest few states. Returns false if even those take too much. */
+static bool shrink(struct jvm *jvm)
+{
+	struct java_thread *thread;
+
+	jvm->size = 0;
+	for_each_value(thread, jvm->by_own_id) {
+		while (thread->states.length > STATES_KEPT / 32)
+			destroy_seen(g_queue_pop_tail(&thread->states));
+		for (const GList *link = thread->states.head; link; link = link->next)
+			jvm->size += ((const struct seen *)link->data)->size;
+	}
+	return jvm->size < SIZE_MAX_KEPT;
+}
+
 static void look_at(struct jvm *jvm)
 {
 	struct look *look = &jvm->looks[jvm->nr_looks % LOOKS_KEPT];
@@ -181,8 +204,14 @@ static void look_at(struct jvm *jvm)
 	for (size_t i = 0; !jvm->has_ended && i < json_length(threads); i++)
 		has_new |= take_thread(jvm, json_element(threads, i));
 	json_object_put(answer);
-	if (has_new)
+	if (jvm->size > 2 * SIZE_MAX_KEPT && !shrink(jvm)) {
+		warn("process %d gets only native frames: it has too many threads", jvm->pid);
+		g_hash_table_remove_all(jvm->by_host_id);
+		g_hash_table_remove_all(jvm->by_own_id);
+		jvm->is_too_large = true;
+	} else if (has_new) {
 		match_ids(jvm);
+	}
 	if (!(++jvm->nr_looks % STATES_KEPT)) {
 		g_hash_table_foreach_remove(jvm->by_host_id, is_long_gone, jvm);
 		g_hash_table_foreach_remove(jvm->by_own_id, is_long_gone, jvm);
@@ -209,7 +238,7 @@ int looks_tick(struct looks *looks)
 	start = now_ns();
 	if (start >= looks->next_at) {
 		for_each_value(jvm, looks->jvms)
-			if (!jvm->has_ended)
+			if (!jvm->has_ended && !jvm->is_too_large)
 				look_at(jvm);
 		g_hash_table_foreach_remove(looks->jvms, has_ended_long_ago, NULL);
 		looks->next_at = start + MAX((now_ns() - start) * TIME_SHARE, INTERVAL_NS);

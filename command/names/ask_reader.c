@@ -10,7 +10,7 @@
 #include "names.h"
 #include "runtimes/reader/reader.h"
 
-#define ANSWER_MAX	(256 << 20)
+#define ANSWER_MAX	(64 << 20)
 #define READ_SIZE	65536
 #define LOOK_UP_EVERY_MS 100
 

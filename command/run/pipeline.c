@@ -135,6 +135,7 @@ static void pass_on(struct pipeline *pipeline, struct event *event)
 void pipeline_take_unfiltered(void *self, struct event *event)
 {
 	struct pipeline *pipeline = self;
+	struct stack *own = event->stack;
 
 	/* Names come first, because the process may not be there to be asked for much longer. */
 	if (event->stack && pipeline->looks)
@@ -144,6 +145,8 @@ void pipeline_take_unfiltered(void *self, struct event *event)
 	if (pipeline->looks && is_of_a_thread(event))
 		looks_apply(pipeline->looks, event);
 	pass_on(pipeline, event);
+	/* The event may own its stack, whereas one with Java's frames is only borrowed. */
+	event->stack = own;
 }
 
 /* The model has to learn where processes begin and end, even if the report is not to see that. */

@@ -59,6 +59,7 @@ struct task_account {
 	const char *wait;	/* the name of an enum task_wait; see names/accounts.h */
 	__u64 object;		/* the address of a lock or a channel, or an fd */
 	bool has_object;
+	__u64 ticket;		/* it stays the same for as long as one wait lasts */
 	struct source_stack stack;
 };
 

@@ -15,7 +15,7 @@
 
 enum sb_mark {
 	SB_UNTIL_WAIT		= 70000,	/* waiting for the mmap lock */
-	SB_UNTIL_INTERPRETED	= 90000,	/* an interpreter's frames and code */
+	SB_UNTIL_INTERPRETED	= 85000,	/* an interpreter's frames and code */
 	SB_UNTIL_FILES		= 96000,	/* naming fds */
 	SB_UNTIL_WALK		= 100000,	/* unwinding */
 	SB_UNTIL_ARGUMENTS	= 112000,	/* reading what arguments point to */

@@ -19,8 +19,15 @@
 #define SYSBEAUTY_TOP_IS_INDIRECT	0x1	/* @top leads to a struct that has @top_within */
 #define SYSBEAUTY_POSITION_IS_POINTER	0x2	/* into the code object; otherwise it is an int */
 #define SYSBEAUTY_ENTRY_HAS_NO_CODE	0x4	/* such a frame only marks the one before it */
+#define SYSBEAUTY_NUMBER_IS_UNIQUE	0x8
 
-/* The members from @next_group on are offsets, unless their comments say otherwise. */
+/*
+ * The members from @next_group on are offsets, unless their comments say otherwise.
+ *
+ * A code object can be freed, and another be given its address and those of its parts. So its id
+ * also covers @code_number. Unless that is unique, it covers each part's length and the word at its
+ * @check too. For the last part @check is where its bytes begin, and the last 128 of them count.
+ */
 struct sysbeauty_interpreter {
 	__u64 groups;		/* the address of the pointer to the first group */
 	__s32 pid;		/* in the caller's pid namespace */
@@ -44,7 +51,7 @@ struct sysbeauty_interpreter {
 	__u16 language;		/* any number, which comes back in the flags of each frame */
 	struct sysbeauty_code_part {
 		__u16 pointer;	/* in the code object */
-		__u16 bytes;	/* where its elements begin, if they are single bytes */
+		__u16 check;	/* see below */
 		__u16 header_max, element_max;	/* sizes, which bound what is copied */
 	} parts[SYSBEAUTY_NR_PARTS];
 };
@@ -63,7 +70,7 @@ struct sysbeauty_piece {
 };
 
 /* The most that the module keeps of code objects that have not been fetched. */
-#define SYSBEAUTY_CODES_SIZE	(1 << 20)
+#define SYSBEAUTY_CODES_SIZE	0x100000
 
 struct sysbeauty_codes {
 	__u64 buffer;		/* the address of SYSBEAUTY_CODES_SIZE bytes */

@@ -19,7 +19,7 @@
 #include "capture/capture.h"
 #include "shared/interpreter.h"
 
-/* The members of a frame and of a code object must lie within this many bytes of its start. */
+/* The members that are read of frames, code and parts must lie within this many bytes. */
 #define SB_OBJECT_SPAN		256
 #define SB_HINT_BITS		10
 #define SB_KNOWN_BITS		13
@@ -31,6 +31,16 @@ struct sb_interpreted_frame {
 	u32 is_entry;
 };
 
+/*
+ * A code object that has been copied. CPUs write the members without a lock, so @seal is a sum of
+ * the key, @id and a tick, and shows that all three belong together.
+ */
+struct sb_known_code {
+	u64 id;
+	u64 seal;
+	unsigned long since;	/* the tick in which it was copied */
+};
+
 /**
  * struct sb_interpreters - one instance's tables, and the code objects that it has yet to hand over
  * @tables: by the layout of an address space, which a fork keeps and an exec changes. Under RCU.
@@ -39,7 +49,7 @@ struct sb_interpreted_frame {
  * @mutex: serialises changes to the three above, and fetches
  * @secret: keeps a program from choosing the ids of its code objects
  * @hints: where a thread's state was last found. Anyone may overwrite one, so each use checks it.
- * @known: the ids of code objects that have been copied. A lost entry only costs another copy.
+ * @known: by their keys. A lost entry only costs another copy.
  * @lock: protects @used, and the bytes from there on
  * @used: how many bytes of @codes are in use
  * @codes: a series of struct sysbeauty_code
@@ -51,7 +61,7 @@ struct sb_interpreters {
 	struct mutex mutex; /* see above */
 	u64 secret;
 	u64 hints[1 << SB_HINT_BITS];
-	u64 known[1 << SB_KNOWN_BITS];
+	struct sb_known_code known[1 << SB_KNOWN_BITS];
 	raw_spinlock_t lock; /* see above */
 	u32 used;
 	u8 codes[SYSBEAUTY_CODES_SIZE];

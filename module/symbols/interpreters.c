@@ -93,8 +93,10 @@ static bool is_sound(const struct sysbeauty_interpreter *offsets)
 	unsigned int last = max3(offsets->caller, offsets->code, offsets->position), i;
 
 	last = max3(last, (unsigned int)offsets->mark, (unsigned int)offsets->code_number);
+	last = max_t(unsigned int, last, offsets->length);
 	for (i = 0; i < SYSBEAUTY_NR_PARTS; i++)
-		last = max_t(unsigned int, last, offsets->parts[i].pointer);
+		last = max_t(unsigned int, last,
+			     max(offsets->parts[i].pointer, offsets->parts[i].check));
 	return last + sizeof(u64) <= SB_OBJECT_SPAN && offsets->code_size <= SB_OBJECT_SPAN;
 }
 
@@ -199,7 +201,7 @@ int sb_fetch_codes(struct sb_interpreters *interpreters, const struct sysbeauty_
 	if (err)
 		return err;
 	for (i = 0; request->forgets && i < ARRAY_SIZE(interpreters->known); i++)
-		WRITE_ONCE(interpreters->known[i], 0);
+		WRITE_ONCE(interpreters->known[i].id, 0);
 	while (!err && (used = empty_unless_grown(interpreters, fetched)) != fetched) {
 		if (copy_to_user(to + fetched, interpreters->codes + fetched, used - fetched))
 			err = -EFAULT;

@@ -100,6 +100,7 @@ static inline bool sb_is_same_epoch(const struct sb_epoch *a, const struct sb_ep
  * @trail: where this walk is being recorded for the per-CPU cache of walks, or NULL
  * @has_epoch: @epoch is valid, so that cache may be used
  * @may_wait: a probe may spin briefly for the mmap lock
+ * @wait_until: the mark of the budget at which it stops spinning
  * @is_locked: the mmap lock is held. It is taken when it is first needed.
  * @is_busy: the walk stopped because it could not get the mmap lock
  * @missing: the mapping at which the walk stopped, because its file is not in the cache
@@ -117,6 +118,7 @@ struct sb_space {
 	struct sb_trail *trail;
 	bool has_epoch;
 	bool may_wait;
+	int wait_until;
 	bool is_locked;
 	bool is_busy;
 	struct sb_mapping *missing;

@@ -21,7 +21,8 @@ bool sb_lock_space(struct sb_space *space)
 	while (!space->is_locked && !space->is_busy) {
 		if (sb_try_own_mmap_lock(space->mm))
 			space->is_locked = true;
-		else if (space->may_wait && sb_afford(&space->view->work, SPIN_COST, SB_UNTIL_WAIT))
+		else if (space->may_wait &&
+			 sb_afford(&space->view->work, SPIN_COST, space->wait_until))
 			udelay(1);
 		else
 			space->is_busy = true;
@@ -55,6 +56,7 @@ struct sb_finding sb_capture_user_addrs(struct sb_capture *cap, struct pt_regs *
 	struct sb_space space = {
 		.mm = mm, .view = &cap->view, .symbols = wish->symbols,
 		.may_wait = !SB_RT && in_task() && (wish->frames || wish->symbols),
+		.wait_until = SB_UNTIL_WAIT,
 	};
 	const struct sb_call *call = cap->view.call;
 	struct sb_finding finding = { .kept = true };
@@ -78,8 +80,13 @@ struct sb_finding sb_capture_user_addrs(struct sb_capture *cap, struct pt_regs *
 	}
 	if (!mm || (cap->remote && !space.is_locked))
 		return sb_give_up_user_addrs(cap, &request);
-	if (wish->interpreters && wish->frames)
-		sb_capture_interpreted(cap, wish->interpreters, mm, request.registers.sp, wish->frames);
+	if (wish->interpreters && wish->frames) {
+		sb_capture_interpreted(cap, wish->interpreters, mm, request.registers.sp,
+				       wish->frames);
+		/* Copying new code can take the work past that mark. */
+		if (cap->view.work > SB_UNTIL_WAIT / 2)
+			space.wait_until = SB_UNTIL_WALK;
+	}
 	if (cap->remote || !sb_walk_user_addrs(cap, &space, &request, &finding)) {
 		finding.deferred = sb_lock_space(&space) && sb_defer_user_addrs(cap, mm, &request);
 		if (!finding.deferred)

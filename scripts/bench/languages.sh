@@ -10,7 +10,8 @@ set -euo pipefail
 
 built=$1
 
-# call_cost ARGUMENT...: of a call under twenty Python frames, in the traced thread.
+# call_cost ARGUMENT...: of a call under twenty Python frames from ten files, in its thread.
+# It prints that of code which is less than a second old, and that of older code.
 call_cost()
 {
 	sysbeauty -q -e getppid -o /dev/null "$@" -- python3 -Sc 'import os, time
@@ -23,8 +24,10 @@ def measure():
 	return (clock() - start) // 1000
 call = measure
 for number in range(17):
-	call = eval(f"lambda call=call: call() + {number} * 0")
-print(min(call() for _ in range(5)))'
+	file = f"/srv/shop/lib/python3.11/site-packages/shop/part{number // 2}.py"
+	file = call.__code__.co_filename if number % 2 else file
+	call = eval(compile("lambda call=call: call() + 0", file, "eval"))
+print(*(min(call() for _ in range(rounds)) for rounds in (2, 8)))'
 }
 
 # why_cost COUNT COMMAND...: for each of the COUNT threads or goroutines that COMMAND starts.
@@ -45,13 +48,14 @@ why_cost()
 }
 
 prepare_guest
-native=$(call_cost stack=32)
+read -r _ native < <(call_cost stack=32)
+read -r young old < <(call_cost -k)
 echo "A call with native callers alone takes $native instructions."
+echo "In their code's first second, twenty Python frames add $((young - native))."
 echo
 echo '| | | At most |'
 echo '|---|--:|--:|'
-figure "instructions that twenty Python frames add to it" \
-	$(($(call_cost -k) - native)) 3000
+figure "instructions that twenty Python frames add to a call" $((old - native)) 3000
 java=(java -Xmx64m -Xss256k -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -cp "$built" Bank)
 threads=("$(why_cost 100 "${java[@]}")" "$(why_cost 1000 "${java[@]}")")
 goroutines=("$(why_cost 10000 "$built/shelf")" "$(why_cost 100000 "$built/shelf")")

@@ -348,12 +348,12 @@ static void files(void)
 	select_in(deep_directory(SCRATCH, 3));
 }
 
-/* Every word of these structs has one job: a link, the thread's id, a part, or a length. */
+/* Each of these serves as a group, a thread, a frame and a code object at once. */
 static struct forged {
 	struct forged *next;
 	void *pthread, *top, *code;
 	char *part;
-	long length, number;
+	long number;
 } forged[2000];
 
 static void renew_code(void)
@@ -374,15 +374,20 @@ static void interpreter(void)
 		.code_number = offsetof(struct forged, number),
 	};
 
-	memset(part, 0x7f, sizeof(part));
+	*(long *)part = SYSBEAUTY_PART_MAX;
 	for (int i = 0; i < SYSBEAUTY_NR_PARTS; i++)
-		table.parts[i] = (struct sysbeauty_code_part){ offsetof(struct forged, part), 0, 0, 1 };
+		table.parts[i] = (struct sysbeauty_code_part){
+			.pointer = offsetof(struct forged, part), .element_max = 1,
+		};
 	for (int i = 0; i < 2000; i++)
-		forged[i] = (struct forged){ &forged[(i + 1) % 2000], NULL, forged, &forged[i], part };
+		forged[i] = (struct forged){
+			.next = &forged[(i + 1) % 2000], .top = forged, .code = &forged[i],
+			.part = part,
+		};
 	forged[100].pthread = __builtin_thread_pointer();
 	for (int i = 0; i < nr_others; i++)
 		if (ioctl(others[i], SYSBEAUTY_ADD_INTERPRETER, &table))
-			err(1, "the interpreter's table");
+			err(1, "SYSBEAUTY_ADD_INTERPRETER");
 	cold_stack();
 	prepare = renew_code;
 }

@@ -50,7 +50,7 @@ python_s_calls_have_their_lines()
 
 	outer=$(line_of service.py 'exec(compile')
 	for number in {10..59}; do
-		expected+=("f$number:$((number % 7 + 1)) <module>:$((number % 7 + 2)) <module>:$outer gen$number.py")
+		expected+=("f$number:$((number % 7 + 1)) <module>:$((number % 7 + 2)) <module>:$outer /gen$number/the/same/end.py")
 	done
 	sysbeauty -q -k -e dup2 format=json -o answer "$1" -S "$PROGRAMS/service.py" reuse
 	same "$(printf '%s\n' "${expected[@]}")" "$(jq -r "$OWN"' .frames |

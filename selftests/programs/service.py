@@ -39,7 +39,7 @@ if sys.argv[1] == "reuse":
     # Each function is freed before the next is made, so that they get the same addresses.
     for number in range(10, 60):
         scope = {"os": os}
-        exec(compile("\n" * (number % 7) + f"def f{number}(): os.dup2(0, 1{number})\nf{number}()", f"gen{number}.py", "exec"), scope)
+        exec(compile("\n" * (number % 7) + f"def f{number}(): os.dup2(0, 1{number})\nf{number}()", f"/gen{number}/the/same/end.py", "exec"), scope)
         scope.clear()
     os._exit(0)
 if sys.argv[1] == "deep":

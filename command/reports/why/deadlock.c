@@ -89,6 +89,14 @@ static bool can_end_by_itself(const struct why_wait *wait)
 	return !wait->is_closed || !wait->others->len || wait->has_lost_someone;
 }
 
+/* A thread that retries does run, so all that can be asked is that it waits as it did. */
+static bool waits_as_before(const struct why_thread *thread, const struct why_thread *before)
+{
+	return before->wait->retries && is(before->wait->lock, thread->wait->lock) &&
+	       before->event->stack == thread->event->stack &&
+	       other_at(before->wait, 0)->thread->tid == other_at(thread->wait, 0)->thread->tid;
+}
+
 /* Returns true if the thread was stuck in the survey @earlier, and has not run since. */
 static bool has_slept_through(struct survey *survey, const struct why_thread *thread,
 			      const struct survey *earlier)
@@ -98,11 +106,8 @@ static bool has_slept_through(struct survey *survey, const struct why_thread *th
 
 	if (!before || !before->node.is_reached || before->node.can_move)
 		return false;
-	/* Such a thread does run, so all that can be asked is that it waits as it did. */
 	if (thread->wait->retries)
-		return before->wait->retries && is(before->wait->lock, thread->wait->lock) &&
-		       before->event->stack == thread->event->stack &&
-		       other_at(before->wait, 0)->thread->tid == other_at(thread->wait, 0)->thread->tid;
+		return waits_as_before(thread, before);
 	now = fact_pointer(survey->snapshot, FACT_FINAL_STATUS, .tid = thread->tid);
 	return now && now->state != 'R' && now->switches == before->status->switches;
 }

@@ -145,6 +145,7 @@ bool add_polled(struct survey *survey, struct why_wait *wait, pid_t tid, int num
 		g_array_set_clear_func(wait->polled, clear_polled);
 	}
 	polled.fd = g_strdup_printf("%d<%s>", number, fd->text);
+	polled.file = &fd->file;
 	polled.ends = wait_on_file(survey, fd, fd->file.flags & SYSBEAUTY_READS);
 	g_array_append_val(wait->polled, polled);
 	return true;

@@ -273,8 +273,9 @@ static struct why_wait *wait_without_owner(struct survey *survey, const struct w
 	wait->is_idle = lock->is_idle && kind != ON_THREAD;
 	wait->shows_siblings = !wait->is_idle;
 	wait->is_untimed = !may_time_out(call);
-	/* A semaphore of C's is as often a signal as a lock, but Python builds its locks on them. */
+	/* In C a semaphore is as often a signal as a lock, but Python's locks are built on one. */
 	wait->is_ownerless = wait->is_untimed && is_private(call) && !lock->is_idle &&
+			     !lock->told && lock->extent != ALL_IN_PROCESS &&
 			     (kind == ON_MUTEX || kind == ON_RWLOCK ||
 			      (lock->own && lock->extent == BY_RUNTIME));
 	if (call->lock && lock->extent == BY_RUNTIME && !lock->is_idle) {

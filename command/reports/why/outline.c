@@ -3,7 +3,7 @@
 #include "findings.h"
 #include "model/kinds.h"
 
-/* Of one process's threads and of its tasks, text shows this many groups, and this many idle ones. */
+/* Text shows this many groups of a process's threads or tasks, and this many idle ones. */
 #define GROUPS_SHOWN	10
 #define IDLE_SHOWN	2
 
@@ -115,16 +115,18 @@ static int by_rank(const void *left, const void *right, void *outline)
 
 /*
  * Sorts the pending groups from @first on, and folds those that would hide the rest. A thread that
- * sleeps on a timer is kept beside a lock without an owner, since it may be holding that.
+ * sleeps or polls is kept beside a lock without an owner, since it may be holding that.
  */
-static void rank_groups(struct outline *outline, size_t first)
+static void rank_groups(struct outline *outline, const struct why_process *process, size_t first)
 {
 	size_t count = outline->pending->len - first, nr_idle = 0;
 	bool has_ownerless = false;
+	enum rank best;
 
 	if (!count)
 		return;
 	qsort_r(pending_at(outline, first), count, sizeof(struct entry), by_rank, outline);
+	best = rank_of(outline, pending_at(outline, first)->thread);
 	for (size_t i = 0; i < count; i++) {
 		const struct why_thread *thread = pending_at(outline, first + i)->thread;
 
@@ -135,9 +137,9 @@ static void rank_groups(struct outline *outline, size_t first)
 		struct entry *entry = pending_at(outline, first + i);
 		enum rank rank = rank_of(outline, entry->thread);
 		bool is_in_the_way = nr_idle > IDLE_SHOWN &&
-				     rank_of(outline, pending_at(outline, first)->thread) < JOINING &&
-				     !(has_ownerless && entry->thread->wait->kind == ON_TIMER);
-		bool has_others = i || (!entry->from && entry->thread->process->language == SYSBEAUTY_GO);
+				     best < JOINING &&
+				     !(has_ownerless && entry->thread->wait->kind != ON_CONDITION);
+		bool has_others = i || (!entry->from && process->language == SYSBEAUTY_GO);
 
 		if (entry->is_folded)
 			continue;
@@ -153,7 +155,7 @@ static void add_threads_of(struct outline *outline, struct why_process *process,
 
 	if (g_hash_table_add(outline->covered, process))
 		add_groups(outline, process, model);
-	rank_groups(outline, first);
+	rank_groups(outline, process, first);
 	if (outline->pending->len == first && model.from)
 		add_pending(outline, model, main_thread(process));
 }
@@ -186,6 +188,9 @@ static void add_followers(struct outline *outline, const struct entry *entry)
 		const struct other *other = other_at(wait, i);
 
 		model.is_for_its_process = !other->thread;
+		/* A process that the user has named gets a tree of its own. */
+		if (model.is_folded && other->process->lists_tasks)
+			continue;
 		if (other->thread)
 			add_pending(outline, model, other->thread);
 		else
@@ -214,10 +219,11 @@ static bool is_worth_repeating(const struct entry *entry)
 static bool describe(struct outline *outline, const struct entry *entry)
 {
 	bool is_new = g_hash_table_add(outline->covered, entry->thread);
+	const GSList *each;
 
 	if (entry->is_folded)
 		return is_new;
-	for (const GSList *each = entry->alike; each; each = each->next)
+	for (each = entry->alike; each; each = each->next)
 		g_hash_table_add(outline->described, each->data);
 	return g_hash_table_add(outline->described, entry->thread);
 }
@@ -242,13 +248,14 @@ static void place_pending(struct outline *outline)
 
 static void add_tasks_of(struct outline *outline, struct why_process *process)
 {
-	const struct why_tasks *tasks, *first;
+	const struct why_tasks *tasks;
 	size_t nr_idle = 0;
 
 	if (!process->tasks || !g_hash_table_add(outline->covered, process->tasks))
 		return;
 	for_each_pointer(tasks, process->tasks) {
-		first = process->tasks->pdata[0];
+		const struct why_tasks *first = process->tasks->pdata[0];
+
 		nr_idle += tasks->wait->is_idle;
 		add_pending(outline, (struct entry){
 			.tasks = tasks,

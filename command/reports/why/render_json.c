@@ -108,6 +108,7 @@ static void put_tasks(const struct entry *entry)
 	json_put_bool("idle", wait->is_idle);
 	if (wait->polled)
 		put_polled(wait->polled);
+	json_put_if_true("more", tasks->has_more_objects || tasks->nr_unlisted);
 	put_frames_json(entry->callers);
 	json_end_line();
 }

@@ -228,6 +228,9 @@ static void put_tasks(const struct entry *entry, bool is_brief)
 		put_callers(entry->callers, 2, is_brief);
 	if (wait->polled)
 		put_polled(wait->polled, "on", 2);
+	if (tasks->nr_unlisted)
+		fprintf(out, "  and on %s%zu more\n", tasks->has_more_objects ? "over " : "",
+			tasks->nr_unlisted);
 }
 
 static void put_entry(const struct entry *entry, bool is_brief)

@@ -22,6 +22,9 @@ static bool may_have_runtime(struct survey *survey, const struct why_process *pr
 			return true;
 		nr_on_futexes += has_event_in(thread, WAITS_ON_FUTEX);
 	}
+	/* A thread that is running has no callers either. */
+	if (process->lists_tasks && main_thread(process)->status->state == 'R')
+		return true;
 	return survey->pass == PASS_MACHINE && nr_on_futexes >= 2;
 }
 
@@ -55,8 +58,9 @@ void attach_accounts(struct survey *survey, struct why_process *process)
 	process->has_accounts = true;
 	if (!may_have_runtime(survey, process))
 		return;
-	text = fact_pointer(survey->snapshot, process->lists_tasks ? FACT_RUNTIME_AND_TASKS :
-								     FACT_RUNTIME, .pid = process->pid);
+	text = fact_pointer(survey->snapshot,
+			    process->lists_tasks ? FACT_RUNTIME_AND_TASKS : FACT_RUNTIME,
+			    .pid = process->pid);
 	process->runtime = json_parse_object(text ?: "");
 	process->language = json_amount(process->runtime, "language") % NR_LANGUAGES;
 	process->lack = text_in_answer(json_at(process->runtime, "lack"));
@@ -66,8 +70,9 @@ void attach_accounts(struct survey *survey, struct why_process *process)
 		struct why_thread *thread = sibling_in(process, (pid_t)json_number(each, "tid"));
 
 		/* A thread has a state in each of Python's interpreters that it has run in. */
-		if (thread && !thread->account && (json_length(json_at(each, "frames")) ||
-						   json_has(each, "name") || json_has(each, "lock")))
+		if (thread && !thread->account &&
+		    (json_length(json_at(each, "frames")) || json_has(each, "name") ||
+		     json_has(each, "lock")))
 			apply_account(survey, thread, account_in(each, process->language));
 	}
 }
@@ -102,14 +107,15 @@ struct why_wait *wait_in_runtime(struct survey *survey, struct why_thread *threa
 	wait->lock = kind == ON_THREAD ? g_strdup("join") : runtime_lock_text(lock);
 	wait->what = kind == ON_THREAD ? NULL : g_strdup(wait->lock);
 	if (account->absent_owner) {
-		wait->remark = g_strdup_printf("waits for %s, held by %s, which has exited", wait->lock,
-					       account->absent_owner);
+		wait->remark = g_strdup_printf("waits for %s, held by %s, which has exited",
+					       wait->lock, account->absent_owner);
 		return wait;
 	}
 	if (kind != ON_THREAD)
-		wait->remark = g_strdup_printf("waits for %s, %s", lock->what ?: "a lock", wait->lock);
+		wait->remark = g_strdup_printf("waits for %s, %s", lock->what ?: "a lock",
+					       wait->lock);
 	add_thread(wait, owner);
-	wait->retries = lock->retries;
+	wait->retries = lock->retries && may_time_out(call_of(thread));
 	wait->is_closed = lock->retries || (!account->is_timed && !may_time_out(call_of(thread)));
 	return wait;
 }

@@ -46,6 +46,8 @@ struct why_tasks {
 	struct stack *callers;	/* or NULL */
 	struct why_wait *wait;	/* its remark is the runtime's word for their state */
 	size_t rank;
+	__u64 sum;		/* of each one's name, object and way of waiting */
+	size_t nr_unlisted;	/* fds that are not among those that the wait has polled */
 };
 
 struct why_thread {
@@ -98,6 +100,7 @@ struct why_wait {
 
 struct polled {
 	char *fd;			/* display text */
+	const struct open_file *file;
 	const struct why_wait *ends;	/* the wait for its other end, or NULL if it has none */
 };
 
@@ -195,6 +198,7 @@ struct stack *callers_of(struct snapshot *snapshot, const struct why_thread *thr
 void attach_accounts(struct survey *survey, struct why_process *process);
 
 /* tasks.c */
+bool is_for_requests(struct survey *survey, pid_t pid, const struct open_file *socket);
 void classify_tasks(struct survey *survey, struct why_process *process);
 
 /* What those two share with futex.c and files.c. */

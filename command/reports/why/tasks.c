@@ -34,12 +34,15 @@ static __u64 object_at(struct json_object *objects, size_t index)
 	return strtoull(json_string(json_element(objects, index)) ?: "0", NULL, 16);
 }
 
-/* Returns true if @pid listens where @socket is bound, so that it is waiting for a request. */
-static bool is_served(struct survey *survey, pid_t pid, const struct open_file *socket)
+/* Returns true if what @pid reads from @socket is new work, and not a reply. */
+bool is_for_requests(struct survey *survey, pid_t pid, const struct open_file *socket)
 {
-	const GArray *fds = fact_list(survey->snapshot, FACT_OPEN_FDS);
 	const struct open_fd *fd;
+	const GArray *fds;
 
+	if (!(socket->flags & SYSBEAUTY_IS_CONNECTION) || socket->flags & SYSBEAUTY_LISTENS)
+		return true;
+	fds = fact_list(survey->snapshot, FACT_OPEN_FDS);
 	for_each_element(fd, fds)
 		if (fd->pid == pid && fd->file.flags & SYSBEAUTY_LISTENS &&
 		    fd->file.kind == socket->kind && fd->file.local.port == socket->local.port &&
@@ -49,32 +52,43 @@ static bool is_served(struct survey *survey, pid_t pid, const struct open_file *
 	return false;
 }
 
-static void follow_fds(struct survey *survey, struct why_process *process, struct why_wait *wait,
+/* Follows one of the fds unless the wait on it is idle, and returns true if it has. */
+static bool follow_fd(struct survey *survey, struct why_process *process, struct why_wait *wait,
+		      int number, bool is_input)
+{
+	const struct described_fd *fd = fact_pointer(survey->snapshot, FACT_FD, .fd = number,
+						     .tid = main_thread(process)->tid);
+	const struct why_wait *ends = fd ? wait_on_file(survey, fd, is_input) : NULL;
+	const struct other *other;
+
+	if (!ends || (is_input && ends->kind == ON_SOCKET &&
+		      is_for_requests(survey, process->pid, &fd->file)))
+		return false;
+	wait->kind = ends->kind;
+	wait->lead = ends->lead;
+	wait->is_likely |= ends->is_likely;
+	for_each_element(other, ends->others)
+		if (other->process != process)
+			add_process(wait, other->process);
+	return true;
+}
+
+/* Lists the first few fds that are not idle or, if all are, the first one. */
+static void follow_fds(struct survey *survey, struct why_process *process, struct why_tasks *tasks,
 		       struct json_object *fds, bool is_input)
 {
 	pid_t tid = main_thread(process)->tid;
-	const struct other *other;
+	size_t count = json_length(fds), nr_followed = 0;
+	struct why_wait *wait = tasks->wait;
 
-	for (size_t i = 0; i < MIN(json_length(fds), FDS_LISTED); i++) {
-		int number = (int)object_at(fds, i);
-		const struct described_fd *fd = fact_pointer(survey->snapshot, FACT_FD, .tid = tid,
-							     .fd = number);
-		const struct why_wait *ends = fd ? wait_on_file(survey, fd, is_input) : NULL;
-		bool is_idle = !ends || (is_input && (!(fd->file.flags & SYSBEAUTY_IS_CONNECTION) ||
-						      is_served(survey, process->pid, &fd->file)) &&
-					 ends->kind == ON_SOCKET);
-
-		add_polled(survey, wait, tid, number);
-		wait->is_idle = is_idle && (!i || wait->is_idle);
-		if (!ends || is_idle)
-			continue;
-		wait->kind = ends->kind;
-		wait->lead = ends->lead;
-		wait->is_likely |= ends->is_likely;
-		for_each_element(other, ends->others)
-			if (other->process != process)
-				add_process(wait, other->process);
-	}
+	for (size_t i = 0; i < count; i++)
+		if (follow_fd(survey, process, wait, (int)object_at(fds, i), is_input) &&
+		    nr_followed++ < FDS_LISTED)
+			add_polled(survey, wait, tid, (int)object_at(fds, i));
+	if (count && !nr_followed)
+		add_polled(survey, wait, tid, (int)object_at(fds, 0));
+	wait->is_idle |= count && !nr_followed;
+	tasks->nr_unlisted = count - (wait->polled ? wait->polled->len : 0);
 }
 
 static char *objects_text(const struct task_wait *kind, const struct why_tasks *tasks)
@@ -103,10 +117,12 @@ static struct why_tasks *tasks_in(struct survey *survey, struct why_process *pro
 		.has_more_objects = json_is_true(json, "more_objects"),
 		.callers = stack_in_answer(json, process->language),
 		.wait = new_wait(survey, kind->on, NULL),
+		.sum = strtoull(json_text(json, "sum") ?: "0", NULL, 16),
 		.rank = kind - task_waits,
 	};
 	for (size_t i = 0; i < json_length(names); i++)
-		g_ptr_array_add(tasks->names, text_in_answer(json_element(names, i)) ?: g_strdup("?"));
+		g_ptr_array_add(tasks->names,
+				text_in_answer(json_element(names, i)) ?: g_strdup("?"));
 	for (size_t i = 0; kind->object && i < json_length(objects); i++)
 		g_array_append_vals(tasks->objects, &(__u64){ object_at(objects, i) }, 1);
 	tasks->wait->remark = text_in_answer(json_at(json, "state"));
@@ -115,7 +131,7 @@ static struct why_tasks *tasks_in(struct survey *survey, struct why_process *pro
 	if (tasks->objects->len)
 		tasks->wait->what = objects_text(kind, tasks);
 	if (kind->on == ON_SOCKET)
-		follow_fds(survey, process, tasks->wait, objects, !is(kind->name, "output"));
+		follow_fds(survey, process, tasks, objects, !is(kind->name, "output"));
 	return tasks;
 }
 

@@ -122,6 +122,7 @@ static void find_object(struct go *go, __u64 goroutine, const struct go_register
 		found = found ?: struct_of_wait(go, goroutine, at, 0, 0);
 		task->object = word_at(go->memory, found + go->offsets.element);
 		task->has_object = task->object;
+		task->ticket = found;
 		task->object += wait->lock_offset;
 	} else if (wait->object == CHANNEL) {
 		task->object = word_at(go->memory, found + go->offsets.channel);

@@ -84,7 +84,7 @@ __u64 java_thread_object(struct java *java, __u64 thread);
 char *java_name_of_thread(struct java *java, __u64 object);
 
 /* locks.c */
-void java_find_lock(struct java *java, __u64 thread, struct lock_account *lock);
+void java_find_lock(struct java *java, __u64 thread, struct thread_account *account);
 
 #define THREAD_CLASS	"java.lang.Thread"
 

@@ -81,7 +81,7 @@ static pid_t owner_of_monitor(struct java *java, __u64 monitor)
 	if (owner == ANONYMOUS_OWNER && vm->stack_locker != ABSENT)
 		owner = word_at(java->memory, monitor + vm->stack_locker) ?: owner;
 	for_each_element(thread, java->threads) {
-		/* This loop reads nothing if the record is on a stack, and must be bounded even so. */
+		/* This may read nothing, and must be bounded even so. */
 		if (--java->memory->reads_left <= 0)
 			break;
 		if (owner == ANONYMOUS_OWNER ?
@@ -99,9 +99,18 @@ static void name_object(struct java *java, __u64 object, struct lock_account *lo
 				  java_class_name(java, java_class_of(java, object)));
 }
 
-static void wait_for_monitor(struct java *java, __u64 monitor, bool is_entering,
-			     struct lock_account *lock)
+static bool is_joining(const struct source_stack *stack)
 {
+	for (size_t i = 0; i < stack->count; i++)
+		if (!after(stack->frames[i].function, "java.lang.Object.wait"))
+			return is(stack->frames[i].function, THREAD_CLASS ".join");
+	return false;
+}
+
+static void wait_for_monitor(struct java *java, __u64 monitor, bool is_entering,
+			     struct thread_account *account)
+{
+	struct lock_account *lock = &account->lock;
 	__u64 object = java_handle(java, monitor + java->vm.monitor_object);
 
 	name_object(java, object, lock);
@@ -114,8 +123,8 @@ static void wait_for_monitor(struct java *java, __u64 monitor, bool is_entering,
 		lock->retries = true;
 		return;
 	}
-	/* Thread.join() waits on the monitor of the thread's object. */
-	lock->owner = tid_of_object(java, object);
+	/* Thread.join() waits on the monitor of the thread's object, but so can anyone. */
+	lock->owner = is_joining(&account->stack) ? tid_of_object(java, object) : 0;
 	lock->kind = lock->owner ? SYSBEAUTY_LOCK_JOIN : SYSBEAUTY_LOCK_CONDITION;
 	lock->what = lock->owner ? "Java's Thread.join" : "Java's Object.wait";
 }
@@ -140,8 +149,10 @@ static void wait_for_blocker(struct java *java, __u64 blocker, struct lock_accou
 						 java_name_of_thread(java, owner));
 }
 
-void java_find_lock(struct java *java, __u64 thread, struct lock_account *lock)
+/* The account must have its stack. */
+void java_find_lock(struct java *java, __u64 thread, struct thread_account *account)
 {
+	struct lock_account *lock = &account->lock;
 	__u64 object = java_thread_object(java, thread);
 	__u64 pending = word_at(java->memory, thread + java->vm.pending_monitor);
 	__u64 awaited = word_at(java->memory, thread + java->vm.awaited_monitor);
@@ -151,7 +162,7 @@ void java_find_lock(struct java *java, __u64 thread, struct lock_account *lock)
 	/* A thread that has been notified sleeps on, until it is its turn to retake the monitor. */
 	if (pending || awaited) {
 		wait_for_monitor(java, pending ?: awaited, pending || status & BLOCKED_ON_MONITOR,
-				 lock);
+				 account);
 	} else if (status & PARKED) {
 		wait_for_blocker(java, java_reference(java, java_field(java, object, THREAD_CLASS,
 								       "parkBlocker")), lock);

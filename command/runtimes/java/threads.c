@@ -54,7 +54,7 @@ static void read_thread(struct runtime *runtime, __u64 thread, struct listener *
 	account->name = keep_string(runtime->target,
 				    java_name_of_thread(java, java_thread_object(java, thread)));
 	java_walk_stack(java, thread, &account->stack);
-	java_find_lock(java, thread, &account->lock);
+	java_find_lock(java, thread, account);
 }
 
 void java_list_threads(struct java *java, struct listener *listener)

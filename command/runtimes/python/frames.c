@@ -2,7 +2,10 @@
 /* Python's frames: reading them here, and telling the module how to copy them. */
 #include "python.h"
 
-#define LINES_MAX		(1 << 20)
+#define LINES_MAX		0x100000
+/* A name is interned, so its hash has been worked out. */
+#define STRING_HASH		24
+#define CHARACTER_MAX		4
 /* From 3.12 the mark is a frame's owner. From this value on, it stands for a call from C. */
 #define OWNED_BY_C		3
 
@@ -32,7 +35,8 @@ void python_describe_frames(struct runtime *runtime, struct sysbeauty_interprete
 		.layout = layout->minor,
 		.flags = (has_cframe(layout) ? SYSBEAUTY_TOP_IS_INDIRECT : 0) |
 			 (layout->code.instructions ? SYSBEAUTY_POSITION_IS_POINTER : 0) |
-			 (has_entry_frames(layout) ? SYSBEAUTY_ENTRY_HAS_NO_CODE : 0),
+			 (has_entry_frames(layout) ? SYSBEAUTY_ENTRY_HAS_NO_CODE : 0) |
+			 (layout->code.version ? SYSBEAUTY_NUMBER_IS_UNIQUE : 0),
 		.next_group = layout->threads.next_interpreter,
 		.first_thread = layout->threads.first_thread,
 		.next_thread = layout->threads.next_thread,
@@ -46,13 +50,13 @@ void python_describe_frames(struct runtime *runtime, struct sysbeauty_interprete
 		.entry_mark = entry_mark(layout),
 		.lock_before_futex = layout->minor >= 13 ? LOCK_BEFORE_FUTEX : 0,
 		.code_size = layout->code.lines + WORD,
-		.code_number = layout->code.first_line,
+		.code_number = layout->code.version ?: layout->code.first_line,
 		.length = OBJECT_LENGTH,
 		.language = SYSBEAUTY_PYTHON,
 		.parts = {
-			{ layout->code.name, layout->ascii_text, layout->wide_text, sizeof(gunichar) },
-			{ layout->code.file, layout->ascii_text, layout->wide_text, sizeof(gunichar) },
+			{ layout->code.name, STRING_HASH, layout->wide_text, CHARACTER_MAX },
 			{ layout->code.lines, BYTES_DATA, BYTES_DATA, 1 },
+			{ layout->code.file, layout->ascii_text, layout->wide_text, CHARACTER_MAX },
 		},
 	};
 }

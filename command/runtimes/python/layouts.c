@@ -42,7 +42,7 @@ static const struct python_layout layouts[] = {
 		.frame.caller = 8, .frame.values = 72, .frame.code = 0, .frame.position = 56,
 		.frame.mark = 70, .frame.top_value = 64,
 		.code.lines = 136, .code.instructions = 192, .code.name = 120, .code.file = 112,
-		.code.first_line = 68,
+		.code.first_line = 68, .code.version = 92,
 		.coroutine.frame = 72, .coroutine.state = 67,
 	},
 	{
@@ -53,7 +53,7 @@ static const struct python_layout layouts[] = {
 		.frame.caller = 8, .frame.values = 72, .frame.code = 0, .frame.position = 56,
 		.frame.mark = 70, .frame.top_value = 64,
 		.code.lines = 136, .code.instructions = 200, .code.name = 120, .code.file = 112,
-		.code.first_line = 68,
+		.code.first_line = 68, .code.version = 92,
 		.coroutine.frame = 72, .coroutine.state = 67,
 	},
 	{
@@ -64,7 +64,7 @@ static const struct python_layout layouts[] = {
 		.frame.caller = 8, .frame.values = 80, .frame.code = 0, .frame.position = 56,
 		.frame.mark = 74, .frame.top_value = 64,
 		.code.lines = 136, .code.instructions = 208, .code.name = 120, .code.file = 112,
-		.code.first_line = 68,
+		.code.first_line = 68, .code.version = 92,
 		.coroutine.frame = 72, .coroutine.state = 67,
 	},
 };

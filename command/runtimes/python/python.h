@@ -31,7 +31,7 @@ struct python_layout {
 		__u32 caller, code, position, mark, values, first_value, top_value;
 	} frame;
 	struct {
-		__u32 name, file, first_line, lines, instructions;
+		__u32 name, file, first_line, lines, instructions, version;
 	} code;
 	struct {
 		__u32 frame, state;

@@ -111,6 +111,8 @@ static void read_task(struct python *python, __u64 object, struct task_account *
 	*task = (struct task_account){ .state = "pending", .wait = "future" };
 	while (member < end && !is_coroutine(python, word_at(memory, member)))
 		member += WORD;
+	/* Its coroutine is not Python's own, but Cython's, say. */
+	task->stack.is_cut = member == end;
 	if (member == end)
 		return;
 	read_awaits(python, word_at(memory, member), &task->stack);
@@ -123,7 +125,7 @@ static void take_task(struct search *search, __u64 object)
 	struct task_account task, again;
 
 	read_task(search->python, object, &task);
-	if (!task.stack.count)
+	if (!task.stack.count && !task.stack.is_cut)
 		return;
 	forget_memory(search->python->memory);
 	read_task(search->python, object, &again);

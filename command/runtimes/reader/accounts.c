@@ -12,6 +12,7 @@ struct group {
 	GPtrArray *names;	/* of the first few */
 	GArray *objects;	/* the first few different ones */
 	bool has_more_objects;
+	__u64 sum;		/* of all, to tell whether any of them has moved */
 };
 
 struct writer {
@@ -165,6 +166,7 @@ static void take_task(struct listener *listener, const struct task_account *task
 		g_ptr_array_add(writer->in_order, group);
 	}
 	group->count++;
+	group->sum += mixed(mixed(g_str_hash(task->name ?: ""), task->object), task->ticket);
 	if (task->name && group->names->len < NAMES_KEPT)
 		g_ptr_array_add(group->names, g_strdup(task->name));
 	if (task->has_object)
@@ -188,6 +190,7 @@ static void put_group(const struct group *group)
 	for_each_element(object, group->objects)
 		json_put_hex(NULL, *object);
 	json_end_array();
+	json_put_hex("sum", group->sum);
 	json_put_if_true("more_objects", group->has_more_objects);
 	put_source_stack(&group->model.stack);
 	json_end_object();

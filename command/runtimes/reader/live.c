@@ -71,22 +71,30 @@ static void forget(struct memory *memory)
 	age++;
 }
 
-/* Takes @fd, which is the process's mem. @maps is the text of its maps. */
+/* Notes where devices are mapped. @maps is the text of the process's maps. */
+void live_memory_set_maps(struct memory *memory, const char *maps)
+{
+	GArray *devices = ((struct live_memory *)memory)->devices;
+	const struct mapping *mapping;
+	struct target target;
+
+	g_array_set_size(devices, 0);
+	target_init(&target, NULL, maps);
+	for_each_element(mapping, target.mappings)
+		if (is_device(mapping->path))
+			g_array_append_vals(devices, &(struct range){ mapping->start, mapping->end }, 1);
+	target_release(&target);
+}
+
+/* Takes @fd, which is the process's mem. */
 struct memory *live_memory_create(int fd, const char *maps)
 {
 	struct live_memory *live = g_new(struct live_memory, 1);
-	const struct mapping *mapping;
-	struct target target;
 
 	*live = (struct live_memory){
 		{ read_live, forget, 0 }, fd, g_array_new(false, false, sizeof(struct range)),
 	};
-	target_init(&target, NULL, maps);
-	for_each_element(mapping, target.mappings)
-		if (is_device(mapping->path))
-			g_array_append_vals(live->devices,
-					    &(struct range){ mapping->start, mapping->end }, 1);
-	target_release(&target);
+	live_memory_set_maps(&live->memory, maps);
 	return &live->memory;
 }
 

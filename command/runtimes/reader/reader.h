@@ -40,6 +40,7 @@ void put_accounts(struct session *session, struct json_object *question);
 
 /* live.c */
 struct memory *live_memory_create(int fd, const char *maps);
+void live_memory_set_maps(struct memory *memory, const char *maps);
 bool live_memory_is_gone(struct memory *memory);
 void live_memory_destroy(struct memory *memory);
 

@@ -5,12 +5,15 @@
 #include "reader.h"
 
 #define SESSIONS_MAX	256
+#define MAPS_LAST_NS	NSEC_PER_SEC
 /* A session keeps each name that it has read. It is begun anew after this many questions. */
 #define QUESTIONS_MAX	100000
 
 struct live_session {
 	struct session session;
 	unsigned int nr_questions;
+	int maps;
+	__u64 maps_read_at;
 };
 
 static GHashTable *sessions;
@@ -20,6 +23,7 @@ static void destroy_session(void *pointer)
 	struct session *session = pointer;
 	struct memory *memory = session->target.memory;
 
+	close(((struct live_session *)session)->maps);
 	session_release(session);
 	live_memory_destroy(memory);
 	g_free(session);
@@ -32,16 +36,34 @@ static gboolean has_ended(void *pid, void *pointer, void *unused)
 	return !session->runtime || live_memory_is_gone(session->target.memory);
 }
 
+static char *read_maps(struct live_session *live)
+{
+	live->maps_read_at = now_ns();
+	lseek(live->maps, 0, SEEK_SET);
+	return read_all(fcntl(live->maps, F_DUPFD, 0)) ?: g_strdup("");
+}
+
 static void begin_session(pid_t pid, const int *fds)
 {
+	g_autofree char *maps = NULL;
 	struct live_session *live = g_new0(struct live_session, 1);
-	g_autofree char *maps = read_all(fds[1]);
 
+	live->maps = fds[1];
+	maps = read_maps(live);
 	if (g_hash_table_size(sessions) >= SESSIONS_MAX &&
 	    !g_hash_table_foreach_remove(sessions, has_ended, NULL))
 		g_hash_table_remove_all(sessions);
-	session_init(&live->session, live_memory_create(fds[0], maps ?: ""), maps ?: "");
+	session_init(&live->session, live_memory_create(fds[0], maps), maps);
 	g_hash_table_replace(sessions, GINT_TO_POINTER(pid), live);
+}
+
+static void answer_in_session(struct live_session *live, struct json_object *question)
+{
+	g_autofree char *maps = now_ns() - live->maps_read_at > MAPS_LAST_NS ? read_maps(live) : NULL;
+
+	if (maps)
+		live_memory_set_maps(live->session.target.memory, maps);
+	answer_about_process(&live->session, question);
 }
 
 static void answer(pid_t pid, struct json_object *question)
@@ -52,7 +74,7 @@ static void answer(pid_t pid, struct json_object *question)
 		answer_about_code(question);
 	} else if (live && live->nr_questions++ < QUESTIONS_MAX &&
 		   !live_memory_is_gone(live->session.target.memory)) {
-		answer_about_process(&live->session, question);
+		answer_in_session(live, question);
 	} else {
 		g_hash_table_remove(sessions, GINT_TO_POINTER(pid));
 		json_put_bool("detached", true);
