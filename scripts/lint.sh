@@ -38,8 +38,10 @@ run_checkpatch()
 # The command cannot choose the names in its libraries.
 checkpatch()
 {
-	sources -name '*.[ch]' ! -path '*command[/.]*' | run_checkpatch || echo "checkpatch failed"
-	sources -name '*.[ch]' -path '*command[/.]*' | run_checkpatch CAMELCASE
+	local of_command=(\( -path '*command[/.]*' -o -name runtimes.c -o -name python_layout.c \))
+
+	sources -name '*.[ch]' ! "${of_command[@]}" | run_checkpatch || echo "checkpatch failed"
+	sources -name '*.[ch]' "${of_command[@]}" | run_checkpatch CAMELCASE
 }
 
 tidy()

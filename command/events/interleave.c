@@ -38,8 +38,8 @@ static size_t add_run(GArray *all, const GArray *own, size_t next, unsigned int 
  * Returns the frames of both arrays in the order of their calls. The strings are borrowed, and @own
  * must not be empty.
  *
- * Each frame of an interpreter's loop runs the next few of @own. Java's stand for all from the first
- * generated code on, beyond which native frames are only guesses.
+ * Each frame of an interpreter's loop runs the next few of @own. Java's stand for all from the
+ * first generated code on, beyond which native frames are only guesses.
  */
 GArray *interleave(const GArray *native, const GArray *own)
 {

@@ -34,8 +34,8 @@ static char *text_of(const struct sample *sample)
 	GString *text = g_string_new(NULL);
 
 	add_part(text, sample->comm);
-	if (count && (sample->stack->traits.is_cut ||
-		      (sample->stack->given->len >= display.depth && !sample->stack->has_own_frames)))
+	if (count && (sample->stack->traits.is_cut || (sample->stack->given->len >= display.depth &&
+						       !sample->stack->has_own_frames)))
 		add_part(text, "?");
 	while (count) {
 		char *name = function_of(&frames[--count]);

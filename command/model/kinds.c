@@ -15,6 +15,7 @@
 #define GLIBC		"libc.so.6 libc-2.*.so libpthread.so.0 libpthread-2.*.so"
 #define MUSL		"ld-musl-* libc.musl-* libc.so"
 
+#define GO_LIBRARY	"runtime.* internal/* sync.* syscall.* time.* os.* net.* bufio.* io.*"
 #define PYTHON_LOCKING	"PyThread_acquire_lock* PyThread_release_lock _PyMutex_* _PyParkingLot_*"
 #define PYTHON_LOCK	"a Python lock"
 
@@ -36,20 +37,23 @@ const struct lock_kind lock_kinds[] = {
 	  .what = "Python's Semaphore" },
 	{ "condition", .own = "threading.py:wait<* threading.py:notify<* thread.py:_worker<*",
 	  .extent = ALL_IN_PROCESS, .is_idle = true },
-	{ "condition", "_queue_SimpleQueue_* _queue.cpython-*", .extent = ALL_IN_PROCESS, .is_idle = true },
-	{ "join", .own = "threading.py:_wait_for_tstate_lock<* threading.py:join<*", .is_idle = true },
+	{ "condition", "_queue_SimpleQueue_* _queue.cpython-*", .extent = ALL_IN_PROCESS,
+	  .is_idle = true },
+	{ "join", .own = "threading.py:_wait_for_tstate_lock<* threading.py:join<*",
+	  .is_idle = true },
 	{ "join", .own = "threading.py:_shutdown<*", .is_idle = true },
 	{ "join", .frames = "_PyThreadState_DeleteCurrent PyThreadState_Clear", .is_idle = true },
 	{ "semaphore", PYTHON_LOCKING, .own = "*", .extent = BY_RUNTIME, .what = PYTHON_LOCK },
 	{ "semaphore", SHAPE(FUTEX_WAIT_BITSET, 0), .is_of_engine = true, .own = "*",
 	  .extent = BY_RUNTIME, .what = PYTHON_LOCK },
 	/* When Python exits, it drops the frames of its daemon threads, which are mostly idle. */
-	{ "condition", PYTHON_LOCKING, .is_cut_short = true, .extent = ALL_IN_PROCESS, .is_idle = true },
+	{ "condition", PYTHON_LOCKING, .is_cut_short = true, .extent = ALL_IN_PROCESS,
+	  .is_idle = true },
 	{ "semaphore", PYTHON_LOCKING, .what = PYTHON_LOCK,
 	  .caveat = "without Python's frames, its Event, Queue and join look like locks" },
 
-	{ "mutex", "ObjectMonitor::*[Ee]nter* ObjectMonitor::[Ee]xit*",
-	  .extent = ALL_IN_PROCESS, .what = "Java's synchronized", .sampled_as = SAMPLED_AS_MONITOR,
+	{ "mutex", "ObjectMonitor::*[Ee]nter* ObjectMonitor::[Ee]xit*", .extent = ALL_IN_PROCESS,
+	  .what = "Java's synchronized", .sampled_as = SAMPLED_AS_MONITOR,
 	  .caveat = "Java's monitors count as one in waits that were too short to be seen" },
 	{ "mutex", "*.locks.ReentrantLock*.lock *.locks.ReentrantLock.unlock",
 	  .extent = ALL_IN_PROCESS, .what = "Java's ReentrantLock", .sampled_as = SAMPLED_AS_PARK },
@@ -168,9 +172,9 @@ static bool is_called_by_engine(const struct frame *frames, size_t count)
 /* Returns a bit for each row whose frames and file fit. @stack may be NULL. */
 static __u64 rows_fitting(const struct stack *stack)
 {
+	g_autofree char *own = innermost_own(stack);
 	const struct frame *frames = NULL;
 	size_t count = stack ? stack_frames(stack, true, INNERMOST, &frames) : 0;
-	g_autofree char *own = innermost_own(stack);
 	__u64 rows = 0;
 
 	for (const struct lock_kind *kind = lock_kinds; kind <= UNKNOWN; kind++) {
@@ -254,13 +258,12 @@ static bool is_in_standard_library(const struct frame *frame)
 {
 	switch (frame->language) {
 	case SYSBEAUTY_PYTHON:
-		return after(frame->file, "<frozen ") ||
-		       (strstr(frame->file ?: "", "/python3.") && !strstr(frame->file, "-packages/"));
+		return after(frame->file, "<frozen ") || (strstr(frame->file ?: "", "/python3.") &&
+							  !strstr(frame->file, "-packages/"));
 	case SYSBEAUTY_JAVA:
 		return matches_any("java.* jdk.* sun.*", frame->function);
 	default:
-		return matches_any("runtime.* internal/* sync.* syscall.* time.* os.* net.* bufio.* io.*",
-				   frame->function);
+		return matches_any(GO_LIBRARY, frame->function);
 	}
 }
 

@@ -179,12 +179,13 @@ static gboolean is_long_gone(void *id, void *pointer, void *jvm)
 static bool shrink(struct jvm *jvm)
 {
 	struct java_thread *thread;
+	const GList *link;
 
 	jvm->size = 0;
 	for_each_value(thread, jvm->by_own_id) {
 		while (thread->states.length > STATES_KEPT / 32)
 			destroy_seen(g_queue_pop_tail(&thread->states));
-		for (const GList *link = thread->states.head; link; link = link->next)
+		for (link = thread->states.head; link; link = link->next)
 			jvm->size += ((const struct seen *)link->data)->size;
 	}
 	return jvm->size < SIZE_MAX_KEPT;
@@ -270,7 +271,9 @@ static __u64 looks_before(const struct jvm *jvm, __u64 time)
 
 static struct seen *seen_in(const struct java_thread *thread, __u64 look)
 {
-	for (const GList *link = thread->states.head; link; link = link->next) {
+	const GList *link;
+
+	for (link = thread->states.head; link; link = link->next) {
 		struct seen *seen = link->data;
 
 		if (seen->first <= look)
@@ -318,6 +321,15 @@ static bool is_parked(const struct runtime_lock *lock)
 	       lock->kind != SYSBEAUTY_LOCK_JOIN && lock->kind != SYSBEAUTY_LOCK_SLEEP;
 }
 
+static const struct seen *last_at_monitor(const struct java_thread *thread)
+{
+	const GList *link = thread->states.head;
+
+	while (link && !((const struct seen *)link->data)->account->lock.retries)
+		link = link->next;
+	return link ? link->data : NULL;
+}
+
 /* Returns the sample of short waits that the call is like, or NULL. It updates that from @seen. */
 static struct seen *like_short_wait(struct java_thread *thread, const struct event *event,
 				    const struct seen *seen)
@@ -329,9 +341,8 @@ static struct seen *like_short_wait(struct java_thread *thread, const struct eve
 	if (!kind->sampled_as || futex_role(&event->call) != FUTEX_ROLE_WAITS)
 		return NULL;
 	/* All waits for monitors are contention, so for want of a short one, any will do. */
-	for (const GList *link = thread->states.head; link && !seen && !sample->account && is_monitor;
-	     link = link->next)
-		seen = ((struct seen *)link->data)->account->lock.retries ? link->data : NULL;
+	if (is_monitor && !seen && !sample->account)
+		seen = last_at_monitor(thread);
 	if (seen && seen->account != sample->account && seen->account->has_lock &&
 	    (is_monitor ? seen->account->lock.retries : is_parked(&seen->account->lock))) {
 		clear_seen(sample);
@@ -340,7 +351,8 @@ static struct seen *like_short_wait(struct java_thread *thread, const struct eve
 	return sample->account ? sample : NULL;
 }
 
-static void give_owner(struct looks *looks, const struct jvm *jvm, struct event *event, pid_t own_id)
+static void give_owner(struct looks *looks, const struct jvm *jvm, struct event *event,
+		       pid_t own_id)
 {
 	struct java_thread *owner = g_hash_table_lookup(jvm->by_own_id, GINT_TO_POINTER(own_id));
 	const struct seen *newest = owner ? g_queue_peek_head(&owner->states) : NULL;
@@ -348,7 +360,8 @@ static void give_owner(struct looks *looks, const struct jvm *jvm, struct event 
 	if (!owner || !owner->host_id || event->call.lock->kind == SYSBEAUTY_LOCK_JOIN)
 		return;
 	looks->owner = (struct party){
-		.thread = thread_named(event->thread.pid, owner->host_id, newest->account->name ?: ""),
+		.thread = thread_named(event->thread.pid, owner->host_id,
+				       newest->account->name ?: ""),
 	};
 	event->call.owner = &looks->owner;
 }
@@ -380,7 +393,8 @@ static void apply_to_wait(struct looks *looks, const struct jvm *jvm, struct jav
 /* After a JVM has ended, its id may be another process's. */
 static const struct jvm *jvm_of(const struct looks *looks, const struct event *event)
 {
-	const struct jvm *jvm = g_hash_table_lookup(looks->jvms, GINT_TO_POINTER(event->thread.pid));
+	const struct jvm *jvm = g_hash_table_lookup(looks->jvms,
+						    GINT_TO_POINTER(event->thread.pid));
 
 	return jvm && jvm->has_ended && event->start > look_number(jvm, jvm->nr_looks - 1)->end ?
 	       NULL : jvm;
@@ -410,7 +424,8 @@ void looks_apply(struct looks *looks, struct event *event)
 	struct java_thread *thread;
 	const struct seen *newest;
 
-	thread = jvm ? g_hash_table_lookup(jvm->by_host_id, GINT_TO_POINTER(event->thread.tid)) : NULL;
+	thread = jvm ? g_hash_table_lookup(jvm->by_host_id, GINT_TO_POINTER(event->thread.tid)) :
+		       NULL;
 	if (!thread)
 		return;
 	newest = g_queue_peek_head(&thread->states);

@@ -25,7 +25,8 @@ struct stack *stack_in_answer(struct json_object *json, enum sysbeauty_language 
 		frames[i] = (struct frame){
 			.function = text_in_answer(json_at(each, "function")),
 			.file = text_in_answer(json_at(each, "file")),
-			.line = json_has(each, "file") ? (unsigned int)json_amount(each, "line") : 0,
+			.line = json_has(each, "file") ? (unsigned int)json_amount(each, "line") :
+							 0,
 			.language = language,
 			.is_entry = json_is_true(each, "entry"),
 		};

@@ -11,6 +11,8 @@
 #define ENTRY_SIZE	512
 #define ANSWER_SECONDS	5
 #define FAILURES_MAX	8
+#define QUESTION \
+	"{\"ask\":\"code\",\"language\":%u,\"layout\":%u,\"position\":%d,\"pieces\":\"%s\"}"
 
 struct code {
 	__u32 layout;
@@ -76,8 +78,7 @@ static bool ask_about(const struct code *code, const struct frame *copied, struc
 {
 	g_autofree char *pieces = g_base64_encode(g_bytes_get_data(code->pieces, NULL),
 						  g_bytes_get_size(code->pieces));
-	g_autofree char *question = g_strdup_printf("{\"ask\":\"code\",\"language\":%u,\"layout\":%u,\"position\":%d,\"pieces\":\"%s\"}",
-						    copied->language, code->layout,
+	g_autofree char *question = g_strdup_printf(QUESTION, copied->language, code->layout,
 						    (int)copied->offset, pieces);
 	struct json_object *answer = ask_reader(0, question, NULL, ANSWER_SECONDS);
 	bool is_named = answer && !json_is_true(answer, "cut");
@@ -89,8 +90,8 @@ static bool ask_about(const struct code *code, const struct frame *copied, struc
 }
 
 /*
- * Appends the named frame to @frames. It is valid until the next fetch. Returns false, and appends a
- * frame without a name, if its code is not known.
+ * Appends the named frame to @frames. It is valid until the next fetch. Returns false, and appends
+ * a frame without a name, if its code is not known.
  */
 bool name_copied_frame(const struct frame *copied, GArray *frames)
 {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Python, Java and Go. The reader in runtimes/ looks into their processes, and the code here asks it
- * and makes typed values of its answers. Ids are those of our pid namespace.
+ * Python, Java and Go. The reader in runtimes/ looks into their processes, and the code here asks
+ * it and makes typed values of its answers. Ids are those of our pid namespace.
  */
 #ifndef LANGUAGES_H
 #define LANGUAGES_H

@@ -107,7 +107,7 @@ static void warn_of_version(const char *version)
 	}
 }
 
-static void attach(struct runtime_process *process, bool is_thorough)
+static void attach_to(struct runtime_process *process, bool is_thorough)
 {
 	struct json_object *answer;
 	int fds[2];
@@ -138,7 +138,7 @@ const struct runtime_process *recognise_runtime(pid_t pid, bool is_thorough)
 {
 	struct runtime_process *process = process_with(pid);
 
-	attach(process, is_thorough);
+	attach_to(process, is_thorough);
 	process->tried_at = now_ns();
 	process->retry_after = CLAMP(2 * process->retry_after, FIRST_RETRY_NS, LAST_RETRY_NS);
 	return process;
@@ -178,6 +178,6 @@ struct json_object *ask_about_runtime(pid_t pid, const char *question)
 		return answer;
 	/* The reader has been replaced, or the process has ended or run another program. */
 	json_object_put(answer);
-	attach(process, process->language == SYSBEAUTY_GO);
+	attach_to(process, process->language == SYSBEAUTY_GO);
 	return process->is_known ? ask_or_give_up(process, question, NULL) : NULL;
 }

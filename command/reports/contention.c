@@ -144,7 +144,7 @@ static void put_lock_text(const struct lock *lock)
 	put_sites(lock, &lock->releasers, true);
 	put_uncharged(lock);
 	if (percent_of(lock->likely, lock) >= UNCHARGED_SHOWN)
-		fprintf(out, "    %3.0f%% is likely: short waits, like those of them that were seen\n",
+		fprintf(out, "    %3.0f%% is likely: too short to be seen, and like others\n",
 			percent_of(lock->likely, lock));
 	put_delays(lock, "a waiter", &lock->waiters_throttled);
 	g_free(name);

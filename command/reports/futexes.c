@@ -176,7 +176,8 @@ static struct use use_of(struct futexes *futexes, const struct event *event,
 {
 	const struct lock_kind *kind = futexes->is_by_callers ? kind_of(event, futex->symbol) :
 								NULL;
-	const struct runtime_lock *told = kind && kind->extent == BY_RUNTIME ? event->call.lock : NULL;
+	const struct runtime_lock *told = kind && kind->extent == BY_RUNTIME ? event->call.lock :
+									       NULL;
 	const struct futex object = { told ? told->address : 0, told ? told->class : NULL, 0 };
 	struct lock *lock;
 
@@ -345,8 +346,9 @@ static void count_wait(struct futexes *futexes, struct use use, __u64 waited)
 	wait = (struct wait){
 		.since = end - MIN(waited, end),
 		.until = end,
-		.ending = has_timed_out ? UNCHARGED_TIMED_OUT :
-			  is_running(call) || is_retry(use.told) ? UNCHARGED_STILL_WAITING : UNCHARGED_OTHER,
+		.ending = has_timed_out				 ? UNCHARGED_TIMED_OUT :
+			  is_running(call) || is_retry(use.told) ? UNCHARGED_STILL_WAITING :
+								   UNCHARGED_OTHER,
 	};
 	lock->likely += use.told && use.told->is_likely ? waited : 0;
 	lock->waits++;

@@ -45,8 +45,9 @@ bool open_library(struct target *target, const struct mapping *mapping, struct l
 		return false;
 	*library = (struct library){ .memory = target->memory, .machine = header.e_machine };
 	for (size_t i = 0; i < header.e_phnum; i++) {
-		if (!read_bytes(target->memory, mapping->start + header.e_phoff + i * sizeof(segment),
-				&segment, sizeof(segment)))
+		if (!read_bytes(target->memory,
+				mapping->start + header.e_phoff + i * sizeof(segment), &segment,
+				sizeof(segment)))
 			return false;
 		if (segment.p_type == PT_LOAD && !segment.p_offset)
 			library->bias = mapping->start - segment.p_vaddr;

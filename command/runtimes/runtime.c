@@ -19,7 +19,8 @@ bool are_same_stacks(const struct source_stack *a, const struct source_stack *b)
 		return false;
 	for (size_t i = 0; i < a->count; i++)
 		if (a->frames[i].function != b->frames[i].function ||
-		    a->frames[i].file != b->frames[i].file || a->frames[i].line != b->frames[i].line)
+		    a->frames[i].file != b->frames[i].file ||
+		    a->frames[i].line != b->frames[i].line)
 			return false;
 	return true;
 }

@@ -76,14 +76,16 @@ static struct party *decode_party(struct json_decoder *decoder, struct json_obje
 }
 
 /* Returns NULL if @json is. */
-static const struct runtime_lock *decode_lock(struct json_decoder *decoder, struct json_object *json)
+static const struct runtime_lock *decode_lock(struct json_decoder *decoder,
+					      struct json_object *json)
 {
 	if (!json)
 		return NULL;
 	decoder->scratch.lock = (struct runtime_lock){
 		.address = strtoull(json_text(json, "address") ?: "0", NULL, 16),
 		.since = json_amount(json, "since_ns"),
-		.kind = index_in(lock_kind_names, NR_LOCK_KINDS, json_text(json, "kind")) % NR_LOCK_KINDS,
+		.kind = index_in(lock_kind_names, NR_LOCK_KINDS, json_text(json, "kind")) %
+			NR_LOCK_KINDS,
 		.is_likely = json_is_true(json, "likely"),
 		.retries = json_is_true(json, "retries"),
 		.what = harmless_text(decoder, json, "what"),

@@ -127,7 +127,8 @@ static struct stack *decode_stack(struct decoder *decoder, struct sysbeauty_defi
 			continue;
 		frame = decode_frame(decoder, &part, is_sound);
 		/* The id of a code object means something only in the run that it comes from. */
-		if (frame.language && !decoder->trusts_text && !(stored.flags & SYSBEAUTY_STACK_NAMED))
+		if (frame.language && !decoder->trusts_text &&
+		    !(stored.flags & SYSBEAUTY_STACK_NAMED))
 			continue;
 		frames = scratch_append(decoder->scratch.frames, &count, &frame);
 	}

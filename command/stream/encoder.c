@@ -88,8 +88,11 @@ static void put_file(struct encoder *encoder, const struct file_use *file)
 static void put_lock(struct encoder *encoder, const struct runtime_lock *lock)
 {
 	const struct sysbeauty_lock stored = {
-		lock->address, lock->since, lock->kind,
-		(lock->is_likely ? SYSBEAUTY_LIKELY : 0) | (lock->retries ? SYSBEAUTY_LOCK_RETRIES : 0),
+		lock->address,
+		lock->since,
+		lock->kind,
+		(lock->is_likely ? SYSBEAUTY_LIKELY : 0) |
+			(lock->retries ? SYSBEAUTY_LOCK_RETRIES : 0),
 	};
 	size_t part = begin_part(encoder, SYSBEAUTY_LOCK, &stored, sizeof(stored));
 

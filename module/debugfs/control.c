@@ -191,7 +191,8 @@ static int host_id_of(pid_t local_id)
 	return id ?: -ESRCH;
 }
 
-static int add_interpreter(struct sb_filter *filter, const struct sysbeauty_interpreter __user *user)
+static int add_interpreter(struct sb_filter *filter,
+			   const struct sysbeauty_interpreter __user *user)
 {
 	struct sysbeauty_interpreter table;
 
@@ -242,7 +243,8 @@ static long control_ioctl(struct file *file, unsigned int cmd, unsigned long arg
 	case SYSBEAUTY_GET_OPENER:
 		return sb_may_open() ?: sb_opener_create();
 	case SYSBEAUTY_ADD_INTERPRETER:
-		return sb_may_open() ?: add_interpreter(&control->instance->filter, (void __user *)arg);
+		return sb_may_open() ?:
+			       add_interpreter(&control->instance->filter, (void __user *)arg);
 	case SYSBEAUTY_FETCH_CODES:
 		return sb_may_open() ?: fetch_codes(&control->instance->filter, (void __user *)arg);
 	default:

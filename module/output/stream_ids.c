@@ -87,8 +87,8 @@ static void put_frame(struct sb_printer *p, const struct sb_frames *frames, u16 
 }
 
 #define for_each_interpreted(frame, fact) \
-	for ((frame) = (const void *)(fact)->data; (const u8 *)(frame) < (fact)->data + (fact)->len; \
-	     (frame)++)
+	for ((frame) = (const void *)(fact)->data; \
+	     (const u8 *)(frame) < (fact)->data + (fact)->len; (frame)++)
 
 static void put_interpreted(struct sb_printer *p, const struct sb_fact *fact)
 {
@@ -113,7 +113,8 @@ static u64 sum_of_interpreted(const struct sb_fact *fact)
 	u64 sum = 0;
 
 	for_each_interpreted(frame, fact)
-		sum = rol64(sum, 31) + frame->code * (4ULL * frame->position + 2 * frame->is_entry + 1);
+		sum = rol64(sum, 31) +
+		      frame->code * (4ULL * frame->position + 2 * frame->is_entry + 1);
 	return sum;
 }
 

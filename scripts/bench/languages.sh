@@ -23,7 +23,7 @@ def measure():
 	time.sleep(0.2)
 	return (clock() - start) // 1000
 call = measure
-for number in range(17):
+for number in range(16):
 	file = f"/srv/shop/lib/python3.11/site-packages/shop/part{number // 2}.py"
 	file = call.__code__.co_filename if number % 2 else file
 	call = eval(compile("lambda call=call: call() + 0", file, "eval"))

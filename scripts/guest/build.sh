@@ -58,11 +58,11 @@ link_program()
 # would miss a command that is killed, and the sandboxed helper that reads symbols.
 build_counting_command()
 {
-	local flags='-g -fcoverage-mapping -fprofile-instr-generate=/tmp/sysbeauty-%m%c.profraw'
+	local counting='-g -fcoverage-mapping -fprofile-instr-generate=/tmp/sysbeauty-%m%c.profraw'
 
 	need_packages clang libclang-rt-14-dev llvm
 	build_command command-counting CC=clang \
-		"CFLAGS=-O1 $flags -Xclang -mllvm -Xclang -runtime-counter-relocation"
+		"CFLAGS=-O1 $counting -Xclang -mllvm -Xclang -runtime-counter-relocation"
 }
 
 # command_for KERNEL_DIR: prints the folder of a command that runs in its guest.
@@ -222,15 +222,15 @@ JDKS='17 21 25'
 # link_runtimes: adds each Python and JDK to $WORK/versions.
 link_runtimes()
 {
-	local version root
+	local number root
 
-	for version in $PYTHONS; do
-		root=$(conda_runtime "python=$version")
-		ln -sf "$root/bin/python3" "$WORK/versions/python$version"
+	for number in $PYTHONS; do
+		root=$(conda_runtime "python=$number")
+		ln -sf "$root/bin/python3" "$WORK/versions/python$number"
 	done
-	for version in $JDKS; do
-		root=$(conda_runtime "openjdk=$version")
-		ln -sf "$root/lib/jvm/bin/java" "$WORK/versions/java$version"
+	for number in $JDKS; do
+		root=$(conda_runtime "openjdk=$number")
+		ln -sf "$root/lib/jvm/bin/java" "$WORK/versions/java$number"
 	done
 }
 

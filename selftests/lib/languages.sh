@@ -25,8 +25,8 @@ start_scene()
 
 end_scene()
 {
-	kill -KILL $scene
-	wait $scene 2>/dev/null || true
+	kill -KILL "$scene"
+	wait "$scene" 2>/dev/null || true
 	rm account
 }
 

@@ -59,7 +59,8 @@ static __u64 text_in_module(Elf *elf, __u64 table, __u64 names)
 		data = elf_getdata(section, NULL);
 		if (!data || !data->d_buf || data->d_size < before_text + WORD)
 			continue;
-		module = memmem(data->d_buf, data->d_size - before_text + WORD, start, sizeof(start));
+		module = memmem(data->d_buf, data->d_size - before_text + WORD, start,
+				sizeof(start));
 		if (module)
 			memcpy(&text, module + before_text, sizeof(text));
 	}
@@ -80,8 +81,9 @@ void find_go_table(struct object *object)
 
 	object->go_table = found ? elf_getdata(found, NULL) : NULL;
 	if (open_table(object, &section, &table) && gelf_getshdr(found, &info))
-		object->go_text = table.text ?: text_in_module(object->elf, info.sh_addr,
-							       info.sh_addr + table.names - TABLE_AT);
+		object->go_text = table.text ?:
+					       text_in_module(object->elf, info.sh_addr,
+							      info.sh_addr + table.names - TABLE_AT);
 }
 
 void describe_by_go_table(const struct object *object, __u64 address, struct answer *answer)

@@ -189,7 +189,8 @@ struct why_wait *wait_of(struct survey *survey, struct why_thread *thread)
 		attach_events(survey, thread->process);
 		attach_accounts(survey, thread->process);
 		thread->wait = classify(survey, thread);
-		thread->wait->is_idle |= thread->wait->kind == ON_TIMER || thread->wait->kind == ON_POLL;
+		thread->wait->is_idle |= thread->wait->kind == ON_TIMER ||
+					 thread->wait->kind == ON_POLL;
 		thread->expects_timer = expects_timer(survey, thread);
 	}
 	return thread->wait;

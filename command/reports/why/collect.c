@@ -112,7 +112,8 @@ static void add_futexes(const struct live_source *live, pid_t pid, GString *ques
 		void *futex = g_hash_table_lookup(live->futexes, GINT_TO_POINTER(*tid));
 
 		if (futex && read_task_status(*tid, &status))
-			g_string_append_printf(question, ",\"%d\":%zd", status.own_id, (ssize_t)futex);
+			g_string_append_printf(question, ",\"%d\":%zd", status.own_id,
+					       (ssize_t)futex);
 	}
 	g_array_unref(tids);
 }

@@ -87,8 +87,9 @@ static char *remark_on_absent_owner(const struct party *owner)
 		return g_strdup_printf("%sinherited locked from %s/%d, at a fork", likely, comm,
 				       owner->thread.tid);
 	return g_strdup_printf("%sheld by %s/%d, %s", likely, comm, owner->thread.tid,
-			       owner->flags & SYSBEAUTY_PARTY_EXITED ? "which has exited" :
-								       "outside this pid namespace");
+			       owner->flags & SYSBEAUTY_PARTY_EXITED ?
+				       "which has exited" :
+				       "outside this pid namespace");
 }
 
 static struct why_wait *wait_for_owner(struct survey *survey, const struct call *call)

@@ -153,7 +153,8 @@ static void put_callers(struct stack *callers, int indent, bool is_brief)
 	GString *text = g_string_new(is_brief ? "at " : callers_note(callers));
 
 	if (is_brief)
-		(callers->has_own_frames ? add_brief_own_callers : add_brief_callers)(text, callers);
+		(callers->has_own_frames ? add_brief_own_callers : add_brief_callers)(text,
+										      callers);
 	fprintf(out, "%*s%s%s%s\n", indent, "", paint(CYAN), text->str, paint(PLAIN));
 	g_string_free(text, true);
 }

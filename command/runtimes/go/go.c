@@ -8,7 +8,7 @@
 #define VERSION_AT	32
 #define DATA_SEARCHED	(32 << 20)
 #define SCAN_WORDS	512
-#define GOROUTINES_MAX	(1 << 26)
+#define GOROUTINES_MAX	0x4000000
 
 static const struct go_version versions[] = {
 	{ .minor = 19, .types = 35, .types_end = 36, .function_data = 38, .wrapper_id = 21 },

@@ -97,7 +97,9 @@ static __u64 struct_of_wait(const struct go *go, __u64 goroutine, const struct g
 
 	read_bytes(go->memory, at->sp, stack, count * WORD);
 	for (size_t i = 0; i < count; i++) {
-		/* Small numbers and return addresses are not worth a read, nor is the stack itself. */
+		/*
+		 * Small numbers and return addresses are not worth a read, nor is the stack itself.
+		 */
 		if (stack[i] % WORD || stack[i] < go->module || stack[i] == goroutine ||
 		    at->stack_high - stack[i] <= at->stack_high - at->sp ||
 		    !read_bytes(go->memory, stack[i], words, (last + 1) * WORD))
@@ -144,7 +146,8 @@ static void read_goroutine(struct go *go, __u64 goroutine, const struct standing
 		return;
 	}
 	wait = wait_in(&task->stack);
-	task->state = standing->status == IN_SYSCALL ? "syscall" : reason_text(go, standing->reason);
+	task->state = standing->status == IN_SYSCALL ? "syscall" :
+						       reason_text(go, standing->reason);
 	task->wait = wait ? wait->wait : standing->status == IN_SYSCALL ? "call" : "other";
 	if (wait && standing->status != IN_SYSCALL)
 		find_object(go, goroutine, &standing->registers, wait, task);
@@ -160,7 +163,8 @@ static bool is_of_runtime(struct go *go, __u64 goroutine, const struct source_st
 		if (!after(stack->frames[i].function, "runtime.") &&
 		    !after(stack->frames[i].function, "unique."))
 			return false;
-	if (go_find_place(&go->table, word_at(go->memory, goroutine + go->offsets.started_at), &place))
+	if (go_find_place(&go->table, word_at(go->memory, goroutine + go->offsets.started_at),
+			  &place))
 		first = go_function_name(&go->table, place.entry);
 	return (after(first, "runtime.") || after(first, "unique.")) && !is(first, "runtime.main");
 }

@@ -59,7 +59,8 @@ static struct site *read_site(struct go *go, __u64 address)
 	if (!go_find_place(&go->table, address, &place))
 		return site;
 	site->frame_size = go_frame_size(&go->table, place);
-	for (int i = 1; i < INLINED_MAX && (index = go_inlined_index(&go->table, place)) >= 0; i++) {
+	for (int i = 1; i < INLINED_MAX && (index = go_inlined_index(&go->table, place)) >= 0;
+	     i++) {
 		const struct inlined_call call = inlined_call_at(go, place.entry, index);
 
 		add_function(go, site, go_name_at(&go->table, call.name), call.id, place);

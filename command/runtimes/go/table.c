@@ -5,7 +5,7 @@
 #define MAGIC_1_20	0xfffffff1
 #define QUANTUM_AT	6
 #define POINTER_SIZE_AT	7
-#define FUNCTIONS_MAX	(1 << 24)
+#define FUNCTIONS_MAX	0x1000000
 #define GO_NAME_MAX	2048
 
 /* The indexes of the fields in the table's header, in 64-bit words. */

@@ -142,7 +142,8 @@ static __u32 offset_in_array(struct java *java, __u64 class, __u64 pool, const c
 	size_t count = short_at(memory, class + java->vm.class_nr_fields);
 
 	for (size_t i = 0; i < count; i++, field += FIELD_SHORTS * sizeof(__u16))
-		if (is_constant(java, pool, short_at(memory, field + FIELD_NAME * sizeof(__u16)), name))
+		if (is_constant(java, pool, short_at(memory, field + FIELD_NAME * sizeof(__u16)),
+				name))
 			return (__u32)int_at(memory, field + FIELD_OFFSET * sizeof(__u16)) >>
 			       FIELD_TAG_BITS;
 	return 0;

@@ -118,7 +118,8 @@ static bool add_scopes(struct java *java, const struct debug_info *info, __u32 s
 		__u64 at = info->scopes + scope, method;
 
 		scope = java_next_number(java, &at);
-		method = word_at(java->memory, info->methods + (java_next_number(java, &at) - 1) * WORD);
+		method = word_at(java->memory,
+				 info->methods + (java_next_number(java, &at) - 1) * WORD);
 		if (!java_add_method(java, method, (long)java_next_number(java, &at) - 1, stack))
 			return false;
 	}
@@ -133,8 +134,9 @@ static __u64 original_pc(struct java *java, __u64 blob, __u64 pc, __u64 sp)
 	const __u64 handlers[] = { vm->deopt_handler, vm->deopt_handle_handler };
 
 	for (size_t i = 0; i < ARRAY_SIZE(handlers); i++)
-		if (pc == (vm->immutable_data == ABSENT ? word_at(memory, blob + handlers[i]) :
-							  blob + int_at(memory, blob + handlers[i])))
+		if (pc == (vm->immutable_data == ABSENT ?
+				   word_at(memory, blob + handlers[i]) :
+				   blob + int_at(memory, blob + handlers[i])))
 			return word_at(memory, sp + int_at(memory, blob + vm->original_pc_offset));
 	return pc;
 }
@@ -146,7 +148,8 @@ static bool is_named(struct java *java, __u64 blob, const char *name)
 
 static bool add_own_method(struct java *java, __u64 blob, struct source_stack *stack)
 {
-	return java_add_method(java, word_at(java->memory, blob + java->vm.compiled_method), 0, stack);
+	return java_add_method(java, word_at(java->memory, blob + java->vm.compiled_method), 0,
+			       stack);
 }
 
 /*

@@ -23,7 +23,8 @@ __u64 java_class_of(struct java *java, __u64 object)
 	if (!object)
 		return 0;
 	if (java->has_compact_headers)
-		return expanded(&java->classes, word_at(java->memory, object) >> COMPACT_CLASS_SHIFT);
+		return expanded(&java->classes,
+				word_at(java->memory, object) >> COMPACT_CLASS_SHIFT);
 	return pointer_at(java, &java->classes, object + WORD);
 }
 

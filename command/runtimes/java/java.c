@@ -9,7 +9,9 @@ static struct compression compression_at(struct java *java, const char *flag, __
 					 __u64 shift)
 {
 	return (struct compression){
-		java_flag(java, flag), word_at(java->memory, base), int_at(java->memory, shift) & 31,
+		java_flag(java, flag),
+		word_at(java->memory, base),
+		int_at(java->memory, shift) & 31,
 	};
 }
 
@@ -42,7 +44,9 @@ static struct runtime *recognise(struct target *target)
 	is_complete = java_read_vm(&java, &libjvm);
 	java.machine = libjvm.machine;
 	java.major = java.vm.major == ABSENT ? 0 : int_at(java.memory, java.vm.major);
-	/* The table is filled in when the library is loaded, and the flags before any thread runs. */
+	/*
+	 * The table is filled in when the library is loaded, and the flags before any thread runs.
+	 */
 	if (exported(&libjvm, "gHotSpotVMStructs") &&
 	    (!java.major || (is_complete && !has_started(&java))))
 		return NULL;
@@ -80,7 +84,8 @@ static void list_threads(struct runtime *runtime, struct listener *listener)
 	struct java *java = begin_listing(runtime);
 
 	if (!java->can_read_heap)
-		listener->lack = "with ZGC, java.util.concurrent locks and long names cannot be read";
+		listener->lack =
+			"with ZGC, java.util.concurrent locks and long names cannot be read";
 	java_list_threads(java, listener);
 	end_listing(java);
 }

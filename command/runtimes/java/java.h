@@ -11,14 +11,16 @@
 
 #define ABSENT	(~0ULL)
 
+#define NEEDED(member, ...)	__u64 member
+#define OPTIONAL(member, ...)	__u64 member
+
 /* Each is an offset, the address of a static field, a size or a constant; or ABSENT. */
 struct vm {
-#define NEEDED(member, ...)	__u64 member;
-#define OPTIONAL(member, ...)	__u64 member;
 #include "vm.def"
+};
+
 #undef NEEDED
 #undef OPTIONAL
-};
 
 /* How an object's reference to another, or to its class, is compressed. */
 struct compression {

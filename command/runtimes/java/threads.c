@@ -13,7 +13,8 @@ pid_t java_tid_of(const struct java *java, __u64 key)
 
 static pid_t read_tid(struct java *java, __u64 thread)
 {
-	return int_at(java->memory, word_at(java->memory, thread + java->vm.os_thread) + java->vm.tid);
+	return int_at(java->memory,
+		      word_at(java->memory, thread + java->vm.os_thread) + java->vm.tid);
 }
 
 static void add_thread(struct java *java, __u64 address)
@@ -42,7 +43,8 @@ __u64 java_thread_object(struct java *java, __u64 thread)
 
 char *java_name_of_thread(struct java *java, __u64 object)
 {
-	return java_string(java, java_reference(java, java_field(java, object, THREAD_CLASS, "name")));
+	return java_string(java,
+			   java_reference(java, java_field(java, object, THREAD_CLASS, "name")));
 }
 
 static void read_thread(struct runtime *runtime, __u64 thread, struct listener *listener,

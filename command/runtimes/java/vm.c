@@ -5,16 +5,6 @@
 #define ENTRIES_MAX	8192
 #define KEY_MAX		128
 
-static const struct wanted {
-	size_t member;
-	bool is_needed;
-	const char *keys[3];
-} wanted[] = {
-#define NEEDED(member, ...)	{ offsetof(struct vm, member), true, { __VA_ARGS__ } },
-#define OPTIONAL(member, ...)	{ offsetof(struct vm, member), false, { __VA_ARGS__ } },
-#include "vm.def"
-};
-
 /* One of the exported tables. Further symbols give the size and the layout of its entries. */
 struct table {
 	const struct library *libjvm;
@@ -69,7 +59,8 @@ static void read_fields(const struct library *libjvm, GHashTable *values)
 		if (!type || !field)
 			break;
 		add_value(values, g_strconcat(type, "::", field, NULL),
-			  word_at(libjvm->memory, table.entry + (is_static ? address_at : offset_at)));
+			  word_at(libjvm->memory,
+				  table.entry + (is_static ? address_at : offset_at)));
 	}
 }
 
@@ -86,15 +77,20 @@ static void read_numbers(struct table table, const char *name, const char *numbe
 	}
 }
 
-static __u64 value_of(GHashTable *values, const struct wanted *row)
+/* Returns the value of the first of @keys that the tables have. The list ends with NULL. */
+static __u64 value_of(GHashTable *values, const char *const *keys)
 {
 	void *value;
 
-	for (size_t i = 0; i < ARRAY_SIZE(row->keys) && row->keys[i]; i++)
-		if (g_hash_table_lookup_extended(values, row->keys[i], NULL, &value))
+	for (; *keys; keys++)
+		if (g_hash_table_lookup_extended(values, *keys, NULL, &value))
 			return GPOINTER_TO_SIZE(value);
 	return ABSENT;
 }
+
+#define OPTIONAL(member, ...) \
+	(java->vm.member = value_of(values, (const char *const[]){ __VA_ARGS__, NULL }))
+#define NEEDED(...)	(is_complete &= OPTIONAL(__VA_ARGS__) != ABSENT)
 
 /* Fills in java->vm. Returns true if it has all that is needed. */
 bool java_read_vm(struct java *java, const struct library *libjvm)
@@ -106,12 +102,7 @@ bool java_read_vm(struct java *java, const struct library *libjvm)
 	read_numbers(open_table(libjvm, "Type"), "EntryTypeNameOffset", "EntrySizeOffset", values);
 	read_numbers(open_table(libjvm, "IntConstant"), "EntryNameOffset", "EntryValueOffset",
 		     values);
-	for (const struct wanted *row = wanted; row < wanted + ARRAY_SIZE(wanted); row++) {
-		__u64 value = value_of(values, row);
-
-		G_STRUCT_MEMBER(__u64, &java->vm, row->member) = value;
-		is_complete &= value != ABSENT || !row->is_needed;
-	}
+#include "vm.def"
 	g_hash_table_unref(values);
 	return is_complete;
 }

@@ -80,10 +80,13 @@ static unsigned int line_at(struct memory *memory, const struct python_layout *l
 	__u64 object = word_at(memory, code + layout->code.lines);
 	GBytes *table = line_table(memory, object);
 	/* Only 3.10 counts in instructions, which have two bytes each. */
-	long offset = layout->minor == 10 ? 2L * position : (long)position - layout->code.instructions;
+	long offset = layout->minor == 10 ? 2L * position :
+					    (long)position - layout->code.instructions;
 	unsigned int line = 0;
 
-	/* In 3.9 the last line has no end, so a table that is cut would seem to cover any offset. */
+	/*
+	 * In 3.9 the last line has no end, so a table that is cut would seem to cover any offset.
+	 */
 	if (table && (layout->minor > 9 ||
 		      g_bytes_get_size(table) == word_at(memory, object + OBJECT_LENGTH)))
 		line = python_line(layout->minor, table,

@@ -18,8 +18,9 @@ static bool find_gil(struct python *python, __u64 futex, struct lock_account *lo
 	struct memory *memory = python->memory;
 
 	for_each_interpreter(interpreter, python) {
-		__u64 gil = python->layout.minor >= 12 ? word_at(memory, interpreter + offsets->gil) :
-							 python->state + offsets->gil;
+		__u64 gil = python->layout.minor >= 12 ?
+				    word_at(memory, interpreter + offsets->gil) :
+				    python->state + offsets->gil;
 		__u64 holder = word_at(memory, gil + GIL_HOLDER);
 
 		if (futex - gil >= GIL_SIZE)
@@ -77,8 +78,9 @@ void python_find_lock(struct python *python, __u64 frame, __u64 futex, struct lo
 	for (size_t i = 0; i < VALUES_MAX; i++) {
 		__u64 value = reference_at(memory, frame + python->layout.frame.values + i * WORD);
 
-		if (value && (try_object(python, value, futex, lock) ||
-			      try_object(python, word_at(memory, value + METHOD_SELF), futex, lock)))
+		if (value &&
+		    (try_object(python, value, futex, lock) ||
+		     try_object(python, word_at(memory, value + METHOD_SELF), futex, lock)))
 			return;
 	}
 }

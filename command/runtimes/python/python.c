@@ -8,7 +8,7 @@
 #define DEBUG_FREE_THREADED	16
 /* Entry frames have no code, and so do not count towards the limit of a stack. */
 #define STEPS_MAX		(2 * SOURCE_FRAMES_MAX + 1)
-#define OFFSET_MAX		(1 << 20)
+#define OFFSET_MAX		0x100000
 
 /* Where glibc and musl keep a thread's id in the struct that a pthread_t points to. */
 static __u32 tid_in_pthread(const struct target *target, unsigned int machine)
@@ -56,7 +56,8 @@ static void choose_layout(struct python *python, const struct library *library)
 	else if (minor < 13 && exported(library, "_Py_ForgetReference"))
 		variant = " with Py_TRACE_REFS";
 	python->runtime.version = keep_string(python->runtime.target,
-					      minor ? g_strdup_printf("CPython 3.%u%s", minor, variant) :
+					      minor ? g_strdup_printf("CPython 3.%u%s", minor,
+								      variant) :
 						      g_strdup("CPython before 3.9"));
 	if (!layout || *variant)
 		return;

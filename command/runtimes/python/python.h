@@ -23,7 +23,7 @@ struct python_layout {
 	struct thread_offsets {
 		__u32 first_interpreter;		/* in _PyRuntime */
 		__u32 next_interpreter, first_thread, collector;
-		__u32 gil;		/* in _PyRuntime, or from 3.12 a pointer in the interpreter */
+		__u32 gil;		/* in _PyRuntime; from 3.12, the interpreter's pointer */
 		__u32 next_thread, pthread, top_frame;
 	} threads;
 	__u32 top_frame_within;		/* in 3.11 and 3.12, in the struct that it points to */

@@ -36,7 +36,8 @@ static bool is_task(struct search *search, __u64 object)
 	__u64 type = word_at(memory, object + OBJECT_TYPE);
 	void *verdict;
 
-	if (g_hash_table_lookup_extended(search->task_types, GSIZE_TO_POINTER(type), NULL, &verdict))
+	if (g_hash_table_lookup_extended(search->task_types, GSIZE_TO_POINTER(type), NULL,
+					 &verdict))
 		return verdict;
 	verdict = GINT_TO_POINTER(derives_from_task(memory, type));
 	g_hash_table_insert(search->task_types, GSIZE_TO_POINTER(type), verdict);
@@ -69,7 +70,8 @@ static __u64 awaited_by(const struct python *python, __u64 frame)
 	if (layout->minor == 9 || layout->minor >= 14)
 		top = word_at(memory, top);
 	else if (layout->minor == 10)
-		top = word_at(memory, frame + layout->frame.first_value) + int_at(memory, top) * WORD;
+		top = word_at(memory, frame + layout->frame.first_value) +
+		      int_at(memory, top) * WORD;
 	else
 		top = frame + layout->frame.values + int_at(memory, top) * WORD;
 	return reference_at(memory, top - WORD);
@@ -85,7 +87,9 @@ static void read_awaits(struct python *python, __u64 coroutine, struct source_st
 		frames[count] = frame_of(python, coroutine);
 		coroutine = awaited_by(python, frames[count++]);
 	}
-	/* The frames that are missing from too long a chain are the innermost, so it is of no use. */
+	/*
+	 * The frames that are missing from too long a chain are the innermost, so it is of no use.
+	 */
 	stack->is_cut = count == SOURCE_FRAMES_MAX;
 	while (count-- && python_add_frame(python, frames[count], stack))
 		;

@@ -67,14 +67,18 @@ static __u64 hash_of_stack(const struct source_stack *stack)
 	__u64 hash = stack->is_cut;
 
 	for (size_t i = 0; i < stack->count; i++)
-		hash = mixed(mixed(hash, (uintptr_t)stack->frames[i].function), stack->frames[i].line);
+		hash = mixed(mixed(hash, (uintptr_t)stack->frames[i].function),
+			     stack->frames[i].line);
 	return hash;
 }
 
 static bool is_as_before(struct writer *writer, const struct thread_account *thread)
 {
 	const __u64 rest[] = {
-		(uintptr_t)thread->name, thread->lock.kind, thread->lock.address, thread->lock.owner,
+		(uintptr_t)thread->name,
+		thread->lock.kind,
+		thread->lock.address,
+		thread->lock.owner,
 	};
 	__u64 hash = hash_of_stack(&thread->stack);
 	void *tid = GINT_TO_POINTER(thread->tid);
@@ -122,7 +126,8 @@ static gboolean are_alike(const void *left, const void *right)
 {
 	const struct task_account *a = left, *b = right;
 
-	return is(a->state, b->state) && is(a->wait, b->wait) && are_same_stacks(&a->stack, &b->stack);
+	return is(a->state, b->state) && is(a->wait, b->wait) &&
+	       are_same_stacks(&a->stack, &b->stack);
 }
 
 static void destroy_group(void *pointer)

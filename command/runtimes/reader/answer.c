@@ -93,7 +93,8 @@ void answer_about_code(struct json_object *question)
 		    types[i]->language == json_number(question, "language"))
 			types[i]->name_copied_frame(&target, json_number(question, "layout"),
 						    pieces.first,
-						    (__s32)json_number(question, "position"), &stack);
+						    (__s32)json_number(question, "position"),
+						    &stack);
 	put_source_stack(&stack);
 	target_release(&target);
 	pieces_release(&pieces);

@@ -30,8 +30,9 @@ static __u64 age = 1;
 /* A stale pointer could lead into a device's registers, where even a read has effects. */
 static bool is_device(const char *path)
 {
-	return after(path, "/sys/") || (after(path, "/dev/") && !after(path, "/dev/shm/") &&
-					!after(path, "/dev/zero") && !after(path, "/dev/hugepages/"));
+	return after(path, "/sys/") ||
+	       (after(path, "/dev/") && !after(path, "/dev/shm/") && !after(path, "/dev/zero") &&
+		!after(path, "/dev/hugepages/"));
 }
 
 static bool is_safe(const struct live_memory *live, __u64 address)
@@ -82,7 +83,8 @@ void live_memory_set_maps(struct memory *memory, const char *maps)
 	target_init(&target, NULL, maps);
 	for_each_element(mapping, target.mappings)
 		if (is_device(mapping->path))
-			g_array_append_vals(devices, &(struct range){ mapping->start, mapping->end }, 1);
+			g_array_append_vals(devices,
+					    &(struct range){ mapping->start, mapping->end }, 1);
 	target_release(&target);
 }
 

@@ -59,7 +59,8 @@ static void begin_session(pid_t pid, const int *fds)
 
 static void answer_in_session(struct live_session *live, struct json_object *question)
 {
-	g_autofree char *maps = now_ns() - live->maps_read_at > MAPS_LAST_NS ? read_maps(live) : NULL;
+	g_autofree char *maps = now_ns() - live->maps_read_at > MAPS_LAST_NS ? read_maps(live) :
+									       NULL;
 
 	if (maps)
 		live_memory_set_maps(live->session.target.memory, maps);

@@ -11,7 +11,8 @@
 #include "memory_image.h"
 #include "system/system.h"
 
-#define GRAIN	32
+#define GRAIN		32
+#define QUESTION_START	"{\"ask\":\"threads\",\"tasks\":true,\"futexes\":{\"0\":0"
 
 struct recorder {
 	struct memory memory;
@@ -35,7 +36,7 @@ static bool read_and_keep(struct memory *memory, __u64 address, void *to, size_t
 /* The second word of a thread's syscall file is the first argument. */
 static char *question_about(pid_t pid)
 {
-	GString *question = g_string_new("{\"ask\":\"threads\",\"tasks\":true,\"futexes\":{\"0\":0");
+	GString *question = g_string_new(QUESTION_START);
 	GArray *tids = threads_of(pid);
 	const pid_t *tid;
 

@@ -8,7 +8,7 @@
 static inline void examine(FILE *answers, struct memory *memory, const char *maps,
 			   const char *question, long reads_max)
 {
-	const char *questions[] = { "{\"ask\":\"attach\",\"thorough\":true}", question };
+	const char *const questions[] = { "{\"ask\":\"attach\",\"thorough\":true}", question };
 	struct session session;
 
 	session_init(&session, memory, maps);
