@@ -361,3 +361,72 @@ def test_why_follows_a_long_chain_with_bounded_indentation():
 
 def test_why_notices_a_process_that_has_ended():
     assert Scene().run("text", 10, status=125) == ""
+
+
+PYTHON, JAVA, GO = 1, 2, 3
+LOCK_MUTEX = 1
+
+
+def runtime_scene(language, *threads, **more):
+    """Each of the threads is its account. It sleeps on a futex, or in the call that it names."""
+    scene = Scene()
+    for tid, account in enumerate(threads, 10):
+        scene.thread(tid, f"t{tid}", 10 if tid > 10 else None)
+        account.update(tid=tid, frames=[{"function": "work", "file": "app", "line": tid}])
+        frames = named("PyThread_acquire_lock_timed", "_PyEval_EvalFrameDefault")
+        scene.sleeps(tid, account.pop("call", "futex"), 0x1000 * tid, FUTEX_WAIT_BITSET_PRIVATE, 0,
+                     account.pop("timeout", 0), args={"uaddr": hex(0x1000 * tid)}, frames=frames)
+    scene.tell = lambda **answer: list(json.dumps({"language": language, "threads": threads, **more, **answer}).encode())
+    scene.facts["runtime_and_tasks pid=10"] = scene.tell()
+    return scene
+
+
+def lock(address, owner=0, **more):
+    return {"lock": {"address": hex(address), "class": "L", "kind": LOCK_MUTEX if owner else 0, "owner": owner, **more}}
+
+
+def is_deadlocked(scene):
+    return [each["likely"] for each in objects(scene.run("json", 10)) if each["type"] == "deadlock"]
+
+
+def test_why_takes_a_runtime_s_word_for_an_owner():
+    assert is_deadlocked(runtime_scene(JAVA, lock(1, 11), lock(2, 10))) == [False]
+    assert not is_deadlocked(runtime_scene(JAVA, lock(1, 11, timed=True), lock(2, 10)))
+    # One busy lock, read at two moments.
+    assert not is_deadlocked(runtime_scene(JAVA, lock(1, 11), lock(1, 10)))
+    # Their owners are virtual threads, which have no ids.
+    assert not is_deadlocked(runtime_scene(JAVA, lock(1, kind=LOCK_MUTEX), lock(2, kind=LOCK_MUTEX)))
+
+
+def test_why_lets_a_stuck_thread_wake_only_to_retry():
+    for retries in True, False:
+        scene = runtime_scene(JAVA, {**lock(1, 11, retries=retries), "timeout": retries}, lock(2, 10))
+        scene.facts["final_status tid=10"] = [{**scene.status(10), "switches": 5}]
+        assert is_deadlocked(scene) == [False] * retries
+
+
+def test_why_guesses_at_a_deadlock_of_locks_without_owners():
+    sleeper = lambda: {"call": "nanosleep"}
+    assert is_deadlocked(runtime_scene(PYTHON, lock(1))) == [True]
+    assert is_deadlocked(runtime_scene(PYTHON, lock(1), lock(2), sleeper())) == [True]
+    assert not is_deadlocked(runtime_scene(PYTHON, lock(1), lock(1), sleeper()))
+    assert not is_deadlocked(runtime_scene(PYTHON, lock(1), {**lock(2), "timeout": 1}))
+    assert not is_deadlocked(runtime_scene(PYTHON, lock(1), lock(2), {"call": "fsync"}))
+    moved = runtime_scene(PYTHON, lock(1), lock(2))
+    moved.changes[SECOND_PASS]["status tid=11"] = [{**moved.status(11), "switches": 1}]
+    assert not is_deadlocked(moved)
+
+
+def test_why_sees_goroutines_move_between_its_passes():
+    group = lambda sum: [{"count": 100, "state": "semacquire", "wait": "mutex", "names": ["7"], "objects": ["0x10", "0x20"], "sum": sum}]
+    scene = runtime_scene(GO, {}, tasks=group("0x1"))
+    assert is_deadlocked(scene) == [True]
+    scene.changes[SECOND_PASS]["runtime_and_tasks pid=10"] = scene.tell(tasks=group("0x2"))
+    assert not is_deadlocked(scene)
+
+
+def test_why_counts_in_text_what_it_does_not_show():
+    scene = runtime_scene(PYTHON, *({**lock(address), "timeout": 1} for address in range(1, 31)))
+    text = scene.run("text", 10)
+    assert text.count("waits for") == 10 and "also waiting: 20 threads; --all lists them" in text
+    assert scene.run("full", 10).count("waits for") == 30 == len(scene.waits(10))
