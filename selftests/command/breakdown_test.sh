@@ -51,16 +51,15 @@ test_contention_tells_that_a_holder_was_throttled()
 {
 	limited_group service cpu service/cpu.max '20000 100000'
 	record_in service python3 -Sc 'import _thread
-done = [_thread.allocate_lock() for _ in range(2)]
-def work(lock):
-    for _ in range(500000): pass
-    lock.release()
-for lock in done: lock.acquire(), _thread.start_new_thread(work, (lock,))
-for lock in done: lock.acquire()'
+done = _thread.allocate_lock()
+def work():
+    for _ in range(1000000): pass
+    done.release()
+done.acquire(), _thread.start_new_thread(work, ()), done.acquire()'
 	sysbeauty -i recording.sb contention >out
 	show out
 	has out '% its holder was throttled: cpu.max of /service is 20000 100000'
-	sysbeauty -i recording.sb format=json contention | sed -n 1p >first
+	sysbeauty -i recording.sb format=json contention | jq -c 'select(.kind == "semaphore")' >first
 	jq -e '.holder_throttled_ns > .total_ns / 2' first >/dev/null
 }
 

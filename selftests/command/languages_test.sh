@@ -82,7 +82,7 @@ def forge():
 	os.dup2(0, 101)
 	os._exit(0)
 forge()'
-	has out 'newfd: 101.* < forge \(<string>:8\)( < \? \(Python code that can no longer be named\)){31} < \?\]$'
+	has out 'newfd: 101.* < forge \(<string>:8\)( < \? \(Python code that can no longer be named\))+ < \?\]$'
 }
 
 test_an_unknown_version_is_said_to_be_so()

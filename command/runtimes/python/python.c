@@ -51,7 +51,7 @@ static void choose_layout(struct python *python, const struct library *library)
 	const struct python_layout *layout = python_layout_of(minor);
 	const char *variant = "";
 
-	if (minor >= 13 && word_at(python->memory, python->state + DEBUG_FREE_THREADED))
+	if (layout && minor >= 13 && word_at(python->memory, python->state + DEBUG_FREE_THREADED))
 		variant = " without the GIL";
 	else if (minor < 13 && exported(library, "_Py_ForgetReference"))
 		variant = " with Py_TRACE_REFS";
