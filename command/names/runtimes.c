@@ -83,10 +83,11 @@ static struct json_object *ask_or_give_up(struct runtime_process *process, const
 
 static void give_table_to_module(pid_t pid, const char *text)
 {
+	g_autofree guchar *bytes = NULL;
 	struct sysbeauty_interpreter table;
 	size_t size;
-	g_autofree guchar *bytes = g_base64_decode(text, &size);
 
+	bytes = g_base64_decode(text, &size);
 	if (size != sizeof(table))
 		return;
 	memcpy(&table, bytes, size);

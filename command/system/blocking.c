@@ -97,10 +97,12 @@ bool read_memory(pid_t pid, pid_t tid, __u64 address, void *to, size_t size)
 
 static void *open_mem_and_maps(void *pointer)
 {
+	g_autofree char *mem = NULL;
+	g_autofree char *maps = NULL;
 	struct job *job = pointer;
-	g_autofree char *mem = g_strdup_printf("/proc/%d/mem", job->tid);
-	g_autofree char *maps = g_strdup_printf("/proc/%d/maps", job->tid);
 
+	mem = g_strdup_printf("/proc/%d/mem", job->tid);
+	maps = g_strdup_printf("/proc/%d/maps", job->tid);
 	job->fds[0] = open(mem, O_RDONLY | O_CLOEXEC);
 	job->fds[1] = job->fds[0] < 0 ? -1 : open(maps, O_RDONLY | O_CLOEXEC);
 	job->has_succeeded = job->fds[1] >= 0;

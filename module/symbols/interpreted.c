@@ -71,16 +71,6 @@ static __always_inline u64 confine(const struct walk *walk, u64 object)
 	return array_index_nospec(object, walk->limit);
 }
 
-#define get_word(word, address, label)						\
-	do {									\
-		const u64 __user *at_ = u64_to_user_ptr(address);		\
-										\
-		if (!is_remote)							\
-			unsafe_get_user(word, at_, label);			\
-		else if (!read_remote(walk->cap, &(word), (uintptr_t)at_))	\
-			goto label;						\
-	} while (0)
-
 static __always_inline bool read_remote(struct sb_capture *cap, u64 *word, u64 address)
 {
 	u64 copy;
@@ -88,6 +78,18 @@ static __always_inline bool read_remote(struct sb_capture *cap, u64 *word, u64 a
 
 	*word = copy;
 	return is_read;
+}
+
+static __always_inline bool get_word(struct walk *walk, bool is_remote, u64 *word, u64 address)
+{
+	const u64 __user *at = u64_to_user_ptr(address);
+
+	if (is_remote)
+		return read_remote(walk->cap, word, address);
+	unsafe_get_user(*word, at, fault);
+	return true;
+fault:
+	return false;
 }
 
 /* Returns the word at @offset in @object, or 0 if it cannot be read. */
@@ -209,20 +211,26 @@ static __always_inline u64 sum_of_parts(struct walk *walk, bool is_remote, u64 c
 	if (!open_memory(walk, is_remote))
 		return 0;
 	code = confine(walk, code);
-	get_word(part, code + table->parts[last].pointer, fault);
-	get_word(length, confine(walk, part) + table->length, fault);
+	if (!get_word(walk, is_remote, &part, code + table->parts[last].pointer))
+		goto fault;
+	if (!get_word(walk, is_remote, &length, confine(walk, part) + table->length))
+		goto fault;
 	at = min_t(u64, length, CHECKED_BYTES_MAX);
 	/* The first word may begin in the part's header, which does not change. */
 	part = confine(walk, part + table->parts[last].check + length - at - sizeof(word));
 	for (sum = length; at > 0; at -= sizeof(word)) {
-		get_word(word, part + at, fault);
+		if (!get_word(walk, is_remote, &word, part + at))
+			goto fault;
 		sum = mix(sum, word);
 	}
 	for (i = 0; i < last; i++) {
-		get_word(part, code + table->parts[i].pointer, fault);
+		if (!get_word(walk, is_remote, &part, code + table->parts[i].pointer))
+			goto fault;
 		part = confine(walk, part);
-		get_word(length, part + table->length, fault);
-		get_word(word, part + table->parts[i].check, fault);
+		if (!get_word(walk, is_remote, &length, part + table->length))
+			goto fault;
+		if (!get_word(walk, is_remote, &word, part + table->parts[i].check))
+			goto fault;
 		sum = mix(sum * GOLDEN_RATIO_64 + length, word);
 	}
 	close_memory(is_remote);
@@ -269,19 +277,26 @@ static __always_inline bool read_frame(struct walk *walk, bool is_remote, u64 ad
 	if (!open_memory(walk, is_remote))
 		return false;
 	address = confine(walk, address);
-	get_word(frame->caller, address + table->caller, fault);
-	get_word(word, address + table->mark, fault);
+	if (!get_word(walk, is_remote, &frame->caller, address + table->caller))
+		goto fault;
+	if (!get_word(walk, is_remote, &word, address + table->mark))
+		goto fault;
 	frame->is_entry = (u8)word >= table->entry_mark;
 	frame->key = 0;
 	if (!frame->is_entry || !(table->flags & SYSBEAUTY_ENTRY_HAS_NO_CODE)) {
-		get_word(frame->position, address + table->position, fault);
-		get_word(word, address + table->code, fault);
+		if (!get_word(walk, is_remote, &frame->position, address + table->position))
+			goto fault;
+		if (!get_word(walk, is_remote, &word, address + table->code))
+			goto fault;
 		frame->code = confine(walk, ALIGN_DOWN(word, sizeof(word)));
-		get_word(word, frame->code + table->code_number, fault);
+		if (!get_word(walk, is_remote, &word, frame->code + table->code_number))
+			goto fault;
 		sum = mix(walk->seed + frame->code, (u32)word);
 #pragma GCC unroll 3
 		for (i = 0; i < SYSBEAUTY_NR_PARTS; i++) {
-			get_word(word, frame->code + table->parts[i].pointer, fault);
+			if (!get_word(walk, is_remote, &word,
+				      frame->code + table->parts[i].pointer))
+				goto fault;
 			sum = sum * GOLDEN_RATIO_64 + word;
 		}
 		frame->key = sum * GOLDEN_RATIO_64 | 1;

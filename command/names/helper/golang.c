@@ -82,8 +82,8 @@ void find_go_table(struct object *object)
 	object->go_table = found ? elf_getdata(found, NULL) : NULL;
 	if (open_table(object, &section, &table) && gelf_getshdr(found, &info))
 		object->go_text = table.text ?:
-					       text_in_module(object->elf, info.sh_addr,
-							      info.sh_addr + table.names - TABLE_AT);
+				  text_in_module(object->elf, info.sh_addr,
+						 info.sh_addr + table.names - TABLE_AT);
 }
 
 void describe_by_go_table(const struct object *object, __u64 address, struct answer *answer)

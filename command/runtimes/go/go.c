@@ -59,8 +59,8 @@ static bool is_list_of_all(struct go *go, const __u64 *slice)
 /* The first reason is empty, and this is the second. */
 static bool is_list_of_reasons(struct go *go, const __u64 *words)
 {
-	static const char second[] = "GC assist marking";
 	g_autofree char *text = NULL;
+	static const char second[] = "GC assist marking";
 
 	if (!words[0] && words[2] == strlen(second))
 		text = string_at(go->memory, words[1], words[2]);

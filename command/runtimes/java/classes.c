@@ -70,15 +70,17 @@ __u64 java_bytecodes_of(struct java *java, __u64 method)
 
 static struct method *read_method(struct java *java, __u64 address)
 {
+	g_autofree char *class = NULL;
+	g_autofree char *name = NULL;
 	struct memory *memory = java->memory;
 	const struct vm *vm = &java->vm;
 	__u64 body = word_at(memory, address + vm->method_body);
 	__u64 pool = word_at(memory, body + vm->body_pool);
-	g_autofree char *class = java_class_name(java, word_at(memory, pool + vm->pool_class));
-	g_autofree char *name = constant_of(java, pool, short_at(memory, body + vm->body_name));
 	struct method *method = g_new0(struct method, 1);
 	struct target *target = java->runtime.target;
 
+	class = java_class_name(java, word_at(memory, pool + vm->pool_class));
+	name = constant_of(java, pool, short_at(memory, body + vm->body_name));
 	if (!class || !name)
 		return method;
 	method->function = keep_string(target, g_strconcat(class, ".", name, NULL));

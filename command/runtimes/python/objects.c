@@ -38,9 +38,9 @@ static void add_character(GString *text, gunichar character)
 /* Returns the start of a str as UTF-8, or NULL. */
 char *python_string(struct memory *memory, const struct python_layout *layout, __u64 object)
 {
+	g_autofree char *characters = NULL;
 	__u8 state = byte_at(memory, object + STRING_STATE), kind = KIND_OF(state);
 	size_t len = MIN(word_at(memory, object + OBJECT_LENGTH), SOURCE_NAME_MAX);
-	g_autofree char *characters = NULL;
 	GString *text;
 
 	if (!(state & IS_COMPACT) || (kind != 1 && kind != 2 && kind != 4))

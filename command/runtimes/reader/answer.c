@@ -26,8 +26,8 @@ void session_release(struct session *session)
 
 static void put_table(struct session *session)
 {
-	struct sysbeauty_interpreter table;
 	g_autofree char *text = NULL;
+	struct sysbeauty_interpreter table;
 
 	session->type->describe_frames(session->runtime, &table);
 	text = g_base64_encode((const guchar *)&table, sizeof(table));
@@ -79,12 +79,13 @@ void answer_about_process(struct session *session, struct json_object *question)
 
 void answer_about_code(struct json_object *question)
 {
-	size_t size;
-	g_autofree guchar *bytes = g_base64_decode(json_text(question, "pieces") ?: "", &size);
+	g_autofree guchar *bytes = NULL;
 	struct source_stack stack = {};
 	struct pieces pieces;
 	struct target target;
+	size_t size;
 
+	bytes = g_base64_decode(json_text(question, "pieces") ?: "", &size);
 	pieces_init(&pieces, bytes, size);
 	pieces.memory.reads_left = CODE_READS_MAX;
 	target_init(&target, &pieces.memory, "");

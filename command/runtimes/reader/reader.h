@@ -6,8 +6,8 @@
  * attach    Recognises the runtime of a process. The answer has its "language" and "version", and
  *           whether it is "known". For an interpreter, "table" is what the module needs.
  * threads   Lists "threads", and with "tasks" also the groups of tasks. "futexes" has the futex of
- *           each thread that sleeps on one. With "changes", a thread that is as it was the last time
- *           has only its id.
+ *           each thread that sleeps on one. With "changes", a thread that is as it was the last
+ *           time has only its id.
  * address   Gives the "frames" of an address in generated code.
  * code      Gives the "frames" of a position in a code object that the module has copied.
  *

@@ -85,7 +85,7 @@ static void answer(pid_t pid, struct json_object *question)
 /* Returns the next question, or NULL once the socket has been closed. */
 static struct json_object *receive(int socket, struct question_header *header)
 {
-	g_autofree char *text = NULL;
+	struct json_object *question = NULL;
 	struct iovec data = { header, sizeof(*header) };
 	union {
 		struct cmsghdr header;
@@ -95,6 +95,7 @@ static struct json_object *receive(int socket, struct question_header *header)
 		.msg_iov = &data, .msg_iovlen = 1,
 		.msg_control = &control, .msg_controllen = sizeof(control),
 	};
+	char *text;
 	int fds[2];
 
 	if (recvmsg(socket, &message, MSG_WAITALL) != sizeof(*header))
@@ -106,8 +107,10 @@ static struct json_object *receive(int socket, struct question_header *header)
 	text = g_malloc0(header->size + 1UL);
 	data = (struct iovec){ text, header->size };
 	message.msg_controllen = 0;
-	return recvmsg(socket, &message, MSG_WAITALL) == header->size ? json_parse_object(text) :
-									  NULL;
+	if (recvmsg(socket, &message, MSG_WAITALL) == header->size)
+		question = json_parse_object(text);
+	g_free(text);
+	return question;
 }
 
 /* Answers each question with one line, until @socket is closed. */
