@@ -388,7 +388,7 @@ void sb_capture_interpreted(struct sb_capture *cap, struct sb_interpreters *inte
 	walk.cap = cap;
 	walk.interpreters = interpreters;
 	walk.hint = &interpreters->hints[hash_32(sb_subject(cap)->pid, SB_HINT_BITS)];
-	walk.limit = TASK_SIZE_MAX - PAGE_SIZE;
+	walk.limit = TASK_SIZE_MAX - SB_OBJECT_SPAN;
 	walk.tick = jiffies;
 	walk.seed = interpreters->secret ^ (u64)sb_subject(cap)->tgid << 32 ^ mm->start_stack;
 	if (cap->remote) {

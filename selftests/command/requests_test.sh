@@ -165,6 +165,7 @@ test_h2_s_threads_are_as_its_own_dump_has_them()
 {
 	local server
 
+	hostname localhost
 	java "${SMALL_JVM[@]}" -cp "$APPLICATIONS/usr/share/java/h2.jar" org.h2.tools.Server -tcp \
 		-tcpPort 9092 -pg -pgPort 5435 >dump &
 	server=$!

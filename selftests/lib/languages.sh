@@ -96,7 +96,7 @@ java_s_deadlocks_are_named()
 		       ["transfer-from-checking", "transfer-from-savings"]]'
 
 	start_scene "$@" "${SMALL_JVM[@]}" Bank 30
-	for whom in '' "$(pgrep -nx java)"; do
+	for whom in '' "$(pgrep -n ^java)"; do
 		ask_why ${whom:+"$whom"}
 		in_answer "map(select(.type == \"deadlock\" and (.likely | not)) | [.cycle[].comm] | sort) |
 			sort == $cycles"
