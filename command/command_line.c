@@ -240,7 +240,10 @@ static bool take_word(const char *word)
 		return true;
 	}
 	if (options.report->takes_ids) {
-		take_pids(word);
+		if (strchr("0123456789-", *word))
+			take_pids(word);
+		else
+			add_to_list("comms", word);
 		return true;
 	}
 	suggestion = suggestion_for(word, report_words());

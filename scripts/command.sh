@@ -6,7 +6,7 @@
 . "$(dirname "$0")/guest/guest.sh"
 
 need_test_packages
-need_packages bash-completion dwz llvm xz-utils
+need_packages bash-completion dwz llvm manpages-dev xz-utils
 cached "$CACHE/servers" unpack_servers
 built=$(build_selftests "$(kernel_dir 6.12)")
 if [[ -n ${COUNT_COMMAND:-} ]]; then

@@ -50,7 +50,7 @@ cover_command()
 	export COUNT_COMMAND=1
 	command=$(build_counting_command)
 	LLVM_PROFILE_FILE=$WORK/counts.host/%m%c.profraw "$TOP/scripts/command.sh"
-	KERNELS=6.12 TESTS='command contention howto names period recording strace stuck undisturbed' \
+	KERNELS=6.12 TESTS='command contention howto names parties period recording strace stuck undisturbed' \
 		"$TOP/scripts/test.sh"
 	llvm-profdata merge -o "$command/profile" "$WORK"/counts.*/*.profraw
 	llvm-cov export -format=lcov -instr-profile "$command/profile" "$command/sysbeauty" |

@@ -148,7 +148,7 @@ static bool carries_on(const struct track *track, const struct stretch *sleep,
 	return last->on == sleep->on && last->what == sleep->what &&
 	       (!last->waker_tid ||
 		(last->on != ON_MUTEX && last->on != ON_RWLOCK && last->on != ON_FILE_LOCK &&
-		 last->on != ON_KERNEL));
+		 last->on != ON_KERNEL && last->on != ON_KERNEL_LOCK));
 }
 
 /* If a wait goes on until its time is up, whoever has interrupted it had no part in it. */

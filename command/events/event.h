@@ -49,6 +49,19 @@ struct party {
 	__u64 time;		/* when a waker woke the caller */
 };
 
+/* Returns the kind of the kernel's lock that @owner, which may be NULL, holds; or 0. */
+static inline enum sysbeauty_kernel_lock kernel_lock_of(const struct party *owner)
+{
+	__u8 kind = owner ? owner->flags >> SYSBEAUTY_KERNEL_LOCK_SHIFT : 0;
+
+	return kind < SYSBEAUTY_NR_KERNEL_LOCKS ? kind : SYSBEAUTY_OTHER_LOCK;
+}
+
+static inline const char *kernel_lock_name(enum sysbeauty_kernel_lock kind)
+{
+	return ((const char *const[])SYSBEAUTY_KERNEL_LOCK_NAMES)[kind];
+}
+
 /* Strings that follow each other, each with its NUL. */
 struct strings {
 	const char *start;

@@ -18,7 +18,8 @@ static void add_to_key(GString *key, const struct frame *frame)
 	const __u64 numbers[] = {
 		frame->address, frame->offset, frame->line,
 		frame->is_likely | frame->has_futex << 1 | frame->is_inlined << 2 |
-			frame->is_tail_call << 3 | frame->is_entry << 4 | frame->is_engine << 5,
+			frame->is_tail_call << 3 | frame->is_entry << 4 | frame->is_engine << 5 |
+			frame->is_signal << 6,
 		frame->language,
 	};
 

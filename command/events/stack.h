@@ -26,6 +26,7 @@ struct frame {
 	unsigned int depth;	/* the index of the module's frame that it comes from */
 	bool is_likely;
 	bool has_futex;		/* it is the only frame, and its stack holds the futex */
+	bool is_signal;		/* a handler returns to it; the next frame was interrupted */
 	bool is_inlined;	/* into the frame that follows */
 	bool is_tail_call;	/* it has left the stack, and is known from its caller's code */
 	enum sysbeauty_language language;	/* such a frame has no path */

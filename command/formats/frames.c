@@ -27,6 +27,11 @@ void add_frame_text(GString *text, const struct frame *frame)
 				       language_names[frame->language]);
 		return;
 	}
+	if (frame->is_signal) {
+		add_file_name(g_string_append(text, "signal handler ("), frame, frame->path ?: "?");
+		g_string_append_c(text, ')');
+		return;
+	}
 	if (name)
 		g_string_append(text, name);
 	else
@@ -168,6 +173,7 @@ static void put_frame_json(const struct frame *frame, bool has_names)
 		json_put_text("language", language_keys[frame->language]);
 	json_put_if_true("engine", frame->is_engine);
 	json_put_if_true("likely", frame->is_likely);
+	json_put_if_true("signal", frame->is_signal);
 	json_put_if_true("has_futex", frame->has_futex);
 	json_put_if_true("inlined", frame->is_inlined);
 	json_put_if_true("tail_call", frame->is_tail_call);

@@ -124,6 +124,9 @@ static void put_waits(const struct call *call)
 		json_put_bool("likely", call->owner->flags & SYSBEAUTY_LIKELY);
 		json_put_if_true("exited", call->owner->flags & SYSBEAUTY_PARTY_EXITED);
 		json_put_if_true("inherited", call->owner->flags & SYSBEAUTY_PARTY_INHERITED);
+		json_put_if_true("readers", call->owner->flags & SYSBEAUTY_PARTY_READERS);
+		if (kernel_lock_of(call->owner))
+			json_put_text("kernel_lock", kernel_lock_name(kernel_lock_of(call->owner)));
 		json_end_object();
 	}
 }

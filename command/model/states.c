@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "config/words.h"
 #include "events/futex.h"
 #include "kinds.h"
 #include "states.h"
@@ -21,6 +22,8 @@ static const struct {
 		     "balance_dirty_pages", "jbd2_", "wait_transaction_locked", "xlog_",
 		     "btrfs_wait_", "blk_", "submit_bio_wait", "rq_qos_wait", "__iomap_dio_rw",
 		     "p9_client_", "rpc_wait_bit_killable" } },
+	{ ON_KERNEL_LOCK, { "rwsem_down_read_slowpath", "rwsem_down_write_slowpath",
+			    "__mutex_lock" } },
 };
 
 /* Returns the name that reports have for @state. */
@@ -33,7 +36,8 @@ const char *state_name_of(enum state state)
 		[ON_KERNEL] = "kernel", [ON_STOPPED] = "stopped", [ON_CONDITION] = "condition",
 		[ON_TIMER] = "timer", [ON_RUNNING] = "running", [ON_RUNNABLE] = "runnable",
 		[ON_THROTTLED] = "throttled", [ON_PAGE_FAULT] = "page_fault",
-		[ON_MEMORY] = "memory", [ON_DISK] = "disk",
+		[ON_MEMORY] = "memory", [ON_DISK] = "disk", [ON_KERNEL_LOCK] = "kernel_lock",
+		[ON_TERMINAL] = "terminal", [ON_IPC] = "ipc",
 	};
 
 	return names[state];
@@ -41,40 +45,29 @@ const char *state_name_of(enum state state)
 
 enum wait_family wait_family_of(enum call_id call)
 {
-	switch (call) {
-	case CALL_futex: case CALL_futex_time64: case CALL_futex_wait: case CALL_futex_waitv:
-		return WAITS_ON_FUTEX;
-	case CALL_read: case CALL_readv: case CALL_preadv2: case CALL_recv: case CALL_recvfrom:
-	case CALL_recvmsg: case CALL_recvmmsg: case CALL_accept: case CALL_accept4:
-		return WAITS_FOR_INPUT;
-	case CALL_write: case CALL_writev: case CALL_pwritev2: case CALL_send: case CALL_sendto:
-	case CALL_sendmsg: case CALL_sendmmsg: case CALL_sendfile: case CALL_connect:
-		return WAITS_FOR_OUTPUT;
-	case CALL_poll: case CALL_ppoll: case CALL_ppoll_time64: case CALL_select:
-	case CALL__newselect: case CALL_pselect6: case CALL_pselect6_time64:
-		return WAITS_IN_POLL;
-	case CALL_epoll_wait: case CALL_epoll_pwait: case CALL_epoll_pwait2:
-		return WAITS_IN_EPOLL;
-	case CALL_io_uring_enter:
-		return WAITS_FOR_COMPLETIONS;
-	case CALL_flock: case CALL_fcntl: case CALL_fcntl64:
-		return WAITS_FOR_FILE_LOCK;
-	case CALL_open: case CALL_openat: case CALL_openat2: case CALL_creat: case CALL_truncate:
-		return WAITS_TO_OPEN;
-	case CALL_wait4: case CALL_waitid: case CALL_waitpid:
-		return WAITS_FOR_CHILD;
-	case CALL_vfork: case CALL_clone: case CALL_clone3:
-		return WAITS_IN_VFORK;
-	case CALL_pause: case CALL_rt_sigsuspend: case CALL_rt_sigtimedwait:
-		return WAITS_FOR_SIGNAL;
-	case CALL_nanosleep: case CALL_clock_nanosleep: case CALL_clock_nanosleep_time64:
-		return WAITS_FOR_TIME;
-	case CALL_fsync: case CALL_fdatasync: case CALL_sync: case CALL_syncfs: case CALL_msync:
-	case CALL_sync_file_range: case CALL_io_getevents: case CALL_io_pgetevents:
-		return WAITS_FOR_STORAGE;
-	default:
-		return WAITS_OTHERWISE;
-	}
+	static const __u8 families[] = {
+#define FOLLOWED(name, family)	[CALL_##name] = (family),
+#define ENDS(name, reason)
+#include "sleeping_calls.def"
+#undef FOLLOWED
+#undef ENDS
+	};
+
+	return call < ARRAY_SIZE(families) ? families[call] : WAITS_OTHERWISE;
+}
+
+/* Returns why a wait in @call leads to nobody, or NULL if there is nothing to say. */
+const char *reason_for_no_party(enum call_id call)
+{
+	static const char *const reasons[] = {
+#define FOLLOWED(name, family)
+#define ENDS(name, reason)	[CALL_##name] = (reason),
+#include "sleeping_calls.def"
+#undef FOLLOWED
+#undef ENDS
+	};
+
+	return call < ARRAY_SIZE(reasons) ? reasons[call] : NULL;
 }
 
 static bool has_function(struct strings functions, const char *const *prefixes)
@@ -180,6 +173,34 @@ static const struct file_use *file_of(const struct call *call)
 	return call->nr_files ? call->files : NULL;
 }
 
+/* Names the kernel's lock that @holder has. @call is the one that waits for it. */
+char *kernel_lock_text(const struct party *holder, const struct call *call)
+{
+	enum sysbeauty_kernel_lock lock = kernel_lock_of(holder);
+	const char *readers = holder->flags & SYSBEAUTY_PARTY_READERS ? ", which readers hold" : "";
+	char *path = NULL, *text;
+
+	if (lock == SYSBEAUTY_OTHER_LOCK)
+		return g_strconcat("a lock of the kernel", readers, NULL);
+	if (lock != SYSBEAUTY_MMAP_LOCK && call->nr_files == 1 &&
+	    call->files->kind == SYSBEAUTY_FILE_OPEN)
+		path = path_text(call->files);
+	text = g_strdup_printf("the %s lock%s%s%s", kernel_lock_name(lock), path ? " of " : "",
+			       path ?: "", readers);
+	g_free(path);
+	return text;
+}
+
+static void classify_kernel_lock(struct span *span, const struct event *sleep)
+{
+	g_autofree char *lock = kernel_lock_text(sleep->call.owner, &sleep->call);
+	const struct thread *holder = &sleep->call.owner->thread;
+
+	span->on = ON_KERNEL_LOCK;
+	take_what(span, holder->tid ? g_strdup_printf("%s, held by %s/%d", lock, holder->comm,
+						      holder->tid) : g_strdup(lock));
+}
+
 /* Classifies a span by what its own sleep says. One in a call needs classify_by_call() next. */
 void classify_sleep(struct span *span, const struct event *sleep)
 {
@@ -192,7 +213,9 @@ void classify_sleep(struct span *span, const struct event *sleep)
 		take_what(span, path_text(file));
 	else if (span->on == ON_PAGE_FAULT && span->flags & SYSBEAUTY_SLEEP_ANONYMOUS)
 		span->what = shared_text("swap, or other memory that is in no file");
-	else if (span->on == ON_KERNEL && sleep->slept_in.size)
+	else if (span->on != ON_PAGE_FAULT && kernel_lock_of(sleep->call.owner))
+		classify_kernel_lock(span, sleep);
+	else if ((span->on == ON_KERNEL || span->on == ON_KERNEL_LOCK) && sleep->slept_in.size)
 		take_what(span, innermost_functions(sleep->slept_in));
 }
 
@@ -245,8 +268,11 @@ static void classify_file(struct span *span, const struct file_use *file, __u32 
 	} else if (is(name, "anon_inode:[timerfd]")) {
 		span->on = ON_TIMER;
 		span->is_idle = true;
-	} else if (is_input && (after(name, "anon_inode:") || file->kind == SYSBEAUTY_FILE_OTHER ||
-				after(name, "/dev/pts/") || after(name, "/dev/tty"))) {
+	} else if (after(name, "/dev/pts/") || after(name, "/dev/tty") ||
+		   is_among(name, "/dev/ptmx /dev/console")) {
+		span->on = ON_TERMINAL;
+		span->is_idle = is_input;
+	} else if (is_input && (after(name, "anon_inode:") || file->kind == SYSBEAUTY_FILE_OTHER)) {
 		span->is_idle = true;
 	}
 	take_what(span, path_text(file));
@@ -267,6 +293,27 @@ static void classify_poll(struct span *span, const struct file_use *file, __u32 
 		span->is_idle = false;
 		classify_file(span, file, flags, true);
 	}
+}
+
+/* Nothing tells which of two pipes or sockets a splice has slept on, so both are named. */
+static void classify_splice(struct span *span, const struct call *call, __u32 flags)
+{
+	GString *both = g_string_new(NULL);
+	size_t count = 0;
+
+	for (size_t i = 0; i < call->nr_files; i++) {
+		if (!is_socket(&call->files[i]) && !is_pipe(&call->files[i], i ? 0 : flags))
+			continue;
+		classify_file(span, &call->files[i], i ? 0 : flags, false);
+		g_string_append_printf(both, "%s%s", count++ ? " or " : "", span->what ?: "?");
+	}
+	span->is_likely |= count > 1;
+	take_what(span, g_string_free(both, false));
+}
+
+static bool is_on_posix_queue(const struct call *call)
+{
+	return after(call->name->text, "mq_");
 }
 
 static void classify_interruptible(struct span *span, const struct event *context,
@@ -300,9 +347,21 @@ static void classify_interruptible(struct span *span, const struct event *contex
 		span->on = ON_FILE_LOCK;
 		take_what(span, file ? path_text(file) : NULL);
 		break;
+	case WAITS_TO_SPLICE:
+		classify_splice(span, &context->call, flags);
+		break;
+	case WAITS_ON_SEMAPHORE_SET:
+	case WAITS_ON_MESSAGE_QUEUE:
+		span->on = ON_IPC;
+		take_what(span, g_strdup_printf("%s %d", family == WAITS_ON_MESSAGE_QUEUE ?
+						"message queue" : "semaphore set",
+						(int)context->call.registers[0]));
+		break;
 	default:
 		if (file)
 			classify_file(span, file, flags, family == WAITS_FOR_INPUT);
+		if (is_on_posix_queue(&context->call))
+			span->on = ON_IPC;
 	}
 }
 

@@ -12,14 +12,16 @@
 enum state {
 	ON_UNKNOWN, ON_MUTEX, ON_RWLOCK, ON_THREAD, ON_CHILD, ON_PIPE, ON_SOCKET, ON_FILE_LOCK,
 	ON_POLL, ON_KERNEL, ON_STOPPED, ON_CONDITION, ON_TIMER, ON_RUNNING, ON_RUNNABLE,
-	ON_THROTTLED, ON_PAGE_FAULT, ON_MEMORY, ON_DISK, NR_STATES
+	ON_THROTTLED, ON_PAGE_FAULT, ON_MEMORY, ON_DISK, ON_KERNEL_LOCK, ON_TERMINAL, ON_IPC,
+	NR_STATES
 };
 
 /* What a call can sleep for. */
 enum wait_family {
 	WAITS_OTHERWISE, WAITS_ON_FUTEX, WAITS_FOR_INPUT, WAITS_FOR_OUTPUT, WAITS_IN_POLL,
 	WAITS_IN_EPOLL, WAITS_FOR_COMPLETIONS, WAITS_FOR_FILE_LOCK, WAITS_TO_OPEN, WAITS_FOR_CHILD,
-	WAITS_IN_VFORK, WAITS_FOR_SIGNAL, WAITS_FOR_TIME, WAITS_FOR_STORAGE,
+	WAITS_IN_VFORK, WAITS_FOR_SIGNAL, WAITS_FOR_TIME, WAITS_FOR_STORAGE, WAITS_TO_SPLICE,
+	WAITS_ON_SEMAPHORE_SET, WAITS_ON_MESSAGE_QUEUE,
 };
 
 /* A stretch of one thread's time in one state. It owns its references. */
@@ -42,6 +44,7 @@ struct span {
 
 const char *state_name_of(enum state state);
 enum wait_family wait_family_of(enum call_id call);
+const char *reason_for_no_party(enum call_id call);
 enum state state_in_kernel(struct strings functions, __u32 flags);
 enum state state_of_lock(const char *lock_kind);
 char *limit_text(const struct cgroup_limit *cgroup);
@@ -50,6 +53,7 @@ void classify_sleep(struct span *span, const struct event *sleep);
 void classify_by_call(struct span *span, const struct event *context);
 void classify_by_next_use(struct span *span, const struct event *use);
 char *runtime_lock_text(const struct runtime_lock *lock);
+char *kernel_lock_text(const struct party *holder, const struct call *call);
 char *socket_text(const struct file_use *socket);
 void span_clear(struct span *span);
 

@@ -86,7 +86,8 @@ void stack_name(struct stack *stack, pid_t pid)
 	stack_restart_naming(stack);
 	for_each_element(given, stack->given) {
 		const struct address_info *info =
-			address_info(given, pid, inner || stack->traits.is_in_call);
+			address_info(given, pid, inner ? !given[-1].is_signal :
+							 stack->traits.is_in_call);
 
 		if (inner && !given->is_likely && has_left_by_tail_call(info, inner))
 			add_tail_call(stack, given, info);

@@ -245,7 +245,8 @@ static void put_cells(const struct program *program, const struct row *row, cons
 		fputs(" idle ", out);
 	else
 		fprintf(out, "%4.0f%% ", percent(row->ns, program->busy));
-	fprintf(out, "%s%-*s%s%s", paint(BOLD), *what ? 11 : 0, state_name_of(row->on),
+	fprintf(out, "%s%-*s%s%s%s", paint(BOLD), *what ? 10 : 0, state_name_of(row->on),
+		*what ? " " : "",
 		paint(PLAIN), what);
 }
 

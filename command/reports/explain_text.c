@@ -269,7 +269,8 @@ static void put_activity(const struct tree *tree, const struct node *leaf)
 		[ON_TIMER] = "asleep on a timer", [ON_RUNNABLE] = "waiting for a CPU",
 		[ON_PAGE_FAULT] = "in a page fault", [ON_DISK] = "waiting for disk",
 		[ON_SOCKET] = "waiting on a socket", [ON_MEMORY] = "waiting for memory",
-		[ON_KERNEL] = "asleep in the kernel",
+		[ON_KERNEL] = "asleep in the kernel", [ON_TERMINAL] = "waiting for a terminal",
+		[ON_KERNEL_LOCK] = "waiting for a lock of the kernel",
 	};
 	bool is_likely = leaf->likely_ns > leaf->ns / 2 && leaf->on != ON_UNKNOWN;
 

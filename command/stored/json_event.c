@@ -70,8 +70,12 @@ static struct party *decode_party(struct json_decoder *decoder, struct json_obje
 		.flags = (json_is_true(json, "likely") ? SYSBEAUTY_LIKELY : 0) |
 			 (json_is_true(json, "exiting") ? SYSBEAUTY_PARTY_EXITING : 0) |
 			 (json_is_true(json, "exited") ? SYSBEAUTY_PARTY_EXITED : 0) |
-			 (json_is_true(json, "inherited") ? SYSBEAUTY_PARTY_INHERITED : 0),
+			 (json_is_true(json, "inherited") ? SYSBEAUTY_PARTY_INHERITED : 0) |
+			 (json_is_true(json, "readers") ? SYSBEAUTY_PARTY_READERS : 0),
 	};
+	for (__u32 kind = SYSBEAUTY_OTHER_LOCK; kind < SYSBEAUTY_NR_KERNEL_LOCKS; kind++)
+		if (is(json_text(json, "kernel_lock"), kernel_lock_name(kind)))
+			party->flags |= kind << SYSBEAUTY_KERNEL_LOCK_SHIFT;
 	return party;
 }
 

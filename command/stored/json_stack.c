@@ -21,6 +21,7 @@ static struct frame decode_frame(struct json_decoder *decoder, struct json_objec
 		.offset = json_amount(json, "offset"),
 		.is_likely = json_is_true(json, "likely"),
 		.has_futex = json_is_true(json, "has_futex"),
+		.is_signal = json_is_true(json, "signal"),
 		.is_inlined = json_is_true(json, "inlined"),
 		.is_tail_call = json_is_true(json, "tail_call"),
 		.is_engine = json_is_true(json, "engine"),

@@ -99,6 +99,7 @@ static struct frame decode_frame(struct decoder *decoder, const struct part *par
 		.offset = sane_time(stored.offset),
 		.is_likely = stored.flags & SYSBEAUTY_FRAME_LIKELY,
 		.has_futex = stored.flags & SYSBEAUTY_FRAME_HAS_FUTEX,
+		.is_signal = stored.flags & SYSBEAUTY_FRAME_SIGNAL,
 		.is_inlined = stored.flags & SYSBEAUTY_FRAME_INLINED,
 		.is_tail_call = stored.flags & SYSBEAUTY_FRAME_TAIL_CALL,
 		.is_entry = stored.flags & SYSBEAUTY_FRAME_ENTRY,

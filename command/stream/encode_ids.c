@@ -140,6 +140,7 @@ static void put_frame(struct encoder *encoder, const struct frame *frame, __u16 
 		.image = image,
 		.flags = (frame->is_likely ? SYSBEAUTY_FRAME_LIKELY : 0) |
 			 (frame->has_futex ? SYSBEAUTY_FRAME_HAS_FUTEX : 0) |
+			 (frame->is_signal ? SYSBEAUTY_FRAME_SIGNAL : 0) |
 			 (frame->is_inlined ? SYSBEAUTY_FRAME_INLINED : 0) |
 			 (frame->is_tail_call ? SYSBEAUTY_FRAME_TAIL_CALL : 0) |
 			 (frame->is_entry ? SYSBEAUTY_FRAME_ENTRY : 0) |

@@ -4,13 +4,15 @@
  * fatal signal ends such a sleep, so each question is asked in a thread of ours, with a time-out.
  */
 #include <pthread.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <time.h>
 
 #include "config/words.h"
 #include "system.h"
 
-#define TIMEOUT_SECONDS	2
+#define TIMEOUT_SECONDS		2
+#define COMMAND_LINE_MAX	512
 
 /* The arguments and the results of one question. */
 struct job {
@@ -29,6 +31,11 @@ struct job {
 		} kcmp;
 		unsigned long robust_list;
 		char *stack;
+		struct {
+			const char *name;
+			char *text;
+		} file;
+		__u64 inode;
 		int fds[2];
 	};
 };
@@ -137,6 +144,71 @@ __u64 robust_list_of(pid_t pid, pid_t tid)
 	struct job job = { .tid = tid };
 
 	return run_with_timeout(pid, EXEC_LOCK, ask_for_robust_list, &job) ? job.robust_list : 0;
+}
+
+static void *copy_file(void *pointer)
+{
+	struct job *job = pointer;
+
+	job->file.text = read_file("/proc/%d/%s", job->tid, job->file.name);
+	job->has_succeeded = job->file.text;
+	return NULL;
+}
+
+/* Returns a file of the process in /proc, or NULL. @name has to be a constant. */
+char *read_in_time(pid_t pid, const char *name)
+{
+	struct job job = { .tid = pid, .file.name = name };
+
+	return run_with_timeout(pid, EXEC_LOCK, copy_file, &job) ? job.file.text : NULL;
+}
+
+static void *copy_command_line(void *pointer)
+{
+	struct job *job = pointer;
+	char path[32], bytes[COMMAND_LINE_MAX];
+	ssize_t len;
+	int fd;
+
+	snprintf(path, sizeof(path), "/proc/%d/cmdline", job->tid);
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return NULL;
+	len = read(fd, bytes, sizeof(bytes));
+	close(fd);
+	for (ssize_t i = 0; i < len; i++)
+		bytes[i] = (char)(bytes[i] ?: ' ');
+	job->has_succeeded = len > 0;
+	job->file.text = len > 0 ? g_strchomp(g_strndup(bytes, len)) : NULL;
+	return NULL;
+}
+
+/* Returns the start of the process's arguments, with spaces between them; or NULL. */
+char *command_line_of(pid_t pid)
+{
+	struct job job = { .tid = pid };
+
+	return run_with_timeout(pid, MMAP_LOCK, copy_command_line, &job) ? job.file.text : NULL;
+}
+
+static void *stat_pid_namespace(void *pointer)
+{
+	struct job *job = pointer;
+	struct stat namespace = {};
+	char path[32];
+
+	snprintf(path, sizeof(path), "/proc/%d/ns/pid", job->tid);
+	job->has_succeeded = !stat(path, &namespace);
+	job->inode = namespace.st_ino;
+	return NULL;
+}
+
+/* Returns the inode of the process's pid namespace, or 0. */
+__u64 pid_namespace_of(pid_t pid)
+{
+	struct job job = { .tid = pid };
+
+	return run_with_timeout(pid, EXEC_LOCK, stat_pid_namespace, &job) ? job.inode : 0;
 }
 
 static void *copy_stack(void *pointer)

@@ -54,6 +54,7 @@ struct task_status {
 	pid_t ids[NAMESPACES_MAX], groups[NAMESPACES_MAX];
 	unsigned int depth;
 	bool has_memory;
+	bool is_dumping;	/* its process is writing a core dump */
 	bool has_handlers;	/* for signals that could come from outside */
 	__u64 caught;		/* the signals that have a handler; bit 0 is signal 1 */
 	__u64 switches;
@@ -64,6 +65,18 @@ bool read_task_status(pid_t tid, struct task_status *status);
 bool has_lived_since(pid_t tid, __u64 time);
 bool expects_timer_signal(const struct task_status *status);
 
+/* ipc.c. Of a semaphore, only the last process to change it is known. */
+struct ipc_object {
+	key_t key;
+	int value;		/* or the number of messages */
+	pid_t last_to_add, last_to_take;
+};
+
+bool read_ipc_object(pid_t tid, int id, int semaphore, struct ipc_object *object);
+
+/* writers.c */
+pid_t busiest_writer_to(__u64 device);
+
 /* blocking.c */
 #define MEMORY_READ_MAX	64
 
@@ -72,6 +85,9 @@ enum likeness { NOT_KNOWN_IF_SAME, SAME, DIFFERENT };
 bool read_memory(pid_t pid, pid_t tid, __u64 address, void *to, size_t size);
 bool open_memory(pid_t pid, int *fds);
 __u64 robust_list_of(pid_t pid, pid_t tid);
+char *read_in_time(pid_t pid, const char *name);
+char *command_line_of(pid_t pid);
+__u64 pid_namespace_of(pid_t pid);
 char *kernel_functions_of(pid_t pid, pid_t tid);
 enum likeness compare_resources(pid_t a, pid_t b, int what, int fd_a, int fd_b);
 

@@ -57,6 +57,7 @@ bool read_task_status(pid_t tid, struct task_status *status)
 		.tracer = (pid_t)number_in(text, "TracerPid:"),
 		.uid = (uid_t)number_in(text, "Uid:"),
 		.has_memory = value_in(text, "VmSize:"),
+		.is_dumping = number_in(text, "CoreDumping:"),
 		.caught = strtoull(value_in(text, "SigCgt:") ?: "0", NULL, 16),
 		.switches = number_in(text, "voluntary_ctxt_switches:") +
 			    number_in(text, "nonvoluntary_ctxt_switches:"),

@@ -40,6 +40,9 @@
 #ifdef SB_HAVE_EXTACK_EVENT
 #include <trace/events/netlink.h>
 #endif
+#ifdef SB_HAVE_CONTENTION_EVENT
+#include <trace/events/lock.h>
+#endif
 #ifdef SB_HAVE_EXCEPTIONS_H
 #include <trace/events/exceptions.h>
 #endif
@@ -201,6 +204,66 @@ static inline bool sb_is_frozen_by_cgroup(struct task_struct *task)
 
 #ifndef SB_HAVE_EXTACK_EVENT
 #define check_trace_callback_type_netlink_extack(probe)		((void)(probe))
+#endif
+
+#ifndef SB_HAVE_CONTENTION_EVENT
+#define check_trace_callback_type_contention_begin(probe)	((void)(probe))
+#define check_trace_callback_type_contention_end(probe)		((void)(probe))
+#endif
+
+/* The parts of a mutex or an rwsem. On PREEMPT_RT they are other things, and all are NULL. */
+struct sb_queued_lock {
+	raw_spinlock_t *guard;
+	struct list_head *const *first;	/* a node of the circular queue, under @guard */
+	const atomic_long_t *owner;
+};
+
+#ifdef CONFIG_PREEMPT_RT
+#define SB_QUEUE_OF(lock, guard)	((struct sb_queued_lock){})
+#elif defined(SB_HAVE_FIRST_WAITER)
+#define SB_QUEUE_OF(lock, guard)                                                                   \
+	((struct sb_queued_lock){ guard, (struct list_head **)&(lock)->first_waiter,               \
+				  &(lock)->owner })
+#else
+#define SB_QUEUE_OF(lock, guard) \
+	((struct sb_queued_lock){ guard, &(lock)->wait_list.next, &(lock)->owner })
+#endif
+
+static inline struct sb_queued_lock sb_queue_of_rwsem(struct rw_semaphore *rwsem)
+{
+	return SB_QUEUE_OF(rwsem, &rwsem->wait_lock);
+}
+
+static inline struct sb_queued_lock sb_queue_of_mutex(struct mutex *mutex)
+{
+#ifdef SB_HAVE_RAW_MUTEX_GUARD
+	return SB_QUEUE_OF(mutex, &mutex->wait_lock);
+#else
+	return SB_QUEUE_OF(mutex, &mutex->wait_lock.rlock);
+#endif
+}
+
+/* These take the flags of contention_begin. */
+#ifdef SB_HAVE_CONTENTION_EVENT
+#define sb_is_contended_rwsem(flags)	((flags) == LCB_F_READ || (flags) == LCB_F_WRITE)
+#define sb_is_contended_mutex(flags)	((flags) == LCB_F_MUTEX)
+#else
+#define sb_is_contended_rwsem(flags)	false
+#define sb_is_contended_mutex(flags)	false
+#endif
+
+#ifdef SB_HAVE_TTY_FLOW
+#define sb_is_tty_stopped(tty)		READ_ONCE((tty)->flow.stopped)
+#else
+#define sb_is_tty_stopped(tty)		data_race((unsigned long)(tty)->stopped)
+#endif
+
+#ifdef SB_HAVE_FS_SPINLOCK
+#define sb_lock_fs(fs)			spin_lock(&(fs)->lock)
+#define sb_unlock_fs(fs)		spin_unlock(&(fs)->lock)
+#else
+#define sb_lock_fs(fs)			read_seqlock_excl(&(fs)->seq)
+#define sb_unlock_fs(fs)		read_sequnlock_excl(&(fs)->seq)
 #endif
 
 #ifndef SB_HAVE_EXCEPTIONS_H

@@ -226,6 +226,8 @@ struct sb_owner {
 	bool is_inherited;		/* it held the lock when the waiter's process forked */
 	bool can_unlock;		/* it is alive, and shares the lock's memory */
 	bool is_for_ever;		/* the wait has no timeout */
+	bool is_readers;
+	u8 kernel_lock;			/* an enum sysbeauty_kernel_lock */
 };
 
 struct sb_fact {

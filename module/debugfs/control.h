@@ -89,6 +89,9 @@ struct sysbeauty_fd {
 #define SYSBEAUTY_WRITE_TIMES_OUT	0x40
 #define SYSBEAUTY_WILL_ACT		0x80	/* TCP will send or give up, with no call made */
 #define SYSBEAUTY_KEEPS_ALIVE		0x100	/* it would notice a peer that is cut off */
+#define SYSBEAUTY_AWAITS_REPLY		0x200	/* a client's socket, which was the last to speak */
+#define SYSBEAUTY_IS_STOPPED		0x400	/* a terminal's output, as by Ctrl-S */
+#define SYSBEAUTY_IS_MASTER		0x800	/* of a pseudoterminal */
 
 enum sysbeauty_fd_kind {
 	SYSBEAUTY_FD_OTHER,
@@ -98,11 +101,15 @@ enum sysbeauty_fd_kind {
 	SYSBEAUTY_FD_EPOLL,
 	SYSBEAUTY_FD_TIMER,
 	SYSBEAUTY_FD_IO_URING,
+	SYSBEAUTY_FD_UDP,
+	SYSBEAUTY_FD_TERMINAL,	/* the inode of each end is a tag of that side */
+	SYSBEAUTY_FD_QUEUE,	/* a POSIX message queue */
+	SYSBEAUTY_FD_FUSE,	/* the device through which a server answers */
 };
 
 #define SYSBEAUTY_ADDRESS_MAX	108
 
-/* One end of a TCP or unix socket. What the end does not have is 0. */
+/* One end of a TCP, UDP or unix socket, or of a terminal. What the end does not have is 0. */
 struct sysbeauty_socket_end {
 	__u64 inode;		/* a unix socket's peer has none until it is accepted */
 	__u16 port;

@@ -4,10 +4,13 @@
  * the very thing that hangs, and nothing in /proc tells that a socket has a time-out.
  */
 #include <linux/magic.h>
+#include <linux/major.h>
+#include <linux/miscdevice.h>
 #include <linux/once.h>
 #include <linux/random.h>
 #include <linux/sched/task.h>
 #include <linux/siphash.h>
+#include <linux/tty.h>
 #include <net/tcp.h>
 
 #include "base/compat.h"
@@ -15,6 +18,11 @@
 #include "control.h"
 #include "decode/common/common.h"
 #include "files.h"
+
+#define MQUEUE_MAGIC		0x19800202
+#define ACM_MAJOR		166
+#define USB_SERIAL_MAJOR	188
+#define SOC_SERIAL_MAJOR	204
 
 /* It keeps the address of an inode secret. */
 static siphash_key_t tag_key;
@@ -44,6 +52,14 @@ static bool will_act(const struct tcp_sock *tcp)
 	return after(window_end, next) || READ_ONCE(connection->icsk_user_timeout);
 }
 
+/* TCP has these times in ticks, so a request in the same tick as the last reply is missed. */
+static bool has_spoken_last(const struct tcp_sock *tcp)
+{
+	return READ_ONCE(tcp->data_segs_out) &&
+	       (!READ_ONCE(tcp->data_segs_in) ||
+		after(READ_ONCE(tcp->lsndtime), READ_ONCE(tcp->inet_conn.icsk_ack.lrcvtime)));
+}
+
 /* Without the socket's lock, as in /proc: its owner may hold that for ever. */
 static void describe_socket(struct sock *sk, struct sysbeauty_fd *answer)
 {
@@ -59,10 +75,15 @@ static void describe_socket(struct sock *sk, struct sysbeauty_fd *answer)
 	if (sk->sk_type != SOCK_STREAM && sk->sk_type != SOCK_SEQPACKET)
 		return;
 	answer->flags |= listens ? SYSBEAUTY_LISTENS : SYSBEAUTY_IS_CONNECTION;
+	/* What a unix socket has sent is charged to it until the peer has read it. */
+	if (family == AF_UNIX && sk_wmem_alloc_get(sk))
+		answer->flags |= SYSBEAUTY_AWAITS_REPLY;
 	if (listens || (family != AF_INET && family != AF_INET6) || sk->sk_protocol != IPPROTO_TCP)
 		return;
 	answer->unread = max_t(int, READ_ONCE(tcp->rcv_nxt) - READ_ONCE(tcp->copied_seq), 0);
 	answer->unacknowledged = max_t(int, READ_ONCE(tcp->write_seq) - READ_ONCE(tcp->snd_una), 0);
+	if (has_spoken_last(tcp))
+		answer->flags |= SYSBEAUTY_AWAITS_REPLY;
 	if (will_act(tcp))
 		answer->flags |= SYSBEAUTY_WILL_ACT;
 	if (sock_flag(sk, SOCK_KEEPOPEN))
@@ -70,9 +91,42 @@ static void describe_socket(struct sock *sk, struct sysbeauty_fd *answer)
 }
 
 /* On btrfs, FUSE and overlays, different files can have one device and inode number. */
-static u32 tag_of(const struct inode *inode)
+static u64 tag_of(const void *object)
 {
-	return siphash_1u64((unsigned long)inode, &tag_key);
+	return siphash_1u64((unsigned long)object, &tag_key);
+}
+
+/* Only the terminal layer has these numbers, so the file's private data is its own. */
+static const struct tty_struct *tty_of(const struct file *file)
+{
+	const struct tty_file_private *private = file->private_data;
+
+	if (!S_ISCHR(file_inode(file)->i_mode) || !private)
+		return NULL;
+	switch (imajor(file_inode(file))) {
+	case TTY_MAJOR:
+	case TTYAUX_MAJOR:
+	case UNIX98_PTY_SLAVE_MAJOR:
+	case ACM_MAJOR:
+	case USB_SERIAL_MAJOR:
+	case SOC_SERIAL_MAJOR:
+		return private->tty;
+	default:
+		return NULL;
+	}
+}
+
+static void describe_terminal(const struct tty_struct *tty, struct sysbeauty_fd_details *details)
+{
+	details->kind = SYSBEAUTY_FD_TERMINAL;
+	details->local.inode = tag_of(tty);
+	if (sb_is_tty_stopped(tty))
+		details->file.flags |= SYSBEAUTY_IS_STOPPED;
+	if (tty->driver->type != TTY_DRIVER_TYPE_PTY)
+		return;
+	details->remote.inode = tag_of(tty->link);
+	if (tty->driver->subtype == PTY_TYPE_MASTER)
+		details->file.flags |= SYSBEAUTY_IS_MASTER;
 }
 
 /* Sockets get their kind from describe_ends(). */
@@ -83,6 +137,11 @@ static enum sysbeauty_fd_kind kind_of(const struct file *file)
 
 	if (magic == PIPEFS_MAGIC)
 		return SYSBEAUTY_FD_PIPE;
+	if (magic == MQUEUE_MAGIC && S_ISREG(file_inode(file)->i_mode))
+		return SYSBEAUTY_FD_QUEUE;
+	if (S_ISCHR(file_inode(file)->i_mode) &&
+	    file_inode(file)->i_rdev == MKDEV(MISC_MAJOR, FUSE_MINOR))
+		return SYSBEAUTY_FD_FUSE;
 	if (magic != ANON_INODE_FS_MAGIC)
 		return SYSBEAUTY_FD_OTHER;
 	/* Such a file cannot be renamed, so its name needs no lock. */
@@ -111,6 +170,8 @@ static long describe_file(struct sb_capture *cap, struct file *file, void *arg)
 			(READ_ONCE(inode->i_flctx) ? SYSBEAUTY_HAS_LOCKS : 0);
 	if (socket && socket->sk)
 		describe_socket(socket->sk, answer);
+	if (tty_of(file))
+		describe_terminal(tty_of(file), details);
 	sb_capture_file(cap, answer->fd, file);
 	return 0;
 }
@@ -126,7 +187,7 @@ static void copy_end(struct sysbeauty_socket_end *to, const struct sb_socket *so
 	memcpy(to->address, socket->names + sb_end_offset(socket, end), socket->name_len[end]);
 }
 
-/* If the file in @view is a TCP or unix socket, fills in its kind and its two ends. */
+/* If the file in @view is a TCP, UDP or unix socket, fills in its kind and its two ends. */
 static void describe_ends(struct sysbeauty_fd_details *answer, struct sb_view *view)
 {
 	const struct sb_fact *fact = sb_first_fact(view, SB_FACT_FILE);
@@ -139,8 +200,12 @@ static void describe_ends(struct sysbeauty_fd_details *answer, struct sb_view *v
 		answer->kind = SYSBEAUTY_FD_UNIX;
 	else if (socket->family != AF_NETLINK && socket->protocol == IPPROTO_TCP)
 		answer->kind = SYSBEAUTY_FD_TCP;
+	else if (socket->family != AF_NETLINK && socket->protocol == IPPROTO_UDP)
+		answer->kind = SYSBEAUTY_FD_UDP;
 	else
 		return;
+	if (socket->serves)
+		answer->file.flags &= ~SYSBEAUTY_AWAITS_REPLY;
 	copy_end(&answer->local, socket, SB_LOCAL);
 	copy_end(&answer->remote, socket, SB_REMOTE);
 }

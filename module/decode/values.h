@@ -63,6 +63,7 @@ struct sb_named_addr {
 	bool is_too_large : 1;	/* its file's names or rules do not fit in the cache */
 	bool is_guess : 1;	/* it was reached through JIT code, which may have hidden others */
 	bool has_futex : 1;	/* it is the only frame, and its stack holds the futex */
+	bool is_signal : 1;	/* a handler returns to it; the next frame was interrupted */
 	char symbol[] __aligned(8);
 };
 

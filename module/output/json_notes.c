@@ -96,6 +96,13 @@ static void put_owner(struct sb_printer *p, const struct sb_fact *fact)
 		sb_puts(&p->out, ",\"exited\":true");
 	if (owner->is_inherited)
 		sb_puts(&p->out, ",\"inherited\":true");
+	if (owner->is_readers)
+		sb_puts(&p->out, ",\"readers\":true");
+	if (owner->kernel_lock) {
+		sb_puts(&p->out, ",\"kernel_lock\":\"");
+		sb_puts(&p->out, sb_kernel_lock_names[owner->kernel_lock]);
+		sb_putc(&p->out, '"');
+	}
 	sb_putc(&p->out, '}');
 }
 
@@ -139,6 +146,8 @@ static void put_frame(struct sb_printer *p, const struct sb_frames *frame)
 		sb_json_string(p, sb_put_stamp(&p->out, file));
 	if (addr->is_guess)
 		sb_puts(&p->out, ",\"likely\":true");
+	if (addr->is_signal)
+		sb_puts(&p->out, ",\"signal\":true");
 	if (addr->has_futex)
 		sb_puts(&p->out, ",\"has_futex\":true");
 	sb_putc(&p->out, '}');

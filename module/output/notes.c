@@ -126,6 +126,8 @@ static void put_woken(struct sb_printer *p, const struct sb_fact *fact)
 		sb_puts(&p->out, "...");
 }
 
+const char *const sb_kernel_lock_names[] = SYSBEAUTY_KERNEL_LOCK_NAMES;
+
 static void put_owner(struct sb_printer *p, const struct sb_fact *fact)
 {
 	static const char unknown[TASK_COMM_LEN] = "?";
@@ -134,8 +136,14 @@ static void put_owner(struct sb_printer *p, const struct sb_fact *fact)
 
 	if (owner->is_guess)
 		sb_puts(&p->out, "likely ");
+	if (owner->kernel_lock) {
+		sb_puts(&p->out, sb_kernel_lock_names[owner->kernel_lock]);
+		sb_puts(&p->out, " lock ");
+	}
 	sb_puts(&p->out, owner->is_inherited ? "inherited locked from " : "held by ");
-	if (thread->tid)
+	if (owner->is_readers)
+		sb_puts(&p->out, "readers");
+	else if (thread->tid)
 		sb_put_thread(&p->out, *thread->comm ? thread->comm : unknown, thread->tid);
 	else
 		sb_puts(&p->out, "?/?");
@@ -258,7 +266,10 @@ static void print_frames(struct sb_printer *p)
 	note = open_note(p);
 	while (sb_next_frame(&p->view, &frames)) {
 		sb_puts(&p->out, frames.fact->key ? " < " : "at ");
-		sb_put_named_addr(&p->out, frames.fact);
+		if (frames.addr->is_signal)
+			sb_puts(&p->out, "signal handler");
+		else
+			sb_put_named_addr(&p->out, frames.fact);
 		if (frames.addr->has_file)
 			put_frame_file(&p->out, frames.file, &last_file, &file_text);
 	}

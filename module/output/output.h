@@ -82,6 +82,8 @@ static inline bool sb_next_frame(const struct sb_view *view, struct sb_frames *f
 
 /* notes.c. @noted has the slots whose types have a note. */
 void sb_put_extack(struct sb_out *out, const struct sb_fact *fact);
+extern const char *const sb_kernel_lock_names[];
+
 void sb_print_notes(struct sb_printer *p, unsigned long noted);
 
 /* watch.c: sleeps, samples and gaps. */

@@ -29,7 +29,9 @@ static void put_owner(struct sb_printer *p, const struct sb_fact *fact)
 	sb_stream_party(p, SYSBEAUTY_OWNER, &owner->thread,
 			(owner->is_guess ? SYSBEAUTY_LIKELY : 0) |
 			(owner->has_exited ? SYSBEAUTY_PARTY_EXITED : 0) |
-			(owner->is_inherited ? SYSBEAUTY_PARTY_INHERITED : 0), 0);
+			(owner->is_inherited ? SYSBEAUTY_PARTY_INHERITED : 0) |
+			(owner->is_readers ? SYSBEAUTY_PARTY_READERS : 0) |
+			owner->kernel_lock << SYSBEAUTY_KERNEL_LOCK_SHIFT, 0);
 }
 
 /* Returns whether all the threads that the call has woken are listed. */

@@ -77,6 +77,7 @@ static void put_frame(struct sb_printer *p, const struct sb_frames *frames, u16 
 		.offset = addr->offset,
 		.image = image,
 		.flags = (addr->is_guess ? SYSBEAUTY_FRAME_LIKELY : 0) |
+			 (addr->is_signal ? SYSBEAUTY_FRAME_SIGNAL : 0) |
 			 (addr->has_futex ? SYSBEAUTY_FRAME_HAS_FUTEX : 0),
 	};
 	char *part = sb_begin_part(&p->out, SYSBEAUTY_FRAME, &frame, sizeof(frame));

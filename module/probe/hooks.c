@@ -118,6 +118,16 @@ static void on_sched_switch(void *unused, bool preempt, struct task_struct *prev
 		sb_tasks_switch(prev, next, preempt ? TASK_RUNNING : sb_state_at_switch(prev));
 }
 
+static void on_contention_begin(void *unused, void *lock, unsigned int flags)
+{
+	sb_contention_begins(lock, flags);
+}
+
+static void on_contention_end(void *unused, void *lock, int result)
+{
+	sb_contention_ends(lock);
+}
+
 /* The next three probes run with softirqs off, which keeps them on one CPU. */
 static void on_netif_rx(void *unused, struct sk_buff *skb)
 {
@@ -155,6 +165,8 @@ static struct sb_hook hooks[] = {
 	SB_HOOK(netif_receive_skb, .is_optional = true),
 	SB_HOOK(netif_rx, .is_optional = true),
 	SB_HOOK(tcp_probe, .is_optional = true),
+	SB_HOOK(contention_end, .is_optional = true),
+	SB_HOOK(contention_begin, .is_optional = true),
 	SB_HOOK(sched_waking),
 	SB_HOOK(sched_switch),
 	SB_HOOK(sys_exit),

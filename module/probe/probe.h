@@ -21,4 +21,8 @@ void sb_probes_catch_up(void);
 int sb_inspect_watch(const struct sb_instance *instance, struct task_struct *task,
 		     struct sb_record *record);
 
+/* contention.c */
+void sb_contention_begins(void *lock, unsigned int flags);
+void sb_contention_ends(void *lock);
+
 #endif

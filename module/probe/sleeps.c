@@ -6,6 +6,7 @@
  */
 #include "base/compat.h"
 #include "call.h"
+#include "reports/reports.h"
 #include "symbols/kernel.h"
 
 #define SLEPT_IN_MIN_NS	NSEC_PER_MSEC
@@ -26,8 +27,10 @@ static void leave_cpu(struct sb_task *task, unsigned int state)
 	/* Save the stack now, although the sleep may be short, because later it is out of reach. */
 	sleeps->stack.count = 0;
 	if (state & TASK_UNINTERRUPTIBLE &&
-	    READ_ONCE(task->masks.wanting) & ~task->masks.lineless)
+	    READ_ONCE(task->masks.wanting) & ~task->masks.lineless) {
 		sb_save_kernel_stack(&sleeps->stack);
+		sb_name_awaited_holder(task, &sleeps->holder);
+	}
 }
 
 static void regain_cpu(struct sb_sleeps *sleeps)
@@ -42,6 +45,7 @@ static void regain_cpu(struct sb_sleeps *sleeps)
 	if (sleeps->stack.count && asleep > sleeps->longest) {
 		sleeps->longest = asleep;
 		sleeps->longest_stack = sleeps->stack;
+		sleeps->longest_holder = sleeps->holder;
 	}
 }
 
@@ -66,7 +70,8 @@ void sb_tasks_switch(struct task_struct *prev, struct task_struct *next, unsigne
 
 /*
  * At the exit of an open call that slept or was long, notes its time off the CPU. It also notes the
- * kernel stack of the longest uninterruptible sleep, if that was long enough to matter.
+ * kernel stack of the longest uninterruptible sleep, if that was long enough to matter, and who
+ * held the lock for which it slept.
  */
 void sb_add_sleeps(struct sb_call_ctx *ctx)
 {
@@ -76,6 +81,10 @@ void sb_add_sleeps(struct sb_call_ctx *ctx)
 	if (sleeps->longest >= SLEPT_IN_MIN_NS)
 		sb_capture_note(ctx->cap, SB_FACT_SLEPT_IN, 0, &sleeps->longest_stack,
 				sizeof(sleeps->longest_stack));
+	if (sleeps->longest >= SLEPT_IN_MIN_NS && sleeps->longest_holder.kernel_lock &&
+	    sb_may_note_holder(ctx->call))
+		sb_capture_note(ctx->cap, SB_FACT_OWNER, 0, &sleeps->longest_holder,
+				sizeof(sleeps->longest_holder));
 	sb_capture_note(ctx->cap, SB_FACT_SLEPT, ctx->end - ctx->call->start, &sleeps->total,
 			sizeof(sleeps->total));
 }

@@ -105,6 +105,7 @@ struct sb_watch {
 		struct sb_waker by;
 	} wakeup;
 	struct sb_kernel_stack stack;
+	struct sb_owner holder;
 	unsigned long slept_at;
 	struct {
 		unsigned long address;

@@ -7,6 +7,7 @@
 #include <linux/sched/task_stack.h>
 
 #include "decode/poll/poll.h"
+#include "reports/reports.h"
 #include "syscalls/gather.h"
 #include "watch.h"
 
@@ -72,6 +73,8 @@ void sb_capture_off_cpu(struct sb_capture *cap, const struct sb_watch *watch,
 		return;
 	if (watch->stack.count)
 		sb_capture_note(cap, SB_FACT_SLEPT_IN, 0, &watch->stack, sizeof(watch->stack));
+	if (watch->stack.count && watch->holder.kernel_lock && sb_may_note_holder(cap->view.call))
+		sb_capture_note(cap, SB_FACT_OWNER, 0, &watch->holder, sizeof(watch->holder));
 	rcu_read_lock();
 	if (watch->off_cpu.throttled)
 		capture_cgroup(cap, SB_CPU_CGROUP, sb_cpu_cgroup_of(task),

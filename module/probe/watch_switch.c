@@ -6,6 +6,7 @@
 #include <linux/sched/task_stack.h>
 
 #include "base/arch.h"
+#include "reports/reports.h"
 #include "symbols/kernel.h"
 #include "watch.h"
 
@@ -78,6 +79,7 @@ static noinline void note_place(struct sb_watch *watch, struct task_struct *prev
 	if (watch->off_cpu.flags & SYSBEAUTY_SLEEP_STOPPED)
 		return;
 	sb_save_kernel_stack(&watch->stack);
+	sb_name_awaited_holder(sb_task_find(prev), &watch->holder);
 	if (watch->is_in_call || watch->fault.ip != watch->slept_at)
 		return;
 	watch->off_cpu.flags |= SYSBEAUTY_SLEEP_FAULT |

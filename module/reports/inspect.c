@@ -105,8 +105,10 @@ static bool capture(const struct sb_instance *instance, struct task_struct *task
 	cap.capacity = SB_FACTS_MAX;
 	capture_arguments(&cap, wants);
 	call->flags |= cap.call_flags;
-	if (wants & OWNER)
+	if (wants & OWNER) {
 		sb_capture_owner(&cap);
+		sb_capture_lock_holder(&cap);
+	}
 	if (wants & ARGUMENTS || !(sb_syscalls[call->id].flags & SB_ADDRS_AT_ENTRY))
 		kept = capture_user_addrs(instance, &cap, call, regs, wants);
 	/* Tearing it down, should it have exited, can wait on a dead file system. */

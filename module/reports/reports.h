@@ -47,6 +47,24 @@ struct task_struct *sb_next_traced_thread(const struct sb_instance *instance, in
 /* owner.c. For a remote capture: an SB_FACT_OWNER, if the call waits for a lock that tells. */
 void sb_capture_owner(struct sb_capture *cap);
 
+/* kernel_locks.c */
+void sb_name_lock_holder(const struct sb_kernel_lock *lock, struct sb_owner *owner);
+void sb_capture_lock_holder(struct sb_capture *cap);
+
+/* For a thread that is leaving the CPU. Without a lock, @owner->kernel_lock becomes 0. */
+static inline void sb_name_awaited_holder(const struct sb_task *task, struct sb_owner *owner)
+{
+	owner->kernel_lock = SYSBEAUTY_NO_KERNEL_LOCK;
+	if (task && task->sleeps.contended.address)
+		sb_name_lock_holder(&task->sleeps.contended, owner);
+}
+
+/* The owner that a call on a futex has is always that of the futex. */
+static inline bool sb_may_note_holder(const struct sb_call *call)
+{
+	return !(sb_syscalls[call->id].flags & (SB_MAY_WAIT | SB_FUTEX_OPS));
+}
+
 /* holder.c */
 struct task_struct *sb_get_holder(struct mm_struct *mm, u64 address, u32 nr);
 

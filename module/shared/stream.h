@@ -111,6 +111,7 @@ struct sysbeauty_frame {
 #define SYSBEAUTY_FRAME_TAIL_CALL	0x8
 #define SYSBEAUTY_FRAME_ENTRY		0x10	/* native code called this frame of a language's */
 #define SYSBEAUTY_FRAME_ENGINE		0x20	/* native code that runs such frames */
+#define SYSBEAUTY_FRAME_SIGNAL 0x40 /* a handler returns to it; the next was interrupted */
 /* The top byte of the flags is an enum sysbeauty_language. */
 #define SYSBEAUTY_LANGUAGE_SHIFT	8
 
@@ -177,6 +178,22 @@ struct sysbeauty_party {
 #define SYSBEAUTY_PARTY_EXITED		0x04
 #define SYSBEAUTY_PARTY_INHERITED	0x08	/* it held the lock when the process forked */
 #define SYSBEAUTY_PARTY_INFERRED	0x10	/* its pid and the time are guesses */
+#define SYSBEAUTY_PARTY_READERS		0x20	/* it stands for all who hold a lock for reading */
+/* For an owner, the second byte of the flags is an enum sysbeauty_kernel_lock. */
+#define SYSBEAUTY_KERNEL_LOCK_SHIFT	8
+
+enum sysbeauty_kernel_lock {
+	SYSBEAUTY_NO_KERNEL_LOCK,
+	SYSBEAUTY_OTHER_LOCK,
+	SYSBEAUTY_INODE_LOCK,
+	SYSBEAUTY_DIRECTORY_LOCK,
+	SYSBEAUTY_POSITION_LOCK,
+	SYSBEAUTY_MMAP_LOCK,
+	SYSBEAUTY_NR_KERNEL_LOCKS
+};
+
+/* Their names in lines, in that order. */
+#define SYSBEAUTY_KERNEL_LOCK_NAMES	{ "", "kernel", "inode", "directory", "position", "mmap" }
 
 struct sysbeauty_slept {
 	__u64 asleep;

@@ -187,6 +187,7 @@ struct sb_frame {
 	bool is_innermost;
 	bool knows_fp;
 	bool is_guess;		/* a step was taken from JIT code */
+	bool is_interrupted;	/* by a signal, so its address follows no call */
 };
 
 void sb_find_go_stack(struct sb_capture *cap, struct sb_registers *registers);

@@ -197,6 +197,24 @@ static enum sb_step follow_rule(struct sb_capture *cap, const struct sb_space *s
 	return SB_STEPPED;
 }
 
+/* Steps to the code that a signal has interrupted. That may be on another stack. */
+static noinline enum sb_step leave_handler(struct sb_capture *cap, const struct sb_space *space,
+					   const struct sb_rule *rule, size_t word,
+					   struct sb_frame *frame)
+{
+	struct sb_registers *now = &frame->registers;
+	u64 saved = now->sp;
+
+	sb_abandon_trail(space->trail);
+	frame->is_interrupted = true;
+	frame->knows_fp = rule->fp == SB_SAVED_ON_STACK &&
+			  read_stack(cap, space, saved + rule->fp_offset, word, &now->fp);
+	return rule->ra == SB_SAVED_ON_STACK &&
+	       read_stack(cap, space, saved + rule->ra_offset, word, &now->ip) &&
+	       read_stack(cap, space, saved + rule->frame_offset, word, &now->sp) ? SB_STEPPED :
+										    SB_LOST;
+}
+
 static const struct sb_rule *rule_at(const struct sb_user_addr *addr)
 {
 	struct sb_site *site = addr->site;
@@ -226,7 +244,10 @@ enum sb_step sb_step_out(struct sb_capture *cap, struct sb_space *space,
 
 	if (!rule)
 		sb_abandon_trail(space->trail);
-	if (rule) {
+	frame->is_interrupted = false;
+	if (rule && unlikely(rule->is_signal)) {
+		step = leave_handler(cap, space, rule, image->word_size, frame);
+	} else if (rule) {
 		step = follow_rule(cap, space, rule, image ? image->word_size : sizeof(u32), frame);
 	} else if (request->stack_top - frame->registers.sp <= ENTRY_FRAME_MAX) {
 		step = SB_OUTERMOST;

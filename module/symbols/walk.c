@@ -277,7 +277,8 @@ static void walk_callers(struct walk *walk)
 
 	for (depth = 0; depth < request->frames || is_judging(walk); depth++) {
 		struct sb_user_addr addr = {
-			.address = frame.registers.ip, .is_return = depth || request->is_call,
+			.address = frame.registers.ip,
+			.is_return = depth ? !frame.is_interrupted : request->is_call,
 		};
 		bool found = depth < SB_SEARCH_DEPTH && locate(walk->space, true, &addr);
 
@@ -298,6 +299,8 @@ static void walk_callers(struct walk *walk)
 			step = SB_LOST;
 		else
 			step = sb_step_out(walk->cap, walk->space, request, &addr, &frame);
+		if (unlikely(frame.is_interrupted) && shown && depth < request->frames)
+			shown->is_signal = true;
 		if (step != SB_STEPPED || has_stopped(walk->space))
 			break;
 	}

@@ -39,6 +39,14 @@ struct sb_wakeup {
 	u64 at;
 };
 
+/* A mutex or an rwsem of the kernel, for which a thread is waiting. */
+struct sb_kernel_lock {
+	const void *address;	/* NULL if there is none */
+	const atomic_long_t *owner;
+	u8 kind;		/* an enum sysbeauty_kernel_lock */
+	bool is_rwsem;
+};
+
 /* The time that an open call has spent off the CPU. See probe/sleeps.c. */
 struct sb_sleeps {
 	u64 since;		/* when the thread last left the CPU */
@@ -48,6 +56,9 @@ struct sb_sleeps {
 	struct sb_kernel_stack longest_stack;
 	struct sb_kernel_stack stack;
 	bool is_asleep;
+	struct sb_kernel_lock contended;
+	struct sb_owner holder;		/* of that lock; it goes with @stack */
+	struct sb_owner longest_holder;
 };
 
 /**

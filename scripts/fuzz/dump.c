@@ -38,7 +38,7 @@ int main(int argc, char **argv)
 		const struct sb_rule *rule = sb_image_rule(&image, address);
 
 		/* For an expression, readelf's table says no more than that. */
-		if (!rule || rule->base == SB_BASE_WORD_AT_FP)
+		if (!rule || rule->base == SB_BASE_WORD_AT_FP || rule->is_signal)
 			continue;
 		if (rule->ra == SB_SAVED_NOWHERE) {
 			printf("rule %llx outermost\n", address);

@@ -31,6 +31,11 @@ done <<'END'
 SB_HAVE_TASK___STATE linux/sched.h (void)((struct task_struct *)p)->__state
 SB_HAVE_SWITCH_STATE trace/events/sched.h check_trace_callback_type_sched_switch((void (*)(void *, bool, struct task_struct *, struct task_struct *, unsigned int))p)
 SB_HAVE_EXTACK_EVENT trace/events/netlink.h check_trace_callback_type_netlink_extack(p)
+SB_HAVE_CONTENTION_EVENT trace/events/lock.h check_trace_callback_type_contention_begin(p)
+SB_HAVE_FIRST_WAITER linux/rwsem.h (void)((struct rw_semaphore *)p)->first_waiter
+SB_HAVE_RAW_MUTEX_GUARD linux/sched.h raw_spin_lock(&((struct mutex *)p)->wait_lock)
+SB_HAVE_TTY_FLOW linux/tty.h (void)((struct tty_struct *)p)->flow.stopped
+SB_HAVE_FS_SPINLOCK linux/fs_struct.h (void)((struct fs_struct *)p)->lock
 SB_HAVE_LANDLOCK_H uapi/linux/landlock.h
 SB_HAVE_PID_IDR linux/pid_namespace.h idr_get_next(&init_pid_ns.idr, p)
 SB_HAVE_URING_TYPES linux/io_uring_types.h

@@ -270,7 +270,7 @@ test_a_frozen_file_system_and_a_held_mmap_lock()
 	eventually grep -q vm_mmap_pgoff /proc/$!/task/*/stack
 	exits 137 timeout -s KILL --foreground 1 cat /proc/$!/cmdline
 	digest $!
-	has seen '^mapper kernel$'
+	has seen '^mapper kernel(_lock)?$'
 	has seen '^second page_fault$'
 	same 4 "$(wc -l <seen)"
 }
@@ -283,7 +283,10 @@ test_a_dead_fuse_mount()
 	mount -i -t fuse -o fd=9,rootmode=40000,user_id=0,group_id=0 dead dead
 	trap 'exec 9>&-; end_jobs; umount -l dead' EXIT
 	cat dead/file 9>&- &
-	answers $! 'cat kernel'
+	eventually pgrep -x cat
+	sleep 1000 &
+	exec 9>&-
+	answers "$(pgrep -nx cat)" 'cat kernel sleep' 'sleep timer'
 	has answer 'a FUSE server has not answered'
 }
 
@@ -292,9 +295,11 @@ test_bad_input()
 	exits 125 sysbeauty why 4000000
 	has err '4000000.*no such process'
 	exits 125 sysbeauty why nginx
-	has err '"nginx" is no process id'
-	exits 125 sysbeauty comms=nginx why
-	has err 'comms does not apply to why'
+	has err 'no process is named nginx'
+	exits 125 sysbeauty why 12x
+	has err '"12x" is no process id'
+	exits 125 sysbeauty uids=0 why
+	has err 'uids does not apply to why'
 }
 
 run_cases

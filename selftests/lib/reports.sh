@@ -23,7 +23,7 @@ is_answer()
 # answers PID LINE...: once all have fallen asleep. A deadlock that is not expected never shows.
 answers()
 {
-	local give_up=$((SECONDS + 60)) NEVER=deadlock
+	local give_up=$((SECONDS + ${PATIENCE:-60})) NEVER=deadlock
 
 	[[ $* != *deadlock* ]] || NEVER=
 	eventually is_answer "$@"

@@ -84,13 +84,14 @@ test_musl_ends_in_a_mark()
 	is_counted 3 3
 }
 
-test_a_signal_frame_ends_in_a_mark()
+test_callers_go_on_through_a_signal_handler()
 {
 	watch stack=16
 	"$BUILT/app" signal
 	frames 101 >out
-	has out '^dup2 < load_config < in_thread < on_signal < [^ ]+ < \?$'
-	is_counted 1 0
+	has out '^dup2 < load_config < in_thread < on_signal < signal handler < .*raise < .*main < '
+	lacks out '\?'
+	is_counted 0 0
 }
 
 test_callers_beyond_the_search_are_counted()

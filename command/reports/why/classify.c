@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Decides what kind of wait a thread is in, and handles the kinds that lead to no file or lock. */
-#include "config/words.h"
+/* Decides what kind of wait a thread is in, and handles threads that are stopped or awake. */
 #include "formats/format.h"
 #include "survey.h"
 
@@ -28,84 +27,19 @@ static struct why_wait *wait_in_call(struct survey *survey, struct why_thread *t
 			return wait_in_pause(survey, thread) ?: wait_on_signal(survey, thread);
 		return wait_on_signal(survey, thread);
 	case WAITS_FOR_TIME:
-		return remarked_wait(survey, ON_TIMER, "sleeps until a time");
+		return wait_between_attempts(survey, thread) ?:
+		       remarked_wait(survey, ON_TIMER, "sleeps until a time");
+	case WAITS_TO_SPLICE:
+		return wait_to_splice(survey, thread);
+	case WAITS_FOR_COMPLETIONS:
+		return wait_for_completions(survey, thread);
+	case WAITS_ON_SEMAPHORE_SET:
+		return wait_on_semaphore_set(survey, thread);
+	case WAITS_ON_MESSAGE_QUEUE:
+		return wait_on_message_queue(survey, thread);
 	default:
-		return NULL;
+		return is_call(thread->event, CALL_ioctl) ? wait_in_ioctl(survey, thread) : NULL;
 	}
-}
-
-static bool is_at_frozen_file_system(const char *functions)
-{
-	return after(functions, "percpu_rwsem_wait") &&
-	       (strstr(functions, "write") || strstr(functions, "fallocate") ||
-		strstr(functions, "truncate")) &&
-	       !strstr(functions, "percpu_down_write") && !strstr(functions, "cgroup");
-}
-
-/* Returns the mount point of the file that the thread's call uses, or NULL if that is not clear. */
-static const char *mount_in_use(struct survey *survey, const struct why_thread *thread)
-{
-	const struct call *call = call_of(thread);
-
-	if (!call || call->nr_files != 1 || call->files->fd < 0)
-		return NULL;
-	return fact_pointer(survey->snapshot, FACT_MOUNT_POINT, .tid = thread->tid,
-			    .fd = call->files->fd);
-}
-
-static bool is_paused(const struct why_thread *thread)
-{
-	return thread->event && thread->event->type == EVENT_PAUSE;
-}
-
-/* @functions are the kernel's, with spaces between them. */
-static enum state state_at(const char *functions, const struct call *call)
-{
-	g_autofree char *list = g_strdelimit(g_strdup(functions), " ", '\0');
-	enum state state = state_in_kernel((struct strings){ list, strlen(functions) + 1 }, 0);
-
-	if (state == ON_KERNEL && call && wait_family_of(call->name->id) == WAITS_FOR_STORAGE)
-		return ON_DISK;
-	return state;
-}
-
-static void name_object(struct survey *survey, const struct why_thread *thread,
-			struct why_wait *wait)
-{
-	const struct call *call = call_of(thread);
-
-	if (wait->kind == ON_DISK && call && call->nr_files)
-		wait->what = escaped(call->files->names[0], IN_STRING);
-	if (wait->kind != ON_MEMORY)
-		return;
-	wait->what = g_strdup(fact_pointer(survey->snapshot, FACT_MEMORY_LIMIT,
-					   .tid = thread->tid));
-	wait->remark = g_strconcat("waits for memory", wait->what ? ": " : NULL, wait->what, NULL);
-}
-
-static struct why_wait *wait_in_kernel(struct survey *survey, const struct why_thread *thread)
-{
-	const char *functions = kernel_stack(survey, thread);
-	struct why_wait *wait;
-
-	if (is_among("wait_for_partner", functions))
-		return remarked_wait(survey, ON_PIPE, "nobody has opened the FIFO's other end");
-	wait = new_wait(survey, state_at(functions, call_of(thread)), NULL);
-	wait->slept_in = functions;
-	name_object(survey, thread, wait);
-	if (wait->remark)
-		return wait;
-	if (is_at_frozen_file_system(functions)) {
-		wait->remark = g_strconcat(mount_in_use(survey, thread) ?: "its file system",
-					   " is likely frozen", NULL);
-		wait->is_likely = true;
-	} else if (is_among("request_wait_answer", functions) ||
-		   is_among("fuse_get_req", functions)) {
-		wait->remark = g_strdup("a FUSE server has not answered");
-	} else if (is_paused(thread)) {
-		wait->remark = g_strdup(full_text(thread->event->pause.reason) ?: "");
-	}
-	return wait;
 }
 
 static struct why_wait *wait_while_stopped(struct survey *survey, const struct why_thread *thread)
@@ -161,6 +95,9 @@ static struct why_wait *classify(struct survey *survey, struct why_thread *threa
 		return remarked_wait(survey, ON_UNKNOWN, "has exited");
 	if (was_awake(survey, thread))
 		return remarked_wait(survey, ON_RUNNING, "running");
+	/* The registers still have the call that the fatal signal has interrupted. */
+	if (thread->status->is_dumping)
+		return wait_in_kernel(survey, thread);
 	/* Of the waits that we can follow, only that of vfork is uninterruptible. */
 	if (wait_family_of(id) == WAITS_IN_VFORK)
 		wait = wait_on_vfork(survey, thread);
@@ -190,7 +127,8 @@ struct why_wait *wait_of(struct survey *survey, struct why_thread *thread)
 		attach_accounts(survey, thread->process);
 		thread->wait = classify(survey, thread);
 		thread->wait->is_idle |= thread->wait->kind == ON_TIMER ||
-					 thread->wait->kind == ON_POLL;
+					 (thread->wait->kind == ON_POLL &&
+					  !thread->wait->others->len);
 		thread->expects_timer = expects_timer(survey, thread);
 	}
 	return thread->wait;

@@ -147,6 +147,14 @@ static void collect_memory(const struct query *query, GArray *answer)
 		g_array_append_vals(answer, bytes, query->size);
 }
 
+static void collect_ipc_object(const struct query *query, GArray *answer)
+{
+	struct ipc_object object;
+
+	if (read_ipc_object(query->tid, query->fd, query->other_fd, &object))
+		g_array_append_val(answer, object);
+}
+
 static bool has_timer_signal(pid_t pid)
 {
 	struct task_status status;
@@ -200,7 +208,7 @@ static void collect_fd_table(pid_t pid, pid_t tid, GArray *answer)
 			continue;
 		found = (struct open_fd){ pid, tid, *fd, open_file_in(&details) };
 		if (S_ISFIFO(found.file.mode) || S_ISSOCK(found.file.mode) ||
-		    found.file.flags & SYSBEAUTY_HAS_LOCKS || details.kind == SYSBEAUTY_FD_IO_URING)
+		    found.file.flags & SYSBEAUTY_HAS_LOCKS || details.kind != SYSBEAUTY_FD_OTHER)
 			g_array_append_val(answer, found);
 	}
 	g_array_unref(fds);
@@ -318,6 +326,21 @@ static void collect(struct snapshot_source *source, enum pass pass, const struct
 	case FACT_RUNTIME:
 	case FACT_RUNTIME_AND_TASKS:
 		collect_runtime(live, pid, query->fact == FACT_RUNTIME_AND_TASKS, answer);
+		break;
+	case FACT_COMMAND:
+		add_string(answer, command_line_of(pid));
+		break;
+	case FACT_PID_NAMESPACE:
+		add_address(answer, pid_namespace_of(pid));
+		break;
+	case FACT_IPC_OBJECT:
+		collect_ipc_object(query, answer);
+		break;
+	case FACT_BUSIEST_WRITER:
+		add_int(answer, busiest_writer_to(query->address));
+		break;
+	case FACT_REFUSED_LOCK:
+		watch_for_refused_lock(tid, query->size, answer);
 		break;
 	case NR_FACTS:
 		break;

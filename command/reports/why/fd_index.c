@@ -55,8 +55,22 @@ static char *socket_key(__u64 inode)
 	return g_strdup_printf("socket %llx", inode);
 }
 
+static char *terminal_key(__u64 side)
+{
+	return g_strdup_printf("terminal %llx", side);
+}
+
+static char *process_key(pid_t pid)
+{
+	return g_strdup_printf("process %d", pid);
+}
+
 static char *file_key(const struct open_file *file)
 {
+	if (file->kind == SYSBEAUTY_FD_TERMINAL)
+		return terminal_key(file->local.inode);
+	if (file->kind == SYSBEAUTY_FD_FUSE)
+		return g_strdup("FUSE");
 	if (S_ISSOCK(file->mode))
 		return socket_key(file->inode);
 	return g_strdup_printf("file %llx %llx %x", file->device, file->inode, file->tag);
@@ -69,11 +83,34 @@ static char *unix_listener_key(__u32 network, const struct sysbeauty_socket_end 
 	return g_strdup_printf("unix %u %s", network, name);
 }
 
-static char *tcp_listener_key(__u32 network, const struct in6_addr *address, unsigned int port)
+/* @name is a path, or an abstract name with @ before it. */
+static char *unix_name_key(__u32 network, const char *name)
+{
+	return g_strdup_printf("name %u %s", network, name);
+}
+
+/* Returns the key of a unix socket to which others can connect or send by name, or NULL. */
+static char *bound_name_key(const struct open_file *file)
+{
+	const struct sysbeauty_socket_end *own = &file->local;
+	char name[SYSBEAUTY_ADDRESS_MAX + 1] = "";
+
+	if (file->kind != SYSBEAUTY_FD_UNIX || !own->address_size ||
+	    file->flags & SYSBEAUTY_IS_CONNECTION)
+		return NULL;
+	memcpy(name, own->address, MIN(own->address_size, SYSBEAUTY_ADDRESS_MAX));
+	if (*name)
+		return unix_name_key(file->network, name);
+	*name = '@';
+	return strlen(name) == own->address_size ? unix_name_key(file->network, name) : NULL;
+}
+
+static char *port_key(const struct open_file *socket, const struct in6_addr *address,
+		      unsigned int port)
 {
 	char text[INET6_ADDRSTRLEN];
 
-	return g_strdup_printf("listens %u %s %u", network,
+	return g_strdup_printf("port %d %u %s %u", socket->kind, socket->network,
 			       inet_ntop(AF_INET6, address, text, sizeof(text)), port);
 }
 
@@ -95,12 +132,12 @@ static char *address_key(const struct open_file *file)
 
 	if (file->kind == SYSBEAUTY_FD_UNIX && file->flags & SYSBEAUTY_LISTENS)
 		return unix_listener_key(file->network, &file->local);
-	if (file->kind != SYSBEAUTY_FD_TCP)
+	if (file->kind != SYSBEAUTY_FD_TCP && file->kind != SYSBEAUTY_FD_UDP)
 		return NULL;
 	local = endpoint_of(&file->local);
 	remote = endpoint_of(&file->remote);
-	if (file->flags & SYSBEAUTY_LISTENS)
-		return tcp_listener_key(file->network, &local.address, local.port);
+	if (file->flags & SYSBEAUTY_LISTENS || file->kind == SYSBEAUTY_FD_UDP)
+		return port_key(file, &local.address, local.port);
 	return connection_key(file->network, &local, &remote);
 }
 
@@ -112,11 +149,14 @@ static struct fd_index *create_index(const GArray *fds)
 	index->by_key = create_list_index();
 	index->with_io_uring = g_hash_table_new(NULL, NULL);
 	for_each_element(fd, fds) {
-		char *by_address = address_key(&fd->file);
+		char *by_address = address_key(&fd->file), *by_name = bound_name_key(&fd->file);
 
+		add_to_index(index->by_key, process_key(fd->pid), fd);
 		add_to_index(index->by_key, file_key(&fd->file), fd);
 		if (by_address)
 			add_to_index(index->by_key, by_address, fd);
+		if (by_name)
+			add_to_index(index->by_key, by_name, fd);
 		if (fd->file.kind == SYSBEAUTY_FD_IO_URING)
 			g_hash_table_add(index->with_io_uring, GINT_TO_POINTER(fd->pid));
 	}
@@ -152,17 +192,37 @@ const GPtrArray *fds_of_same_file(struct survey *survey, const struct open_file 
 	return look_up(survey, file_key(file));
 }
 
-static const GPtrArray *fds_of_tcp_peer(struct survey *survey, const struct open_file *socket,
+/* Returns those fds of the process that can end a wait. */
+const GPtrArray *fds_of_process(struct survey *survey, pid_t pid)
+{
+	return look_up(survey, process_key(pid));
+}
+
+const GPtrArray *fds_of_fuse_servers(struct survey *survey)
+{
+	return fds_of_same_file(survey, &(struct open_file){ .kind = SYSBEAUTY_FD_FUSE });
+}
+
+/* Returns the fds of the unix sockets that were bound to @name in the namespace of @sender. */
+const GPtrArray *fds_bound_to(struct survey *survey, const struct open_file *sender,
+			      const char *name)
+{
+	return look_up(survey, unix_name_key(sender->network, name));
+}
+
+static const GPtrArray *fds_of_inet_peer(struct survey *survey, const struct open_file *socket,
 					bool *is_listener)
 {
 	struct endpoint local = endpoint_of(&socket->local), remote = endpoint_of(&socket->remote);
 	const struct in6_addr *const addresses[] = { &remote.address, &any_ipv4, &in6addr_any };
-	const GPtrArray *found = look_up(survey, connection_key(socket->network, &remote, &local));
 	__u32 scope = scope_of(socket->network, &remote, &local);
+	bool is_tcp = socket->kind == SYSBEAUTY_FD_TCP;
+	const GPtrArray *found = look_up(survey, is_tcp ? connection_key(socket->network, &remote,
+									 &local) : socket_key(0));
 
 	for (size_t i = 0; i < ARRAY_SIZE(addresses) && scope && !found->len; i++) {
-		found = look_up(survey, tcp_listener_key(scope, addresses[i], remote.port));
-		*is_listener = found->len;
+		found = look_up(survey, port_key(socket, addresses[i], remote.port));
+		*is_listener = is_tcp && found->len;
 	}
 	return found;
 }
@@ -179,8 +239,10 @@ const GPtrArray *fds_of_peer(struct survey *survey, const struct open_file *sock
 	*is_listener = socket->kind == SYSBEAUTY_FD_UNIX && !remote->inode && remote->address_size;
 	if (*is_listener)
 		return look_up(survey, unix_listener_key(socket->network, remote));
-	if (socket->kind == SYSBEAUTY_FD_TCP && remote->port)
-		return fds_of_tcp_peer(survey, socket, is_listener);
+	if (socket->kind == SYSBEAUTY_FD_TERMINAL)
+		return look_up(survey, terminal_key(remote->inode));
+	if (remote->port)
+		return fds_of_inet_peer(survey, socket, is_listener);
 	/* If the peer is not known, this is inode 0, which no socket has. */
 	return look_up(survey, socket_key(remote->inode));
 }

@@ -2,11 +2,14 @@
 /* Handles threads that are waiting for a flock, POSIX or OFD lock, or for a lease. */
 #include <linux/kcmp.h>
 #include <sys/file.h>
+#include <time.h>
 
 #include "survey.h"
 
-/* F_SETLKW64 as a 32-bit program passes it. In our headers that name stands for F_SETLKW. */
-#define COMPAT_SETLKW64	14
+/* A thread that sleeps for at most this long is watched, until a survey has spent the second. */
+#define SLEEP_MAX_MS	2000
+#define WATCHED_MAX_MS	3000
+#define WATCH_MARGIN_MS	150
 
 /* A lock that is held, and the fd through which it is held. */
 struct holding {
@@ -54,6 +57,12 @@ static const GPtrArray *requests_at(struct survey *survey, char *key)
 	return list_in_index(survey->requests, key);
 }
 
+static bool sets_a_lock(int command)
+{
+	return command == F_SETLK || command == COMPAT_SETLK64 || command == F_OFD_SETLK ||
+	       command == F_SETLKW || command == COMPAT_SETLKW64 || command == F_OFD_SETLKW;
+}
+
 /*
  * Fills @request from the arguments of @call. Returns true if they also give its range, which they
  * do not if it is relative to the file's position or size.
@@ -68,10 +77,10 @@ static bool read_request(const struct call *call, struct file_lock *request)
 		request->is_exclusive = command & LOCK_EX;
 		return true;
 	}
-	request->class = command == F_OFD_SETLKW ? CLASS_OFD : CLASS_POSIX;
+	request->class = command == F_OFD_SETLKW || command == F_OFD_SETLK ? CLASS_OFD :
+									     CLASS_POSIX;
 	request->is_exclusive = given && given->type == F_WRLCK;
-	if (!given || given->whence != SEEK_SET ||
-	    (command != F_SETLKW && command != COMPAT_SETLKW64 && command != F_OFD_SETLKW))
+	if (!given || given->whence != SEEK_SET || !sets_a_lock(command))
 		return false;
 	request->start = (__u64)given->start + MIN(given->len, 0);
 	if (given->len)
@@ -222,6 +231,99 @@ struct why_wait *wait_on_file_lock(struct survey *survey, struct why_thread *thr
 	wait->relies_on_fds = true;
 	wait->is_likely = is_guess;
 	add_holders(survey, wait, thread, &request, holdings);
+	return wait;
+}
+
+/* Returns for how many milliseconds at most the thread's sleep goes on, or -1 if not known. */
+static __s64 length_of_sleep(struct survey *survey, const struct why_thread *thread)
+{
+	const struct call *call = call_of(thread);
+	enum call_id id = call->name->id;
+	int argument = id == CALL_nanosleep ? 0 :
+		       id == CALL_select || id == CALL_pselect6 ? 4 : 2;
+	const struct timespec *time;
+	__s64 ms;
+
+	if (id == CALL_poll)
+		return (int)call->registers[argument];
+	if (id == CALL_restart_syscall || call->flags & SYSBEAUTY_CALL_32BIT)
+		return -1;
+	time = memory_at(survey, thread, call->registers[argument], sizeof(*time));
+	if (!time || time->tv_sec < 0 || time->tv_sec > UINT_MAX)
+		return -1;
+	ms = time->tv_sec * 1000 + time->tv_nsec / (id == CALL_select ? 1000 : 1000000);
+	if (id == CALL_clock_nanosleep && call->registers[1] & TIMER_ABSTIME)
+		ms = MAX(ms - (call->registers[0] == CLOCK_REALTIME ? g_get_real_time() :
+								      g_get_monotonic_time()) /
+					 1000,
+			 0);
+	return ms;
+}
+
+static bool do_others_hold_locks(struct survey *survey, const struct why_process *process)
+{
+	const GArray *locks = fact_list(survey->snapshot, FACT_FILE_LOCKS);
+	const struct file_lock *lock;
+
+	for_each_element(lock, locks)
+		if (!lock->is_waiting && lock->pid != process->pid)
+			return true;
+	return false;
+}
+
+/* Returns the call in which the thread is refused a lock when it next wakes, or NULL. */
+static const struct call *next_refusal(struct survey *survey, const struct why_thread *thread)
+{
+	const struct sleeper *refused;
+	__s64 ms;
+
+	if (survey->pass == PASS_MACHINE || !do_others_hold_locks(survey, thread->process))
+		return NULL;
+	ms = length_of_sleep(survey, thread);
+	if (ms < 0 || ms > SLEEP_MAX_MS || survey->watched_ms + ms > WATCHED_MAX_MS)
+		return NULL;
+	survey->watched_ms += ms + WATCH_MARGIN_MS;
+	refused = fact_pointer(survey->snapshot, FACT_REFUSED_LOCK, .tid = thread->tid,
+			       .size = ms + WATCH_MARGIN_MS);
+	return refused && refused->event->call.nr_files ? &refused->event->call : NULL;
+}
+
+/* The thread may close the file between attempts, so its holders are found by the path. */
+static void add_holders_of_path(struct survey *survey, struct why_wait *wait,
+				const struct why_thread *thread, const struct file_lock *request)
+{
+	const GArray *fds = fact_list(survey->snapshot, FACT_OPEN_FDS);
+	const struct described_fd *described;
+	const struct holding *held;
+	const struct open_fd *fd;
+
+	for_each_element(fd, fds) {
+		if (!(fd->file.flags & SYSBEAUTY_HAS_LOCKS) || fd->pid == thread->process->pid)
+			continue;
+		described = fact_pointer(survey->snapshot, FACT_FD, .tid = fd->tid, .fd = fd->fd);
+		if (!described || !is(described->text, wait->what))
+			continue;
+		for_each_element(held, holdings_of(survey, &fd->file)->all)
+			if (held->fd == fd && locks_conflict(request, held->lock))
+				add_process(wait, process_at(survey, fd->pid));
+	}
+}
+
+/* For a thread on a timer. It may give up at any time, so this is never part of a deadlock. */
+struct why_wait *wait_between_attempts(struct survey *survey, struct why_thread *thread)
+{
+	const struct call *refused = next_refusal(survey, thread);
+	struct file_lock request;
+	struct why_wait *wait;
+
+	if (!refused)
+		return NULL;
+	read_request(refused, &request);
+	wait = new_wait(survey, ON_FILE_LOCK, "held by");
+	wait->what = escaped(refused->files->names[0], IN_STRING);
+	wait->remark = g_strconcat("keeps trying to lock ", wait->what, NULL);
+	wait->is_likely = true;
+	add_holders_of_path(survey, wait, thread, &request);
 	return wait;
 }
 

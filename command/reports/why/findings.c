@@ -106,6 +106,13 @@ static bool is_in_long_sleep(const struct why_thread *thread, const struct surve
 	       before->status->switches == thread->status->switches;
 }
 
+/* The sleeps with which memory.high holds a thread back are short, but follow each other. */
+static bool is_held_by_memory_high(const struct why_thread *thread)
+{
+	return thread && thread->wait && thread->wait->kind == ON_MEMORY &&
+	       strstr(thread->wait->slept_in ?: "", "over_high");
+}
+
 static void examine_machine(struct findings *findings, struct snapshot_source *source)
 {
 	GArray *suspects = g_array_new(false, false, sizeof(pid_t));
@@ -116,7 +123,9 @@ static void examine_machine(struct findings *findings, struct snapshot_source *s
 	findings->survey = survey_and_confirm(source, suspects, false);
 	outline = outline_create(findings->survey->snapshot, findings->entries);
 	for_each_pointer(thread, findings->survey->reached)
-		if (is_stuck(thread) || is_in_long_sleep(thread, machine))
+		if (is_stuck(thread) || is_in_long_sleep(thread, machine) ||
+		    is_held_by_memory_high(thread) ||
+		    is_held_by_memory_high(known_thread(machine, thread->tid)))
 			outline_add_thread(outline, thread);
 	findings->is_all_clear = !findings->entries->len;
 	outline_destroy(outline);

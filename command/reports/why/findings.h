@@ -14,6 +14,8 @@ struct entry {
 	struct why_thread *thread;	/* with @tasks, the main one of their process */
 	const struct why_tasks *tasks;	/* NULL unless it is of those */
 	struct stack *callers;		/* with names, or NULL */
+	const char *command; /* the start of its process's arguments, as bytes; or NULL */
+	bool shows_command;		/* it is the first entry that text has for its process */
 	GSList *alike;			/* other threads that wait in the same way, last first */
 	unsigned int depth;
 	const char *lead;		/* display text that joins it to the entry above it */

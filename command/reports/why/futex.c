@@ -12,6 +12,14 @@ struct glibc_rwlock {
 	__s32 writer;
 };
 
+/* The lock of a FILE, in a 64-bit program. Its owner is the address of a thread's descriptor. */
+struct glibc_stream_lock {
+	__u32 futex, depth;
+	__u64 owner;
+};
+
+#define STREAM_LOCK_CONTENDED	2
+#define DESCRIPTOR_TO_ROBUST_LIST_MAX 1024
 #define RWLOCK_WRITE_HELD	3
 /*
  * Limits on distances within glibc's thread descriptor, in bytes. The robust list comes just after
@@ -34,14 +42,6 @@ bool may_time_out(const struct call *call)
 static bool is_private(const struct call *call)
 {
 	return call->registers[OPERATION] & FUTEX_PRIVATE_FLAG;
-}
-
-/* Returns @size bytes of the thread's memory, or NULL if they cannot be read. */
-static const void *memory_at(struct survey *survey, const struct why_thread *thread, __u64 address,
-			     unsigned int size)
-{
-	return fact_pointer(survey->snapshot, FACT_MEMORY, .pid = thread->process->pid,
-			    .tid = thread->tid, .address = address, .size = size);
 }
 
 /* Returns the futex's symbol if it has one, and otherwise its address, as blocked does. */
@@ -193,6 +193,54 @@ static struct why_thread *rwlock_writer(struct survey *survey, const struct why_
 	return thread_known_as(survey, thread, lock->writer);
 }
 
+/* Returns the holder if the futex seems to be the lock of one of glibc's streams, or else NULL. */
+static struct why_thread *stream_holder(struct survey *survey, const struct why_thread *thread)
+{
+	const struct call *call = call_of(thread);
+	const struct glibc_stream_lock *lock;
+	struct why_thread *other;
+
+	if (!is_private(call) || futex_command(call) != FUTEX_WAIT ||
+	    call->registers[EXPECTED] != STREAM_LOCK_CONTENDED ||
+	    call->flags & SYSBEAUTY_CALL_32BIT)
+		return NULL;
+	lock = memory_at(survey, thread, call->registers[ADDRESS], sizeof(*lock));
+	if (!lock || !lock->owner || lock->depth > USHRT_MAX)
+		return NULL;
+	for_each_pointer(other, thread->process->threads)
+		if (other != thread &&
+		    robust_list(survey, other) - lock->owner - 1 < DESCRIPTOR_TO_ROBUST_LIST_MAX)
+			return other;
+	return NULL;
+}
+
+/*
+ * Returns true if a process's only thread waits for a private lock in a signal handler, and the
+ * signal came while it was in the file whose lock that is.
+ */
+static bool has_interrupted_the_holder(const struct why_thread *thread, const struct stack *callers)
+{
+	const struct frame *frames;
+	size_t count;
+
+	if (!callers || thread->process->threads->len > 1 || !is_private(call_of(thread)))
+		return false;
+	count = stack_frames(callers, true, UINT_MAX, &frames);
+	for (size_t i = 0; i + 1 < count; i++)
+		if (frames[i].is_signal && frames->path && is(frames[i + 1].path, frames->path))
+			return true;
+	return false;
+}
+
+static struct why_wait *wait_for_itself(struct survey *survey, struct why_thread *thread)
+{
+	struct why_wait *wait = held_by(survey, ON_MUTEX, call_of(thread), thread, true);
+
+	wait->remark = g_strdup(
+		"waits for itself: the code that a signal interrupted has the lock");
+	return wait;
+}
+
 static bool waits_for_ever_on_zero(const struct call *call)
 {
 	return (futex_command(call) == FUTEX_WAIT || futex_command(call) == FUTEX_WAIT_BITSET) &&
@@ -315,6 +363,12 @@ struct why_wait *wait_on_futex(struct survey *survey, struct why_thread *thread)
 		other = rwlock_writer(survey, thread);
 	if (other)
 		return held_by(survey, ON_RWLOCK, call, other, true);
+	if (is(lock->name, "mutex") && !lock->what && !lock->told)
+		other = stream_holder(survey, thread);
+	if (other)
+		return held_by(survey, ON_MUTEX, call, other, true);
+	if (is(lock->name, "mutex") && has_interrupted_the_holder(thread, callers))
+		return wait_for_itself(survey, thread);
 	if (waits_for_ever_on_zero(call) && sleeps_in_mutex_lock(callers))
 		return wait_when_parked(survey, thread);
 	return wait_without_owner(survey, thread, lock);

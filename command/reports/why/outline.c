@@ -16,7 +16,7 @@ struct outline {
 	/* Entries that have yet to be placed, the next one last. Chains are too long to recurse. */
 	GArray *pending;
 	GHashTable *covered;	/* the set of threads, processes and waits that need no new entry */
-	GHashTable *described;	/* the set of threads that text has described */
+	GHashTable *described;	/* the set of threads and processes that text has described */
 };
 
 /* The outline appends to @entries, which is an array of struct entry. */
@@ -240,6 +240,9 @@ static void place_pending(struct outline *outline)
 			continue;
 		entry.callers = entry.tasks ? entry.tasks->callers :
 					      callers_of(outline->snapshot, entry.thread);
+		entry.command = command_of(outline->snapshot, entry.thread->process->pid);
+		entry.shows_command = !entry.is_folded && !entry.is_repeat &&
+				      g_hash_table_add(outline->described, entry.thread->process);
 		g_array_append_val(outline->entries, entry);
 		if (!entry.is_repeat)
 			add_followers(outline, &entry);

@@ -52,13 +52,15 @@ static void put_slept_in(const struct why_wait *wait)
 	json_end_array();
 }
 
-static void put_thread(const struct why_thread *thread, const struct stack *callers)
+static void put_thread(const struct why_thread *thread, const struct entry *entry)
 {
+	g_autofree char *command = entry->command ? escaped(entry->command, IN_FUNCTION) : NULL;
 	const struct why_wait *wait = thread->wait;
 
 	json_begin_line(out);
 	json_put_text("type", "wait");
 	put_id_keys(&thread->id);
+	json_put_text("command", command);
 	if (call_of(thread)) {
 		json_begin_object("call");
 		put_event_keys(thread->event);
@@ -74,7 +76,7 @@ static void put_thread(const struct why_thread *thread, const struct stack *call
 	json_put_text("remark", wait->remark);
 	if (wait->polled)
 		put_polled(wait->polled);
-	put_frames_json(callers);
+	put_frames_json(entry->callers);
 	put_slept_in(wait);
 	json_end_line();
 }
@@ -121,10 +123,10 @@ static void put_entry(const struct entry *entry, GHashTable *written)
 	if (entry->tasks)
 		put_tasks(entry);
 	else if (!entry->is_repeat && g_hash_table_add(written, entry->thread))
-		put_thread(entry->thread, entry->callers);
+		put_thread(entry->thread, entry);
 	for (const GSList *each = alike; each; each = each->next)
 		if (g_hash_table_add(written, each->data))
-			put_thread(each->data, entry->callers);
+			put_thread(each->data, entry);
 	g_slist_free(alike);
 }
 

@@ -9,6 +9,7 @@
 #define OTHERS_NAMED	3
 #define CALLERS_SHOWN	8
 #define CYCLES_SHOWN	10
+#define COMMAND_SHOWN	80
 
 static int indent_at(unsigned int depth)
 {
@@ -106,7 +107,7 @@ static void add_brief_callers(GString *text, const struct stack *stack)
 		const char *name = frame_name(&frames[i]);
 
 		if (is_runtime_frame(&frames[i]) && (!name || frames[i].is_inlined) &&
-		    (shown || i + 1 < count))
+		    (shown || i + 1 < count) && !frames[i].is_signal)
 			continue;
 		add_frame_text(g_string_append(text, shown++ ? " < " : ""), &frames[i]);
 		if (is(name, "main") || after(name, "__libc_start_main"))
@@ -167,6 +168,17 @@ static void put_slept_in(const struct why_wait *wait)
 		fprintf(out, "%s%s", function == functions ? " in " : " < ", *function);
 }
 
+/* A command line that is only the program's name says nothing new. */
+static void put_command(const struct entry *entry, int indent)
+{
+	g_autofree char *start = g_strndup(entry->command, COMMAND_SHOWN);
+	g_autofree char *text = escaped(start ?: "", IN_FUNCTION);
+
+	if (entry->shows_command && strchr(text, ' '))
+		fprintf(out, "%*sof %s%s\n", indent, "", text,
+			is(start, entry->command) ? "" : "...");
+}
+
 /* Writes the rest of the entry's first line, and its other lines. */
 static void put_description(const struct entry *entry, bool is_brief)
 {
@@ -182,6 +194,8 @@ static void put_description(const struct entry *entry, bool is_brief)
 		else
 			put_call_text(out, call);
 	}
+	if (call && thread->event->duration >= NSEC_PER_SEC)
+		fprintf(out, " for %llu s", thread->event->duration / NSEC_PER_SEC);
 	put_slept_in(thread->wait);
 	if (thread->wait->remark)
 		fprintf(out, "; %s%s%s", paint(YELLOW), thread->wait->remark, paint(PLAIN));
@@ -192,6 +206,7 @@ static void put_description(const struct entry *entry, bool is_brief)
 		put_callers(entry->callers, indent, is_brief);
 	if (thread->wait->polled)
 		put_polled(thread->wait->polled, "polls", indent);
+	put_command(entry, indent);
 }
 
 static void put_cycle(const struct cycle *cycle)
@@ -232,6 +247,7 @@ static void put_tasks(const struct entry *entry, bool is_brief)
 	if (tasks->nr_unlisted)
 		fprintf(out, "  and on %s%zu more\n", tasks->has_more_objects ? "over " : "",
 			tasks->nr_unlisted);
+	put_command(entry, 2);
 }
 
 static void put_entry(const struct entry *entry, bool is_brief)

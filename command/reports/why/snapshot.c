@@ -33,6 +33,11 @@ static const unsigned int element_sizes[NR_FACTS] = {
 	[FACT_MEMORY_LIMIT] = sizeof(char),
 	[FACT_RUNTIME] = sizeof(char),
 	[FACT_RUNTIME_AND_TASKS] = sizeof(char),
+	[FACT_COMMAND] = sizeof(char),
+	[FACT_PID_NAMESPACE] = sizeof(__u64),
+	[FACT_IPC_OBJECT] = sizeof(struct ipc_object),
+	[FACT_BUSIEST_WRITER] = sizeof(pid_t),
+	[FACT_REFUSED_LOCK] = sizeof(struct sleeper),
 };
 
 struct snapshot *snapshot_create(struct snapshot_source *source, enum pass pass)
@@ -71,7 +76,7 @@ const GArray *snapshot_answer(struct snapshot *snapshot, const struct query *que
 	}
 	/* An array of bytes ends with a NUL, so that it can serve as a string. */
 	answer = g_array_new(size == sizeof(char), false, size);
-	if (query->fact == FACT_SLEEPERS)
+	if (query->fact == FACT_SLEEPERS || query->fact == FACT_REFUSED_LOCK)
 		g_array_set_clear_func(answer, clear_sleeper);
 	snapshot->source->collect(snapshot->source, snapshot->pass, query, answer);
 	g_hash_table_insert(snapshot->answers, key, answer);

@@ -44,6 +44,11 @@ enum fact {
 	FACT_MEMORY_LIMIT,	/* tid: char, as memory_limit_of() returns it */
 	FACT_RUNTIME,		/* pid: char, the reader's JSON of its threads and language */
 	FACT_RUNTIME_AND_TASKS,	/* the same */
+	FACT_COMMAND,		/* pid: char, as command_line_of() returns it */
+	FACT_PID_NAMESPACE,	/* pid: __u64 */
+	FACT_IPC_OBJECT,	/* tid, the id as fd, a semaphore or -1 as other_fd: ipc_object */
+	FACT_BUSIEST_WRITER,	/* a device as address: pid_t */
+	FACT_REFUSED_LOCK,	/* tid, and as size the milliseconds to watch for: struct sleeper */
 	NR_FACTS,
 };
 
@@ -77,7 +82,7 @@ struct open_file {
 	struct sysbeauty_socket_end local, remote;
 };
 
-/* An fd of a pipe, a socket, an io_uring or a file with locks. No other can end a wait. */
+/* An fd that can end a wait: one that has a kind, a pipe or socket, or a file with locks. */
 struct open_fd {
 	pid_t pid, tid;
 	int fd;
@@ -124,6 +129,12 @@ struct snapshot_source {
 /* activity.c */
 void watch_awake_threads(const GArray *tids, GArray *activities);
 
+/* attempts.c. These are F_SETLK64 and F_SETLKW64 as a 32-bit program passes them. */
+#define COMPAT_SETLK64	13
+#define COMPAT_SETLKW64	14
+
+void watch_for_refused_lock(pid_t tid, unsigned int ms, GArray *answer);
+
 /* collect.c: the running machine. The instance must exist. */
 struct snapshot_source *live_source_create(void);
 void live_source_destroy(struct snapshot_source *source);
@@ -143,5 +154,10 @@ struct stack *snapshot_callers(struct snapshot *snapshot, const struct event *ev
 /* Returns the first element, or 0. */
 #define fact_value(type, snapshot, ...) \
 	(*(const type *)(fact_pointer(snapshot, __VA_ARGS__) ?: (const type[]) { 0 }))
+
+static inline const char *command_of(struct snapshot *snapshot, pid_t pid)
+{
+	return fact_pointer(snapshot, FACT_COMMAND, .pid = pid);
+}
 
 #endif

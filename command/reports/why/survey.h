@@ -112,6 +112,7 @@ struct survey {
 	GPtrArray *waits;
 	GHashTable *by_pid, *by_tid, *shared_waits;
 	unsigned int nr_readings;	/* of blocked */
+	unsigned int watched_ms;	/* for attempts at file locks */
 	bool has_all_events;
 	GArray *activities;	/* of struct activity, or NULL; they own what threads point to */
 	GPtrArray *reached;	/* the threads that are in the graph of deadlock.c */
@@ -152,6 +153,19 @@ static inline const struct call *call_of(const struct why_thread *thread)
 	return thread->event && thread->event->type == EVENT_CALL ? &thread->event->call : NULL;
 }
 
+static inline bool is_paused(const struct why_thread *thread)
+{
+	return thread->event && thread->event->type == EVENT_PAUSE;
+}
+
+/* Returns @size bytes of the thread's memory, or NULL if they cannot be read. */
+static inline const void *memory_at(struct survey *survey, const struct why_thread *thread,
+				    __u64 address, unsigned int size)
+{
+	return fact_pointer(survey->snapshot, FACT_MEMORY, .pid = thread->process->pid,
+			    .tid = thread->tid, .address = address, .size = size);
+}
+
 /* Returns the thread of @process that has @own_id in its pid namespace, or NULL. */
 static inline struct why_thread *sibling_in(const struct why_process *process, pid_t own_id)
 {
@@ -185,6 +199,10 @@ static inline const struct other *other_at(const struct why_wait *wait, size_t i
 const GPtrArray *fds_of_same_file(struct survey *survey, const struct open_file *file);
 const GPtrArray *fds_of_peer(struct survey *survey, const struct open_file *socket,
 			     bool *is_listener);
+const GPtrArray *fds_of_process(struct survey *survey, pid_t pid);
+const GPtrArray *fds_of_fuse_servers(struct survey *survey);
+const GPtrArray *fds_bound_to(struct survey *survey, const struct open_file *sender,
+			      const char *name);
 bool may_have_missed_fds(struct survey *survey);
 bool uses_io_uring(const struct survey *survey, pid_t pid);
 void fd_index_destroy(struct fd_index *index);
@@ -201,11 +219,14 @@ void attach_accounts(struct survey *survey, struct why_process *process);
 bool is_for_requests(struct survey *survey, pid_t pid, const struct open_file *socket);
 void classify_tasks(struct survey *survey, struct why_process *process);
 
-/* What those two share with futex.c and files.c. */
+/* What those two share with futex.c, files.c and polls.c. */
 bool may_time_out(const struct call *call);
 const char *lead_of_holder(enum state kind);
 struct why_wait *wait_on_file(struct survey *survey, const struct described_fd *fd, bool is_input);
 bool add_polled(struct survey *survey, struct why_wait *wait, pid_t tid, int number);
+
+/* in_kernel.c */
+struct why_wait *wait_in_kernel(struct survey *survey, const struct why_thread *thread);
 
 /* Each of the rest takes a thread that is in a call. It returns NULL for a wait of another kind. */
 
@@ -216,10 +237,20 @@ struct why_wait *wait_in_pause(struct survey *survey, struct why_thread *thread)
 
 /* files.c */
 struct why_wait *wait_on_fd(struct survey *survey, struct why_thread *thread, bool is_input);
+struct why_wait *wait_to_splice(struct survey *survey, struct why_thread *thread);
+struct why_wait *wait_in_ioctl(struct survey *survey, struct why_thread *thread);
+
+/* polls.c */
+struct why_wait *wait_for_completions(struct survey *survey, struct why_thread *thread);
 struct why_wait *wait_on_poll(struct survey *survey, struct why_thread *thread);
 struct why_wait *wait_on_epoll(struct survey *survey, struct why_thread *thread);
 
+/* ipc.c */
+struct why_wait *wait_on_semaphore_set(struct survey *survey, struct why_thread *thread);
+struct why_wait *wait_on_message_queue(struct survey *survey, struct why_thread *thread);
+
 /* file_locks.c */
+struct why_wait *wait_between_attempts(struct survey *survey, struct why_thread *thread);
 struct why_wait *wait_on_file_lock(struct survey *survey, struct why_thread *thread);
 struct why_wait *wait_on_lease(struct survey *survey, struct why_thread *thread);
 

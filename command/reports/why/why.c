@@ -4,10 +4,13 @@
  * collecting a snapshot (snapshot.h), classifying its waits (survey.h), and analysing and rendering
  * them (findings.h). This file takes the user's options, and runs the steps on the live machine.
  */
+#include <fnmatch.h>
+
 #include "base/signals.h"
 #include "config/list.h"
 #include "config/options.h"
 #include "config/settings.h"
+#include "config/words.h"
 #include "findings.h"
 #include "formats/format.h"
 #include "names/names.h"
@@ -15,6 +18,7 @@
 
 /* The limit on looking up names. The files of a stuck process may be stuck too. */
 #define PATIENCE_SECONDS	20
+#define COMM_MAX		15
 
 static void refuse_other_settings(void)
 {
@@ -23,7 +27,8 @@ static void refuse_other_settings(void)
 	if (options.command || options.input)
 		die("why looks at the present: give it process ids, or none");
 	for_each_element(each, settings())
-		if (each->value && is_filter(each->name) && !is(each->name, "pids"))
+		if (each->value && is_filter(each->name) &&
+		    !is_among(each->name, "pids comms cgroup"))
 			die("%s does not apply to why, which follows a wait wherever it leads",
 			    each->name);
 }
@@ -50,6 +55,56 @@ static GArray *named_pids(void)
 	return g_array_ref(options.attached);
 }
 
+static bool has_name(const char *comm)
+{
+	GArray *entries = list_parse(setting("comms"));
+	const struct list_entry *entry;
+	bool is_wanted = false;
+
+	for_each_element(entry, entries) {
+		if (entry->is_negated)
+			die("why takes no !%s", entry->word);
+		/* The kernel cuts a name short. */
+		is_wanted |= !fnmatch(entry->word, comm, 0) ||
+			     (strlen(comm) == COMM_MAX && after(entry->word, comm));
+	}
+	g_array_unref(entries);
+	return is_wanted;
+}
+
+static bool is_in_cgroup(pid_t pid, const char *wanted)
+{
+	g_autofree char *own = cgroup_of(pid);
+	g_autofree char *top = NULL;
+	const char *rest;
+
+	top = g_canonicalize_filename(after(wanted, "/sys/fs/cgroup") ?: wanted, "/");
+	rest = after(own, top);
+	return rest && (!*rest || *rest == '/' || is(top, "/"));
+}
+
+/* Appends the processes that have one of the names, and are in the cgroup, that the user gave. */
+static void add_described_processes(GArray *pids)
+{
+	const char *names = setting("comms"), *cgroup = setting("cgroup");
+	GArray *all = ids_in("/proc");
+	struct task_status status;
+	size_t before = pids->len;
+	const pid_t *pid;
+
+	for_each_element(pid, all)
+		if (*pid != getpid() && read_task_status(*pid, &status) && status.state != 'Z' &&
+		    (!names || has_name(status.comm)) && (!cgroup || is_in_cgroup(*pid, cgroup)))
+			g_array_append_vals(pids, pid, 1);
+	g_array_unref(all);
+	if (pids->len == before)
+		die("no process%s%s%s%s", names ? " is named " : " is", names ?: "",
+		    cgroup ? " in the cgroup " : "", cgroup ?: "");
+	/* The waits of those processes lead to others. */
+	set("comms", "");
+	set("cgroup", "");
+}
+
 static void prepare_instance(void)
 {
 	g_autofree char *self = g_file_read_link("/proc/self", NULL);
@@ -73,6 +128,8 @@ static int run(void)
 	signals_mean_haste();
 	refuse_other_settings();
 	pids = named_pids();
+	if (has_setting_among("comms cgroup"))
+		add_described_processes(pids);
 	prepare_instance();
 	output_open(why_report.output);
 
@@ -95,7 +152,7 @@ static int run(void)
 
 const struct report_type why_report = {
 	.name = "why",
-	.help = "why [PID ...]: what it waits for, to the end; with no PID, all deadlocks",
+	.help = "why [PID|NAME ...]: what it waits for, to the end; with none, all deadlocks",
 	.output = OUTPUT_OWN_COLOURS,
 	.takes_ids = true,
 	.run = run,

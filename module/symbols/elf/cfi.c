@@ -46,6 +46,7 @@ struct saved {
 
 struct state {
 	enum sb_base base;
+	bool is_signal;
 	u64 frame_offset;
 	struct saved ra;
 	struct saved fp;
@@ -62,6 +63,7 @@ struct function {
 	struct cursor program;
 	u8 encoding;
 	bool has_data;
+	bool is_signal;
 };
 
 struct parser {
@@ -166,11 +168,13 @@ static bool read_augmentation(const struct parser *parser, struct cursor letters
 		case 'L':
 			take(&data, 1);
 			break;
+		case 'S':
+			function->is_signal = true;
+			break;
 		case 'B':
 		case 'G':
 			break;
 		default:
-			/* This includes 'S', because a signal frame holds no return address. */
 			return false;
 		}
 	}
@@ -191,6 +195,7 @@ static bool read_cie(const struct parser *parser, size_t offset, struct function
 	function->data_factor = take_leb(&c, true);
 	function->ra_register = version == 1 ? take(&c, 1) : take_leb(&c, false);
 	function->encoding = PE_WORD;
+	function->is_signal = false;
 	function->has_data = letters.at < letters.end;
 	if (function->has_data &&
 	    (take(&letters, 1) != 'z' ||
@@ -228,10 +233,11 @@ static void emit(struct parser *parser, u32 address, const struct state *state)
 {
 	struct sb_rule rule = {};
 
-	if (state && state->base && state->ra.where && fits(state->frame_offset, 26) &&
+	if (state && state->base && state->ra.where && fits(state->frame_offset, 25) &&
 	    fits(state->ra.offset, 16) && fits(state->fp.offset, 16))
 		rule = (struct sb_rule){
 			.base = state->base, .frame_offset = state->frame_offset,
+			.is_signal = state->is_signal,
 			.ra = state->ra.where, .ra_offset = state->ra.offset,
 			.fp = state->fp.where, .fp_offset = state->fp.offset,
 		};
@@ -283,23 +289,44 @@ static void set_base(struct machine *m, u64 reg)
 }
 
 /*
- * Recognises only the expression that gcc emits for a realigned stack, as in every main() of
- * 32-bit x86.
+ * Recognises two expressions. gcc emits one for a realigned stack, as in every main() of 32-bit
+ * x86. The other is for the code to which a signal handler returns.
  */
 static void set_base_expression(struct machine *m, struct cursor c)
 {
-	bool from_fp = take(&c, 1) == OP_REGISTER_PLUS + m->parser->fp_register;
+	u64 reg = take(&c, 1) - OP_REGISTER_PLUS;
 
 	m->now.frame_offset = take_leb(&c, true);
-	m->now.base = from_fp && take(&c, 1) == OP_LOAD && c.at == c.end && !c.failed ?
-		      SB_BASE_WORD_AT_FP : SB_BASE_UNKNOWN;
+	m->now.base = SB_BASE_UNKNOWN;
+	if (take(&c, 1) != OP_LOAD || c.at != c.end || c.failed)
+		return;
+	m->now.is_signal = m->function->is_signal && reg == m->parser->sp_register;
+	if (m->now.is_signal)
+		m->now.base = SB_BASE_SP;
+	else if (reg == m->parser->fp_register)
+		m->now.base = SB_BASE_WORD_AT_FP;
+}
+
+/* In a signal's frame, each register is saved at an offset from the stack pointer. */
+static void save_for_signal(struct machine *m, u64 reg, struct cursor c)
+{
+	bool from_sp = take(&c, 1) == OP_REGISTER_PLUS + m->parser->sp_register;
+	struct saved saved = { SB_SAVED_ON_STACK, take_leb(&c, true) };
+
+	if (!from_sp || c.at != c.end || c.failed)
+		saved.where = SB_SAVED_UNKNOWN;
+	if (reg == m->function->ra_register)
+		m->now.ra = saved;
+	else if (reg == m->parser->fp_register)
+		m->now.fp = saved;
 }
 
 static bool advance(struct machine *m, u64 factored)
 {
 	u64 distance = factored * m->function->code_factor;
 
-	emit(m->parser, m->location, &m->now);
+	/* A signal's frame that is described in any other way holds no return address. */
+	emit(m->parser, m->location, m->function->is_signal == m->now.is_signal ? &m->now : NULL);
 	m->location += min_t(u64, distance, m->function->end - m->location);
 	return true;
 }
@@ -336,6 +363,11 @@ static bool step_register(struct machine *m, u8 opcode, struct cursor *c)
 		take_leb(c, false);
 		break;
 	case CFA_EXPRESSION:
+		if (m->now.is_signal) {
+			save_for_signal(m, reg, take_block(c, take_leb(c, false)));
+			return true;
+		}
+		fallthrough;
 	case CFA_VAL_EXPRESSION:
 		take_block(c, take_leb(c, false));
 		break;

@@ -37,7 +37,8 @@ enum sb_saved { SB_SAVED_UNKNOWN, SB_SAVED_IN_PLACE, SB_SAVED_ON_STACK, SB_SAVED
 /* How to find the caller's frame, for the code from @address up to the next rule's address. */
 struct sb_rule {
 	u32 address;		/* relative to the image's @code_base */
-	s32 frame_offset : 26;	/* the frame address is @base plus this */
+	s32 frame_offset : 25;	/* the frame address is @base plus this */
+	u32 is_signal : 1;	/* the offsets lead from the stack pointer to the saved registers */
 	u32 base : 2;
 	u32 ra : 2;		/* where the return address is */
 	u32 fp : 2;		/* where the caller's frame pointer is */

@@ -27,7 +27,9 @@ static const char *const fact_names[NR_FACTS] = {
 	[FACT_QUEUED_FDS] = "queued_fds", [FACT_MOUNT_POINT] = "mount_point",
 	[FACT_FILE_LOCKS] = "file_locks", [FACT_HELD_LOCKS] = "held_locks",
 	[FACT_MEMORY_LIMIT] = "memory_limit", [FACT_RUNTIME] = "runtime",
-	[FACT_RUNTIME_AND_TASKS] = "runtime_and_tasks",
+	[FACT_RUNTIME_AND_TASKS] = "runtime_and_tasks", [FACT_COMMAND] = "command",
+	[FACT_PID_NAMESPACE] = "pid_namespace", [FACT_IPC_OBJECT] = "ipc_object",
+	[FACT_BUSIEST_WRITER] = "busiest_writer", [FACT_REFUSED_LOCK] = "refused_lock",
 };
 
 static void add_member(GString *key, const char *name, long long value)

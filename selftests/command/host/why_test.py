@@ -2,17 +2,19 @@
 """why, on snapshots of described scenes. why_replay.c runs all of its steps but collecting."""
 
 import copy
+import gzip
 import ipaddress
 import json
 import os
 import random
+import re
 import shutil
 import stat
 import struct
 import subprocess
 from pathlib import Path
 
-from lib import Skip, call, named, objects
+from lib import PROJECT, Skip, call, named, objects
 
 # From module/debugfs/control.h and command/system/system.h.
 READS, WRITES, HAS_LOCKS, LISTENS, IS_CONNECTION, READ_TIMES_OUT = 1, 2, 4, 8, 0x10, 0x20
@@ -430,3 +432,24 @@ def test_why_counts_in_text_what_it_does_not_show():
     text = scene.run("text", 10)
     assert text.count("waits for") == 10 and "also waiting: 20 threads; --all lists them" in text
     assert scene.run("full", 10).count("waits for") == 30 == len(scene.waits(10))
+
+
+def test_why_has_a_row_for_each_call_that_a_signal_can_interrupt():
+    """Only a call that sleeps can fail with EINTR, and the man pages list those that do."""
+    rows = set(re.findall(r"^(?:FOLLOWED|ENDS)\((\w+),", (PROJECT / "command/model/sleeping_calls.def").read_text(), re.M))
+    calls = set(re.findall(r"^CALL\((\w+),", (PROJECT / "module/shared/calls.def").read_text(), re.M))
+    # Each of these fails so only if its file system sleeps, as every call on a file may.
+    in_file_systems = {"chown", "chown32", "fchown", "fchown32", "fchownat", "lchown", "lchown32", "fallocate",
+                       "ftruncate", "ftruncate64", "statfs", "statfs64", "fstatfs", "fstatfs64", "ustat"}
+    # These only share a page with a call that sleeps, or fail so without sleeping.
+    others = {"dup", "perf_event_open"}
+    interruptible = set()
+    for name in calls:
+        page = Path(f"/usr/share/man/man2/{name}.2.gz")
+        errors = re.search(r"^\.SH ERRORS$(.*?)^\.SH ", gzip.open(page, "rt").read(), re.M | re.S) if page.exists() else None
+        if errors and re.search(r"^\.BR? EINTR", errors[1], re.M):
+            interruptible.add(name)
+    if not interruptible:
+        raise Skip("needs the man pages of section 2")
+    assert {"read", "semop", "flock"} <= interruptible
+    assert interruptible - in_file_systems - others - rows == set(), interruptible - in_file_systems - others - rows

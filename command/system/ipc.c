@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-2.0
+/* System V semaphores and message queues, as the IPC namespace of another thread has them. */
+#include <pthread.h>
+#include <sched.h>
+#include <sys/msg.h>
+#include <sys/sem.h>
+
+#include "system.h"
+
+struct question {
+	pid_t tid;
+	int id, semaphore;
+	struct ipc_object *object;
+	bool is_answered;
+};
+
+static bool read_semaphore(int id, int number, struct ipc_object *object)
+{
+	struct semid_ds set;
+
+	if (semctl(id, 0, IPC_STAT, &set))
+		return false;
+	*object = (struct ipc_object){
+		.key = set.sem_perm.__key, .value = semctl(id, number, GETVAL),
+		.last_to_add = semctl(id, number, GETPID),
+	};
+	object->last_to_take = object->last_to_add;
+	return object->value >= 0;
+}
+
+static bool read_queue(int id, struct ipc_object *object)
+{
+	struct msqid_ds queue;
+
+	if (msgctl(id, IPC_STAT, &queue))
+		return false;
+	*object = (struct ipc_object){
+		queue.msg_perm.__key, (int)queue.msg_qnum, queue.msg_lspid, queue.msg_lrpid,
+	};
+	return true;
+}
+
+static void *ask_in_namespace(void *pointer)
+{
+	struct question *question = pointer;
+	char path[32];
+	int fd;
+
+	snprintf(path, sizeof(path), "/proc/%d/ns/ipc", question->tid);
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return NULL;
+	if (!setns(fd, CLONE_NEWIPC))
+		question->is_answered =
+			question->semaphore < 0 ? read_queue(question->id, question->object) :
+			read_semaphore(question->id, question->semaphore, question->object);
+	close(fd);
+	return NULL;
+}
+
+/* Reads one semaphore of the set @id or, if @semaphore is negative, the message queue @id. */
+bool read_ipc_object(pid_t tid, int id, int semaphore, struct ipc_object *object)
+{
+	struct question question = { tid, id, semaphore, object, false };
+	pthread_t thread;
+
+	/* Only that thread changes its namespace. */
+	return !pthread_create(&thread, NULL, ask_in_namespace, &question) &&
+	       !pthread_join(thread, NULL) && question.is_answered;
+}

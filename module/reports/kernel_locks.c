@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Who holds a mutex or an rwsem of the kernel. A probe is told which lock a thread waits for. A
+ * reader that comes later has to find that among the locks of the call's own objects.
+ */
+#include <linux/fs_struct.h>
+#include <linux/sched/task_stack.h>
+
+#include "base/compat.h"
+#include "decode/common/common.h"
+#include "reports.h"
+
+/* The low bits of a lock's owner are flags. For an rwsem, the lowest says that readers hold it. */
+#define OWNER_FLAGS		7UL
+#define HELD_BY_READERS		1UL
+/* The queue is walked with interrupts off. */
+#define WAITERS_MAX		1024
+
+/* Returns @task if it is alive. It may have been freed, so only its id is read before that. */
+static const struct task_struct *among_the_living(const struct task_struct *task)
+{
+	pid_t tid;
+
+	sb_assert_rcu_read_locked();
+	if (!task || get_kernel_nofault(tid, &task->pid) || tid <= 0)
+		return NULL;
+	return pid_task(find_pid_ns(tid, &init_pid_ns), PIDTYPE_PID) == task ? task : NULL;
+}
+
+/*
+ * Fills @owner with the present holder of @lock, and takes no lock itself. The tid is 0 if that is
+ * not known. An rwsem remembers a reader even after it has let go, so readers are never named.
+ */
+void sb_name_lock_holder(const struct sb_kernel_lock *lock, struct sb_owner *owner)
+{
+	unsigned long word = atomic_long_read(lock->owner);
+	const struct task_struct *holder;
+
+	*owner = (struct sb_owner){
+		.kernel_lock = lock->kind, .is_readers = lock->is_rwsem && word & HELD_BY_READERS,
+	};
+	if (owner->is_readers)
+		return;
+	rcu_read_lock();
+	holder = among_the_living((const struct task_struct *)(word & ~OWNER_FLAGS));
+	if (holder)
+		sb_name_thread(&owner->thread, holder);
+	rcu_read_unlock();
+}
+
+struct search {
+	const struct task_struct *waiter;
+	struct sb_owner owner;
+};
+
+/* A thread's place in a lock's queue lies on its own stack. @first may be NULL. */
+static bool is_in_queue(const struct task_struct *waiter, const struct list_head *first)
+{
+	unsigned long stack = (unsigned long)task_stack_page(waiter);
+	const struct list_head *node = first;
+	unsigned int i;
+
+	for (i = 0; node && i < WAITERS_MAX && (!i || node != first); i++, node = node->next)
+		if ((unsigned long)node - stack < THREAD_SIZE)
+			return true;
+	return false;
+}
+
+/*
+ * This and the functions below return true, and name the holder, if the waiter is queued for the
+ * lock.
+ */
+static bool try_queue(struct search *search, struct sb_queued_lock queued,
+		      struct sb_kernel_lock lock)
+{
+	unsigned long flags;
+	bool is_queued;
+
+	if (!queued.guard)
+		return false;
+	lock.owner = queued.owner;
+	raw_spin_lock_irqsave(queued.guard, flags);
+	is_queued = is_in_queue(search->waiter, *queued.first);
+	if (is_queued)
+		sb_name_lock_holder(&lock, &search->owner);
+	raw_spin_unlock_irqrestore(queued.guard, flags);
+	return is_queued;
+}
+
+static bool try_rwsem(struct search *search, struct rw_semaphore *rwsem,
+		      enum sysbeauty_kernel_lock kind)
+{
+	return try_queue(search, sb_queue_of_rwsem(rwsem),
+			 (struct sb_kernel_lock){ .kind = kind, .is_rwsem = true });
+}
+
+static bool try_directory(struct search *search, const struct dentry *dentry)
+{
+	struct inode *inode = d_inode(dentry);
+
+	return inode && try_rwsem(search, &inode->i_rwsem, SYSBEAUTY_DIRECTORY_LOCK);
+}
+
+static long try_file(struct sb_capture *cap, struct file *file, void *search)
+{
+	struct inode *inode = file_inode(file);
+
+	return try_rwsem(search, &inode->i_rwsem,
+			 S_ISDIR(inode->i_mode) ? SYSBEAUTY_DIRECTORY_LOCK :
+						  SYSBEAUTY_INODE_LOCK) ||
+	       try_queue(search, sb_queue_of_mutex(&file->f_pos_lock),
+			 (struct sb_kernel_lock){ .kind = SYSBEAUTY_POSITION_LOCK });
+}
+
+static bool try_working_directory(struct search *search, struct task_struct *task)
+{
+	bool is_queued = false;
+
+	task_lock(task);
+	if (task->fs) {
+		sb_lock_fs(task->fs);
+		is_queued = try_directory(search, task->fs->pwd.dentry);
+		sb_unlock_fs(task->fs);
+	}
+	task_unlock(task);
+	return is_queued;
+}
+
+/* For a remote capture: an SB_FACT_OWNER, if the call is queued for a lock of its own objects. */
+void sb_capture_lock_holder(struct sb_capture *cap)
+{
+	const struct sb_call *call = cap->view.call;
+	struct search search = { cap->remote };
+	bool is_found;
+	int i;
+
+	if (!(sb_state_of(cap->remote) & TASK_UNINTERRUPTIBLE) || !sb_may_note_holder(call))
+		return;
+	is_found = try_rwsem(&search, &cap->remote_mm->mmap_lock, SYSBEAUTY_MMAP_LOCK) ||
+		   try_working_directory(&search, cap->remote);
+	/* An argument that only looks like an fd does no harm, since the queue decides. */
+	for (i = 0; i < SB_NR_ARGS && !is_found; i++)
+		is_found = sb_look_at_file(cap, call->args[i], try_file, &search) > 0;
+	if (is_found)
+		sb_capture_note(cap, SB_FACT_OWNER, 0, &search.owner, sizeof(search.owner));
+}

@@ -1,0 +1,229 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# The other party of each kind of wait. What is right comes from programs/waits.c, and from the
+# shell's own pids.
+# shellcheck source-path=SCRIPTDIR disable=SC2016 # jq and inner shells expand their own
+. "$(dirname "$0")/../lib/lib.sh"
+. "$(dirname "$0")/../lib/reports.sh"
+. "$(dirname "$0")/../lib/causes.sh"
+
+need_disposable_machine
+hide_debug_files
+reload enabled=N
+PATH=$BUILT:$PATH
+export STUCK=waits
+
+# need_symbol NAME FEATURE
+need_symbol()
+{
+	grep -qw "$1" /proc/kallsyms || skip "this kernel has no $2"
+}
+
+need_terminals()
+{
+	mkdir -p /dev/pts
+	mountpoint -q /dev/pts || mount -t devpts none /dev/pts
+}
+
+test_terminals()
+{
+	need_terminals
+	scene terminal stopped -- 'first terminal'
+	has answer '"what":"stopped by Ctrl-S"'
+	scene terminal full -- 'first terminal second' 'second timer'
+	scene terminal input -- 'first terminal second' 'second timer'
+	same true "$(jq 'select(.comm == "first").idle' answer)"
+}
+
+test_git_on_a_stopped_terminal()
+{
+	need_terminals
+	command -v git >/dev/null || skip "needs git"
+	/usr/bin/python3 -Sc 'import os, subprocess
+master, own = os.openpty()
+os.write(master, b"\x13")
+subprocess.run(["git", "--version"], stdout=own)' &
+	answers $! 'python3 child git' 'git terminal'
+	sysbeauty why git >out
+	has out '^git/[0-9]+ write\(.*stopped by Ctrl-S'
+	has out '^  of git --version$'
+}
+
+test_datagrams()
+{
+	local cycle=('first socket second' 'second socket first')
+
+	scene datagrams -- "${cycle[@]}" 'deadlock first,second'
+	has answer '"type":"deadlock","likely":false'
+	end_jobs
+	scene datagrams named -- "${cycle[@]}" 'deadlock first,second'
+	has answer '"type":"deadlock","likely":true'
+	scene datagrams timed -- "${cycle[@]}"
+	scene udp -- 'first socket second' 'second timer'
+}
+
+test_a_full_listen_queue()
+{
+	scene backlog -- 'first socket second' 'second timer'
+	has answer 'the listen queue is full'
+}
+
+test_splices()
+{
+	scene splicer empty -- 'first pipe writer' 'writer timer'
+	for call in splice tee vmsplice; do
+		scene splicer $call -- 'first pipe reader' 'reader timer'
+	done
+	[[ $(uname -r) == 5.10.* ]] || scene splicer sendfile -- 'first pipe reader' 'reader timer'
+}
+
+test_polls_are_followed_only_to_who_owes_something()
+{
+	for kind in reply ring; do
+		scene $kind -- 'first poll second' 'second timer'
+		same '[true,false]' "$(jq -c 'select(.comm == "first") | [.likely, .idle]' answer)"
+		scene $kind answered -- 'first poll'
+	done
+	scene output -- 'first poll second' 'second timer'
+	scene output private -- 'first poll'
+}
+
+test_semaphores_and_queues_in_another_namespace()
+{
+	for kind in semaphore messages posix_queue; do
+		unshare -i waits $kind &
+		answers $! 'first ipc second' 'second timer'
+		jq -r 'select(.comm == "first").what' answer >>whats
+	done
+	same 'semaphore 1 of key 0x5b5b is 0
+the queue of key 0x5b5c has 0 messages
+the queue /jobs is empty' "$(<whats)"
+}
+
+test_locks_of_the_c_library()
+{
+	scene stream -- 'first thread second' 'second mutex first' 'deadlock first,second'
+	scene handler -- 'first mutex first' 'deadlock first'
+	sysbeauty -k why $! >out
+	has out 'waits for itself'
+	has out ' < on_tick [^<]*< signal handler \(libc[^<]*< .* < handler\+0x'
+}
+
+test_the_holder_of_a_kernel_lock_in_a_hang()
+{
+	need_symbol handle_userfault userfaultfd
+	need_symbol rwsem_down_write_slowpath "rwsems with owners"
+	# Even a fatal signal does not end the wait of "first".
+	trap 'pkill -x second; end_jobs' EXIT
+	scene inode_lock -- 'first kernel_lock second' 'second page_fault'
+	same "the inode lock of $PWD/file" "$(jq -r 'select(.comm == "first").what' answer)"
+	sysbeauty pids=$! blocked >out
+	has out " first/$! write\(.*\[inode lock held by second/[0-9]+\]"
+	pkill -x second
+	wait
+	scene inode_lock shared -- 'first kernel_lock second' 'second page_fault'
+	has answer "the position lock of $PWD/file"
+}
+
+test_the_holder_of_a_kernel_lock_in_a_trace()
+{
+	need_symbol handle_userfault userfaultfd
+	need_symbol rwsem_down_write_slowpath "rwsems with owners"
+	need_symbol __traceiter_contention_begin contention_begin
+	sysbeauty -q -o recording.sb record -- waits inode_lock brief
+	sysbeauty -i recording.sb >out
+	has out ' first/[0-9]+ write\(.*\[inode lock held by second/[0-9]+\]'
+	same 1 "$(grep -c 'lock held by second' out)"
+	sysbeauty -i recording.sb format=json >out
+	has out '"owner":\{[^}]*"comm":"second"[^}]*"kernel_lock":"inode"'
+	sysbeauty -i recording.sb breakdown >out
+	has out "% kernel_lock +the inode lock of $PWD/file, held by second/[0-9]+"
+	sysbeauty -i recording.sb explain >out
+	has out 'second/[0-9]+, through the inode lock'
+}
+
+test_a_pid_namespace_that_is_ending()
+{
+	waits namespace &
+	eventually eval "grep -qs zap_pid_ns /proc/[0-9]*/stack"
+	answers "$(pgrep -P $! -x first)" 'first child reaper' 'reaper timer'
+}
+
+test_a_core_dump_that_is_not_read()
+{
+	local pattern
+
+	pattern=$(</proc/sys/kernel/core_pattern)
+	# shellcheck disable=SC2064 # the old pattern is known only here
+	trap "echo '$pattern' >/proc/sys/kernel/core_pattern; pkill -x tail" EXIT
+	# The kernel starts it under the machine's first root, which has no libraries.
+	cp "$(command -v busybox)" tail
+	echo "|/proc/$$/root$PWD/tail -f /dev/null" >/proc/sys/kernel/core_pattern
+	stuck join &
+	answers $! 'first thread second' 'second mutex first' 'deadlock first,second'
+	kill -ABRT $!
+	eventually pgrep -x tail
+	eventually sh -c "sysbeauty why $! >out; grep -q 'likely waits for the reader tail/' out"
+	has out 'writes a core dump'
+	has out 'waits for the core dump of '
+}
+
+test_sqlite_and_apt_keep_trying_for_a_lock()
+{
+	local connect='import sqlite3, sys, time
+db = sqlite3.connect("db", timeout=1000)
+db.execute("begin exclusive")
+open("locked", "w")
+time.sleep(1000)'
+
+	ln -s /usr/bin/python3 holder
+	./holder -Sc "$connect" &
+	eventually test -e locked
+	/usr/bin/python3 -Sc "$connect" &
+	answers $! 'python3 file_lock holder' 'holder timer'
+	has answer "keeps trying to lock $PWD/db"
+	kill $!
+
+	# This one has the file open, and sleeps as briefly, but wants no lock.
+	/usr/bin/python3 -Sc 'import time
+db = open("db")
+while True: time.sleep(0.2)' &
+	answers $! 'python3 timer'
+	kill $!
+
+	command -v apt-get >/dev/null || skip "needs apt"
+	touch status
+	./holder -Sc 'import fcntl, time
+lock = open("lock-frontend", "w")
+fcntl.lockf(lock, fcntl.LOCK_EX)
+time.sleep(1000)' &
+	eventually grep -q " $! " /proc/locks
+	apt-get -qq -o "Dir::State::status=$PWD/status" -o DPkg::Lock::Timeout=1000 check >/dev/null &
+	answers $! 'apt-get file_lock holder' 'holder timer'
+}
+
+test_fsync_behind_a_heavy_writer()
+{
+	slow_disk
+	ln -s "$(command -v dd)" bulk
+	./bulk if=/dev/zero of=disk/bulk bs=256k count=200 oflag=direct status=none &
+	eventually test -s disk/bulk
+	sh -c 'while :; do exec /usr/bin/python3 -Sc "import os
+fd = os.open(\"disk/log\", os.O_CREAT | os.O_WRONLY)
+while os.write(fd, bytes(8192)): os.fsync(fd)"; done' &
+	eventually sh -c "sysbeauty why $! >out; grep -q 'likely held up by the writes of bulk/' out"
+}
+
+test_the_whole_machine_and_a_cgroup_under_memory_high()
+{
+	limited_group cache memory cache/memory.high 8M
+	in_group cache dd if=/dev/zero of=/dev/null bs=64M count=1 status=none &
+	eventually grep -q over_high /proc/$!/stack
+	for whom in '' '' cgroup=/cache; do
+		sysbeauty why $whom >out
+		has out "^dd/$! .*memory.high of /cache is 8M"
+	done
+}
+
+run_cases
