@@ -254,6 +254,13 @@ const struct lock_kind *kind_of(const struct event *event, const char *symbol)
 	return has_ended_with_a_thread(call) ? plain_kind("join") : UNKNOWN;
 }
 
+/* Returns true for a POSIX semaphore that processes share, unless a runtime has built on it. */
+bool is_shared_semaphore(const struct lock_kind *kind, const struct call *call)
+{
+	return is(kind->name, "semaphore") && !kind->what && !kind->told &&
+	       !(call->registers[1] & FUTEX_PRIVATE_FLAG);
+}
+
 static bool is_in_standard_library(const struct frame *frame)
 {
 	switch (frame->language) {

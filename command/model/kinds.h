@@ -50,6 +50,7 @@ struct lock_kind {
 extern const struct lock_kind lock_kinds[];
 
 const struct lock_kind *kind_of(const struct event *event, const char *symbol);
+bool is_shared_semaphore(const struct lock_kind *kind, const struct call *call);
 bool is_runtime_frame(const struct frame *frame);
 bool has_own_callers(const struct stack *stack);
 

@@ -233,7 +233,7 @@ static void classify_futex(struct span *span, const struct event *context)
 	const struct futex *futex = context->call.nr_futexes ? context->call.futexes : NULL;
 	const struct lock_kind *kind = kind_of(context, futex ? futex->symbol : NULL);
 
-	span->on = state_of_lock(kind->name);
+	span->on = is_shared_semaphore(kind, &context->call) ? ON_IPC : state_of_lock(kind->name);
 	span->is_idle = kind->is_idle;
 	span->is_likely |= kind->told && context->call.lock->is_likely;
 	if (kind->told && !kind->is_idle)

@@ -52,7 +52,7 @@ static void draw_row(int y, const struct top_row *row, const struct top_period *
 	draw_cell(y, &x, call, "%s", row->call->text);
 	draw_cell(y, &x, 8, "%.0f", per_second(row->calls, period));
 	draw_cell(y, &x, 8, "%.1f", (double)row->lost / NSEC_PER_MSEC);
-	draw_cell(y, &x, -11, "%s", row->lost ? state_name_of(row->on) : "");
+	draw_cell(y, &x, -10, "%s", row->lost ? state_name_of(row->on) : "");
 	draw_cell(y, &x, 8, "%.0f", per_second(row->errors, period));
 	draw_cell(y, &x, 9, "%.3f",
 		  (double)row->total / (double)MAX(row->timed, 1) / NSEC_PER_MSEC);

@@ -163,6 +163,14 @@ char *read_in_time(pid_t pid, const char *name)
 	return run_with_timeout(pid, EXEC_LOCK, copy_file, &job) ? job.file.text : NULL;
 }
 
+/* Returns the text of the process's maps, or NULL. */
+char *maps_of(pid_t pid)
+{
+	struct job job = { .tid = pid, .file.name = "maps" };
+
+	return run_with_timeout(pid, MMAP_LOCK, copy_file, &job) ? job.file.text : NULL;
+}
+
 static void *copy_command_line(void *pointer)
 {
 	struct job *job = pointer;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* System V semaphores and message queues, as the IPC namespace of another thread has them. */
+/* Semaphores and System V message queues, as another thread has them. */
 #include <pthread.h>
 #include <sched.h>
 #include <sys/msg.h>
@@ -67,4 +67,19 @@ bool read_ipc_object(pid_t tid, int id, int semaphore, struct ipc_object *object
 	/* Only that thread changes its namespace. */
 	return !pthread_create(&thread, NULL, ask_in_namespace, &question) &&
 	       !pthread_join(thread, NULL) && question.is_answered;
+}
+
+/* Returns the name of the POSIX semaphore that is mapped at @address, as bytes; or NULL. */
+char *semaphore_file_at(pid_t pid, __u64 address)
+{
+	g_autofree char *maps = maps_of(pid);
+
+	for (char *line, *end, *rest = maps; (line = strsep(&rest, "\n"));) {
+		const char *name = after(strchr(line, '/'), "/dev/shm/sem.");
+
+		if (name && address >= strtoull(line, &end, 16) &&
+		    address < strtoull(end + 1, NULL, 16))
+			return g_strconcat("/", name, NULL);
+	}
+	return NULL;
 }

@@ -73,6 +73,7 @@ struct ipc_object {
 };
 
 bool read_ipc_object(pid_t tid, int id, int semaphore, struct ipc_object *object);
+char *semaphore_file_at(pid_t pid, __u64 address);
 
 /* writers.c */
 pid_t busiest_writer_to(__u64 device);
@@ -86,6 +87,7 @@ bool read_memory(pid_t pid, pid_t tid, __u64 address, void *to, size_t size);
 bool open_memory(pid_t pid, int *fds);
 __u64 robust_list_of(pid_t pid, pid_t tid);
 char *read_in_time(pid_t pid, const char *name);
+char *maps_of(pid_t pid);
 char *command_line_of(pid_t pid);
 __u64 pid_namespace_of(pid_t pid);
 char *kernel_functions_of(pid_t pid, pid_t tid);

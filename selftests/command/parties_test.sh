@@ -36,18 +36,21 @@ test_terminals()
 	same true "$(jq 'select(.comm == "first").idle' answer)"
 }
 
-test_git_on_a_stopped_terminal()
+test_git_and_ssh_on_a_stopped_terminal()
 {
 	need_terminals
-	command -v git >/dev/null || skip "needs git"
+	command -v ssh >/dev/null || skip "needs ssh"
 	/usr/bin/python3 -Sc 'import os, subprocess
 master, own = os.openpty()
 os.write(master, b"\x13")
-subprocess.run(["git", "--version"], stdout=own)' &
-	answers $! 'python3 child git' 'git terminal'
+subprocess.Popen(["git", "--version"], stdout=own)
+subprocess.Popen(["ssh", "-V"], stderr=own)
+os.wait()' &
+	answers $! 'python3 child git,ssh' 'git terminal' 'ssh terminal'
 	sysbeauty why git >out
 	has out '^git/[0-9]+ write\(.*stopped by Ctrl-S'
 	has out '^  of git --version$'
+	pkill -x 'git|ssh'
 }
 
 test_datagrams()
@@ -99,13 +102,15 @@ test_semaphores_and_queues_in_another_namespace()
 	same 'semaphore 1 of key 0x5b5b is 0
 the queue of key 0x5b5c has 0 messages
 the queue /jobs is empty' "$(<whats)"
+	scene posix_semaphore -- 'first ipc'
+	has answer 'the semaphore /slots is 0'
 }
 
 test_locks_of_the_c_library()
 {
 	scene stream -- 'first thread second' 'second mutex first' 'deadlock first,second'
 	scene handler -- 'first mutex first' 'deadlock first'
-	sysbeauty -k why $! >out
+	sysbeauty why $! >out
 	has out 'waits for itself'
 	has out ' < on_tick [^<]*< signal handler \(libc[^<]*< .* < handler\+0x'
 }

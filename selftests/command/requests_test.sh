@@ -58,6 +58,14 @@ as_nobody()
 	setpriv --reuid 65534 --regid 65534 --clear-groups "$@"
 }
 
+test_nginx_awaits_its_upstream()
+{
+	start_web
+	fetch sleep/1000 &
+	eventually sh -c "sysbeauty why nginx >out; grep -q 'likely awaits a reply from gunicorn/' out"
+	lacks out '└.*busybox'
+}
+
 test_a_row_that_a_batch_job_holds()
 {
 	install -d -o 65534 data

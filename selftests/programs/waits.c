@@ -10,6 +10,7 @@
 #include <netinet/in.h>
 #include <poll.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -244,6 +245,12 @@ static void posix_queue(void)
 	mq_receive(mq_open("/jobs", O_RDONLY), bytes, sizeof(bytes), NULL);
 }
 
+static void posix_semaphore(void)
+{
+	sem_close(sem_open("/slots", O_CREAT, 0600, 0));
+	sem_wait(sem_open("/slots", 0));
+}
+
 static void *print(void *unused)
 {
 	pthread_setname_np(pthread_self(), "second");
@@ -327,7 +334,7 @@ int main(int argc, char **argv)
 		SCENE(terminal), SCENE(datagrams), SCENE(backlog), SCENE(udp), SCENE(reply),
 		SCENE(ring), SCENE(output), SCENE(splicer), SCENE(semaphore), SCENE(messages),
 		SCENE(posix_queue), SCENE(stream), SCENE(handler), SCENE(inode_lock),
-		SCENE(namespace),
+		SCENE(namespace), SCENE(posix_semaphore),
 	};
 
 	variant = argv[2] ?: "";

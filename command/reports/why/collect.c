@@ -336,6 +336,9 @@ static void collect(struct snapshot_source *source, enum pass pass, const struct
 	case FACT_IPC_OBJECT:
 		collect_ipc_object(query, answer);
 		break;
+	case FACT_SEMAPHORE_NAME:
+		add_string(answer, semaphore_file_at(pid, query->address));
+		break;
 	case FACT_BUSIEST_WRITER:
 		add_int(answer, busiest_writer_to(query->address));
 		break;

@@ -117,6 +117,7 @@ static void examine_machine(struct findings *findings, struct snapshot_source *s
 {
 	GArray *suspects = g_array_new(false, false, sizeof(pid_t));
 	struct survey *machine = survey_machine(source, suspects);
+	const struct observer *observer = fact_pointer(machine->snapshot, FACT_OBSERVER);
 	struct why_thread *thread;
 	struct outline *outline;
 
@@ -128,6 +129,9 @@ static void examine_machine(struct findings *findings, struct snapshot_source *s
 		    is_held_by_memory_high(known_thread(machine, thread->tid)))
 			outline_add_thread(outline, thread);
 	findings->is_all_clear = !findings->entries->len;
+	findings->is_confined = !observer || !observer->sees_all;
+	for_each_pointer(thread, machine->reached)
+		findings->nr_ownerless += thread->wait->is_ownerless;
 	outline_destroy(outline);
 	survey_destroy(machine);
 	g_array_unref(suspects);

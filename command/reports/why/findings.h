@@ -35,6 +35,8 @@ struct findings {
 	GArray *cycles;		/* of struct cycle */
 	GPtrArray *examined;	/* the processes that were asked about */
 	bool is_all_clear;	/* the whole machine was examined, and nothing is wrong */
+	bool is_confined;	/* except for what is outside our pid namespace */
+	size_t nr_ownerless;	/* and for these threads, whose locks record no owner */
 	pid_t ended;		/* a process that was asked about and has gone, or 0 */
 	struct survey *survey;	/* which owns the threads and their waits */
 };

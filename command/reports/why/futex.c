@@ -355,6 +355,8 @@ struct why_wait *wait_on_futex(struct survey *survey, struct why_thread *thread)
 	/* The kind of the lock is told by the names of the callers. */
 	callers = snapshot_callers(survey->snapshot, thread->event);
 	lock = kind_of(thread->event, call->nr_futexes ? call->futexes->symbol : NULL);
+	if (is_shared_semaphore(lock, call))
+		return wait_on_posix_semaphore(survey, thread);
 	if (is(lock->name, "join"))
 		other = joined_by_musl(survey, thread);
 	if (other)

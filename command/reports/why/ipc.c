@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Waits on System V semaphores and message queues. Neither has an owner, only a last user. */
+/* Waits on semaphores that processes share, and on System V queues. None has an owner. */
 #include <sys/sem.h>
 
+#include "config/words.h"
 #include "survey.h"
 
 #define OPERATIONS_MAX	(MEMORY_READ_MAX / sizeof(struct sembuf))
@@ -67,4 +68,19 @@ struct why_wait *wait_on_message_queue(struct survey *survey, struct why_thread 
 				  is_input ? "waits for its last sender" :
 					     "waits for its last receiver",
 				  is_input ? now->last_to_add : now->last_to_take);
+}
+
+/* It lives in the program's memory, where nothing records who has used it. */
+struct why_wait *wait_on_posix_semaphore(struct survey *survey, struct why_thread *thread)
+{
+	g_autofree char *text = NULL;
+	struct why_wait *wait = new_wait(survey, ON_IPC, NULL);
+	const char *name = fact_pointer(survey->snapshot, FACT_SEMAPHORE_NAME,
+					.pid = thread->process->pid,
+					.address = call_of(thread)->registers[0]);
+
+	text = name ? escaped(name, IN_STRING) : g_strdup("in shared memory");
+	wait->what = g_strdup_printf("the semaphore %s is 0", text);
+	wait->remark = g_strconcat(wait->what, ", and records no user", NULL);
+	return wait;
 }

@@ -97,25 +97,43 @@ static void put_brief_call(const struct call *call)
 	fputs(shown < count ? ", ...)" : ")", out);
 }
 
+/* Returns how many callers there are up to main(), or to the end. */
+static size_t count_up_to_main(const struct frame *frames, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (is(frame_name(&frames[i]), "main") ||
+		    after(frame_name(&frames[i]), "__libc_start_main"))
+			return i + 1;
+	return count;
+}
+
+/* With @is_tight, only the outermost of a run of a library's functions is worth its room. */
+static bool is_left_out(const struct frame *frame, bool is_last, bool is_first, bool is_tight)
+{
+	if (!is_runtime_frame(frame) || frame->is_signal || (is_first && is_last))
+		return false;
+	return !frame_name(frame) || frame->is_inlined ||
+	       (is_tight && !is_last && is_runtime_frame(frame + 1) && frame_name(frame + 1) &&
+		!frame[1].is_inlined);
+}
+
 /* Adds the callers up to main(), without the nameless and the inlined functions of libraries. */
 static void add_brief_callers(GString *text, const struct stack *stack)
 {
 	const struct frame *frames;
-	size_t count = shown_frames(stack, &frames), shown = 0, i;
+	size_t all = shown_frames(stack, &frames), count = count_up_to_main(frames, all);
+	size_t nr_wanted = 0, shown = 0, i;
+	bool is_tight;
 
-	for (i = 0; i < count && shown < CALLERS_SHOWN; i++) {
-		const char *name = frame_name(&frames[i]);
-
-		if (is_runtime_frame(&frames[i]) && (!name || frames[i].is_inlined) &&
-		    (shown || i + 1 < count) && !frames[i].is_signal)
-			continue;
-		add_frame_text(g_string_append(text, shown++ ? " < " : ""), &frames[i]);
-		if (is(name, "main") || after(name, "__libc_start_main"))
-			return;
-	}
+	for (i = 0; i < count; i++)
+		nr_wanted += !is_left_out(&frames[i], i + 1 == count, !nr_wanted, false);
+	is_tight = nr_wanted > CALLERS_SHOWN && has_own_callers(stack);
+	for (i = 0; i < count && shown < CALLERS_SHOWN; i++)
+		if (!is_left_out(&frames[i], i + 1 == count, !shown, is_tight))
+			add_frame_text(g_string_append(text, shown++ ? " < " : ""), &frames[i]);
 	if (i < count)
 		g_string_append(text, " < ...");
-	else if (stack_stops_short(stack, display.depth))
+	else if (count == all && stack_stops_short(stack, display.depth))
 		g_string_append(text, " < ?");
 }
 

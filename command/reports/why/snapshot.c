@@ -36,6 +36,7 @@ static const unsigned int element_sizes[NR_FACTS] = {
 	[FACT_COMMAND] = sizeof(char),
 	[FACT_PID_NAMESPACE] = sizeof(__u64),
 	[FACT_IPC_OBJECT] = sizeof(struct ipc_object),
+	[FACT_SEMAPHORE_NAME] = sizeof(char),
 	[FACT_BUSIEST_WRITER] = sizeof(pid_t),
 	[FACT_REFUSED_LOCK] = sizeof(struct sleeper),
 };

@@ -47,6 +47,7 @@ enum fact {
 	FACT_COMMAND,		/* pid: char, as command_line_of() returns it */
 	FACT_PID_NAMESPACE,	/* pid: __u64 */
 	FACT_IPC_OBJECT,	/* tid, the id as fd, a semaphore or -1 as other_fd: ipc_object */
+	FACT_SEMAPHORE_NAME,	/* pid, address: char */
 	FACT_BUSIEST_WRITER,	/* a device as address: pid_t */
 	FACT_REFUSED_LOCK,	/* tid, and as size the milliseconds to watch for: struct sleeper */
 	NR_FACTS,

@@ -247,6 +247,7 @@ struct why_wait *wait_on_epoll(struct survey *survey, struct why_thread *thread)
 
 /* ipc.c */
 struct why_wait *wait_on_semaphore_set(struct survey *survey, struct why_thread *thread);
+struct why_wait *wait_on_posix_semaphore(struct survey *survey, struct why_thread *thread);
 struct why_wait *wait_on_message_queue(struct survey *survey, struct why_thread *thread);
 
 /* file_locks.c */

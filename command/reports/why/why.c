@@ -119,6 +119,15 @@ static void prepare_instance(void)
 	names_set_patience(PATIENCE_SECONDS);
 }
 
+static void qualify_all_clear(const struct findings *findings)
+{
+	if (findings->is_confined)
+		warn("processes outside this pid namespace were not examined");
+	if (findings->nr_ownerless)
+		warn("threads that wait for locks with no owner: %zu; why PID judges those",
+		     findings->nr_ownerless);
+}
+
 static int run(void)
 {
 	struct snapshot_source *source;
@@ -139,6 +148,8 @@ static int run(void)
 		put_findings_json(findings);
 	else
 		put_findings_text(findings, !options.wants_names, options.lists_all);
+	if (findings->is_all_clear)
+		qualify_all_clear(findings);
 	if (findings->ended)
 		die("process %d has ended", findings->ended);
 
