@@ -196,27 +196,30 @@ char *command_line_of(pid_t pid)
 {
 	struct job job = { .tid = pid };
 
+	/* This is only an ornament, and not worth a wait for each of many stuck processes. */
+	if (abandoned[MMAP_LOCK] && g_hash_table_size(abandoned[MMAP_LOCK]) > 1)
+		return NULL;
 	return run_with_timeout(pid, MMAP_LOCK, copy_command_line, &job) ? job.file.text : NULL;
 }
 
-static void *stat_pid_namespace(void *pointer)
+static void *stat_namespace(void *pointer)
 {
 	struct job *job = pointer;
 	struct stat namespace = {};
 	char path[32];
 
-	snprintf(path, sizeof(path), "/proc/%d/ns/pid", job->tid);
+	snprintf(path, sizeof(path), "/proc/%d/ns/%s", job->tid, job->file.name);
 	job->has_succeeded = !stat(path, &namespace);
 	job->inode = namespace.st_ino;
 	return NULL;
 }
 
-/* Returns the inode of the process's pid namespace, or 0. */
-__u64 pid_namespace_of(pid_t pid)
+/* Returns the inode of one of the process's namespaces, or 0. @kind has to be a constant. */
+__u64 namespace_of(pid_t pid, const char *kind)
 {
-	struct job job = { .tid = pid };
+	struct job job = { .tid = pid, .file.name = kind };
 
-	return run_with_timeout(pid, EXEC_LOCK, stat_pid_namespace, &job) ? job.inode : 0;
+	return run_with_timeout(pid, EXEC_LOCK, stat_namespace, &job) ? job.inode : 0;
 }
 
 static void *copy_stack(void *pointer)

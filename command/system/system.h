@@ -89,7 +89,7 @@ __u64 robust_list_of(pid_t pid, pid_t tid);
 char *read_in_time(pid_t pid, const char *name);
 char *maps_of(pid_t pid);
 char *command_line_of(pid_t pid);
-__u64 pid_namespace_of(pid_t pid);
+__u64 namespace_of(pid_t pid, const char *kind);
 char *kernel_functions_of(pid_t pid, pid_t tid);
 enum likeness compare_resources(pid_t a, pid_t b, int what, int fd_a, int fd_b);
 

@@ -51,7 +51,7 @@ pid_t busiest_writer_to(__u64 device)
 		if (has_file_for_writing(*pid, device))
 			g_array_append_vals(writers,
 					    &(struct writer){ *pid, bytes_written_by(*pid) }, 1);
-	if (writers->len > 1)
+	if (writers->len)
 		usleep(WATCH_US);
 	for_each_element(writer, writers) {
 		__u64 bytes = bytes_written_by(writer->pid);

@@ -92,6 +92,7 @@ struct sysbeauty_fd {
 #define SYSBEAUTY_AWAITS_REPLY		0x200	/* a client's socket, which was the last to speak */
 #define SYSBEAUTY_IS_STOPPED		0x400	/* a terminal's output, as by Ctrl-S */
 #define SYSBEAUTY_IS_MASTER		0x800	/* of a pseudoterminal */
+#define SYSBEAUTY_IS_FULL 0x1000 /* a unix socket takes no more datagrams or clients */
 
 enum sysbeauty_fd_kind {
 	SYSBEAUTY_FD_OTHER,

@@ -72,6 +72,9 @@ static void describe_socket(struct sock *sk, struct sysbeauty_fd *answer)
 		answer->flags |= SYSBEAUTY_READ_TIMES_OUT;
 	if (READ_ONCE(sk->sk_sndtimeo) != MAX_SCHEDULE_TIMEOUT)
 		answer->flags |= SYSBEAUTY_WRITE_TIMES_OUT;
+	if (family == AF_UNIX &&
+	    skb_queue_len_lockless(&sk->sk_receive_queue) > READ_ONCE(sk->sk_max_ack_backlog))
+		answer->flags |= SYSBEAUTY_IS_FULL;
 	if (sk->sk_type != SOCK_STREAM && sk->sk_type != SOCK_SEQPACKET)
 		return;
 	answer->flags |= listens ? SYSBEAUTY_LISTENS : SYSBEAUTY_IS_CONNECTION;
@@ -96,10 +99,11 @@ static u64 tag_of(const void *object)
 	return siphash_1u64((unsigned long)object, &tag_key);
 }
 
-/* Only the terminal layer has these numbers, so the file's private data is its own. */
+/* Another driver can have taken one of these numbers, so the private data has to point back. */
 static const struct tty_struct *tty_of(const struct file *file)
 {
 	const struct tty_file_private *private = file->private_data;
+	const struct file *back;
 
 	if (!S_ISCHR(file_inode(file)->i_mode) || !private)
 		return NULL;
@@ -110,7 +114,8 @@ static const struct tty_struct *tty_of(const struct file *file)
 	case ACM_MAJOR:
 	case USB_SERIAL_MAJOR:
 	case SOC_SERIAL_MAJOR:
-		return private->tty;
+		return !get_kernel_nofault(back, &private->file) && back == file ? private->tty :
+										   NULL;
 	default:
 		return NULL;
 	}

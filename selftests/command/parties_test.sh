@@ -180,6 +180,9 @@ test_sqlite_and_apt_keep_trying_for_a_lock()
 db = sqlite3.connect("db", timeout=1000)
 db.execute("begin exclusive")
 open("locked", "w")
+time.sleep(1000)' lock='import fcntl, time
+lock = open("lock-frontend", "w")
+fcntl.lockf(lock, fcntl.LOCK_EX)
 time.sleep(1000)'
 
 	ln -s /usr/bin/python3 holder
@@ -199,10 +202,11 @@ while True: time.sleep(0.2)' &
 
 	command -v apt-get >/dev/null || skip "needs apt"
 	touch status
-	./holder -Sc 'import fcntl, time
-lock = open("lock-frontend", "w")
-fcntl.lockf(lock, fcntl.LOCK_EX)
-time.sleep(1000)' &
+	# Another container has a file of its own under that path.
+	ln -s /usr/bin/python3 bystander
+	unshare -m sh -c 'mount -t tmpfs none "$PWD" && cd "$PWD" && exec "/proc/$PPID/cwd/bystander" -Sc "$0"' "$lock" &
+	eventually grep -q " $! " /proc/locks
+	./holder -Sc "$lock" &
 	eventually grep -q " $! " /proc/locks
 	apt-get -qq -o "Dir::State::status=$PWD/status" -o DPkg::Lock::Timeout=1000 check >/dev/null &
 	answers $! 'apt-get file_lock holder' 'holder timer'

@@ -19,6 +19,17 @@ static bool asks_for_a_lock(const struct event *event)
 	       (command == F_SETLK || command == COMPAT_SETLK64 || command == F_OFD_SETLK);
 }
 
+/* SQLite is given several locks in each round, before the one that it is refused. */
+static bool is_same_request(const struct call *a, const struct call *b)
+{
+	if (!a->nr_files || !b->nr_files || !is(a->files->names[0], b->files->names[0]))
+		return false;
+	if (!a->file_lock || !b->file_lock)
+		return a->registers[1] == b->registers[1];
+	return a->file_lock->start == b->file_lock->start &&
+	       a->file_lock->type == b->file_lock->type;
+}
+
 static void keep_if_refused(void *pointer, struct event *event)
 {
 	struct event **refused = pointer;
@@ -28,6 +39,9 @@ static void keep_if_refused(void *pointer, struct event *event)
 	if (event->call.result == -EAGAIN || event->call.result == -EACCES) {
 		g_clear_pointer(refused, event_free);
 		*refused = event_copy(event);
+	} else if (*refused && !event->call.result && is_same_request(&event->call,
+								       &(*refused)->call)) {
+		g_clear_pointer(refused, event_free);
 	}
 }
 

@@ -331,7 +331,9 @@ static void collect(struct snapshot_source *source, enum pass pass, const struct
 		add_string(answer, command_line_of(pid));
 		break;
 	case FACT_PID_NAMESPACE:
-		add_address(answer, pid_namespace_of(pid));
+	case FACT_MOUNT_NAMESPACE:
+		add_address(answer, namespace_of(pid, query->fact == FACT_PID_NAMESPACE ? "pid" :
+											  "mnt"));
 		break;
 	case FACT_IPC_OBJECT:
 		collect_ipc_object(query, answer);

@@ -4,6 +4,7 @@
 #include <sys/file.h>
 #include <time.h>
 
+#include "config/words.h"
 #include "survey.h"
 
 /* A thread that sleeps for at most this long is watched, until a survey has spent the second. */
@@ -288,31 +289,50 @@ static const struct call *next_refusal(struct survey *survey, const struct why_t
 	return refused && refused->event->call.nr_files ? &refused->event->call : NULL;
 }
 
-/* The thread may close the file between attempts, so its holders are found by the path. */
-static void add_holders_of_path(struct survey *survey, struct why_wait *wait,
-				const struct why_thread *thread, const struct file_lock *request)
+static const struct described_fd *fd_if_named(struct survey *survey, pid_t tid, int number,
+					      const char *text)
 {
+	const struct described_fd *fd = fact_pointer(survey->snapshot, FACT_FD, .tid = tid,
+						     .fd = number);
+
+	return fd && is(fd->text, text) ? fd : NULL;
+}
+
+static __u64 mount_namespace(struct survey *survey, pid_t pid)
+{
+	return fact_value(__u64, survey->snapshot, FACT_MOUNT_NAMESPACE, .pid = pid);
+}
+
+/*
+ * Returns the file that the thread has tried to lock, or NULL. If it closes that between attempts,
+ * the file is one that a process with the same mounts has open under the same path.
+ */
+static const struct open_file *file_of_attempt(struct survey *survey,
+					       const struct why_thread *thread,
+					       const struct file_use *used)
+{
+	g_autofree char *text = escaped(used->names[0], IN_PATH);
+	const struct described_fd *own = fd_if_named(survey, thread->tid, used->fd, text);
 	const GArray *fds = fact_list(survey->snapshot, FACT_OPEN_FDS);
-	const struct described_fd *described;
-	const struct holding *held;
 	const struct open_fd *fd;
 
-	for_each_element(fd, fds) {
-		if (!(fd->file.flags & SYSBEAUTY_HAS_LOCKS) || fd->pid == thread->process->pid)
-			continue;
-		described = fact_pointer(survey->snapshot, FACT_FD, .tid = fd->tid, .fd = fd->fd);
-		if (!described || !is(described->text, wait->what))
-			continue;
-		for_each_element(held, holdings_of(survey, &fd->file)->all)
-			if (held->fd == fd && locks_conflict(request, held->lock))
-				add_process(wait, process_at(survey, fd->pid));
-	}
+	if (own)
+		return &own->file;
+	for_each_element(fd, fds)
+		if (fd->file.flags & SYSBEAUTY_HAS_LOCKS &&
+		    fd_if_named(survey, fd->tid, fd->fd, text) &&
+		    mount_namespace(survey, fd->pid) ==
+			    mount_namespace(survey, thread->process->pid))
+			return &fd->file;
+	return NULL;
 }
 
 /* For a thread on a timer. It may give up at any time, so this is never part of a deadlock. */
 struct why_wait *wait_between_attempts(struct survey *survey, struct why_thread *thread)
 {
 	const struct call *refused = next_refusal(survey, thread);
+	const struct open_file *file;
+	const struct holding *held;
 	struct file_lock request;
 	struct why_wait *wait;
 
@@ -323,7 +343,12 @@ struct why_wait *wait_between_attempts(struct survey *survey, struct why_thread 
 	wait->what = escaped(refused->files->names[0], IN_STRING);
 	wait->remark = g_strconcat("keeps trying to lock ", wait->what, NULL);
 	wait->is_likely = true;
-	add_holders_of_path(survey, wait, thread, &request);
+	file = file_of_attempt(survey, thread, refused->files);
+	if (!file)
+		return wait;
+	for_each_element(held, holdings_of(survey, file)->all)
+		if (held->fd->pid != thread->process->pid && locks_conflict(&request, held->lock))
+			add_process(wait, process_at(survey, held->fd->pid));
 	return wait;
 }
 

@@ -178,7 +178,7 @@ static const char *address_in(const struct call *call)
 
 /*
  * For a unix socket that connects to a full listen queue, or sends to a full queue of datagrams.
- * A path may have been bound by another file of that name, so it is only a guess.
+ * Another socket may have been bound to the same path, and be full too, so a path is a guess.
  */
 static struct why_wait *wait_for_room(struct survey *survey, const struct why_thread *thread,
 				      const struct described_fd *fd)
@@ -194,13 +194,14 @@ static struct why_wait *wait_for_room(struct survey *survey, const struct why_th
 	const struct open_fd *end;
 
 	for_each_pointer(end, ends)
-		add_process(wait, process_at(survey, end->pid));
+		if (end->file.flags & SYSBEAUTY_IS_FULL)
+			add_process(wait, process_at(survey, end->pid));
 	for_each_pointer(end, same)
 		add_sharer(wait, process_at(survey, end->pid));
 	wait->lock = name ? escaped(name, IN_STRING) : g_strdup(fd->text);
 	wait->remark = g_strdup(connects ? "the listen queue is full" :
 					   "the receiver's queue is full");
-	wait->is_likely = name && *name != '@' && ends->len;
+	wait->is_likely = name && *name != '@' && wait->others->len;
 	wait->is_closed = !(fd->file.flags & SYSBEAUTY_WRITE_TIMES_OUT);
 	wait->relies_on_fds = true;
 	return wait;
@@ -272,7 +273,9 @@ struct why_wait *wait_to_splice(struct survey *survey, struct why_thread *thread
 /* Changing a terminal's settings waits until its output has drained. */
 struct why_wait *wait_in_ioctl(struct survey *survey, struct why_thread *thread)
 {
-	if (!strstr(kernel_stack(survey, thread), "tty_"))
+	const char *functions = kernel_stack(survey, thread);
+
+	if (!strstr(functions, "wait_until_sent") && !strstr(functions, "tty_write_lock"))
 		return NULL;
 	return wait_on_fd(survey, thread, false);
 }

@@ -208,7 +208,7 @@ static struct why_thread *stream_holder(struct survey *survey, const struct why_
 	if (!lock || !lock->owner || lock->depth > USHRT_MAX)
 		return NULL;
 	for_each_pointer(other, thread->process->threads)
-		if (other != thread &&
+		if (other != thread && robust_list(survey, other) &&
 		    robust_list(survey, other) - lock->owner - 1 < DESCRIPTOR_TO_ROBUST_LIST_MAX)
 			return other;
 	return NULL;

@@ -35,6 +35,7 @@ static const unsigned int element_sizes[NR_FACTS] = {
 	[FACT_RUNTIME_AND_TASKS] = sizeof(char),
 	[FACT_COMMAND] = sizeof(char),
 	[FACT_PID_NAMESPACE] = sizeof(__u64),
+	[FACT_MOUNT_NAMESPACE] = sizeof(__u64),
 	[FACT_IPC_OBJECT] = sizeof(struct ipc_object),
 	[FACT_SEMAPHORE_NAME] = sizeof(char),
 	[FACT_BUSIEST_WRITER] = sizeof(pid_t),

@@ -46,6 +46,7 @@ enum fact {
 	FACT_RUNTIME_AND_TASKS,	/* the same */
 	FACT_COMMAND,		/* pid: char, as command_line_of() returns it */
 	FACT_PID_NAMESPACE,	/* pid: __u64 */
+	FACT_MOUNT_NAMESPACE,	/* the same */
 	FACT_IPC_OBJECT,	/* tid, the id as fd, a semaphore or -1 as other_fd: ipc_object */
 	FACT_SEMAPHORE_NAME,	/* pid, address: char */
 	FACT_BUSIEST_WRITER,	/* a device as address: pid_t */

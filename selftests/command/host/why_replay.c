@@ -30,7 +30,7 @@ static const char *const fact_names[NR_FACTS] = {
 	[FACT_RUNTIME_AND_TASKS] = "runtime_and_tasks", [FACT_COMMAND] = "command",
 	[FACT_PID_NAMESPACE] = "pid_namespace", [FACT_IPC_OBJECT] = "ipc_object",
 	[FACT_BUSIEST_WRITER] = "busiest_writer", [FACT_REFUSED_LOCK] = "refused_lock",
-	[FACT_SEMAPHORE_NAME] = "semaphore_name",
+	[FACT_SEMAPHORE_NAME] = "semaphore_name", [FACT_MOUNT_NAMESPACE] = "mount_namespace",
 };
 
 static void add_member(GString *key, const char *name, long long value)
