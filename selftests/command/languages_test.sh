@@ -133,7 +133,8 @@ def spin():
 	while True: pass
 _thread.start_new_thread(spin, ()), print("ready", flush=True), ctypes.PyDLL(None).open(b"gate", 0)'
 	eventually is_asleep_in $scene wait_for_partner
-	eventually eval 'ask_why $scene && grep -q "GIL" out'
+	# The waiter wakes every 5 ms, so a look can find it running.
+	eventually eval 'ask_why $scene && grep -q "GIL" out && grep -q "GIL" answer'
 	in_answer "map(select(.on == \"mutex\").for[].tid) == [$scene]"
 	lacks out DEADLOCK
 }

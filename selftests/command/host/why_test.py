@@ -346,7 +346,7 @@ def test_why_asks_once_and_only_for_what_it_needs():
     scene.thread(20, "bystander")
     scene.run("text", 10)
     assert sorted(scene.asked) == sorted(f"pass 1: {key}" for key in [
-        "threads pid=10", "sleepers pid=10",
+        "threads pid=10", "sleepers pid=10", "command pid=10",
         *(f"{fact} tid={tid}" for fact in ("status", "host_id", "local_id") for tid in (10, 11))])
 
 
