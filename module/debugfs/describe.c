@@ -103,7 +103,7 @@ static u64 tag_of(const void *object)
 static const struct tty_struct *tty_of(const struct file *file)
 {
 	const struct tty_file_private *private = file->private_data;
-	const struct file *back;
+	struct file *back;
 
 	if (!S_ISCHR(file_inode(file)->i_mode) || !private)
 		return NULL;
@@ -114,8 +114,9 @@ static const struct tty_struct *tty_of(const struct file *file)
 	case ACM_MAJOR:
 	case USB_SERIAL_MAJOR:
 	case SOC_SERIAL_MAJOR:
-		return !get_kernel_nofault(back, &private->file) && back == file ? private->tty :
-										   NULL;
+		if (get_kernel_nofault(back, &private->file) || back != file)
+			return NULL;
+		return private->tty;
 	default:
 		return NULL;
 	}
