@@ -43,31 +43,26 @@ const char *state_name_of(enum state state)
 	return names[state];
 }
 
-enum wait_family wait_family_of(enum call_id call)
-{
-	static const __u8 families[] = {
-#define FOLLOWED(name, family)	[CALL_##name] = (family),
-#define ENDS(name, reason)
+static const struct {
+	enum wait_family family;
+	const char *reason;
+} sleeping_calls[] = {
+#define FOLLOWED(name, how)[CALL_##name] = { .family = (how) },
+#define ENDS(name, why)[CALL_##name] = { .reason = (why) },
 #include "sleeping_calls.def"
 #undef FOLLOWED
 #undef ENDS
-	};
+};
 
-	return call < ARRAY_SIZE(families) ? families[call] : WAITS_OTHERWISE;
+enum wait_family wait_family_of(enum call_id call)
+{
+	return call < ARRAY_SIZE(sleeping_calls) ? sleeping_calls[call].family : WAITS_OTHERWISE;
 }
 
 /* Returns why a wait in @call leads to nobody, or NULL if there is nothing to say. */
 const char *reason_for_no_party(enum call_id call)
 {
-	static const char *const reasons[] = {
-#define FOLLOWED(name, family)
-#define ENDS(name, reason)	[CALL_##name] = (reason),
-#include "sleeping_calls.def"
-#undef FOLLOWED
-#undef ENDS
-	};
-
-	return call < ARRAY_SIZE(reasons) ? reasons[call] : NULL;
+	return call < ARRAY_SIZE(sleeping_calls) ? sleeping_calls[call].reason : NULL;
 }
 
 static bool has_function(struct strings functions, const char *const *prefixes)

@@ -219,7 +219,7 @@ struct sb_queued_lock {
 };
 
 #ifdef CONFIG_PREEMPT_RT
-#define SB_QUEUE_OF(lock, guard)	((struct sb_queued_lock){})
+#define SB_QUEUE_OF(...)		((struct sb_queued_lock){})
 #elif defined(SB_HAVE_FIRST_WAITER)
 #define SB_QUEUE_OF(lock, guard)                                                                   \
 	((struct sb_queued_lock){ guard, (struct list_head **)&(lock)->first_waiter,               \
@@ -248,13 +248,14 @@ static inline struct sb_queued_lock sb_queue_of_mutex(struct mutex *mutex)
 #define sb_is_contended_rwsem(flags)	((flags) == LCB_F_READ || (flags) == LCB_F_WRITE)
 #define sb_is_contended_mutex(flags)	((flags) == LCB_F_MUTEX)
 #else
-#define sb_is_contended_rwsem(flags)	false
-#define sb_is_contended_mutex(flags)	false
+#define sb_is_contended_rwsem(flags)	((void)(flags), false)
+#define sb_is_contended_mutex(flags)	((void)(flags), false)
 #endif
 
 #ifdef SB_HAVE_TTY_FLOW
 #define sb_is_tty_stopped(tty)		READ_ONCE((tty)->flow.stopped)
 #else
+/* It is a bit field there, which READ_ONCE() cannot take. */
 #define sb_is_tty_stopped(tty)		data_race((unsigned long)(tty)->stopped)
 #endif
 

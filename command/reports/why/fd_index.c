@@ -217,8 +217,8 @@ static const GPtrArray *fds_of_inet_peer(struct survey *survey, const struct ope
 	const struct in6_addr *const addresses[] = { &remote.address, &any_ipv4, &in6addr_any };
 	__u32 scope = scope_of(socket->network, &remote, &local);
 	bool is_tcp = socket->kind == SYSBEAUTY_FD_TCP;
-	const GPtrArray *found = look_up(survey, is_tcp ? connection_key(socket->network, &remote,
-									 &local) : socket_key(0));
+	char *key = is_tcp ? connection_key(socket->network, &remote, &local) : socket_key(0);
+	const GPtrArray *found = look_up(survey, key);
 
 	for (size_t i = 0; i < ARRAY_SIZE(addresses) && scope && !found->len; i++) {
 		found = look_up(survey, port_key(socket, addresses[i], remote.port));

@@ -92,18 +92,15 @@ static void add_terminal_ends(struct survey *survey, struct why_wait *wait,
 	const GPtrArray *ends = fds_of_peer(survey, terminal, &is_listener);
 	const struct open_fd *fd;
 
-	wait->is_idle = is_input;
-	if (is_input) {
-		wait->remark = g_strdup(is_master ? "waits for the terminal's output" :
-						    "waits for input from its terminal");
-	} else if (terminal->flags & SYSBEAUTY_IS_STOPPED) {
+	if (!is_input && terminal->flags & SYSBEAUTY_IS_STOPPED) {
 		wait->what = g_strdup("stopped by Ctrl-S");
-		wait->remark = g_strdup(
-			"its terminal was stopped by Ctrl-S, and Ctrl-Q resumes it");
+		wait->remark = g_strdup("its terminal was stopped by Ctrl-S; Ctrl-Q resumes it");
 		return;
-	} else {
-		wait->remark = g_strdup("the terminal takes no more");
 	}
+	wait->is_idle = is_input;
+	wait->remark = g_strdup(!is_input ? "the terminal takes no more" :
+				is_master ? "waits for the terminal's output" :
+					    "waits for input from its terminal");
 	wait->lead = is_master ? "waits for the reader" : "waits for the holder of the master";
 	for_each_pointer(fd, ends)
 		if (!is_input || !is_master)

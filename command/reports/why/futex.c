@@ -236,8 +236,7 @@ static struct why_wait *wait_for_itself(struct survey *survey, struct why_thread
 {
 	struct why_wait *wait = held_by(survey, ON_MUTEX, call_of(thread), thread, true);
 
-	wait->remark = g_strdup(
-		"waits for itself: the code that a signal interrupted has the lock");
+	wait->remark = g_strdup("waits for itself: the interrupted code has the lock");
 	return wait;
 }
 
@@ -355,7 +354,9 @@ struct why_wait *wait_on_futex(struct survey *survey, struct why_thread *thread)
 	/* The kind of the lock is told by the names of the callers. */
 	callers = snapshot_callers(survey->snapshot, thread->event);
 	lock = kind_of(thread->event, call->nr_futexes ? call->futexes->symbol : NULL);
-	if (is_shared_semaphore(lock, call))
+	if (is_shared_semaphore(lock, call) ||
+	    (is(lock->name, "unknown") && !is_private(call) && survey->pass != PASS_MACHINE &&
+	     semaphore_name(survey, thread)))
 		return wait_on_posix_semaphore(survey, thread);
 	if (is(lock->name, "join"))
 		other = joined_by_musl(survey, thread);

@@ -70,14 +70,19 @@ struct why_wait *wait_on_message_queue(struct survey *survey, struct why_thread 
 				  is_input ? now->last_to_add : now->last_to_take);
 }
 
+/* Returns the name of the POSIX semaphore on whose futex the thread sleeps, or NULL. */
+const char *semaphore_name(struct survey *survey, const struct why_thread *thread)
+{
+	return fact_pointer(survey->snapshot, FACT_SEMAPHORE_NAME, .pid = thread->process->pid,
+			    .address = call_of(thread)->registers[0]);
+}
+
 /* It lives in the program's memory, where nothing records who has used it. */
 struct why_wait *wait_on_posix_semaphore(struct survey *survey, struct why_thread *thread)
 {
 	g_autofree char *text = NULL;
 	struct why_wait *wait = new_wait(survey, ON_IPC, NULL);
-	const char *name = fact_pointer(survey->snapshot, FACT_SEMAPHORE_NAME,
-					.pid = thread->process->pid,
-					.address = call_of(thread)->registers[0]);
+	const char *name = semaphore_name(survey, thread);
 
 	text = name ? escaped(name, IN_STRING) : g_strdup("in shared memory");
 	wait->what = g_strdup_printf("the semaphore %s is 0", text);

@@ -246,6 +246,7 @@ struct why_wait *wait_on_poll(struct survey *survey, struct why_thread *thread);
 struct why_wait *wait_on_epoll(struct survey *survey, struct why_thread *thread);
 
 /* ipc.c */
+const char *semaphore_name(struct survey *survey, const struct why_thread *thread);
 struct why_wait *wait_on_semaphore_set(struct survey *survey, struct why_thread *thread);
 struct why_wait *wait_on_posix_semaphore(struct survey *survey, struct why_thread *thread);
 struct why_wait *wait_on_message_queue(struct survey *survey, struct why_thread *thread);
