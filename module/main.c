@@ -6,6 +6,7 @@
 
 #include "base/wall_clock.h"
 #include "capture/path_text.h"
+#include "capture/place.h"
 #include "debugfs/files.h"
 #include "decode/common/common.h"
 #include "settings/settings.h"
@@ -40,6 +41,7 @@ static int __init sb_init(void)
 		return err;
 	}
 	sb_path_text_init();
+	sb_places_init();
 	sb_syscalls_init();
 	sb_cache_init();
 	err = sb_wall_clock_init() ?: sb_exited_init() ?: sb_tasks_init() ?: sb_gather_init() ?:

@@ -173,6 +173,8 @@ struct event *event_copy(const struct event *event)
 	keep_strings(copy, &kept->slept_in);
 	keep_strings(copy, &kept->notes);
 	kept->added_note = keep_text(copy, kept->added_note);
+	kept->cause.text = keep_text(copy, kept->cause.text);
+	kept->context = NULL;
 	kept->schedule = keep_schedule(copy, kept->schedule);
 	switch (kept->type) {
 	case EVENT_CALL:

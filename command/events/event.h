@@ -11,6 +11,7 @@
 #define EVENT_H
 
 #include "name.h"
+#include "shared/context.h"
 #include "shared/stream.h"
 #include "stack.h"
 
@@ -204,6 +205,18 @@ struct losses {
 	bool is_cut;			/* a recording lacks its end */
 };
 
+/* Why a call failed, or why a process was killed. */
+struct cause {
+	const char *text;		/* what follows "because", or NULL if no cause is known */
+	bool is_likely;
+};
+
+/* What the module has recorded for finding a cause. Only a live event has it, and no copy does. */
+struct context {
+	struct sysbeauty_context facts;
+	const char *cgroup;		/* as bytes; "" if there is none */
+};
+
 struct event {
 	enum event_type type;
 	bool is_filtered_out;		/* it goes on only to the model of processes */
@@ -222,6 +235,8 @@ struct event {
 	struct strings slept_in;	/* the kernel's functions; "" for one that is not known */
 	struct strings notes;		/* display text; not that of the callers */
 	const char *added_note;		/* one that the command has worked out, or NULL */
+	struct cause cause;
+	const struct context *context;	/* or NULL */
 	union {
 		struct call call;
 		struct signal_event signal;

@@ -9,6 +9,7 @@ struct scratch {
 	struct party waker, owner, tracer;
 	struct schedule schedule;
 	struct runtime_lock lock;
+	struct context context;
 	struct sysbeauty_file_lock file_lock;
 	GArray *woken, *futexes, *files, *epoll_data, *ancestors, *cycle, *frames;
 	GPtrArray *memory;	/* whatever else was allocated for the event */

@@ -38,6 +38,12 @@ static inline const char *paint(const char *colour)
 	return display.has_colour ? colour : "";
 }
 
+/* Returns the words that stand before a cause's text in its note. */
+static inline const char *cause_prefix(const struct cause *cause)
+{
+	return cause->is_likely ? "likely because " : "because ";
+}
+
 /* text.c: display text without its marks. */
 void put_text(FILE *file, const char *marked);
 const char *full_text(const char *marked);

@@ -89,6 +89,8 @@ static void put_notes(FILE *file, const struct event *event)
 			put_note(file, note);
 	if (event->added_note)
 		put_note(file, event->added_note);
+	if (event->cause.text)
+		fprintf(file, " [%s%s]", cause_prefix(&event->cause), event->cause.text);
 	if (event->stack && display.depth)
 		fprintf(file, " [%s]", callers_note(event->stack));
 }

@@ -50,6 +50,21 @@ void put_arguments_json(const struct call *call)
 	}
 }
 
+static void put_cause_note(const struct cause *cause)
+{
+	g_autofree char *note = g_strconcat(cause_prefix(cause), cause->text, NULL);
+
+	json_put_text(NULL, note);
+}
+
+static void put_cause(const struct cause *cause)
+{
+	json_begin_object("cause");
+	json_put_text("text", cause->text);
+	json_put_bool("likely", cause->is_likely);
+	json_end_object();
+}
+
 void put_notes_json(const struct event *event)
 {
 	const char *note;
@@ -60,6 +75,8 @@ void put_notes_json(const struct event *event)
 			json_put_text(NULL, full_text(note));
 	if (event->added_note)
 		json_put_text(NULL, full_text(event->added_note));
+	if (event->cause.text)
+		put_cause_note(&event->cause);
 	if (event->stack && display.depth)
 		json_put_text(NULL, callers_note(event->stack));
 	json_end_array();
@@ -329,6 +346,8 @@ void put_event_keys(const struct event *event)
 		put_loss(event);
 	else if (event->type == EVENT_DEADLOCK)
 		put_deadlock(&event->deadlock);
+	if (event->cause.text)
+		put_cause(&event->cause);
 	put_slept_in(event);
 	if (event->nr_ancestors) {
 		json_begin_array("ancestors");

@@ -6,6 +6,7 @@
 #include <poll.h>
 
 #include "base/signals.h"
+#include "causes/causes.h"
 #include "config/settings.h"
 #include "formats/format.h"
 #include "kernel/instance.h"
@@ -33,6 +34,7 @@ struct feed {
 	GPtrArray *running;
 	GHashTable *still_running;
 	GPtrArray *watched;		/* the state of each watched thread at that time */
+	bool seeks_causes;
 };
 
 /* The feed that is read ahead while a name lookup waits. A run has only one trace_pipe. */
@@ -78,6 +80,9 @@ struct feed *feed_open(struct pipeline *pipeline, bool copies_lines, bool is_wan
 
 	feed->pipeline = is_wanted ? pipeline : NULL;
 	feed->flags = details_for(pipeline->type) | (copies_lines ? READ_MOSTLY_LINES : 0);
+	feed->seeks_causes = bool_setting("causes", false);
+	if (feed->seeks_causes)
+		feed->flags |= DETAIL_FILES;
 	feed->running = g_ptr_array_new_with_free_func((GDestroyNotify)event_free);
 	feed->watched = g_ptr_array_new_with_free_func((GDestroyNotify)event_free);
 	feed->still_running = g_hash_table_new(hash_call, are_same_call);
@@ -143,6 +148,8 @@ static void pass_on(struct feed *feed, struct event *event)
 		forget_watched(feed, event);
 	if (feed->ready)
 		event->added_note = ready_take(feed->ready, event);
+	if (event->context && feed->seeks_causes)
+		event->cause = cause_of(event);
 	pipeline_take(feed->pipeline, event);
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A run that traces, or that shows what the module has counted already. */
 #include "base/signals.h"
+#include "causes/causes.h"
 #include "config/options.h"
 #include "config/settings.h"
 #include "config/words.h"
@@ -199,12 +200,23 @@ static enum maker maker_of(const struct report_type *type)
 	return type->module_file && !symbols_are_judged_here() ? BY_MODULE_TABLE : BY_EVENTS;
 }
 
+/* Someone who watches a trace, or who looks for failures, wants to know their causes. */
+static bool wants_causes(const struct report_type *type)
+{
+	if (type != &lines_report)
+		return type == &record_report;
+	return has_value("errors") ||
+	       (!options.output && isatty(options.command ? STDERR_FILENO : STDOUT_FILENO));
+}
+
 static enum maker configure(const struct report_type *type)
 {
 	enum maker maker;
 
 	plan_sleeps(type);
 	plan_callers_of_sleeps(type);
+	if (wants_causes(type))
+		set_unless_given("causes", "Y");
 	if (type->needs & NEEDS_ALL_TIME)
 		set("syscalls", type->calls);
 	else if (type->calls || implies_all_calls())
@@ -309,6 +321,7 @@ static void finish(struct pipeline *pipeline, struct feed *feed, enum maker make
 	pipeline_flush(pipeline);
 	stats = instance_read("stats");
 	losses = count_losses(stats, has_read_events, abandoned);
+	causes_finish(number_in(stats, "unexamined:"));
 	if (type == &blocked_report)
 		show_blocked(pipeline);
 	if (table)

@@ -227,6 +227,15 @@ static void decode_slept_in(struct json_decoder *decoder, struct json_object *js
 	event->slept_in = scratch_strings(decoder, names);
 }
 
+static void decode_cause(struct json_decoder *decoder, struct json_object *json,
+			 struct cause *cause)
+{
+	if (!json)
+		return;
+	cause->text = harmless_text(decoder, json, "text");
+	cause->is_likely = json_is_true(json, "likely");
+}
+
 /* A tool that went through a table may have put a number in quotes, which json-c reads too. */
 static bool is_number(struct json_object *value)
 {
@@ -273,6 +282,7 @@ static enum json_verdict decode_event_of_thread(struct json_decoder *decoder,
 			json_object_get_int(json_element(ancestors, i))
 		});
 	decode_slept_in(decoder, json, event);
+	decode_cause(decoder, json_at(json, "cause"), &event->cause);
 	if (decoder->details & DETAIL_TEXT)
 		event->notes = marked_notes(decoder, json_at(json, "notes"));
 	decoder->stack = decoder->stack ?: stack_in_json(decoder, json, event);

@@ -151,7 +151,7 @@ struct strings marked_arguments(struct json_decoder *decoder, struct json_object
 	return scratch_strings(decoder, marked);
 }
 
-/* The note that lists the callers is left out, since it is written anew from the stack. */
+/* The notes of the callers and of the cause are left out, since they have keys of their own. */
 struct strings marked_notes(struct json_decoder *decoder, struct json_object *notes)
 {
 	GString *marked = g_string_new(NULL);
@@ -159,7 +159,8 @@ struct strings marked_notes(struct json_decoder *decoder, struct json_object *no
 	for (size_t i = 0; i < json_length(notes); i++) {
 		const char *note = harmless_value(decoder, json_element(notes, i));
 
-		if (!note || after(note, "at "))
+		if (!note || after(note, "at ") || after(note, "because ") ||
+		    after(note, "likely because "))
 			continue;
 		if (after(note, "likely callers") ||
 		    ends_with(note, " is too large for the symbol cache"))

@@ -154,6 +154,23 @@ static __u64 number_in_part(const struct part *part)
 	return number;
 }
 
+static void decode_cause(struct decoder *decoder, const struct part *part, struct event *event)
+{
+	struct strings strings = strings_of(part);
+
+	event->cause.is_likely = number_in_part(part) & SYSBEAUTY_LIKELY;
+	event->cause.text = next_name(decoder, &strings);
+}
+
+static void decode_context(struct context *context, const struct part *part, struct event *event)
+{
+	struct strings strings = strings_of(part);
+
+	read_struct(part, &context->facts, sizeof(context->facts));
+	context->cgroup = next_string(&strings);
+	event->context = context;
+}
+
 static void decode_schedule(struct decoder *decoder, const struct part *part, struct event *event)
 {
 	struct schedule *schedule = &decoder->scratch.schedule;
@@ -262,6 +279,10 @@ bool decode_parts(struct decoder *decoder, struct bytes parts, struct event *eve
 		} else if (part.type == SYSBEAUTY_ANCESTOR) {
 			event->ancestors = scratch_append(scratch->ancestors, &event->nr_ancestors,
 							  &(pid_t){ (pid_t)number_in_part(&part) });
+		} else if (part.type == SYSBEAUTY_CAUSE) {
+			decode_cause(decoder, &part, event);
+		} else if (part.type == SYSBEAUTY_CONTEXT && decoder->trusts_text) {
+			decode_context(&scratch->context, &part, event);
 		} else if (has_call_fields(event)) {
 			decode_part_of_call(decoder, &part, event);
 		} else if (event->type == EVENT_PAUSE && part.type == SYSBEAUTY_TRACER) {

@@ -152,9 +152,20 @@ static void put_schedule(struct encoder *encoder, const struct event *event)
 	end_part(encoder, part);
 }
 
+static void put_cause(struct encoder *encoder, const struct cause *cause)
+{
+	__u32 flags = cause->is_likely ? SYSBEAUTY_LIKELY : 0;
+	size_t part = begin_part(encoder, SYSBEAUTY_CAUSE, &flags, sizeof(flags));
+
+	put_string(encoder, cause->text);
+	end_part(encoder, part);
+}
+
 static void put_common_parts(struct encoder *encoder, const struct event *event)
 {
 	put_strings_part(encoder, SYSBEAUTY_NOTES, event->notes, event->added_note);
+	if (event->cause.text)
+		put_cause(encoder, &event->cause);
 	for (size_t i = 0; i < event->nr_ancestors; i++)
 		begin_part(encoder, SYSBEAUTY_ANCESTOR, &event->ancestors[i], sizeof(pid_t));
 	if (event->has_slept_in) {

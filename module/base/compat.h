@@ -9,6 +9,7 @@
 #ifndef SB_COMPAT_H
 #define SB_COMPAT_H
 
+#include <linux/blkdev.h>
 #include <linux/cgroup.h>
 #include <linux/cred.h>
 #include <linux/fs.h>
@@ -16,6 +17,7 @@
 #include <linux/hrtimer.h>
 #include <linux/hugetlb_inline.h>
 #include <linux/magic.h>
+#include <linux/memcontrol.h>
 #include <linux/mm.h>
 #include <linux/module.h>
 #include <linux/mount.h>
@@ -581,6 +583,44 @@ static inline u64 sb_robust_list_of(const struct task_struct *task, bool is_32bi
 #else
 #define sb_memory_cgroup_of(...)	NULL
 #endif
+
+#ifdef CONFIG_CGROUP_PIDS
+#define sb_pids_cgroup_of(task)		(task_css(task, pids_cgrp_id)->cgroup)
+#else
+#define sb_pids_cgroup_of(...)		NULL
+#endif
+
+/*
+ * Returns the nearest of @task's memory cgroups, up to @levels of them, that has run out of memory
+ * under a limit of its own, and sets *@limit to that. Returns NULL if there is none.
+ */
+static inline struct cgroup *sb_exhausted_cgroup(struct task_struct *task, int levels, u64 *limit)
+{
+#ifdef CONFIG_MEMCG
+	struct mem_cgroup *memcg = mem_cgroup_from_css(task_css(task, memory_cgrp_id));
+
+	for (; memcg && levels--; memcg = parent_mem_cgroup(memcg)) {
+		unsigned long pages = READ_ONCE(memcg->memory.max);
+
+		if (pages != PAGE_COUNTER_MAX &&
+		    atomic_long_read(&memcg->memory_events_local[MEMCG_OOM])) {
+			*limit = (u64)pages << PAGE_SHIFT;
+			return memcg->css.cgroup;
+		}
+	}
+#endif
+	return NULL;
+}
+
+/* Returns the logical block size of the device that holds an open file, or 0 if it has none. */
+static inline unsigned int sb_block_size_under(const struct inode *inode)
+{
+#ifdef CONFIG_BLOCK
+	if (S_ISREG(inode->i_mode) && inode->i_sb->s_bdev)
+		return bdev_logical_block_size(inode->i_sb->s_bdev);
+#endif
+	return 0;
+}
 
 /* io_uring. These are macros, so that only its probes need the kernel's private types. */
 #ifdef SB_HAVE_URING_SUBMIT_REQ

@@ -171,6 +171,7 @@ enum sb_fact_kind {
 	SB_FACT_REQUEST,	/* struct sb_request: the addresses that a reader is to name */
 	SB_FACT_STACK,		/* a slice of the user stack, by address */
 	SB_FACT_MAPPING,	/* struct sb_mapping, by its start */
+	SB_FACT_CONTEXT,	/* struct sysbeauty_context, and the path of a cgroup */
 	SB_NR_FACT_KINDS
 };
 

@@ -26,6 +26,7 @@ struct sb_losses {
 	atomic64_t unjudged;	/* the unresolved calls that the symbols filter left out */
 	atomic64_t deferred;	/* calls that were left for a reader to apply that filter */
 	atomic64_t decided;	/* the deferred calls that a reader has since judged */
+	atomic64_t unexamined;	/* failed calls that lack the context which causes asks for */
 };
 
 void sb_losses_clear(struct sb_losses *losses);

@@ -11,6 +11,7 @@ void sb_losses_clear(struct sb_losses *losses)
 	atomic64_set(&losses->unjudged, 0);
 	atomic64_set(&losses->deferred, 0);
 	atomic64_set(&losses->decided, 0);
+	atomic64_set(&losses->unexamined, 0);
 }
 
 /*

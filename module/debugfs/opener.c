@@ -7,42 +7,95 @@
 #include <linux/capability.h>
 #include <linux/file.h>
 
+#include "capture/place.h"
 #include "control.h"
 #include "files.h"
+#include "shared/context.h"
 #include "symbols/unnoticed.h"
+
+/* Takes a reference to the path behind @fd. Returns false if @fd is not open. */
+static bool get_path_of(int fd, struct path *path)
+{
+	struct file *handle = fget_raw(fd);
+
+	if (!handle)
+		return false;
+	*path = handle->f_path;
+	path_get(path);
+	fput(handle);
+	return true;
+}
 
 static struct file *open_again(int fd)
 {
-	struct file *handle = fget_raw(fd), *file;
+	struct file *file;
 	struct path path;
 
-	if (!handle)
+	if (!get_path_of(fd, &path))
 		return ERR_PTR(-EBADF);
-	path = handle->f_path;
-	path_get(&path);
-	fput(handle);
 	file = d_is_reg(path.dentry) ? sb_open_unnoticed(&path) : ERR_PTR(-EINVAL);
 	path_put(&path);
 	return file;
 }
 
-static long opener_ioctl(struct file *opener, unsigned int cmd, unsigned long arg)
+static long reopen(int handle)
 {
+	int fd = get_unused_fd_flags(O_CLOEXEC);
 	struct file *file;
-	int fd;
 
-	if (cmd != SYSBEAUTY_REOPEN)
-		return -ENOTTY;
-	fd = capable(CAP_SYS_ADMIN) ? get_unused_fd_flags(O_CLOEXEC) : -EPERM;
 	if (fd < 0)
 		return fd;
-	file = open_again(arg);
+	file = open_again(handle);
 	if (IS_ERR(file)) {
 		put_unused_fd(fd);
 		return PTR_ERR(file);
 	}
 	fd_install(fd, file);
 	return fd;
+}
+
+static long tell_place(struct sysbeauty_place __user *user)
+{
+	struct sysbeauty_place request;
+	struct path path;
+
+	if (copy_from_user(&request, user, sizeof(request)))
+		return -EFAULT;
+	if (!get_path_of(request.fd, &path))
+		return -EBADF;
+	request.place = sb_place_of(&path);
+	path_put(&path);
+	return put_user(request.place, &user->place);
+}
+
+static long read_link(const struct sysbeauty_link __user *user)
+{
+	struct sysbeauty_link request;
+	struct path path;
+	long len = -EINVAL;
+
+	if (copy_from_user(&request, user, sizeof(request)))
+		return -EFAULT;
+	if (!get_path_of(request.fd, &path))
+		return -EBADF;
+	if (d_is_symlink(path.dentry))
+		len = vfs_readlink(path.dentry, u64_to_user_ptr(request.buffer),
+				   min_t(u32, request.size, PATH_MAX));
+	path_put(&path);
+	return len;
+}
+
+static long opener_ioctl(struct file *opener, unsigned int cmd, unsigned long arg)
+{
+	if (cmd != SYSBEAUTY_REOPEN && cmd != SYSBEAUTY_PLACE_OF && cmd != SYSBEAUTY_READ_LINK)
+		return -ENOTTY;
+	if (!capable(CAP_SYS_ADMIN))
+		return -EPERM;
+	if (cmd == SYSBEAUTY_REOPEN)
+		return reopen(arg);
+	if (cmd == SYSBEAUTY_PLACE_OF)
+		return tell_place((void __user *)arg);
+	return read_link((const void __user *)arg);
 }
 
 static const struct file_operations opener_fops = {

@@ -46,5 +46,6 @@ int sb_show_stats(struct seq_file *m, struct sb_reader *reader)
 	seq_printf(m, "unjudged: %lld\n", atomic64_read(&losses->unjudged));
 	seq_printf(m, "cut: %lld\n", atomic64_read(&losses->cut));
 	seq_printf(m, "reserve_bytes: %zu\n", sb_reserve_bytes());
+	seq_printf(m, "unexamined: %lld\n", atomic64_read(&losses->unexamined));
 	return 0;
 }

@@ -36,7 +36,7 @@ bool sb_filter_has_outcome(const struct sb_filter *filter)
 bool sb_filter_at_exit(const struct sb_filter *filter)
 {
 	return sb_filter_has_outcome(filter) || rcu_access_pointer(filter->symbols) ||
-	       filter->frames;
+	       filter->frames || filter->causes;
 }
 
 int sb_filter_set_symbols(struct sb_filter *filter, struct sb_list *list)
@@ -78,6 +78,12 @@ int sb_filter_set_sleep_stack(struct sb_filter *filter, unsigned int frames)
 int sb_filter_set_sleeps(struct sb_filter *filter, unsigned int sleeps)
 {
 	WRITE_ONCE(filter->sleeps, sleeps);
+	return 0;
+}
+
+int sb_filter_set_causes(struct sb_filter *filter, unsigned int causes)
+{
+	WRITE_ONCE(filter->causes, causes);
 	return 0;
 }
 

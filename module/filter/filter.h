@@ -38,6 +38,7 @@ struct sb_filter {
 	struct sb_interpreters *interpreters;	/* set once; see sb_interpreters_of() */
 	u64 min_gap;			/* 0 if gaps are not recorded */
 	bool sleeps;
+	bool causes;
 	bool lines;
 	bool follow;
 	u32 addr_range;
@@ -98,6 +99,7 @@ int sb_filter_set_addr_range(struct sb_filter *filter, unsigned int bytes);
 int sb_filter_set_stack(struct sb_filter *filter, unsigned int frames);
 int sb_filter_set_sleep_stack(struct sb_filter *filter, unsigned int frames);
 int sb_filter_set_sleeps(struct sb_filter *filter, unsigned int sleeps);
+int sb_filter_set_causes(struct sb_filter *filter, unsigned int causes);
 int sb_filter_set_min_gap(struct sb_filter *filter, unsigned int us);
 int sb_filter_set_lines(struct sb_filter *filter, unsigned int lines);
 

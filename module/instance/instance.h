@@ -40,6 +40,7 @@ struct sb_instance {
 	struct sb_filter filter;
 
 	struct sb_losses losses ____cacheline_aligned;
+	u32 contexts[256];		/* recent ones, counted by a hash; see probe/context.c */
 	struct sb_options options;	/* a reader copies them when it opens a file */
 	atomic_t has_pipe_reader;
 	u64 *settled;			/* by CPU; see reports/finish.c */

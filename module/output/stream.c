@@ -260,12 +260,20 @@ static void put_line(struct sb_stream *stream, struct sb_printer *file,
 	sb_end_part(&file->out, stream->lines);
 }
 
+static noinline bool has_context(const struct sb_record *record)
+{
+	struct sb_view view = sb_view_of_record(record);
+
+	return sb_failed(&record->call) && sb_first_fact(&view, SB_FACT_CONTEXT);
+}
+
 void sb_stream_record(struct sb_stream *stream, struct sb_printer *file,
 		      const struct sb_record *record)
 {
 	unsigned int id = record->call.id;
 
-	if (stream->prefers_lines && id != SB_ID_EXITED && !(sb_syscalls[id].flags & SB_EPOLL)) {
+	if (stream->prefers_lines && id != SB_ID_EXITED && !(sb_syscalls[id].flags & SB_EPOLL) &&
+	    !(stream->has_files && has_context(record))) {
 		put_line(stream, file, record);
 		return;
 	}

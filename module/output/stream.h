@@ -23,7 +23,7 @@ struct sb_stream {
 	bool has_text;		/* the texts of arguments, results and notes */
 	bool has_futexes;
 	bool has_files;
-	bool prefers_lines;	/* only what epoll's notes need is sent as events */
+	bool prefers_lines;	/* only what the command's notes need is sent as events */
 };
 
 /* stream.c. Each of these appends to the output of @file, which is the open file's printer. */

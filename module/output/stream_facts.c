@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The parts of an event that say how it waited, and which other threads had a part in it. */
 #include "decode/common/common.h"
+#include "shared/context.h"
 #include "stream.h"
 #include "symbols/kernel.h"
 #include "syscalls/futexes.h"
@@ -107,6 +108,15 @@ static void put_child(struct sb_printer *p, const struct sb_fact *fact)
 		sb_begin_part(&p->out, SYSBEAUTY_CHILD, &name->host_pid, sizeof(name->host_pid));
 }
 
+static void put_context(struct sb_printer *p, const struct sb_fact *fact)
+{
+	const size_t size = sizeof(struct sysbeauty_context);
+	char *part = sb_begin_part(&p->out, SYSBEAUTY_CONTEXT, fact->data, size);
+
+	sb_stream_string(p, sb_put(&p->out, fact->data + size, fact->len - size));
+	sb_end_part(&p->out, part);
+}
+
 u32 sb_stream_facts(struct sb_printer *p, const struct sb_record *record)
 {
 	const struct sb_fact *fact;
@@ -142,6 +152,9 @@ u32 sb_stream_facts(struct sb_printer *p, const struct sb_record *record)
 			break;
 		case SB_FACT_LOCK:
 			sb_begin_part(&p->out, SYSBEAUTY_LOCK, &fact->key, sizeof(fact->key));
+			break;
+		case SB_FACT_CONTEXT:
+			put_context(p, fact);
 			break;
 		case SB_FACT_TASK:
 			put_child(p, fact);

@@ -186,6 +186,10 @@ void sb_remember_woken(const struct task_struct *woken);
 void sb_add_wakeups(struct sb_call_ctx *ctx);
 void sb_add_time_since_tracing(struct sb_call_ctx *ctx, bool even_if_none);
 
+/* context.c */
+void sb_add_context(struct sb_call_ctx *ctx);
+void sb_add_oom_context(struct sb_capture *cap);
+
 /* event.c */
 void sb_event_signal(int sig, const kernel_siginfo_t *info);
 void sb_event_task_exits(void);

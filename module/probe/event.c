@@ -43,6 +43,8 @@ static void record(u32 instances, const struct task_struct *subject, unsigned in
 	sb_identify_caller(&call, subject, id);
 	if (info)
 		sb_capture_delivered(&cap, info);
+	else if (SB_EXIT_SIGNAL(value) == SIGKILL)
+		sb_add_oom_context(&cap);
 	sb_for_each_instance(instance, instances)
 		sb_write_in_order(instance, task, &call, cap.buffer, cap.view.size, call.start);
 }

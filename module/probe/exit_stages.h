@@ -24,6 +24,7 @@ do {									\
 	stage(sb_exit_may_have_wakeups, add_wakeups);			\
 	stage(sb_exit_is_unseen, add_time_since_tracing);		\
 	stage(sb_exit_slept_or_is_long, add_sleeps);			\
+	stage(sb_exit_may_need_context, sb_add_context);		\
 	stage(sb_exit_wants_user_addrs, add_user_addrs);		\
 } while (0)
 
@@ -92,6 +93,11 @@ static __always_inline bool sb_exit_is_unseen(const struct sb_exit_state *state)
 static __always_inline bool sb_exit_slept_or_is_long(const struct sb_exit_state *state)
 {
 	return state->open && (state->open->has_slept || state->duration >= SB_LONG_CALL_NS);
+}
+
+static __always_inline bool sb_exit_may_need_context(const struct sb_exit_state *state)
+{
+	return state->at_exit && sb_failed(state->call);
 }
 
 static __always_inline bool sb_exit_wants_user_addrs(const struct sb_exit_state *state)

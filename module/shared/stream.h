@@ -76,6 +76,10 @@ enum sysbeauty_part_type {
 	SYSBEAUTY_ANCESTOR,	/* __u32, once for each ancestor of the process, its parent first */
 	SYSBEAUTY_SCHEDULE,	/* sysbeauty_schedule; the strings that it lists */
 	SYSBEAUTY_LOCK,		/* sysbeauty_lock; what it is, and the class of its object */
+
+	/* Numbers from 64 on are about failures. */
+	SYSBEAUTY_CAUSE = 64,	/* __u32 flags, with SYSBEAUTY_LIKELY; the text after "because" */
+	SYSBEAUTY_CONTEXT,	/* only live: the struct of context.h; a cgroup's path, as bytes */
 };
 
 /* A span of display text begins with one of the bytes 0x02 to 0x1f, and ends with 0x01. */

@@ -19,7 +19,7 @@ static const char *const defaults[][2] = {
 	{ "string_size", "0" }, { "show_prefix", "Y" }, { "show_zeros", "Y" }, { "time", "mono" },
 	{ "format", "text" }, { "lines", "Y" }, { "buffer_size_kb", "2048" },
 	{ "overwrite", "Y" }, { "clear", "0" }, { "min_gap_us", "0" }, { "sleeps", "N" },
-	{ "sleep_stack", "0" },
+	{ "sleep_stack", "0" }, { "causes", "N" },
 };
 
 /* As we found them, to put back. */

@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The process that looks for causes. It is one of its own, so that it can be killed if it hangs. */
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+
+#include "base/signals.h"
+#include "causes.h"
+
+#define CHANNEL		3
+#define OPENER		4
+/* Two paths with their directories, an address and a cgroup. */
+#define STRINGS_MAX	(5 * PATH_MAX)
+
+/* A worker that hangs must not keep the tracing instance or the terminal open. */
+static void keep_only(int socket, int opener)
+{
+	int channel = fcntl(socket, F_DUPFD, OPENER + 1);
+	int files = fcntl(opener, F_DUPFD, OPENER + 1);
+	int null = open("/dev/null", O_RDWR);
+
+	for (int fd = STDIN_FILENO; fd <= OPENER; fd++)
+		dup2(null, fd);
+	dup2(channel, CHANNEL);
+	dup2(files, OPENER);
+	closefrom(OPENER + 1);
+}
+
+_Noreturn void run_cause_worker(int socket, int opener)
+{
+	static struct {
+		struct question_head head;
+		char strings[STRINGS_MAX];
+	} message;
+	struct verdict verdict;
+	ssize_t len;
+
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	prctl(PR_SET_NAME, "sysbeauty-cause");
+	signals_forget();
+	keep_only(socket, opener);
+	if (chdir("/"))
+		_exit(EXIT_FAILURE);
+	while ((len = read(CHANNEL, &message, sizeof(message) - 1)) > (long)sizeof(message.head)) {
+		struct strings strings = { message.strings, len - sizeof(message.head) };
+
+		find_cause(&message.head, strings, OPENER, &verdict);
+		send(CHANNEL, &verdict, sizeof(verdict), MSG_NOSIGNAL);
+	}
+	_exit(EXIT_SUCCESS);
+}
