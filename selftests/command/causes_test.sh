@@ -1,0 +1,203 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# The causes of errors. failures.py has a check for each cause; the other cases are about where
+# causes are sought and kept, and about what looking for them must not do.
+# shellcheck source-path=SCRIPTDIR disable=SC2016 # inner shells and jq expand their own
+. "$(dirname "$0")/../lib/lib.sh"
+
+need_disposable_machine
+hide_debug_files
+reload enabled=N
+PATH=$BUILT:/usr/bin:$PATH
+CGROUP=/sys/fs/cgroup/batch
+DANGLES='\[(likely )?because [^ ]*/link is a link to gone, which does not exist\]'
+
+# checks GROUP COUNT: that group of failures.py makes at least so many checks, and all pass.
+checks()
+{
+	sysbeauty -Z format=json -o trace.json -- python3 -IS "$HERE/failures.py" trace.json "$1" >log
+	(($(wc -l <log) >= $2)) || fail "only $(wc -l <log) checks were made"
+}
+
+test_along_a_path()
+{
+	checks paths 21
+}
+
+test_of_files_and_locks()
+{
+	checks files 18
+}
+
+test_of_programs()
+{
+	checks programs 13
+}
+
+test_of_mounts_and_in_a_container()
+{
+	checks mounts 19
+}
+
+test_on_a_disk()
+{
+	need_kernel_modules loop ext4 quota_v2 crc32c_generic
+	mkfs.ext4 -q -m 20 -O quota,^has_journal image 4M >/dev/null
+	checks disk 9
+}
+
+test_of_sockets()
+{
+	checks sockets 18
+}
+
+test_of_limits_and_privileges()
+{
+	checks limits 24
+}
+
+test_a_container_hits_pids_max_and_then_the_oom_killer()
+{
+	local enter="echo \$\$ >$CGROUP/job/cgroup.procs"
+
+	echo +pids +memory >/sys/fs/cgroup/cgroup.subtree_control
+	mkdir -p $CGROUP/job
+	trap "rmdir $CGROUP/job $CGROUP" EXIT
+	echo 1 >$CGROUP/pids.max
+	echo 8M >$CGROUP/memory.max
+	exits 2 sysbeauty -Z -o out unshare --mount sh -c "$enter; /bin/true; :"
+	has out ' = -1 EAGAIN .*because pids.max of /batch is 1\]$'
+	echo max >$CGROUP/pids.max
+	sh -c "$enter; /bin/true; :"
+
+	exits 137 sysbeauty -Z -o out sh -c "$enter; exec dd if=/dev/zero of=/dev/null bs=16M count=1"
+	has out '\+\+\+ killed by SIGKILL \+\+\+ \[because of the OOM killer: memory.max of /batch is 8M\]$'
+	exits 137 sysbeauty -Z -o out sh -c "$enter; kill -KILL \$\$"
+	has out '\+\+\+ killed by SIGKILL \+\+\+$'
+	echo max >$CGROUP/memory.max
+	sh -c "$enter; exec dd if=/dev/zero of=/dev/null bs=16M count=1 status=none"
+}
+
+test_causes_are_sought_on_a_terminal_and_not_in_a_pipe()
+{
+	ln -s gone link
+	NO_COLOR=1 script -qec 'sysbeauty -e openat failing 1 link' /dev/null >out
+	has out "$DANGLES"
+	sysbeauty -o out -e openat failing 1 link
+	has out '"link".* ENOENT'
+	lacks out because
+	sysbeauty -o out -Z causes=N failing 1 link
+	lacks out because
+}
+
+test_both_kinds_of_recording_keep_a_cause()
+{
+	ln -s gone link
+	sysbeauty -e openat stack=0 -o run.sb record -- failing 1 link
+	rm link
+	sysbeauty -i run.sb -o run.jsonl record
+	for file in run.sb run.jsonl; do
+		sysbeauty -i $file >out
+		has out "directory $DANGLES$"
+	done
+	same "$PWD/link is a link to gone, which does not exist" \
+		"$(jq -r 'select(.cause.likely | type == "boolean").cause.text' run.jsonl)"
+}
+
+# The command is stopped during the call, so that it looks only after the change.
+test_what_has_changed_since_is_a_guess_or_no_cause()
+{
+	touch changed mended
+	chmod 600 changed mended
+	mkfifo gate
+	sysbeauty -Z -o out -u nobody sh -c 'read -r _ <gate; cat changed mended; echo' >ended 2>err &
+	eventually is_tracing $!
+	kill -STOP $!
+	echo >gate
+	eventually test -s ended
+	chmod 640 changed
+	chmod 644 mended
+	kill -CONT $!
+	wait $!
+	has out '"changed".* \[likely because nobody may not read .*, which is 0640 root:root\]$'
+	has out '"mended".* EACCES'
+	lacks out '"mended".*because'
+}
+
+test_looking_changes_no_time()
+{
+	local before
+
+	mkdir mnt
+	mount -t tmpfs -o strictatime none mnt
+	trap 'umount -l mnt; end_jobs' EXIT
+	ln -s gone mnt/link
+	printf '#!/absent\n' >mnt/run
+	chmod +x mnt/run
+	mkfifo gate
+	sysbeauty -Z -o out sh -c 'read -r _ <gate; cat mnt/link; mnt/run; echo' >ended 2>err &
+	eventually is_tracing $!
+	kill -STOP $!
+	echo >gate
+	eventually test -s ended
+	before=$(stat -c %x mnt/link mnt/run)
+	nap 0.05
+	kill -CONT $!
+	wait $!
+	has out "$DANGLES"
+	has out 'because its interpreter "/absent" does not exist'
+	same "$before" "$(stat -c %x mnt/link mnt/run)"
+}
+
+# Nobody serves these mounts, so any request to them would hang. They come after the calls.
+test_looking_enters_no_dead_mount_and_triggers_no_automount()
+{
+	need_kernel_modules fuse autofs4
+	mkdir fuse auto
+	mkfifo gate requests
+	sysbeauty -Z -o out sh -c 'read -r _ <gate; cat fuse/x auto/x; echo' >ended 2>err &
+	eventually is_tracing $!
+	kill -STOP $!
+	echo >gate
+	eventually test -s ended
+	exec 7<>/dev/fuse 8<>requests
+	trap 'umount -cl fuse auto; end_jobs' EXIT
+	mount -ci -t fuse -o fd=7,rootmode=40000,user_id=0,group_id=0 none "$PWD/fuse"
+	mount -ci -t autofs -o fd=8,pgrp=1,minproto=5,maxproto=5 none "$PWD/auto"
+	kill -CONT $!
+	wait $!
+	has err 'no cause could be sought for 2 failed calls'
+	lacks err 'took too long'
+	! read -rt 0 -u 8 || fail "the automounter was called"
+}
+
+test_a_worker_that_hangs_costs_only_its_answer()
+{
+	local tracer
+
+	ln -s gone link
+	mkfifo gate
+	sysbeauty -Z -o out sh -c 'cat link; read -r _ <gate; cat link ./link; :' 2>err &
+	tracer=$!
+	eventually grep -qsE "$DANGLES" out
+	kill -STOP "$(pgrep -P $tracer -x sysbeauty-cause)"
+	echo >gate
+	wait $tracer
+	has err 'no cause was sought for 1 failed calls, since a look took too long'
+	has out "\"./link\".*$DANGLES"
+}
+
+test_each_call_of_a_flood_has_its_cause_or_is_counted()
+{
+	local skipped
+
+	ln -s gone link
+	sysbeauty -Z -o out failing 6000 link/%d 2>err
+	same 6000 "$(grep -c '"link/' out)"
+	skipped=$(sed -n 's/.*no cause was sought for \([0-9]*\) failed.*/\1/p' err)
+	((skipped > 0))
+	same 6000 $((skipped + $(grep -cE "$DANGLES" out)))
+}
+
+run_cases
