@@ -76,6 +76,14 @@ bench_languages()
 	in_instructions "$BENCH/languages.sh" "$built"
 }
 
+bench_causes()
+{
+	local built
+
+	built=$(build_selftests "$kernel") || return
+	in_instructions "$BENCH/causes.sh" "$built/failing"
+}
+
 bench_memory()
 {
 	"$BENCH/memory.sh" "$command/sysbeauty"
@@ -94,7 +102,7 @@ bench_profile()
 if [[ -n ${WALL:-} ]]; then
 	clock=in_wall_time parts=${ONLY:-calls servers switch cpus losses}
 else
-	clock=in_instructions parts=${ONLY:-calls servers switch losses worst command languages memory paths}
+	clock=in_instructions parts=${ONLY:-calls servers switch losses worst command languages causes memory paths}
 fi
 for part in $parts; do
 	[[ $(type -t "bench_$part") == function ]] ||

@@ -96,6 +96,9 @@ bool make_question(const struct event *event, GByteArray *message)
 
 	if (event->type != EVENT_CALL || !call->error)
 		return false;
+	/* The old mmap() of 32-bit programs has its arguments in memory. */
+	if (call->name->id == CALL_mmap && call->flags & SYSBEAUTY_CALL_32BIT)
+		return false;
 	if (call->name->id < ARRAY_SIZE(shapes))
 		shape = shapes[call->name->id];
 	head.family = shape.family ?: OTHERS;

@@ -16,8 +16,8 @@ DANGLES='\[(likely )?because [^ ]*/link is a link to gone, which does not exist\
 # checks GROUP COUNT: that group of failures.py makes at least so many checks, and all pass.
 checks()
 {
-	sysbeauty -Z format=json -o trace.json -- python3 -IS "$HERE/failures.py" trace.json "$1" >log
-	(($(wc -l <log) >= $2)) || fail "only $(wc -l <log) checks were made"
+	sysbeauty -Z format=json -o trace.json -- python3 -IS "$HERE/failures.py" trace.json "$1" >made
+	(($(wc -l <made) >= $2)) || fail "only $(wc -l <made) checks were made"
 }
 
 test_along_a_path()
@@ -59,11 +59,13 @@ test_of_limits_and_privileges()
 
 test_a_container_hits_pids_max_and_then_the_oom_killer()
 {
-	local enter="echo \$\$ >$CGROUP/job/cgroup.procs"
+	local enter="echo \$\$ >$CGROUP/job/cgroup.procs" level
 
 	echo +pids +memory >/sys/fs/cgroup/cgroup.subtree_control
 	mkdir -p $CGROUP/job
-	trap "rmdir $CGROUP/job $CGROUP" EXIT
+	read -r level _ </proc/sys/kernel/printk
+	# shellcheck disable=SC2064 # the level from before
+	trap "echo $level >/proc/sys/kernel/printk; rmdir $CGROUP/job $CGROUP" EXIT
 	echo 1 >$CGROUP/pids.max
 	echo 8M >$CGROUP/memory.max
 	exits 2 sysbeauty -Z -o out unshare --mount sh -c "$enter; /bin/true; :"
@@ -71,7 +73,12 @@ test_a_container_hits_pids_max_and_then_the_oom_killer()
 	echo max >$CGROUP/pids.max
 	sh -c "$enter; /bin/true; :"
 
+	# The OOM killer prints a stack, which on the console would pass for a fault of the kernel.
+	echo 4 >/proc/sys/kernel/printk
 	exits 137 sysbeauty -Z -o out sh -c "$enter; exec dd if=/dev/zero of=/dev/null bs=16M count=1"
+	echo "$level" >/proc/sys/kernel/printk
+	dmesg >log
+	lacks log 'WARNING:|BUG:|UBSAN:'
 	has out '\+\+\+ killed by SIGKILL \+\+\+ \[because of the OOM killer: memory.max of /batch is 8M\]$'
 	exits 137 sysbeauty -Z -o out sh -c "$enter; kill -KILL \$\$"
 	has out '\+\+\+ killed by SIGKILL \+\+\+$'

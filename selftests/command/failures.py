@@ -467,7 +467,7 @@ def disk():
     enter_mount_namespace()
     mnt = HERE + "/mnt"
     directory(mnt)
-    subprocess.run(["mount", "-o", "loop", "image", mnt], check=True)
+    subprocess.run(["mount", "-o", "loop,usrquota", "image", mnt], check=True)
     os.chmod(mnt, 0o777)
     make("mnt/file", bytes(8192))
     directory("mnt/d")

@@ -101,6 +101,41 @@ test_find_the_killer()
 	page_shows 'sysbeauty target=1045 syscalls=%signal,exited' out
 }
 
+# without_paths FILE: as if the case's folder were /srv and the machine never slow, as on the page.
+without_paths()
+{
+	sed -i "s|$PWD|/srv|g; s/likely because/because/" "$1"
+}
+
+test_see_why_a_call_fails()
+{
+	local server
+
+	printf '#!/bin/sh\r\n' >run.sh
+	chmod +x run.sh
+	exits 127 sysbeauty -o out -Z -e execve -- env -i ./run.sh
+	has out ' ENOENT .*because its interpreter "/bin/sh\\r" does not exist\]$'
+	without_paths out
+	page_shows 'sysbeauty -Z -e execve -- env -i ./run.sh' out
+
+	busybox httpd -f -p 127.0.0.1:8080 &
+	server=$!
+	eventually grep -q ':1F90 0*:0000 0A' /proc/net/tcp
+	exits 1 sysbeauty -o out -Z -e bind -- busybox httpd -f -p 127.0.0.1:8080
+	has out " EADDRINUSE .*because busybox/$server listens on 127.0.0.1:8080\]$"
+	page_shows 'sysbeauty -Z -e bind -- busybox httpd -f -p 127.0.0.1:8080' out
+
+	mkdir data
+	mount -t tmpfs none data
+	trap 'umount -l data; end_jobs' EXIT
+	env -C data sleep 300 &
+	eventually is_asleep_in $! nanosleep
+	exits 32 sysbeauty -o out -Z -e umount2 -- umount "$PWD/data"
+	has out " EBUSY .*because sleep/$! has its working directory there\]$"
+	without_paths out
+	page_shows 'sysbeauty -Z -e umount2 -- umount /srv/data' out
+}
+
 test_see_why_a_profiler_fails()
 {
 	(($(</proc/sys/kernel/perf_event_paranoid) == 3)) || skip "the page shows Debian's default"

@@ -25,7 +25,7 @@ struct mount {
 
 /* A file that a walk has reached. */
 struct node {
-	int fd;
+	int fd;				/* -1 after close_nodes() */
 	struct statx stat;
 	const char *path;		/* from the process's root, without links */
 	const struct mount *mount;
@@ -64,7 +64,7 @@ struct inquiry {
 	struct verdict *verdict;
 	__u64 began;
 	GPtrArray *memory;
-	GArray *fds;
+	GPtrArray *nodes;		/* those whose fds are open */
 	bool has_sought_root;
 	const struct node *root;
 	GArray *mounts;
@@ -86,7 +86,7 @@ bool say(struct inquiry *inquiry, const char *format, ...) G_GNUC_PRINTF(2, 3);
 bool guess(struct inquiry *inquiry, const char *format, ...) G_GNUC_PRINTF(2, 3);
 bool observe(struct inquiry *inquiry, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void *own(struct inquiry *inquiry, void *memory);
-int own_fd(struct inquiry *inquiry, int fd);
+void close_nodes(struct inquiry *inquiry);
 const char *shown(struct inquiry *inquiry, const char *bytes);
 const char *shown_size(struct inquiry *inquiry, __u64 bytes);
 bool has_changed(const struct inquiry *inquiry, const struct node *node);

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Causes in a mount: its options, its bounds, and who keeps it busy. */
+#include <linux/mount.h>
 #include <sys/mman.h>
 
 #include "lookup.h"
 
-/* The value of MS_REMOUNT | MS_RDONLY. The C library's header and the kernel's cannot be mixed. */
-#define REMOUNT_READ_ONLY	0x21
+#define REMOUNT_READ_ONLY	(MS_REMOUNT | MS_RDONLY)
 
 static bool is_read_only(struct inquiry *inquiry)
 {

@@ -51,9 +51,8 @@ void find_cause(const struct question_head *head, struct strings strings, int op
 	struct inquiry inquiry = {
 		.call = head, .context = &context, .opener = opener, .verdict = verdict,
 		.began = now_ns(), .memory = g_ptr_array_new_with_free_func(g_free),
-		.fds = g_array_new(false, false, sizeof(int)),
+		.nodes = g_ptr_array_new(),
 	};
-	const int *fd;
 
 	for (size_t i = 0; i < ARRAY_SIZE(inquiry.paths); i++) {
 		inquiry.directories[i] = next_string(&strings);
@@ -66,9 +65,8 @@ void find_cause(const struct question_head *head, struct strings strings, int op
 	*verdict = (struct verdict){};
 	if (try_rules(&inquiry))
 		verdict->is_unexamined = false;
-	for_each_element(fd, inquiry.fds)
-		close(*fd);
-	g_array_unref(inquiry.fds);
+	close_nodes(&inquiry);
+	g_ptr_array_unref(inquiry.nodes);
 	g_clear_pointer(&inquiry.mounts, g_array_unref);
 	g_ptr_array_unref(inquiry.memory);
 }

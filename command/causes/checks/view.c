@@ -11,6 +11,8 @@
 #include "inquiry.h"
 
 #define MOUNTINFO_FIELDS	6
+/* The process through which we look can end at any moment, and then another has to be found. */
+#define TRIES			3
 
 static void clear_mount(void *element)
 {
@@ -56,7 +58,7 @@ static GArray *read_mounts(pid_t pid)
 
 /*
  * Our own table is read again only when it has changed. That of a container cannot be watched so,
- * since the open file would keep its namespace alive. The result lasts until refresh is asked for.
+ * since the open file would keep its namespace alive. The result lasts until the next refresh.
  */
 static GArray *our_mounts(bool refreshes)
 {
@@ -102,7 +104,8 @@ const struct node *make_node(struct inquiry *inquiry, int fd, const struct node 
 {
 	struct node *node = own(inquiry, g_new0(struct node, 1));
 
-	*node = (struct node){ .fd = own_fd(inquiry, fd), .path = path, .up = up };
+	*node = (struct node){ .fd = fd, .path = path, .up = up };
+	g_ptr_array_add(inquiry->nodes, node);
 	/* After a chroot(), the process's own table can lack the mount of its root. */
 	if (!statx(fd, "", AT_EMPTY_PATH | AT_NO_AUTOMOUNT | AT_STATX_DONT_SYNC,
 		   STATX_BASIC_STATS | STATX_BTIME | STATX_MNT_ID, &node->stat))
@@ -134,27 +137,43 @@ static bool has_same_root(pid_t pid, const void *inquiry)
 	return fd >= 0 && !close(fd);
 }
 
+/* As open_same_root(), for any process. It also sets the inquiry's mounts. */
+static int open_foreign_root(struct inquiry *inquiry)
+{
+	for (int i = 0; i < TRIES; i++) {
+		pid_t pid = find_process(inquiry, has_same_root, inquiry);
+		int fd;
+
+		if (!pid)
+			break;
+		/* If the root can still be opened afterwards, the table is whole. */
+		inquiry->mounts = read_mounts(pid);
+		fd = open_same_root(inquiry, pid);
+		if (fd >= 0)
+			return fd;
+		g_clear_pointer(&inquiry->mounts, g_array_unref);
+	}
+	return -1;
+}
+
 /* Returns the caller's root directory, and sets the inquiry's mounts. It may return NULL. */
 const struct node *root_of(struct inquiry *inquiry)
 {
-	pid_t pid = getpid();
 	int fd;
 
 	if (inquiry->has_sought_root)
 		return inquiry->root;
 	inquiry->has_sought_root = true;
-	fd = open_same_root(inquiry, pid);
-	if (fd < 0) {
-		pid = find_process(inquiry, has_same_root, inquiry);
-		fd = pid ? open_same_root(inquiry, pid) : -1;
-	}
-	if (fd < 0) {
-		inquiry->verdict->is_unexamined = true;
-		return NULL;
-	}
 	our_mounts(true);
-	inquiry->mounts = pid == getpid() ? g_array_ref(our_mounts(false)) : read_mounts(pid);
-	inquiry->root = make_node(inquiry, fd, NULL, "/");
+	fd = open_same_root(inquiry, getpid());
+	if (fd >= 0)
+		inquiry->mounts = g_array_ref(our_mounts(false));
+	else
+		fd = open_foreign_root(inquiry);
+	if (fd >= 0)
+		inquiry->root = make_node(inquiry, fd, NULL, "/");
+	else
+		inquiry->verdict->is_unexamined = true;
 	return inquiry->root;
 }
 
@@ -166,8 +185,7 @@ const char *read_start(struct inquiry *inquiry, const struct node *node, size_t 
 {
 	bool is_plain = has_mode(node, S_IFREG) &&
 			!is_among(node->mount->type, "proc sysfs debugfs tracefs");
-	int fd = is_plain ? own_fd(inquiry, ioctl(inquiry->opener, SYSBEAUTY_REOPEN, node->fd)) :
-			    -1;
+	int fd = is_plain ? ioctl(inquiry->opener, SYSBEAUTY_REOPEN, node->fd) : -1;
 	ssize_t len;
 	char *bytes;
 
@@ -176,6 +194,7 @@ const char *read_start(struct inquiry *inquiry, const struct node *node, size_t 
 	*size = MIN(*size, node->stat.stx_size);
 	bytes = own(inquiry, g_malloc0(*size + 1));
 	len = read(fd, bytes, *size);
+	close(fd);
 	*size = MAX(len, 0);
 	return len < 0 ? NULL : bytes;
 }
@@ -208,9 +227,15 @@ bool shares_our_network(const struct inquiry *inquiry)
 /* Returns the text of a file in the caller's /proc/net, or NULL. */
 const char *read_network_file(struct inquiry *inquiry, const char *name)
 {
-	pid_t pid = shares_our_network(inquiry) ?
-		    getpid() : find_process(inquiry, has_same_network, inquiry->context);
+	char *text = NULL;
+	pid_t pid = -1;
 
+	if (shares_our_network(inquiry))
+		return own(inquiry, read_file("/proc/self/net/%s", name));
+	for (int i = 0; i < TRIES && pid && !text; i++) {
+		pid = find_process(inquiry, has_same_network, inquiry->context);
+		text = pid ? read_file("/proc/%d/net/%s", pid, name) : NULL;
+	}
 	inquiry->verdict->is_unexamined |= !pid;
-	return pid ? own(inquiry, read_file("/proc/%d/net/%s", pid, name)) : NULL;
+	return own(inquiry, text);
 }

@@ -72,7 +72,7 @@ static const struct node *step(struct inquiry *inquiry, struct walk *walk, const
 	walk->parent = how & IS_FINAL ? at : NULL;
 	if (strlen(name) > NAME_MAX)
 		return stop(walk, WALK_LONG_NAME, at);
-	if (inquiry->fds->len >= NODES_MAX)
+	if (inquiry->nodes->len >= NODES_MAX)
 		return stop(walk, WALK_UNKNOWN, at);
 	/* With these flags, the kernel opens no device and triggers no automount. */
 	fd = openat(at->fd, name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
