@@ -12,7 +12,8 @@ struct shape {
 };
 
 static const struct shape shapes[] = {
-#define SHAPE(name, ...)	[CALL_##name] = { .family = __VA_ARGS__ },
+#define SHAPE(name, ...) \
+	[CALL_##name] = { .family = __VA_ARGS__ },
 #include "shapes.def"
 #undef SHAPE
 };
@@ -25,10 +26,13 @@ static void add_string(GByteArray *message, const char *string)
 static const struct file_use *file_of_kind(const struct call *call, enum sysbeauty_file_kind kind,
 					   bool is_fd)
 {
-	for (size_t i = 0; i < call->nr_files; i++)
-		if (call->files[i].kind == kind && (call->files[i].fd >= 0) == is_fd &&
-		    call->files[i].argument < NR_REGISTERS)
-			return &call->files[i];
+	for (size_t i = 0; i < call->nr_files; i++) {
+		const struct file_use *file = &call->files[i];
+		bool has_fd = file->fd >= 0;
+
+		if (file->kind == kind && has_fd == is_fd && file->argument < NR_REGISTERS)
+			return file;
+	}
 	return NULL;
 }
 

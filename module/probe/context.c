@@ -21,11 +21,12 @@
 #define CONTEXT_COST		6000
 #define FDS_SEARCHED_MAX	8192
 
-/* One process gets this many contexts a second for one call and error. */
+/* One process gets this many contexts a second for one call and error, or fewer in a flood. */
 #define CONTEXTS_PER_SECOND	1000
+#define CONTEXTS_IN_A_FLOOD	50
 #define COUNT_BITS		10
 
-static_assert(CONTEXTS_PER_SECOND < BIT(COUNT_BITS));
+static_assert(!(CONTEXTS_PER_SECOND >> COUNT_BITS));
 static_assert(SYSBEAUTY_NR_LIMITS == RLIM_NLIMITS);
 static_assert(SYSBEAUTY_RANGES_MAX == UID_GID_MAP_MAX_BASE_EXTENTS);
 
@@ -58,8 +59,8 @@ static bool may_have_a_cause(const struct sb_call *call)
 }
 
 /*
- * Counts one context against its allowance, and returns false if that is used up. CPUs can race
- * for a counter, which only lets a few more through.
+ * Counts one context against its allowance, and returns false if that is used up. A counter has its
+ * second in the high bits. CPUs can race for it, which only lets a few more through.
  */
 static bool is_within_allowance(struct sb_instance *instance, const struct sb_call_ctx *ctx)
 {
@@ -71,7 +72,11 @@ static bool is_within_allowance(struct sb_instance *instance, const struct sb_ca
 
 	if (used == CONTEXTS_PER_SECOND)
 		return false;
-	WRITE_ONCE(*counter, second + (used < CONTEXTS_PER_SECOND ? used + 1 : 1));
+	if (used + (1U << COUNT_BITS) == CONTEXTS_PER_SECOND)
+		used = CONTEXTS_PER_SECOND - CONTEXTS_IN_A_FLOOD;
+	else if (used > CONTEXTS_PER_SECOND)
+		used = 0;
+	WRITE_ONCE(*counter, second + used + 1);
 	return true;
 }
 

@@ -26,7 +26,7 @@ ln -s gone link
 echo '| Instructions for a failing call: without causes, and with | From | To | Ratio | At most | Goal |'
 echo '|---|--:|--:|--:|--:|--:|'
 row "the same path each time" "$(flood N link)" "$(flood Y link)" 1.1
-row "a new path each time" "$(flood N link/%d)" "$(flood Y link/%d)" 1.25
+row "a new path each time" "$(flood N link/%d)" "$(flood Y link/%d)" 1.1
 echo
 cat text
 exit "$missed"

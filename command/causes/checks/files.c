@@ -60,7 +60,7 @@ static bool file_is_protected(struct inquiry *inquiry)
 	    file->stat.stx_uid == inquiry->context->fsuid)
 		return false;
 	level = kernel_setting(own(inquiry, g_strconcat("fs/protected_", kind, NULL)));
-	return level && file->up->stat.stx_mode & (level > 1 ? S_IWOTH | S_IWGRP : S_IWOTH) &&
+	return level && file->up->stat.stx_mode & (level > 1 ? 0022 : 0002) &&
 	       observe(inquiry, "fs.protected_%s forbids O_CREAT on %s, a file of %s in %s", kind,
 		       name_of_node(inquiry, file), user_name(inquiry, file->stat.stx_uid),
 		       "a sticky directory");
@@ -250,8 +250,8 @@ static bool direct_io_is_unaligned(struct inquiry *inquiry)
 		part = "buffer's address";
 	else
 		return false;
-	return (*part == 'b' || !file->block_size ? guess : say)(inquiry,
-		"with O_DIRECT the %s must be a multiple of %u", part, size);
+	inquiry->verdict->is_likely = *part == 'b' || !file->block_size;
+	return say(inquiry, "with O_DIRECT the %s must be a multiple of %u", part, size);
 }
 
 /* Other file systems refuse calls for reasons of their own, or of their server's. */
@@ -264,12 +264,11 @@ static bool judges_by_mode(const struct node *node)
 static const char *active_modules(struct inquiry *inquiry)
 {
 	g_autofree char *list = read_file("/sys/kernel/security/lsm");
-	g_auto(GStrv) names = g_strsplit(list ?: "", ",", 0);
 	GString *active = g_string_new(NULL);
 
-	for (char **name = names; *name; name++)
-		if (is_among(*name, "apparmor selinux smack tomoyo landlock bpf ipe"))
-			g_string_append_printf(active, "%s%s", active->len ? ", " : "", *name);
+	for (char *name, *rest = list; (name = strsep(&rest, ","));)
+		if (is_among(name, "apparmor selinux smack tomoyo landlock bpf ipe"))
+			g_string_append_printf(active, "%s%s", active->len ? ", " : "", name);
 	return own(inquiry, g_string_free(active, !active->len));
 }
 

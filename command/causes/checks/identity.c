@@ -3,7 +3,7 @@
 #include "inquiry.h"
 
 #define NO_ID		((__u32)-1)
-#define DATABASE_MAX	(1 << 20)
+#define DATABASE_MAX	(1024 * 1024)
 
 static bool is_in_user_namespace(const struct inquiry *inquiry)
 {

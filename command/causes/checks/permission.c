@@ -33,7 +33,7 @@ static bool acl_allows(const struct inquiry *inquiry, const struct node *node, s
 	bool has_group = false;
 
 	for (const struct posix_acl_xattr_entry *entry = acl.entries; count--; entry++) {
-		bool grants = !(wanted & ~(entry->e_perm & mode >> 3));
+		bool grants = !(wanted & ~(entry->e_perm & (mode >> 3)));
 
 		if (entry->e_tag == ACL_USER && entry->e_id == inquiry->context->fsuid)
 			return grants;
@@ -54,7 +54,7 @@ static bool mode_allows(const struct inquiry *inquiry, const struct node *node, 
 
 	if (node->stat.stx_uid == inquiry->context->fsuid)
 		return !(wanted & ~(mode >> 6));
-	count = mode & S_IRWXG ? read_acl(node) : 0;
+	count = mode & 0070 ? read_acl(node) : 0;
 	if (count)
 		return acl_allows(inquiry, node, count, wanted);
 	return !(wanted & ~(is_in_group(inquiry, node->stat.stx_gid) ? mode >> 3 : mode));
@@ -69,8 +69,7 @@ static bool is_overridden(const struct inquiry *inquiry, const struct node *node
 	    (is_directory ? !(wanted & W_OK) : wanted == R_OK))
 		return true;
 	return is_capable_for(inquiry, node, CAP_DAC_OVERRIDE) &&
-	       (is_directory || !(wanted & X_OK) ||
-		node->stat.stx_mode & (S_IXUSR | S_IXGRP | S_IXOTH));
+	       (is_directory || !(wanted & X_OK) || node->stat.stx_mode & 0111);
 }
 
 bool may(const struct inquiry *inquiry, const struct node *node, unsigned int wanted)

@@ -92,8 +92,8 @@ static bool lacks_capability(struct inquiry *inquiry)
 			continue;
 		if (!has_it)
 			return say(inquiry, "%s lacks %s", caller_name(inquiry), need->name);
-		return (need->is_of_host ? say : guess)(inquiry,
-			"it has %s only in its own user namespace", need->name);
+		inquiry->verdict->is_likely = !need->is_of_host;
+		return say(inquiry, "it has %s only in its own user namespace", need->name);
 	}
 	return false;
 }
@@ -102,8 +102,8 @@ static bool signals_another_user(struct inquiry *inquiry)
 {
 	const struct sysbeauty_context *context = inquiry->context;
 	const struct sysbeauty_target *target = &context->target;
-	g_autofree char *comm = g_strndup(target->comm, sizeof(target->comm));
-	g_autofree char *name = escaped(comm, IN_NAME);
+	const char *comm = own(inquiry, g_strndup(target->comm, sizeof(target->comm)));
+	const char *name = own(inquiry, escaped(comm, IN_NAME));
 
 	return target->pid && (int)inquiry->call->registers[0] > 0 &&
 	       !is_capable(inquiry, CAP_KILL) && context->uid != target->uid &&

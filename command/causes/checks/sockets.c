@@ -46,8 +46,8 @@ static bool is_loopback(const struct endpoint *end)
 /* Returns false unless the call's address is one of IPv4 or IPv6. */
 static bool parse_address(const struct inquiry *inquiry, struct endpoint *end)
 {
-	const char *text = inquiry->address, *colon = strrchr(text, ':');
 	g_autofree char *host = NULL;
+	const char *text = inquiry->address, *colon = strrchr(text, ':');
 	bool is_ipv6 = *text == '[';
 	__u32 ipv4 = 0;
 
@@ -81,7 +81,7 @@ static const char *endpoint_text(struct inquiry *inquiry, const struct endpoint 
 static const char *column(const char *line, unsigned int index)
 {
 	for (line += strspn(line, " "); index--; line += strspn(line, " "))
-		line += strcspn(line, " \n");
+		line += strcspn(line, "\n ");
 	return line;
 }
 
@@ -240,10 +240,10 @@ static bool port_is_privileged(struct inquiry *inquiry)
 	if (!parse_address(inquiry, &wanted) || !wanted.port || wanted.port >= first ||
 	    (is_known ? is_capable_on_host : is_capable)(inquiry, CAP_NET_BIND_SERVICE))
 		return false;
-	return (is_known ? observe : guess)(inquiry,
-		"ports below %lld need CAP_NET_BIND_SERVICE, which %s lacks%s", first,
-		caller_name(inquiry), is_capable(inquiry, CAP_NET_BIND_SERVICE) ? " on the host" :
-										  "");
+	inquiry->verdict->is_likely = !is_known;
+	return observe(inquiry, "ports below %lld need CAP_NET_BIND_SERVICE, which %s lacks%s",
+		       first, caller_name(inquiry),
+		       is_capable(inquiry, CAP_NET_BIND_SERVICE) ? " on the host" : "");
 }
 
 /* An address of IPv6 is also refused while it is being checked for duplicates. */

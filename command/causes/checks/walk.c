@@ -27,7 +27,7 @@ static bool is_protected(const struct inquiry *inquiry, const struct node *link)
 {
 	const struct statx *directory = &link->up->stat;
 
-	return (directory->stx_mode & (S_ISVTX | S_IWOTH)) == (S_ISVTX | S_IWOTH) &&
+	return directory->stx_mode & S_ISVTX && directory->stx_mode & 0002 &&
 	       link->stat.stx_uid != inquiry->context->fsuid &&
 	       link->stat.stx_uid != directory->stx_uid && kernel_setting("fs/protected_symlinks");
 }
