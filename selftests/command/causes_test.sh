@@ -22,7 +22,14 @@ checks()
 
 test_along_a_path()
 {
-	checks paths 21
+	checks paths 19
+}
+
+test_with_acls()
+{
+	python3 -ISc 'import os; os.getxattr(".", "system.posix_acl_access")' 2>err || true
+	! grep -q 'not supported' err || skip "needs ACLs on tmpfs"
+	checks acls 2
 }
 
 test_of_files_and_locks()
@@ -35,9 +42,17 @@ test_of_programs()
 	checks programs 13
 }
 
-test_of_mounts_and_in_a_container()
+test_of_mounts()
 {
-	checks mounts 19
+	checks mounts 9
+	rm -r mnt
+	checks busy 7
+	checks space 2
+}
+
+test_in_a_container()
+{
+	checks container 1
 }
 
 test_on_a_disk()
@@ -49,7 +64,8 @@ test_on_a_disk()
 
 test_of_sockets()
 {
-	checks sockets 18
+	checks sockets 11
+	checks other_sockets 7
 }
 
 test_of_limits_and_privileges()
@@ -61,6 +77,8 @@ test_a_container_hits_pids_max_and_then_the_oom_killer()
 {
 	local enter="echo \$\$ >$CGROUP/job/cgroup.procs" level
 
+	[[ $(</sys/fs/cgroup/cgroup.controllers) == *memory*pids* ]] ||
+		skip "needs the memory and pids controllers"
 	echo +pids +memory >/sys/fs/cgroup/cgroup.subtree_control
 	mkdir -p $CGROUP/job
 	read -r level _ </proc/sys/kernel/printk

@@ -241,15 +241,6 @@ def paths():
     check("EACCES", f"nobody may not write to {HERE}/spool/fixed, which is 0755 root:root",
           lambda: os.rename("spool/fixed", "spool/new/x"), nobody, chmods("spool/fixed", 0o777))
 
-    make("acl")
-    set_acl("acl", 6, 4, 4, 4, users=[(NOBODY, 0)])
-    check("EACCES", f"nobody may not read {HERE}/acl, which is 0644 root:root with an ACL",
-          opens("acl"), nobody, lambda: set_acl("acl", 6, 4, 4, 0, users=[(NOBODY, 4)]))
-    set_acl("app", 7, 0, 5, 0, groups=[(77, 5)])
-    set_acl("app/conf/a", 6, 0, 4, 0, users=[(NOBODY, 6)])
-    check("EACCES",
-          f"nobody may not write to {HERE}/app/conf/a, which is 0640 root:root with an ACL",
-          opens("app/conf/a", O_WRONLY), lambda: nobody([77]), chmods("app/conf/a", 0o660))
     make("secret", mode=0o600)
     check("EACCES", f"root may not read {HERE}/secret, which is 0600 host-0:host-0",
           opens("secret"), mapped_root, lambda: os.chown("secret", NOBODY, NOBODY))
@@ -279,6 +270,20 @@ def paths():
           opens("link", os.O_NOFOLLOW), then=opens("link"))
     check("ENAMETOOLONG", f"a name in {HERE} has 256 bytes, and the most is 255",
           opens("n" * 256, O_CREAT), then=opens("n" * 255, O_CREAT))
+
+
+def acls():
+    os.makedirs("app/conf")
+    make("app/conf/a")
+    make("acl")
+    set_acl("acl", 6, 4, 4, 4, users=[(NOBODY, 0)])
+    check("EACCES", f"nobody may not read {HERE}/acl, which is 0644 root:root with an ACL",
+          opens("acl"), nobody, lambda: set_acl("acl", 6, 4, 4, 0, users=[(NOBODY, 4)]))
+    set_acl("app", 7, 0, 5, 0, groups=[(77, 5)])
+    set_acl("app/conf/a", 6, 0, 4, 0, users=[(NOBODY, 6)])
+    check("EACCES",
+          f"nobody may not write to {HERE}/app/conf/a, which is 0640 root:root with an ACL",
+          opens("app/conf/a", O_WRONLY), lambda: nobody([77]), chmods("app/conf/a", 0o660))
 
 
 def files():
@@ -418,6 +423,12 @@ def mounts():
     name, end = holder(opens("mnt/out", O_CREAT | O_WRONLY))
     check("EBUSY", f"{name} has {mnt}/out open for writing", remount(mnt, RDONLY), fix=end)
 
+
+def busy():
+    enter_mount_namespace()
+    mnt = HERE + "/mnt"
+    directory(mnt)
+
     def unmount():
         c("umount", mnt)
 
@@ -426,7 +437,6 @@ def mounts():
         c("mmap", 0, 1, mmap.PROT_READ, mmap.MAP_SHARED, fd, 0)
         os.close(fd)
 
-    unmount()
     check("EINVAL", f"{mnt} is not a mount point", unmount, fix=lambda: tmpfs(mnt))
     for use, cause in ((opens("mnt/run"), f"{{}} has {mnt}/run open"),
                        (lambda: os.chdir(mnt), "{} has its working directory there"),
@@ -441,6 +451,10 @@ def mounts():
     tmpfs("mnt/sub")
     check("EBUSY", f"{mnt}/sub is mounted below it", unmount, fix=lambda: c("umount", "mnt/sub"))
 
+
+def space():
+    enter_mount_namespace()
+    mnt = HERE + "/mnt"
     tmpfs(mnt, 0, "size=64k,nr_inodes=3")
     make("mnt/big", bytes(64 << 10))
     check("ENOSPC", f"{mnt} is full; its size is 64K",
@@ -449,7 +463,10 @@ def mounts():
     check("ENOSPC", f"{mnt} has used all of its 3 inodes", lambda: os.mkdir("mnt/d"),
           fix=lambda: os.unlink("mnt/big"))
 
-    # A container with users of its own, in which another process is still alive.
+
+def container():
+    """It has users of its own, and another of its processes is still alive."""
+    enter_mount_namespace()
     tmpfs("box")
     directory("box/etc")
     make("box/etc/passwd", f"admin:x:0:0::/:\nweb:x:{NOBODY}:0::/:\n")
@@ -504,22 +521,24 @@ def disk():
     check("ENOSPC", f"{mnt} is full, apart from its reserved blocks", fills, nobody, then_who=root)
 
 
+def binds(address, kind=socket.SOCK_STREAM, listens=False):
+    def call():
+        family = (socket.AF_UNIX if isinstance(address, str) else
+                  socket.AF_INET6 if ":" in address[0] else socket.AF_INET)
+        end = socket.socket(family, kind)
+        end.bind(address)
+        if listens:
+            end.listen()
+        return end
+    return call
+
+
+def connects(address, kind=socket.SOCK_STREAM):
+    family = socket.AF_UNIX if isinstance(address, str) else socket.AF_INET
+    return lambda: socket.socket(family, kind).connect(address)
+
+
 def sockets():
-    def binds(address, kind=socket.SOCK_STREAM, listens=False):
-        def call():
-            family = (socket.AF_UNIX if isinstance(address, str) else
-                      socket.AF_INET6 if ":" in address[0] else socket.AF_INET)
-            end = socket.socket(family, kind)
-            end.bind(address)
-            if listens:
-                end.listen()
-            return end
-        return call
-
-    def connects(address, kind=socket.SOCK_STREAM):
-        family = socket.AF_UNIX if isinstance(address, str) else socket.AF_INET
-        return lambda: socket.socket(family, kind).connect(address)
-
     def ip(words):
         return lambda: subprocess.run(["/sbin/ip", *words.split()], check=True)
 
@@ -564,6 +583,9 @@ def sockets():
     check("EADDRINUSE", "likely a closed connection of 127.0.0.1:9000 lingers; SO_REUSEADDR on "
           "both sockets allows that", binds(("127.0.0.1", 9000)), then=binds(("127.0.0.1", 9001)))
 
+
+def other_sockets():
+    c("unshare", NEWNET)
     name, end = holder(binds("\0bus", listens=True))
     check("EADDRINUSE", f"{name} is bound to @bus", binds("\0bus"), fix=end)
     path = HERE + "/socket"
