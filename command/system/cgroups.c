@@ -121,3 +121,19 @@ char *cgroup_of(pid_t pid)
 
 	return path ? g_strndup(path, strcspn(path, "\n")) : NULL;
 }
+
+/* Returns true if the process's cgroup, or an ancestor, uses more now than its memory.high. */
+bool is_over_memory_high(pid_t pid)
+{
+	g_autofree char *path = cgroup_of(pid);
+
+	for (; path && strrchr(path, '/'); *strrchr(path, '/') = '\0') {
+		g_autofree char *high = read_file(MOUNT "%s/memory.high", path);
+		g_autofree char *used = read_file(MOUNT "%s/memory.current", path);
+
+		if (high && used && !after(high, "max") &&
+		    strtoull(used, NULL, 10) > strtoull(high, NULL, 10))
+			return true;
+	}
+	return false;
+}

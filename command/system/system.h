@@ -26,6 +26,7 @@ char *mount_point_of(pid_t tid, int fd);
 const char *cpu_limit_of(const char *path);
 const char *memory_limit_of(const char *path);
 char *cgroup_of(pid_t pid);
+bool is_over_memory_high(pid_t pid);
 
 /* locks.c */
 enum lock_class { CLASS_OTHER, CLASS_FLOCK, CLASS_POSIX, CLASS_OFD, CLASS_LEASE };

@@ -323,6 +323,9 @@ static void collect(struct snapshot_source *source, enum pass pass, const struct
 	case FACT_MEMORY_LIMIT:
 		add_string(answer, describe_memory_limit(tid));
 		break;
+	case FACT_OVER_MEMORY_HIGH:
+		add_bool(answer, is_over_memory_high(tid));
+		break;
 	case FACT_RUNTIME:
 	case FACT_RUNTIME_AND_TASKS:
 		collect_runtime(live, pid, query->fact == FACT_RUNTIME_AND_TASKS, answer);

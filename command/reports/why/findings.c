@@ -67,6 +67,13 @@ static struct survey *survey_and_confirm(struct snapshot_source *source, const G
 	return second;
 }
 
+/* The sleeps with which memory.high holds a thread back are short, and it reclaims in between. */
+static bool is_held_by_memory_high(struct survey *survey, const struct why_thread *thread)
+{
+	return (thread->wait->kind == ON_MEMORY || thread->wait->kind == ON_RUNNING) &&
+	       fact_value(bool, survey->snapshot, FACT_OVER_MEMORY_HIGH, .tid = thread->tid);
+}
+
 /* Surveys all processes cheaply, and adds the threads that deserve a closer look to @suspects. */
 static struct survey *survey_machine(struct snapshot_source *source, GArray *suspects)
 {
@@ -88,7 +95,8 @@ static struct survey *survey_machine(struct snapshot_source *source, GArray *sus
 
 			has_sleeper |= is_sleeper;
 			/* A thread that has a PI waiter may have been parked by glibc. */
-			if (!thread->node.can_move || thread->pi_waiter || is_sleeper)
+			if (!thread->node.can_move || thread->pi_waiter || is_sleeper ||
+			    is_held_by_memory_high(survey, thread))
 				g_array_append_val(suspects, thread->tid);
 		}
 	}
@@ -106,13 +114,6 @@ static bool is_in_long_sleep(const struct why_thread *thread, const struct surve
 	       before->status->switches == thread->status->switches;
 }
 
-/* The sleeps with which memory.high holds a thread back are short, but follow each other. */
-static bool is_held_by_memory_high(const struct why_thread *thread)
-{
-	return thread && thread->wait && thread->wait->kind == ON_MEMORY &&
-	       strstr(thread->wait->slept_in ?: "", "over_high");
-}
-
 static void examine_machine(struct findings *findings, struct snapshot_source *source)
 {
 	GArray *suspects = g_array_new(false, false, sizeof(pid_t));
@@ -123,11 +124,14 @@ static void examine_machine(struct findings *findings, struct snapshot_source *s
 
 	findings->survey = survey_and_confirm(source, suspects, false);
 	outline = outline_create(findings->survey->snapshot, findings->entries);
-	for_each_pointer(thread, findings->survey->reached)
-		if (is_stuck(thread) || is_in_long_sleep(thread, machine) ||
-		    is_held_by_memory_high(thread) ||
-		    is_held_by_memory_high(known_thread(machine, thread->tid)))
+	for_each_pointer(thread, findings->survey->reached) {
+		bool is_held = is_held_by_memory_high(findings->survey, thread);
+
+		if (is_held)
+			blame_memory(findings->survey, thread, thread->wait);
+		if (is_held || is_stuck(thread) || is_in_long_sleep(thread, machine))
 			outline_add_thread(outline, thread);
+	}
 	findings->is_all_clear = !findings->entries->len;
 	findings->is_confined = !observer || !observer->sees_all;
 	for_each_pointer(thread, machine->reached)

@@ -207,6 +207,17 @@ static void explain_otherwise(struct survey *survey, const struct why_thread *th
 	}
 }
 
+/* Makes @wait, which only @thread has, one for memory under that thread's limit. */
+void blame_memory(struct survey *survey, const struct why_thread *thread, struct why_wait *wait)
+{
+	g_free(wait->what);
+	g_free(wait->remark);
+	wait->kind = ON_MEMORY;
+	wait->what = g_strdup(
+		fact_pointer(survey->snapshot, FACT_MEMORY_LIMIT, .tid = thread->tid));
+	wait->remark = g_strconcat("waits for memory", wait->what ? ": " : NULL, wait->what, NULL);
+}
+
 /* Returns the wait of a thread whose call, if it is in one, does not tell what it sleeps for. */
 struct why_wait *wait_in_kernel(struct survey *survey, const struct why_thread *thread)
 {
@@ -217,15 +228,11 @@ struct why_wait *wait_in_kernel(struct survey *survey, const struct why_thread *
 		return remarked_wait(survey, ON_PIPE, "nobody has opened the FIFO's other end");
 	wait = new_wait(survey, state_at(functions, call_of(thread)), NULL);
 	wait->slept_in = functions;
-	if (wait->kind == ON_MEMORY) {
-		wait->what = g_strdup(fact_pointer(survey->snapshot, FACT_MEMORY_LIMIT,
-						   .tid = thread->tid));
-		wait->remark = g_strconcat("waits for memory", wait->what ? ": " : NULL, wait->what,
-					   NULL);
-	} else if (thread->status->is_dumping) {
+	if (wait->kind == ON_MEMORY)
+		blame_memory(survey, thread, wait);
+	else if (thread->status->is_dumping)
 		follow_core_dump(survey, thread, wait);
-	} else {
+	else
 		explain_otherwise(survey, thread, wait);
-	}
 	return wait;
 }

@@ -31,6 +31,7 @@ static const unsigned int element_sizes[NR_FACTS] = {
 	[FACT_FILE_LOCKS] = sizeof(struct file_lock),
 	[FACT_HELD_LOCKS] = sizeof(struct file_lock),
 	[FACT_MEMORY_LIMIT] = sizeof(char),
+	[FACT_OVER_MEMORY_HIGH] = sizeof(bool),
 	[FACT_RUNTIME] = sizeof(char),
 	[FACT_RUNTIME_AND_TASKS] = sizeof(char),
 	[FACT_COMMAND] = sizeof(char),

@@ -42,6 +42,7 @@ enum fact {
 	FACT_FILE_LOCKS,	/* none: struct file_lock */
 	FACT_HELD_LOCKS,	/* tid, fd: struct file_lock */
 	FACT_MEMORY_LIMIT,	/* tid: char, as memory_limit_of() returns it */
+	FACT_OVER_MEMORY_HIGH,	/* tid: bool */
 	FACT_RUNTIME,		/* pid: char, the reader's JSON of its threads and language */
 	FACT_RUNTIME_AND_TASKS,	/* the same */
 	FACT_COMMAND,		/* pid: char, as command_line_of() returns it */

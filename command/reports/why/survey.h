@@ -226,6 +226,7 @@ struct why_wait *wait_on_file(struct survey *survey, const struct described_fd *
 bool add_polled(struct survey *survey, struct why_wait *wait, pid_t tid, int number);
 
 /* in_kernel.c */
+void blame_memory(struct survey *survey, const struct why_thread *thread, struct why_wait *wait);
 struct why_wait *wait_in_kernel(struct survey *survey, const struct why_thread *thread);
 
 /* Each of the rest takes a thread that is in a call. It returns NULL for a wait of another kind. */

@@ -31,6 +31,7 @@ static const char *const fact_names[NR_FACTS] = {
 	[FACT_PID_NAMESPACE] = "pid_namespace", [FACT_IPC_OBJECT] = "ipc_object",
 	[FACT_BUSIEST_WRITER] = "busiest_writer", [FACT_REFUSED_LOCK] = "refused_lock",
 	[FACT_SEMAPHORE_NAME] = "semaphore_name", [FACT_MOUNT_NAMESPACE] = "mount_namespace",
+	[FACT_OVER_MEMORY_HIGH] = "over_memory_high",
 };
 
 static void add_member(GString *key, const char *name, long long value)
