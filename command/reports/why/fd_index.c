@@ -211,7 +211,7 @@ const GPtrArray *fds_bound_to(struct survey *survey, const struct open_file *sen
 }
 
 static const GPtrArray *fds_of_inet_peer(struct survey *survey, const struct open_file *socket,
-					bool *is_listener)
+					 bool *is_listener)
 {
 	struct endpoint local = endpoint_of(&socket->local), remote = endpoint_of(&socket->remote);
 	const struct in6_addr *const addresses[] = { &remote.address, &any_ipv4, &in6addr_any };

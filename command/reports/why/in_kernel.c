@@ -213,8 +213,8 @@ void blame_memory(struct survey *survey, const struct why_thread *thread, struct
 	g_free(wait->what);
 	g_free(wait->remark);
 	wait->kind = ON_MEMORY;
-	wait->what = g_strdup(
-		fact_pointer(survey->snapshot, FACT_MEMORY_LIMIT, .tid = thread->tid));
+	wait->what = g_strdup(fact_pointer(survey->snapshot, FACT_MEMORY_LIMIT,
+					   .tid = thread->tid));
 	wait->remark = g_strconcat("waits for memory", wait->what ? ": " : NULL, wait->what, NULL);
 }
 
