@@ -112,7 +112,7 @@ test_locks_of_the_c_library()
 	scene handler -- 'first mutex first' 'deadlock first'
 	sysbeauty why $! >out
 	has out 'waits for itself'
-	has out ' < on_tick [^<]*< signal handler \(libc[^<]*< '
+	has out ' < on_tick[^<]*< signal handler \(libc[^<]*< '
 }
 
 test_the_holder_of_a_kernel_lock_in_a_hang()
