@@ -18,7 +18,7 @@ REQUIRED_SHARE = 0.95
 REQUIRED_VALUES = {"numbers": 100, "strings": 20, "members": 50}
 
 OUR_LINE = re.compile(r"[^)]*\): .*?/(\d+) (\w+\(.*)")
-SLEEP_NOTE = re.compile(r" \[((likely )?woken by|slept in|waited) [^][]*\](?=( \[[^][]*\])*$)")
+SLEEP_NOTE = re.compile(r" \[((likely )?woken by|slept in|waited|\w+ lock held by) [^][]*\](?=( \[[^][]*\])*$)")
 # Strings, fds' paths and strace's comments hold anything.
 OPAQUE = re.compile(r'"(?:[^"\\]|\\.)*"|(?<=\w)<[^<>]+>|/\*.*?\*/')
 CALL = re.compile(r"(\w+)\((.*)\) += (.*)")

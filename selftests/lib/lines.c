@@ -49,6 +49,8 @@ static bool is_sleep_note(const char *call, char *note)
 		} while (take(&note, " < "));
 		return *note == ']';
 	}
+	if (matches(" [@@ lock held by @@]", strndupa(note, strcspn(note, "]") + 1)))
+		return true;
 	if (is_futex || (!take(&note, " [woken by ") && !take(&note, " [likely woken by ")))
 		return false;
 	end = strcspn(note, "]");
