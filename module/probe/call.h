@@ -9,6 +9,7 @@
 
 #include <linux/ktime.h>
 
+#include "base/arch.h"
 #include "gate.h"
 #include "reports/reports.h"
 #include "syscalls/futexes.h"

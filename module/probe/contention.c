@@ -5,6 +5,7 @@
  */
 #include <linux/sched/task_stack.h>
 
+#include "base/arch.h"
 #include "base/compat.h"
 #include "probe.h"
 
