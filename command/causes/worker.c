@@ -5,26 +5,11 @@
 #include <sys/socket.h>
 
 #include "base/signals.h"
+#include "base/worker_fds.h"
 #include "causes.h"
 
-#define CHANNEL		3
-#define OPENER		4
 /* Two paths with their directories, an address and a cgroup. */
 #define STRINGS_MAX	(5 * PATH_MAX)
-
-/* A worker that hangs must not keep the tracing instance or the terminal open. */
-static void keep_only(int socket, int opener)
-{
-	int channel = fcntl(socket, F_DUPFD, OPENER + 1);
-	int files = fcntl(opener, F_DUPFD, OPENER + 1);
-	int null = open("/dev/null", O_RDWR);
-
-	for (int fd = STDIN_FILENO; fd <= OPENER; fd++)
-		dup2(null, fd);
-	dup2(channel, CHANNEL);
-	dup2(files, OPENER);
-	closefrom(OPENER + 1);
-}
 
 _Noreturn void run_cause_worker(int socket, int opener)
 {

@@ -196,7 +196,7 @@ char *command_line_of(pid_t pid)
 {
 	struct job job = { .tid = pid };
 
-	/* This is only an ornament, and not worth a wait for each of many stuck processes. */
+	/* Reports can do without it, so stop asking once two processes have timed out. */
 	if (abandoned[MMAP_LOCK] && g_hash_table_size(abandoned[MMAP_LOCK]) > 1)
 		return NULL;
 	return run_with_timeout(pid, MMAP_LOCK, copy_command_line, &job) ? job.file.text : NULL;

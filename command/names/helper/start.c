@@ -5,11 +5,9 @@
 #include <sys/socket.h>
 
 #include "base/signals.h"
+#include "base/worker_fds.h"
 #include "helper.h"
 #include "runtimes/reader/reader.h"
-
-#define CHANNEL		3
-#define OPENER		4
 
 union fd_message {
 	struct cmsghdr header;
@@ -57,26 +55,6 @@ int ask_finder(enum request_kind kind, pid_t pid, unsigned int attempt, const ch
 	if (fd >= 0)
 		memcpy(&fd, CMSG_DATA(&control.header), sizeof(fd));
 	return fd;
-}
-
-/*
- * Moves @socket to CHANNEL and @opener to OPENER, redirects the standard streams to /dev/null, and
- * closes all other fds. In particular, the helper must not keep the tracing instance or the
- * terminal open.
- */
-static void keep_only(int socket, int opener)
-{
-	/* Copy both fds above OPENER first, so that the dup2() calls cannot overwrite them. */
-	int channel = fcntl(socket, F_DUPFD, OPENER + 1);
-	int files = fcntl(opener, F_DUPFD, OPENER + 1);
-	int null = open("/dev/null", O_RDWR);
-
-	for (int fd = STDIN_FILENO; fd <= OPENER; fd++)
-		dup2(null, fd);
-	dup2(channel, CHANNEL);
-	if (files >= 0)
-		dup2(files, OPENER);
-	closefrom(OPENER + 1);
 }
 
 void run_helper(int socket, int opener, __u64 patience_ns)

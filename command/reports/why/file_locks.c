@@ -7,7 +7,10 @@
 #include "config/words.h"
 #include "survey.h"
 
-/* A thread that sleeps for at most this long is watched, until a survey has spent the second. */
+/*
+ * A thread is watched for attempts at a lock only if it sleeps for SLEEP_MAX_MS or less. One survey
+ * spends about WATCHED_MAX_MS on all such threads together.
+ */
 #define SLEEP_MAX_MS	2000
 #define WATCHED_MAX_MS	3000
 #define WATCH_MARGIN_MS	150
