@@ -5,6 +5,7 @@
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/time.h>
 
 #include "abi.h"
@@ -36,13 +37,20 @@ TEST_F(harm, a_lease_is_not_broken)
 	EXPECT_EQ(F_WRLCK, fcntl(fd, F_GETLEASE));
 }
 
-static void read_until_data(void *fd)
+static char opened_path[PATH_MAX];
+
+/*
+ * The path is absolute, so only the probe looks at @fd. If the kernel did too, it could lose the
+ * race with a close, and keep the file until the call returns even with no tracer.
+ */
+static void open_until_found(void *fd)
 {
-	char byte;
+	int found;
 
 	pin_to_cpu(1);
-	while (syscall(SYS_read, (long)fd, &byte, 1) != 1)
+	while ((found = syscall(SYS_openat, (long)fd, opened_path, O_RDONLY)) < 0)
 		;
+	close(found);
 }
 
 static bool is_unlocked_soon(int fd)
@@ -53,30 +61,34 @@ static bool is_unlocked_soon(int fd)
 	return false;
 }
 
-/* The reader spends most of its time in the probe, on the way up from so deep a file. */
+/* The opener spends most of its time in the probe, on the way up from so deep a file. */
 TEST_F_TIMEOUT(harm, a_file_that_is_closed_under_a_probe_is_released, 200)
 {
 	int dir = MUST(deep_directory(scratch_dir(), 400));
-	int other = MUST(openat(dir, "locked", O_RDONLY | O_CREAT, 0600)), ends[2];
+	int other = MUST(openat(dir, "locked", O_RDONLY | O_CREAT, 0600));
+	const char *fifo = text("%s/fifo", scratch_dir());
+	char *last_letter = stpcpy(opened_path, fifo) - 1;
 
 	if (sysconf(_SC_NPROCESSORS_ONLN) < 2)
 		SKIP(return, "needs two CPUs");
-	MUST(pipe(ends));
+	MUST(mkfifo(fifo, 0600));
 	pin_to_cpu(0);
-	trace_self("read");
-	for (int round = 0; round < 30; round++) {
+	trace_self("openat");
+	for (int round = 0; round < 150; round++) {
 		int fd = MUST(openat(dir, "locked", O_RDONLY));
-		struct thread *reader;
+		struct thread *opener;
 
 		MUST(flock(fd, LOCK_EX));
-		reader = start_thread("reader", read_until_data, (void *)(long)fd);
-		usleep(20000);
-		MUST(dup2(ends[0], fd));
-		wait_in_call(reader->tid, SYS_read);
+		*last_letter = '-';
+		opener = start_thread("opener", open_until_found, (void *)(long)fd);
+		usleep(3000);
+		/* The call whose probe has the file goes on to wait for a writer. */
+		*last_letter = 'o';
+		MUST(close(fd));
+		wait_in_call(opener->tid, SYS_openat);
 		ASSERT_TRUE(is_unlocked_soon(other));
-		MUST(write(ends[1], "x", 1));
-		join(reader);
-		close(fd);
+		close(MUST(open(fifo, O_WRONLY)));
+		join(opener);
 	}
 }
 
