@@ -2,6 +2,7 @@
 /* Registers the parameters that shared/parameters.def lists, each with its setter. */
 #include <linux/module.h>
 
+#include "history/history.h"
 #include "probe/probe.h"
 #include "settings/settings.h"
 
@@ -51,6 +52,34 @@ static int set_buffer_size(struct sb_instance *instance, unsigned int kb)
 {
 	return sb_buffer_resize(&instance->buffer, kb);
 }
+
+static int set_wishes(struct sb_instance *instance, struct sb_history_wishes wishes)
+{
+	int err;
+
+	swap(instance->wishes, wishes);
+	err = instance->is_enabled ? sb_recorder_update() : 0;
+	if (err) {
+		instance->wishes = wishes;
+		sb_recorder_update();
+	}
+	return err;
+}
+
+/* A setter for one wish, which is the parameter's value times @unit, but at least @least. */
+#define WISH(name, member, unit, least)					\
+static int set_##name(struct sb_instance *instance, unsigned int value)	\
+{									\
+	struct sb_history_wishes wishes = instance->wishes;		\
+									\
+	wishes.member = value ? max_t(u64, (u64)value * (unit), least) : 0;	\
+	return set_wishes(instance, wishes);				\
+}
+
+WISH(keep, keep, NSEC_PER_USEC, 0)
+WISH(history_size, bytes, SZ_1K, 0)
+WISH(overdue, overdue, NSEC_PER_USEC, SB_LONG_CALL_NS)
+WISH(overdue_request, overdue_request, NSEC_PER_USEC, SB_LONG_CALL_NS)
 
 static int set_clear(struct sb_instance *instance, unsigned int clear)
 {

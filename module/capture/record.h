@@ -64,6 +64,8 @@ enum sb_call_flag_bit {
 	SB_CALL_SECCOMP_BIT,	/* a seccomp filter probably refused the call */
 	SB_CALL_FEW_FILES_BIT,	/* the facts of some files and paths may be missing */
 	SB_CALL_CUT_BIT,	/* something other than the name of an fd was left out */
+	SB_CALL_HAS_FD_BIT,	/* of its arguments, only the fd in the first is known */
+	SB_CALL_READ_AT_EXIT_BIT,	/* its input was captured only when it had returned */
 	SB_NR_CALL_FLAGS
 };
 
@@ -75,6 +77,10 @@ enum sb_call_flag_bit {
 #define SB_CALL_SECCOMP		BIT(SB_CALL_SECCOMP_BIT)
 #define SB_CALL_FEW_FILES	BIT(SB_CALL_FEW_FILES_BIT)
 #define SB_CALL_CUT		BIT(SB_CALL_CUT_BIT)
+#define SB_CALL_HAS_FD		BIT(SB_CALL_HAS_FD_BIT)
+#define SB_CALL_READ_AT_EXIT	BIT(SB_CALL_READ_AT_EXIT_BIT)
+/* The call may have overwritten what it was given before that was captured. */
+#define SB_CALL_LATE_INPUT	(SB_CALL_UNSEEN | SB_CALL_READ_AT_EXIT)
 
 /*
  * Why the thread of an SB_ID_PAUSED record is held up. This is the record's args[0]. For a stop,
@@ -163,6 +169,7 @@ enum sb_fact_kind {
 	SB_FACT_TRACER,		/* struct sb_thread: the ptracer of a stopped thread */
 	SB_FACT_WOKEN,		/* an array of struct sb_thread; the key is how many were woken */
 	SB_FACT_OWNER,		/* struct sb_owner */
+	SB_FACT_OVERDUE,	/* a u32 of enum sysbeauty_overdue_kind; the key is its start */
 	SB_FACT_FRAME,		/* struct sb_named_addr, by depth */
 	SB_FACT_INTERPRETED,	/* an array of struct sb_interpreted_frame, by their language */
 	SB_FACT_LOCK,		/* the key is the interpreter's lock for which a futex stands */
@@ -283,6 +290,11 @@ static inline bool sb_failed(const struct sb_call *call)
 static inline bool sb_succeeded(const struct sb_call *call)
 {
 	return call->state == SB_DONE && !IS_ERR_VALUE(call->ret);
+}
+
+static inline bool sb_is_argument_known(const struct sb_call *call, unsigned int slot)
+{
+	return !(call->flags & SB_CALL_NO_ARGS) || (call->flags & SB_CALL_HAS_FD && !slot);
 }
 
 static inline bool sb_is_of_watch(const struct sb_call *call)

@@ -111,20 +111,10 @@ static noinline void count_untimed(struct sb_totals *totals, const struct sb_cal
 	}
 }
 
-static __always_inline void count_in(struct sb_tallies *all, struct tally *tally,
-				     const struct sb_call *call, const void *facts, u32 size,
-				     u64 end)
+static __always_inline void count_time(struct sb_tallies *all, struct tally *tally, u64 ns)
 {
-	u64 ns = end - call->start;
 	unsigned int bit, octave;
 
-	tally->totals.calls++;
-	if (sb_failed(call))
-		tally->totals.errors++;
-	if (unlikely(call->flags & SB_CALL_UNSEEN || call->state != SB_DONE)) {
-		count_untimed(&tally->totals, call, facts, size, end);
-		return;
-	}
 	tally->totals.total += ns;
 	if (unlikely(ns > tally->totals.max))
 		tally->totals.max = ns;
@@ -139,6 +129,31 @@ static __always_inline void count_in(struct sb_tallies *all, struct tally *tally
 		WRITE_ONCE(tally->blocks[octave], ++all->nr_blocks);
 	}
 	all->blocks[tally->blocks[octave]][(ns >> (bit - SB_STEP_BITS)) % SB_NR_STEPS]++;
+}
+
+static __always_inline void count_in(struct sb_tallies *all, struct tally *tally,
+				     const struct sb_call *call, const void *facts, u32 size,
+				     u64 end)
+{
+	tally->totals.calls++;
+	if (sb_failed(call))
+		tally->totals.errors++;
+	if (unlikely(call->flags & SB_CALL_UNSEEN || call->state != SB_DONE))
+		count_untimed(&tally->totals, call, facts, size, end);
+	else
+		count_time(all, tally, end - call->start);
+}
+
+/* Counts a call that has no record, and so no operation. @summary must never be cleared. */
+void sb_summary_add(struct sb_summary *summary, unsigned int id, u64 ns, bool has_failed)
+{
+	struct sb_tallies *all = __this_cpu_read(*summary->tallies);
+	struct tally *tally = &all->calls[id];
+
+	lockdep_assert_preemption_disabled();
+	tally->totals.calls++;
+	tally->totals.errors += has_failed;
+	count_time(all, tally, ns);
 }
 
 static noinline unsigned int ioctl_op(const struct sb_call *call, const void *facts, u32 size)

@@ -81,7 +81,7 @@ static int inspect(struct survey *survey, struct task_struct *task, unsigned lon
 	if (!READ_ONCE(instance->is_enabled))
 		return 0;
 	if (survey->kind == &sb_served_watched)
-		return sb_inspect_watch(instance, task, survey->record);
+		return sb_inspect_watch(instance, task, survey->record, true);
 	return sb_inspect_wait(instance, task, survey->record);
 }
 

@@ -10,6 +10,7 @@
 #include "base/memory.h"
 #include "control.h"
 #include "files.h"
+#include "probe/probe.h"
 #include "settings/settings.h"
 
 static struct dentry *directory;
@@ -140,11 +141,26 @@ static int show_parameters(struct seq_file *m, struct sb_reader *reader)
 	return 0;
 }
 
+/* The summary of every call that the history has seen. It is empty if no history is kept. */
+static int show_all_calls(struct seq_file *m, struct sb_reader *reader)
+{
+	struct sb_instance *own = reader->instance, *recorder = sb_get_recorder();
+	int err;
+
+	if (!recorder)
+		return 0;
+	reader->instance = recorder;
+	err = sb_show_summary(m, reader);
+	reader->instance = own;
+	sb_instance_put(recorder);
+	return err;
+}
+
 #define REPORT(name, show) \
 	(&(const struct sb_served){ name, &report_fops, report_open, show })
 
-/* The last four are only for the command, and are not in debugfs. */
-#define NR_PRIVATE_KINDS	4
+/* The last five are only for the command, and are not in debugfs. */
+#define NR_PRIVATE_KINDS	5
 
 static const struct sb_served *const kinds[] = {
 	&sb_served_trace,
@@ -153,10 +169,12 @@ static const struct sb_served *const kinds[] = {
 	REPORT("summary", sb_show_summary),
 	REPORT("locks", sb_show_locks),
 	&sb_served_blocked,
+	&sb_served_history,
 	&sb_served_running,
 	&sb_served_waiting,
 	&sb_served_watched,
 	REPORT("parameters", show_parameters),
+	REPORT("all_calls", show_all_calls),
 };
 
 const struct sb_served *sb_served_named(const char *name)

@@ -74,6 +74,7 @@ struct sb_served {
 
 extern const struct sb_served sb_served_trace, sb_served_pipe, sb_served_blocked;
 extern const struct sb_served sb_served_running, sb_served_waiting, sb_served_watched;
+extern const struct sb_served sb_served_history;
 
 int sb_show_stats(struct seq_file *m, struct sb_reader *reader);
 int sb_show_summary(struct seq_file *m, struct sb_reader *reader);

@@ -2,6 +2,7 @@
 /* stats: what became of every call, and what the module holds. */
 #include "base/memory.h"
 #include "files.h"
+#include "history/history.h"
 #include "probe/gate.h"
 #include "symbols/trail.h"
 
@@ -47,5 +48,6 @@ int sb_show_stats(struct seq_file *m, struct sb_reader *reader)
 	seq_printf(m, "cut: %lld\n", atomic64_read(&losses->cut));
 	seq_printf(m, "reserve_bytes: %zu\n", sb_reserve_bytes());
 	seq_printf(m, "unexamined: %lld\n", atomic64_read(&losses->unexamined));
+	seq_printf(m, "history_bytes: %zu\n", sb_store_bytes());
 	return 0;
 }

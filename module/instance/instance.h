@@ -29,6 +29,14 @@ struct sb_setting {
 	struct sb_list *list;
 };
 
+/* What an instance asks of the history. Times are in nanoseconds, and 0 asks for nothing. */
+struct sb_history_wishes {
+	u64 keep;
+	size_t bytes;
+	u64 overdue;
+	u64 overdue_request;
+};
+
 struct sb_instance {
 	struct sb_buffer buffer;
 	struct sb_summary summary;
@@ -36,8 +44,10 @@ struct sb_instance {
 	u8 number;
 	bool is_enabled;
 	bool has_ended;			/* its owner has gone, and only readers are left */
+	bool is_recorder;		/* see probe/recorder.h */
 	unsigned int string_size;
 	struct sb_filter filter;
+	struct sb_history_wishes wishes;
 
 	struct sb_losses losses ____cacheline_aligned;
 	u32 contexts[256];		/* recent ones, counted by a hash; see probe/context.c */

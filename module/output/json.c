@@ -44,7 +44,7 @@ static unsigned long put_args(struct sb_printer *p, const struct sb_call *call, 
 		first = false;
 		sb_put_text(&p->out, sb_arg_name(row, slot, type));
 		sb_puts(&p->out, "\":");
-		if (!sb_json_is_given(p, !(call->flags & SB_CALL_NO_ARGS)))
+		if (!sb_json_is_given(p, sb_is_argument_known(call, slot)))
 			continue;
 		sb_json_string(p, sb_print(p, type, call->args[slot]));
 		if (type->note)
@@ -116,6 +116,8 @@ static void put_signal(struct sb_printer *p, const struct sb_record *record)
 	sb_json_string(p, sb_print(p, &sb_signal, record->call.args[0]));
 	sb_json_key(p, "info");
 	sb_json_string(p, sb_print_siginfo(p));
+	if (sb_first_fact(&p->view, SB_FACT_FRAME))
+		sb_json_put_notes(p, record, 0);
 }
 
 static void put_exit(struct sb_printer *p, const struct sb_record *record)
@@ -210,7 +212,7 @@ static void put_sleep(struct sb_printer *p, const struct sb_call *call)
 	sb_json_key(p, "args");
 	put_args(p, call, call->shown);
 	sb_json_key(p, "raw");
-	if (sb_json_is_given(p, is_in_call))
+	if (sb_json_is_given(p, is_in_call && !(call->flags & SB_CALL_NO_ARGS)))
 		put_registers(p, call);
 	put_schedule(p, sb_off_cpu_in(&p->view));
 }

@@ -151,6 +151,21 @@ static void put_owner(struct sb_printer *p, const struct sb_fact *fact)
 		sb_puts(&p->out, " (exited)");
 }
 
+static void put_overdue(struct sb_printer *p, const struct sb_fact *fact)
+{
+	static const char *const subjects[] = {
+		[SYSBEAUTY_OVERDUE_CALL] = "its call", [SYSBEAUTY_OVERDUE_GAP] = "its gap",
+		[SYSBEAUTY_OVERDUE_REQUEST] = "its request",
+	};
+	const struct sb_off_cpu *off_cpu = sb_off_cpu_in(&p->view);
+
+	sb_puts(&p->out, "overdue: ");
+	sb_puts(&p->out, subjects[*(const u32 *)fact->data]);
+	sb_puts(&p->out, off_cpu->flags & SYSBEAUTY_SLEEP_UNFINISHED ? " has lasted " : " took ");
+	sb_put_ms(&p->out, off_cpu->back_at - min(fact->key, off_cpu->back_at), 0);
+	sb_puts(&p->out, " ms");
+}
+
 static void put_unsure(struct sb_printer *p, const struct sb_fact *fact)
 {
 	sb_puts(&p->out, "not sure to match paths");
@@ -290,6 +305,7 @@ void sb_print_notes(struct sb_printer *p, unsigned long noted)
 		[SB_FACT_SLEPT_IN] = put_slept_in,
 		[SB_FACT_WOKEN] = put_woken,
 		[SB_FACT_OWNER] = put_owner,
+		[SB_FACT_OVERDUE] = put_overdue,
 	};
 	const struct sb_call *call = p->view.call;
 	const struct sb_row *row = sb_syscalls[call->id].row;
@@ -329,6 +345,9 @@ void sb_print_notes(struct sb_printer *p, unsigned long noted)
 		print_path_note(p, "cwd ", sb_noted_cwd(&p->view));
 	if (call->flags & SB_CALL_CUT)
 		print_fixed_note(p, "arguments cut");
+	/* A call that has been refused leaves its arguments as they were. */
+	if (call->flags & SB_CALL_READ_AT_EXIT && !sb_failed(call))
+		print_fixed_note(p, "arguments as at its end");
 	if (call->is_32bit)
 		print_fixed_note(p, "32-bit");
 	if (kinds & BIT_ULL(SB_FACT_FRAME))

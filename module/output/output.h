@@ -10,6 +10,7 @@
 #define SB_OUTPUT_H
 
 #include "decode/values.h"
+#include "history/history.h"
 #include "reports/reports.h"
 
 /* Only a crafted program gets near it. A line that reaches it ends in "...". */
@@ -19,6 +20,8 @@
 void sb_print_record(struct sb_printer *p, const struct sb_record *record);
 void sb_print_loss(struct sb_printer *p, int cpu, u64 count);
 void sb_print_lack(struct sb_printer *p, u64 count, const char *what);
+void sb_print_shortfall(struct sb_printer *p, const struct sb_shortfall *shortfall);
+void sb_put_shortfall(struct sb_out *out, const struct sb_shortfall *shortfall);
 
 /* deadlock.c: a cycle's line, in pieces, since programs choose how long it is. */
 void sb_print_cycle_start(struct sb_printer *p, bool is_guess);

@@ -96,7 +96,7 @@ print_args(struct sb_printer *p, const struct sb_syscall *syscall, unsigned long
 			continue;
 		start = p->out.pos;
 		sb_put_label(&p->out, sb_arg_name(syscall->row, slot, type), start == first);
-		if (unlikely(call->flags & SB_CALL_NO_ARGS)) {
+		if (unlikely(!sb_is_argument_known(call, slot))) {
 			sb_putc(&p->out, '?');
 			continue;
 		}
@@ -127,6 +127,10 @@ void sb_print_result(struct sb_printer *p)
 		sb_putc(&p->out, '?');
 	} else if (sb_failed(call)) {
 		sb_put_error(&p->out, -call->ret);
+	} else if (unlikely(call->flags & SB_CALL_NO_ARGS) &&
+		   sb_syscalls[call->id].row->result->select) {
+		/* What the result means depends on the arguments. */
+		sb_put_signed(&p->out, call->ret);
 	} else {
 		type = sb_open_slot(&p->view, sb_syscalls[call->id].row, SB_RESULT);
 		p->view.slot |= SB_OUTPUT;
@@ -190,6 +194,7 @@ static noinline void print_event(struct sb_printer *p)
 		sb_putc(&p->out, ' ');
 		sb_print_siginfo(p);
 		sb_puts(&p->out, " ---");
+		sb_print_notes(p, 0);
 	} else if (p->view.call->id == SB_ID_PAUSED) {
 		sb_puts(&p->out, "--- ");
 		sb_print_pause(p);
@@ -228,7 +233,8 @@ static void print_call(struct sb_printer *p)
 		sb_puts(&p->out, ") = ");
 		sb_print_result(p);
 	}
-	if (noted || call->is_32bit || call->flags & (SB_CALL_SECCOMP | SB_CALL_CUT) ||
+	if (noted || call->is_32bit ||
+	    call->flags & (SB_CALL_SECCOMP | SB_CALL_CUT | SB_CALL_READ_AT_EXIT) ||
 	    has_noted_facts(&p->view))
 		sb_print_notes(p, noted);
 }

@@ -61,18 +61,18 @@ static unsigned long put_arguments(struct sb_printer *p, const struct sb_call *c
 {
 	char *part = sb_begin_part(&p->out, SYSBEAUTY_ARGUMENTS, NULL, 0);
 	const struct sb_syscall *syscall = &sb_syscalls[call->id];
-	bool are_known = !(call->flags & SB_CALL_NO_ARGS);
 	unsigned long noted = 0;
 
 	for (; slots; slots &= slots - 1) {
 		unsigned long slot = __ffs(slots);
 		const struct sb_type *type = sb_open_slot(&p->view, syscall->row, slot);
+		bool is_known = sb_is_argument_known(call, slot);
 
 		if (!type)
 			continue;
 		sb_stream_argument(p, sb_arg_name(syscall->row, slot, type),
-				   are_known ? type : NULL, call->args[slot]);
-		if (type->note && are_known)
+				   is_known ? type : NULL, call->args[slot]);
+		if (type->note && is_known)
 			noted |= BIT(slot);
 	}
 	if (unlikely(sb_is_uring(call->id)))
@@ -122,6 +122,7 @@ static noinline void put_text(struct sb_printer *p, u16 type)
 	case SYSBEAUTY_SIGNAL:
 		put_text_part(p, SYSBEAUTY_RESULT, sb_print(p, &sb_signal, call->args[0]));
 		put_text_part(p, SYSBEAUTY_SIGINFO, sb_print_siginfo(p));
+		put_notes(p, 0);
 		break;
 	case SYSBEAUTY_EXIT:
 		if (SB_EXIT_SIGNAL(call->args[0]))
@@ -290,6 +291,23 @@ void sb_stream_loss(struct sb_stream *stream, struct sb_printer *file, int cpu, 
 
 	stream->lines = NULL;
 	sb_begin_part(&file->out, SYSBEAUTY_LOSS, &loss, sizeof(loss));
+}
+
+void sb_stream_shortfall(struct sb_stream *stream, struct sb_printer *file,
+			 const struct sb_shortfall *shortfall)
+{
+	const struct sysbeauty_remark remark = {
+		.time = shortfall->since,
+		.wall_offset = sb_wall_time_at(shortfall->since) - shortfall->since,
+		.kind = SYSBEAUTY_REMARK_INCOMPLETE,
+		.pid = shortfall->process.pid, .tid = shortfall->process.tid,
+	};
+	char *message = sb_begin_part(&file->out, SYSBEAUTY_REMARK, &remark, sizeof(remark));
+
+	stream->lines = NULL;
+	sb_stream_string(file, sb_put_shortfall(&file->out, shortfall));
+	sb_stream_string(file, sb_put_comm(&file->out, shortfall->process.comm));
+	sb_end_part(&file->out, message);
 }
 
 void sb_stream_cycle_link(struct sb_printer *file, const struct sb_waiter *waiter)

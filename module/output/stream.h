@@ -32,6 +32,8 @@ void sb_stream_restart(struct sb_stream *stream);
 void sb_stream_record(struct sb_stream *stream, struct sb_printer *file,
 		      const struct sb_record *record);
 void sb_stream_loss(struct sb_stream *stream, struct sb_printer *file, int cpu, u64 count);
+void sb_stream_shortfall(struct sb_stream *stream, struct sb_printer *file,
+			 const struct sb_shortfall *shortfall);
 void sb_stream_cycle_link(struct sb_printer *file, const struct sb_waiter *waiter);
 void sb_stream_cycle_end(struct sb_printer *file, bool is_guess);
 

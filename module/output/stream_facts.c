@@ -119,6 +119,13 @@ static void put_context(struct sb_printer *p, const struct sb_fact *fact)
 	sb_end_part(&p->out, part);
 }
 
+static void put_overdue(struct sb_printer *p, const struct sb_fact *fact)
+{
+	const struct sysbeauty_overdue overdue = { fact->key, *(const u32 *)fact->data };
+
+	sb_begin_part(&p->out, SYSBEAUTY_OVERDUE, &overdue, sizeof(overdue));
+}
+
 u32 sb_stream_facts(struct sb_printer *p, const struct sb_record *record)
 {
 	const struct sb_fact *fact;
@@ -157,6 +164,9 @@ u32 sb_stream_facts(struct sb_printer *p, const struct sb_record *record)
 			break;
 		case SB_FACT_CONTEXT:
 			put_context(p, fact);
+			break;
+		case SB_FACT_OVERDUE:
+			put_overdue(p, fact);
 			break;
 		case SB_FACT_TASK:
 			put_child(p, fact);

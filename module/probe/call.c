@@ -315,15 +315,6 @@ static noinline void record_open_call(struct pt_regs *regs, struct sb_task *task
 	record_outcome(&ctx, &state);
 }
 
-/*
- * Sign-extends an error for a 32-bit program. Such a program sees only 32 bits of the result, and
- * sigreturn restores no more than those.
- */
-static long narrow_result(long ret, bool is_32bit)
-{
-	return is_32bit && IS_ERR_VALUE((long)(int)ret) ? (int)ret : ret;
-}
-
 static __always_inline void close_call(struct pt_regs *regs, struct sb_task *task, long ret)
 {
 	u32 instances = READ_ONCE(task->masks.wanting);
@@ -332,7 +323,7 @@ static __always_inline void close_call(struct pt_regs *regs, struct sb_task *tas
 	if (likely(instances)) {
 		u64 end = ktime_get_ns();
 
-		call->ret = narrow_result(ret, call->is_32bit);
+		call->ret = sb_narrow_result(ret, call->is_32bit);
 		call->state = SB_DONE;
 		if (is_complete(task, instances, end)) {
 			struct sb_instance *instance = sb_instances[__ffs(instances)];
@@ -373,7 +364,7 @@ static noinline void record_unseen(struct pt_regs *regs, struct sb_task *task, u
 	task = task ?: sb_task_create();
 	sb_read_call(&call, current, regs, id, nr);
 	call.state = SB_DONE;
-	call.ret = narrow_result(ret, is_32bit);
+	call.ret = sb_narrow_result(ret, is_32bit);
 	call.flags = SB_CALL_UNSEEN;
 	record_at_once(regs, task, instances, &call);
 	if (task && ret == -ERESTART_RESTARTBLOCK)

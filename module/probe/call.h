@@ -56,6 +56,10 @@ static __always_inline void sb_init_masks(struct sb_instance_masks *masks, u32 i
 	};
 }
 
+/* recorder.c */
+void sb_recorder_write(const struct sb_task *task, const struct sb_call *call, const void *facts,
+		       u32 size, u64 end);
+
 /*
  * Writes a record to @instance's ring on this CPU. The records of one thread get strictly rising
  * end times even if the clock is coarse. @task may be NULL.
@@ -68,7 +72,9 @@ static __always_inline void sb_write_in_order(struct sb_instance *instance, stru
 
 	RCU_LOCKDEP_WARN(!irqs_disabled() && !__this_cpu_read(sb_probe_is_running),
 			 "a sample could interrupt this write");
-	if (task)
+	if (unlikely(instance->is_recorder))
+		sb_recorder_write(task, call, facts, size, end);
+	else if (task)
 		task->last_end = sb_ring_write(ring, call, facts, size,
 					       max(end, task->last_end + 1));
 	else
@@ -136,6 +142,15 @@ static inline u64 sb_scheduler_time(void)
 	return ktime_get_mono_fast_ns();
 }
 
+/*
+ * Sign-extends an error for a 32-bit program. Such a program sees only 32 bits of the result, and
+ * sigreturn restores no more than those.
+ */
+static inline long sb_narrow_result(long ret, bool is_32bit)
+{
+	return is_32bit && IS_ERR_VALUE((long)(int)ret) ? (int)ret : ret;
+}
+
 /* The work of the probes on calls for the instances that select this one. */
 static __always_inline void sb_probe_entry(struct pt_regs *regs, long nr)
 {
@@ -192,7 +207,7 @@ void sb_add_context(struct sb_call_ctx *ctx);
 void sb_add_oom_context(struct sb_capture *cap);
 
 /* event.c */
-void sb_event_signal(int sig, const kernel_siginfo_t *info);
+void sb_event_signal(int sig, const kernel_siginfo_t *info, const struct k_sigaction *action);
 void sb_event_task_exits(void);
 
 #endif

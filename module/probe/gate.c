@@ -91,9 +91,11 @@ static void update_needs(void)
 		needs.sleeps |= filter->sleeps << number;
 		needs.sleep_frames |= !!filter->sleep_frames << number;
 		needs.gaps |= !!filter->min_gap << number;
+		needs.history |= (instance->is_recorder && instance->is_enabled) << number;
 	}
 	needs.sleeps &= needs.enabled & needs.lines;
 	needs.gaps &= needs.enabled & needs.lines;
+	WRITE_ONCE(sb_needs.history, needs.history);
 	WRITE_ONCE(sb_needs.sleeps, needs.sleeps);
 	WRITE_ONCE(sb_needs.sleep_frames, needs.sleep_frames);
 	WRITE_ONCE(sb_needs.gaps, needs.gaps);

@@ -40,10 +40,13 @@ struct sb_needs {
 	u32 data;
 	u32 lines;
 	u32 sleep_frames;
-	/* These three have only instances that are enabled. */
+	/* The rest have only instances that are enabled. */
 	u32 sleeps;
 	u32 gaps;
 	u32 watching;		/* either of those */
+	u32 history;		/* the recorder */
+	u32 overdue;		/* overdue.c sets this and the next */
+	u32 requests;
 };
 
 extern struct sb_needs sb_needs;

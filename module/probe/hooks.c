@@ -19,23 +19,27 @@
 #include "decode/common/common.h"
 #include "hooks.h"
 #include "probe.h"
+#include "recorder.h"
 #include "uring.h"
-#include "watch.h"
 
 static void on_sys_enter(void *unused, struct pt_regs *regs, long nr)
 {
-	if (static_branch_unlikely(&sb_is_watching))
-		sb_watch_call_enters(regs, nr);
-	else
+	if (!static_branch_unlikely(&sb_is_watching))
 		sb_probe_entry(regs, nr);
+	else if (static_branch_unlikely(&sb_keeps_history))
+		sb_history_call_enters(regs, nr);
+	else
+		sb_watch_call_enters(regs, nr);
 }
 
 static void on_sys_exit(void *unused, struct pt_regs *regs, long ret)
 {
-	if (static_branch_unlikely(&sb_is_watching))
-		sb_watch_call_exits(regs, ret);
-	else
+	if (!static_branch_unlikely(&sb_is_watching))
 		sb_probe_exit(regs, ret);
+	else if (static_branch_unlikely(&sb_keeps_history))
+		sb_history_call_exits(regs, ret);
+	else
+		sb_watch_call_exits(regs, ret);
 }
 
 static void on_task_newtask(void *unused, struct task_struct *child, SB_CLONE_FLAGS flags)
@@ -74,6 +78,7 @@ static void on_sched_process_exit(void *unused, SB_EXIT_PROBE_ARGS)
 	sb_exited_remember(task);
 	sb_watch_exits();
 	sb_event_task_exits();
+	sb_watch_is_over();
 	sb_call_task_exits();
 	sb_end_probe();
 }
@@ -89,7 +94,7 @@ static void on_signal_deliver(void *unused, int sig, struct kernel_siginfo *info
 			      struct k_sigaction *action)
 {
 	sb_begin_probe();
-	sb_event_signal(sig, info);
+	sb_event_signal(sig, info, action);
 	sb_end_probe();
 }
 
@@ -279,7 +284,7 @@ static void disable(struct sb_instance *instance)
  * The probes are attached for as long as any instance is enabled. Once this has stopped an
  * instance, no probe looks at it any more.
  *
- * Return: 0, or the error that kept the probes from being attached. Stopping cannot fail.
+ * Return: 0, or the error that kept the probes or the history from starting. Stopping cannot fail.
  */
 int sb_probes_enable(struct sb_instance *instance, unsigned int enable)
 {
@@ -290,6 +295,8 @@ int sb_probes_enable(struct sb_instance *instance, unsigned int enable)
 		return 0;
 	if (!enable) {
 		disable(instance);
+		if (!instance->is_recorder)
+			sb_recorder_update();
 		return 0;
 	}
 	err = hook_set.nr_attached ? 0 : attach();
@@ -298,7 +305,10 @@ int sb_probes_enable(struct sb_instance *instance, unsigned int enable)
 	sb_filter_stamp(&instance->filter);
 	WRITE_ONCE(instance->is_enabled, true);
 	sb_probes_update(instance);
-	return 0;
+	err = instance->is_recorder ? 0 : sb_recorder_update();
+	if (err)
+		sb_probes_enable(instance, false);
+	return err;
 }
 
 /**

@@ -19,7 +19,11 @@ int sb_probes_enable(struct sb_instance *instance, unsigned int enable);
 void sb_probes_update(struct sb_instance *instance);
 void sb_probes_catch_up(void);
 int sb_inspect_watch(const struct sb_instance *instance, struct task_struct *task,
-		     struct sb_record *record);
+		     struct sb_record *record, bool wants_context);
+
+/* recorder.c */
+int sb_recorder_update(void);
+struct sb_instance *sb_get_recorder(void);
 
 /* contention.c */
 void sb_contention_begins(void *lock, unsigned int flags);

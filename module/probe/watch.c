@@ -9,7 +9,7 @@
 #include <linux/slab.h>
 
 #include "base/arch.h"
-#include "watch.h"
+#include "recorder.h"
 
 /*
  * Serialises changes to who watches a thread, and orders them against the thread's exit. It is
@@ -22,17 +22,24 @@ static bool is_attached;
 struct memory {
 	void *task;
 	void *watch;
+	void *history;
 };
 
-static u32 instances_for(struct task_struct *thread)
+/* Returns those of @instances whose filters on threads let @thread pass. */
+u32 sb_instances_passing(u32 instances, struct task_struct *thread)
 {
-	u32 instances = thread->flags & SB_PF_WORKER ? 0 : READ_ONCE(sb_needs.watching);
 	const struct sb_instance *instance;
 
 	sb_for_each_instance(instance, instances)
 		if (!sb_filter_lists(&instance->filter, thread))
 			instances &= ~sb_bit_of(instance);
 	return sb_test_thread(instances, thread, SB_ID_PAUSED);
+}
+
+static u32 instances_for(struct task_struct *thread)
+{
+	return thread->flags & SB_PF_WORKER ? 0 :
+	       sb_instances_passing(READ_ONCE(sb_needs.watching), thread);
 }
 
 static void begin_watching(struct sb_watch *watch, struct task_struct *thread, u64 now)
@@ -53,11 +60,32 @@ static void begin_watching(struct sb_watch *watch, struct task_struct *thread, u
 			     syscall_get_nr(thread, &regs) >= 0);
 }
 
-static void add_instances(struct sb_watch *watch, struct task_struct *thread, u32 instances)
+/* Gives the thread a history if the recorder is among @instances. Returns those that can watch. */
+static u32 add_history(struct sb_watch *watch, struct task_struct *thread, u32 instances,
+		       struct memory *memory, u64 now)
+{
+	u32 recorder = instances & READ_ONCE(sb_needs.history);
+	struct sb_history *history = memory->history;
+
+	if (!recorder || rcu_access_pointer(watch->history))
+		return instances;
+	if (!history) {
+		sb_count_untracked(recorder);
+		return instances & ~recorder;
+	}
+	memory->history = NULL;
+	sb_history_begin(history, thread, now);
+	rcu_assign_pointer(watch->history, history);
+	return instances;
+}
+
+static void add_instances(struct sb_watch *watch, struct task_struct *thread, u32 instances,
+			  struct memory *memory)
 {
 	u64 now = sb_scheduler_time();
 	const struct sb_instance *instance;
 
+	instances = add_history(watch, thread, instances, memory, now);
 	if (!watch->instances)
 		begin_watching(watch, thread, now);
 	sb_for_each_instance(instance, instances & ~watch->instances)
@@ -90,26 +118,30 @@ static struct sb_watch *set_instances(struct task_struct *thread, u32 instances,
 		atomic_long_inc(&sb_nr_watches);
 	}
 	if (watch && instances)
-		add_instances(watch, thread, instances);
+		add_instances(watch, thread, instances, memory);
 	else if (watch)
 		WRITE_ONCE(watch->instances, 0);
 	else
 		sb_count_untracked(instances);
 out:
 	raw_spin_unlock(&watch_lock);
-	return instances ? watch : NULL;
+	return watch && READ_ONCE(watch->instances) ? watch : NULL;
 }
 
 static noinline struct sb_watch *set_in_probe(struct task_struct *thread, u32 instances)
 {
 	const struct sb_task *task = sb_task_find(thread);
-	bool lacks_watch = instances && !(task && rcu_access_pointer(task->watch));
+	struct sb_watch *watch = task ? rcu_dereference_sched(task->watch) : NULL;
+	bool lacks_history = instances & READ_ONCE(sb_needs.history) &&
+			     !(watch && rcu_access_pointer(watch->history));
 	struct memory memory = {
 		.task = instances && !task ? sb_reserve_take(SB_TASK_SIZE) : NULL,
-		.watch = lacks_watch ? sb_reserve_take(SB_WATCH_SIZE) : NULL,
+		.watch = instances && !watch ? sb_reserve_take(SB_WATCH_SIZE) : NULL,
+		.history = lacks_history ? sb_reserve_take(SB_HISTORY_SIZE) : NULL,
 	};
-	struct sb_watch *watch = set_instances(thread, instances, &memory);
 
+	watch = set_instances(thread, instances, &memory);
+	sb_reserve_return(memory.history);
 	sb_reserve_return(memory.task);
 	sb_reserve_return(memory.watch);
 	return watch;
@@ -189,30 +221,48 @@ static void free_watch(struct rcu_head *rcu)
 	atomic_long_dec(&sb_nr_watches);
 }
 
+static void remove_history(struct sb_watch *watch)
+{
+	struct sb_history *history = unrcu_pointer(xchg(&watch->history, RCU_INITIALIZER(NULL)));
+
+	if (history) {
+		sb_store_leave(history);
+		kfree_rcu(history, rcu);
+	}
+}
+
 static void remove_watch(struct sb_task *task)
 {
 	struct sb_watch *watch = unrcu_pointer(xchg(&task->watch, RCU_INITIALIZER(NULL)));
 
-	if (watch)
+	if (watch) {
+		remove_history(watch);
 		call_rcu(&watch->rcu, free_watch);
+	}
 }
 
-/* Ends the watch of current, which is exiting. */
+/* Ends the account of current, which is exiting. */
 void sb_watch_exits(void)
 {
 	struct sb_watch *watch;
-	struct sb_task *task;
 
 	/* Whoever takes the lock after this sees PF_EXITING, and gives current no new state. */
 	if (READ_ONCE(sb_needs.watching)) {
 		raw_spin_lock(&watch_lock);
 		raw_spin_unlock(&watch_lock);
 	}
-	task = sb_task_find(current);
-	watch = sb_watch_of(task);
+	watch = sb_watch_of(sb_task_find(current));
 	if (watch)
 		take_leave(watch, U32_MAX,
 			   current->flags & PF_SIGNALED ? SYSBEAUTY_SLEEP_KILLED : 0);
+}
+
+/* Frees the watch of current, once its history has got the record of its exit. */
+void sb_watch_is_over(void)
+{
+	struct sb_task *task = sb_task_find(current);
+
+	__this_cpu_write(sb_steady_watch, NULL);
 	if (task)
 		remove_watch(task);
 }
@@ -239,6 +289,8 @@ static void review_all_threads(void)
 	do {
 		memory.task = memory.task ?: kmalloc(SB_TASK_SIZE, gfp);
 		memory.watch = memory.watch ?: kmalloc(SB_WATCH_SIZE, gfp);
+		if (sb_needs.history && !memory.history)
+			memory.history = kmalloc(SB_HISTORY_SIZE, gfp);
 		rcu_read_lock();
 		pid = sb_next_pid(tid + 1);
 		tid = pid_nr(pid);
@@ -252,6 +304,7 @@ static void review_all_threads(void)
 	} while (pid);
 	kfree(memory.task);
 	kfree(memory.watch);
+	kfree(memory.history);
 }
 
 /* An exec can hide a thread from the walk through the pids, so this goes through our own table. */
@@ -264,6 +317,8 @@ static void drop_former_watchers(struct sb_task *task, void *unused)
 	raw_spin_lock(&watch_lock);
 	WRITE_ONCE(watch->instances, watch->instances & sb_needs.watching);
 	raw_spin_unlock(&watch_lock);
+	if (!sb_needs.history)
+		remove_history(watch);
 	if (!sb_needs.watching)
 		remove_watch(task);
 }
@@ -279,6 +334,7 @@ void sb_watches_update(void)
 	sb_assert_settings_locked();
 	if (!sb_needs.watching && !is_attached)
 		return;
+	sb_unsettle_watches();
 	sb_tasks_visit(drop_former_watchers, NULL);
 	is_attached = sb_needs.watching;
 	if (!is_attached) {

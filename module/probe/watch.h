@@ -83,6 +83,7 @@ struct sb_gap {
  * @gap: its present gap
  * @since: for each instance, when that began to watch it
  * @rcu: frees it
+ * @history: its part of the history, while the recorder watches it
  *
  * Unless a member says otherwise, it is written by the thread itself, by an interrupt of the thread
  * while no probe is running, or by the scheduler's probes as they switch the thread.
@@ -116,6 +117,7 @@ struct sb_watch {
 	struct sb_gap gap;
 	u64 since[SB_NR_INSTANCES];
 	struct rcu_head rcu;
+	struct sb_history __rcu *history;
 };
 
 static_assert(sizeof(struct sb_watch) <= SB_WATCH_SIZE);
@@ -145,6 +147,8 @@ struct sb_watch *sb_refilter_current(struct sb_watch *watch);
 void sb_watch_child(struct task_struct *child);
 void sb_watch_execs(pid_t old_tid);
 void sb_watch_exits(void);
+void sb_watch_is_over(void);
+u32 sb_instances_passing(u32 instances, struct task_struct *thread);
 
 /* Applies the filters to current anew. Returns its watch, or NULL if no instance watches it. */
 static __always_inline struct sb_watch *sb_review_watch(void)
@@ -173,6 +177,7 @@ DECLARE_STATIC_KEY_FALSE(sb_is_watching);
 /* watch_calls.c */
 void sb_watch_call_enters(struct pt_regs *regs, long nr);
 void sb_watch_call_exits(struct pt_regs *regs, long ret);
+void sb_watch_leaves_call(struct pt_regs *regs, long ret);
 
 /* watch_switch.c */
 void sb_watch_wakes(struct task_struct *woken);
@@ -216,6 +221,10 @@ u16 sb_capture_callers(const struct sb_instance *instance, struct sb_capture *ca
 		       struct pt_regs *regs, unsigned int frames);
 void sb_record_sleep(struct sb_watch *watch, struct task_struct *task, bool has_context);
 void sb_record_moment(struct sb_watch *watch, enum sb_state state, u32 flags, u32 instances);
+
+/* In the history, only a sleep of at least this length has callers. */
+#define SB_SLEEP_WITH_CALLERS_NS	(100 * NSEC_PER_MSEC)
+#define SB_HISTORY_FRAMES		16
 
 #define SB_MAY_BE_FOR_MEMORY	(SYSBEAUTY_SLEEP_UNINTERRUPTIBLE | SYSBEAUTY_SLEEP_RECLAIM)
 

@@ -2,8 +2,8 @@
 /* Follows a watched thread in and out of calls, and records the sleeps in them. */
 #include "base/arch.h"
 #include "decode/common/common.h"
+#include "recorder.h"
 #include "syscalls/gather.h"
-#include "watch.h"
 
 /* Returns 1 if data comes from @file because the thread has asked someone for it. */
 static long may_bring_reply(struct sb_capture *cap, struct file *file, void *unused)
@@ -43,7 +43,8 @@ static noinline void end_time_outside_calls(struct sb_watch *watch, struct pt_re
 	if (watch->gap.start)
 		sb_gap_ends(watch, sb_wanting_gaps(watch));
 	watch->is_in_call = true;
-	if (watch->has_polled)
+	/* The history has a cheaper way of its own. */
+	if (watch->has_polled && sb_wanting_sleeps(watch) != READ_ONCE(sb_needs.history))
 		note_use_after_poll(watch, regs, id);
 }
 
@@ -55,8 +56,14 @@ static __always_inline bool may_be_watched(void)
 	return listing & READ_ONCE(sb_needs.watching) || !sb_listing_is_known(listing);
 }
 
+static __always_inline struct sb_history *history_if_kept(const struct sb_watch *watch)
+{
+	return static_branch_unlikely(&sb_keeps_history) ? sb_history_of(watch) : NULL;
+}
+
 static __always_inline void enter(struct pt_regs *regs, int nr)
 {
+	struct sb_history *history;
 	struct sb_watch *watch = sb_review_watch();
 	unsigned int id = sb_syscall_id(nr, sb_in_32bit_call(current));
 
@@ -67,6 +74,9 @@ static __always_inline void enter(struct pt_regs *regs, int nr)
 	watch->phase = SB_PHASE_RUNNING;
 	watch->is_in_call = true;
 	watch->is_on_path = sb_syscalls[id].flags & SB_FILE;
+	history = history_if_kept(watch);
+	if (history)
+		sb_history_enter(watch, history, regs, id);
 }
 
 void sb_watch_call_enters(struct pt_regs *regs, long nr)
@@ -102,6 +112,21 @@ static __always_inline void write_plain_sleep(struct sb_watch *watch, struct sb_
 	sb_ring_publish(ring, size, end);
 }
 
+/* Returns false if the pending sleep needs more than the shortest form. */
+static __always_inline bool write_briefly(struct sb_watch *watch, u32 instances,
+					  struct pt_regs *regs, unsigned int id, int nr)
+{
+	if (!is_power_of_2(instances))
+		return false;
+	if (static_branch_unlikely(&sb_keeps_history) && instances == READ_ONCE(sb_needs.history))
+		return sb_history_takes_sleep(watch);
+	if (nr < 0 || sb_syscalls[id].flags & SB_RESUMES || sb_has_more_than_times(watch) ||
+	    sb_needs_context(instances, id) || sb_instances[__ffs(instances)]->is_recorder)
+		return false;
+	write_plain_sleep(watch, sb_instances[__ffs(instances)], regs, id, nr);
+	return true;
+}
+
 static noinline void record_last_sleep(struct sb_watch *watch, struct pt_regs *regs, long ret)
 {
 	int nr = syscall_get_nr(current, regs);
@@ -114,28 +139,38 @@ static noinline void record_last_sleep(struct sb_watch *watch, struct pt_regs *r
 		watch->resumed = id;
 	if (unlikely(!watch->is_pending)) {
 		sb_record_moment(watch, SB_SLEEP, 0, instances);
-	} else if (!is_power_of_2(instances) || nr < 0 || flags & SB_RESUMES ||
-		   sb_has_more_than_times(watch) || sb_needs_context(instances, id)) {
-		sb_record_sleep(watch, current, true);
-	} else {
-		write_plain_sleep(watch, sb_instances[__ffs(instances)], regs, id, nr);
+	} else if (write_briefly(watch, instances, regs, id, nr)) {
 		WRITE_ONCE(watch->off_cpu.ran_since, watch->off_cpu.back_at);
 		WRITE_ONCE(watch->is_pending, false);
+	} else {
+		sb_record_sleep(watch, current, true);
 	}
 }
 
 static __always_inline void leave(struct pt_regs *regs, long ret)
 {
 	struct sb_watch *watch = sb_watch_of(sb_task_find(current));
+	struct sb_history *history;
+	bool has_slept;
 
 	if (!watch)
 		return;
-	if ((watch->is_pending || watch->owes_context) && watch->is_in_call)
+	has_slept = (watch->is_pending || watch->owes_context) && watch->is_in_call;
+	if (has_slept)
 		record_last_sleep(watch, regs, ret);
 	watch->phase = SB_PHASE_RUNNING;
+	history = history_if_kept(watch);
+	if (history)
+		sb_history_leave(watch, history, regs, ret, has_slept);
 	watch->is_in_call = false;
 	if (unlikely(sb_wanting_gaps(watch)))
 		sb_time_gap_from(&watch->gap, sb_scheduler_time());
+}
+
+/* The part of sb_watch_call_exits() that is for the watch, after sb_begin_probe(). */
+void sb_watch_leaves_call(struct pt_regs *regs, long ret)
+{
+	leave(regs, ret);
 }
 
 void sb_watch_call_exits(struct pt_regs *regs, long ret)

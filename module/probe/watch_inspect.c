@@ -54,6 +54,7 @@ static void add_remote_context(struct inspection *found, struct sb_capture *cap)
 	sb_capture_context(cap, &found->watch);
 	found->record->call.flags =
 		sb_capture_callers(found->instance, cap, &found->regs,
+				   found->instance->is_recorder ? SB_HISTORY_FRAMES :
 				   READ_ONCE(found->instance->filter.sleep_frames));
 	/* Tearing it down, should it have exited, can wait on a dead file system. */
 	mmput_async(cap->remote_mm);
@@ -109,11 +110,12 @@ static bool describe(struct inspection *found, bool wants_context)
  * @instance: the reader's. If it has no sleeps, it gets the thread's gap.
  * @task: the thread
  * @record: gets a sleep, a sample or a gap, which may need sb_finish()
+ * @wants_context: whether a sleep is to have its files and callers
  *
  * Return: 1, 0 if there is nothing to record, or -ENOMEM.
  */
 int sb_inspect_watch(const struct sb_instance *instance, struct task_struct *task,
-		     struct sb_record *record)
+		     struct sb_record *record, bool wants_context)
 {
 	struct inspection *found = kmalloc(sizeof(*found), GFP_KERNEL);
 	bool has_record = false;
@@ -128,7 +130,8 @@ int sb_inspect_watch(const struct sb_instance *instance, struct task_struct *tas
 		unsigned long switches = sb_switches_of(task);
 		bool is_last_try = tries == TRIES;
 
-		has_record = sb_copy_registers(task, &found->regs) && describe(found, !is_last_try);
+		has_record = sb_copy_registers(task, &found->regs) &&
+			     describe(found, wants_context && !is_last_try);
 		if (!has_record || is_last_try)
 			break;
 		/* The thread is about to record a sleep, which has to come first. */

@@ -7,9 +7,9 @@
 #include <linux/sched/task_stack.h>
 
 #include "decode/poll/poll.h"
+#include "recorder.h"
 #include "reports/reports.h"
 #include "syscalls/gather.h"
-#include "watch.h"
 
 #define CGROUP_PATH_MAX		1024
 
@@ -145,6 +145,8 @@ u16 sb_capture_callers(const struct sb_instance *instance, struct sb_capture *ca
 		.interpreters = sb_interpreters_of(&instance->filter),
 		.frames = frames,
 		.name_futexes = call->state == SB_SLEEP,
+		/* A slice of the stack would take the room of thousands of calls. */
+		.never_defers = instance->is_recorder && !cap->remote,
 	};
 
 	/*
@@ -163,7 +165,23 @@ static __always_inline void write_to(struct sb_instance *instance, const struct 
 	struct sb_fact *off_cpu = facts;
 
 	off_cpu->key = watch->since[instance->number];
-	sb_write_in_order(instance, NULL, call, facts, size, watch->off_cpu.back_at);
+	if (likely(!instance->is_recorder))
+		sb_write_in_order(instance, NULL, call, facts, size, watch->off_cpu.back_at);
+	else if (sb_history_of(watch))
+		sb_history_add_record(rcu_dereference_sched(watch->history), call, facts, size,
+				      watch->off_cpu.back_at);
+}
+
+static __always_inline bool is_long_in_history(const struct sb_watch *watch, u32 instances)
+{
+	return instances & READ_ONCE(sb_needs.history) &&
+	       watch->off_cpu.back_at - watch->left_at >= SB_SLEEP_WITH_CALLERS_NS;
+}
+
+static unsigned int frames_for(const struct sb_instance *instance, const struct sb_watch *watch)
+{
+	return is_long_in_history(watch, sb_bit_of(instance)) ?
+	       SB_HISTORY_FRAMES : READ_ONCE(instance->filter.sleep_frames);
 }
 
 static noinline void write_in_full(const struct sb_watch *watch, struct task_struct *task,
@@ -180,7 +198,7 @@ static noinline void write_in_full(const struct sb_watch *watch, struct task_str
 			 (SYSBEAUTY_SLEEP_AFTER_POLL | SYSBEAUTY_SLEEP_LAST));
 	size = cap.view.size;
 	sb_for_each_instance(instance, instances) {
-		unsigned int frames = has_context ? READ_ONCE(instance->filter.sleep_frames) : 0;
+		unsigned int frames = has_context ? frames_for(instance, watch) : 0;
 
 		sb_capture_rewind(&cap, size);
 		call->flags = sb_capture_callers(instance, &cap, task_pt_regs(task), frames) |
@@ -197,7 +215,8 @@ static __always_inline void write_record(struct sb_watch *watch, struct task_str
 
 	sb_begin_watch_record(&call, watch, task, task_pt_regs(task), state);
 	if (sb_has_more_than_times(watch) ||
-	    (has_context && sb_needs_context(instances, call.id))) {
+	    (has_context &&
+	     (sb_needs_context(instances, call.id) || is_long_in_history(watch, instances)))) {
 		write_in_full(watch, task, &call, instances, has_context);
 		return;
 	}

@@ -6,9 +6,9 @@
 #include <linux/sched/task_stack.h>
 
 #include "base/arch.h"
+#include "recorder.h"
 #include "reports/reports.h"
 #include "symbols/kernel.h"
-#include "watch.h"
 
 /* An idle CPU takes less than this to run a thread that nothing holds back. */
 #define IDLE_EXIT_MAX_NS	(500 * NSEC_PER_USEC)
@@ -228,6 +228,7 @@ void sb_watches_switch(struct task_struct *prev, struct task_struct *next, unsig
 	u64 now;
 
 	lockdep_assert_irqs_disabled();
+	__this_cpu_write(sb_steady_watch, NULL);
 	if (sb_has_open_call(leaving) || sb_has_open_call(coming))
 		sb_tasks_switch(prev, next, prev_state);
 	if (!of_prev && !of_next)

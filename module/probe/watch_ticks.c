@@ -10,7 +10,7 @@
 #include <linux/sched/task_stack.h>
 
 #include "base/arch.h"
-#include "watch.h"
+#include "recorder.h"
 
 #define TICK_NS		SYSBEAUTY_SAMPLE_NS
 #define WAITERS_MAX	128
@@ -153,6 +153,8 @@ static enum hrtimer_restart tick(struct hrtimer *timer)
 		WRITE_ONCE(per_cpu(sb_is_ticking, ticker->cpu), false);
 		return HRTIMER_NORESTART;
 	}
+	/* The next probe then takes the path that notices a long gap. */
+	__this_cpu_write(sb_steady_watch, NULL);
 	ticker->next = tick_after(max(now, ticker->next));
 	look_at_waiters(ticker, now);
 	if (watch && !sb_has_interrupted_probe() && !(current->flags & PF_EXITING))

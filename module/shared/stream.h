@@ -42,6 +42,7 @@ enum sysbeauty_message_type {
 	SYSBEAUTY_SLEEP,	/* as a call, which it names if it is in one, with a schedule */
 	SYSBEAUTY_SAMPLE,	/* the same */
 	SYSBEAUTY_GAP,		/* sysbeauty_event; parts */
+	SYSBEAUTY_REMARK,	/* sysbeauty_remark; its text, and the names of its two threads */
 
 	/* Only in a recording. */
 	SYSBEAUTY_HEADER = 64,	/* __u32 version; our release, the kernel's, then NAME and VALUE */
@@ -76,6 +77,7 @@ enum sysbeauty_part_type {
 	SYSBEAUTY_ANCESTOR,	/* __u32, once for each ancestor of the process, its parent first */
 	SYSBEAUTY_SCHEDULE,	/* sysbeauty_schedule; the strings that it lists */
 	SYSBEAUTY_LOCK,		/* sysbeauty_lock; what it is, and the class of its object */
+	SYSBEAUTY_OVERDUE = 56,	/* only live: sysbeauty_overdue */
 
 	/* Numbers from 64 on are about failures. */
 	SYSBEAUTY_CAUSE = 64,	/* __u32 flags, with SYSBEAUTY_LIKELY; the text after "because" */
@@ -334,6 +336,46 @@ struct sysbeauty_file_lock {
 	__s64 len;
 	__s32 type;
 	__s32 whence;
+};
+
+enum sysbeauty_overdue_kind {
+	SYSBEAUTY_OVERDUE_CALL = 1,
+	SYSBEAUTY_OVERDUE_GAP,
+	SYSBEAUTY_OVERDUE_REQUEST,
+};
+
+/* Something of the event's thread has lasted long. It goes on if the event is unfinished. */
+struct sysbeauty_overdue {
+	__u64 since;
+	__u32 kind;
+	__u32 reserved;
+};
+
+enum sysbeauty_remark_kind {
+	SYSBEAUTY_REMARK_INCOMPLETE,	/* a history lacks something before this time */
+	SYSBEAUTY_REMARK_CAUGHT,	/* the thread has fired a trigger */
+	SYSBEAUTY_REMARK_AWAITS,	/* why saw the thread wait for the other */
+	SYSBEAUTY_REMARK_DEADLOCK,	/* why saw a deadlock, in which the thread has the lowest id */
+	/* Each of these is one line of why's answer: as it is, with --all and -k, and as JSON. */
+	SYSBEAUTY_REMARK_WHY,
+	SYSBEAUTY_REMARK_WHY_IN_FULL,
+	SYSBEAUTY_REMARK_WHY_JSON,
+};
+
+/* Their names in JSON. */
+#define SYSBEAUTY_REMARK_NAMES \
+	"incomplete", "caught", "awaits", "deadlock", "why", "why_in_full", "why_json"
+
+/* Something that is known about a recording, and is no thread's doing. */
+struct sysbeauty_remark {
+	__u64 time;
+	__u64 wall_offset;
+	__u32 kind;
+	__u32 flags;		/* SYSBEAUTY_LIKELY */
+	__u32 pid;
+	__u32 tid;
+	__u32 other_pid;
+	__u32 other_tid;
 };
 
 struct sysbeauty_loss {

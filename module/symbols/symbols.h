@@ -148,6 +148,7 @@ struct sb_wish {
 	struct sb_interpreters *interpreters;	/* or NULL */
 	u8 frames;
 	bool name_futexes;
+	bool never_defers;	/* what is not in the cache gets no callers */
 };
 
 /* The result of walking a call's addresses. */

@@ -69,7 +69,7 @@ struct sb_finding sb_capture_user_addrs(struct sb_capture *cap, struct pt_regs *
 		.filter = wish->symbols ? READ_ONCE(wish->symbols->serial) : 0,
 		.frames = wish->frames,
 		.name_futexes = wish->name_futexes,
-		.is_call = call->id != SB_ID_PAUSED || call->nr >= 0,
+		.is_call = call->id < SB_ID_DELIVERED || call->nr >= 0,
 	};
 
 	if (!request.frames && !request.filter && !request.name_futexes)
@@ -88,7 +88,8 @@ struct sb_finding sb_capture_user_addrs(struct sb_capture *cap, struct pt_regs *
 			space.wait_until = SB_UNTIL_WALK;
 	}
 	if (cap->remote || !sb_walk_user_addrs(cap, &space, &request, &finding)) {
-		finding.deferred = sb_lock_space(&space) && sb_defer_user_addrs(cap, mm, &request);
+		finding.deferred = !wish->never_defers && sb_lock_space(&space) &&
+				   sb_defer_user_addrs(cap, mm, &request);
 		if (!finding.deferred)
 			finding = sb_give_up_user_addrs(cap, &request);
 	}

@@ -142,7 +142,7 @@ static void capture_exit(struct sb_capture *cap, const struct sb_type *type, u64
 			return;
 		/* The new length is the whole name's, however little room there was for it. */
 		given.namelen = min(given.namelen, filled.namelen);
-		if (call->flags & SB_CALL_UNSEEN)
+		if (call->flags & SB_CALL_LATE_INPUT)
 			given.namelen = 0;
 		given.controllen = min(given.controllen, filled.controllen);
 		capture_contents(cap, i, &given, discards ? 0 : filled.len);

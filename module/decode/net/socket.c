@@ -234,7 +234,7 @@ u64 sb_socket_length_filled(struct sb_view *view)
 	const struct sb_fact *room = sb_fact_in(view, slot, SB_FACT_MEMORY, address);
 	int len;
 
-	if (!room || view->call->flags & SB_CALL_UNSEEN ||
+	if (!room || view->call->flags & SB_CALL_LATE_INPUT ||
 	    copy_from_user_nofault(&len, u64_to_user_ptr(address), sizeof(len)))
 		return 0;
 	len = min(len, *(const int *)room->data);

@@ -1,0 +1,311 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Puts every call into its thread's history. A call that succeeds quickly becomes one word. One
+ * that turns out slow or fails gets a record, whose arguments are read at its exit.
+ */
+#include <linux/fdtable.h>
+#include <linux/in.h>
+
+#include "base/errors.h"
+#include "decode/common/common.h"
+#include "recorder.h"
+#include "syscalls/gather.h"
+
+static u8 traits_of_socket(const struct sb_socket *socket)
+{
+	bool is_unix = socket->family == AF_UNIX;
+	bool is_tcp = !is_unix && socket->family != AF_NETLINK && socket->protocol == IPPROTO_TCP;
+	bool has_server = socket->serves || socket->name_len[SB_REMOTE];
+
+	return (socket->serves ? SB_SERVES : SB_MAY_BRING_REPLY) | (is_tcp ? SB_IS_TCP : 0) |
+	       ((is_tcp || is_unix) && has_server ? SB_IS_CONNECTION : 0);
+}
+
+struct definition {
+	struct sb_history *history;
+	u32 fd;
+};
+
+static __always_inline u64 key_of(const struct inode *inode, u32 fd)
+{
+	return (u64)inode->i_ino << 32 | fd;
+}
+
+/* Returns 1 if it has defined @file. */
+static long define(struct sb_capture *cap, struct file *file, void *arg)
+{
+	const struct definition *definition = arg;
+	const struct sb_fact *fact = cap->buffer;
+	unsigned int index = definition->fd % SB_HISTORY_FILES;
+	struct sb_history *history = definition->history;
+	u8 traits = 0;
+
+	sb_capture_file(cap, definition->fd, file);
+	if (!cap->view.size || fact->cut || fact->len > SB_CHUNK_BYTES / 2)
+		return 0;
+	if (sb_file_of(fact)->kind == SB_FILE_SOCKET)
+		traits = traits_of_socket((const struct sb_socket *)sb_file_of(fact)->name);
+	else if (S_ISFIFO(file_inode(file)->i_mode))
+		traits = SB_MAY_BRING_REPLY | (IS_ROOT(file->f_path.dentry) ? 0 : SB_IS_NAMED_PIPE);
+	sb_history_add_file(history, index, fact);
+	history->files[index] = key_of(file_inode(file), definition->fd);
+	history->inodes[index] = file_inode(file)->i_ino;
+	history->traits[index] = traits;
+	return 1;
+}
+
+static noinline bool define_file(struct sb_history *history, u32 fd)
+{
+	const struct sb_call call = { .args = { fd } };
+	struct sb_capture cap = SB_BEGIN_CAPTURE(&call, 0, SB_FACTS_MAX);
+
+	return sb_look_at_file(&cap, fd, define, &(struct definition){ history, fd }) > 0;
+}
+
+/*
+ * Returns the bits of a word for the fd in the call's first argument, if that is a socket or a
+ * pipe. It takes no reference, which would be a write to shared memory. If another thread closes
+ * the file meanwhile, RCU keeps both it and its inode readable.
+ */
+static __always_inline u32 file_bits(struct sb_history *history, struct pt_regs *regs)
+{
+	unsigned long args[SB_NR_ARGS];
+	const struct inode *inode;
+	const struct file *file;
+	u32 fd;
+
+	syscall_get_arguments(current, regs, args);
+	fd = args[0];
+	file = files_lookup_fd_raw(current->files, fd);
+	inode = file ? READ_ONCE(file->f_inode) : NULL;
+	if (!inode || !(S_ISSOCK(inode->i_mode) || S_ISFIFO(inode->i_mode)))
+		return 0;
+	if (unlikely(history->files[fd % SB_HISTORY_FILES] != key_of(inode, fd)) &&
+	    !define_file(history, fd))
+		return 0;
+	return SB_ENTRY_HAS_FILE | FIELD_PREP(SB_ENTRY_FILE, fd % SB_HISTORY_FILES);
+}
+
+static __always_inline u8 traits_in_call(const struct sb_history *history)
+{
+	return history->call & SB_ENTRY_HAS_FILE ?
+	       history->traits[FIELD_GET(SB_ENTRY_FILE, history->call)] : 0;
+}
+
+static __always_inline void begin_call(struct sb_watch *watch, struct sb_history *history,
+				       struct pt_regs *regs, unsigned int id)
+{
+	u32 call = READ_ONCE(sb_treatments[id]);
+
+	watch->is_in_call = true;
+	watch->is_on_path = call & SB_TAKES_PATH;
+	if (call & SB_USES_FD)
+		call |= file_bits(history, regs);
+	history->call = call;
+	WRITE_ONCE(history->entered_at, sb_scheduler_time());
+}
+
+static __always_inline void settle(struct sb_watch *watch)
+{
+	if (READ_ONCE(sb_needs.watching) == READ_ONCE(sb_needs.history) && !watch->has_polled &&
+	    !watch->is_pending && !watch->gap.start)
+		__this_cpu_write(sb_steady_watch, watch);
+}
+
+/* Does for the history alone what note_use_after_poll() does with a record. */
+static void note_use_after_poll(struct sb_watch *watch, struct sb_history *history)
+{
+	u64 now = max(history->entered_at, watch->off_cpu.ran_since);
+	const struct sb_off_cpu moment = {
+		.ran_since = watch->off_cpu.ran_since, .woken_at = now, .back_at = now,
+		.flags = SYSBEAUTY_SLEEP_AFTER_POLL |
+			 (traits_in_call(history) & SB_IS_NAMED_PIPE ? SYSBEAUTY_SLEEP_FIFO : 0),
+	};
+
+	watch->has_polled = false;
+	if (traits_in_call(history) & SB_MAY_BRING_REPLY &&
+	    sb_history_add_sleep(history, &moment, now))
+		WRITE_ONCE(watch->off_cpu.ran_since, now);
+}
+
+/* The entry of a call whose thread is not steady. Nothing of @watch may be pending. */
+void sb_history_enter(struct sb_watch *watch, struct sb_history *history, struct pt_regs *regs,
+		      unsigned int id)
+{
+	u64 gap;
+
+	begin_call(watch, history, regs, id);
+	gap = history->entered_at - min(history->returned_at, history->entered_at);
+	if (unlikely(gap >= SB_LONG_CALL_NS))
+		sb_tell_of_end(watch,
+			       sb_finding_overdue(U32_MAX, SYSBEAUTY_OVERDUE_GAP, gap),
+			       SYSBEAUTY_OVERDUE_GAP, history->returned_at, history->entered_at);
+	if (watch->has_polled && sb_syscalls[id].row->args[0].type == &sb_fd)
+		note_use_after_poll(watch, history);
+	settle(watch);
+}
+
+void sb_history_call_enters(struct pt_regs *regs, long nr)
+{
+	struct sb_watch *watch;
+
+	sb_begin_probe();
+	watch = __this_cpu_read(sb_steady_watch);
+	if (likely(watch))
+		begin_call(watch, rcu_dereference_sched(watch->history), regs,
+			   sb_syscall_id(nr, sb_in_32bit_call(current)));
+	sb_end_probe();
+	if (likely(watch))
+		sb_probe_entry(regs, nr);
+	else
+		sb_watch_call_enters(regs, nr);
+}
+
+/*
+ * Adds the pending sleep of a call that is returning, if a short entry can hold all that there is
+ * to say of it. Returns false if it needs a record.
+ */
+bool sb_history_takes_sleep(struct sb_watch *watch)
+{
+	struct sb_history *history = sb_history_of(watch);
+	struct sb_off_cpu *off_cpu = &watch->off_cpu;
+
+	if (!history || history->call == SB_IN_NO_CALL || sb_has_more_than_times(watch) ||
+	    off_cpu->back_at - watch->left_at >= SB_SLEEP_WITH_CALLERS_NS ||
+	    !(history->call & SB_ENTRY_HAS_FILE ||
+	      sb_syscalls[FIELD_GET(SB_ENTRY_ID, history->call)].flags & SB_EPOLL))
+		return false;
+	if (traits_in_call(history) & SB_IS_NAMED_PIPE)
+		off_cpu->flags |= SYSBEAUTY_SLEEP_FIFO;
+	return sb_history_add_sleep(history, off_cpu, watch->left_at);
+}
+
+static noinline void record_call(struct sb_history *history, struct pt_regs *regs, long ret,
+				 u64 now, bool has_slept)
+{
+	int nr = syscall_get_nr(current, regs);
+	bool is_seen = history->call != SB_IN_NO_CALL;
+	unsigned int id = is_seen ? FIELD_GET(SB_ENTRY_ID, history->call) :
+				    sb_syscall_id(nr, sb_in_32bit_call(current));
+	const struct sb_syscall *syscall = &sb_syscalls[id];
+	struct sb_capture cap;
+	struct sb_call call;
+
+	/* Only a sigreturn loses its number, and the ordinary probes see to their own calls. */
+	if ((!is_seen && nr < 0) || READ_ONCE(sb_treatments[id]) & SB_IS_SELECTED)
+		return;
+	sb_read_call(&call, current, regs, id, nr);
+	call.state = SB_DONE;
+	call.ret = ret;
+	call.start = is_seen ? history->entered_at : now;
+	call.flags = is_seen ? SB_CALL_READ_AT_EXIT : SB_CALL_UNSEEN;
+	cap = (struct sb_capture)SB_BEGIN_CAPTURE(&call, 0, SB_FACTS_MAX);
+	if (syscall->flags & SB_SIGRETURNS) {
+		call.flags = SB_CALL_NO_ARGS;
+	} else {
+		u8 returning = sb_gather_input(&cap, syscall->row, syscall->capturing);
+
+		cap.missed = 0;
+		sb_gather_output(&cap, syscall->row, returning);
+	}
+	if (!is_seen && has_slept)
+		sb_capture_waited(&cap, history->returned_at);
+	else if (has_slept && sb_futex_role_of(&cap.view) >= SB_FUTEX_WAITS)
+		sb_capture_waited(&cap, call.start);
+	call.flags |= cap.call_flags;
+	sb_summary_count(&sb_recorder->summary, &call, cap.buffer, cap.view.size, now);
+	sb_history_add_record(history, &call, cap.buffer, cap.view.size, now);
+}
+
+/* "Try again" from a socket, a pipe or a futex is an everyday answer, and no failure to explain. */
+static bool fits_in_word(const struct sb_history *history, long ret, u64 duration, bool has_slept)
+{
+	unsigned int id = FIELD_GET(SB_ENTRY_ID, history->call);
+	u32 flags = sb_syscalls[id].flags;
+
+	if (history->call & SB_IS_SELECTED || duration >= SB_LONG_CALL_NS ||
+	    id % SB_IDS_PER_ABI == SB_OUT_OF_RANGE || (has_slept && flags & SB_FUTEX))
+		return false;
+	return !IS_ERR_VALUE(ret) || flags & SB_SIGRETURNS ||
+	       (ret == -EAGAIN && (history->call & SB_ENTRY_HAS_FILE || flags & SB_FUTEX));
+}
+
+static void end_call(struct sb_watch *watch, struct sb_history *history, struct pt_regs *regs,
+		     long ret, u64 now, bool has_slept)
+{
+	u64 start = sb_stretch_start(history), duration;
+	u32 call = history->call;
+
+	now = max(now, start);
+	duration = now - start;
+	ret = sb_narrow_result(ret, sb_in_32bit_call(current));
+	if (call != SB_IN_NO_CALL && fits_in_word(history, ret, duration, has_slept)) {
+		history->entered_at = start;
+		sb_history_add_call(history, ret, now);
+		sb_summary_add(&sb_recorder->summary, FIELD_GET(SB_ENTRY_ID, call), duration,
+			       IS_ERR_VALUE(ret));
+	} else {
+		record_call(history, regs, ret, now, has_slept);
+		sb_history_skip_call(history, now);
+		if (duration >= SB_LONG_CALL_NS && watch->is_in_call)
+			sb_tell_of_end(watch,
+				       sb_finding_overdue(U32_MAX, SYSBEAUTY_OVERDUE_CALL, duration),
+				       SYSBEAUTY_OVERDUE_CALL, start, now);
+	}
+	if (call & SB_CALL_TAKES_DETOUR) {
+		sb_history_check_name(history);
+		if (call != SB_IN_NO_CALL && traits_in_call(history) & SB_IS_CONNECTION)
+			sb_request_take_call(watch, history, ret, now);
+		/* The socket may have got an address. */
+		if (call & SB_IS_SELECTED && call & SB_ENTRY_HAS_FILE)
+			history->files[FIELD_GET(SB_ENTRY_FILE, call)] = 0;
+	}
+	history->call = SB_IN_NO_CALL;
+}
+
+/* The exit of a call whose thread is not steady. Its sleeps must have been recorded. */
+void sb_history_leave(struct sb_watch *watch, struct sb_history *history, struct pt_regs *regs,
+		      long ret, bool has_slept)
+{
+	end_call(watch, history, regs, ret, sb_scheduler_time(), has_slept);
+	settle(watch);
+}
+
+static __always_inline void end_steady_call(struct sb_watch *watch, struct pt_regs *regs, long ret)
+{
+	u64 now = sb_scheduler_time();
+	struct sb_history *history = rcu_dereference_sched(watch->history);
+	u64 start = history->entered_at >> SB_TICK_SHIFT, duration = now - history->entered_at;
+	u64 gap = start - (history->returned_at >> SB_TICK_SHIFT);
+	u32 call = history->call;
+
+	if (likely(!(call & SB_CALL_TAKES_DETOUR) && (unsigned long)ret < SB_RESULT_FOLLOWS &&
+		   gap <= SB_GAP_MAX && duration < SB_LONG_CALL_NS &&
+		   sb_history_has_room(history, sizeof(u64)))) {
+		*(u64 *)sb_history_tail(history) =
+			(u16)call | FIELD_PREP(SB_ENTRY_GAP, gap) |
+			FIELD_PREP(SB_ENTRY_DURATION, (now >> SB_TICK_SHIFT) - start) |
+			FIELD_PREP(SB_ENTRY_RESULT, ret);
+		sb_history_publish(history, sizeof(u64));
+		WRITE_ONCE(history->returned_at, now);
+		history->call = SB_IN_NO_CALL;
+		sb_summary_add(&sb_recorder->summary, FIELD_GET(SB_ENTRY_ID, call), duration, false);
+	} else {
+		end_call(watch, history, regs, ret, now, false);
+	}
+	watch->is_in_call = false;
+}
+
+void sb_history_call_exits(struct pt_regs *regs, long ret)
+{
+	struct sb_watch *watch;
+
+	sb_probe_exit(regs, ret);
+	sb_begin_probe();
+	watch = __this_cpu_read(sb_steady_watch);
+	if (likely(watch))
+		end_steady_call(watch, regs, ret);
+	else
+		sb_watch_leaves_call(regs, ret);
+	sb_end_probe();
+}
