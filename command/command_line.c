@@ -6,6 +6,7 @@
 #include "command_line.h"
 #include "config/options.h"
 #include "config/settings.h"
+#include "config/triggers.h"
 #include "config/words.h"
 
 static void show_help(const char *unused);
@@ -99,6 +100,12 @@ static const struct option_row {
 	{ 0, "wall", NULL, "flame shows all time that is not idle",
 	  .flag = &options.shows_wall_time },
 	{ 0, "path", NULL, "timeline shows the critical path", .flag = &options.shows_path },
+	{ 0, "on", "TRIGGERS", "catch: slow=1s, request=1s, crash, error=ERRNO, deadlock",
+	  .take = take_triggers },
+	{ 0, "keep", "TIME", "catch saves this much of the past (default 30s)", .take = take_keep },
+	{ 0, "max-size", "SIZE", "catch keeps its recordings within this (default 1G)",
+	  .take = take_max_size },
+	{ 0, "count", "N", "catch ends after N recordings", .take = take_count },
 	{ 'q', "quiet", NULL, "no opening line", take_quiet_set, .is_optional = true },
 	{ 0, "color", "WHEN", "auto, always or never", .take = take_colour },
 	{ 'h', "help", NULL, "show this", .take = show_help },
@@ -109,6 +116,7 @@ static const struct option_row {
 	{ 0, .name = "seccomp-bpf" },
 	{ 'T', .name = "syscall-times" },
 	{ 'v', .name = "no-abbrev" },
+	{ 0, "for-catch", .flag = &options.is_for_catch },
 	{ 0, "complete", "PARAMETER", .take = complete },
 };
 
@@ -155,7 +163,7 @@ static const char *option_words(void)
 	for_each_row(row) {
 		if (row->letter)
 			g_string_append_printf(words, " -%c", row->letter);
-		if (row->name && row->take != complete)
+		if (row->name && row->take != complete && row->flag != &options.is_for_catch)
 			g_string_append_printf(words, " --%s", row->name);
 	}
 	return words->str;
@@ -315,6 +323,8 @@ void parse_command_line(int argc, char **argv)
 		die("--path is an option of timeline");
 	if (options.shows_path)
 		options.report = &timeline_path_report;
+	if (catch_options.first_given && !is(options.report->name, "catch"))
+		die("%s is an option of catch", catch_options.first_given);
 	if (options.user && !options.command)
 		die("-u needs a command to run");
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The sysbeauty command; see sysbeauty(8). docs/architecture.md describes its parts. */
+#include "catch/catch.h"
 #include "command_line.h"
 #include "config/options.h"
 #include "formats/format.h"
@@ -16,6 +17,7 @@ const struct report_type *const reports[] = {
 	&top_report,
 	&latency_report,
 	&record_report,
+	&catch_report,
 	&snapshot_report,
 	&timeline_report,
 	&flame_report,

@@ -23,6 +23,7 @@ struct options {
 	bool lists_all;
 	bool shows_wall_time;	/* --wall */
 	bool shows_path;	/* --path */
+	bool is_for_catch;	/* why is to answer with a recording */
 };
 
 extern struct options options;

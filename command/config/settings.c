@@ -32,6 +32,10 @@ static const struct quantity {
 	{ "min_duration_us", "min_duration", durations, 1, "500us, 10ms or 2s" },
 	{ "min_gap_us", "min_gap", durations, 1, "500us, 10ms or 2s" },
 	{ "buffer_size_kb", "buffer_size", sizes, 1 << 10, "512K or 64M" },
+	{ "keep_us", "keep", durations, 1, "500us, 10ms or 2s" },
+	{ "history_size_kb", "history_size", sizes, 1 << 10, "512K or 64M" },
+	{ "overdue_us", "overdue", durations, 1, "500us, 10ms or 2s" },
+	{ "overdue_request_us", NULL, durations, 1, "500us, 10ms or 2s" },
 	{ "string_size", NULL, sizes, 1, "200 or 4K" },
 	{ "addr_range", NULL, sizes, 1, "200 or 4K" },
 };
@@ -126,27 +130,53 @@ void add_to_list(const char *name, const char *entries)
 	free(list);
 }
 
+/* Returns @value, which has to have a unit, as a whole number of the quantity's base. */
+static __u64 amount_in(const struct quantity *quantity, const char *name, const char *value,
+		       double most)
+{
+	const struct unit *unit = quantity->units;
+	char *end;
+	double amount = strtod(value, &end);
+
+	end += strspn(end, " ");
+	while (unit->names && !(*end && is_among(end, unit->names)))
+		unit++;
+	amount *= unit->size / quantity->base;
+	if (!unit->names || !(isdigit(*value) || *value == '.') || amount > most)
+		die("bad value for %s: \"%s\": give it as in %s", name, value, quantity->example);
+	/* Round up, but not for the rounding error of a decimal fraction. */
+	return (__u64)(amount + 0.999999);
+}
+
+/* For the value of the option @name, these two return nanoseconds and bytes. */
+__u64 duration_in(const char *name, const char *value)
+{
+	const struct quantity in_us = { .units = durations, 1, "500ms, 30s or 2m" };
+
+	return amount_in(&in_us, name, value, UINT_MAX) * NSEC_PER_USEC;
+}
+
+__u64 size_in(const char *name, const char *value)
+{
+	const struct quantity in_bytes = { .units = sizes, 1, "500M or 2G" };
+	guint64 bytes;
+
+	if (g_ascii_string_to_unsigned(value, 10, 0, G_MAXINT64, &bytes, NULL))
+		return bytes;
+	return amount_in(&in_bytes, name, value, 1e18);
+}
+
 static void set_quantity(const struct quantity *quantity, const char *name, const char *value)
 {
 	bool needs_unit = is(quantity->short_name, name);
-	const struct unit *unit = quantity->units;
 	char *end, text[32];
-	double amount = strtod(value, &end);
-	__u64 whole;
 
-	end += strspn(end, " ");
-	if (!*end && (!needs_unit || is(value, "0"))) {
+	(void)strtod(value, &end);
+	if (!end[strspn(end, " ")] && (!needs_unit || is(value, "0"))) {
 		set(quantity->name, value);
 		return;
 	}
-	while (unit->names && !is_among(end, unit->names))
-		unit++;
-	amount *= unit->size / quantity->base;
-	if (!unit->names || !(isdigit(*value) || *value == '.') || amount > UINT_MAX)
-		die("bad value for %s: \"%s\": give it as in %s", name, value, quantity->example);
-	/* Round up, but not for the rounding error of a decimal fraction. */
-	whole = (__u64)(amount + 0.999999);
-	snprintf(text, sizeof(text), "%llu", whole);
+	snprintf(text, sizeof(text), "%llu", amount_in(quantity, name, value, UINT_MAX));
 	set(quantity->name, text);
 }
 

@@ -30,6 +30,8 @@ void set(const char *name, const char *value);
 void set_unless_given(const char *name, const char *value);
 void add_to_list(const char *name, const char *entries);
 void set_as_typed(const char *assignment);
+__u64 duration_in(const char *name, const char *value);
+__u64 size_in(const char *name, const char *value);
 bool has_setting_among(const char *names);
 bool is_filter(const char *name);
 

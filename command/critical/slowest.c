@@ -21,6 +21,7 @@ struct candidate {
 	struct end *connection;	/* of a request */
 	__u64 request;
 	bool is_mixed;
+	bool is_unfinished;
 	char *what;		/* of a wait */
 	struct path *path;	/* NULL until it has been walked */
 };
@@ -34,6 +35,10 @@ struct slowest {
 	__u64 min_duration;
 	pid_t command;		/* if its whole run is to be explained; otherwise 0 */
 	struct candidate run;
+	/* These come from the remarks of catch. */
+	struct thread caught;	/* its process is the subject, unless filters say otherwise */
+	GHashTable *awaited;	/* by the tid of a waiter, a struct party */
+	__u64 horizon;		/* until then, every thread's state is known */
 	struct explained result;
 };
 
@@ -96,20 +101,45 @@ static void count_request(void *slowest, const struct end *end)
 	usual_add(((struct slowest *)slowest)->usual, end, end->request.end - end->request.start);
 }
 
-static void take_span(void *self, struct life *life, const struct span *span)
+/* Returns whom why saw the thread waiting for in @span, if that never ended; or NULL. */
+static const struct party *awaited_in(const struct slowest *slowest, const struct life *life,
+				      const struct span *span)
+{
+	const struct party *party = NULL;
+
+	if (span->flags & SYSBEAUTY_SLEEP_UNFINISHED && !span->woken_by)
+		party = g_hash_table_lookup(slowest->awaited, GINT_TO_POINTER(life->thread.tid));
+	return party && party->time >= span->start ? party : NULL;
+}
+
+static void take_span(void *self, struct life *life, const struct span *seen)
 {
 	struct slowest *slowest = self;
-	const struct track *track = add_to_track(slowest->tracks, life, span);
-	const struct stretch *wait = stretch_before(track, span->end);
+	const struct party *awaited = awaited_in(slowest, life, seen);
+	bool is_unfinished = seen->flags & SYSBEAUTY_SLEEP_UNFINISHED;
+	bool is_caught = life->thread.tid == slowest->caught.tid;
+	const struct stretch *wait;
+	const struct track *track;
+	struct span span = *seen;
 
+	if (awaited) {
+		span.woken_by = SYSBEAUTY_BY_THREAD;
+		span.other = *awaited;
+		span.is_idle &= !is_caught;
+	}
+	if (is_unfinished)
+		slowest->horizon = MIN(slowest->horizon, span.end);
+	track = add_to_track(slowest->tracks, life, &span);
+	wait = stretch_before(track, span.end);
 	slowest->result.has_subjects |= track->is_subject;
-	if (!track->is_subject || span->is_idle || span->is_sample || !length_of(span) ||
-	    span->on == ON_RUNNING || (span->on == ON_UNKNOWN && !wait->is_sleep) ||
-	    span->flags & SYSBEAUTY_SLEEP_UNFINISHED || !is_slow(slowest, length_of(span)))
+	if (!track->is_subject || span.is_idle || span.is_sample || !length_of(&span) ||
+	    span.on == ON_RUNNING || (span.on == ON_UNKNOWN && !wait->is_sleep) ||
+	    (is_unfinished && !awaited && !is_caught) || !is_slow(slowest, length_of(&span)))
 		return;
 	add_candidate(slowest, &(struct candidate){
-		.kind = PATH_WAIT, .start = span->start, .end = span->end, .thread = life->thread,
-		.what = g_strconcat(state_name_of(span->on), wait->what ? ", " : NULL, wait->what,
+		.kind = PATH_WAIT, .start = span.start, .end = span.end, .thread = life->thread,
+		.is_unfinished = is_unfinished,
+		.what = g_strconcat(state_name_of(span.on), wait->what ? ", " : NULL, wait->what,
 				    NULL),
 	});
 }
@@ -158,6 +188,8 @@ struct slowest *slowest_create(struct strings filters, bool is_live)
 	g_array_set_clear_func(slowest->candidates, clear_candidate);
 	slowest->min_duration = number_setting("min_duration_us", 0, UINT_MAX) * NSEC_PER_USEC;
 	slowest->command = command_in(filters);
+	slowest->awaited = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	slowest->horizon = G_MAXUINT64;
 	slowest->result.paths = g_ptr_array_new();
 	return slowest;
 }
@@ -182,7 +214,9 @@ static char *title_of(const struct candidate *candidate)
 		return g_strconcat("a request from ", subject, " to ", end->name,
 				   peer ? " of " : NULL, peer, NULL);
 	if (candidate->kind == PATH_WAIT)
-		return g_strdup_printf("a wait of %s: %s", subject, candidate->what);
+		return g_strdup_printf("a wait of %s%s: %s", subject,
+				       candidate->is_unfinished ? " that had not ended" : "",
+				       candidate->what);
 	return g_strconcat("the run of ", subject, NULL);
 }
 
@@ -197,6 +231,8 @@ static void walk_candidates(struct slowest *slowest)
 
 		if (each->path)
 			continue;
+		if (each->is_unfinished && slowest->horizon > each->start)
+			each->end = slowest->horizon;
 		each->path = path_create(each->kind, &each->thread, each->start, each->end);
 		each->path->what = title_of(each);
 		each->path->is_mixed = each->is_mixed;
@@ -205,16 +241,33 @@ static void walk_candidates(struct slowest *slowest)
 	}
 }
 
+static void take_remark(struct slowest *slowest, const struct event *event)
+{
+	const struct remark_event *remark = &event->remark;
+	const struct party party = {
+		remark->other, remark->is_likely ? SYSBEAUTY_LIKELY : 0, event->start,
+	};
+
+	if (remark->kind == SYSBEAUTY_REMARK_CAUGHT && !has_setting_among(THREAD_FILTERS))
+		slowest->caught = event->thread;
+	else if (remark->kind == SYSBEAUTY_REMARK_AWAITS)
+		g_hash_table_insert(slowest->awaited, GINT_TO_POINTER(event->thread.tid),
+				    g_memdup2(&party, sizeof(party)));
+}
+
 void slowest_take(struct slowest *slowest, const struct event *event)
 {
 	struct track *track;
 
 	if (event->type == EVENT_LOSS)
 		connections_lose(slowest->connections);
+	if (event->type == EVENT_REMARK)
+		take_remark(slowest, event);
 	if (event->type != EVENT_CALL && !has_schedule(event))
 		return;
 	track = track_of(slowest->tracks, &event->thread);
-	track->is_subject = is_subject(event);
+	track->is_subject = is_subject(event) &&
+			    (!slowest->caught.pid || event->thread.pid == slowest->caught.pid);
 	connections_take(slowest->connections, track, event);
 	history_take(slowest->history, event);
 	if (tracks_are_full(slowest->tracks)) {
@@ -283,5 +336,6 @@ void slowest_destroy(struct slowest *slowest)
 	tracks_destroy(slowest->tracks);
 	connections_destroy(slowest->connections);
 	usual_destroy(slowest->usual);
+	g_hash_table_unref(slowest->awaited);
 	g_free(slowest);
 }

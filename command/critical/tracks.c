@@ -190,6 +190,7 @@ static void add_stretch(struct tracks *tracks, struct track *track, const struct
 		.what = object_of(span), .stack = stack_ref(span->stack), .on = span->on,
 		.is_idle = span->is_idle, .is_likely = span->is_likely,
 		.is_sleep = span->woken_by || span->flags & SYSBEAUTY_SLEEP_UNFINISHED,
+		.is_unfinished = span->flags & SYSBEAUTY_SLEEP_UNFINISHED,
 	};
 
 	if (span->woken_by == SYSBEAUTY_BY_THREAD) {

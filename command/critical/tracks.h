@@ -24,6 +24,7 @@ struct stretch {
 	bool is_likely : 1;
 	bool is_in_event_loop : 1;	/* in epoll or io_uring, or in a poll of several fds */
 	bool has_timed_out : 1;
+	bool is_unfinished : 1;		/* so its waker is only whom it was waiting for */
 	bool is_waker_exiting : 1;
 };
 

@@ -163,6 +163,14 @@ static bool is_asleep_for_another_reason(const struct visit *visit, const struct
 	       (sleep->on == ON_CONDITION || sleep->on == ON_SOCKET);
 }
 
+/* The walk ends at the last thread of a deadlock, whose wait leads back to an earlier one. */
+static bool closes_a_cycle(const struct visit *visit, const struct stretch *sleep)
+{
+	while (visit && visit->track->thread.tid != sleep->waker_tid)
+		visit = sleep->is_unfinished ? visit->waiter : NULL;
+	return visit;
+}
+
 static void pass_sleep(struct visit *visit, __u64 earliest, const struct stretch *sleep)
 {
 	const struct transfer *previous = next_transfer(visit);
@@ -175,7 +183,7 @@ static void pass_sleep(struct visit *visit, __u64 earliest, const struct stretch
 		add_unknown(visit, visit->from, "another thread had the lock");
 		return;
 	}
-	if (sleep->waker_tid && sleep->waker_tid != visit->track->thread.tid)
+	if (sleep->waker_tid && !closes_a_cycle(visit, sleep))
 		follow_waker(visit, is_shared ? time_of_last_own(visit) : start, sleep, is_shared);
 	else if (is_shared && sleep->is_in_event_loop && sleep->has_timed_out)
 		add_sleep(visit, time_of_last_own(visit), sleep, true);

@@ -18,6 +18,8 @@ const char *const sleep_flag_names[] = SYSBEAUTY_SLEEP_FLAG_NAMES;
 
 const size_t nr_sleep_flags = ARRAY_SIZE(sleep_flag_names);
 
+const char *const remark_names[] = { SYSBEAUTY_REMARK_NAMES };
+
 const char *const lock_kind_names[] = {
 	NULL, "mutex", "rwlock", "semaphore", "condition", "join", "park", "sleep",
 };
@@ -199,6 +201,9 @@ struct event *event_copy(const struct event *event)
 		break;
 	case EVENT_DEADLOCK:
 		keep_deadlock(copy, &kept->deadlock);
+		break;
+	case EVENT_REMARK:
+		kept->remark.text = keep_text(copy, kept->remark.text);
 		break;
 	case EVENT_LINES:
 		keep_strings(copy, &kept->lines);

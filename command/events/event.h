@@ -30,6 +30,7 @@ enum event_type {
 	/* The remaining types do not belong to a thread. */
 	EVENT_LOSS,
 	EVENT_DEADLOCK,
+	EVENT_REMARK,
 	/* These never reach a report. */
 	EVENT_LINES,
 	EVENT_HEADER,
@@ -200,6 +201,16 @@ struct deadlock_event {
 	bool is_likely;
 };
 
+/* Its event has a time, and most have a thread; see enum sysbeauty_remark_kind. */
+struct remark_event {
+	enum sysbeauty_remark_kind kind;
+	bool is_likely;
+	struct thread other;
+	const char *text;		/* display text */
+};
+
+#define NR_REMARK_KINDS	(SYSBEAUTY_REMARK_WHY_JSON + 1)
+
 /* What a recording begins with. */
 struct header {
 	unsigned int version;
@@ -250,6 +261,7 @@ struct event {
 	const char *added_note;		/* one that the command has worked out, or NULL */
 	struct cause cause;
 	const struct context *context;	/* or NULL */
+	struct sysbeauty_overdue overdue;	/* its kind is 0 in all but a few live events */
 	union {
 		struct call call;
 		struct signal_event signal;
@@ -257,6 +269,7 @@ struct event {
 		struct pause_event pause;
 		struct loss_event loss;
 		struct deadlock_event deadlock;
+		struct remark_event remark;
 		struct strings lines;	/* that the module has written, with no NUL */
 		struct header header;
 		struct losses end;
@@ -280,7 +293,8 @@ extern const char *const pause_names[];
 extern const char *const waker_names[NR_WAKER_KINDS], *const sleep_flag_names[];
 extern const size_t nr_sleep_flags;
 
-/* The same for enum sysbeauty_lock_kind. */
+/* The same for enum sysbeauty_lock_kind and enum sysbeauty_remark_kind. */
+extern const char *const remark_names[NR_REMARK_KINDS];
 extern const char *const lock_kind_names[NR_LOCK_KINDS];
 
 void rename_thread(struct thread *thread, const char *name);

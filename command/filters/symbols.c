@@ -206,7 +206,8 @@ bool symbols_keep(const struct event *event)
 	struct stack *stack = event->stack;
 	int verdict;
 
-	if (!is_judged_here || event->type == EVENT_LOSS || event->type == EVENT_GAP)
+	if (!is_judged_here || event->type == EVENT_LOSS || event->type == EVENT_GAP ||
+	    event->type == EVENT_REMARK)
 		return true;
 	if (event->type != EVENT_CALL)
 		return false;

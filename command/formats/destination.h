@@ -8,6 +8,7 @@
 
 /* output_file.c */
 int open_private_file(const char *path);
+int open_private_directory(const char *path);
 int create_draft_of(const char *path);
 int publish_draft(void);
 

@@ -58,6 +58,7 @@ static inline const char *comm_of(const struct thread *thread)
 
 /* line.c: writes an event as the module would, apart from callers' names and added notes. */
 void put_call_text(FILE *file, const struct call *call);
+bool put_remark_text(FILE *file, const char *prefix, const struct event *event);
 void put_event_text(FILE *file, const struct event *event, __u64 *previous_start);
 
 /* line_json.c */

@@ -157,6 +157,23 @@ static void put_loss(FILE *file, const struct event *event)
 		fprintf(file, "CPU:%d [LOST %llu EVENTS]", MAX(event->cpu, 0), event->loss.count);
 }
 
+/* Returns false for a remark that has no line, since it is for why or for explain. */
+bool put_remark_text(FILE *file, const char *prefix, const struct event *event)
+{
+	bool is_caught = event->remark.kind == SYSBEAUTY_REMARK_CAUGHT;
+
+	if (!is_caught && event->remark.kind != SYSBEAUTY_REMARK_INCOMPLETE)
+		return false;
+	fprintf(file, "%s%s ", prefix, is_caught ? "caught at" : event->remark.text);
+	if (display.is_wall_time)
+		put_wall_time(file, event);
+	else
+		put_ms(file, event->start, 4);
+	if (is_caught)
+		fprintf(file, ": %s", event->remark.text);
+	return true;
+}
+
 /*
  * Writes @event as a line. If @previous_start is not NULL, the line shows the time since
  * *@previous_start, which is then updated.
@@ -199,6 +216,10 @@ void put_event_text(FILE *file, const struct event *event, __u64 *previous_start
 		break;
 	case EVENT_DEADLOCK:
 		put_deadlock(file, &event->deadlock);
+		break;
+	case EVENT_REMARK:
+		if (!put_remark_text(file, "# ", event))
+			return;
 		break;
 	default:
 		return;

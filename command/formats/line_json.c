@@ -247,7 +247,7 @@ static void put_sleep(const struct event *event)
 	json_begin_object("args");
 	put_arguments_json(call);
 	json_end_object();
-	if (call->name)
+	if (call->name && !(call->flags & SYSBEAUTY_CALL_NO_REGISTERS))
 		put_registers(call);
 	else
 		json_put_text("raw", NULL);
@@ -282,6 +282,8 @@ static void put_signal(const struct event *event)
 	put_caller(event);
 	json_put_text("signal", full_text(event->signal.name));
 	json_put_text("info", full_text(event->signal.info));
+	if (event->stack && display.depth)
+		put_notes_json(event);
 }
 
 static void put_exit(const struct event *event)
@@ -330,6 +332,19 @@ static void put_deadlock(const struct deadlock_event *deadlock)
 	json_end_array();
 }
 
+static void put_remark(const struct event *event)
+{
+	json_put_text("type", "remark");
+	json_put_text("kind", remark_names[event->remark.kind]);
+	put_times(event);
+	if (event->thread.pid)
+		put_thread_keys(&event->thread);
+	if (event->remark.other.pid)
+		put_thread("other", &event->remark.other);
+	json_put_if_true("likely", event->remark.is_likely);
+	json_put_text("text", event->remark.text);
+}
+
 /* Puts the keys into an object that is open. Callers come last, which makes reading them cheap. */
 void put_event_keys(const struct event *event)
 {
@@ -349,6 +364,8 @@ void put_event_keys(const struct event *event)
 		put_loss(event);
 	else if (event->type == EVENT_DEADLOCK)
 		put_deadlock(&event->deadlock);
+	else if (event->type == EVENT_REMARK)
+		put_remark(event);
 	if (event->cause.text)
 		put_cause(&event->cause);
 	put_slept_in(event);

@@ -162,6 +162,27 @@ int open_private_file(const char *path)
 	return open_in_place(&final);
 }
 
+/* Returns an fd of the directory @path, which is created with mode 0700 if it is not there. */
+int open_private_directory(const char *path)
+{
+	g_autofree char *trimmed = g_strdup(path);
+	struct target target;
+	int fd;
+
+	for (size_t len = strlen(trimmed); len > 1 && trimmed[len - 1] == '/'; len--)
+		trimmed[len - 1] = '\0';
+	target = resolve(trimmed);
+	if (!target.exists && mkdirat(target.directory, target.name, 0700))
+		cannot_create(&target);
+	fd = openat(target.directory, target.name,
+		    O_RDONLY | O_DIRECTORY | O_CLOEXEC | (target.is_in_proc ? 0 : O_NOFOLLOW));
+	if (fd < 0)
+		die("cannot open the directory %s: %m", path);
+	close(target.directory);
+	free(target.name);
+	return fd;
+}
+
 static void remove_draft(void)
 {
 	if (draft_name)

@@ -134,14 +134,10 @@ static int open_stream_of(int instance, const char *file, unsigned int flags)
 	return track(TEMP_FAILURE_RETRY(ioctl(instance, SYSBEAUTY_OPEN_STREAM, &request)));
 }
 
-/* @flags are those of struct sysbeauty_stream_request. */
+/* @flags are those of struct sysbeauty_stream_request. Returns -1 if it fails. */
 int instance_open_stream(const char *file, unsigned int flags)
 {
-	int fd = open_stream_of(control, file, flags);
-
-	if (fd < 0)
-		die("cannot open the module's %s: %m", file);
-	return fd;
+	return open_stream_of(control, file, flags);
 }
 
 static char *read_by(unsigned long request, const char *file)
@@ -180,19 +176,32 @@ const char *default_setting(const char *name)
 	return "";
 }
 
-/* Starts a second instance, for other calls of the same processes. Returns its stream, or -1. */
-int side_instance_open(const char *calls, unsigned int flags)
+/*
+ * Starts another instance for the same processes. @assignments has a name and a value for each of
+ * its own parameters, and then NULL. Returns its stream and sets *@owner, or returns -1. Both fds
+ * are for instance_close_file().
+ */
+int side_instance_open(const char *const *assignments, unsigned int flags, int *owner)
 {
 	static const char *const shared[] = { "pids", "follow", "uids", "cgroup" };
-	int side = track(open(SYSBEAUTY_DEVICE, O_RDWR | O_CLOEXEC)), stream = -1;
-	bool is_set = side >= 0 && assign(side, "syscalls", calls);
+	int side = track(open(SYSBEAUTY_DEVICE, O_RDWR | O_CLOEXEC)), stream = -1, err;
+	bool is_set = side >= 0;
 
+	for (; *assignments; assignments += 2)
+		is_set = is_set && assign(side, assignments[0], assignments[1]);
 	for (size_t i = 0; i < ARRAY_SIZE(shared); i++)
 		is_set = is_set &&
 			 (!setting(shared[i]) || assign(side, shared[i], setting(shared[i])));
 	if (is_set)
 		stream = open_stream_of(side, "trace_pipe", flags);
-	return stream >= 0 && assign(side, "enabled", "Y") ? stream : -1;
+	*owner = side;
+	if (stream >= 0 && assign(side, "enabled", "Y"))
+		return stream;
+	err = errno;
+	instance_close_file(stream);
+	instance_close_file(side);
+	errno = err;
+	return -1;
 }
 
 /* Returns an fd for SYSBEAUTY_REOPEN, or -1 if there is no instance. */

@@ -9,6 +9,7 @@
 
 struct reader {
 	int fd;
+	int side_instance;	/* the fd that owns it, or -1 */
 	struct decoder *decoder;
 	struct bytes rest;	/* of @buffer, which has yet to be decoded */
 	GQueue backlog;		/* of GBytes: what reader_read_ahead() has read */
@@ -22,7 +23,8 @@ static unsigned int stream_flags(unsigned int flags)
 	       (flags & DETAIL_FUTEXES ? SYSBEAUTY_WITH_FUTEXES : 0) |
 	       (flags & DETAIL_FILES ? SYSBEAUTY_WITH_FILES : 0) |
 	       (flags & READ_DEFAULT_INSTANCE ? SYSBEAUTY_OF_DEFAULT : 0) |
-	       (flags & READ_MOSTLY_LINES ? SYSBEAUTY_MOSTLY_LINES : 0);
+	       (flags & READ_MOSTLY_LINES ? SYSBEAUTY_MOSTLY_LINES : 0) |
+	       (flags & READ_SELDOM ? SYSBEAUTY_SELDOM : 0);
 }
 
 static struct reader *create(int fd, unsigned int flags)
@@ -33,6 +35,7 @@ static struct reader *create(int fd, unsigned int flags)
 	if (flags & READ_WITHOUT_WAITING)
 		fcntl(fd, F_SETFL, O_NONBLOCK);
 	reader->fd = fd;
+	reader->side_instance = -1;
 	reader->decoder = decoder_create(flags & DETAIL_ALL, true);
 	reader->rest = (struct bytes){ reader->buffer, 0 };
 	g_queue_init(&reader->backlog);
@@ -40,23 +43,40 @@ static struct reader *create(int fd, unsigned int flags)
 	return reader;
 }
 
-/* @file is trace, trace_pipe, running, waiting or blocked. */
-struct reader *reader_open(const char *file, unsigned int flags)
+/* As reader_open(), but returns NULL, with errno set, if it fails. */
+struct reader *reader_try_open(const char *file, unsigned int flags)
 {
-	return create(instance_open_stream(file, stream_flags(flags)), flags);
-}
-
-/* Reads other @calls of the same processes. Returns NULL if no instance is left for that. */
-struct reader *reader_open_side_instance(const char *calls, unsigned int flags)
-{
-	int fd = side_instance_open(calls, stream_flags(flags));
+	int fd = instance_open_stream(file, stream_flags(flags));
 
 	return fd < 0 ? NULL : create(fd, flags);
+}
+
+/* @file is one of the module's files of calls, such as trace_pipe or blocked. */
+struct reader *reader_open(const char *file, unsigned int flags)
+{
+	struct reader *reader = reader_try_open(file, flags);
+
+	if (!reader)
+		die("cannot open the module's %s: %m", file);
+	return reader;
+}
+
+/* Reads an instance of its own; see side_instance_open(). Returns NULL if that fails. */
+struct reader *reader_open_side_instance(const char *const *assignments, unsigned int flags)
+{
+	int owner, fd = side_instance_open(assignments, stream_flags(flags), &owner);
+	struct reader *reader = fd < 0 ? NULL : create(fd, flags);
+
+	if (reader)
+		reader->side_instance = owner;
+	return reader;
 }
 
 void reader_close(struct reader *reader)
 {
 	instance_close_file(reader->fd);
+	if (reader->side_instance >= 0)
+		instance_close_file(reader->side_instance);
 	decoder_destroy(reader->decoder);
 	g_queue_clear_full(&reader->backlog, (GDestroyNotify)g_bytes_unref);
 	g_free(reader);

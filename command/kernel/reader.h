@@ -9,11 +9,13 @@
 #define READ_DEFAULT_INSTANCE	0x100
 #define READ_MOSTLY_LINES	0x200	/* most events are EVENT_LINES */
 #define READ_WITHOUT_WAITING	0x400
+#define READ_SELDOM		0x800	/* events are rare, and each is to wake us */
 
 typedef void take_event_t(void *context, struct event *event);
 
 struct reader *reader_open(const char *file, unsigned int flags);
-struct reader *reader_open_side_instance(const char *calls, unsigned int flags);
+struct reader *reader_try_open(const char *file, unsigned int flags);
+struct reader *reader_open_side_instance(const char *const *assignments, unsigned int flags);
 void reader_close(struct reader *reader);
 int reader_fd(const struct reader *reader);
 bool reader_refill(struct reader *reader);

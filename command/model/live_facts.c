@@ -3,6 +3,8 @@
 #include "states.h"
 #include "system/system.h"
 
+#define ANCESTORS_MAX	64
+
 /* The module cannot tell where a thread sleeps that has not woken since its watch began. */
 static void add_kernel_functions(struct event *event)
 {
@@ -34,4 +36,22 @@ void add_live_facts(struct event *event)
 		schedule->memory.limit = memory_limit_of(schedule->memory.path) ?: "reclaim";
 	else
 		schedule->memory.path = NULL;
+}
+
+/* Adds the ancestors of the event's process, if that is still there. They last until the next call. */
+void add_ancestors(struct event *event)
+{
+	static pid_t ancestors[ANCESTORS_MAX];
+	pid_t pid = local_id(event->thread.pid);
+	struct task_status status;
+
+	event->ancestors = ancestors;
+	event->nr_ancestors = 0;
+	if (!has_lived_since(pid, end_of(event)))
+		return;
+	while (event->nr_ancestors < ANCESTORS_MAX && read_task_status(pid, &status) &&
+	       status.parent) {
+		pid = status.parent;
+		ancestors[event->nr_ancestors++] = host_id(pid);
+	}
 }

@@ -6,5 +6,6 @@
 #include "events/event.h"
 
 void add_live_facts(struct event *event);
+void add_ancestors(struct event *event);
 
 #endif

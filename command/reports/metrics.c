@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* metrics: summary and stats in Prometheus's text format. No label comes from a traced program. */
+#include "config/triggers.h"
 #include "config/words.h"
 #include "formats/format.h"
+#include "system/system.h"
 #include "tally.h"
 
 /* This limit is above the number of system calls and operations that the module can count. */
@@ -101,6 +103,19 @@ static void put_stats_of_module(const char *stats, __u64 nr_unlisted)
 	g_strfreev(lines);
 }
 
+static void put_catches(void)
+{
+	__u64 counts[NR_TRIGGERS];
+
+	read_catches(counts);
+	fputs("# HELP sysbeauty_catches_total How many recordings catch has saved, by trigger.\n",
+	      out);
+	fputs("# TYPE sysbeauty_catches_total counter\n", out);
+	for (enum trigger trigger = 0; trigger < NR_TRIGGERS; trigger++)
+		fprintf(out, "sysbeauty_catches_total{trigger=\"%s\"} %llu\n",
+			trigger_names[trigger], counts[trigger]);
+}
+
 static void print(const void *self)
 {
 	const struct tallies *tallies = self;
@@ -114,6 +129,7 @@ static void print(const void *self)
 		nr_unlisted += ((const struct tally *)tallies->rows->pdata[i])->calls;
 	if (tallies->stats) {
 		put_stats_of_module(tallies->stats, nr_unlisted);
+		put_catches();
 		return;
 	}
 	put_stat("lost", losses->lost);

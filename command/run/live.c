@@ -98,6 +98,31 @@ static bool is_default_tracing(void)
 	return is(default_setting("enabled"), "Y");
 }
 
+static bool is_history_kept(void)
+{
+	g_autofree char *stats = instance_read("stats");
+
+	return number_in(stats, "history_bytes:");
+}
+
+static bool does_default_count_all(void)
+{
+	for (const struct parameter *each = all_parameters(); each->name; each++)
+		if (is_filter(each->name) &&
+		    !is_among(default_setting(each->name), is(each->name, "syscalls") ? "all" : "0") &&
+		    (*default_setting(each->name) || is(each->name, "syscalls")))
+			return false;
+	return is_default_tracing();
+}
+
+/* The history counts every call, but only an instance can count their operations too. */
+static char *read_table(const struct report_type *type)
+{
+	if (type == &metrics_report && !does_default_count_all() && is_history_kept())
+		return instance_read("all_calls" SYSBEAUTY_AS_JSON);
+	return instance_read_default(type->module_file);
+}
+
 static bool lines_need_events(void)
 {
 	return display.shows_names || options.shows_relative_times || options.adds_summary ||
@@ -150,7 +175,7 @@ static int report_at_once(const struct report_type *type)
 		pipeline_close(pipeline, &(struct losses){});
 	} else {
 		take_old_waits(pipeline, READ_DEFAULT_INSTANCE);
-		table = instance_read_default(type->module_file);
+		table = read_table(type);
 		stats = instance_read_default("stats");
 		pipeline_close_with_table(pipeline, table, stats);
 		g_free(table);
@@ -338,7 +363,7 @@ static bool is_answered_at_once(const struct report_type *type)
 	if (type == &blocked_report)
 		return true;
 	if (!type->module_file || options.attached->len || options.counts_afresh ||
-	    !is_default_tracing() || (type == &metrics_report && has_filters()))
+	    (type == &metrics_report ? has_filters() : !is_default_tracing()))
 		return false;
 	if (has_filters())
 		warn("these are the module's own counts, to which the filters do not apply; %s",
@@ -402,7 +427,7 @@ int trace_live(const struct report_type *type)
 	if (needs_default && !geteuid() && !is_loaded())
 		die(NOTHING_COUNTED);
 	instance_create();
-	if (needs_default && !is_default_tracing())
+	if (needs_default && !is_default_tracing() && !is_history_kept())
 		die(NOTHING_COUNTED);
 	display.shows_names = options.wants_names || type->needs & NEEDS_NAMES;
 	if (display.shows_names)

@@ -14,9 +14,6 @@
 #include "model/states.h"
 #include "names/names.h"
 #include "pipeline.h"
-#include "system/system.h"
-
-#define ANCESTORS_MAX	64
 
 /*
  * Adds a filter to those of a struct origin, unless @value is NULL or empty. @value must already be
@@ -44,34 +41,18 @@ struct losses losses_in(const char *stats)
 	};
 }
 
-/* Returns how many it has found, which is none if the event's process is no longer there. */
-static size_t find_ancestors(const struct event *event, pid_t *ancestors)
-{
-	pid_t pid = local_id(event->thread.pid);
-	struct task_status status;
-	size_t count = 0;
-
-	if (!has_lived_since(pid, end_of(event)))
-		return 0;
-	while (count < ANCESTORS_MAX && read_task_status(pid, &status) && status.parent) {
-		pid = status.parent;
-		ancestors[count++] = host_id(pid);
-	}
-	return count;
-}
-
 static void deliver(void *self, struct event *event)
 {
 	struct pipeline *pipeline = self;
-	static pid_t ancestors[ANCESTORS_MAX];
 
 	event->process = processes_take(pipeline->processes, event);
 	if (event->is_filtered_out)
 		return;
-	if (pipeline->finds_ancestors && event->process && event->process->nr_events == 1) {
-		event->nr_ancestors = find_ancestors(event, ancestors);
-		event->ancestors = ancestors;
-	}
+	if (pipeline->finds_ancestors && event->process && event->process->nr_events == 1)
+		add_ancestors(event);
+	if (event->type == EVENT_REMARK && event->remark.kind == SYSBEAUTY_REMARK_INCOMPLETE &&
+	    pipeline->type != &lines_report && put_remark_text(stderr, "sysbeauty: ", event))
+		fputc('\n', stderr);
 	pipeline->type->take(pipeline->report, event);
 }
 

@@ -147,6 +147,8 @@ static void decode_sleep(struct json_decoder *decoder, struct json_object *json,
 	if (name && *name)
 		decode_name(name, call);
 	decode_registers(json_at(json, "raw"), call);
+	if (call->name && !json_at(json, "raw"))
+		call->flags |= SYSBEAUTY_CALL_NO_REGISTERS;
 	call->waker = decode_party(decoder, json_at(json, "waker"), &decoder->scratch.waker);
 	decoder->scratch.waker.time = json_amount(json, "woken_ns");
 	call->lock = decode_lock(decoder, json_at(json, "lock"));
@@ -251,15 +253,21 @@ static bool is_number(struct json_object *value)
 	       json_object_is_type(value, json_type_double);
 }
 
+static void decode_time_and_thread(struct json_decoder *decoder, struct json_object *json,
+				   struct event *event)
+{
+	event->thread = decode_thread(decoder, json);
+	event->start = json_amount(json, "ts_ns");
+	event->wall_offset = (__u64)json_number(json, "wall_us") * NSEC_PER_USEC - event->start;
+}
+
 static enum json_verdict decode_event_of_thread(struct json_decoder *decoder,
 						struct json_object *json, struct event *event)
 {
 	struct json_object *ancestors = json_at(json, "ancestors");
 
-	event->thread = decode_thread(decoder, json);
-	event->start = json_amount(json, "ts_ns");
+	decode_time_and_thread(decoder, json, event);
 	event->duration = json_amount(json, "dur_ns");
-	event->wall_offset = (__u64)json_number(json, "wall_us") * NSEC_PER_USEC - event->start;
 	if (event->type == EVENT_CALL &&
 	    (!json_has(json, "ts_ns") || !decode_call(decoder, json, event)))
 		return JSON_BAD_CALL;
@@ -310,6 +318,19 @@ static void decode_deadlock(struct json_decoder *decoder, struct json_object *js
 	}
 }
 
+static enum json_verdict decode_remark(struct json_decoder *decoder, struct json_object *json,
+				       struct event *event)
+{
+	size_t kind = index_in(remark_names, NR_REMARK_KINDS, json_text(json, "kind"));
+
+	decode_time_and_thread(decoder, json, event);
+	event->remark = (struct remark_event){
+		kind, json_is_true(json, "likely"), decode_thread(decoder, json_at(json, "other")),
+		harmless_text(decoder, json, "text") ?: "",
+	};
+	return kind < NR_REMARK_KINDS ? JSON_EVENT : JSON_UNKNOWN_TYPE;
+}
+
 static void decode_header(struct json_decoder *decoder, struct json_object *json,
 			  struct header *header)
 {
@@ -337,7 +358,7 @@ static bool find_type(const char *name, enum event_type *type)
 		[EVENT_CALL] = "call", [EVENT_SIGNAL] = "signal", [EVENT_EXIT] = "exit",
 		[EVENT_PAUSE] = "paused", [EVENT_LOSS] = "lost", [EVENT_DEADLOCK] = "deadlock",
 		[EVENT_HEADER] = "header", [EVENT_END] = "end", [EVENT_SLEEP] = "sleep",
-		[EVENT_SAMPLE] = "sample", [EVENT_GAP] = "gap",
+		[EVENT_SAMPLE] = "sample", [EVENT_GAP] = "gap", [EVENT_REMARK] = "remark",
 	};
 
 	for (*type = 0; *type < ARRAY_SIZE(names); ++*type)
@@ -356,6 +377,8 @@ enum json_verdict json_decode(struct json_decoder *decoder, struct json_object *
 	event->cpu = json_at(json, "cpu") ? json_object_get_int(json_at(json, "cpu")) : -1;
 	if (is_of_a_thread(event))
 		return decode_event_of_thread(decoder, json, event);
+	if (event->type == EVENT_REMARK)
+		return decode_remark(decoder, json, event);
 	if (event->type == EVENT_LOSS)
 		event->loss = (struct loss_event){
 			json_amount(json, "count"), harmless_text(decoder, json, "what"),

@@ -283,6 +283,8 @@ bool decode_parts(struct decoder *decoder, struct bytes parts, struct event *eve
 			decode_cause(decoder, &part, event);
 		} else if (part.type == SYSBEAUTY_CONTEXT && decoder->trusts_text) {
 			decode_context(&scratch->context, &part, event);
+		} else if (part.type == SYSBEAUTY_OVERDUE && decoder->trusts_text) {
+			read_struct(&part, &event->overdue, sizeof(event->overdue));
 		} else if (has_call_fields(event)) {
 			decode_part_of_call(decoder, &part, event);
 		} else if (event->type == EVENT_PAUSE && part.type == SYSBEAUTY_TRACER) {

@@ -267,6 +267,28 @@ static void decode_deadlock(struct decoder *decoder, const struct part *message,
 	decoder->nr_links = 0;
 }
 
+/* Returns false for a kind that a later release has added. */
+static bool decode_remark(struct decoder *decoder, const struct part *message, struct event *event)
+{
+	struct strings strings = strings_of(message);
+	struct sysbeauty_remark stored;
+
+	read_struct(message, &stored, sizeof(stored));
+	*event = (struct event){
+		.type = EVENT_REMARK, .cpu = -1, .start = sane_time(stored.time),
+		.wall_offset = stored.wall_offset,
+		.remark = {
+			stored.kind, stored.flags & SYSBEAUTY_LIKELY,
+			.text = next_name(decoder, &strings) ?: "",
+		},
+	};
+	event->thread = thread_named((pid_t)stored.pid, (pid_t)stored.tid,
+				     next_name(decoder, &strings) ?: "");
+	event->remark.other = thread_named((pid_t)stored.other_pid, (pid_t)stored.other_tid,
+					   next_name(decoder, &strings) ?: "");
+	return stored.kind < NR_REMARK_KINDS;
+}
+
 static void decode_header(struct decoder *decoder, const struct part *message, struct event *event)
 {
 	struct strings strings = strings_of(message);
@@ -319,6 +341,11 @@ enum decoded decoder_next(struct decoder *decoder, struct bytes *bytes, struct e
 		case SYSBEAUTY_DEADLOCK:
 			decode_deadlock(decoder, &message, event);
 			return DECODED_EVENT;
+		case SYSBEAUTY_REMARK:
+			if (decode_remark(decoder, &message, event))
+				return DECODED_EVENT;
+			decoder->nr_unknown++;
+			break;
 		case SYSBEAUTY_LINES:
 			/*
 			 * Lines are copied to the output unchecked, so never accept them from a

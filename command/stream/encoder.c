@@ -257,6 +257,22 @@ static void put_deadlock(struct encoder *encoder, const struct deadlock_event *d
 	begin_part(encoder, SYSBEAUTY_DEADLOCK, &flags, sizeof(flags));
 }
 
+static void put_remark(struct encoder *encoder, const struct event *event)
+{
+	const struct remark_event *remark = &event->remark;
+	const struct sysbeauty_remark stored = {
+		event->start, event->wall_offset, remark->kind,
+		remark->is_likely ? SYSBEAUTY_LIKELY : 0, event->thread.pid, event->thread.tid,
+		remark->other.pid, remark->other.tid,
+	};
+	size_t message = begin_part(encoder, SYSBEAUTY_REMARK, &stored, sizeof(stored));
+
+	put_string(encoder, remark->text);
+	put_string(encoder, event->thread.comm);
+	put_string(encoder, remark->other.comm);
+	end_part(encoder, message);
+}
+
 static void put_header(struct encoder *encoder, const struct header *header)
 {
 	const __u32 format_version = SYSBEAUTY_STREAM_VERSION;
@@ -286,6 +302,8 @@ void encoder_put(struct encoder *encoder, const struct event *event)
 		put_loss(encoder, event);
 	else if (event->type == EVENT_DEADLOCK)
 		put_deadlock(encoder, &event->deadlock);
+	else if (event->type == EVENT_REMARK)
+		put_remark(encoder, event);
 	else if (event->type == EVENT_HEADER)
 		put_header(encoder, &event->header);
 	else if (event->type == EVENT_END)

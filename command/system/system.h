@@ -76,6 +76,10 @@ struct ipc_object {
 bool read_ipc_object(pid_t tid, int id, int semaphore, struct ipc_object *object);
 char *semaphore_file_at(pid_t pid, __u64 address);
 
+/* catches.c */
+void read_catches(__u64 *counts);
+void count_catch(unsigned int trigger);
+
 /* writers.c */
 pid_t busiest_writer_to(__u64 device);
 

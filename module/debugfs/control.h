@@ -56,7 +56,8 @@ struct sysbeauty_stream_request {
 #define SYSBEAUTY_WITH_FUTEXES	0x04
 #define SYSBEAUTY_WITH_FILES	0x08	/* files, paths, addresses and file locks */
 #define SYSBEAUTY_MOSTLY_LINES	0x10	/* only epoll's calls, exits and losses are events */
-#define SYSBEAUTY_STREAM_FLAGS	0x1f
+#define SYSBEAUTY_SELDOM	0x80	/* trace_pipe wakes its reader for each record */
+#define SYSBEAUTY_STREAM_FLAGS	0x9f
 
 struct sysbeauty_holder {
 	__u64 address;		/* of the futex */

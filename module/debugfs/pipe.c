@@ -8,11 +8,14 @@
 #include <linux/workqueue.h>
 
 #include "base/memory.h"
+#include "control.h"
 #include "files.h"
 
 #define BATCH_MAX	SZ_64K
 /* Probes wake the reader only when a ring is filling up. This does the rest. */
 #define TICK		msecs_to_jiffies(20)
+/* A reader that is woken for each record needs it only for a wake-up that was missed. */
+#define SLOW_TICK	HZ
 
 struct pipe {
 	struct sb_reader reader;
@@ -31,7 +34,8 @@ static void tick(struct work_struct *work)
 
 	if (sb_buffer_has_news(pipe->buffer))
 		wake_up_interruptible(&pipe->buffer->read_wait);
-	queue_delayed_work(system_highpri_wq, to_delayed_work(work), TICK);
+	queue_delayed_work(system_highpri_wq, to_delayed_work(work),
+			   pipe->buffer->wakes_for_each ? SLOW_TICK : TICK);
 }
 
 /* Loading a file can take long, and must hold up no other reader. */
@@ -177,6 +181,7 @@ static int pipe_open(struct file *file, const struct sb_opening *opening)
 	}
 	file->private_data = pipe;
 	pipe->buffer = &instance->buffer;
+	WRITE_ONCE(pipe->buffer->wakes_for_each, opening->stream_flags & SYSBEAUTY_SELDOM);
 	mutex_init(&pipe->lock);
 	INIT_DELAYED_WORK(&pipe->tick, tick);
 	err = sb_reader_open(&pipe->reader, opening, BATCH_MAX + SB_LINE_MAX, true);

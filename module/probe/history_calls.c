@@ -213,7 +213,8 @@ static noinline void record_call(struct sb_history *history, struct pt_regs *reg
 	else if (has_slept && sb_futex_role_of(&cap.view) >= SB_FUTEX_WAITS)
 		sb_capture_waited(&cap, call.start);
 	call.flags |= cap.call_flags;
-	sb_summary_count(&sb_recorder->summary, &call, cap.buffer, cap.view.size, now);
+	if (is_seen)
+		sb_summary_add(&sb_recorder->summary, id, now - call.start, IS_ERR_VALUE(ret));
 	sb_history_add_record(history, &call, cap.buffer, cap.view.size, now);
 }
 

@@ -62,6 +62,7 @@ struct sb_ring {
 struct sb_buffer {
 	struct sb_ring __percpu *rings;
 	bool overwrite;			/* the parameter */
+	bool wakes_for_each;		/* record, and not only when a ring is filling up */
 	struct wait_queue_head read_wait;
 	struct irq_work wake_readers;	/* a probe may run under the scheduler's locks */
 
@@ -184,7 +185,8 @@ static __always_inline void sb_ring_publish(struct sb_ring *ring, u32 size, u64 
 	raw_write_seqcount_end(&ring->seq);
 
 	if (unlikely(ring->head.pos >= ring->wake_at)) {
-		ring->wake_at = ring->head.pos + ring->size / SB_WAKE_DIVISOR;
+		if (!READ_ONCE(ring->buffer->wakes_for_each))
+			ring->wake_at = ring->head.pos + ring->size / SB_WAKE_DIVISOR;
 		/* A missed wake-up is made good by trace_pipe's tick. */
 		if (waitqueue_active(&ring->buffer->read_wait))
 			irq_work_queue(&ring->buffer->wake_readers);

@@ -142,7 +142,7 @@ static void examine_machine(struct findings *findings, struct snapshot_source *s
 }
 
 static void examine_processes(struct findings *findings, struct snapshot_source *source,
-			      const GArray *pids)
+			      const GArray *pids, bool skips_ended)
 {
 	struct outline *outline;
 	const pid_t *pid;
@@ -154,6 +154,8 @@ static void examine_processes(struct findings *findings, struct snapshot_source 
 		const struct why_thread *thread = known_thread(findings->survey, *pid);
 
 		if (!thread || !thread->node.is_reached) {
+			if (skips_ended)
+				continue;
 			findings->ended = *pid;
 			break;
 		}
@@ -176,9 +178,10 @@ static void clear_cycle(void *cycle)
 
 /*
  * Examines the processes in @pids, an array of pid_t, or the whole machine if that is empty. If one
- * of them has ended, the findings stop there. @source has to outlast them.
+ * of them has ended, the findings stop there, unless @skips_ended. @source has to outlast them.
  */
-struct findings *findings_create(struct snapshot_source *source, const GArray *pids)
+struct findings *findings_create(struct snapshot_source *source, const GArray *pids,
+				 bool skips_ended)
 {
 	struct findings *findings = g_new0(struct findings, 1);
 
@@ -188,7 +191,7 @@ struct findings *findings_create(struct snapshot_source *source, const GArray *p
 	g_array_set_clear_func(findings->cycles, clear_cycle);
 	findings->examined = g_ptr_array_new();
 	if (pids->len)
-		examine_processes(findings, source, pids);
+		examine_processes(findings, source, pids, skips_ended);
 	else
 		examine_machine(findings, source);
 	if (!findings->ended)

@@ -42,7 +42,8 @@ struct findings {
 };
 
 /* findings.c */
-struct findings *findings_create(struct snapshot_source *source, const GArray *pids);
+struct findings *findings_create(struct snapshot_source *source, const GArray *pids,
+				 bool skips_ended);
 void findings_destroy(struct findings *findings);
 
 /* deadlock.c */
@@ -75,6 +76,10 @@ void put_findings_text(const struct findings *findings, bool is_brief, bool list
 
 /* render_json.c */
 void put_findings_json(const struct findings *findings);
+
+/* saved.c */
+void save_findings(const struct findings *findings);
+void show_saved_findings(void);
 
 #define ALL_CLEAR	"no deadlock, and no uninterruptible sleep of a second or more\n"
 

@@ -24,7 +24,7 @@ static void refuse_other_settings(void)
 {
 	const struct setting *each;
 
-	if (options.command || options.input)
+	if (options.command)
 		die("why looks at the present: give it process ids, or none");
 	for_each_element(each, settings())
 		if (each->value && is_filter(each->name) &&
@@ -136,6 +136,10 @@ static int run(void)
 
 	signals_mean_haste();
 	refuse_other_settings();
+	if (options.input) {
+		show_saved_findings();
+		return 0;
+	}
 	pids = named_pids();
 	if (has_setting_among("comms cgroup"))
 		add_described_processes(pids);
@@ -143,12 +147,14 @@ static int run(void)
 	output_open(why_report.output);
 
 	source = live_source_create();
-	findings = findings_create(source, pids);
-	if (display.is_json)
+	findings = findings_create(source, pids, options.is_for_catch);
+	if (options.is_for_catch)
+		save_findings(findings);
+	else if (display.is_json)
 		put_findings_json(findings);
 	else
 		put_findings_text(findings, !options.wants_names, options.lists_all);
-	if (findings->is_all_clear)
+	if (findings->is_all_clear && !options.is_for_catch)
 		qualify_all_clear(findings);
 	if (findings->ended)
 		die("process %d has ended", findings->ended);

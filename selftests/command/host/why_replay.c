@@ -196,7 +196,7 @@ int main(int argc, char **argv)
 	display = (struct display){ .shows_zeros = true, .shows_names = true, .depth = 32 };
 	out = stdout;
 
-	findings = findings_create(&saved.source, pids);
+	findings = findings_create(&saved.source, pids, false);
 	if (is(argv[1], "json"))
 		put_findings_json(findings);
 	else
