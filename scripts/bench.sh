@@ -84,6 +84,11 @@ bench_causes()
 	in_instructions "$BENCH/causes.sh" "$built/failing"
 }
 
+bench_catch()
+{
+	in_instructions "$BENCH/catch.sh" "$WORK/calls"
+}
+
 bench_memory()
 {
 	"$BENCH/memory.sh" "$command/sysbeauty"
@@ -102,7 +107,7 @@ bench_profile()
 if [[ -n ${WALL:-} ]]; then
 	clock=in_wall_time parts=${ONLY:-calls servers switch cpus losses}
 else
-	clock=in_instructions parts=${ONLY:-calls servers switch losses worst command languages causes memory paths}
+	clock=in_instructions parts=${ONLY:-calls servers switch losses worst command languages causes catch memory paths}
 fi
 for part in $parts; do
 	[[ $(type -t "bench_$part") == function ]] ||

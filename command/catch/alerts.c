@@ -19,6 +19,7 @@
 #define SUSPICIOUS_NS	NSEC_PER_SEC
 /* The history is copied some time after the patience has run out. */
 #define SLACK_NS	(5 * NSEC_PER_SEC)
+#define STARTS_MAX	16384
 #define READ_FLAGS	(DETAIL_ALL | READ_WITHOUT_WAITING | READ_SELDOM)
 
 static struct reader *main_reader, *errors_reader;
@@ -216,6 +217,21 @@ static char *overdue_deed(const struct event *event, bool goes_on)
 			       call);
 }
 
+/* Returns true if the alert is for the end of something that has had one while it lasted. */
+static bool is_second_alert(const struct alert *alert)
+{
+	static GHashTable *starts;
+
+	starts = starts ?: g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+	if (!alert->goes_on)
+		return g_hash_table_remove(starts, &alert->since);
+	/* Some things never tell of their end, such as a request that is given up. */
+	if (g_hash_table_size(starts) >= STARTS_MAX)
+		g_hash_table_remove_all(starts);
+	g_hash_table_add(starts, g_memdup2(&alert->since, sizeof(alert->since)));
+	return false;
+}
+
 static void take_overdue(const struct reader *reader, const struct event *event)
 {
 	bool is_request = event->overdue.kind == SYSBEAUTY_OVERDUE_REQUEST;
@@ -234,7 +250,7 @@ static void take_overdue(const struct reader *reader, const struct event *event)
 		return;
 	if (!alert.goes_on)
 		incidents_note_end(alert.trigger, alert.since);
-	if (is_idle || waits_for_us(event))
+	if (is_second_alert(&alert) || is_idle || waits_for_us(event))
 		return;
 	deed = overdue_deed(event, alert.goes_on);
 	raise_alert(event, alert, deed);

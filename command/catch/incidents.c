@@ -25,8 +25,6 @@ struct incident {
 
 static GQueue pending = G_QUEUE_INIT;
 static __u64 quiet_until[NR_TRIGGERS], nr_repeats[NR_TRIGGERS];
-/* The slow thing that fired each trigger last, whose end is no repeat. */
-static __u64 last_since[NR_TRIGGERS];
 static __u64 nr_saved;
 static bool has_failed;
 
@@ -89,8 +87,7 @@ void incidents_take(const struct alert *alert)
 	g_autoptr(GArray) pids = g_array_new(false, false, sizeof(pid_t));
 	struct incident *incident;
 
-	if ((alert->since && alert->since == last_since[alert->trigger]) ||
-	    (catch_options.count && nr_saved + pending.length >= catch_options.count))
+	if (catch_options.count && nr_saved + pending.length >= catch_options.count)
 		return;
 	if (!may_fire(alert->trigger, alert->time)) {
 		nr_repeats[alert->trigger]++;
@@ -98,7 +95,6 @@ void incidents_take(const struct alert *alert)
 	}
 	tell_of_repeats(alert->trigger);
 	quiet_until[alert->trigger] = alert->time + catch_options.keep;
-	last_since[alert->trigger] = alert->since;
 	if (alert->trigger != TRIGGER_CRASH)
 		g_array_append_val(pids, alert->thread.pid);
 	incident = g_new(struct incident, 1);

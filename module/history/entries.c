@@ -45,7 +45,6 @@ void sb_history_begin(struct sb_history *history, const struct task_struct *thre
 	history->returned_at = now;
 	history->call = SB_IN_NO_CALL;
 	history->watched_since = now;
-	history->born_at = thread->group_leader->start_time;
 	sb_name_thread(&history->thread, thread);
 	add_thread(history);
 	sb_store_join(history);

@@ -76,7 +76,7 @@ struct sb_record_entry {
 	u8 facts[];
 };
 
-#define SB_CHUNK_BYTES		1704
+#define SB_CHUNK_BYTES		1712
 
 /* Only a record that is larger than a chunk goes on in the next. */
 struct sb_chunk {
@@ -112,7 +112,6 @@ enum sb_file_trait {
  * @traits: of those files
  * @thread: as @chunk knows it
  * @watched_since: when the history began
- * @born_at: when its process began
  * @link: in the store's list of living threads
  * @rcu: frees it
  * @chunk: the one that is being filled
@@ -131,7 +130,6 @@ struct sb_history {
 	u8 traits[SB_HISTORY_FILES];
 	struct sb_thread thread;
 	u64 watched_since;
-	u64 born_at;
 	struct list_head link;
 	struct rcu_head rcu;
 	struct sb_chunk chunk;

@@ -5,8 +5,8 @@
  * only its own history.
  *
  * As in stochastic fair queueing, a process's account is found by a hash, so accounts need neither
- * memory nor a lifetime. Young processes share two accounts, or a storm of them would count as many
- * modest users. One is for each thread's first chunks, and the other for the rest.
+ * memory nor a lifetime. The accounts of all processes that have ended compete with the others as
+ * one, or a storm of short processes would count as many modest users.
  */
 #include <linux/ktime.h>
 #include <linux/log2.h>
@@ -18,17 +18,22 @@
 #include "history.h"
 
 #define ACCOUNT_BITS		12
-#define NR_HASHED		BIT(ACCOUNT_BITS)
-#define NR_ACCOUNTS		(NR_HASHED + 2)
+#define NR_ACCOUNTS		BIT(ACCOUNT_BITS)
 #define NR_RANKS		32
-#define YOUTH_NS		(2 * NSEC_PER_SEC)
-#define FIRST_CHUNKS		64
 
 struct account {
 	struct list_head chunks;	/* the oldest first */
 	struct list_head link;		/* in its rank, if it has any chunk */
 	u32 count;
+	u32 nr_threads;			/* that are alive */
 	struct sb_shortfall shortfall;
+};
+
+/* Accounts by their rank, which is the logarithm of their count. */
+struct league {
+	struct list_head ranks[NR_RANKS];
+	unsigned long filled_ranks;
+	u32 total;
 };
 
 struct stored {
@@ -57,9 +62,8 @@ static struct store {
 	u64 nr_threads;
 	u64 nr_stored;
 	u64 keep;
-	/* An account's rank is the logarithm of its count. */
-	struct list_head ranks[NR_RANKS];
-	unsigned long filled_ranks;
+	struct league of_living;
+	struct league of_ended;
 	struct account accounts[NR_ACCOUNTS];
 } *store;
 
@@ -76,8 +80,10 @@ static int create(void)
 	INIT_LIST_HEAD(&store->unused);
 	INIT_LIST_HEAD(&store->by_age);
 	INIT_LIST_HEAD(&store->living);
-	for (i = 0; i < NR_RANKS; i++)
-		INIT_LIST_HEAD(&store->ranks[i]);
+	for (i = 0; i < NR_RANKS; i++) {
+		INIT_LIST_HEAD(&store->of_living.ranks[i]);
+		INIT_LIST_HEAD(&store->of_ended.ranks[i]);
+	}
 	for (i = 0; i < NR_ACCOUNTS; i++)
 		INIT_LIST_HEAD(&store->accounts[i].chunks);
 	return 0;
@@ -156,23 +162,52 @@ size_t sb_store_bytes(void)
 
 static void set_count(struct account *account, u32 count)
 {
+	struct league *league = account->nr_threads ? &store->of_living : &store->of_ended;
+
 	lockdep_assert_held(&store_lock);
 	if (account->count) {
 		list_del(&account->link);
-		if (list_empty(&store->ranks[ilog2(account->count)]))
-			__clear_bit(ilog2(account->count), &store->filled_ranks);
+		if (list_empty(&league->ranks[ilog2(account->count)]))
+			__clear_bit(ilog2(account->count), &league->filled_ranks);
 	}
+	league->total += count - account->count;
 	account->count = count;
 	if (count) {
-		list_add_tail(&account->link, &store->ranks[ilog2(count)]);
-		__set_bit(ilog2(count), &store->filled_ranks);
+		list_add_tail(&account->link, &league->ranks[ilog2(count)]);
+		__set_bit(ilog2(count), &league->filled_ranks);
 	}
 }
 
-static struct account *account_of(const struct sb_history *history, u64 now)
+/* The account may have to change its league. */
+static void add_threads(struct account *account, int change)
 {
-	if (now < history->born_at + YOUTH_NS)
-		return &store->accounts[NR_HASHED + (history->chunk.number >= FIRST_CHUNKS)];
+	u32 count = account->count;
+
+	set_count(account, 0);
+	account->nr_threads += change;
+	set_count(account, count);
+}
+
+/* Returns an account that has more than half as many chunks as any in @league, or NULL. */
+static struct account *leader_of(const struct league *league)
+{
+	if (!league->filled_ranks)
+		return NULL;
+	return list_first_entry(&league->ranks[__fls(league->filled_ranks)], struct account, link);
+}
+
+/* The store has to hold a chunk. Among equals, the account that needs the room gives way. */
+static struct account *largest_account(struct account *own)
+{
+	struct account *living = leader_of(&store->of_living);
+
+	if (!living || store->of_ended.total > living->count)
+		return leader_of(&store->of_ended);
+	return own->count >> ilog2(living->count) ? own : living;
+}
+
+static struct account *account_of(const struct sb_history *history)
+{
 	return &store->accounts[hash_32(history->thread.pid, ACCOUNT_BITS)];
 }
 
@@ -197,11 +232,7 @@ static struct stored *free_one(struct account *own, u64 now)
 	if (!stored)
 		return NULL;
 	if (stored->account && stored->stored_at + READ_ONCE(store->keep) > now) {
-		unsigned int top = __fls(store->filled_ranks);
-		struct account *largest = own->count >> top ? own :
-			list_first_entry(&store->ranks[top], struct account, link);
-
-		stored = list_first_entry(&largest->chunks, struct stored, in_account);
+		stored = list_first_entry(&largest_account(own)->chunks, struct stored, in_account);
 		note_shortfall(stored, now);
 	}
 	if (stored->account) {
@@ -228,7 +259,7 @@ static void copy_chunk(struct sb_chunk *to, const struct sb_chunk *from)
 static void put_in(const struct sb_history *history)
 {
 	u64 now = ktime_get_mono_fast_ns();
-	struct account *account = account_of(history, now);
+	struct account *account = account_of(history);
 	struct stored *stored = free_one(account, now);
 
 	if (!stored)
@@ -264,6 +295,7 @@ void sb_store_join(struct sb_history *history)
 	history->chunk.serial = store->nr_threads++;
 	list_add(&history->link, &store->living);
 	store->nr_living++;
+	add_threads(account_of(history), 1);
 	raw_spin_unlock_irqrestore(&store_lock, flags);
 }
 
@@ -276,6 +308,7 @@ void sb_store_leave(struct sb_history *history)
 	put_in(history);
 	list_del(&history->link);
 	store->nr_living--;
+	add_threads(account_of(history), -1);
 	raw_spin_unlock_irqrestore(&store_lock, flags);
 }
 

@@ -84,6 +84,20 @@ static void do_lseek(long n)
 		lseek(STDIN_FILENO, 0, SEEK_CUR);
 }
 
+static void do_pipe(long n)
+{
+	int ends[2];
+	char byte = 0;
+
+	if (pipe(ends))
+		err(1, "pipe");
+	for (; n > 0; n -= 2)
+		if (write(ends[1], &byte, 1) != 1 || read(ends[0], &byte, 1) != 1)
+			err(1, "pipe");
+	close(ends[0]);
+	close(ends[1]);
+}
+
 static void do_poll(long n)
 {
 	struct pollfd files[32];
@@ -176,7 +190,8 @@ static const struct kind {
 } kinds[] = {
 	{ "getuid", do_getuid }, { "futex", do_futex }, { "kill", do_kill }, { "ioctl", do_ioctl },
 	{ "lseek", do_lseek }, { "poll", do_poll }, { "deep", do_deep }, { "mutex", do_mutex },
-	{ "program", do_program }, { "load", do_load }, { "tokens", do_tokens }, {}
+	{ "program", do_program }, { "load", do_load }, { "tokens", do_tokens },
+	{ "pipe", do_pipe }, {}
 };
 
 struct cost {

@@ -6,18 +6,18 @@
 # shellcheck source-path=SCRIPTDIR disable=SC2016 # the workload expands $0 in LOAD
 set -euo pipefail
 . "$(dirname "$0")/tracers.sh"
+. "$(dirname "$0")/web.sh"
 
 calls=$1
 shift
 N=250 N_OPERATIONS=2000 N_TURNS=150 N_FILLING=1100
 # A sample at a new address costs a look-up of its name, which would swamp a shorter round.
 N_SAMPLED=1500
-PORT=8080
 
 # Only the server is traced. Its client is counted too, and pays for calls that are not selected.
 client()
 {
-	until grep -q ":$(printf %X $PORT) 0*:0000 0A" /proc/net/tcp; do sleep 0.1; done
+	await_server
 	"$calls" "load:$N" >results || true
 	kill "$(<server.pid)"
 }
@@ -43,10 +43,8 @@ serve()
 # servers TRACER WHAT WHAT: for redis and for nginx.
 servers()
 {
-	LOAD="redis-benchmark -p $PORT -c 1 -t get -q -n \$0" \
-		serve "$1" "$2" redis-server --port $PORT --bind 127.0.0.1 --save '' --hz 1
-	LOAD="wrk -c 1 -t 1 -d 1h -s count.lua http://127.0.0.1:$PORT/ -- \$0" \
-		serve "$1" "$3" nginx -e stderr -c "$PWD/nginx.conf"
+	LOAD=$REDIS_LOAD serve "$1" "$2" "${REDIS[@]}"
+	LOAD=$NGINX_LOAD serve "$1" "$3" "${NGINX[@]}"
 }
 
 # Two lines of ftrace make one of ours.
@@ -73,23 +71,7 @@ contention()
 
 prepare_guest
 head -c 32M /dev/zero >data
-head -c 1000 /dev/zero >index.html
-cat >nginx.conf <<END
-daemon off; master_process off; pid $PWD/nginx.pid; error_log stderr; events {}
-http {
-	access_log off;
-	$(for use in client_body proxy fastcgi uwsgi scgi; do echo "${use}_temp_path $PWD;"; done)
-	server { listen 127.0.0.1:$PORT; root $PWD; }
-}
-END
-# wrk itself can only run for a time.
-cat >count.lua <<END
-function init(arguments) left = tonumber(arguments[1]) end
-function response(status)
-	left = left - 1
-	if status ~= 200 or left == 0 then os.exit(status == 200 and 0 or 1) end
-end
-END
+prepare_web_server
 
 for tracer; do
 	echo "==> measuring $tracer on servers"

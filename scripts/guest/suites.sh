@@ -75,6 +75,7 @@ prepare_suite()
 		cached "$CACHE/servers" unpack_servers
 		cached "$CACHE/services" unpack_applications
 		;;
+	systemd) need_packages systemd ;;
 	upstream) cached "$CACHE/upstream" build_upstream_tests ;;
 	versions) build_for_other_releases && link_runtimes ;;
 	esac

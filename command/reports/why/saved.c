@@ -148,7 +148,7 @@ void show_saved_findings(void)
 	int fd = is(options.input, "-") ? STDIN_FILENO : open(options.input, O_RDONLY | O_CLOEXEC);
 	enum sysbeauty_remark_kind wanted = SYSBEAUTY_REMARK_WHY;
 	struct recording *recording;
-	bool has_answer = false;
+	bool has_answer = false, is_of_catch = false;
 	struct event event;
 
 	if (fd < 0)
@@ -162,6 +162,7 @@ void show_saved_findings(void)
 	/* The remarks come before all other events. */
 	while (recording_next(recording, &event) && event.type == EVENT_REMARK) {
 		if (event.remark.kind == SYSBEAUTY_REMARK_CAUGHT) {
+			is_of_catch = true;
 			refuse_other_process(&event);
 			warn("caught %s", event.remark.text);
 		} else if (event.remark.kind == SYSBEAUTY_REMARK_WHY && !has_answer) {
@@ -174,6 +175,8 @@ void show_saved_findings(void)
 	if (recording_close(recording).damaged)
 		die("%s is damaged, so the answer of why may not be whole", options.input);
 	if (!has_answer)
-		die("%s has no answer of why; only a recording of catch has one", options.input);
+		die("%s has no answer of why; %s", options.input,
+		    is_of_catch ? "the process had ended, or why had failed" :
+				  "only a recording of catch has one");
 	output_close("answer");
 }

@@ -5,6 +5,7 @@
  * them (findings.h). This file takes the user's options, and runs the steps on the live machine.
  */
 #include <fnmatch.h>
+#include <sys/prctl.h>
 
 #include "base/signals.h"
 #include "config/list.h"
@@ -135,6 +136,8 @@ static int run(void)
 	GArray *pids;
 
 	signals_mean_haste();
+	if (options.is_for_catch)
+		prctl(PR_SET_NAME, "sysbeauty");
 	refuse_other_settings();
 	if (options.input) {
 		show_saved_findings();
