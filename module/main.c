@@ -4,6 +4,7 @@
 
 #include <linux/module.h>
 
+#include "base/cheap_clock.h"
 #include "base/wall_clock.h"
 #include "capture/path_text.h"
 #include "capture/place.h"
@@ -40,6 +41,7 @@ static int __init sb_init(void)
 		pr_err("the kernel is locked down for confidentiality, which forbids tracing\n");
 		return err;
 	}
+	sb_cheap_clock_init();
 	sb_path_text_init();
 	sb_places_init();
 	sb_syscalls_init();

@@ -5,6 +5,7 @@
 
 #include <linux/compat.h>
 #include <linux/sched.h>
+#include <linux/timex.h>
 #include <asm/syscall.h>
 
 #if defined(CONFIG_X86_64)
@@ -23,6 +24,18 @@ static inline bool sb_in_32bit_call(const struct task_struct *task)
 static inline bool sb_is_32bit_code(struct pt_regs *regs)
 {
 	return !user_64bit_mode(regs);
+}
+
+/* At the entry of a call of current. */
+static __always_inline u64 sb_first_argument(const struct pt_regs *regs)
+{
+	return sb_in_32bit_call(current) ? regs->bx : regs->di;
+}
+
+/* Returns how often get_cycles() counts in a millisecond, or 0 if that is not constant. */
+static inline u32 sb_cycles_per_ms(void)
+{
+	return check_tsc_unstable() ? 0 : tsc_khz;
 }
 
 static inline u64 sb_link_register(const struct pt_regs *regs)
@@ -84,6 +97,16 @@ static inline bool sb_in_32bit_call(struct task_struct *task)
 static inline bool sb_is_32bit_code(struct pt_regs *regs)
 {
 	return compat_user_mode(regs);
+}
+
+static __always_inline u64 sb_first_argument(const struct pt_regs *regs)
+{
+	return regs->orig_x0;
+}
+
+static inline u32 sb_cycles_per_ms(void)
+{
+	return arch_timer_get_cntfrq() / MSEC_PER_SEC;
 }
 
 static inline u64 sb_link_register(const struct pt_regs *regs)

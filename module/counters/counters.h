@@ -72,7 +72,6 @@ void sb_summary_exit(struct sb_summary *summary);
 void sb_summary_clear(struct sb_summary *summary);
 void sb_summary_count(struct sb_summary *summary, const struct sb_call *call, const void *facts,
 		      u32 size, u64 end);
-void sb_summary_add(struct sb_summary *summary, unsigned int id, u64 ns, bool has_failed);
 u64 sb_summary_unlisted(const struct sb_summary *summary);
 int sb_summary_collect(struct sb_summary *summary, struct xarray *rows);
 bool sb_summary_percentile(const struct sb_summary *summary, const struct sb_summary_row *row,

@@ -4,30 +4,10 @@
 #include <linux/xarray.h>
 
 #include "base/memory.h"
-#include "counters.h"
 #include "decode/futex/futex.h"
-#include "syscalls/table.h"
-
-#define OP_BITS		8
-#define OP_PROBES	16
-#define NR_BLOCKS	2048
+#include "tallies.h"
 
 #define KEY(id, op)	((u32)(op) << 16 | (id))
-
-/* Few octaves occur in practice, so each is given a block of steps when it is first used. */
-struct tally {
-	struct sb_totals totals;
-	u16 blocks[SB_NR_OCTAVES];	/* for each octave, its index in sb_tallies.blocks */
-	u32 key;			/* for an operation, its KEY() plus one */
-};
-
-struct sb_tallies {
-	struct tally calls[SB_NR_IDS];	/* excludes the calls that are counted in @ops */
-	struct tally ops[(1 << OP_BITS) + OP_PROBES];
-	u64 blocks[NR_BLOCKS][SB_NR_STEPS];	/* block 0 is never used */
-	unsigned int nr_blocks;
-	u64 unlisted;
-};
 
 static struct sb_tallies *tallies_of(const struct sb_summary *summary, int cpu)
 {
@@ -78,12 +58,12 @@ void sb_summary_clear(struct sb_summary *summary)
 	mutex_unlock(&summary->clear_lock);
 }
 
-static __always_inline struct tally *op_tally(struct sb_tallies *all, unsigned int id,
+static __always_inline struct sb_tally *op_tally(struct sb_tallies *all, unsigned int id,
 					      unsigned int op)
 {
 	u32 key = KEY(id, op) + 1;
-	struct tally *tally = &all->ops[hash_32(key, OP_BITS)];
-	const struct tally *last = tally + OP_PROBES - 1;
+	struct sb_tally *tally = &all->ops[hash_32(key, SB_OP_BITS)];
+	const struct sb_tally *last = tally + SB_OP_PROBES - 1;
 
 	for (; unlikely(tally->key != key); tally++) {
 		if (!tally->key) {
@@ -111,27 +91,7 @@ static noinline void count_untimed(struct sb_totals *totals, const struct sb_cal
 	}
 }
 
-static __always_inline void count_time(struct sb_tallies *all, struct tally *tally, u64 ns)
-{
-	unsigned int bit, octave;
-
-	tally->totals.total += ns;
-	if (unlikely(ns > tally->totals.max))
-		tally->totals.max = ns;
-
-	bit = __fls(ns | BIT(SB_FIRST_OCTAVE));
-	octave = min(bit - SB_FIRST_OCTAVE, SB_NR_OCTAVES - 1U);
-	if (unlikely(!tally->blocks[octave])) {
-		if (all->nr_blocks == NR_BLOCKS - 1) {
-			all->unlisted++;
-			return;
-		}
-		WRITE_ONCE(tally->blocks[octave], ++all->nr_blocks);
-	}
-	all->blocks[tally->blocks[octave]][(ns >> (bit - SB_STEP_BITS)) % SB_NR_STEPS]++;
-}
-
-static __always_inline void count_in(struct sb_tallies *all, struct tally *tally,
+static __always_inline void count_in(struct sb_tallies *all, struct sb_tally *tally,
 				     const struct sb_call *call, const void *facts, u32 size,
 				     u64 end)
 {
@@ -141,19 +101,7 @@ static __always_inline void count_in(struct sb_tallies *all, struct tally *tally
 	if (unlikely(call->flags & SB_CALL_UNSEEN || call->state != SB_DONE))
 		count_untimed(&tally->totals, call, facts, size, end);
 	else
-		count_time(all, tally, end - call->start);
-}
-
-/* Counts a call that has no record, and so no operation. @summary must never be cleared. */
-void sb_summary_add(struct sb_summary *summary, unsigned int id, u64 ns, bool has_failed)
-{
-	struct sb_tallies *all = __this_cpu_read(*summary->tallies);
-	struct tally *tally = &all->calls[id];
-
-	lockdep_assert_preemption_disabled();
-	tally->totals.calls++;
-	tally->totals.errors += has_failed;
-	count_time(all, tally, ns);
+		sb_count_time(all, tally, end - call->start);
 }
 
 static noinline unsigned int ioctl_op(const struct sb_call *call, const void *facts, u32 size)
@@ -206,7 +154,7 @@ static unsigned int row_id(unsigned int id)
 }
 
 static int add_to_row(struct xarray *rows, unsigned int id, unsigned int op,
-		      const struct sb_tallies *all, const struct tally *tally)
+		      const struct sb_tallies *all, const struct sb_tally *tally)
 {
 	struct sb_summary_row *row = xa_load(rows, KEY(id, op));
 	unsigned int octave, step;
@@ -237,7 +185,7 @@ static int add_to_row(struct xarray *rows, unsigned int id, unsigned int op,
 static int collect_cpu(struct xarray *rows, const struct sb_tallies *all)
 {
 	unsigned int i, id;
-	struct tally tally;
+	struct sb_tally tally;
 	int err = 0;
 
 	for (i = 0; i < ARRAY_SIZE(all->calls) && !err; i++) {

@@ -80,10 +80,9 @@ void sb_history_add_call(struct sb_history *history, long result, u64 now)
 	if (start - (history->returned_at >> SB_TICK_SHIFT) > SB_GAP_MAX)
 		add_clock(history, SB_ENTRY_OF_CLOCK, history->entered_at);
 	words = sb_history_tail(history);
-	words[0] = (u16)history->call |
-		   FIELD_PREP(SB_ENTRY_GAP, start - (history->returned_at >> SB_TICK_SHIFT)) |
-		   FIELD_PREP(SB_ENTRY_DURATION, (now >> SB_TICK_SHIFT) - start) |
-		   FIELD_PREP(SB_ENTRY_RESULT, is_wide ? SB_RESULT_FOLLOWS : result);
+	words[0] = sb_word_of_call(history->call, start - (history->returned_at >> SB_TICK_SHIFT),
+				   (now >> SB_TICK_SHIFT) - start,
+				   is_wide ? SB_RESULT_FOLLOWS : result);
 	words[1] = result;
 	sb_history_publish(history, WORD + is_wide * WORD);
 	WRITE_ONCE(history->returned_at, now);
@@ -108,7 +107,7 @@ void sb_history_add_file(struct sb_history *history, unsigned int index, const s
 }
 
 /*
- * Adds a time off the CPU in the call that the thread is in. Returns false if it is too long for
+ * Adds a time off the CPU in the call that the thread is in, if any. Returns false if it is too long for
  * such an entry, and so needs a record.
  */
 bool sb_history_add_sleep(struct sb_history *history, const struct sb_off_cpu *off_cpu, u64 left_at)
@@ -126,7 +125,7 @@ bool sb_history_add_sleep(struct sb_history *history, const struct sb_off_cpu *o
 	entry->asleep = off_cpu->woken_at - left_at;
 	entry->runnable = off_cpu->back_at - off_cpu->woken_at;
 	entry->flags = off_cpu->flags;
-	entry->call = history->call;
+	entry->call = history->call == SB_IN_NO_CALL ? SB_ID_PAUSED : history->call;
 	entry->waker = off_cpu->waker;
 	entry->rival = off_cpu->rival;
 	sb_history_publish(history, WORD + size);

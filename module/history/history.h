@@ -139,6 +139,13 @@ struct sb_history {
 
 static_assert(sizeof(struct sb_history) <= SB_HISTORY_SIZE && SB_HISTORY_SIZE <= SB_TASK_SIZE);
 
+/* Each number has to fit in its field. */
+static __always_inline u64 sb_word_of_call(u16 call, u64 gap, u64 duration, u64 result)
+{
+	return call | gap << __bf_shf(SB_ENTRY_GAP) | duration << __bf_shf(SB_ENTRY_DURATION) |
+	       result << __bf_shf(SB_ENTRY_RESULT);
+}
+
 /* Returns where the next entry goes. */
 static __always_inline void *sb_history_tail(struct sb_history *history)
 {

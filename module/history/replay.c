@@ -150,9 +150,13 @@ static struct sb_capture begin_brief_record(const struct track *track, struct sb
 
 	record->size = sizeof(*record);
 	record->call = (struct sb_call){
-		.state = state, .is_32bit = id >= SB_IDS_PER_ABI, .pid = thread->pid,
-		.tid = thread->tid, .nr = id % SB_IDS_PER_ABI, .id = id, .flags = SB_CALL_NO_ARGS,
+		.state = state, .pid = thread->pid, .tid = thread->tid, .nr = -1, .id = id,
 	};
+	if (id != SB_ID_PAUSED) {
+		record->call.is_32bit = id >= SB_IDS_PER_ABI;
+		record->call.nr = id % SB_IDS_PER_ABI;
+		record->call.flags = SB_CALL_NO_ARGS;
+	}
 	memcpy(record->call.comm, thread->comm, sizeof(thread->comm));
 	return sb_reopen(record);
 }

@@ -63,53 +63,50 @@ static noinline bool define_file(struct sb_history *history, u32 fd)
 }
 
 /*
- * Returns the bits of a word for the fd in the call's first argument, if that is a socket or a
- * pipe. It takes no reference, which would be a write to shared memory. If another thread closes
- * the file meanwhile, RCU keeps both it and its inode readable.
+ * Returns the key of @fd if that is a socket or a pipe, and otherwise 0. It takes no reference,
+ * which would be a write to shared memory. If another thread closes the file meanwhile, RCU keeps
+ * both it and its inode readable.
  */
-static __always_inline u32 file_bits(struct sb_history *history, struct pt_regs *regs)
+static __always_inline u64 key_of_fd(u32 fd)
 {
-	unsigned long args[SB_NR_ARGS];
-	const struct inode *inode;
-	const struct file *file;
-	u32 fd;
+	const struct file *file = files_lookup_fd_raw(current->files, fd);
+	const struct inode *inode = file ? READ_ONCE(file->f_inode) : NULL;
 
-	syscall_get_arguments(current, regs, args);
-	fd = args[0];
-	file = files_lookup_fd_raw(current->files, fd);
-	inode = file ? READ_ONCE(file->f_inode) : NULL;
-	if (!inode || !(S_ISSOCK(inode->i_mode) || S_ISFIFO(inode->i_mode)))
-		return 0;
-	if (unlikely(history->files[fd % SB_HISTORY_FILES] != key_of(inode, fd)) &&
-	    !define_file(history, fd))
-		return 0;
-	return SB_ENTRY_HAS_FILE | FIELD_PREP(SB_ENTRY_FILE, fd % SB_HISTORY_FILES);
+	return inode && (S_ISSOCK(inode->i_mode) || S_ISFIFO(inode->i_mode)) ? key_of(inode, fd) : 0;
+}
+
+/*
+ * Adds the file in the call's first argument to *@call, if that is a socket or a pipe. Returns false
+ * if the file has yet to be defined.
+ */
+static __always_inline bool add_file(const struct sb_history *history, struct pt_regs *regs,
+				     u32 *call)
+{
+	u32 fd = sb_first_argument(regs), index = fd % SB_HISTORY_FILES;
+	u64 key = key_of_fd(fd);
+
+	if (!key)
+		return true;
+	if (unlikely(history->files[index] != key))
+		return false;
+	*call |= SB_ENTRY_HAS_FILE | FIELD_PREP(SB_ENTRY_FILE, index);
+	return true;
+}
+
+static __always_inline u8 traits_of(const struct sb_history *history, u32 call)
+{
+	return call & SB_ENTRY_HAS_FILE ? history->traits[FIELD_GET(SB_ENTRY_FILE, call)] : 0;
 }
 
 static __always_inline u8 traits_in_call(const struct sb_history *history)
 {
-	return history->call & SB_ENTRY_HAS_FILE ?
-	       history->traits[FIELD_GET(SB_ENTRY_FILE, history->call)] : 0;
+	return traits_of(history, history->call);
 }
 
-static __always_inline void begin_call(struct sb_watch *watch, struct sb_history *history,
-				       struct pt_regs *regs, unsigned int id)
+static __always_inline void count_call(u32 call, u64 duration, long ret)
 {
-	u32 call = READ_ONCE(sb_treatments[id]);
-
-	watch->is_in_call = true;
-	watch->is_on_path = call & SB_TAKES_PATH;
-	if (call & SB_USES_FD)
-		call |= file_bits(history, regs);
-	history->call = call;
-	WRITE_ONCE(history->entered_at, sb_scheduler_time());
-}
-
-static __always_inline void settle(struct sb_watch *watch)
-{
-	if (READ_ONCE(sb_needs.watching) == READ_ONCE(sb_needs.history) && !watch->has_polled &&
-	    !watch->is_pending && !watch->gap.start)
-		__this_cpu_write(sb_steady_watch, watch);
+	sb_count_brief_call(__this_cpu_read(sb_steady.tallies), FIELD_GET(SB_ENTRY_ID, call),
+			    duration, IS_ERR_VALUE(ret));
 }
 
 /* Does for the history alone what note_use_after_poll() does with a record. */
@@ -132,33 +129,82 @@ static void note_use_after_poll(struct sb_watch *watch, struct sb_history *histo
 void sb_history_enter(struct sb_watch *watch, struct sb_history *history, struct pt_regs *regs,
 		      unsigned int id)
 {
+	u32 call = READ_ONCE(sb_treatments[id]);
 	u64 gap;
 
-	begin_call(watch, history, regs, id);
+	if (call & SB_USES_FD && !add_file(history, regs, &call) &&
+	    define_file(history, sb_first_argument(regs)))
+		add_file(history, regs, &call);
+	history->call = call;
+	WRITE_ONCE(history->entered_at, sb_cheap_time());
 	gap = history->entered_at - min(history->returned_at, history->entered_at);
 	if (unlikely(gap >= SB_LONG_CALL_NS))
 		sb_tell_of_end(watch,
 			       sb_finding_overdue(U32_MAX, SYSBEAUTY_OVERDUE_GAP, gap),
 			       SYSBEAUTY_OVERDUE_GAP, history->returned_at, history->entered_at);
-	if (watch->has_polled && sb_syscalls[id].row->args[0].type == &sb_fd)
+	if (watch->has_polled && call & SB_USES_FD)
 		note_use_after_poll(watch, history);
-	settle(watch);
+	sb_settle_watch(watch, history);
 }
 
+/* Returns false, having changed nothing, unless the entry is of the simplest kind. */
+static __always_inline bool enter_steadily(struct pt_regs *regs, unsigned int id)
+{
+	struct sb_history *history = __this_cpu_read(sb_steady.history);
+	struct sb_watch *watch = __this_cpu_read(sb_steady.watch);
+	u32 call = READ_ONCE(sb_treatments[id]);
+	u64 now;
+
+	if (unlikely(!watch) || unlikely(!sb_try_cheap_time(&now)))
+		return false;
+	if (call & SB_USES_FD) {
+		if (!add_file(history, regs, &call) ||
+		    (watch->has_polled && traits_of(history, call) & SB_MAY_BRING_REPLY))
+			return false;
+		watch->has_polled = false;
+	}
+	watch->is_in_call = true;
+	watch->is_on_path = call >> 24;
+	history->call = call;
+	WRITE_ONCE(history->entered_at, now);
+	return true;
+}
+
+/* This and sb_history_call_exits() run for every call on the machine, and call no function. */
 void sb_history_call_enters(struct pt_regs *regs, long nr)
 {
-	struct sb_watch *watch;
+	unsigned int id = sb_syscall_id(nr, sb_in_32bit_call(current));
 
 	sb_begin_probe();
-	watch = __this_cpu_read(sb_steady_watch);
-	if (likely(watch))
-		begin_call(watch, rcu_dereference_sched(watch->history), regs,
-			   sb_syscall_id(nr, sb_in_32bit_call(current)));
-	sb_end_probe();
-	if (likely(watch))
-		sb_probe_entry(regs, nr);
-	else
+	if (unlikely(!enter_steadily(regs, id))) {
+		sb_end_probe();
 		sb_watch_call_enters(regs, nr);
+		return;
+	}
+	sb_end_probe();
+	if (unlikely(READ_ONCE(sb_gates[id].entry)))
+		sb_probe_entry(regs, nr);
+}
+
+/*
+ * Adds the pending wait for a CPU of a thread that is getting one, if a short entry can hold all
+ * that there is to say of it. Returns false if it needs a record.
+ */
+bool sb_history_takes_preemption(struct sb_watch *watch)
+{
+	struct sb_history *history = sb_history_of(watch);
+	const struct sb_off_cpu *off_cpu = &watch->off_cpu;
+
+	if (!history || sb_wanting_sleeps(watch) != READ_ONCE(sb_needs.history) ||
+	    sb_has_more_than_times(watch) || watch->is_in_call != (history->call != SB_IN_NO_CALL) ||
+	    !sb_history_add_sleep(history, off_cpu, watch->left_at))
+		return false;
+	WRITE_ONCE(watch->off_cpu.ran_since, off_cpu->back_at);
+	WRITE_ONCE(watch->is_pending, false);
+	/* Only the slow path notices a long gap. */
+	if (off_cpu->back_at - history->returned_at < SB_LONG_CALL_NS)
+		sb_settle_watch(watch, history);
+	return true;
 }
 
 /*
@@ -214,7 +260,7 @@ static noinline void record_call(struct sb_history *history, struct pt_regs *reg
 		sb_capture_waited(&cap, call.start);
 	call.flags |= cap.call_flags;
 	if (is_seen)
-		sb_summary_add(&sb_recorder->summary, id, now - call.start, IS_ERR_VALUE(ret));
+		count_call(id, now - call.start, ret);
 	sb_history_add_record(history, &call, cap.buffer, cap.view.size, now);
 }
 
@@ -231,20 +277,19 @@ static bool fits_in_word(const struct sb_history *history, long ret, u64 duratio
 	       (ret == -EAGAIN && (history->call & SB_ENTRY_HAS_FILE || flags & SB_FUTEX));
 }
 
-static void end_call(struct sb_watch *watch, struct sb_history *history, struct pt_regs *regs,
-		     long ret, u64 now, bool has_slept)
+/* The exit of a call that the fast path cannot take. Its sleeps must have been recorded. */
+void sb_history_leave(struct sb_watch *watch, struct sb_history *history, struct pt_regs *regs,
+		      long ret, bool has_slept)
 {
-	u64 start = sb_stretch_start(history), duration;
+	u64 start = sb_stretch_start(history), now = max(sb_cheap_time(), start);
+	u64 duration = now - start;
 	u32 call = history->call;
 
-	now = max(now, start);
-	duration = now - start;
 	ret = sb_narrow_result(ret, sb_in_32bit_call(current));
 	if (call != SB_IN_NO_CALL && fits_in_word(history, ret, duration, has_slept)) {
 		history->entered_at = start;
 		sb_history_add_call(history, ret, now);
-		sb_summary_add(&sb_recorder->summary, FIELD_GET(SB_ENTRY_ID, call), duration,
-			       IS_ERR_VALUE(ret));
+		count_call(call, duration, ret);
 	} else {
 		record_call(history, regs, ret, now, has_slept);
 		sb_history_skip_call(history, now);
@@ -262,51 +307,47 @@ static void end_call(struct sb_watch *watch, struct sb_history *history, struct 
 			history->files[FIELD_GET(SB_ENTRY_FILE, call)] = 0;
 	}
 	history->call = SB_IN_NO_CALL;
+	sb_settle_watch(watch, history);
 }
 
-/* The exit of a call whose thread is not steady. Its sleeps must have been recorded. */
-void sb_history_leave(struct sb_watch *watch, struct sb_history *history, struct pt_regs *regs,
-		      long ret, bool has_slept)
+/* Returns the call's id if it fits in one word. Otherwise it changes nothing, and returns -1. */
+static __always_inline int leave_steadily(long ret)
 {
-	end_call(watch, history, regs, ret, sb_scheduler_time(), has_slept);
-	settle(watch);
-}
+	struct sb_history *history = __this_cpu_read(sb_steady.history);
+	struct sb_watch *watch = __this_cpu_read(sb_steady.watch);
+	u64 now, start, duration, gap;
+	u32 call;
 
-static __always_inline void end_steady_call(struct sb_watch *watch, struct pt_regs *regs, long ret)
-{
-	u64 now = sb_scheduler_time();
-	struct sb_history *history = rcu_dereference_sched(watch->history);
-	u64 start = history->entered_at >> SB_TICK_SHIFT, duration = now - history->entered_at;
-	u64 gap = start - (history->returned_at >> SB_TICK_SHIFT);
-	u32 call = history->call;
-
-	if (likely(!(call & SB_CALL_TAKES_DETOUR) && (unsigned long)ret < SB_RESULT_FOLLOWS &&
-		   gap <= SB_GAP_MAX && duration < SB_LONG_CALL_NS &&
-		   sb_history_has_room(history, sizeof(u64)))) {
-		*(u64 *)sb_history_tail(history) =
-			(u16)call | FIELD_PREP(SB_ENTRY_GAP, gap) |
-			FIELD_PREP(SB_ENTRY_DURATION, (now >> SB_TICK_SHIFT) - start) |
-			FIELD_PREP(SB_ENTRY_RESULT, ret);
-		sb_history_publish(history, sizeof(u64));
-		WRITE_ONCE(history->returned_at, now);
-		history->call = SB_IN_NO_CALL;
-		sb_summary_add(&sb_recorder->summary, FIELD_GET(SB_ENTRY_ID, call), duration, false);
-	} else {
-		end_call(watch, history, regs, ret, now, false);
-	}
+	if (unlikely(!watch || (unsigned long)ret >= SB_RESULT_FOLLOWS) ||
+	    unlikely(!sb_try_cheap_time(&now)))
+		return -1;
+	call = history->call;
+	duration = now - history->entered_at;
+	start = history->entered_at >> SB_TICK_SHIFT;
+	gap = start - (history->returned_at >> SB_TICK_SHIFT);
+	if (unlikely(call & SB_CALL_TAKES_DETOUR) || unlikely(gap > SB_GAP_MAX) ||
+	    unlikely(duration >= SB_LONG_CALL_NS) ||
+	    unlikely(!sb_history_has_room(history, sizeof(u64))))
+		return -1;
+	*(u64 *)sb_history_tail(history) = sb_word_of_call(call, gap, (now >> SB_TICK_SHIFT) - start,
+							   ret);
+	sb_history_publish(history, sizeof(u64));
+	WRITE_ONCE(history->returned_at, now);
+	history->call = SB_IN_NO_CALL;
 	watch->is_in_call = false;
+	count_call(call, duration, ret);
+	return FIELD_GET(SB_ENTRY_ID, call);
 }
 
 void sb_history_call_exits(struct pt_regs *regs, long ret)
 {
-	struct sb_watch *watch;
+	int id;
 
-	sb_probe_exit(regs, ret);
 	sb_begin_probe();
-	watch = __this_cpu_read(sb_steady_watch);
-	if (likely(watch))
-		end_steady_call(watch, regs, ret);
-	else
-		sb_watch_leaves_call(regs, ret);
+	id = leave_steadily(ret);
 	sb_end_probe();
+	if (unlikely(id < 0))
+		sb_watch_call_exits(regs, ret);
+	else if (unlikely(READ_ONCE(sb_gates[id].exit)))
+		sb_probe_exit(regs, ret);
 }

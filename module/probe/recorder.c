@@ -6,7 +6,7 @@
 u32 sb_treatments[SB_NR_IDS] __read_mostly;
 struct sb_instance *sb_recorder __read_mostly;
 DEFINE_STATIC_KEY_FALSE(sb_keeps_history);
-DEFINE_PER_CPU(struct sb_watch *, sb_steady_watch);
+DEFINE_PER_CPU(struct sb_steady, sb_steady);
 
 /* What the enabled instances ask for together. */
 struct demand {
@@ -77,6 +77,7 @@ static int start(void)
 {
 	struct sb_instance *recorder = sb_instance_create();
 	unsigned int id;
+	int cpu;
 
 	if (IS_ERR(recorder))
 		return PTR_ERR(recorder);
@@ -85,6 +86,8 @@ static int start(void)
 	recorder->filter.sleeps = true;
 	for (id = 0; id < SB_ID_PAUSED; id++)
 		assign_bit(id, recorder->filter.selected, !sb_is_uring(id) && needs_opening(id));
+	for_each_possible_cpu(cpu)
+		per_cpu(sb_steady.tallies, cpu) = *per_cpu_ptr(recorder->summary.tallies, cpu);
 	sb_recorder = recorder;
 	static_branch_enable(&sb_keeps_history);
 	return sb_probes_enable(recorder, true);
@@ -141,7 +144,7 @@ struct sb_instance *sb_get_recorder(void)
 
 static void unsettle_here(void *unused)
 {
-	__this_cpu_write(sb_steady_watch, NULL);
+	sb_unsettle();
 }
 
 /* When this returns, no probe is using a steady watch that goes by earlier settings. */

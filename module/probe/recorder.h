@@ -15,6 +15,8 @@
 #ifndef SB_RECORDER_H
 #define SB_RECORDER_H
 
+#include "base/cheap_clock.h"
+#include "counters/tallies.h"
 #include "history/history.h"
 #include "watch.h"
 
@@ -22,10 +24,10 @@
 enum sb_treatment {
 	SB_IS_SELECTED = BIT(17),	/* the ordinary probes record it */
 	SB_USES_FD = BIT(18),
-	SB_TAKES_PATH = BIT(19),
-	SB_READS = BIT(20),
-	SB_WRITES = BIT(21),
-	SB_CLOSES = BIT(22),
+	SB_READS = BIT(19),
+	SB_WRITES = BIT(20),
+	SB_CLOSES = BIT(21),
+	SB_TAKES_PATH = BIT(24),	/* it is the only one in its byte */
 };
 
 extern u32 sb_treatments[SB_NR_IDS];
@@ -36,16 +38,40 @@ extern struct sb_instance *sb_recorder;
 /* While this is on, the probes on calls go through history_calls.c first. */
 DECLARE_STATIC_KEY_FALSE(sb_keeps_history);
 
-/*
- * The watch of current, if only the recorder watches it and nothing has happened to it since its
- * last probe; otherwise NULL. A switch, a tick and a change of settings each clear it.
+/**
+ * struct sb_steady - all that the fast path needs, for the thread on one CPU
+ * @watch: that of current, if only the recorder watches it and nothing has happened to it since its
+ *   last probe; otherwise NULL. A switch, a tick and a change of settings each clear it.
+ * @history: the thread's
+ * @tallies: the recorder's, for this CPU
  */
-DECLARE_PER_CPU(struct sb_watch *, sb_steady_watch);
+struct sb_steady {
+	struct sb_watch *watch;
+	struct sb_history *history;
+	struct sb_tallies *tallies;
+};
+
+DECLARE_PER_CPU(struct sb_steady, sb_steady);
+
+static __always_inline void sb_unsettle(void)
+{
+	__this_cpu_write(sb_steady.watch, NULL);
+}
 
 /* Returns the history of the thread that has @watch, or NULL. */
 static __always_inline struct sb_history *sb_history_of(const struct sb_watch *watch)
 {
 	return READ_ONCE(sb_needs.history) ? rcu_dereference_sched(watch->history) : NULL;
+}
+
+/* Lets the next probes of the thread that has @watch, and this CPU, take the fast path. */
+static __always_inline void sb_settle_watch(struct sb_watch *watch, struct sb_history *history)
+{
+	if (READ_ONCE(sb_needs.watching) != READ_ONCE(sb_needs.history) || watch->is_pending ||
+	    watch->owes_context || watch->gap.start)
+		return;
+	__this_cpu_write(sb_steady.history, history);
+	__this_cpu_write(sb_steady.watch, watch);
 }
 
 /* Returns when the call or the gap that the thread is in began. */
@@ -65,6 +91,7 @@ void sb_history_enter(struct sb_watch *watch, struct sb_history *history, struct
 void sb_history_leave(struct sb_watch *watch, struct sb_history *history, struct pt_regs *regs,
 		      long ret, bool has_slept);
 bool sb_history_takes_sleep(struct sb_watch *watch);
+bool sb_history_takes_preemption(struct sb_watch *watch);
 
 /* overdue.c */
 void sb_overdue_update(void);

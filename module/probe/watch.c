@@ -262,7 +262,7 @@ void sb_watch_is_over(void)
 {
 	struct sb_task *task = sb_task_find(current);
 
-	__this_cpu_write(sb_steady_watch, NULL);
+	sb_unsettle();
 	if (task)
 		remove_watch(task);
 }

@@ -177,7 +177,6 @@ DECLARE_STATIC_KEY_FALSE(sb_is_watching);
 /* watch_calls.c */
 void sb_watch_call_enters(struct pt_regs *regs, long nr);
 void sb_watch_call_exits(struct pt_regs *regs, long ret);
-void sb_watch_leaves_call(struct pt_regs *regs, long ret);
 
 /* watch_switch.c */
 void sb_watch_wakes(struct task_struct *woken);

@@ -167,12 +167,6 @@ static __always_inline void leave(struct pt_regs *regs, long ret)
 		sb_time_gap_from(&watch->gap, sb_scheduler_time());
 }
 
-/* The part of sb_watch_call_exits() that is for the watch, after sb_begin_probe(). */
-void sb_watch_leaves_call(struct pt_regs *regs, long ret)
-{
-	leave(regs, ret);
-}
-
 void sb_watch_call_exits(struct pt_regs *regs, long ret)
 {
 	sb_probe_exit(regs, ret);

@@ -41,7 +41,7 @@ static __always_inline bool is_plain_waker(void)
 
 static __always_inline void note_wakeup(struct sb_watch *watch, struct task_struct *woken)
 {
-	u64 now = sb_scheduler_time();
+	u64 now = sb_cheap_time();
 
 	lockdep_assert_held(&woken->pi_lock);
 	WRITE_ONCE(watch->wakeup.at, now);
@@ -200,7 +200,7 @@ static noinline void record_without_call(struct sb_watch *watch, struct task_str
 		sb_add_to_gap(watch);
 	if (has_slept && !SB_RT && !(watch->off_cpu.flags & SYSBEAUTY_SLEEP_BIRTH))
 		sb_record_from_interrupt();
-	else
+	else if (has_slept || !sb_history_takes_preemption(watch))
 		sb_record_sleep(watch, next, false);
 }
 
@@ -228,12 +228,12 @@ void sb_watches_switch(struct task_struct *prev, struct task_struct *next, unsig
 	u64 now;
 
 	lockdep_assert_irqs_disabled();
-	__this_cpu_write(sb_steady_watch, NULL);
+	sb_unsettle();
 	if (sb_has_open_call(leaving) || sb_has_open_call(coming))
 		sb_tasks_switch(prev, next, prev_state);
 	if (!of_prev && !of_next)
 		return;
-	now = sb_scheduler_time();
+	now = sb_cheap_time();
 	/* A pending signal may have kept it awake, which older kernels do not report. */
 	if (of_prev)
 		leave_cpu(of_prev, prev, sb_state_of(prev) ? prev_state : TASK_RUNNING, now);

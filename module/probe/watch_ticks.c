@@ -154,7 +154,7 @@ static enum hrtimer_restart tick(struct hrtimer *timer)
 		return HRTIMER_NORESTART;
 	}
 	/* The next probe then takes the path that notices a long gap. */
-	__this_cpu_write(sb_steady_watch, NULL);
+	sb_unsettle();
 	ticker->next = tick_after(max(now, ticker->next));
 	look_at_waiters(ticker, now);
 	if (watch && !sb_has_interrupted_probe() && !(current->flags & PF_EXITING))
