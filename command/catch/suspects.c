@@ -12,7 +12,7 @@
 #define SPACING_MIN_NS		(2 * NSEC_PER_SEC)
 #define SPACING_MAX_NS		(60 * NSEC_PER_SEC)
 /* A wait that goes on is searched again, since its other party may since have joined the cycle. */
-#define REPEAT_MIN_NS		(15 * NSEC_PER_SEC)
+#define REPEAT_MIN_NS		(60 * NSEC_PER_SEC)
 #define REPEAT_FACTOR		16
 #define PROCESSES_PER_SEARCH	16
 /* Over time, searches take at most this fraction of a CPU. They may save up for a burst. */
@@ -75,6 +75,19 @@ static bool is_in_jvm(const struct stack *stack)
 	return false;
 }
 
+static bool has_waiting_child(pid_t host_pid)
+{
+	const struct suspect *suspect;
+	struct task_status status;
+
+	for_each_value(suspect, suspects)
+		if (g_hash_table_size(suspect->waiters) &&
+		    read_task_status(local_id(suspect->pid), &status) &&
+		    host_id(status.parent) == host_pid)
+			return true;
+	return false;
+}
+
 /* Takes in a call that has lasted long, whether it goes on or has just ended. */
 void suspects_take(const struct event *overdue, bool is_idle)
 {
@@ -93,12 +106,12 @@ void suspects_take(const struct event *overdue, bool is_idle)
 		g_hash_table_remove(known, tid);
 	if (is_idle && (is_timed || family != WAITS_ON_FUTEX || !is_in_jvm(overdue->stack)))
 		return;
-	/*
-	 * A waiter for a Java monitor wakes up now and then, so the end of its wait counts too. A
-	 * cycle has a wait for something else than a child, which only a filter can hide from us.
-	 */
-	if (goes_on ? family == WAITS_FOR_CHILD && !catch_options.has_filter :
-		      !is_timed || !is_in_jvm(overdue->stack))
+	/* A waiter for a Java monitor wakes up now and then, so the end of its wait counts too. */
+	if (!goes_on && !(is_timed && is_in_jvm(overdue->stack)))
+		return;
+	/* Most waits for a child are harmless, but a filter may hide from us that the child waits. */
+	if (family == WAITS_FOR_CHILD && !catch_options.has_filter &&
+	    !has_waiting_child(overdue->thread.pid))
 		return;
 	suspect = suspect ?: add_suspect(overdue->thread.pid);
 	if (goes_on)

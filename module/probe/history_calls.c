@@ -155,14 +155,19 @@ static __always_inline bool enter_steadily(struct pt_regs *regs, unsigned int id
 	u32 call = READ_ONCE(sb_treatments[id]);
 	u64 now;
 
-	if (unlikely(!watch) || unlikely(!sb_try_cheap_time(&now)))
+	if (unlikely(!watch) || unlikely(READ_ONCE(sb_gates[id].entry)))
 		return false;
 	if (call & SB_USES_FD) {
-		if (!add_file(history, regs, &call) ||
-		    (watch->has_polled && traits_of(history, call) & SB_MAY_BRING_REPLY))
+		if (!add_file(history, regs, &call))
 			return false;
-		watch->has_polled = false;
+		if (unlikely(watch->has_polled)) {
+			if (traits_of(history, call) & SB_MAY_BRING_REPLY)
+				return false;
+			watch->has_polled = false;
+		}
 	}
+	if (unlikely(!sb_try_cheap_time(&now)))
+		return false;
 	watch->is_in_call = true;
 	watch->is_on_path = call >> 24;
 	history->call = call;
@@ -173,17 +178,13 @@ static __always_inline bool enter_steadily(struct pt_regs *regs, unsigned int id
 /* This and sb_history_call_exits() run for every call on the machine, and call no function. */
 void sb_history_call_enters(struct pt_regs *regs, long nr)
 {
-	unsigned int id = sb_syscall_id(nr, sb_in_32bit_call(current));
-
 	sb_begin_probe();
-	if (unlikely(!enter_steadily(regs, id))) {
+	if (likely(enter_steadily(regs, sb_syscall_id(nr, sb_in_32bit_call(current))))) {
 		sb_end_probe();
-		sb_watch_call_enters(regs, nr);
 		return;
 	}
 	sb_end_probe();
-	if (unlikely(READ_ONCE(sb_gates[id].entry)))
-		sb_probe_entry(regs, nr);
+	sb_watch_call_enters(regs, nr);
 }
 
 /*
@@ -310,8 +311,8 @@ void sb_history_leave(struct sb_watch *watch, struct sb_history *history, struct
 	sb_settle_watch(watch, history);
 }
 
-/* Returns the call's id if it fits in one word. Otherwise it changes nothing, and returns -1. */
-static __always_inline int leave_steadily(long ret)
+/* Returns false, having changed nothing, unless the call fits in one word. */
+static __always_inline bool leave_steadily(long ret)
 {
 	struct sb_history *history = __this_cpu_read(sb_steady.history);
 	struct sb_watch *watch = __this_cpu_read(sb_steady.watch);
@@ -320,15 +321,17 @@ static __always_inline int leave_steadily(long ret)
 
 	if (unlikely(!watch || (unsigned long)ret >= SB_RESULT_FOLLOWS) ||
 	    unlikely(!sb_try_cheap_time(&now)))
-		return -1;
+		return false;
 	call = history->call;
 	duration = now - history->entered_at;
 	start = history->entered_at >> SB_TICK_SHIFT;
 	gap = start - (history->returned_at >> SB_TICK_SHIFT);
-	if (unlikely(call & SB_CALL_TAKES_DETOUR) || unlikely(gap > SB_GAP_MAX) ||
+	if (unlikely(call & SB_CALL_TAKES_DETOUR) ||
+	    unlikely(READ_ONCE(sb_gates[FIELD_GET(SB_ENTRY_ID, call)].exit)) ||
+	    unlikely(gap > SB_GAP_MAX) ||
 	    unlikely(duration >= SB_LONG_CALL_NS) ||
 	    unlikely(!sb_history_has_room(history, sizeof(u64))))
-		return -1;
+		return false;
 	*(u64 *)sb_history_tail(history) = sb_word_of_call(call, gap, (now >> SB_TICK_SHIFT) - start,
 							   ret);
 	sb_history_publish(history, sizeof(u64));
@@ -336,18 +339,16 @@ static __always_inline int leave_steadily(long ret)
 	history->call = SB_IN_NO_CALL;
 	watch->is_in_call = false;
 	count_call(call, duration, ret);
-	return FIELD_GET(SB_ENTRY_ID, call);
+	return true;
 }
 
 void sb_history_call_exits(struct pt_regs *regs, long ret)
 {
-	int id;
-
 	sb_begin_probe();
-	id = leave_steadily(ret);
+	if (likely(leave_steadily(ret))) {
+		sb_end_probe();
+		return;
+	}
 	sb_end_probe();
-	if (unlikely(id < 0))
-		sb_watch_call_exits(regs, ret);
-	else if (unlikely(READ_ONCE(sb_gates[id].exit)))
-		sb_probe_exit(regs, ret);
+	sb_watch_call_exits(regs, ret);
 }

@@ -41,9 +41,15 @@ request_cost()
 	wait $! || true
 }
 
-spent_by_every_task()
+# Sets spent, without starting a process whose wait would be news to catch.
+read_spent()
 {
-	awk '/^cpu/ { sum += $8 } END { printf "%.0f\n", sum }' /proc/schedstat
+	local line
+
+	spent=0
+	while read -ra line; do
+		[[ ${line[0]} != cpu* ]] || spent=$((spent + line[7]))
+	done </proc/schedstat
 }
 
 # In millionths of a CPU that runs a thousand million instructions in a second.
@@ -51,9 +57,11 @@ idle_cost()
 {
 	local before
 
-	before=$(spent_by_every_task)
+	read_spent
+	before=$spent
 	sleep $IDLE_SECONDS
-	echo $((($(spent_by_every_task) - before) / IDLE_SECONDS / 1000))
+	read_spent
+	echo $(((spent - before) / IDLE_SECONDS / 1000))
 }
 
 measure()
@@ -93,10 +101,12 @@ permille()
 
 prepare_guest
 prepare_web_server
-mapfile -t without < <(measure)
+measure >untraced
 start_catch
-mapfile -t with < <(measure)
+measure >traced
 stop_catch
+mapfile -t without <untraced
+mapfile -t with <traced
 [[ ! -s caught ]] || cat caught
 echo '| What catch adds | Untraced | Added | At most | Goal |'
 echo '|---|--:|--:|--:|--:|'
