@@ -576,6 +576,16 @@ static inline bool sb_is_firing_cpu_timers(void)
 #endif
 }
 
+/* If this is false, so is sb_is_firing_cpu_timers(). It calls no function. */
+static inline bool sb_may_be_firing_cpu_timers(void)
+{
+#if defined(SB_HAVE_CPU_TIMERS_MUTEX) && !defined(CONFIG_PREEMPT_RT)
+	return atomic_long_read(&current->posix_cputimers_work.mutex.owner);
+#else
+	return sb_is_firing_cpu_timers();
+#endif
+}
+
 /* Whether alarm() or setitimer() is to send the process a SIGALRM. */
 static inline bool sb_is_alarm_set(struct signal_struct *signal)
 {

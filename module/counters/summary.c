@@ -101,7 +101,7 @@ static __always_inline void count_in(struct sb_tallies *all, struct sb_tally *ta
 	if (unlikely(call->flags & SB_CALL_UNSEEN || call->state != SB_DONE))
 		count_untimed(&tally->totals, call, facts, size, end);
 	else
-		sb_count_time(all, tally, end - call->start);
+		sb_count_time(all, tally, end - call->start, false);
 }
 
 static noinline unsigned int ioctl_op(const struct sb_call *call, const void *facts, u32 size)

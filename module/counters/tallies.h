@@ -25,7 +25,9 @@ struct sb_tallies {
 	u64 unlisted;
 };
 
-static __always_inline void sb_count_time(struct sb_tallies *all, struct sb_tally *tally, u64 ns)
+/* @is_short promises that @ns lies within the histogram. */
+static __always_inline void sb_count_time(struct sb_tallies *all, struct sb_tally *tally, u64 ns,
+					  bool is_short)
 {
 	unsigned int bit, octave;
 
@@ -34,7 +36,7 @@ static __always_inline void sb_count_time(struct sb_tallies *all, struct sb_tall
 		tally->totals.max = ns;
 
 	bit = __fls(ns | BIT(SB_FIRST_OCTAVE));
-	octave = min(bit - SB_FIRST_OCTAVE, SB_NR_OCTAVES - 1U);
+	octave = is_short ? bit - SB_FIRST_OCTAVE : min(bit - SB_FIRST_OCTAVE, SB_NR_OCTAVES - 1U);
 	if (unlikely(!tally->blocks[octave])) {
 		if (all->nr_blocks == SB_NR_BLOCKS - 1) {
 			all->unlisted++;
@@ -54,7 +56,7 @@ static __always_inline void sb_count_brief_call(struct sb_tallies *all, unsigned
 	lockdep_assert_preemption_disabled();
 	tally->totals.calls++;
 	tally->totals.errors += has_failed;
-	sb_count_time(all, tally, ns);
+	sb_count_time(all, tally, ns, ns < SB_LONG_CALL_NS);
 }
 
 #endif

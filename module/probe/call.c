@@ -96,7 +96,7 @@ static __always_inline void open_call(struct pt_regs *regs, struct sb_task *task
 	    !capture_entry(regs, task, instances, syscall, slots, is_filtered))
 		return;
 
-	task->call.start = ktime_get_ns();
+	task->call.start = sb_cheap_time();
 	sb_task_open(task);
 }
 
@@ -321,7 +321,7 @@ static __always_inline void close_call(struct pt_regs *regs, struct sb_task *tas
 	struct sb_call *call = &task->call;
 
 	if (likely(instances)) {
-		u64 end = ktime_get_ns();
+		u64 end = max(sb_cheap_time(), call->start);
 
 		call->ret = sb_narrow_result(ret, call->is_32bit);
 		call->state = SB_DONE;

@@ -10,6 +10,7 @@
 #include <linux/ktime.h>
 
 #include "base/arch.h"
+#include "base/cheap_clock.h"
 #include "gate.h"
 #include "reports/reports.h"
 #include "syscalls/futexes.h"
@@ -135,12 +136,6 @@ u64 sb_duration_for(const struct sb_call_ctx *ctx, const struct sb_instance *ins
 /* sleeps.c */
 void sb_tasks_switch(struct task_struct *prev, struct task_struct *next, unsigned int prev_state);
 void sb_add_sleeps(struct sb_call_ctx *ctx);
-
-/* Reads the clock that records use, in a way that is safe wherever a thread can be woken. */
-static inline u64 sb_scheduler_time(void)
-{
-	return ktime_get_mono_fast_ns();
-}
 
 /*
  * Sign-extends an error for a 32-bit program. Such a program sees only 32 bits of the result, and

@@ -163,11 +163,15 @@ static int watch_open_call(struct sb_record *record, const struct sb_instance_ma
 	return 0;
 }
 
-/* Recomputes sb_watched. The exit gates suffice, because each includes the entry gate. */
+/* Sums up the gates. The exit gates suffice, because each includes the entry gate. */
 static void update_watched(void)
 {
-	unsigned int nr;
+	unsigned int nr, id;
+	u32 futexes = 0;
 
+	for (id = 0; id < SB_NR_IDS; id++)
+		futexes |= sb_syscalls[id].flags & SB_FUTEX ? sb_gates[id].exit : 0;
+	WRITE_ONCE(sb_needs.futexes, futexes);
 	for (nr = 0; nr < ARRAY_SIZE(sb_watched); nr++)
 		WRITE_ONCE(sb_watched[nr],
 			   sb_gates[sb_syscall_id(nr, false)].exit ||

@@ -40,6 +40,7 @@ struct sb_needs {
 	u32 data;
 	u32 lines;
 	u32 sleep_frames;
+	u32 futexes;		/* a futex call may be open */
 	/* The rest have only instances that are enabled. */
 	u32 sleeps;
 	u32 gaps;

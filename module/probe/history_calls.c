@@ -169,7 +169,7 @@ static __always_inline bool enter_steadily(struct pt_regs *regs, unsigned int id
 	if (unlikely(!sb_try_cheap_time(&now)))
 		return false;
 	watch->is_in_call = true;
-	watch->is_on_path = call >> 24;
+	watch->is_on_path = call & SB_TAKES_PATH;
 	history->call = call;
 	WRITE_ONCE(history->entered_at, now);
 	return true;
@@ -326,8 +326,9 @@ static __always_inline bool leave_steadily(long ret)
 	duration = now - history->entered_at;
 	start = history->entered_at >> SB_TICK_SHIFT;
 	gap = start - (history->returned_at >> SB_TICK_SHIFT);
-	if (unlikely(call & SB_CALL_TAKES_DETOUR) ||
-	    unlikely(READ_ONCE(sb_gates[FIELD_GET(SB_ENTRY_ID, call)].exit)) ||
+	if (unlikely(call & SB_CALL_TAKES_DETOUR))
+		return false;
+	if (unlikely(READ_ONCE(sb_gates[FIELD_GET(SB_ENTRY_ID, call)].exit)) ||
 	    unlikely(gap > SB_GAP_MAX) ||
 	    unlikely(duration >= SB_LONG_CALL_NS) ||
 	    unlikely(!sb_history_has_room(history, sizeof(u64))))

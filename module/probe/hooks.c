@@ -104,11 +104,9 @@ static void on_signal_deliver(void *unused, int sig, struct kernel_siginfo *info
  */
 static void on_sched_waking(void *unused, struct task_struct *woken)
 {
-	if (!sb_may_be_traced(woken, current))
-		return;
 	if (static_branch_unlikely(&sb_is_watching))
 		sb_watch_wakes(woken);
-	else
+	else if (sb_may_be_traced(woken, current))
 		sb_task_wakes(woken);
 }
 

@@ -15,7 +15,6 @@
 #ifndef SB_RECORDER_H
 #define SB_RECORDER_H
 
-#include "base/cheap_clock.h"
 #include "counters/tallies.h"
 #include "history/history.h"
 #include "watch.h"
@@ -27,7 +26,7 @@ enum sb_treatment {
 	SB_READS = BIT(19),
 	SB_WRITES = BIT(20),
 	SB_CLOSES = BIT(21),
-	SB_TAKES_PATH = BIT(24),	/* it is the only one in its byte */
+	SB_TAKES_PATH = BIT(22),
 };
 
 extern u32 sb_treatments[SB_NR_IDS];

@@ -20,7 +20,7 @@ static void leave_cpu(struct sb_task *task, unsigned int state)
 		sleeps->total = (struct sb_slept){};
 		sleeps->longest = 0;
 	}
-	sleeps->since = sb_scheduler_time();
+	sleeps->since = sb_cheap_time();
 	sleeps->is_asleep = state != TASK_RUNNING;
 	task->has_slept |= sleeps->is_asleep;
 
@@ -35,7 +35,7 @@ static void leave_cpu(struct sb_task *task, unsigned int state)
 
 static void regain_cpu(struct sb_sleeps *sleeps)
 {
-	u64 now = max(sb_scheduler_time(), sleeps->since), asleep = 0;
+	u64 now = max(sb_cheap_time(), sleeps->since), asleep = 0;
 
 	/* A wake-up can begin before the thread is off its CPU. */
 	if (sleeps->is_asleep)

@@ -49,7 +49,7 @@ static void store_wakeup(struct sb_task *task, struct task_struct *woken, bool b
 		return;
 	}
 	lockdep_assert_held(&woken->pi_lock);
-	now = sb_scheduler_time();
+	now = sb_cheap_time();
 	WRITE_ONCE(task->sleeps.woken_at, now);
 
 	/* A stop, a freeze or an RT spinlock is not what the call waits for. */

@@ -82,7 +82,7 @@ static u32 add_history(struct sb_watch *watch, struct task_struct *thread, u32 i
 static void add_instances(struct sb_watch *watch, struct task_struct *thread, u32 instances,
 			  struct memory *memory)
 {
-	u64 now = sb_scheduler_time();
+	u64 now = sb_cheap_time();
 	const struct sb_instance *instance;
 
 	instances = add_history(watch, thread, instances, memory, now);
@@ -172,7 +172,7 @@ struct sb_watch *sb_refilter_current(struct sb_watch *watch)
 		return NULL;
 	watch->phase = SB_PHASE_RUNNING;
 	local_irq_save(flags);
-	sb_keep_ticking(sb_scheduler_time());
+	sb_keep_ticking(sb_cheap_time());
 	local_irq_restore(flags);
 	return watch;
 }
@@ -273,7 +273,7 @@ static void review_thread(struct task_struct *thread, struct memory *memory)
 
 	if (watch && sb_state_of(thread) == TASK_RUNNING) {
 		local_irq_disable();
-		sb_list_waiter(watch, thread, sb_scheduler_time());
+		sb_list_waiter(watch, thread, sb_cheap_time());
 		local_irq_enable();
 	}
 }

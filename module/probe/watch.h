@@ -234,11 +234,14 @@ static __always_inline bool sb_has_more_than_times(const struct sb_watch *watch)
 	       watch->off_cpu.flags & SB_MAY_BE_FOR_MEMORY;
 }
 
+/* The classes of calls that can wait on a file. */
+#define SB_HAS_CONTEXT		(SB_DESC | SB_FILE | SB_NETWORK)
+
 /* Returns true if a record for @instances of a sleep in call @id has files or callers. */
 static __always_inline bool sb_needs_context(u32 instances, unsigned int id)
 {
 	return instances & READ_ONCE(sb_needs.sleep_frames) ||
-	       sb_syscalls[id].flags & (SB_DESC | SB_FILE | SB_NETWORK);
+	       sb_syscalls[id].flags & SB_HAS_CONTEXT;
 }
 
 /* Records the sleep that is pending, if any, where its files and callers cannot be had. */

@@ -90,24 +90,25 @@ void sb_watch_call_enters(struct pt_regs *regs, long nr)
 }
 
 /* The commonest record has only its times, and is made in the ring to spare a copy. */
-static __always_inline void write_plain_sleep(struct sb_watch *watch, struct sb_instance *instance,
+static __always_inline void write_plain_sleep(struct sb_watch *watch, unsigned int number,
 					      struct pt_regs *regs, unsigned int id, int nr)
 {
 	const u32 size = sizeof(struct sb_record) + sb_fact_size(sizeof(watch->off_cpu));
-	struct sb_ring *ring = this_cpu_ptr(instance->buffer.rings);
+	struct sb_ring *ring = this_cpu_ptr(sb_instances[number]->buffer.rings);
 	u64 end = max(watch->off_cpu.back_at, ring->latest);
 	struct sb_record *record;
 	struct sb_fact *fact;
 
 	if (unlikely(!sb_ring_claim(ring, size, end, &record)))
 		return;
-	sb_read_call(&record->call, current, regs, id, nr);
-	record->call.state = SB_SLEEP;
+	sb_read_call_as(&record->call, SB_SLEEP, current, regs, id, nr);
 	record->call.start = watch->left_at;
 	record->call.shown = 0;
 	fact = (struct sb_fact *)record->facts;
-	*fact = *(struct sb_fact *)watch->fact;
-	fact->key = watch->since[instance->number];
+	*fact = (struct sb_fact){
+		.key = watch->since[number], .len = sizeof(watch->off_cpu),
+		.kind = SB_FACT_OFF_CPU, .slot = SB_NOTES,
+	};
 	*(struct sb_off_cpu *)fact->data = watch->off_cpu;
 	sb_ring_publish(ring, size, end);
 }
@@ -118,16 +119,16 @@ static __always_inline bool write_briefly(struct sb_watch *watch, u32 instances,
 {
 	if (!is_power_of_2(instances))
 		return false;
-	if (static_branch_unlikely(&sb_keeps_history) && instances == READ_ONCE(sb_needs.history))
+	if (static_branch_unlikely(&sb_keeps_history) && sb_instances[__ffs(instances)]->is_recorder)
 		return sb_history_takes_sleep(watch);
-	if (nr < 0 || sb_syscalls[id].flags & SB_RESUMES || sb_has_more_than_times(watch) ||
-	    sb_needs_context(instances, id) || sb_instances[__ffs(instances)]->is_recorder)
+	if (nr < 0 || sb_syscalls[id].flags & (SB_RESUMES | SB_HAS_CONTEXT) ||
+	    sb_has_more_than_times(watch) || instances & READ_ONCE(sb_needs.sleep_frames))
 		return false;
-	write_plain_sleep(watch, sb_instances[__ffs(instances)], regs, id, nr);
+	write_plain_sleep(watch, __ffs(instances), regs, id, nr);
 	return true;
 }
 
-static noinline void record_last_sleep(struct sb_watch *watch, struct pt_regs *regs, long ret)
+static __always_inline void record_last_sleep(struct sb_watch *watch, struct pt_regs *regs, long ret)
 {
 	int nr = syscall_get_nr(current, regs);
 	unsigned int id = sb_syscall_id(nr, sb_in_32bit_call(current));
@@ -164,7 +165,7 @@ static __always_inline void leave(struct pt_regs *regs, long ret)
 		sb_history_leave(watch, history, regs, ret, has_slept);
 	watch->is_in_call = false;
 	if (unlikely(sb_wanting_gaps(watch)))
-		sb_time_gap_from(&watch->gap, sb_scheduler_time());
+		sb_time_gap_from(&watch->gap, sb_cheap_time());
 }
 
 void sb_watch_call_exits(struct pt_regs *regs, long ret)

@@ -139,7 +139,7 @@ static noinline void record_gap(struct sb_watch *watch, struct sb_instance *inst
 /* Records the gap of current for those of @instances for which it is long enough. */
 void sb_gap_ends(struct sb_watch *watch, u32 instances)
 {
-	u64 now = instances ? sb_scheduler_time() : 0;
+	u64 now = instances ? sb_cheap_time() : 0;
 	struct sb_instance *instance;
 
 	sb_for_each_instance(instance, instances)

@@ -247,7 +247,7 @@ void sb_record_moment(struct sb_watch *watch, enum sb_state state, u32 flags, u3
 
 	if (!instances)
 		return;
-	now = max(sb_scheduler_time(), ran_since);
+	now = max(sb_cheap_time(), ran_since);
 	watch->left_at = now;
 	watch->stack.count = 0;
 	watch->off_cpu = (struct sb_off_cpu){

@@ -24,49 +24,69 @@ u32 sb_flags_of_sleep(const struct sb_watch *watch, struct task_struct *task, un
 	return state & TASK_INTERRUPTIBLE ? 0 : SYSBEAUTY_SLEEP_UNINTERRUPTIBLE;
 }
 
-static noinline void note_unusual_wakeup(struct sb_watch *watch, struct task_struct *woken)
-{
-	if (watch->phase == SB_PHASE_UNSEEN)
-		watch->wakeup.flags |= sb_flags_of_sleep(watch, woken, sb_state_of(woken));
-	if (!sb_name_waking_thread(&watch->wakeup.by))
-		sb_name_interrupt_or_worker(&watch->wakeup.by);
-}
-
 /* Returns true if sb_name_waking_thread() is sure to name current, with no flag. */
 static __always_inline bool is_plain_waker(void)
 {
 	return !in_interrupt() && !(current->flags & (SB_PF_WORKER | PF_EXITING)) &&
-	       !sb_is_firing_cpu_timers() && !sb_has_delivered_backlog();
+	       !sb_may_be_firing_cpu_timers() && !sb_has_delivered_backlog();
 }
 
-static __always_inline void note_wakeup(struct sb_watch *watch, struct task_struct *woken)
+static __always_inline void begin_wakeup(struct sb_watch *watch, struct task_struct *woken, u64 now)
 {
-	u64 now = sb_cheap_time();
-
 	lockdep_assert_held(&woken->pi_lock);
 	WRITE_ONCE(watch->wakeup.at, now);
 	watch->wakeup.flags = signal_pending(woken) ? SYSBEAUTY_SLEEP_INTERRUPTED : 0;
-	if (likely(watch->phase != SB_PHASE_UNSEEN && is_plain_waker())) {
-		sb_name_thread(&watch->wakeup.by.thread, current);
-		watch->wakeup.by.kind = SYSBEAUTY_BY_THREAD;
-		watch->wakeup.by.is_guess = false;
-		watch->wakeup.by.is_exiting = false;
-	} else {
-		note_unusual_wakeup(watch, woken);
-	}
-	if (unlikely(now >= READ_ONCE(watch->queueing.listed_until)))
-		sb_list_waiter(watch, woken, now);
 }
 
+/* The waker's own call matters only if it is to list whom it has woken through a futex. */
+static __always_inline bool concerns_open_call(const struct sb_task *of_woken)
+{
+	return sb_has_open_call(of_woken) ||
+	       (READ_ONCE(sb_needs.futexes) && sb_has_open_call(sb_task_find(current)));
+}
+
+static noinline void note_any_wakeup(struct task_struct *woken, const struct sb_task *task,
+				     struct sb_watch *watch)
+{
+	u64 now = sb_cheap_time();
+
+	begin_wakeup(watch, woken, now);
+	if (watch->phase == SB_PHASE_UNSEEN)
+		watch->wakeup.flags |= sb_flags_of_sleep(watch, woken, sb_state_of(woken));
+	if (!sb_name_waking_thread(&watch->wakeup.by))
+		sb_name_interrupt_or_worker(&watch->wakeup.by);
+	if (now >= READ_ONCE(watch->queueing.listed_until))
+		sb_list_waiter(watch, woken, now);
+	if (concerns_open_call(task))
+		sb_task_wakes(woken);
+}
+
+/* The commonest wake-up is done here, with no call to another function. */
 void sb_watch_wakes(struct task_struct *woken)
 {
 	const struct sb_task *task = sb_task_find(woken);
 	struct sb_watch *watch = sb_watch_of(task);
+	u64 now;
 
+	if (!task) {
+		if (sb_may_be_traced(current, current))
+			sb_task_wakes(woken);
+		return;
+	}
 	/* If it is current, it has not gone to sleep yet, and the scheduler takes no pi_lock. */
-	if (watch && woken != current)
-		note_wakeup(watch, woken);
-	if (sb_has_open_call(task) || sb_has_open_call(sb_task_find(current)))
+	if (watch && woken != current) {
+		if (unlikely(!sb_try_cheap_time(&now) || watch->phase == SB_PHASE_UNSEEN ||
+			     !is_plain_waker() || now >= READ_ONCE(watch->queueing.listed_until))) {
+			note_any_wakeup(woken, task, watch);
+			return;
+		}
+		begin_wakeup(watch, woken, now);
+		sb_name_thread(&watch->wakeup.by.thread, current);
+		watch->wakeup.by.kind = SYSBEAUTY_BY_THREAD;
+		watch->wakeup.by.is_guess = false;
+		watch->wakeup.by.is_exiting = false;
+	}
+	if (unlikely(concerns_open_call(task)))
 		sb_task_wakes(woken);
 }
 
@@ -229,7 +249,7 @@ void sb_watches_switch(struct task_struct *prev, struct task_struct *next, unsig
 
 	lockdep_assert_irqs_disabled();
 	sb_unsettle();
-	if (sb_has_open_call(leaving) || sb_has_open_call(coming))
+	if (unlikely(sb_has_open_call(leaving) || sb_has_open_call(coming)))
 		sb_tasks_switch(prev, next, prev_state);
 	if (!of_prev && !of_next)
 		return;

@@ -146,7 +146,7 @@ static enum hrtimer_restart tick(struct hrtimer *timer)
 {
 	struct ticker *ticker = container_of(timer, struct ticker, timer);
 	struct sb_watch *watch = sb_watch_of(sb_task_find(current));
-	u64 now = sb_scheduler_time();
+	u64 now = sb_cheap_time();
 
 	/* The timer has moved here from a CPU that went offline. */
 	if (ticker != this_cpu_ptr(&tickers)) {
@@ -176,7 +176,7 @@ static void after_sleep(struct irq_work *work)
 	/* If the interrupt was slow to come, the thread is no longer where it slept. */
 	sb_record_sleep(watch, current,
 			instruction_pointer(task_pt_regs(current)) == watch->slept_at);
-	sb_sample_gap(watch, sb_scheduler_time());
+	sb_sample_gap(watch, sb_cheap_time());
 }
 
 /*
@@ -193,7 +193,7 @@ void sb_record_from_interrupt(void)
 
 static void tick_once(void *unused)
 {
-	sb_keep_ticking(sb_scheduler_time());
+	sb_keep_ticking(sb_cheap_time());
 }
 
 /* Gives each CPU a tick, since a thread may have been running there when its watch began. */

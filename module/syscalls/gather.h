@@ -24,8 +24,9 @@ static __always_inline void sb_identify_caller(struct sb_call *call, const struc
 	call->flags = 0;
 }
 
-static __always_inline void sb_read_call(struct sb_call *call, struct task_struct *task,
-					 struct pt_regs *regs, unsigned int id, int nr)
+static __always_inline void sb_read_call_as(struct sb_call *call, enum sb_state state,
+					    struct task_struct *task, struct pt_regs *regs,
+					    unsigned int id, int nr)
 {
 	unsigned int i;
 
@@ -36,9 +37,15 @@ static __always_inline void sb_read_call(struct sb_call *call, struct task_struc
 			call->args[i] = (u32)call->args[i];
 	call->nr = nr;
 	/* These two share a word with the pid, which is stored next. */
-	call->state = SB_RUNNING;
+	call->state = state;
 	call->is_32bit = id >= SB_IDS_PER_ABI;
 	sb_identify_caller(call, task, id);
+}
+
+static __always_inline void sb_read_call(struct sb_call *call, struct task_struct *task,
+					 struct pt_regs *regs, unsigned int id, int nr)
+{
+	sb_read_call_as(call, SB_RUNNING, task, regs, id, nr);
 }
 
 /*

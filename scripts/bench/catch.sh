@@ -10,7 +10,7 @@ set -euo pipefail
 . "$(dirname "$0")/web.sh"
 
 calls=$1
-N_CALLS=100000 N_REQUESTS=1000 IDLE_SECONDS=100 HISTORY_BYTES=$((1 << 20))
+N_CALLS=100000 N_REQUESTS=5000 IDLE_SECONDS=100 HISTORY_BYTES=$((1 << 20))
 
 start_catch()
 {

@@ -5,6 +5,7 @@
 # shellcheck source-path=SCRIPTDIR disable=SC2016,SC2119 # inner shells expand their own
 . "$(dirname "$0")/../lib/lib.sh"
 . "$(dirname "$0")/../lib/causes.sh"
+. "$(dirname "$0")/../lib/catches.sh"
 . "$(dirname "$0")/../lib/languages.sh"
 
 need_disposable_machine
@@ -66,7 +67,7 @@ test_nginx_awaits_its_upstream()
 	lacks out '└.*busybox'
 }
 
-test_a_row_that_a_batch_job_holds()
+start_shop()
 {
 	install -d -o 65534 data
 	# The cache may be closed to that user.
@@ -81,7 +82,10 @@ test_a_row_that_a_batch_job_holds()
 	start_web --workers 2
 	fetch pay/1
 	keep_fetching pay/1
-	start_recording
+}
+
+hold_a_row()
+{
 	python3 -c 'import psycopg2, sys, time
 open("/proc/self/comm", "w").write("batch.py")
 with psycopg2.connect(host=sys.argv[1], user="nobody", dbname="postgres") as database:
@@ -89,6 +93,13 @@ with psycopg2.connect(host=sys.argv[1], user="nobody", dbname="postgres") as dat
     open("locked", "w").close()
     time.sleep(4)' "$PWD/data" &
 	eventually test -e locked
+}
+
+test_a_row_that_a_batch_job_holds()
+{
+	start_shop
+	start_recording
+	hold_a_row
 	time_fetch pay/0
 	for row in {1..19}; do fetch "pay/$row"; done
 	stop_recording
@@ -96,6 +107,46 @@ with psycopg2.connect(host=sys.argv[1], user="nobody", dbname="postgres") as dat
 	largest_is batch.py timer $took
 	goes_through gunicorn postgres postgres
 	has out 'postgres/[0-9]+, over .*/data/.s.PGSQL.5432'
+}
+
+test_catch_saves_one_recording_for_each_incident()
+{
+	local backend
+
+	ulimit -c 0
+	start_shop
+	start_catch --on request=2s,crash,deadlock --keep 5s comms=nginx,postgres,dd,first,second
+
+	hold_a_row
+	time_fetch pay/0
+	await_catch 1 request '*'
+	elsewhere explain "pids=$nginx" follow=N format=json
+	head -n 1 out >first
+	elsewhere explain "pids=$nginx"
+	largest_is batch.py timer $took
+	goes_through gunicorn postgres postgres
+	elsewhere explain
+	has out 'batch.py/[0-9]+, asleep on a timer'
+
+	"$BUILT/stuck" join &
+	await_catch 2 deadlock first
+	elsewhere why
+	has out '^DEADLOCK.*first/.*second/'
+
+	run_out_of_memory 2>/dev/null
+	await_catch 3 crash dd
+	elsewhere comms=dd
+	has out 'killed by SIGKILL .*because of the OOM killer: memory.max of /tight is 8M'
+
+	nap 5
+	backend=$(pgrep -f 'postgres: walwriter')
+	kill -SEGV "$backend"
+	await_catch 4 crash postgres
+	elsewhere "pids=$backend"
+	has out '--- SIGSEGV .*WalWriterMain'
+	stop_catch
+	same 4 "$(find saved -type f | wc -l)"
+	[[ -z ${VERBOSE:-} ]] || { cat told; ls -l saved; }
 }
 
 test_redis_in_a_script()
