@@ -86,7 +86,8 @@ install_units()
 retire_units()
 {
 	command -v systemctl >/dev/null && [ -e "$units/sysbeauty-recorder.service" ] || return 0
-	set -- sysbeauty-metrics.timer sysbeauty-metrics.service sysbeauty-recorder.service
+	set -- sysbeauty-metrics.timer sysbeauty-metrics.service sysbeauty-recorder.service \
+		sysbeauty-catch.service
 	[ ! -d /run/systemd/system ] || systemctl stop "$@"
 	systemctl disable "$@"
 }

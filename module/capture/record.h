@@ -15,6 +15,7 @@
 #include <linux/bitops.h>
 #include <linux/build_bug.h>
 #include <linux/err.h>
+#include <linux/ktime.h>
 #include <linux/limits.h>
 #include <linux/sched.h>
 #include <linux/sizes.h>
@@ -290,6 +291,12 @@ static inline bool sb_failed(const struct sb_call *call)
 static inline bool sb_succeeded(const struct sb_call *call)
 {
 	return call->state == SB_DONE && !IS_ERR_VALUE(call->ret);
+}
+
+/* Returns the time now. A probe's clock may be a little ahead, so it is at least @call's start. */
+static inline u64 sb_time_for(const struct sb_call *call)
+{
+	return max_t(u64, ktime_get_ns(), call->start);
 }
 
 static inline bool sb_is_argument_known(const struct sb_call *call, unsigned int slot)

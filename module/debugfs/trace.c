@@ -64,7 +64,7 @@ static int keep_running(struct sb_record *record, const struct sb_instance_masks
 	const struct sb_instance *instance = trace->reader.instance;
 	void *copy, *old;
 
-	record->end = ktime_get_ns();
+	record->end = sb_time_for(&record->call);
 	if (!sb_restrict_record(instance, masks, record) || record->call.flags & SB_CALL_NO_LINE ||
 	    !passes_now(&instance->filter, record))
 		return 0;

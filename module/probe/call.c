@@ -438,7 +438,7 @@ void sb_call_task_exits(void)
 	/* A thread can die inside a call, as it does in reboot() or after an oops. */
 	if (sb_task_is_open(task)) {
 		task->call.state = SB_NORETURN;
-		record_open_call(NULL, task, ktime_get_ns());
+		record_open_call(NULL, task, sb_time_for(&task->call));
 	}
 	sb_task_destroy(task);
 }

@@ -199,7 +199,7 @@ static bool copy_sleeper(const struct sb_instance *instance, struct task_struct 
 		    !(record->call.flags & SB_CALL_NO_LINE) && !sb_is_undecided(&record->call))
 			wants &= ~ARGUMENTS;
 	}
-	record->end = ktime_get_ns();
+	record->end = sb_time_for(&record->call);
 	if (wants & ARGUMENTS)
 		read_call(task, &regs, start, record);
 	return capture(instance, task, &regs, record, wants);
@@ -270,7 +270,7 @@ static bool inspect_wait(const struct sb_instance *instance, struct task_struct 
 		return false;
 	if (!sb_copy_open_call(task, record, &masks) || !(masks.seen & sb_bit_of(instance)))
 		wants |= ARGUMENTS;
-	record->end = ktime_get_ns();
+	record->end = sb_time_for(&record->call);
 	if (wants & ARGUMENTS ? !test_bit(id, instance->filter.selected) :
 				!sb_restrict_record(instance, &masks, record))
 		return false;

@@ -90,7 +90,7 @@ struct sb_finding sb_capture_user_addrs(struct sb_capture *cap, struct pt_regs *
 	if (cap->remote || !sb_walk_user_addrs(cap, &space, &request, &finding)) {
 		finding.deferred = !wish->never_defers && sb_lock_space(&space) &&
 				   sb_defer_user_addrs(cap, mm, &request);
-		if (!finding.deferred)
+		if (!finding.deferred && !wish->never_defers)
 			finding = sb_give_up_user_addrs(cap, &request);
 	}
 	if (space.is_locked)

@@ -18,17 +18,21 @@ round()
 
 	before=$(wc -l <caught)
 	stress-ng -q --pthread 1 --pthread-max 8 --pipe 1 --sock 1 --futex 1 --fork 1 --dup 1 -t 5 &
-	sh -c 'kill -SEGV $$' 2>/dev/null || true
+	{ sh -c 'kill -SEGV $$' || true; } 2>/dev/null
 	echo 2>/dev/null >/dev/full || true
 	wait $! || true
 	eventually has_caught $((before + 2))
 	eventually sh -c '! pgrep -f "for-catc[h]" >/dev/null && ! ls saved/*.part >/dev/null 2>&1'
 }
 
-# The memory for symbols is a cache with a limit of its own, and threads come and go.
+# The memory for symbols is a cache with a limit of its own, and threads come and go. So do the
+# instances of a search for deadlocks, which is why this takes the least of several looks.
 module_kb()
 {
-	echo $((($(stat_of history_bytes) + $(stat_of other_bytes)) / 1024))
+	for _ in {1..10}; do
+		echo $((($(stat_of history_bytes) + $(stat_of other_bytes)) / 1024))
+		nap 0.5
+	done | sort -n | sed -n 1p
 }
 
 command_kb()

@@ -45,30 +45,39 @@ journal_has()
 	inside journalctl -q -o cat -u sysbeauty-catch >journal && grep -qE "$1" journal
 }
 
+await_journal()
+{
+	(eventually journal_has "$1") || fail "$(<journal)"
+}
+
 test_the_units_catch_and_count()
 {
 	unload
 	install "$(command -v sysbeauty)" /usr/bin/sysbeauty
 	install "$BUILT/stuck" /usr/bin/stuck
+	install "$BUILT/service" /usr/bin/service_of_ours
 	install -m644 "$PROJECT"/scripts/systemd/* $UNITS
 	install -Dm644 "$PROJECT/scripts/catch.conf" /etc/sysbeauty/catch.conf
-	sed -i 's/^#FILTERS=.*/FILTERS=comms=first,second,sh/; s/^#KEEP=.*/KEEP=20s/' /etc/sysbeauty/catch.conf
+	sed -i 's/^#FILTERS=.*/FILTERS=comms=first,second,service*/; s/^#KEEP=.*/KEEP=20s/' /etc/sysbeauty/catch.conf
 	mkdir -p /var/lib/prometheus/node-exporter
 	boot
 	inside systemctl start sysbeauty-catch
-	eventually journal_has 'keeping the last 20 s'
+	await_journal 'keeping the last 20 s'
 
 	inside systemd-run -q -p User=nobody /usr/bin/stuck join
-	eventually journal_has " deadlock: first/.* saved $RECORDINGS/"
+	await_journal " deadlock: first/.* saved $RECORDINGS/"
 	sysbeauty -i "$(echo $RECORDINGS/*-deadlock.sb)" why >out
 	has out '^DEADLOCK'
-	has out 'take_mutex \(stuck.c:[0-9]+\)'
-	inside sh -c 'kill -SEGV $$' 2>/dev/null || true
-	eventually journal_has ' crash: sh/'
+	# Only the helper knows source lines, so this shows that it works in the unit's sandbox.
+	inside timeout -s ABRT 3 service_of_ours hang 2>/dev/null || true
+	await_journal ' crash: service_of_ours/'
+	sysbeauty -i "$(echo $RECORDINGS/*-crash.sb)" -e trace=delivered >out
+	has out 'SIGABRT .*service.cc:[0-9]+'
 
 	inside systemctl start sysbeauty-metrics.service
 	has /var/lib/prometheus/node-exporter/sysbeauty.prom 'catches_total\{trigger="deadlock"\} 1'
 	has /var/lib/prometheus/node-exporter/sysbeauty.prom 'calls_total\{call="epoll_wait"\}'
+	same 0 "$(inside systemctl show -P NRestarts sysbeauty-catch)"
 	inside systemctl stop sysbeauty-catch
 	same success "$(inside systemctl show -P Result sysbeauty-catch)"
 	same 0 "$(stat_of history_bytes)"
