@@ -46,7 +46,8 @@ static void refuse_filters_on_calls(void)
 		bool narrows_error = is_among(each->name, "syscalls paths");
 
 		if (narrows_error && !wants_trigger(TRIGGER_ERROR))
-			die("%s narrows only the trigger error; catch keeps every call", each->name);
+			die("%s narrows only the trigger error; catch keeps every call",
+			    each->name);
 		if (!narrows_error &&
 		    !is_among(each->name, THREAD_FILTERS " follow format history_size_kb"))
 			die("%s does not apply to catch; see sysbeauty(8) for its triggers",
@@ -90,7 +91,8 @@ void alerts_start(void)
 	refuse_filters_on_calls();
 	add_to_list("pids", not_us);
 	set_time("keep_us", catch_options.keep + PATIENCE_NS + SLACK_NS);
-	set_time("overdue_us", catch_options.slow ?: wants_trigger(TRIGGER_DEADLOCK) * SUSPICIOUS_NS);
+	set_time("overdue_us",
+		 catch_options.slow ?: wants_trigger(TRIGGER_DEADLOCK) * SUSPICIOUS_NS);
 	set_time("overdue_request_us", catch_options.request);
 	instance_configure();
 	if (catch_options.errors)
@@ -139,7 +141,8 @@ static void raise_alert(const struct event *event, struct alert alert, const cha
 static bool dumps_core(int signal)
 {
 	static const int signals[] = {
-		SIGQUIT, SIGILL, SIGTRAP, SIGABRT, SIGBUS, SIGFPE, SIGSEGV, SIGXCPU, SIGXFSZ, SIGSYS,
+		SIGQUIT, SIGILL,  SIGTRAP, SIGABRT, SIGBUS,
+		SIGFPE,	 SIGSEGV, SIGXCPU, SIGXFSZ, SIGSYS,
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(signals); i++)

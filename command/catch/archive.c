@@ -77,7 +77,8 @@ static void clear_file(void *file)
 
 static int by_name(const void *left, const void *right)
 {
-	return strcmp(((const struct own_file *)left)->name, ((const struct own_file *)right)->name);
+	return strcmp(((const struct own_file *)left)->name,
+		      ((const struct own_file *)right)->name);
 }
 
 /* Returns an array of struct own_file, the oldest first. */
@@ -169,7 +170,9 @@ static char *name_at(time_t seconds, enum trigger trigger, const char *ending)
 	return g_strconcat(time, "-", trigger_names[trigger], ".sb", ending, NULL);
 }
 
-/* Returns the fd of a new, unfinished recording, or -1. If its name is taken, it gets a later one. */
+/*
+ * Returns the fd of a new, unfinished recording, or -1. If its name is taken, it gets a later one.
+ */
 int archive_begin(enum trigger trigger, __u64 wall_time)
 {
 	time_t seconds = (time_t)(wall_time / NSEC_PER_SEC);

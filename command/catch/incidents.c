@@ -62,7 +62,8 @@ static void tell_of_repeats(enum trigger trigger)
 {
 	if (nr_repeats[trigger])
 		warn("%s fired %llu more time%s within --keep, with no new recording",
-		     trigger_names[trigger], nr_repeats[trigger], nr_repeats[trigger] > 1 ? "s" : "");
+		     trigger_names[trigger], nr_repeats[trigger],
+		     nr_repeats[trigger] > 1 ? "s" : "");
 	nr_repeats[trigger] = 0;
 }
 

@@ -54,7 +54,9 @@ static struct suspect *add_suspect(pid_t pid)
 {
 	struct suspect *suspect = g_new(struct suspect, 1);
 
-	/* Forgetting the dead at each power of two bounds the table, at a constant cost for each. */
+	/*
+	 * Forgetting the dead at each power of two bounds the table, at a constant cost for each.
+	 */
 	if (!(g_hash_table_size(suspects) & (g_hash_table_size(suspects) - 1)))
 		g_hash_table_foreach_remove(suspects, has_ended, NULL);
 	*suspect = (struct suspect){ pid, g_hash_table_new(NULL, NULL), .due = NEVER };
@@ -109,7 +111,9 @@ void suspects_take(const struct event *overdue, bool is_idle)
 	/* A waiter for a Java monitor wakes up now and then, so the end of its wait counts too. */
 	if (!goes_on && !(is_timed && is_in_jvm(overdue->stack)))
 		return;
-	/* Most waits for a child are harmless, but a filter may hide from us that the child waits. */
+	/*
+	 * Most waits for a child are harmless, but a filter may hide from us that the child waits.
+	 */
 	if (family == WAITS_FOR_CHILD && !catch_options.has_filter &&
 	    !has_waiting_child(overdue->thread.pid))
 		return;

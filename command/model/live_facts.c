@@ -38,7 +38,9 @@ void add_live_facts(struct event *event)
 		schedule->memory.path = NULL;
 }
 
-/* Adds the ancestors of the event's process, if that is still there. They last until the next call. */
+/*
+ * Adds the ancestors of the event's process, if that is still there. They last until the next call.
+ */
 void add_ancestors(struct event *event)
 {
 	static pid_t ancestors[ANCESTORS_MAX];

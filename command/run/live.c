@@ -109,7 +109,8 @@ static bool does_default_count_all(void)
 {
 	for (const struct parameter *each = all_parameters(); each->name; each++)
 		if (is_filter(each->name) &&
-		    !is_among(default_setting(each->name), is(each->name, "syscalls") ? "all" : "0") &&
+		    !is_among(default_setting(each->name),
+			      is(each->name, "syscalls") ? "all" : "0") &&
 		    (*default_setting(each->name) || is(each->name, "syscalls")))
 			return false;
 	return is_default_tracing();

@@ -43,7 +43,9 @@ u64 sb_set_cheap_clock(void)
 	cycles += taken / 2;
 	if (taken < rate && sb_time_of_cycles(taken) < READING_MAX_NS &&
 	    cycles - clock->cycles >= rate) {
-		/* After more than a second the product could overflow, so the last verdict stands. */
+		/*
+		 * After more than a second the product could overflow, so the last verdict stands.
+		 */
 		if (cycles - clock->cycles < rate * MSEC_PER_SEC)
 			clock->lifetime = has_kept_pace(clock, cycles, now) ? rate : 0;
 		clock->time = now;

@@ -38,8 +38,8 @@ static int keep_state(struct history_file *history, const struct sb_instance *re
 		return found;
 	copy = sb_alloc(record->size);
 	*bytes += record->size;
-	if (copy && !xa_insert(&history->states, record->call.tid, memcpy(copy, record, record->size),
-			       GFP_KERNEL))
+	if (copy && !xa_insert(&history->states, record->call.tid,
+			       memcpy(copy, record, record->size), GFP_KERNEL))
 		return 0;
 	sb_free(copy);
 	return copy ? 0 : -ENOMEM;

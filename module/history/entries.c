@@ -107,12 +107,13 @@ void sb_history_add_file(struct sb_history *history, unsigned int index, const s
 }
 
 /*
- * Adds a time off the CPU in the call that the thread is in, if any. Returns false if it is too long for
- * such an entry, and so needs a record.
+ * Adds a time off the CPU in the call that the thread is in, if any. Returns false if it is too
+ * long for such an entry, and so needs a record.
  */
 bool sb_history_add_sleep(struct sb_history *history, const struct sb_off_cpu *off_cpu, u64 left_at)
 {
-	u32 size = sizeof(struct sb_sleep_entry) - (off_cpu->rival.pid ? 0 : sizeof(off_cpu->rival));
+	u32 size = sizeof(struct sb_sleep_entry) -
+		   (off_cpu->rival.pid ? 0 : sizeof(off_cpu->rival));
 	struct sb_sleep_entry *entry;
 
 	if (off_cpu->back_at - off_cpu->ran_since > U32_MAX)

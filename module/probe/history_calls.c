@@ -72,12 +72,13 @@ static __always_inline u64 key_of_fd(u32 fd)
 	const struct file *file = files_lookup_fd_raw(current->files, fd);
 	const struct inode *inode = file ? READ_ONCE(file->f_inode) : NULL;
 
-	return inode && (S_ISSOCK(inode->i_mode) || S_ISFIFO(inode->i_mode)) ? key_of(inode, fd) : 0;
+	return inode && (S_ISSOCK(inode->i_mode) || S_ISFIFO(inode->i_mode)) ? key_of(inode, fd) :
+									       0;
 }
 
 /*
- * Adds the file in the call's first argument to *@call, if that is a socket or a pipe. Returns false
- * if the file has yet to be defined.
+ * Adds the file in the call's first argument to *@call, if that is a socket or a pipe. Returns
+ * false if the file has yet to be defined.
  */
 static __always_inline bool add_file(const struct sb_history *history, struct pt_regs *regs,
 				     u32 *call)
@@ -197,7 +198,8 @@ bool sb_history_takes_preemption(struct sb_watch *watch)
 	const struct sb_off_cpu *off_cpu = &watch->off_cpu;
 
 	if (!history || sb_wanting_sleeps(watch) != READ_ONCE(sb_needs.history) ||
-	    sb_has_more_than_times(watch) || watch->is_in_call != (history->call != SB_IN_NO_CALL) ||
+	    sb_has_more_than_times(watch) ||
+	    watch->is_in_call != (history->call != SB_IN_NO_CALL) ||
 	    !sb_history_add_sleep(history, off_cpu, watch->left_at))
 		return false;
 	WRITE_ONCE(watch->off_cpu.ran_since, off_cpu->back_at);
@@ -296,7 +298,8 @@ void sb_history_leave(struct sb_watch *watch, struct sb_history *history, struct
 		sb_history_skip_call(history, now);
 		if (duration >= SB_LONG_CALL_NS && watch->is_in_call)
 			sb_tell_of_end(watch,
-				       sb_finding_overdue(U32_MAX, SYSBEAUTY_OVERDUE_CALL, duration),
+				       sb_finding_overdue(U32_MAX, SYSBEAUTY_OVERDUE_CALL,
+							  duration),
 				       SYSBEAUTY_OVERDUE_CALL, start, now);
 	}
 	if (call & SB_CALL_TAKES_DETOUR) {
@@ -333,8 +336,8 @@ static __always_inline bool leave_steadily(long ret)
 	    unlikely(duration >= SB_LONG_CALL_NS) ||
 	    unlikely(!sb_history_has_room(history, sizeof(u64))))
 		return false;
-	*(u64 *)sb_history_tail(history) = sb_word_of_call(call, gap, (now >> SB_TICK_SHIFT) - start,
-							   ret);
+	*(u64 *)sb_history_tail(history) = sb_word_of_call(call, gap,
+							   (now >> SB_TICK_SHIFT) - start, ret);
 	sb_history_publish(history, sizeof(u64));
 	WRITE_ONCE(history->returned_at, now);
 	history->call = SB_IN_NO_CALL;

@@ -117,7 +117,8 @@ static bool tell_of_state(struct look *look, struct task_struct *thread, u32 ins
 	cap = sb_reopen(record);
 	capture_overdue(&cap, kind, since);
 	sb_begin_probe();
-	instances = is_still_there(thread, kind, since) ? instances & instances_with_limit(kind) : 0;
+	instances = is_still_there(thread, kind, since) ? instances & instances_with_limit(kind) :
+							  0;
 	sb_for_each_instance(instance, instances)
 		sb_write_in_order(instance, NULL, &record->call, record->facts, cap.view.size,
 				  sb_cheap_time());

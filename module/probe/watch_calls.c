@@ -119,7 +119,8 @@ static __always_inline bool write_briefly(struct sb_watch *watch, u32 instances,
 {
 	if (!is_power_of_2(instances))
 		return false;
-	if (static_branch_unlikely(&sb_keeps_history) && sb_instances[__ffs(instances)]->is_recorder)
+	if (static_branch_unlikely(&sb_keeps_history) &&
+	    sb_instances[__ffs(instances)]->is_recorder)
 		return sb_history_takes_sleep(watch);
 	if (nr < 0 || sb_syscalls[id].flags & (SB_RESUMES | SB_HAS_CONTEXT) ||
 	    sb_has_more_than_times(watch) || instances & READ_ONCE(sb_needs.sleep_frames))
@@ -128,7 +129,8 @@ static __always_inline bool write_briefly(struct sb_watch *watch, u32 instances,
 	return true;
 }
 
-static __always_inline void record_last_sleep(struct sb_watch *watch, struct pt_regs *regs, long ret)
+static __always_inline void record_last_sleep(struct sb_watch *watch, struct pt_regs *regs,
+					      long ret)
 {
 	int nr = syscall_get_nr(current, regs);
 	unsigned int id = sb_syscall_id(nr, sb_in_32bit_call(current));

@@ -352,10 +352,10 @@ struct sysbeauty_overdue {
 };
 
 enum sysbeauty_remark_kind {
-	SYSBEAUTY_REMARK_INCOMPLETE,	/* a history lacks something before this time */
-	SYSBEAUTY_REMARK_CAUGHT,	/* the thread has fired a trigger */
-	SYSBEAUTY_REMARK_AWAITS,	/* why saw the thread wait for the other */
-	SYSBEAUTY_REMARK_DEADLOCK,	/* why saw a deadlock, in which the thread has the lowest id */
+	SYSBEAUTY_REMARK_INCOMPLETE, /* a history lacks something before this time */
+	SYSBEAUTY_REMARK_CAUGHT, /* the thread has fired a trigger */
+	SYSBEAUTY_REMARK_AWAITS, /* why saw the thread wait for the other */
+	SYSBEAUTY_REMARK_DEADLOCK, /* why saw a deadlock, in which the thread has the lowest id */
 	/* Each of these is one line of why's answer: as it is, with --all and -k, and as JSON. */
 	SYSBEAUTY_REMARK_WHY,
 	SYSBEAUTY_REMARK_WHY_IN_FULL,

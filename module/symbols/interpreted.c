@@ -203,33 +203,33 @@ static __always_inline u64 mix(u64 sum, u64 word)
 static __always_inline u64 sum_of_parts(struct walk *walk, bool is_remote, u64 code)
 {
 	const struct sysbeauty_interpreter *table = &walk->table;
-	const unsigned int last = SYSBEAUTY_NR_PARTS - 1;
+	const struct sysbeauty_code_part *shape, *last = &table->parts[SYSBEAUTY_NR_PARTS - 1];
 	u64 length, word, part, sum = 0;
-	unsigned int i;
 	long at;
 
 	if (!open_memory(walk, is_remote))
 		return 0;
 	code = confine(walk, code);
-	if (!get_word(walk, is_remote, &part, code + table->parts[last].pointer))
+	if (!get_word(walk, is_remote, &part, code + last->pointer))
 		goto fault;
 	if (!get_word(walk, is_remote, &length, confine(walk, part) + table->length))
 		goto fault;
 	at = min_t(u64, length, CHECKED_BYTES_MAX);
 	/* The first word may begin in the part's header, which does not change. */
-	part = confine(walk, part + table->parts[last].check + length - at - sizeof(word));
+	part = confine(walk, part + last->check + length - at - sizeof(word));
 	for (sum = length; at > 0; at -= sizeof(word)) {
 		if (!get_word(walk, is_remote, &word, part + at))
 			goto fault;
 		sum = mix(sum, word);
 	}
-	for (i = 0; i < last; i++) {
-		if (!get_word(walk, is_remote, &part, code + table->parts[i].pointer))
+	/* An index would make UBSAN call its handler while user memory is open. */
+	for (shape = table->parts; shape < last; shape++) {
+		if (!get_word(walk, is_remote, &part, code + shape->pointer))
 			goto fault;
 		part = confine(walk, part);
 		if (!get_word(walk, is_remote, &length, part + table->length))
 			goto fault;
-		if (!get_word(walk, is_remote, &word, part + table->parts[i].check))
+		if (!get_word(walk, is_remote, &word, part + shape->check))
 			goto fault;
 		sum = mix(sum * GOLDEN_RATIO_64 + length, word);
 	}
