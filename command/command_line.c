@@ -84,6 +84,8 @@ static const struct option_row {
 	{ 'k', "stack-traces", NULL, "show callers, with readable names and source lines",
 	  .flag = &options.wants_names },
 	{ 's', "string-limit", "N", "show N bytes of data buffers", .take = take_string_limit },
+	{ 'v', "no-abbrev", NULL, "show full lines, on a terminal too", set_as_typed,
+	  .implied = "style=full" },
 	{ 't', NULL, NULL, "show the time of day, in UTC", set_as_typed, .implied = "time=wall" },
 	{ 'r', "relative-timestamps", NULL, "show the time since the line before",
 	  .flag = &options.shows_relative_times },
@@ -115,7 +117,6 @@ static const struct option_row {
 	{ 'w', .name = "summary-wall-clock" },
 	{ 0, .name = "seccomp-bpf" },
 	{ 'T', .name = "syscall-times" },
-	{ 'v', .name = "no-abbrev" },
 	{ 0, "for-catch", .flag = &options.is_for_catch },
 	{ 0, "complete", "PARAMETER", .take = complete },
 };
@@ -134,7 +135,7 @@ static void show_help(const char *unused)
 	puts("Trace COMMAND and its children, or the machine until interrupted.\n\nReports:");
 	for (const struct report_type *const *report = reports; *report; report++)
 		printf("  %-18s %s\n", (*report)->name, (*report)->help);
-	puts("\nOptions (strace's -y, -T, -v, -w and --seccomp-bpf are accepted, and always on):");
+	puts("\nOptions (strace's -y, -T, -w and --seccomp-bpf are accepted, and always on):");
 	for_each_row(row) {
 		char form[32];
 

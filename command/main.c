@@ -54,11 +54,20 @@ static void match_report_and_output(void)
 		output_refuse_compression();
 }
 
+/* Lines that a person watches are brief. Those of a COMMAND go to standard error. */
+static void choose_style(void)
+{
+	if ((options.report == &lines_report || options.report == &blocked_report) &&
+	    !options.output && isatty(options.command ? STDERR_FILENO : STDOUT_FILENO))
+		set_unless_given("style", "brief");
+}
+
 int main(int argc, char **argv)
 {
 	occupy_standard_fds();
 	parse_command_line(argc, argv);
 	match_report_and_output();
+	choose_style();
 	if (options.report->run)
 		return options.report->run();
 	return options.input ? replay(options.report) : trace_live(options.report);

@@ -37,6 +37,7 @@ static int set_##name(struct sb_instance *instance, unsigned int value)	\
 
 STORE(show_prefix, options.show_prefix)
 STORE(show_zeros, options.show_zeros)
+STORE(style, options.brief)
 STORE(time, options.wall_time)
 STORE(format, options.json)
 STORE(overwrite, buffer.overwrite)

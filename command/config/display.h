@@ -7,6 +7,7 @@
 
 struct display {
 	bool is_json;
+	bool is_brief;		/* text only */
 	bool is_wall_time;
 	bool shows_zeros;
 	bool drops_prefixes;	/* from text; JSON always has them */
@@ -14,6 +15,7 @@ struct display {
 	bool looks_up_names;	/* for callers that lack them */
 	bool has_colour;
 	unsigned int depth;	/* how many of the module's frames to show */
+	__u64 start;		/* of the run; brief lines count from it */
 };
 
 extern struct display display;

@@ -43,9 +43,25 @@ static void add_call(GString *text, const char *at)
 	add_part(text, CYAN, at, end);
 }
 
+/* Returns what follows the start time and the duration of an event's line, or NULL. */
+static const char *end_of_times(const char *line)
+{
+	const char *at = line + strspn(line, " ");
+
+	if (!display.is_brief) {
+		at = strstr(line, "): ");
+		return at ? at + strlen("):") : NULL;
+	}
+	if (*at != '-' && !g_ascii_isdigit(*at))
+		return NULL;
+	at = strchrnul(at, ' ');
+	at = strchrnul(at + strspn(at, " "), ' ');
+	return *at && !g_ascii_isdigit(at[-1]) ? at : NULL;
+}
+
 void add_in_colour(GString *text, const char *line)
 {
-	const char *end = line + strlen(line), *head = strstr(line, "): ");
+	const char *end = line + strlen(line), *head = end_of_times(line);
 
 	if (after(line, "CPU:") || after(line, "DEADLOCK")) {
 		add_part(text, RED, line, end);
@@ -55,7 +71,7 @@ void add_in_colour(GString *text, const char *line)
 		add_part(text, after(line, "name ") || after(line, "    pid ") ? BOLD : "", line,
 			 end);
 	} else {
-		const char *at = add_part(text, DIM, line, head + 2), *bracket = strchrnul(at, '(');
+		const char *at = add_part(text, DIM, line, head), *bracket = strchrnul(at, '(');
 		const char *mark = strstr(at, " --- ") ?: strstr(at, " +++ ");
 
 		if (*bracket && (!mark || mark > bracket))

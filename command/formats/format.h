@@ -45,6 +45,7 @@ static inline const char *cause_prefix(const struct cause *cause)
 }
 
 /* text.c: display text without its marks. */
+const char *line_text(const char *marked);
 void put_text(FILE *file, const char *marked);
 const char *full_text(const char *marked);
 bool is_note_shown(const struct event *event, const char *note);

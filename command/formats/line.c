@@ -4,6 +4,7 @@
 #include <time.h>
 
 #include "format.h"
+#include "shared/brief.h"
 
 #define USEC_PER_SEC	1000000
 
@@ -34,43 +35,81 @@ static void put_wall_time(FILE *file, const struct event *event)
 	fprintf(file, "%s.%06lluZ", date, wall_us % USEC_PER_SEC);
 }
 
+/* Writes milliseconds with one decimal. A call can have begun before the run did. */
+static void put_time_since_start(FILE *file, __u64 ns)
+{
+	__u64 tenths = (MAX(ns, display.start) - MIN(ns, display.start)) / (NSEC_PER_MSEC / 10);
+	char text[24];
+
+	snprintf(text, sizeof(text), "%s%llu.%llu", ns < display.start ? "-" : "", tenths / 10,
+		 tenths % 10);
+	fprintf(file, "%6s", text);
+}
+
+static void put_duration(FILE *file, const struct event *event)
+{
+	bool is_known = event->type != EVENT_PAUSE &&
+			(event->type != EVENT_CALL ||
+			 !(event->call.flags & SYSBEAUTY_CALL_ENTRY_UNSEEN));
+	char brief[] = "     ? ";
+
+	if (display.is_brief) {
+		if (is_known)
+			sysbeauty_write_duration(brief + 1, event->duration);
+		fputs(brief, file);
+	} else if (is_known) {
+		fputs(" (", file);
+		put_ms(file, event->duration, 6);
+		fputs(" ms): ", file);
+	} else {
+		fputs(" (        ?): ", file);
+	}
+}
+
 static void put_head(FILE *file, const struct event *event, __u64 *previous_start)
 {
 	if (previous_start)
 		put_time_since(file, previous_start, event->start);
 	else if (display.is_wall_time)
 		put_wall_time(file, event);
+	else if (display.is_brief)
+		put_time_since_start(file, event->start);
 	else
 		put_ms(file, event->start, 10);
-	if (event->type == EVENT_PAUSE ||
-	    (event->type == EVENT_CALL && event->call.flags & SYSBEAUTY_CALL_ENTRY_UNSEEN)) {
-		fputs(" (        ?): ", file);
-	} else {
-		fputs(" (", file);
-		put_ms(file, event->duration, 6);
-		fputs(" ms): ", file);
-	}
+	put_duration(file, event);
 	fprintf(file, "%s/%d ", event->thread.comm, event->thread.tid);
 }
 
 /* Writes NAME(ARGUMENT: VALUE, ...). */
 void put_call_text(FILE *file, const struct call *call)
 {
+	struct sysbeauty_brief_call brief = { .has_faulted = call->result == -EFAULT };
 	const char *comma = "";
 
-	fprintf(file, "%s(", call_name(call));
+	fputs_unlocked(call_name(call), file);
+	fputc_unlocked('(', file);
 	for (struct strings rest = call->arguments; rest.size;) {
 		const char *name = next_string(&rest), *value = next_string(&rest);
+		enum sysbeauty_form form = SYSBEAUTY_NAMED;
 
 		if (!is_argument_shown(value))
 			continue;
-		fputs(comma, file);
-		put_text(file, name);
-		fputs(": ", file);
+		if (display.is_brief) {
+			const char *text = line_text(value);
+
+			form = sysbeauty_form_of(&brief, text, strlen(text));
+		}
+		if (form == SYSBEAUTY_LEFT_OUT)
+			continue;
+		fputs_unlocked(comma, file);
+		if (form == SYSBEAUTY_NAMED) {
+			put_text(file, name);
+			fputs_unlocked(": ", file);
+		}
 		put_text(file, value);
 		comma = ", ";
 	}
-	fputc(')', file);
+	fputc_unlocked(')', file);
 }
 
 static void put_note(FILE *file, const char *note)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Display text. Its marks say which parts the display options leave out; see shared/stream.h. */
 #include "format.h"
+#include "shared/brief.h"
 
 static size_t length_to_mark(const char *text)
 {
@@ -11,36 +12,43 @@ static size_t length_to_mark(const char *text)
 	return len;
 }
 
-/* Returns @marked without its marks. The result may be overwritten by the next call. */
-static const char *unmarked(const char *marked, bool drops_prefixes)
+/*
+ * Returns @marked without its marks, and without what @how leaves out; see sysbeauty_unmark(). The
+ * result may be overwritten by the next call.
+ */
+static const char *unmarked(const char *marked, unsigned int how)
 {
 	static GString *text;
+	size_t len = length_to_mark(marked);
 
-	if (!marked[length_to_mark(marked)])
+	if (!marked[len])
 		return marked;
-	text = text ? g_string_truncate(text, 0) : g_string_new(NULL);
-	for (bool is_dropped = false;; marked++) {
-		size_t len = length_to_mark(marked);
-
-		if (!is_dropped)
-			g_string_append_len(text, marked, (gssize)len);
-		marked += len;
-		if (!*marked)
-			return text->str;
-		is_dropped = drops_prefixes && *marked == SYSBEAUTY_MARK_PREFIX;
-	}
+	len += strlen(marked + len);
+	text = text ?: g_string_new(NULL);
+	if (text->len < len)
+		g_string_set_size(text, len);
+	text->str[sysbeauty_unmark(text->str, marked, len, how)] = '\0';
+	return text->str;
 }
 
-/* Writes display text as a line has it. Text that is missing or empty is a "?". */
+/* Returns display text as a line has it, until the next call. Missing or empty text is a "?". */
+const char *line_text(const char *marked)
+{
+	if (!marked || !*marked)
+		return "?";
+	return unmarked(marked, (display.drops_prefixes ? SYSBEAUTY_WITHOUT_PREFIXES : 0) |
+				(display.is_brief ? SYSBEAUTY_BRIEF : 0));
+}
+
 void put_text(FILE *file, const char *marked)
 {
-	fputs_unlocked(marked && *marked ? unmarked(marked, display.drops_prefixes) : "?", file);
+	fputs_unlocked(line_text(marked), file);
 }
 
 /* Returns display text as JSON has it, until the next call; or NULL if it is missing or empty. */
 const char *full_text(const char *marked)
 {
-	return marked && *marked ? unmarked(marked, false) : NULL;
+	return marked && *marked ? unmarked(marked, 0) : NULL;
 }
 
 /* Callers that were taken only for the symbols filter are not shown, and nor are notes on them. */

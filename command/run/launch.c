@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 
 #include "base/signals.h"
+#include "config/display.h"
 #include "run.h"
 
 /* These are the statuses that a shell gives. */
@@ -113,6 +114,7 @@ static void drop_inheritance(void)
 void launch_start(void)
 {
 	drop_inheritance();
+	display.start = now_ns();
 	if (!signals_count() && write(gate, "", 1) != 1)
 		die("cannot start the command: %m");
 	close(gate);

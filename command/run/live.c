@@ -146,7 +146,7 @@ static void copy_blocked(void)
 
 static void show_blocked(struct pipeline *pipeline)
 {
-	if (lines_need_events())
+	if (lines_need_events() || display.is_brief)
 		reader_take_all(reader_open("blocked", DETAIL_TEXT), pipeline_take_unfiltered,
 				pipeline);
 	else
@@ -189,7 +189,7 @@ static int report_at_once(const struct report_type *type)
 static void say_what_is_traced(const struct report_type *type, pid_t child)
 {
 	const struct setting *each;
-	const char *selected;
+	const char *selected, *hint = "";
 	GString *filters;
 	char *now;
 
@@ -205,14 +205,16 @@ static void say_what_is_traced(const struct report_type *type, pid_t child)
 			g_string_append_printf(filters, " %s=%s", each->name, each->value);
 	if (filters->len)
 		g_string_prepend(filters, " with");
+	if (type == &lines_report && display.is_brief && !display.is_json)
+		hint = number_in(now, "string_size=") ? "; -v shows full lines" :
+							"; -s 80 shows data, and -v full lines";
 	if (child)
-		warn("tracing %s (pid %d)%s", options.command[0], child,
-		     filters->str);
+		warn("tracing %s (pid %d)%s%s", options.command[0], child, filters->str, hint);
 	else
 		warn("tracing%s%s; %s%s", names_threads() ? "" : " the machine",
 		     filters->str,
 		     options.attached->len ? "its end or Ctrl-C stops it" : "Ctrl-C ends it",
-		     type == &lines_report ? "" : " and gives the report");
+		     type == &lines_report ? hint : " and gives the report");
 	g_string_free(filters, true);
 	g_free(now);
 }
@@ -258,7 +260,8 @@ static enum maker configure(const struct report_type *type)
 	instance_configure();
 	if (symbols_are_judged_here())
 		instance_set("stack", DEEPEST_STACK);
-	return maker;
+	/* Only we know when the run starts, which is what the times of brief lines count from. */
+	return maker == BY_MODULE_LINES && display.is_brief && !display.is_json ? BY_EVENTS : maker;
 }
 
 /*

@@ -23,7 +23,7 @@ unsigned int replay_configure(const struct report_type *type)
 
 	for_each_element(each, settings())
 		if (!is_recorded_filter(each->name) && !is(each->name, "sleeps") &&
-		    !is_among(each->name, "symbols show_prefix show_zeros time format stack"))
+		    !is_among(each->name, "symbols show_prefix show_zeros style time format stack"))
 			die("%s does not apply to what has been recorded", each->name);
 	if (options.command)
 		die("-i cannot run a command, and '%s' is not a report", *options.command);
@@ -120,6 +120,8 @@ static void report_on(int fd, const char *name, const struct report_type *type,
 	struct losses losses;
 
 	for (__u64 count = 1; has_event && !output_has_failed(); count++) {
+		if (!display.start && is_of_a_thread(&event))
+			display.start = event.start;
 		if (type->needs & NEEDS_WHOLE_MACHINE || recorded_filters_keep(&event))
 			pipeline_take(pipeline, &event);
 		else

@@ -57,7 +57,8 @@ void recover_files(struct json_decoder *decoder, struct json_object *json, struc
 
 /* json_marks.c: display text, with the marks that the module would have given it. */
 const char *marked_text(struct json_decoder *decoder, struct json_object *json, const char *key);
-struct strings marked_arguments(struct json_decoder *decoder, struct json_object *args);
+struct strings marked_arguments(struct json_decoder *decoder, struct json_object *args,
+				const struct call *call);
 struct strings marked_notes(struct json_decoder *decoder, struct json_object *notes);
 struct strings scratch_strings(struct json_decoder *decoder, GString *strings);
 

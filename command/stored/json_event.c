@@ -155,7 +155,7 @@ static void decode_sleep(struct json_decoder *decoder, struct json_object *json,
 	decode_schedule(decoder, json, event);
 	recover_waited_on(decoder, json, call);
 	if (decoder->details & DETAIL_TEXT) {
-		call->arguments = marked_arguments(decoder, json_at(json, "args"));
+		call->arguments = marked_arguments(decoder, json_at(json, "args"), call);
 		call->cwd = harmless_text(decoder, json, "cwd");
 	}
 }
@@ -183,7 +183,7 @@ static bool decode_call(struct json_decoder *decoder, struct json_object *json, 
 	decode_waits(decoder, json, event);
 	recover_facts(decoder, json, event);
 	if (decoder->details & DETAIL_TEXT) {
-		call->arguments = marked_arguments(decoder, json_at(json, "args"));
+		call->arguments = marked_arguments(decoder, json_at(json, "args"), call);
 		call->result_text = marked_text(decoder, json, "result");
 		call->program = harmless_text(decoder, json, "program");
 		call->cwd = harmless_text(decoder, json, "cwd");

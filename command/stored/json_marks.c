@@ -2,6 +2,7 @@
 /* JSON has display text without its marks, so this puts them where the module would. */
 #include <fnmatch.h>
 
+#include "config/words.h"
 #include "json_decoder.h"
 
 #define CONSTANT_MAX	80
@@ -79,11 +80,11 @@ static size_t length_of_quoted(const char *text)
 	return len + !!text[len];
 }
 
-static void add_value(GString *marked, const char *value)
+static void add_words(GString *marked, const char *value, const char *end)
 {
 	size_t len;
 
-	for (const char *at = value; *at; at += len) {
+	for (const char *at = value; at < end; at += len) {
 		for (len = 0; g_ascii_isalnum(at[len]) || at[len] == '_';)
 			len++;
 		if (g_ascii_isupper(*at)) {
@@ -92,6 +93,38 @@ static void add_value(GString *marked, const char *value)
 		}
 		len = starts_quote(value, at) ? length_of_quoted(at) : len ?: 1;
 		g_string_append_len(marked, at, (gssize)len);
+	}
+}
+
+/* Adds "{ st_mode: M, st_size: N, MORE }" as the module marks it. Returns false for other text. */
+static bool add_status(GString *marked, const char *value)
+{
+	const char *mode = strstr(value, "_mode: "), *size = strstr(value, "_size: ");
+	const char *rest = after(size ? strchr(size, ',') : NULL, ", ");
+
+	if (!(after(value, "{ st_mode: ") || after(value, "{ stx_mask: ")) || !mode || !rest ||
+	    mode > size || !ends_with(rest, " }"))
+		return false;
+	mode += strlen("_mode: ");
+	g_string_append_printf(marked, "{ %c", SYSBEAUTY_MARK_DETAIL);
+	add_words(marked, value + strlen("{ "), mode);
+	g_string_append_c(marked, SYSBEAUTY_MARK_END);
+	add_words(marked, mode, rest);
+	g_string_append_c(marked, SYSBEAUTY_MARK_REST);
+	add_words(marked, rest, rest + strlen(rest) - strlen(" }"));
+	g_string_append_printf(marked, "%c }", SYSBEAUTY_MARK_END);
+	return true;
+}
+
+static void add_value(GString *marked, const char *value)
+{
+	const char *words = after(value, "-1 E") ? strchr(value + strlen("-1 E"), ' ') : NULL;
+
+	if (words && !after(words, " Unknown error")) {
+		add_words(marked, value, words);
+		add_span(marked, SYSBEAUTY_MARK_DETAIL, words, strlen(words));
+	} else if (*value != '{' || !add_status(marked, value)) {
+		add_words(marked, value, value + strlen(value));
 	}
 }
 
@@ -128,7 +161,20 @@ static bool is_needless_zero(const char *name, const char *value)
 	       !is(name, "mqdes");
 }
 
-struct strings marked_arguments(struct json_decoder *decoder, struct json_object *args)
+/* The module goes by an argument's type. JSON has only its name, so fewer are left out here. */
+static bool is_detail(const char *name, const char *value, const struct call *call)
+{
+	if (call->result == -EFAULT)
+		return false;
+	if (after(value, "0x"))
+		return is_among(name, "buf buff ubuf buffer statbuf dirent envp");
+	if (*value == '0')
+		return !value[1] && is_among(name, "flags flag options");
+	return is(value, "AT_FDCWD") || (!call->error && is(name, "sigsetsize"));
+}
+
+struct strings marked_arguments(struct json_decoder *decoder, struct json_object *args,
+				const struct call *call)
 {
 	struct json_object_iter each;
 	GString *marked;
@@ -138,14 +184,20 @@ struct strings marked_arguments(struct json_decoder *decoder, struct json_object
 	marked = g_string_new(NULL);
 	json_object_object_foreachC(args, each) {
 		const char *value = harmless_value(decoder, each.val) ?: "";
+		bool is_zero = is_needless_zero(each.key, value);
+		bool is_minor = is_detail(each.key, value, call);
 
 		g_string_append(marked,
 				scratch_harmless(&decoder->scratch, each.key, strlen(each.key)));
 		g_string_append_c(marked, '\0');
-		if (is_needless_zero(each.key, value))
-			add_span(marked, SYSBEAUTY_MARK_ZERO, value, strlen(value));
+		if (is_zero)
+			g_string_append_c(marked, SYSBEAUTY_MARK_ZERO);
+		if (is_minor)
+			add_span(marked, SYSBEAUTY_MARK_DETAIL, value, strlen(value));
 		else
 			add_value(marked, value);
+		if (is_zero)
+			g_string_append_c(marked, SYSBEAUTY_MARK_END);
 		g_string_append_c(marked, '\0');
 	}
 	return scratch_strings(decoder, marked);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Error numbers by name, and in the words that strerror() has for them. */
 #include "errors.h"
+#include "shared/stream.h"
 
 #define ERROR(name, words) \
 	[name] = { SB_TEXT(#name), SB_TEXT(words) }
@@ -168,8 +169,8 @@ const char *sb_error_name(unsigned long error)
 	return error < SB_NR_ERRORS ? errors[error].name.chars : NULL;
 }
 
-/* A failed call's result. */
-void sb_put_error(struct sb_out *out, unsigned long error)
+/* Writes a failed call's result. With @has_marks, the error's words are marked as a detail. */
+void sb_put_error(struct sb_out *out, unsigned long error, bool has_marks)
 {
 	if (sb_is_restart(error)) {
 		sb_puts(out, "? ");
@@ -181,7 +182,11 @@ void sb_put_error(struct sb_out *out, unsigned long error)
 	} else {
 		sb_puts(out, "-1 ");
 		sb_put_text(out, errors[error].name);
+		if (has_marks)
+			sb_putc(out, SYSBEAUTY_MARK_DETAIL);
 		sb_putc(out, ' ');
 		sb_put_text(out, errors[error].words);
+		if (has_marks)
+			sb_putc(out, SYSBEAUTY_MARK_END);
 	}
 }

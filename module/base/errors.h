@@ -16,6 +16,6 @@ static inline bool sb_is_restart(long error)
 }
 
 const char *sb_error_name(unsigned long error);
-void sb_put_error(struct sb_out *out, unsigned long error);
+void sb_put_error(struct sb_out *out, unsigned long error, bool has_marks);
 
 #endif

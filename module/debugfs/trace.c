@@ -103,7 +103,8 @@ static int make_header(struct trace *trace)
 	sb_print_time(p, counts->complete_since + NSEC_PER_USEC - 1, 0);
 	if (unjudged)
 		sb_printf(&p->out, "\n# unjudged: %llu", unjudged);
-	sb_puts(&p->out, "\n#\n#    START ( DURATION): COMM/TID CALL = RESULT\n");
+	sb_puts(&p->out, p->options.brief ? "\n#\n#START  TOOK" : "\n#\n#    START ( DURATION):");
+	sb_puts(&p->out, " COMM/TID CALL = RESULT\n");
 	trace->header = kmemdup_nul(trace->reader.text, sb_reader_len(&trace->reader), GFP_KERNEL);
 	sb_reader_restart(&trace->reader);
 	return trace->header ? 0 : -ENOMEM;

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Constants and flags by name. What has no name stays a number. */
-#include "shared/stream.h"
 #include "text_cache.h"
 
 const struct sb_name *sb_find_name(const struct sb_name *names, u64 value)
@@ -16,11 +15,9 @@ void sb_print_prefix(struct sb_printer *p, const char *prefix, size_t len)
 {
 	if (!len || !p->options.show_prefix)
 		return;
-	if (p->options.marks)
-		sb_putc(&p->out, SYSBEAUTY_MARK_PREFIX);
+	sb_mark(p, SYSBEAUTY_MARK_PREFIX);
 	sb_put(&p->out, prefix, len);
-	if (p->options.marks)
-		sb_putc(&p->out, SYSBEAUTY_MARK_END);
+	sb_mark(p, SYSBEAUTY_MARK_END);
 }
 
 void sb_print_name(struct sb_printer *p, const struct sb_name *name, const char *prefix)

@@ -40,6 +40,7 @@ enum sb_row_flag {
 struct sb_arg {
 	struct sb_text name;
 	const struct sb_type *type;
+	u8 brief;		/* SB_MINOR or SB_IF_SET */
 };
 
 struct sb_row {
@@ -51,6 +52,8 @@ struct sb_row {
 };
 
 #define SB_ARG(name, type)			{ SB_TEXT(#name), &(type) }
+#define SB_MINOR_ARG(name, type)		{ SB_TEXT(#name), &(type), SB_MINOR }
+#define SB_ARG_IF_SET(name, type)		{ SB_TEXT(#name), &(type), SB_IF_SET }
 #define SB_ROW(name, flags, result, ...) \
 	{ #name, SB_CLASSES_OF_##name | (flags), &(result), { __VA_ARGS__ } }
 

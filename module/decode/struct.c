@@ -85,14 +85,13 @@ static noinline bool print_member(struct sb_printer *p, const struct sb_member *
 	return kind;
 }
 
-void sb_print_struct(struct sb_printer *p, const struct sb_type *type, struct sb_bytes whole)
+/* Prints @member and those after it. Returns true if the struct still has nothing in it. */
+static __always_inline bool print_members(struct sb_printer *p, const struct sb_member *member,
+					  struct sb_bytes whole, bool first)
 {
-	const struct sb_member *member;
 	struct sb_bytes mem;
-	bool first = true;
 
-	sb_puts(&p->out, "{ ");
-	for (member = type->members; member->name.len; member++) {
+	for (; member->name.len; member++) {
 		if (likely(is_simple(&p->view, member, whole, &mem))) {
 			print_label(p, member, member->type, first);
 			sb_print(p, member->type, sb_load_as(member->type, mem));
@@ -103,7 +102,82 @@ void sb_print_struct(struct sb_printer *p, const struct sb_type *type, struct sb
 	}
 	if (whole.cut)
 		sb_puts(&p->out, first ? "..." : ", ...");
-	if (whole.cut || !first)
+	return first && !whole.cut;
+}
+
+/* Whether anything stands in a struct so far, in a full line and in a brief one. */
+struct filling {
+	bool full;
+	bool brief;
+};
+
+static void print_comma(struct sb_printer *p, struct filling so_far)
+{
+	if (!so_far.full)
+		return;
+	sb_mark_if(p, !so_far.brief, SYSBEAUTY_MARK_DETAIL);
+	sb_puts(&p->out, ", ");
+	sb_mark_if(p, !so_far.brief, SYSBEAUTY_MARK_END);
+}
+
+static void print_marked_member(struct sb_printer *p, const struct sb_member *member,
+				struct sb_bytes whole, struct filling *so_far)
+{
+	const struct sb_type *kind;
+	struct sb_bytes mem;
+	bool is_left_out;
+	u64 bits;
+
+	kind = open_member(&p->view, member, whole, &mem, &bits);
+	if (!kind)
+		return;
+	is_left_out = member->brief & SB_MINOR || kind->flags & SB_NOISE ||
+		      (member->brief & SB_IF_SET && !memchr_inv(mem.data, 0, mem.len));
+	if (!is_left_out)
+		print_comma(p, *so_far);
+	sb_mark_if(p, is_left_out || member->brief & SB_BARE, SYSBEAUTY_MARK_DETAIL);
+	print_label(p, member, kind, !is_left_out || !so_far->full);
+	sb_mark_if(p, !is_left_out && member->brief & SB_BARE, SYSBEAUTY_MARK_END);
+	sb_print_mem(p, kind, mem);
+	sb_mark_if(p, is_left_out, SYSBEAUTY_MARK_END);
+	*so_far = (struct filling){ true, so_far->brief || !is_left_out };
+}
+
+/* As print_members() for a whole struct, with the marks that its table asks for. */
+static noinline bool print_marked_members(struct sb_printer *p, const struct sb_member *member,
+					  struct sb_bytes whole)
+{
+	struct filling so_far = {};
+	bool has_rest = false;
+	char *rest;
+
+	for (; member->name.len && !has_rest; member++) {
+		print_marked_member(p, member, whole, &so_far);
+		has_rest = member->brief & SB_LAST;
+	}
+	if (!has_rest && !whole.cut)
+		return !so_far.full;
+	rest = p->out.pos;
+	print_comma(p, so_far);
+	sb_putc(&p->out, SYSBEAUTY_MARK_REST);
+	if (print_members(p, member, whole, true)) {
+		p->out.pos = rest;
+		return !so_far.full;
+	}
+	sb_putc(&p->out, SYSBEAUTY_MARK_END);
+	return false;
+}
+
+void sb_print_struct(struct sb_printer *p, const struct sb_type *type, struct sb_bytes whole)
+{
+	bool is_empty;
+
+	sb_puts(&p->out, "{ ");
+	if (unlikely(p->options.marks))
+		is_empty = print_marked_members(p, type->members, whole);
+	else
+		is_empty = print_members(p, type->members, whole, true);
+	if (!is_empty)
 		sb_putc(&p->out, ' ');
 	sb_putc(&p->out, '}');
 }
@@ -130,15 +204,17 @@ void sb_capture_elements(struct sb_capture *cap, const struct sb_type *element, 
 
 void sb_print_array(struct sb_printer *p, const struct sb_type *type, struct sb_bytes mem)
 {
-	u32 size = sb_sizeof(&p->view, type->target), at;
+	u32 size = sb_sizeof(&p->view, type->target), rest = SB_BRIEF_ELEMENTS * size, at;
 
 	sb_putc(&p->out, '[');
 	for (at = 0; at + size <= mem.len; at += size) {
 		if (at)
 			sb_puts(&p->out, ", ");
+		sb_mark_if(p, at == rest, SYSBEAUTY_MARK_REST);
 		sb_print_mem(p, type->target, (struct sb_bytes){ mem.data + at, size });
 	}
 	if (mem.cut)
 		sb_puts(&p->out, at ? ", ..." : "...");
+	sb_mark_if(p, at > rest, SYSBEAUTY_MARK_END);
 	sb_putc(&p->out, ']');
 }

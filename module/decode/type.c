@@ -66,3 +66,16 @@ const struct sb_type *sb_choose(struct sb_view *view, const struct sb_type *type
 			return choice->type;
 	return type->otherwise;
 }
+
+/* Makes a span of text that has been written already. Text that was cut stays as it is. */
+void sb_mark_written(struct sb_printer *p, char *start, char *end, enum sysbeauty_mark mark)
+{
+	if (!p->options.marks || start == end || p->out.end - p->out.pos <= 2)
+		return;
+	if (end != p->out.pos)
+		memmove(end + 2, end, p->out.pos - end);
+	memmove(start + 1, start, end - start);
+	*start = mark;
+	end[1] = SYSBEAUTY_MARK_END;
+	p->out.pos += 2;
+}

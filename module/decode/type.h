@@ -15,13 +15,17 @@
 
 #include "base/text.h"
 #include "capture/capture.h"
+#include "shared/brief.h"
 
 struct sb_options {
 	bool show_prefix;
 	bool show_zeros;
 	bool wall_time;
 	bool json;
-	bool marks;	/* text is for a binary stream; see enum sysbeauty_mark */
+	bool brief;
+	bool marks;	/* text gets those of enum sysbeauty_mark, for a stream or a brief line */
+	bool stream;	/* text goes into the parts of a binary message */
+	u64 start;	/* when the instance was made or last cleared; brief lines count from it */
 };
 
 struct sb_printer {
@@ -29,7 +33,31 @@ struct sb_printer {
 	struct sb_view view;
 	struct sb_options options;
 	struct sb_cached_text *text_cache;	/* may be NULL; see text_cache.h */
+	struct sysbeauty_brief_call brief_call;
 };
+
+/* Begins or ends a span, if the text is to have marks. */
+static inline void sb_mark(struct sb_printer *p, enum sysbeauty_mark mark)
+{
+	if (p->options.marks)
+		sb_putc(&p->out, mark);
+}
+
+/* The same for a span that applies only to some values. */
+static inline void sb_mark_if(struct sb_printer *p, bool applies, enum sysbeauty_mark mark)
+{
+	if (p->options.marks && applies)
+		sb_putc(&p->out, mark);
+}
+
+/* How brief lines show an argument or a member. With none of these, they show all of it. */
+#define SB_MINOR	BIT(0)	/* it is left out */
+#define SB_IF_SET	BIT(1)	/* it is left out if it is zero; an argument also if it is -1 */
+#define SB_BARE		BIT(2)	/* of a member: its value needs no name */
+#define SB_LAST		BIT(3)	/* of a member: "..." stands for all that follow it */
+
+/* How many elements of an array brief lines show. */
+#define SB_BRIEF_ELEMENTS	8
 
 /* Captured memory. */
 struct sb_bytes {
@@ -47,6 +75,8 @@ struct sb_bytes {
 #define SB_GROUP	BIT(5)	/* it names a process group */
 #define SB_SIGNED_GROUP	BIT(6)	/* it does so if it is not positive */
 #define SB_OFTEN_NULL	BIT(7)	/* 0 has no facts, and is common enough to test for first */
+#define SB_BUFFER	BIT(8)	/* it points to data, and its address tells a person nothing */
+#define SB_NOISE	BIT(9)	/* brief lines leave out a member of this type */
 
 struct sb_type {
 	/* A value from a register or a member, already narrowed to @size. */
@@ -139,6 +169,12 @@ static inline void sb_print(struct sb_printer *p, const struct sb_type *type, u6
 	type->print(p, type, sb_narrow(&p->view, type, value));
 }
 
+/* Returns true if a pointer made the call fail. A brief line then shows all of its pointers. */
+static inline bool sb_has_faulted(const struct sb_call *call)
+{
+	return call->state == SB_DONE && call->ret == -EFAULT;
+}
+
 static inline struct sb_bytes sb_bytes_of(const struct sb_fact *fact)
 {
 	return (struct sb_bytes){ fact->data, fact->len, fact->cut };
@@ -151,6 +187,7 @@ void sb_capture_contents(struct sb_capture *cap, const struct sb_type *type, str
 void sb_print_mem(struct sb_printer *p, const struct sb_type *type, struct sb_bytes mem);
 u64 sb_load(struct sb_bytes mem, size_t offset, size_t size);
 bool sb_fact_number(struct sb_view *view, u64 key, u64 *number);
+void sb_mark_written(struct sb_printer *p, char *start, char *end, enum sysbeauty_mark mark);
 
 /* All of @mem as a number, widened by the sign of @type. */
 static __always_inline u64 sb_load_as(const struct sb_type *type, struct sb_bytes mem)
@@ -229,6 +266,7 @@ struct sb_member {
 	u8 shift;		/* with @bits, a bit-field */
 	u8 bits;
 	bool optional;		/* left out when it is zero */
+	u8 brief;		/* SB_MINOR and the like */
 };
 
 #define SB_PLACE(native, compat, member)					\

@@ -34,7 +34,8 @@ void sb_print_string(struct sb_printer *p, const struct sb_type *type, u64 addre
 
 /* A buffer of the program's data: its first string_size bytes, or its address. */
 #define SB_DATA(direction, slot)	.direction = sb_capture_counted_data, \
-					.print = sb_print_data, SB_WORD, SB_BYTES(slot)
+					.print = sb_print_data, SB_WORD, SB_BYTES(slot), \
+					.flags = SB_BUFFER
 #define SB_DATA_IN(slot)		SB_DATA(capture, slot)
 #define SB_DATA_OUT(slot)		SB_DATA(capture_out, slot)
 

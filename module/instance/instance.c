@@ -46,6 +46,7 @@ struct sb_instance *sb_instance_create(void)
 	if (!instance)
 		return ERR_PTR(-ENOMEM);
 	instance->number = number;
+	instance->options.start = ktime_get_ns();
 	kref_init(&instance->users);
 	instance->locks = sb_locks_create();
 	instance->settled = sb_alloc(array_size(nr_cpu_ids, sizeof(*instance->settled)));
@@ -95,6 +96,7 @@ void sb_instance_clear(struct sb_instance *instance)
 {
 	/* This one takes a grace period, so the others come just after it. */
 	sb_summary_clear(&instance->summary);
+	WRITE_ONCE(instance->options.start, ktime_get_ns());
 	sb_buffer_clear(&instance->buffer);
 	sb_locks_clear(instance->locks);
 	sb_losses_clear(&instance->losses);

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What follows a call's result: " [a] [b]" in text, "a","b" in JSON, and strings in a stream. */
+#include <linux/glob.h>
+
 #include "decode/common/common.h"
 #include "stream.h"
 #include "symbols/kernel.h"
@@ -7,6 +9,7 @@
 /* A wait for a CPU is worth a note from this long, and from this part of its call. */
 #define CPU_WAIT_MIN_NS		NSEC_PER_MSEC
 #define CPU_WAIT_MIN_PART	10
+#define BRIEF_FUNCTIONS		2
 
 struct note {
 	char *before;
@@ -17,7 +20,7 @@ static struct note open_note(struct sb_printer *p)
 {
 	struct note note = { p->out.pos };
 
-	if (p->options.marks) {
+	if (p->options.stream) {
 		note.text = sb_open_stream_string(&p->out);
 		return note;
 	}
@@ -37,7 +40,7 @@ static void close_note(struct sb_printer *p, struct note note)
 {
 	if (p->out.pos == note.text.pos)
 		p->out = (struct sb_out){ note.before, note.text.end };
-	else if (p->options.marks)
+	else if (p->options.stream)
 		sb_close_stream_string(&p->out, note.text);
 	else if (p->options.json)
 		sb_close_json_string(&p->out, note.text);
@@ -98,17 +101,45 @@ static noinline void print_time_on_cpu(struct sb_printer *p, const struct sb_fac
 	close_note(p, note);
 }
 
+/* Returns true for a function that only does the waiting, and does not say for what. */
+static bool is_way_to_wait(const char *name)
+{
+	static const char *const globs[] = {
+		"*wait_for_common*", "*wait_for_completion*", "*wait_on_bit*", "bit_wait*",
+		"folio_wait_bit*", "wait_on_page_bit*", "*mutex_lock*", "rwsem_down_*", "down_read*",
+		"down_write*", "__down*", "rt_mutex_*", "rwbase_*",
+	};
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(globs); i++)
+		if (glob_match(globs[i], name))
+			return true;
+	return false;
+}
+
+/* Brief lines show the first two functions that say what the call waited for. */
 static void put_slept_in(struct sb_printer *p, const struct sb_fact *fact)
 {
 	struct sb_kernel_walk walk = SB_KERNEL_WALK(fact, p->view.call);
+	char *first = NULL, *telling = NULL, *rest = NULL;
+	unsigned int nr_telling = 0;
 
 	while (sb_next_kernel_function(&walk)) {
 		sb_puts(&p->out, walk.count > 1 ? " < " : "slept in ");
+		first = first ?: p->out.pos;
+		if (p->options.marks && !telling && !is_way_to_wait(walk.name))
+			telling = p->out.pos;
+		if (telling && nr_telling++ == BRIEF_FUNCTIONS)
+			rest = p->out.pos;
 		sb_put_escaped(&p->out, *walk.name ? walk.name : "?", strlen(walk.name) ?: 1,
 			       SB_ESCAPE_NAME);
 	}
 	if (walk.count && !walk.is_whole)
 		sb_puts(&p->out, " < ...");
+	if (rest)
+		sb_mark_written(p, rest, p->out.pos, SYSBEAUTY_MARK_REST);
+	if (telling)
+		sb_mark_written(p, first, telling, SYSBEAUTY_MARK_DETAIL);
 }
 
 static void put_woken(struct sb_printer *p, const struct sb_fact *fact)
@@ -223,13 +254,11 @@ static void print_callers_note(struct sb_printer *p, const struct sb_named_file 
 {
 	struct note note = open_note(p);
 
-	if (p->options.marks)
-		sb_putc(&p->out, SYSBEAUTY_MARK_CALLERS);
+	sb_mark(p, SYSBEAUTY_MARK_CALLERS);
 	if (file)
 		put_file_name(&p->out, file);
 	sb_puts(&p->out, text);
-	if (p->options.marks)
-		sb_putc(&p->out, SYSBEAUTY_MARK_END);
+	sb_mark(p, SYSBEAUTY_MARK_END);
 	close_note(p, note);
 }
 
@@ -276,7 +305,7 @@ static void print_frames(struct sb_printer *p)
 
 	print_doubts_about_frames(p);
 	/* A stream sends each stack once, and the command writes this note. */
-	if (p->options.marks)
+	if (p->options.stream)
 		return;
 	note = open_note(p);
 	while (sb_next_frame(&p->view, &frames)) {

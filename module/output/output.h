@@ -43,6 +43,20 @@ static inline struct sb_text sb_arg_name(const struct sb_row *row, unsigned int 
 	return type->label.len ? type->label : row->args[slot].name;
 }
 
+/* brief.c */
+void sb_mark_if_minor(struct sb_printer *p, u8 brief, const struct sb_type *type, char *text);
+void sb_shorten_argument(struct sb_printer *p, char *start, char *value);
+void sb_print_brief_head(struct sb_printer *p, u64 duration);
+
+/* As sb_mark_if_minor(), but quick for the many values that cannot be minor. */
+static __always_inline void sb_mark_argument(struct sb_printer *p, u8 brief,
+					     const struct sb_type *type, char *text)
+{
+	if (brief || (*text == '0' && (type->capture_out || type->flags & SB_BUFFER ||
+				       type->print == sb_print_flags)))
+		sb_mark_if_minor(p, brief, type, text);
+}
+
 /* Returns true if show_zeros=N leaves out an argument whose value has this text. */
 static inline bool sb_reads_as_zero(const char *text, const char *end)
 {

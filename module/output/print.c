@@ -80,12 +80,15 @@ void sb_put_call_name(struct sb_out *out, unsigned int id, int nr)
 
 /* Returns the slots whose types have a note. */
 static __always_inline unsigned long
-print_args(struct sb_printer *p, const struct sb_syscall *syscall, unsigned long slots)
+print_args(struct sb_printer *p, const struct sb_syscall *syscall, unsigned long slots,
+	   bool is_brief)
 {
 	const struct sb_call *call = p->view.call;
 	const char *first = p->out.pos;
 	unsigned long noted = 0;
 
+	if (is_brief)
+		p->brief_call = (struct sysbeauty_brief_call){ sb_has_faulted(call) };
 	for (; slots; slots &= slots - 1) {
 		unsigned long slot = __ffs(slots);
 		const struct sb_type *type;
@@ -103,8 +106,12 @@ print_args(struct sb_printer *p, const struct sb_syscall *syscall, unsigned long
 		value = p->out.pos;
 		sb_print(p, type, call->args[slot]);
 		if (unlikely(!p->options.show_zeros) && !(type->flags & SB_KEEP_ZERO) &&
-		    sb_reads_as_zero(value, p->out.pos))
+		    sb_reads_as_zero(value, p->out.pos)) {
 			p->out.pos = start;
+		} else if (is_brief) {
+			sb_mark_argument(p, syscall->row->args[slot].brief, type, value);
+			sb_shorten_argument(p, start, value);
+		}
 		if (unlikely(type->note))
 			noted |= BIT(slot);
 	}
@@ -115,7 +122,7 @@ print_args(struct sb_printer *p, const struct sb_syscall *syscall, unsigned long
 
 void sb_print_args(struct sb_printer *p, unsigned long slots)
 {
-	print_args(p, &sb_syscalls[p->view.call->id], slots);
+	print_args(p, &sb_syscalls[p->view.call->id], slots, p->options.brief);
 }
 
 void sb_print_result(struct sb_printer *p)
@@ -126,7 +133,7 @@ void sb_print_result(struct sb_printer *p)
 	if (call->state == SB_NORETURN) {
 		sb_putc(&p->out, '?');
 	} else if (sb_failed(call)) {
-		sb_put_error(&p->out, -call->ret);
+		sb_put_error(&p->out, -call->ret, p->options.marks);
 	} else if (unlikely(call->flags & SB_CALL_NO_ARGS) &&
 		   sb_syscalls[call->id].row->result->select) {
 		/* What the result means depends on the arguments. */
@@ -219,14 +226,14 @@ static bool has_noted_facts(const struct sb_view *view)
 	return false;
 }
 
-static void print_call(struct sb_printer *p)
+static __always_inline void print_call(struct sb_printer *p, bool is_brief)
 {
 	const struct sb_call *call = p->view.call;
 	unsigned long noted;
 
 	sb_put_call_name(&p->out, call->id, call->nr);
 	sb_putc(&p->out, '(');
-	noted = print_args(p, &sb_syscalls[call->id], sb_syscalls[call->id].arguments);
+	noted = print_args(p, &sb_syscalls[call->id], sb_syscalls[call->id].arguments, is_brief);
 	if (call->state == SB_RUNNING) {
 		sb_puts(&p->out, ") ...");
 	} else {
@@ -246,11 +253,36 @@ static noinline void print_watch_record(struct sb_printer *p)
 	end_line(p);
 }
 
+static noinline void print_brief_record(struct sb_printer *p, const struct sb_record *record)
+{
+	bool is_of_watch = sb_is_of_watch(&record->call);
+	char *start = p->out.pos;
+
+	/* Only records get marks. The printer may also write text that nobody would unmark. */
+	p->options.marks = true;
+	sb_print_brief_head(p, is_of_watch ? sb_watch_duration(&p->view) :
+					     record->end - record->call.start);
+	if (is_of_watch)
+		sb_print_watch_text(p);
+	else if (record->call.id >= SB_ID_DELIVERED)
+		print_event(p);
+	else
+		print_call(p, true);
+	p->options.marks = false;
+	end_line(p);
+	start += sysbeauty_unmark(start, start, p->out.pos - 1 - start, SYSBEAUTY_BRIEF);
+	*start = '\n';
+	p->out.pos = start + 1;
+}
+
 void sb_print_record(struct sb_printer *p, const struct sb_record *record)
 {
 	p->view = sb_view_of_record(record);
-	if (p->options.json) {
-		sb_print_json(p, record);
+	if (p->options.json | p->options.brief) {
+		if (p->options.json)
+			sb_print_json(p, record);
+		else
+			print_brief_record(p, record);
 		return;
 	}
 	if (unlikely(sb_is_of_watch(&record->call))) {
@@ -261,6 +293,6 @@ void sb_print_record(struct sb_printer *p, const struct sb_record *record)
 	if (unlikely(record->call.id >= SB_ID_DELIVERED))
 		print_event(p);
 	else
-		print_call(p);
+		print_call(p, false);
 	end_line(p);
 }

@@ -17,7 +17,10 @@ struct sb_stream *sb_stream_create(void)
 
 	if (stream)
 		stream->printer = (struct sb_printer){
-			.options = { .show_prefix = true, .show_zeros = true, .marks = true },
+			.options = {
+				.show_prefix = true, .show_zeros = true, .marks = true,
+				.stream = true,
+			},
 			.text_cache = stream->text_cache,
 		};
 	return stream;
@@ -30,12 +33,12 @@ void sb_stream_restart(struct sb_stream *stream)
 		sb_dictionary_clear(&stream->dictionary);
 }
 
-/* Writes a name and a value. With no @type, the value is not known. */
-void sb_stream_argument(struct sb_printer *p, struct sb_text name, const struct sb_type *type,
-			u64 value)
+/* Writes a name and a value. With no @type, the value is not known. @brief is as in a row. */
+void sb_stream_argument(struct sb_printer *p, struct sb_text name, u8 brief,
+			const struct sb_type *type, u64 value)
 {
 	struct sb_out opened;
-	size_t len;
+	bool is_zero;
 
 	sb_put_long(&p->out, name.chars, name.len + 1);
 	if (!type) {
@@ -44,14 +47,11 @@ void sb_stream_argument(struct sb_printer *p, struct sb_text name, const struct 
 	}
 	opened = sb_open_stream_string(&p->out);
 	sb_print(p, type, value);
-	len = p->out.pos - opened.pos;
-	if (!(type->flags & SB_KEEP_ZERO) && p->out.pos < p->out.end &&
-	    sb_reads_as_zero(opened.pos, p->out.pos)) {
-		memmove(opened.pos + 1, opened.pos, len);
-		*opened.pos = SYSBEAUTY_MARK_ZERO;
-		p->out.pos++;
-		sb_putc(&p->out, SYSBEAUTY_MARK_END);
-	}
+	is_zero = !(type->flags & SB_KEEP_ZERO) && p->out.pos < p->out.end &&
+		  sb_reads_as_zero(opened.pos, p->out.pos);
+	sb_mark_argument(p, brief, type, opened.pos);
+	if (is_zero)
+		sb_mark_written(p, opened.pos, p->out.pos, SYSBEAUTY_MARK_ZERO);
 	sb_close_stream_string(&p->out, opened);
 }
 
@@ -71,7 +71,8 @@ static unsigned long put_arguments(struct sb_printer *p, const struct sb_call *c
 		if (!type)
 			continue;
 		sb_stream_argument(p, sb_arg_name(syscall->row, slot, type),
-				   is_known ? type : NULL, call->args[slot]);
+				   syscall->row->args[slot].brief, is_known ? type : NULL,
+				   call->args[slot]);
 		if (type->note && is_known)
 			noted |= BIT(slot);
 	}

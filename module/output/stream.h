@@ -107,7 +107,7 @@ static inline void sb_close_stream_string(struct sb_out *out, struct sb_out open
 		sb_close_stream_string(&(p)->out, opened);			\
 	} while (0)
 
-void sb_stream_argument(struct sb_printer *p, struct sb_text name, const struct sb_type *type,
-			u64 value);
+void sb_stream_argument(struct sb_printer *p, struct sb_text name, u8 brief,
+			const struct sb_type *type, u64 value);
 
 #endif

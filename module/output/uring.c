@@ -10,22 +10,27 @@ static void print_field(struct sb_printer *p, const struct sb_member *field, str
 	const struct sb_type *type = field->select ? field->select(&p->view, sqe) : field->type;
 	u64 value = sb_load(sqe, field->offset[0], field->size[0]);
 	bool shows_zero = p->options.json || p->options.show_zeros;
+	char *start = p->out.pos;
 
 	if (!type || (!value && (field->optional || !(shows_zero || type->flags & SB_KEEP_ZERO))))
 		return;
-	if (p->options.marks) {
-		sb_stream_argument(p, field->name, type, value);
+	if (p->options.stream) {
+		sb_stream_argument(p, field->name, 0, type, value);
 	} else if (p->options.json) {
 		sb_printf(&p->out, "%s\"%s\":", *is_first ? "" : ",", field->name.chars);
 		sb_json_string(p, sb_print(p, type, value));
 	} else {
-		if (!*is_first)
-			sb_puts(&p->out, ", ");
-		sb_put_text(&p->out, field->name);
-		sb_puts(&p->out, ": ");
+		char *text;
+
+		sb_put_label(&p->out, field->name, *is_first);
+		text = p->out.pos;
 		sb_print(p, type, value);
+		if (p->options.brief) {
+			sb_mark_argument(p, 0, type, text);
+			sb_shorten_argument(p, start, text);
+		}
 	}
-	*is_first = false;
+	*is_first &= p->out.pos == start;
 }
 
 void sb_print_uring_fields(struct sb_printer *p, bool is_first)

@@ -84,12 +84,14 @@ enum sysbeauty_part_type {
 	SYSBEAUTY_CONTEXT,	/* only live: the struct of context.h; a cgroup's path, as bytes */
 };
 
-/* A span of display text begins with one of the bytes 0x02 to 0x1f, and ends with 0x01. */
+/* A span of display text begins with a byte from 0x02 to 0x1f, and ends with 0x01. Spans nest. */
 enum sysbeauty_mark {
 	SYSBEAUTY_MARK_END = 1,
 	SYSBEAUTY_MARK_PREFIX,	/* show_prefix=N leaves it out */
 	SYSBEAUTY_MARK_ZERO,	/* it is a whole value, and show_zeros=N leaves its argument out */
 	SYSBEAUTY_MARK_CALLERS,	/* it is a whole note, and is shown only beside the callers */
+	SYSBEAUTY_MARK_DETAIL,	/* style=brief leaves it out */
+	SYSBEAUTY_MARK_REST,	/* style=brief shows "..." in its place */
 };
 
 struct sysbeauty_definition {

@@ -160,7 +160,8 @@ extern const struct sb_carrier sb_carriers[];
 
 /* As sb_data_in and sb_data_out, unless the fd in the first argument carries messages. */
 #define SB_FD_DATA(direction, counter)	.direction = sb_capture_fd_data, .count = (counter), \
-					.print = sb_print_fd_data, SB_WORD, SB_BYTES(0)
+					.print = sb_print_fd_data, SB_WORD, SB_BYTES(0), \
+					.flags = SB_BUFFER
 
 extern const struct sb_type sb_fd_data_in, sb_fd_data_out;
 

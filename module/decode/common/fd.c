@@ -69,10 +69,28 @@ static void print_file(struct sb_printer *p, u64 fd, const struct sb_fact *fact)
 	}
 }
 
+/* Returns true if the call's first string is the very name of @file. */
+static noinline bool is_path_given(struct sb_view *view, const struct sb_fact *file)
+{
+	const struct sb_fact *path = sb_first_fact(view, SB_FACT_STRING);
+	struct sb_text name = sb_file_name(file);
+
+	return path && !file->cut && sb_file_of(file)->kind == SB_FILE_PATH &&
+	       !sb_file_of(file)->is_deleted && sb_is_absolute(name) && path->len == name.len &&
+	       !memcmp(path->data, name.chars, name.len);
+}
+
 static void print_fd(struct sb_printer *p, const struct sb_type *type, u64 fd)
 {
+	const struct sb_fact *file = sb_fact(&p->view, SB_FACT_FILE, fd);
+	char *start;
+
 	sb_put_signed(&p->out, fd);
-	print_file(p, fd, sb_fact(&p->view, SB_FACT_FILE, fd));
+	start = p->out.pos;
+	print_file(p, fd, file);
+	if (unlikely(p->view.slot == (SB_RESULT | SB_OUTPUT)) && p->options.marks && file &&
+	    is_path_given(&p->view, file))
+		sb_mark_written(p, start, p->out.pos, SYSBEAUTY_MARK_DETAIL);
 }
 
 static void print_fd_again(struct sb_printer *p, const struct sb_type *type, u64 fd)
@@ -90,11 +108,15 @@ static void print_dirfd(struct sb_printer *p, const struct sb_type *type, u64 fd
 		print_fd(p, type, fd);
 		return;
 	}
-	sb_puts(&p->out, "AT_FDCWD");
 	/* A path that was unreadable at entry may have turned out absolute. */
 	path = sb_fact_in(&p->view, next, SB_FACT_STRING, sb_slot_value(&p->view, next));
-	if (path && path->len && path->data[0] == '/')
+	if (path && path->len && path->data[0] == '/') {
+		sb_mark(p, SYSBEAUTY_MARK_DETAIL);
+		sb_puts(&p->out, "AT_FDCWD");
+		sb_mark(p, SYSBEAUTY_MARK_END);
 		return;
+	}
+	sb_puts(&p->out, "AT_FDCWD");
 	cwd = sb_fact(&p->view, SB_FACT_FILE, fd);
 	if (cwd)
 		print_file(p, fd, cwd);

@@ -57,7 +57,8 @@ void sb_capture_iovec_data(struct sb_capture *cap, u64 key, u64 total)
 	}
 }
 
-static void print_data(struct sb_printer *p, u64 key, u64 base)
+/* Returns true if it has only the address to show. */
+static bool print_data(struct sb_printer *p, u64 key, u64 base)
 {
 	const struct sb_fact *data =
 		sb_fact(&p->view, SB_FACT_DATA, key) ?:
@@ -67,6 +68,7 @@ static void print_data(struct sb_printer *p, u64 key, u64 base)
 		sb_put_quoted(&p->out, data->data, data->len, data->cut);
 	else
 		sb_put_address(&p->out, base);
+	return !data;
 }
 
 /* A message may span buffers, so all stand in the first that is not empty. */
@@ -84,19 +86,24 @@ void sb_print_iovecs(struct sb_printer *p, u64 key, u64 address)
 	}
 	sb_putc(&p->out, '[');
 	for (i = 0; load_iovec(&p->view, array, i, &base, &len); i++) {
-		if (i)
-			sb_puts(&p->out, ", ");
-		sb_puts(&p->out, "{ iov_base: ");
+		bool is_address;
+		char *start;
+
+		sb_puts(&p->out, i ? ", { " : "{ ");
+		start = p->out.pos;
+		sb_puts(&p->out, "iov_base: ");
 		if (len && joined) {
 			sb_puts(&p->out, "<continued>");
 		} else if (len && has_messages) {
 			joined = sb_print_messages(p, key + 1);
 			has_messages = false;
 		}
-		if (!len || !joined)
-			print_data(p, key + 1 + i, base);
+		is_address = (!len || !joined) && print_data(p, key + 1 + i, base);
 		joined -= min_t(u64, len, joined);
-		sb_puts(&p->out, ", iov_len: ");
+		sb_puts(&p->out, ", ");
+		if (p->options.marks && is_address && !sb_has_faulted(p->view.call))
+			sb_mark_written(p, start, p->out.pos, SYSBEAUTY_MARK_DETAIL);
+		sb_puts(&p->out, "iov_len: ");
 		sb_put_unsigned(&p->out, len);
 		sb_puts(&p->out, " }");
 	}

@@ -4,6 +4,9 @@
 
 #include "fs.h"
 
+/* Brief lines show only the names of this many entries. */
+#define BRIEF_ENTRIES	5
+
 static const struct sb_name entry_type_names[] = {
 	SB_NAME(DT_UNKNOWN),
 	SB_NAME(DT_FIFO),
@@ -25,23 +28,31 @@ static const struct sb_type entry_type = { SB_ENUM(entry_type_names, u8), .prefi
  */
 static void print_entries(struct sb_printer *p, struct sb_bytes mem, u32 word, bool type_first)
 {
-	u32 header = 2 * word + sizeof(u16), name = header + type_first, at, len;
+	u32 header = 2 * word + sizeof(u16), name = header + type_first, at, len, count = 0;
 
 	sb_putc(&p->out, '[');
-	for (at = 0; at < mem.len; at += len) {
+	for (at = 0; at < mem.len; at += len, count++) {
 		len = sb_load(mem, at + 2 * word, sizeof(u16));
 		if (len <= name || len > mem.len - at)
 			break;
-		sb_puts(&p->out, at ? ", { d_ino: " : "{ d_ino: ");
+		if (at)
+			sb_puts(&p->out, ", ");
+		sb_mark_if(p, count == BRIEF_ENTRIES, SYSBEAUTY_MARK_REST);
+		sb_mark(p, SYSBEAUTY_MARK_DETAIL);
+		sb_puts(&p->out, "{ d_ino: ");
 		sb_put_unsigned(&p->out, sb_load(mem, at, word));
 		sb_puts(&p->out, ", d_type: ");
 		sb_print(p, &entry_type, sb_load(mem, at + (type_first ? header : len - 1), 1));
 		sb_puts(&p->out, ", d_name: ");
+		sb_mark(p, SYSBEAUTY_MARK_END);
 		sb_print_mem(p, &sb_chars, (struct sb_bytes){ mem.data + at + name, len - name });
+		sb_mark(p, SYSBEAUTY_MARK_DETAIL);
 		sb_puts(&p->out, " }");
+		sb_mark(p, SYSBEAUTY_MARK_END);
 	}
 	if (mem.cut || at < mem.len)
 		sb_puts(&p->out, at ? ", ..." : "...");
+	sb_mark_if(p, count > BRIEF_ENTRIES, SYSBEAUTY_MARK_END);
 	sb_putc(&p->out, ']');
 }
 

@@ -11,7 +11,7 @@ const struct sb_row sb_fd_rows[] = {
 	SB_ROW(close, 0, sb_long, SB_ARG(fd, sb_fd)),
 	SB_ROW(openat2, 0, sb_fd,
 	       SB_ARG(dfd, sb_dirfd), SB_ARG(filename, sb_path), SB_ARG(how, sb_open_how),
-	       SB_ARG(usize, sb_ulong)),
+	       SB_MINOR_ARG(usize, sb_ulong)),
 	SB_ROW(creat, 0, sb_fd, SB_ARG(pathname, sb_path), SB_ARG(mode, sb_mode)),
 	SB_ROW(name_to_handle_at, 0, sb_long,
 	       SB_ARG(dfd, sb_dirfd), SB_ARG(name, sb_path), SB_ARG(handle, sb_handle_out),

@@ -89,8 +89,8 @@ const struct sb_type sb_mknod_device = { .select = select_device, .flags = SB_NO
 }
 
 static const struct sb_member stat_members[] = {
-	STAT(st_mode, sb_file_mode),
-	STAT(st_size, sb_u64),
+	STAT(st_mode, sb_file_mode, .brief = SB_BARE),
+	STAT(st_size, sb_u64, .brief = SB_LAST),
 	STAT(st_dev, sb_device),
 	STAT(st_ino, sb_u64),
 	STAT(st_nlink, sb_u64),
@@ -106,8 +106,8 @@ static const struct sb_member stat_members[] = {
 };
 
 static const struct sb_member stat64_members[] = {
-	SB_MEMBER(struct i386_stat64, st_mode, sb_file_mode),
-	SB_MEMBER(struct i386_stat64, st_size, sb_u64),
+	SB_MEMBER(struct i386_stat64, st_mode, sb_file_mode, .brief = SB_BARE),
+	SB_MEMBER(struct i386_stat64, st_size, sb_u64, .brief = SB_LAST),
 	SB_MEMBER(struct i386_stat64, st_dev, sb_device),
 	SB_MEMBER(struct i386_stat64, st_ino, sb_u64),
 	SB_MEMBER(struct i386_stat64, st_nlink, sb_u64),
@@ -123,8 +123,8 @@ static const struct sb_member stat64_members[] = {
 };
 
 static const struct sb_member old_stat_members[] = {
-	SB_MEMBER(struct i386_old_stat, st_mode, sb_file_mode),
-	SB_MEMBER(struct i386_old_stat, st_size, sb_u64),
+	SB_MEMBER(struct i386_old_stat, st_mode, sb_file_mode, .brief = SB_BARE),
+	SB_MEMBER(struct i386_old_stat, st_size, sb_u64, .brief = SB_LAST),
 	SB_MEMBER(struct i386_old_stat, st_dev, sb_device),
 	SB_MEMBER(struct i386_old_stat, st_ino, sb_u64),
 	SB_MEMBER(struct i386_old_stat, st_nlink, sb_u64),
@@ -213,9 +213,9 @@ static const struct sb_member timestamp_members[] = {
 static const struct sb_type timestamp = { SB_STRUCT(struct statx_timestamp, timestamp_members) };
 
 static const struct sb_member statx_members[] = {
-	SB_MEMBER(struct statx, stx_mask, sb_statx_mask),
-	SB_MEMBER(struct statx, stx_mode, sb_file_mode),
-	SB_MEMBER(struct statx, stx_size, sb_u64),
+	SB_MEMBER(struct statx, stx_mask, sb_statx_mask, .brief = SB_MINOR),
+	SB_MEMBER(struct statx, stx_mode, sb_file_mode, .brief = SB_BARE),
+	SB_MEMBER(struct statx, stx_size, sb_u64, .brief = SB_LAST),
 	SB_MEMBER(struct statx, stx_dev_major, sb_uint),
 	SB_MEMBER(struct statx, stx_dev_minor, sb_uint),
 	SB_MEMBER(struct statx, stx_ino, sb_u64),

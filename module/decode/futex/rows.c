@@ -26,7 +26,7 @@ const struct sb_row sb_futex_rows[] = {
 	       SB_ARG(waiters, sb_futex_pair), SB_ARG(flags, sb_no_flags), SB_ARG(nr_wake, sb_int),
 	       SB_ARG(nr_requeue, sb_int)),
 	SB_ROW(set_robust_list, 0, sb_long,
-	       SB_ARG(head, sb_address), SB_ARG(len, sb_ulong)),
+	       SB_MINOR_ARG(head, sb_address), SB_MINOR_ARG(len, sb_ulong)),
 	SB_ROW(get_robust_list, 0, sb_long,
 	       SB_ARG(pid, sb_pid), SB_ARG(head_ptr, SB_TYPE(SB_OUT(sb_address))),
 	       SB_ARG(len_ptr, SB_TYPE(SB_OUT(sb_ulong)))),

@@ -66,10 +66,14 @@ static const struct sb_name modem_lines[] = {
 
 /* struct termios is this without the speeds. */
 static const struct sb_member termios_members[] = {
-	SB_MEMBER(struct termios2, c_iflag, SB_TYPE(SB_FLAGS(input_modes, tcflag_t))),
-	SB_MEMBER(struct termios2, c_oflag, SB_TYPE(SB_FLAGS(output_modes, tcflag_t))),
-	SB_MEMBER(struct termios2, c_cflag, SB_TYPE(SB_FLAGS(control_modes, tcflag_t))),
-	SB_MEMBER(struct termios2, c_lflag, SB_TYPE(SB_FLAGS(local_modes, tcflag_t))),
+	SB_MEMBER(struct termios2, c_iflag, SB_TYPE(SB_FLAGS(input_modes, tcflag_t)),
+		  .brief = SB_MINOR),
+	SB_MEMBER(struct termios2, c_oflag, SB_TYPE(SB_FLAGS(output_modes, tcflag_t)),
+		  .brief = SB_MINOR),
+	SB_MEMBER(struct termios2, c_cflag, SB_TYPE(SB_FLAGS(control_modes, tcflag_t)),
+		  .brief = SB_MINOR),
+	SB_MEMBER(struct termios2, c_lflag, SB_TYPE(SB_FLAGS(local_modes, tcflag_t)),
+		  .brief = SB_LAST),
 	SB_MEMBER(struct termios2, c_line, sb_u8),
 	SB_MEMBER(struct termios2, c_cc, SB_TYPE(SB_ARRAY(sb_u8))),
 	SB_MEMBER(struct termios2, c_ispeed, sb_uint),
@@ -79,7 +83,7 @@ static const struct sb_member termios_members[] = {
 
 static const struct sb_member winsize_members[] = {
 	SB_MEMBER(struct winsize, ws_row, sb_u16),
-	SB_MEMBER(struct winsize, ws_col, sb_u16),
+	SB_MEMBER(struct winsize, ws_col, sb_u16, .brief = SB_LAST),
 	SB_MEMBER(struct winsize, ws_xpixel, sb_u16),
 	SB_MEMBER(struct winsize, ws_ypixel, sb_u16),
 	{}

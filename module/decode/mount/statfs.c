@@ -126,11 +126,11 @@ static const struct sb_type fsid = { SB_ARRAY(sb_hex32) };
 #define STATFS(...)	SB_MEMBER2(struct statfs, struct i386_statfs, __VA_ARGS__)
 
 static const struct sb_member statfs_members[] = {
-	STATFS(f_type, sb_fs_magic),
+	STATFS(f_type, sb_fs_magic, .brief = SB_BARE),
 	STATFS(f_bsize, sb_u64),
 	STATFS(f_blocks, sb_u64),
 	STATFS(f_bfree, sb_u64),
-	STATFS(f_bavail, sb_u64),
+	STATFS(f_bavail, sb_u64, .brief = SB_LAST),
 	STATFS(f_files, sb_u64),
 	STATFS(f_ffree, sb_u64),
 	STATFS(f_fsid, fsid),
@@ -141,11 +141,11 @@ static const struct sb_member statfs_members[] = {
 };
 
 static const struct sb_member statfs64_members[] = {
-	SB_MEMBER(struct compat_statfs64, f_type, sb_fs_magic),
+	SB_MEMBER(struct compat_statfs64, f_type, sb_fs_magic, .brief = SB_BARE),
 	SB_MEMBER(struct compat_statfs64, f_bsize, sb_u64),
 	SB_MEMBER(struct compat_statfs64, f_blocks, sb_u64),
 	SB_MEMBER(struct compat_statfs64, f_bfree, sb_u64),
-	SB_MEMBER(struct compat_statfs64, f_bavail, sb_u64),
+	SB_MEMBER(struct compat_statfs64, f_bavail, sb_u64, .brief = SB_LAST),
 	SB_MEMBER(struct compat_statfs64, f_files, sb_u64),
 	SB_MEMBER(struct compat_statfs64, f_ffree, sb_u64),
 	SB_MEMBER(struct compat_statfs64, f_fsid, fsid),

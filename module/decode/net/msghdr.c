@@ -165,20 +165,29 @@ static void print_header(struct sb_printer *p, const struct sb_type *type, unsig
 	u8 slot = p->view.slot, contents = slot | (is_received(type) ? SB_OUTPUT : 0);
 	const struct sb_fact *fact;
 
-	sb_puts(&p->out, "{ msg_name: ");
+	sb_puts(&p->out, "{ ");
+	sb_mark_if(p, !filled->namelen, SYSBEAUTY_MARK_DETAIL);
+	sb_puts(&p->out, "msg_name: ");
 	fact = sb_fact_in(&p->view, contents, SB_FACT_MEMORY, key_of(i, NAME));
 	if (fact)
 		sb_print_mem(p, &sb_sockaddr, sb_bytes_of(fact));
 	else
 		sb_put_address(&p->out, given->name);
+	sb_mark(p, SYSBEAUTY_MARK_DETAIL);
 	sb_puts(&p->out, ", msg_namelen: ");
 	print_length(&p->out, given->namelen, filled->namelen);
+	sb_mark(p, SYSBEAUTY_MARK_END);
+	sb_puts(&p->out, ", ");
+	sb_mark_if(p, !filled->namelen, SYSBEAUTY_MARK_END);
 
-	sb_puts(&p->out, ", msg_iov: ");
+	sb_puts(&p->out, "msg_iov: ");
 	sb_print_iovecs(p, key_of(i, IOVECS), given->iov);
+	sb_mark(p, SYSBEAUTY_MARK_DETAIL);
 	sb_puts(&p->out, ", msg_iovlen: ");
 	sb_put_unsigned(&p->out, given->iovlen);
+	sb_mark(p, SYSBEAUTY_MARK_END);
 
+	sb_mark_if(p, !filled->controllen, SYSBEAUTY_MARK_DETAIL);
 	sb_puts(&p->out, ", msg_control: ");
 	p->view.slot = contents;
 	fact = sb_fact(&p->view, SB_FACT_MEMORY, key_of(i, CONTROL));
@@ -189,10 +198,13 @@ static void print_header(struct sb_printer *p, const struct sb_type *type, unsig
 	p->view.slot = slot;
 	sb_puts(&p->out, ", msg_controllen: ");
 	print_length(&p->out, given->controllen, filled->controllen);
+	sb_mark_if(p, !filled->controllen, SYSBEAUTY_MARK_END);
 
 	if (!is_received(type) || filled != given) {
+		sb_mark_if(p, !filled->flags, SYSBEAUTY_MARK_DETAIL);
 		sb_puts(&p->out, ", msg_flags: ");
 		sb_print(p, &sb_message_flags, filled->flags);
+		sb_mark_if(p, !filled->flags, SYSBEAUTY_MARK_END);
 	}
 	sb_puts(&p->out, " }");
 }

@@ -97,20 +97,20 @@ const struct sb_type sb_hardware_type = { SB_ENUM(hardware_names, u16), .prefix 
 static const struct sb_type packet_type = { SB_ENUM(packet_names, u8), .prefix = "PACKET_" };
 
 /* The family, and all that follows it. */
-#define FAMILY(name)	SB_MEMBER_AT(0, sa_family_t, name, sb_socket_family)
-#define REST(name, at, kind) \
-	SB_MEMBER_AT(at, struct sockaddr_storage, name, kind)
+#define FAMILY(name)	SB_MEMBER_AT(0, sa_family_t, name, sb_socket_family, .brief = SB_BARE)
+#define REST(name, at, kind, ...) \
+	SB_MEMBER_AT(at, struct sockaddr_storage, name, kind, __VA_ARGS__)
 
 static const struct sb_member unix_members[] = {
 	FAMILY(sun_family),
-	REST(sun_path, offsetof(struct sockaddr_un, sun_path), unix_name),
+	REST(sun_path, offsetof(struct sockaddr_un, sun_path), unix_name, .brief = SB_BARE),
 	{}
 };
 
 static const struct sb_member inet_members[] = {
 	FAMILY(sin_family),
 	SB_MEMBER(struct sockaddr_in, sin_port, sb_port),
-	SB_MEMBER(struct sockaddr_in, sin_addr, sb_in_addr),
+	SB_MEMBER(struct sockaddr_in, sin_addr, sb_in_addr, .brief = SB_BARE),
 	{}
 };
 
@@ -118,7 +118,7 @@ static const struct sb_member inet6_members[] = {
 	FAMILY(sin6_family),
 	SB_MEMBER(struct sockaddr_in6, sin6_port, sb_port),
 	SB_MEMBER(struct sockaddr_in6, sin6_flowinfo, flowinfo, .optional = true),
-	SB_MEMBER(struct sockaddr_in6, sin6_addr, sb_in6_addr),
+	SB_MEMBER(struct sockaddr_in6, sin6_addr, sb_in6_addr, .brief = SB_BARE),
 	SB_MEMBER(struct sockaddr_in6, sin6_scope_id, sb_uint, .optional = true),
 	{}
 };

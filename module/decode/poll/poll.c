@@ -28,14 +28,14 @@ static const struct sb_name events_names[] = {
 static const struct sb_type events = { SB_FLAGS(events_names, u16) };
 
 static const struct sb_member asked_members[] = {
-	SB_MEMBER(struct pollfd, fd, sb_fd),
-	SB_MEMBER(struct pollfd, events, events),
+	SB_MEMBER(struct pollfd, fd, sb_fd, .brief = SB_BARE),
+	SB_MEMBER(struct pollfd, events, events, .brief = SB_BARE),
 	{}
 };
 
 static const struct sb_member ready_members[] = {
-	SB_MEMBER(struct pollfd, fd, sb_fd_again),
-	SB_MEMBER(struct pollfd, revents, events),
+	SB_MEMBER(struct pollfd, fd, sb_fd_again, .brief = SB_BARE),
+	SB_MEMBER(struct pollfd, revents, events, .brief = SB_BARE),
 	{}
 };
 
@@ -133,7 +133,7 @@ static const struct sb_name epoll_mask_names[] = {
 const struct sb_type sb_epoll_mask = { SB_FLAGS(epoll_mask_names, u32) };
 
 static const struct sb_member event_members[] = {
-	SB_MEMBER(struct epoll_event, events, sb_epoll_mask),
+	SB_MEMBER(struct epoll_event, events, sb_epoll_mask, .brief = SB_BARE),
 	SB_MEMBER(struct epoll_event, data, sb_hex64),
 	{}
 };

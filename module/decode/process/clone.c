@@ -78,9 +78,14 @@ static bool has_flag(struct sb_bytes args, u64 flag)
 	return sb_load_member(args, struct clone_args, flags) & flag;
 }
 
+/* The C library fills in this pointer whether or not the kernel is to use it. */
+static const struct sb_type unused_pidfd = {
+	SB_SIZE(u64), .print = sb_print_address, .flags = SB_NOISE,
+};
+
 static const struct sb_type *select_pidfd(struct sb_view *view, struct sb_bytes args)
 {
-	return has_flag(args, CLONE_PIDFD) ? &sb_fd_out : &sb_address64;
+	return has_flag(args, CLONE_PIDFD) ? &sb_fd_out : &unused_pidfd;
 }
 
 static const struct sb_type *select_parent_tid(struct sb_view *view, struct sb_bytes args)
@@ -110,11 +115,11 @@ static const struct sb_type set_tid = {
 #define IF_SET(...)	SB_MEMBER(struct clone_args, __VA_ARGS__, .optional = true)
 
 static const struct sb_member args_members[] = {
-	SB_MEMBER(struct clone_args, flags, all_flags),
+	SB_MEMBER(struct clone_args, flags, all_flags, .brief = SB_BARE),
 	IF_SET(pidfd, sb_address64, .select = select_pidfd),
-	IF_SET(child_tid, sb_address64),
-	IF_SET(parent_tid, sb_address64, .select = select_parent_tid),
-	IF_SET(exit_signal, sb_signal),
+	IF_SET(child_tid, sb_address64, .brief = SB_MINOR),
+	IF_SET(parent_tid, sb_address64, .select = select_parent_tid, .brief = SB_MINOR),
+	IF_SET(exit_signal, sb_signal, .brief = SB_BARE | SB_LAST),
 	IF_SET(stack, sb_address64),
 	IF_SET(stack_size, sb_u64),
 	IF_SET(tls, sb_address64),

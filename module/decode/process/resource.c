@@ -9,7 +9,7 @@
 
 static const struct sb_member rusage_members[] = {
 	USAGE(ru_utime, sb_timeval),
-	USAGE(ru_stime, sb_timeval),
+	USAGE(ru_stime, sb_timeval, .brief = SB_LAST),
 	USAGE(ru_maxrss, sb_long, .optional = true),
 	USAGE(ru_minflt, sb_long, .optional = true),
 	USAGE(ru_majflt, sb_long, .optional = true),

@@ -15,9 +15,9 @@ static const struct sb_type page_status = { SB_OUT(sb_int), SB_ELEMENTS(1) };
 /* ABIs differ in the order of its last two arguments. */
 #define CLONE(flags, fourth, fifth)							\
 	SB_ROW(clone, SB_FORKS | (flags), sb_child_pid,		\
-	       SB_ARG(clone_flags, sb_clone_flags), SB_ARG(newsp, sb_address),		\
-	       SB_ARG(parent_tidptr, sb_clone_parent_tid), SB_ARG(fourth, sb_address),	\
-	       SB_ARG(fifth, sb_address))
+	       SB_ARG(clone_flags, sb_clone_flags), SB_MINOR_ARG(newsp, sb_address),	\
+	       SB_ARG(parent_tidptr, sb_clone_parent_tid),				\
+	       SB_MINOR_ARG(fourth, sb_address), SB_MINOR_ARG(fifth, sb_address))
 
 const struct sb_row sb_process_rows[] = {
 	SB_ROW(fork, SB_FORKS, sb_child_pid),
@@ -26,7 +26,7 @@ const struct sb_row sb_process_rows[] = {
 	SB_IF_ARM64(CLONE(0, tls, child_tidptr))
 	CLONE(SB_ONLY_32BIT, tls, child_tidptr),
 	SB_ROW(clone3, SB_FORKS, sb_child_pid,
-	       SB_ARG(uargs, sb_clone_args), SB_ARG(size, sb_ulong)),
+	       SB_ARG(uargs, sb_clone_args), SB_MINOR_ARG(size, sb_ulong)),
 	SB_ROW(execve, SB_EXECS, sb_long,
 	       SB_ARG(filename, sb_exec_path), SB_ARG(argv, sb_argv), SB_ARG(envp, sb_address)),
 	SB_ROW(execveat, SB_EXECS, sb_long,
@@ -47,7 +47,7 @@ const struct sb_row sb_process_rows[] = {
 	SB_ROW(getpid, 0, sb_pid),
 	SB_ROW(getppid, 0, sb_pid),
 	SB_ROW(gettid, 0, sb_pid),
-	SB_ROW(set_tid_address, 0, sb_pid, SB_ARG(tidptr, sb_address)),
+	SB_ROW(set_tid_address, 0, sb_pid, SB_MINOR_ARG(tidptr, sb_address)),
 	SB_ROW(getpgrp, 0, sb_pgid),
 	SB_ROW(getpgid, 0, sb_pgid, SB_ARG(pid, sb_pid)),
 	SB_ROW(setpgid, 0, sb_long,
@@ -62,7 +62,7 @@ const struct sb_row sb_process_rows[] = {
 	       SB_ARG(fd, sb_fd), SB_ARG(flags, sb_namespace_flags)),
 	SB_ROW(unshare, 0, sb_long, SB_ARG(unshare_flags, sb_unshare_flags)),
 	SB_ROW(prlimit64, 0, sb_long,
-	       SB_ARG(pid, sb_pid), SB_ARG(resource, sb_resource),
+	       SB_ARG_IF_SET(pid, sb_pid), SB_ARG(resource, sb_resource),
 	       SB_ARG(new_rlim, sb_rlimit64_in), SB_ARG(old_rlim, sb_rlimit64_out)),
 	SB_ROW(capget, 0, sb_long,
 	       SB_ARG(header, sb_cap_header), SB_ARG(dataptr, sb_cap_data_out)),

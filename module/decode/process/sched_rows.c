@@ -15,7 +15,7 @@ const struct sb_row sb_sched_rows[] = {
 	SB_ROW(sched_setattr, 0, sb_long,
 	       SB_ARG(pid, sb_pid), SB_ARG(uattr, sb_sched_attr_in), SB_ARG(flags, sb_no_flags)),
 	SB_ROW(sched_getattr, 0, sb_long,
-	       SB_ARG(pid, sb_pid), SB_ARG(uattr, sb_sched_attr_out), SB_ARG(usize, sb_uint),
+	       SB_ARG(pid, sb_pid), SB_ARG(uattr, sb_sched_attr_out), SB_MINOR_ARG(usize, sb_uint),
 	       SB_ARG(flags, sb_no_flags)),
 	SB_ROW(sched_setaffinity, 0, sb_long,
 	       SB_ARG(pid, sb_pid), SB_ARG(len, sb_uint), SB_ARG(user_mask_ptr, sb_cpu_mask_in)),

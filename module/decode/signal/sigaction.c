@@ -73,17 +73,18 @@ static const struct sb_type *select_old_restorer(struct sb_view *view, struct sb
 #define ACTION(...)	SB_MEMBER2(struct sigaction, struct sigaction32, __VA_ARGS__)
 
 static const struct sb_member action_members[] = {
-	ACTION(sa_handler, sb_sighandler),
-	ACTION(sa_mask, sb_sigset),
-	ACTION(sa_flags, action_flags),
+	ACTION(sa_handler, sb_sighandler, .brief = SB_BARE),
+	ACTION(sa_mask, sb_sigset, .brief = SB_IF_SET),
+	ACTION(sa_flags, action_flags, .brief = SB_BARE | SB_IF_SET | SB_LAST),
 	ACTION(sa_restorer, sb_address, .select = select_restorer),
 	{}
 };
 
 static const struct sb_member old_action_members[] = {
-	SB_MEMBER(struct old_sigaction32, sa_handler, sb_sighandler),
-	SB_MEMBER(struct old_sigaction32, sa_mask, sb_sigset),
-	SB_MEMBER(struct old_sigaction32, sa_flags, action_flags),
+	SB_MEMBER(struct old_sigaction32, sa_handler, sb_sighandler, .brief = SB_BARE),
+	SB_MEMBER(struct old_sigaction32, sa_mask, sb_sigset, .brief = SB_IF_SET),
+	SB_MEMBER(struct old_sigaction32, sa_flags, action_flags,
+		  .brief = SB_BARE | SB_IF_SET | SB_LAST),
 	SB_MEMBER(struct old_sigaction32, sa_restorer, sb_address, .select = select_old_restorer),
 	{}
 };

@@ -296,14 +296,14 @@ const struct sb_type sb_errno = { .print = print_errno, SB_SIZE(int), .flags = S
 	{ SB_TEXT(#member), SB_PLACE(siginfo_t, compat_siginfo_t, member), __VA_ARGS__ }
 
 static const struct sb_member siginfo_members[] = {
-	INFO(si_signo, .type = &sb_signal),
-	INFO(si_code, .select = select_code),
+	INFO(si_signo, .type = &sb_signal, .brief = SB_BARE),
+	INFO(si_code, .select = select_code, .brief = SB_BARE),
 	INFO(si_errno, .type = &sb_errno, .optional = true),
 	INFO(si_pid, .select = if_sender_pid),
 	INFO(si_uid, .select = if_sender_uid),
 	INFO(si_status, .select = select_status),
-	INFO(si_utime, .select = if_child_time),
-	INFO(si_stime, .select = if_child_time),
+	INFO(si_utime, .select = if_child_time, .brief = SB_MINOR),
+	INFO(si_stime, .select = if_child_time, .brief = SB_MINOR),
 	INFO(si_tid, .select = if_timer),
 	INFO(si_overrun, .select = if_timer),
 	INFO(si_int, .select = if_value_int),

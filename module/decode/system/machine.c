@@ -12,9 +12,9 @@
 #include "system.h"
 
 static const struct sb_member utsname_members[] = {
-	SB_MEMBER(struct new_utsname, sysname, sb_chars),
-	SB_MEMBER(struct new_utsname, nodename, sb_chars),
-	SB_MEMBER(struct new_utsname, release, sb_chars),
+	SB_MEMBER(struct new_utsname, sysname, sb_chars, .brief = SB_BARE),
+	SB_MEMBER(struct new_utsname, nodename, sb_chars, .brief = SB_BARE),
+	SB_MEMBER(struct new_utsname, release, sb_chars, .brief = SB_BARE | SB_LAST),
 	SB_MEMBER(struct new_utsname, version, sb_chars),
 	SB_MEMBER(struct new_utsname, machine, sb_chars),
 	SB_MEMBER(struct new_utsname, domainname, sb_chars),
@@ -22,9 +22,9 @@ static const struct sb_member utsname_members[] = {
 };
 
 static const struct sb_member oldest_utsname_members[] = {
-	SB_MEMBER(struct oldold_utsname, sysname, sb_chars),
-	SB_MEMBER(struct oldold_utsname, nodename, sb_chars),
-	SB_MEMBER(struct oldold_utsname, release, sb_chars),
+	SB_MEMBER(struct oldold_utsname, sysname, sb_chars, .brief = SB_BARE),
+	SB_MEMBER(struct oldold_utsname, nodename, sb_chars, .brief = SB_BARE),
+	SB_MEMBER(struct oldold_utsname, release, sb_chars, .brief = SB_BARE | SB_LAST),
 	SB_MEMBER(struct oldold_utsname, version, sb_chars),
 	SB_MEMBER(struct oldold_utsname, machine, sb_chars),
 	{}
@@ -63,9 +63,9 @@ struct sysinfo32 {
 
 static const struct sb_member sysinfo_members[] = {
 	SYSINFO(uptime, sb_long),
-	SYSINFO(loads, SB_TYPE(SB_ARRAY(sb_ulong))),
+	SYSINFO(loads, SB_TYPE(SB_ARRAY(sb_ulong)), .brief = SB_MINOR),
 	SYSINFO(totalram, sb_ulong),
-	SYSINFO(freeram, sb_ulong),
+	SYSINFO(freeram, sb_ulong, .brief = SB_LAST),
 	SYSINFO(sharedram, sb_ulong),
 	SYSINFO(bufferram, sb_ulong),
 	SYSINFO(totalswap, sb_ulong),
