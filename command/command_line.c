@@ -8,6 +8,7 @@
 #include "config/settings.h"
 #include "config/triggers.h"
 #include "config/words.h"
+#include "run/run.h"
 
 static void show_help(const char *unused);
 static void complete(const char *parameter);
@@ -43,10 +44,9 @@ static void count_afresh(const char *unused)
 
 static void take_input(const char *path)
 {
-	if (options.input)
-		die("-i takes one file; to read several: cat %s %s | sysbeauty -i -", options.input,
-		    path);
-	options.input = path;
+	if (options.second_input)
+		die("-i takes one file, or two for changes");
+	*(options.input ? &options.second_input : &options.input) = path;
 }
 
 static void take_colour(const char *when)
@@ -131,6 +131,7 @@ static void show_help(const char *unused)
 
 	puts("Usage: sysbeauty [OPTION ...] [PARAMETER=VALUE ...] [REPORT] [[--] COMMAND ...]");
 	puts("       sysbeauty -i FILE [PARAMETER=VALUE ...] [REPORT]");
+	puts("       sysbeauty -i GOOD -i BAD changes");
 	puts("       sysbeauty why [PID ...]\n");
 	puts("Trace COMMAND and its children, or the machine until interrupted.\n\nReports:");
 	for (const struct report_type *const *report = reports; *report; report++)
@@ -313,6 +314,9 @@ void parse_command_line(int argc, char **argv)
 		}
 	}
 	finish_strace_options();
+	if (options.second_input && options.report != &changes_report)
+		die("-i takes one file; to read several: cat %s %s | sysbeauty -i -; %s",
+		    options.input, options.second_input, "the report changes compares two");
 	if (options.adds_summary && options.report != &lines_report)
 		die("-C adds a summary to lines, and not to %s", options.report->name);
 	check_sort_column();

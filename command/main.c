@@ -10,6 +10,7 @@ const struct report_type *const reports[] = {
 	&why_report,
 	&explain_report,
 	&breakdown_report,
+	&changes_report,
 	&contention_report,
 	&summary_report,
 	&locks_report,

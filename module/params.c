@@ -23,6 +23,7 @@
 #define NUMBER(from, to)	.min = (from), .max = (to)
 #define IN(unit)		.quantity = &sb_in_##unit
 #define EITHER(...)		.words = (const char *const []){ __VA_ARGS__, NULL }
+#define ONE_OF_THREE(...)	EITHER(__VA_ARGS__)
 #define LIST(name)		.set_list = sb_filter_set_##name
 #define IDS(name)		LIST(name), .holds_ids = true
 #define FILTER(name)		.set_filter = sb_filter_set_##name
@@ -40,6 +41,7 @@ STORE(show_zeros, options.show_zeros)
 STORE(style, options.brief)
 STORE(time, options.wall_time)
 STORE(format, options.json)
+STORE(environment, environment)
 STORE(overwrite, buffer.overwrite)
 
 static int set_string_size(struct sb_instance *instance, unsigned int bytes)

@@ -99,6 +99,11 @@ bench_paths()
 	"$BENCH/paths.sh" "$command/sysbeauty"
 }
 
+bench_changes()
+{
+	"$BENCH/changes.sh" "$command/sysbeauty"
+}
+
 bench_profile()
 {
 	in_instructions "$BENCH/profile.sh" "$WORK/calls" "$headers"
@@ -107,7 +112,7 @@ bench_profile()
 if [[ -n ${WALL:-} ]]; then
 	clock=in_wall_time parts=${ONLY:-calls servers switch cpus losses}
 else
-	clock=in_instructions parts=${ONLY:-calls servers switch losses worst command languages causes catch memory paths}
+	clock=in_instructions parts=${ONLY:-calls servers switch losses worst command languages causes catch memory paths changes}
 fi
 for part in $parts; do
 	[[ $(type -t "bench_$part") == function ]] ||

@@ -9,6 +9,7 @@ struct options {
 	const struct report_type *report;
 	char **command;		/* NULL if there is none */
 	const char *input;
+	const char *second_input;	/* only changes takes one */
 	const char *output;
 	const char *user;
 	const char *colour;	/* auto, always or never */

@@ -12,6 +12,7 @@
 
 #define BOOL			"Y N"
 #define EITHER(first, second)	(first " " second)
+#define ONE_OF_THREE(a, b, c)	(a " " b " " c)
 #define NUMBER(...)		""
 #define LIST(...)		""
 #define IDS(...)		""

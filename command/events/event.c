@@ -113,6 +113,17 @@ static const struct runtime_lock *keep_lock(struct copy *copy, const struct runt
 	return kept;
 }
 
+static const struct exec *keep_exec(struct copy *copy, const struct exec *exec)
+{
+	struct exec *kept = keep(copy, exec, sizeof(*exec));
+
+	if (kept) {
+		keep_strings(copy, &kept->argv.strings);
+		keep_strings(copy, &kept->variables.strings);
+	}
+	return kept;
+}
+
 static void keep_call(struct copy *copy, struct call *call)
 {
 	struct futex *futexes = keep(copy, call->futexes, call->nr_futexes * sizeof(*futexes));
@@ -132,6 +143,8 @@ static void keep_call(struct copy *copy, struct call *call)
 	call->woken = keep(copy, call->woken, call->nr_woken * sizeof(*call->woken));
 	call->epoll_data = keep(copy, call->epoll_data, call->nr_epoll_data * sizeof(__u64));
 	call->file_lock = keep(copy, call->file_lock, sizeof(*call->file_lock));
+	call->file_status = keep(copy, call->file_status, sizeof(*call->file_status));
+	call->exec = keep_exec(copy, call->exec);
 	keep_strings(copy, &call->arguments);
 	call->result_text = keep_text(copy, call->result_text);
 	call->program = keep_text(copy, call->program);

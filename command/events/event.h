@@ -103,6 +103,18 @@ struct file_use {
 	const char *names[2];	/* as bytes; "" if there is none */
 };
 
+/* A list that an exec has passed on. Its strings are bytes. */
+struct exec_list {
+	struct strings strings;
+	bool is_known;
+	bool is_cut;
+};
+
+struct exec {
+	struct exec_list argv;
+	struct exec_list variables;	/* each is NAME, or NAME=VALUE if values were recorded */
+};
+
 /*
  * A sleep and a sample have this too, with the name NULL outside calls. They have the times, the
  * waker, the registers, and only the arguments that are waited on. A gap has only the times.
@@ -131,6 +143,7 @@ struct call {
 	size_t nr_woken;
 	const struct runtime_lock *lock;	/* or NULL */
 	pid_t child;			/* the process that it has started, or 0 */
+	int socket_error;		/* what getsockopt(SO_ERROR) gave; with DETAIL_FILES */
 
 	/* With DETAIL_FUTEXES. */
 	const struct futex *futexes;
@@ -141,7 +154,9 @@ struct call {
 	size_t nr_files;
 	const __u64 *epoll_data;
 	size_t nr_epoll_data;
-	const struct sysbeauty_file_lock *file_lock;	/* or NULL */
+	const struct sysbeauty_file_lock *file_lock;	/* or NULL, like the next two */
+	const struct sysbeauty_file_status *file_status;
+	const struct exec *exec;
 
 	/* Display text, with DETAIL_TEXT. One that the call lacks is NULL. */
 	struct strings arguments;	/* a name and a value for each */

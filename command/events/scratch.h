@@ -11,6 +11,8 @@ struct scratch {
 	struct runtime_lock lock;
 	struct context context;
 	struct sysbeauty_file_lock file_lock;
+	struct sysbeauty_file_status file_status;
+	struct exec exec;
 	GArray *woken, *futexes, *files, *epoll_data, *ancestors, *cycle, *frames;
 	GPtrArray *memory;	/* whatever else was allocated for the event */
 };

@@ -245,6 +245,8 @@ static enum maker configure(const struct report_type *type)
 	plan_callers_of_sleeps(type);
 	if (wants_causes(type))
 		set_unless_given("causes", "Y");
+	if (type == &record_report)
+		set_unless_given("environment", "names");
 	if (type->needs & NEEDS_ALL_TIME)
 		set("syscalls", type->calls);
 	else if (type->calls || implies_all_calls())

@@ -136,10 +136,20 @@ static void report_on(int fd, const char *name, const struct report_type *type,
 	pipeline_close(pipeline, &losses);
 }
 
+/* Returns an fd for the file that -i names, or ends the run. */
+int open_input(const char *path)
+{
+	int fd = is(path, "-") ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+
+	if (fd < 0)
+		die("cannot read %s: %m", path);
+	refuse_to_overwrite(fd);
+	return fd;
+}
+
 int replay(const struct report_type *type)
 {
-	bool is_stdin = is(options.input, "-");
-	const char *name = is_stdin ? "standard input" : options.input;
+	const char *name = is(options.input, "-") ? "standard input" : options.input;
 	unsigned int details;
 	int fd;
 
@@ -147,10 +157,7 @@ int replay(const struct report_type *type)
 		die("%s looks at the present, and takes no -i", type->name);
 	details = replay_configure(type);
 	signal(SIGXFSZ, SIG_IGN);
-	fd = is_stdin ? STDIN_FILENO : open(options.input, O_RDONLY | O_CLOEXEC);
-	if (fd < 0)
-		die("cannot read %s: %m", options.input);
-	refuse_to_overwrite(fd);
+	fd = open_input(options.input);
 	if (pids_to_follow() && !(type->needs & NEEDS_WHOLE_MACHINE))
 		fd = read_for_families(fd, name);
 	report_on(fd, name, type, details);

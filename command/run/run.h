@@ -10,7 +10,11 @@ int trace_live(const struct report_type *type);
 
 /* replay.c */
 unsigned int replay_configure(const struct report_type *type);
+int open_input(const char *path);
 int replay(const struct report_type *type);
+
+/* compare.c */
+extern const struct report_type changes_report;
 
 /* sleeps.c */
 void plan_sleeps(const struct report_type *type);

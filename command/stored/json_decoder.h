@@ -54,6 +54,10 @@ struct stack *cut_off_callers(struct json_decoder *decoder, char *line, size_t *
 void recover_facts(struct json_decoder *decoder, struct json_object *json, struct event *event);
 void recover_waited_on(struct json_decoder *decoder, struct json_object *json, struct call *call);
 void recover_files(struct json_decoder *decoder, struct json_object *json, struct call *call);
+const char *end_of_string(const char *quote);
+
+/* json_changes.c */
+void recover_compared(struct json_decoder *decoder, struct json_object *args, struct call *call);
 
 /* json_marks.c: display text, with the marks that the module would have given it. */
 const char *marked_text(struct json_decoder *decoder, struct json_object *json, const char *key);

@@ -138,8 +138,10 @@ void recover_facts(struct json_decoder *decoder, struct json_object *json, struc
 	}
 	if (decoder->details & DETAIL_FUTEXES && (call->resumed ?: call->name)->classes & SB_FUTEX)
 		recover_futexes(decoder, args, call);
-	if (decoder->details & DETAIL_FILES)
+	if (decoder->details & DETAIL_FILES) {
 		recover_files(decoder, json, call);
+		recover_compared(decoder, args, call);
+	}
 }
 
 /* For a sleep, which cannot be classified without its futexes and its files. */

@@ -39,7 +39,7 @@ static char *bytes_of(const struct search *search, const char *start, const char
 }
 
 /* Returns the closing quote of the string that begins at @quote, or the end of the text. */
-static const char *end_of_string(const char *quote)
+const char *end_of_string(const char *quote)
 {
 	for (quote++; *quote && *quote != '"'; quote++)
 		quote += *quote == '\\' && quote[1];

@@ -154,6 +154,16 @@ static __u64 number_in_part(const struct part *part)
 	return number;
 }
 
+static void decode_exec_list(struct exec *exec, const struct part *part, struct call *call)
+{
+	if (!call->exec)
+		*exec = (struct exec){};
+	call->exec = exec;
+	*(part->type == SYSBEAUTY_ARGV ? &exec->argv : &exec->variables) = (struct exec_list){
+		strings_of(part), true, number_in_part(part) & SYSBEAUTY_LIST_CUT,
+	};
+}
+
 static void decode_cause(struct decoder *decoder, const struct part *part, struct event *event)
 {
 	struct strings strings = strings_of(part);
@@ -258,6 +268,17 @@ static void decode_part_of_call(struct decoder *decoder, const struct part *part
 	case SYSBEAUTY_FILE_LOCK:
 		read_struct(part, &scratch->file_lock, sizeof(scratch->file_lock));
 		call->file_lock = &scratch->file_lock;
+		break;
+	case SYSBEAUTY_ARGV:
+	case SYSBEAUTY_VARIABLES:
+		decode_exec_list(&scratch->exec, part, call);
+		break;
+	case SYSBEAUTY_FILE_STATUS:
+		read_struct(part, &scratch->file_status, sizeof(scratch->file_status));
+		call->file_status = &scratch->file_status;
+		break;
+	case SYSBEAUTY_SOCKET_ERROR:
+		call->socket_error = (int)number_in_part(part);
 		break;
 	}
 }

@@ -101,6 +101,18 @@ static void put_lock(struct encoder *encoder, const struct runtime_lock *lock)
 	end_part(encoder, part);
 }
 
+static void put_exec_list(struct encoder *encoder, unsigned int type, const struct exec_list *list)
+{
+	__u32 flags = list->is_cut ? SYSBEAUTY_LIST_CUT : 0;
+	size_t part;
+
+	if (!list->is_known)
+		return;
+	part = begin_part(encoder, type, &flags, sizeof(flags));
+	put_bytes(encoder, list->strings.start, list->strings.size);
+	end_part(encoder, part);
+}
+
 static void put_parts_of_call(struct encoder *encoder, const struct call *call)
 {
 	const struct sysbeauty_slept slept = { call->asleep, call->runnable };
@@ -113,6 +125,15 @@ static void put_parts_of_call(struct encoder *encoder, const struct call *call)
 		begin_part(encoder, SYSBEAUTY_CHILD, &call->child, sizeof(call->child));
 	if (call->file_lock)
 		begin_part(encoder, SYSBEAUTY_FILE_LOCK, call->file_lock, sizeof(*call->file_lock));
+	if (call->file_status)
+		begin_part(encoder, SYSBEAUTY_FILE_STATUS, call->file_status,
+			   sizeof(*call->file_status));
+	if (call->socket_error)
+		begin_part(encoder, SYSBEAUTY_SOCKET_ERROR, &call->socket_error, sizeof(__u32));
+	if (call->exec) {
+		put_exec_list(encoder, SYSBEAUTY_ARGV, &call->exec->argv);
+		put_exec_list(encoder, SYSBEAUTY_VARIABLES, &call->exec->variables);
+	}
 	if (call->lock)
 		put_lock(encoder, call->lock);
 	put_party(encoder, SYSBEAUTY_WAKER, call->waker, NULL);

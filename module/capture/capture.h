@@ -22,6 +22,9 @@
 #include "base/locking.h"
 #include "record.h"
 
+/* The values of the environment parameter. They are bits, so that they can also form a set. */
+enum sb_environment { SB_WITH_NAMES = 1, SB_WITH_VALUES = 2 };
+
 /**
  * struct sb_capture - a record's facts while they are being added
  * @view: the facts so far
@@ -39,6 +42,7 @@
  * @is_before_data: the data that is to be sent may not be in its buffer yet
  * @holds_remote_lock: the mmap lock of @remote_mm is held. A second attempt to take it would fail
  *   if a writer were waiting.
+ * @environment: at the exit of an exec, each enum sb_environment that some instance wants
  */
 struct sb_capture {
 	struct sb_view view;
@@ -55,6 +59,7 @@ struct sb_capture {
 	bool returning;
 	bool is_before_data : 1;
 	bool holds_remote_lock : 1;
+	u8 environment : 2;
 };
 
 /* Returns the thread whose call is being captured. */

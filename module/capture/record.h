@@ -150,6 +150,8 @@ enum sb_fact_kind {
 	SB_FACT_BOUND,		/* struct sb_file: where a socket with a relative name is */
 	SB_FACT_SOCKADDR,	/* a socket address among the arguments */
 	SB_FACT_TASK,		/* struct sb_task_name, by pid */
+	SB_FACT_VARIABLE_NAMES,	/* those of a new program's environment, each with a NUL */
+	SB_FACT_VARIABLES,	/* the same with their values, as NAME=VALUE */
 
 	/* The remaining kinds are always in the slot SB_NOTES. */
 	SB_FACT_RESUMES,	/* the key is the resumed call's id */

@@ -45,6 +45,7 @@ struct sb_instance {
 	bool is_enabled;
 	bool has_ended;			/* its owner has gone, and only readers are left */
 	bool is_recorder;		/* see probe/recorder.h */
+	u8 environment;			/* enum sb_environment */
 	unsigned int string_size;
 	struct sb_filter filter;
 	struct sb_history_wishes wishes;

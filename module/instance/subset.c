@@ -12,6 +12,15 @@ u16 sb_flags_for(const struct sb_instance *instance, const struct sb_instance_ma
 	       (masks->undecided & bit ? SB_CALL_UNDECIDED : 0);
 }
 
+/* Returns the kinds of fact about an environment that @instance has not asked for. */
+static u64 unwanted_variables(const struct sb_instance *instance)
+{
+	u8 wanted = READ_ONCE(instance->environment);
+
+	return (wanted & SB_WITH_NAMES ? 0 : BIT_ULL(SB_FACT_VARIABLE_NAMES)) |
+	       (wanted & SB_WITH_VALUES ? 0 : BIT_ULL(SB_FACT_VARIABLES));
+}
+
 /* It turns @view to the instance's own facts. */
 struct sb_fact_subset sb_subset_for(const struct sb_instance *instance,
 				    const struct sb_instance_masks *masks, struct sb_view *view)
@@ -19,7 +28,8 @@ struct sb_fact_subset sb_subset_for(const struct sb_instance *instance,
 	struct sb_fact_subset subset = {
 		.only_for = instance->number + 1,
 		.data_size = READ_ONCE(instance->string_size),
-		.unwanted = BIT_ULL(SB_FACT_STACK) | BIT_ULL(SB_FACT_MAPPING),
+		.unwanted = BIT_ULL(SB_FACT_STACK) | BIT_ULL(SB_FACT_MAPPING) |
+			    unwanted_variables(instance),
 		.mark = SB_UNTIL_SUBSETS,
 	};
 	const struct sb_request *request;
@@ -31,7 +41,9 @@ struct sb_fact_subset sb_subset_for(const struct sb_instance *instance,
 	fact = sb_first_fact(view, SB_FACT_REQUEST);
 	if (fact) {
 		request = (const struct sb_request *)fact->data;
-		subset.unwanted = request->frames || request->filter ? 0 : BIT_ULL(SB_FACT_STACK);
+		subset.unwanted &= ~BIT_ULL(SB_FACT_MAPPING);
+		if (request->frames || request->filter)
+			subset.unwanted &= ~BIT_ULL(SB_FACT_STACK);
 	}
 	return subset;
 }

@@ -106,8 +106,8 @@ static bool is_way_to_wait(const char *name)
 {
 	static const char *const globs[] = {
 		"*wait_for_common*", "*wait_for_completion*", "*wait_on_bit*", "bit_wait*",
-		"folio_wait_bit*", "wait_on_page_bit*", "*mutex_lock*", "rwsem_down_*", "down_read*",
-		"down_write*", "__down*", "rt_mutex_*", "rwbase_*",
+		"folio_wait_bit*", "wait_on_page_bit*", "*mutex_lock*", "rwsem_down_*",
+		"down_read*", "down_write*", "__down*", "rt_mutex_*", "rwbase_*",
 	};
 	unsigned int i;
 

@@ -49,6 +49,10 @@ void sb_stream_party(struct sb_printer *p, u16 type, const struct sb_thread *thr
 		     u64 time);
 u32 sb_stream_files(struct sb_printer *p);
 
+/* stream_changes.c */
+void sb_stream_exec(struct sb_printer *p);
+void sb_stream_status(struct sb_printer *p, const struct sb_fact *fact);
+
 /*
  * Strings stop this far from the end of the output, and so do parts that can come any number of
  * times. All the rest of one record's messages is smaller, so each message is always whole.

@@ -219,8 +219,13 @@ u32 sb_stream_files(struct sb_printer *p)
 			flags |= fact->cut ? SYSBEAUTY_CALL_ARRAY_CUT : 0;
 			put_epoll_data(p, fact);
 			put_file_lock(p, fact);
+			if (fact->slot & SB_OUTPUT)
+				sb_stream_status(p, fact);
 			break;
 		}
 	}
+	if (unlikely(sb_syscalls[p->view.call->id].flags & SB_EXECS) &&
+	    !sb_is_of_watch(p->view.call))
+		sb_stream_exec(p);
 	return flags;
 }

@@ -224,6 +224,14 @@ static void filter_by_launch(struct sb_call_ctx *ctx)
 		sb_filter_by_launch(ctx);
 }
 
+static void choose_environment(struct sb_call_ctx *ctx)
+{
+	const struct sb_instance *instance;
+
+	sb_for_each_instance(instance, ctx->masks->wanting)
+		ctx->cap->environment |= READ_ONCE(instance->environment);
+}
+
 static void capture_output(struct sb_call_ctx *ctx)
 {
 	if (ctx->call->state != SB_DONE)

@@ -19,6 +19,7 @@
 #define SB_FOR_EACH_EXIT_STAGE(stage)					\
 do {									\
 	stage(sb_exit_is_exec, filter_by_launch);			\
+	stage(sb_exit_is_exec, choose_environment);			\
 	stage(sb_exit_has_output, capture_output);			\
 	stage(sb_exit_is_filtered, sb_filter_by_outcome);		\
 	stage(sb_exit_may_have_wakeups, add_wakeups);			\

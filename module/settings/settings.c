@@ -40,12 +40,17 @@ static int parse_value(const struct sb_param *param, char *text, size_t size, un
 		return 0;
 	}
 	word = match_word(param->words ?: bools, text);
+	if (word < 0 && param->words && param->words[2]) {
+		snprintf(reason, sizeof(reason), "not %s, %s or %s", param->words[0],
+			 param->words[1], param->words[2]);
+		return sb_refuse(text, reason);
+	}
 	if (word < 0) {
 		snprintf(reason, sizeof(reason), "neither %s nor %s", (param->words ?: bools)[1],
 			 (param->words ?: bools)[0]);
 		return sb_refuse(text, reason);
 	}
-	*value = word % 2;
+	*value = param->words ? word : word % 2;
 	strscpy(text, (param->words ?: bools)[*value], size);
 	return 0;
 }

@@ -38,7 +38,7 @@ bool sb_parse_quantity(const struct sb_quantity *quantity, const char *text, uns
  * @set_list: if it is a list, which is always part of the filter
  * @set_filter: else, if it is a number or a word in the filter
  * @set: else this
- * @words: its two values, if it is neither a number nor a boolean
+ * @words: its two or three values, if it is neither a number nor a boolean
  * @quantity: if its number may have a unit
  * @alias_of: if it is only another name for that parameter, under which the number needs a unit
  * @min: the least that a number can be

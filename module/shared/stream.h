@@ -82,6 +82,12 @@ enum sysbeauty_part_type {
 	/* Numbers from 64 on are about failures. */
 	SYSBEAUTY_CAUSE = 64,	/* __u32 flags, with SYSBEAUTY_LIKELY; the text after "because" */
 	SYSBEAUTY_CONTEXT,	/* only live: the struct of context.h; a cgroup's path, as bytes */
+
+	/* Numbers from 96 on are what changes compares. */
+	SYSBEAUTY_ARGV = 96,	/* __u32 flags; the arguments of an exec, as bytes */
+	SYSBEAUTY_VARIABLES,	/* the same; its variables, each as NAME or NAME=VALUE */
+	SYSBEAUTY_FILE_STATUS,	/* sysbeauty_file_status */
+	SYSBEAUTY_SOCKET_ERROR,	/* __u32: the errno that getsockopt(SO_ERROR) gave, unless 0 */
 };
 
 /* A span of display text begins with a byte from 0x02 to 0x1f, and ends with 0x01. Spans nest. */
@@ -331,6 +337,15 @@ struct sysbeauty_file {
 #define SYSBEAUTY_FILE_CUT		0x2	/* a name is not whole */
 #define SYSBEAUTY_FILE_SERVES		0x4	/* a socket that listens, or that was accepted */
 #define SYSBEAUTY_FILE_UDP		0x8
+
+/* The flag of SYSBEAUTY_ARGV and SYSBEAUTY_VARIABLES. */
+#define SYSBEAUTY_LIST_CUT		0x1	/* the list had more */
+
+/* What stat(), or a call like it, has said of a regular file. */
+struct sysbeauty_file_status {
+	__u64 size;
+	__s64 modified;		/* in seconds since 1970 */
+};
 
 /* The struct flock that fcntl() was given. */
 struct sysbeauty_file_lock {

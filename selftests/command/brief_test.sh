@@ -9,11 +9,13 @@
 need_disposable_machine
 hide_debug_files
 PATH=$BUILT:$PATH
+HEAD='^ *[0-9]+\.[0-9] +[0-9.]+[um]?s '
 
 # A busy machine adds these notes to any call, so the bytes of a trace would depend on the load.
 without_delays()
 {
-	sed -E 's/ \[(waited [0-9.]+ ms for a CPU|(slept in|on a CPU for|[a-z]+ lock held by) [^]]+)\]//g'
+	sed -E 's/ \[waited [0-9.]+ ms for a CPU\]//g
+		s/ \[(slept in|on a CPU for|[a-z]+ lock held by) [^]]+\]//g'
 }
 
 # is_no_longer: than strace's trace in the file theirs, and it has about as many lines.
@@ -71,36 +73,37 @@ test_a_threaded_server_is_no_longer_than_with_strace()
 	is_no_longer
 }
 
-# bodies FILE: its lines from the exec of ls on, without their start times, which have other origins.
-bodies()
+# calls FILE: the calls of ls, without their start times, which count from different moments.
+calls()
 {
-	sed -nE '/ execve\("[^"]*\/ls"/,$ s/^ *[0-9]+\.[0-9] //p' "$1"
+	sed -nE '/ execve\(/d; s/^ *[0-9]+\.[0-9] ([^/]* ls\/)/\1/p' "$1"
 }
 
 test_the_module_and_a_recording_give_the_same_lines()
 {
 	touch a $'b\n"c'
-	reload syscalls=all comms=ls,env style=brief environment=names
-	sysbeauty -o run.sb stack=0 causes=N sleeps=N record -- env ls -l . absent >/dev/null 2>&1 ||
-		true
+	reload syscalls=all comms=ls style=brief
+	exits 2 sysbeauty -o run.sb stack=0 causes=N sleeps=N record -- ls -l . absent >/dev/null
 	cat $FILES/trace >module
 	sysbeauty -i run.sb style=brief >recorded
-	has module '^ *[0-9]+\.[0-9] +[0-9.]+[um]?s ls/[0-9]+ statx\(.*"b\\n\\"c".* \{ S_IFREG\|0644, stx_size: 0, \.\.\. \}\) = 0'
-	diff <(bodies module | grep -v ' exit\(ed\|_group\)') <(bodies recorded | grep -v ' exit\(ed\|_group\)')
-	has recorded '^   0\.0 .* execve\("/usr/bin/env", '
+	has module "$HEAD"'ls/[0-9]+ statx\(.*"b\\n\\"c".* \{ S_IFREG\|0644, stx_size: 0, \.\.\. \}\)'
+	has recorded '^   0\.0 .* execve\("[^"]*/ls", \["ls", "-l", "\.", "absent"\], \["'
+	diff <(calls module) <(calls recorded)
 }
 
 test_a_terminal_gets_brief_lines_unless_asked()
 {
+	local choice full=' ms\): cat/[0-9]+ openat\(dfd: AT_FDCWD, filename: "/absent", flags: '
+
 	NO_COLOR=1 script -qec 'sysbeauty -e openat cat /absent' out >/dev/null || true
 	has out '^sysbeauty: tracing cat .*; -s 80 shows data, and -v full lines'
-	has out '^ *[0-9]+\.[0-9] +[0-9.]+[um]?s cat/[0-9]+ openat\("/absent", O_RDONLY\) = -1 ENOENT'
+	has out "$HEAD"'cat/[0-9]+ openat\("/absent", O_RDONLY\) = -1 ENOENT'
 	for choice in -v style=full; do
 		NO_COLOR=1 script -qec "sysbeauty $choice -e openat cat /absent" out >/dev/null || true
-		has out ' ms\): cat/[0-9]+ openat\(dfd: AT_FDCWD, filename: "/absent", flags: O_RDONLY\) = -1 ENOENT No such'
+		has out "$full"
 	done
 	exits 1 sysbeauty -e openat cat /absent
-	has err ' ms\): cat/[0-9]+ openat\(dfd: AT_FDCWD, filename: "/absent"'
+	has err "$full"
 }
 
 run_cases

@@ -14,7 +14,8 @@ PATH=$BUILT:$PATH
 without_numbers()
 {
 	sed -E 's/ \[(waited [0-9.]+ ms for a CPU|(slept in|[a-z]+ lock held by) [^]]+)\]//g
-		s/0x[0-9a-f]+/N/g; s/[0-9]+(\.[0-9]+)?/N/g; s/ +/ /g; s/^ //; s/\( /(/'
+		s/0x[0-9a-f]+/N/g; s/[0-9]+(\.[0-9]+)?/N/g; s/ +/ /g; s/^ //; s/^N N[um]?s /N /
+		s/\( /(/'
 }
 
 # page_shows COMMAND FILE: what the page prints after "# COMMAND" is in FILE, but for numbers.
@@ -90,14 +91,14 @@ test_find_the_killer()
 	sleep 1000 &
 	victim=$!
 	disown
-	sysbeauty target=$victim syscalls=%signal,exited >out &
+	sysbeauty style=brief target=$victim syscalls=%signal,exited >out &
 	eventually is_tracing $!
 	./watchdog -c "echo \$\$; kill $victim" >killer
 	eventually grep -q 'killed by' out
 	kill $!
 	wait $!
-	has out " watchdog/$(<killer) kill\(pid: $victim \(sleep\), sig: SIGTERM\) = 0$"
-	has out " sleep/$victim --- SIGTERM \{ si_code: SI_USER, si_pid: $(<killer) "
+	has out " watchdog/$(<killer) kill\($victim \(sleep\), SIGTERM\) = 0$"
+	has out " sleep/$victim --- SIGTERM \{ SI_USER, si_pid: $(<killer) "
 	page_shows 'sysbeauty target=1045 syscalls=%signal,exited' out
 }
 
@@ -113,7 +114,7 @@ test_see_why_a_call_fails()
 
 	printf '#!/bin/sh\r\n' >run.sh
 	chmod +x run.sh
-	exits 127 sysbeauty -o out -Z -e execve -- env -i ./run.sh
+	exits 127 sysbeauty -o out style=brief -Z -e execve -- env -i ./run.sh
 	has out ' ENOENT .*because its interpreter "/bin/sh\\r" does not exist\]$'
 	without_paths out
 	page_shows 'sysbeauty -Z -e execve -- env -i ./run.sh' out
@@ -121,7 +122,7 @@ test_see_why_a_call_fails()
 	busybox httpd -f -p 127.0.0.1:8080 &
 	server=$!
 	eventually grep -q ':1F90 0*:0000 0A' /proc/net/tcp
-	exits 1 sysbeauty -o out -Z -e bind -- busybox httpd -f -p 127.0.0.1:8080
+	exits 1 sysbeauty -o out style=brief -Z -e bind -- busybox httpd -f -p 127.0.0.1:8080
 	has out " EADDRINUSE .*because busybox/$server listens on 127.0.0.1:8080\]$"
 	page_shows 'sysbeauty -Z -e bind -- busybox httpd -f -p 127.0.0.1:8080' out
 
@@ -130,17 +131,30 @@ test_see_why_a_call_fails()
 	trap 'umount -l data; end_jobs' EXIT
 	env -C data sleep 300 &
 	eventually is_asleep_in $! nanosleep
-	exits 32 sysbeauty -o out -Z -e umount2 -- umount "$PWD/data"
+	exits 32 sysbeauty -o out style=brief -Z -e umount2 -- umount "$PWD/data"
 	has out " EBUSY .*because sleep/$! has its working directory there\]$"
 	without_paths out
 	page_shows 'sysbeauty -Z -e umount2 -- umount /srv/data' out
+}
+
+test_see_what_is_different()
+{
+	mkdir conf
+	echo 1 >conf/app.conf
+	sysbeauty -u nobody -o good.sb stack=0 record -- cat conf/app.conf >/dev/null
+	chmod 750 conf
+	exits 1 sysbeauty -u nobody -o bad.sb stack=0 record -- cat conf/app.conf
+	sysbeauty -i good.sb -i bad.sb changes >out
+	has out "^The runs first part at .* $PWD/conf/app.conf "
+	without_paths out
+	page_shows 'sysbeauty -i good.sb -i bad.sb changes' out
 }
 
 test_see_why_a_profiler_fails()
 {
 	(($(</proc/sys/kernel/perf_event_paranoid) == 3)) || skip "the page shows Debian's default"
 	unload
-	sysbeauty -o out -u nobody syscalls=%perf errors=any -- perf stat -e task-clock true \
+	sysbeauty -o out style=brief -u nobody syscalls=%perf errors=any -- perf stat -e task-clock true \
 		2>/dev/null || true
 	has out 'perf_event_open.* = -1 EACCES .*perf_event_paranoid=3 '
 	page_shows 'sysbeauty -u nobody syscalls=%perf errors=any -- perf stat -e task-clock true' out

@@ -2,8 +2,10 @@
 /* execve(), whose arguments are gone by the time it returns. */
 #include <linux/elf.h>
 #include <pthread.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 
+#include "../../module/debugfs/control.h"
 #include "kselftest_harness.h"
 #include "lib.h"
 
@@ -61,6 +63,76 @@ TEST(path_and_argv)
 	child = run(NULL, BAD_ADDRESS);
 	EXPECT_CALL(child, "execve(filename: NULL, argv: 0x1000, envp: NULL) = %s",
 		    failure(EFAULT));
+}
+
+static pid_t run_with(const char *path, char *const *envp)
+{
+	char *argv[] = { text("true"), NULL };
+	pid_t child = vfork();
+
+	if (!child) {
+		syscall(SYS_execve, path, argv, envp);
+		_exit(1);
+	}
+	MUST(waitpid(MUST(child), NULL, 0));
+	return child;
+}
+
+#define EXPECT_ENVP(envp, shown)							\
+	EXPECT_CALL(run_with("/bin/true", envp),					\
+		    "execve(filename: \"/bin/true\", argv: [\"true\"], envp: %s) = 0%s",	\
+		    shown, program_note("/bin/true"))
+
+TEST(variables_show_as_far_as_asked)
+{
+	char *envp[] = { hidden("KEY=se=cret"), text("A\n="), text("bare"), NULL };
+
+	trace_self("execve");
+	EXPECT_ENVP(envp, text("%p", envp));
+	set_param("environment", "names");
+	EXPECT_ENVP(envp, "[\"KEY\", \"A\\n\", \"bare\"]");
+	EXPECT_ENVP(NULL, "[]");
+	EXPECT_CALL(run_with("/nonexistent", envp), "execve(@@, envp: %p) = %s", envp,
+		    failure(ENOENT));
+	set_param("environment", "values");
+	EXPECT_ENVP(envp, "[\"KEY=se=cret\", \"A\\n=\", \"bare\"]");
+	EXPECT_EQ(EINVAL, try_param("environment", "Y"));
+}
+
+TEST(a_huge_environment_is_marked_as_cut)
+{
+	char *large[] = { text("A=1"), text("B=%100000d", 2), text("C=3"), NULL };
+	char *many[3001] = {};
+
+	for (size_t i = 0; i + 1 < ARRAY_SIZE(many); i++)
+		many[i] = text("V%zu=", i);
+	trace_self("execve");
+	set_param("environment", "values");
+	EXPECT_ENVP(large, "[\"A=1\", ...]");
+	set_param("environment", "names");
+	EXPECT_ENVP(large, "[\"A\", ...]");
+	EXPECT_ENVP(many, "[\"V0\", \"V1\", @@\", ...]");
+}
+
+TEST(values_reach_only_the_instance_that_asked)
+{
+	char *envp[] = { text("KEY=secret"), NULL };
+	int instance = MUST(open(SYSBEAUTY_DEVICE, O_RDWR)), fd;
+	static char theirs[1 << 16];
+	size_t len = 0, got;
+
+	trace_self("execve");
+	MUST(dprintf(instance, "environment=values"));
+	MUST(dprintf(instance, "syscalls=execve"));
+	MUST(dprintf(instance, "pids=%d", self));
+	MUST(dprintf(instance, "enabled=Y"));
+	EXPECT_ENVP(envp, text("%p", envp));
+	set_param("environment", "names");
+	EXPECT_ENVP(envp, "[\"KEY\"]");
+	fd = MUST(ioctl(instance, SYSBEAUTY_OPEN, "trace"));
+	while ((got = MUST(read(fd, theirs + len, sizeof(theirs) - 1 - len))))
+		len += got;
+	EXPECT_EQ(2, occurrences(theirs, "[\"KEY=secret\"]"));
 }
 
 TEST(argv_keeps_to_its_limit_when_it_is_read_again)

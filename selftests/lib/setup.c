@@ -20,7 +20,7 @@ static const char *const defaults[][2] = {
 	{ "format", "text" }, { "lines", "Y" }, { "buffer_size_kb", "2048" },
 	{ "overwrite", "Y" }, { "clear", "0" }, { "min_gap_us", "0" }, { "sleeps", "N" },
 	{ "sleep_stack", "0" }, { "causes", "N" },
-	{ "style", "full" },
+	{ "style", "full" }, { "environment", "N" },
 };
 
 /* As we found them, to put back. */

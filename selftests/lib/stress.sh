@@ -50,7 +50,7 @@ rewrite_a_parameter()
 		pids={,,$$,'!1'} follow={Y,Y,N} tids={,'!1'} comms={,,'st*'} uids={,,0} cgroup={,/} \
 		target={,,,1} paths={,,,'/*'} errors={,,,any} min_duration_us={0,0,100} \
 		symbols={,,,counter_lock,main} addr_range={0,64} stack={0,0,8} string_size={0,4096} \
-		style={full,brief} \
+		style={full,brief} environment={N,names,values} \
 		show_prefix={Y,N} show_zeros={Y,N} time={mono,wall} format={text,json} lines={Y,Y,N} \
 		buffer_size_kb={1,64,512} overwrite={Y,N} clear=1 from_exec={,1} \
 		sleeps={Y,Y,N} causes={Y,N} sleep_stack={0,8} min_gap_us={0,1,1000}

@@ -21,6 +21,8 @@ extern const struct sb_type sb_dirents, sb_dirents64, sb_old_dirent;
 /* fcntl.c */
 extern const struct sb_type sb_fcntl_cmd, sb_fcntl_arg, sb_fcntl_result, sb_flock_cmd;
 
+bool sb_load_file_status(const struct sb_view *view, const struct sb_type *type,
+			 struct sb_bytes mem, struct sysbeauty_file_status *status);
 bool sb_load_file_lock(const struct sb_view *view, const struct sb_type *type, struct sb_bytes mem,
 		       struct sysbeauty_file_lock *request);
 

@@ -247,3 +247,19 @@ static const struct sb_member statx_members[] = {
 static const struct sb_type statx = { SB_PLAIN_STRUCT2(struct statx, struct statx, statx_members) };
 
 const struct sb_type sb_statx = { SB_OUT(statx) };
+
+#define LOAD_STATUS(ctype, mode, size, seconds)						\
+	(*status = (struct sysbeauty_file_status){					\
+		sb_load_member(mem, ctype, size), sb_load_member(mem, ctype, seconds),	\
+	}, S_ISREG(sb_load_member(mem, ctype, mode)))
+
+/* Returns false unless @mem is the output of an argument of @type about a regular file. */
+bool sb_load_file_status(const struct sb_view *view, const struct sb_type *type,
+			 struct sb_bytes mem, struct sysbeauty_file_status *status)
+{
+	if (type == &sb_stat && !view->is_32bit)
+		return LOAD_STATUS(struct stat, st_mode, st_size, st_mtime);
+	if (type == &sb_stat64)
+		return LOAD_STATUS(struct i386_stat64, st_mode, st_size, st_mtime.tv_sec);
+	return type == &sb_statx && LOAD_STATUS(struct statx, stx_mode, stx_size, stx_mtime.tv_sec);
+}

@@ -237,6 +237,12 @@ static void recover_argv(struct sb_capture *cap, const struct sb_type *type, u64
 	cap->retrying = false;
 }
 
+/* Returns false, and leaves *@argc alone, if the end of the viewed argv was not found. */
+bool sb_argv_count(struct sb_view *view, u64 *argc)
+{
+	return sb_fact_number(view, ARGC, argc);
+}
+
 static void print_argv(struct sb_printer *p, const struct sb_type *type, u64 argv)
 {
 	u64 argc = U64_MAX, address;

@@ -15,6 +15,13 @@ extern const struct sb_type sb_namespace_flags, sb_unshare_flags, sb_pidfd_flags
 /* exec.c */
 extern const struct sb_type sb_exec_path, sb_argv;
 
+bool sb_argv_count(struct sb_view *view, u64 *argc);
+
+/* environment.c */
+extern const struct sb_type sb_envp;
+
+const struct sb_fact *sb_variables_in(struct sb_view *view);
+
 /* ptrace.c */
 extern const struct sb_type sb_ptrace_request, sb_ptrace_pid, sb_ptrace_addr, sb_ptrace_data;
 extern const struct sb_type sb_kcmp_type, sb_kcmp_index;
