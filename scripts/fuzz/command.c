@@ -6,6 +6,7 @@
 #include "model/processes.h"
 #include "names/helper/helper.h"
 #include "names/helper/match.h"
+#include "reports/changes/changes.h"
 #include "reports/report.h"
 #include "stored/json_decoder.h"
 #include "stream/decoder.h"
@@ -19,12 +20,24 @@ static const struct report_type *const types[] = {
 static void *reports[ARRAY_SIZE(types)];
 static struct processes *processes;
 static struct order *order;
+static struct changes *changes;
 
 static void deliver(void *unused, struct event *event)
 {
 	event->process = processes_take(processes, event);
 	for (size_t i = 0; i < ARRAY_SIZE(types); i++)
 		types[i]->take(reports[i], event);
+	run_take(&changes->runs[event->start & 1], event);
+}
+
+static void compare_runs(void)
+{
+	run_end(&changes->runs[GOOD], (struct losses){});
+	run_end(&changes->runs[BAD], (struct losses){});
+	changes_compare(changes);
+	put_changes_text(changes, display.drops_prefixes);
+	put_changes_json(changes);
+	changes_destroy(changes);
 }
 
 static char *line_of(const struct event *event)
@@ -125,13 +138,16 @@ int LLVMFuzzerTestOneInput(const __u8 *bytes, size_t len)
 	out = out ?: fopen("/dev/null", "w");
 	display = (struct display){
 		.is_json = len & 1, .drops_prefixes = len & 2, .shows_names = true,
-		.depth = len % 40,
+		.is_brief = len & 4, .depth = len % 40,
 	};
 	take_words(text, len);
 	describe_by_go_table(&(struct object){ .go_table = &table, .go_text = 0x401000 },
 			     0x401000 + len, &answer);
 
 	processes = processes_create();
+	changes = changes_create();
+	run_begin(&changes->runs[GOOD], "good", NULL, false);
+	run_begin(&changes->runs[BAD], "bad", &(struct header){}, false);
 	order = order_create(deliver, NULL);
 	for (size_t i = 0; i < ARRAY_SIZE(types); i++)
 		reports[i] = types[i]->create(&(struct origin){ .has_an_end = true });
@@ -139,6 +155,7 @@ int LLVMFuzzerTestOneInput(const __u8 *bytes, size_t len)
 	for (char *line; (line = strsep(&rest, "\n"));)
 		take_line(line);
 	order_finish(order);
+	compare_runs();
 	for (size_t i = 0; i < ARRAY_SIZE(types); i++) {
 		types[i]->finish(reports[i], &(struct losses){});
 		if (types[i]->print)

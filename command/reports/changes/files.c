@@ -9,8 +9,9 @@
 
 #define OF_RESULT	6
 
-/* The C library reads these when its heap or its threads happen to need it. */
-#define READ_BY_CHANCE	"/proc/sys/vm/overcommit_memory /sys/devices/system/cpu/online"
+/* Libraries read these if the heap happens to need it, or if the kernel has little entropy yet. */
+#define READ_BY_CHANCE \
+	"/proc/sys/vm/overcommit_memory /sys/devices/system/cpu/online /dev/urandom /dev/random"
 
 /* Replaces each component of @path that is a number, such as a pid or an fd, with an N. */
 static void hide_numbers(char *path)
@@ -126,16 +127,17 @@ static void take_opened(struct run *run, const struct event *event, const char *
 static void take_path(struct run *run, const struct event *event, const struct file_use *file)
 {
 	const char *path = path_of(run, file), *action = action_of(&event->call);
+	bool is_by_chance = is_of_the_kernel(path) && is_among(path, READ_BY_CHANCE);
 	int flags = open_flags_of(&event->call);
 
 	note_directory(run, &event->call, file);
-	if (is_of_the_kernel(path) && is_among(path, READ_BY_CHANCE))
-		return;
 	if ((flags >= 0 && flags & O_CREAT && flags & O_EXCL) || is(action, "mkdir"))
 		add_to_set(run->created, basename(path));
 	if (is(action, "rename"))
 		add_to_set(run->written, path);
-	note_result(run, event, (struct observation){ FILES, IF_ANY, action, .name = path });
+	note_result(run, event, (struct observation){
+		FILES, is_by_chance ? IF_FAILURE : IF_ANY, action, .name = path,
+	});
 	if (flags >= 0)
 		take_opened(run, event, path);
 }

@@ -87,6 +87,9 @@ def test_changes_ignores_order_counts_and_timing():
     other = random.Random(1).sample(steps * 2, 400)
     assert found(steps, [*other, step("read", "EAGAIN", fd=PEER), step("poll", "EINTR")]) == []
     assert found(steps, [*other, step("flock", "EAGAIN", fd="3</lock>")]) == ["flock /lock:  -> EAGAIN"]
+    assert found([*steps, opens("/dev/urandom")], steps) == []
+    assert found([opens("/dev/urandom")], [opens("/dev/urandom", "ENOENT")]) == [
+        "open /dev/urandom: succeeded -> ENOENT"]
 
 
 def test_changes_ignores_ids_and_temporary_names():
