@@ -36,14 +36,14 @@ static void put_wall_time(FILE *file, const struct event *event)
 }
 
 /* Writes milliseconds with one decimal. A call can have begun before the run did. */
-static void put_time_since_start(FILE *file, __u64 ns)
+static void put_time_since_start(FILE *file, __u64 ns, int width)
 {
 	__u64 tenths = (MAX(ns, display.start) - MIN(ns, display.start)) / (NSEC_PER_MSEC / 10);
 	char text[24];
 
 	snprintf(text, sizeof(text), "%s%llu.%llu", ns < display.start ? "-" : "", tenths / 10,
 		 tenths % 10);
-	fprintf(file, "%6s", text);
+	fprintf(file, "%*s", width, text);
 }
 
 static void put_duration(FILE *file, const struct event *event)
@@ -73,7 +73,7 @@ static void put_head(FILE *file, const struct event *event, __u64 *previous_star
 	else if (display.is_wall_time)
 		put_wall_time(file, event);
 	else if (display.is_brief)
-		put_time_since_start(file, event->start);
+		put_time_since_start(file, event->start, 6);
 	else
 		put_ms(file, event->start, 10);
 	put_duration(file, event);
@@ -206,6 +206,8 @@ bool put_remark_text(FILE *file, const char *prefix, const struct event *event)
 	fprintf(file, "%s%s ", prefix, is_caught ? "caught at" : event->remark.text);
 	if (display.is_wall_time)
 		put_wall_time(file, event);
+	else if (display.is_brief)
+		put_time_since_start(file, event->start, 0);
 	else
 		put_ms(file, event->start, 4);
 	if (is_caught)

@@ -67,20 +67,20 @@ void sb_shorten_argument(struct sb_printer *p, char *start, char *value)
 }
 
 /* Writes milliseconds with one decimal. A call can have begun before the instance's start. */
-static void put_time_since_start(struct sb_printer *p, u64 ns)
+void sb_put_time_since_start(struct sb_printer *p, u64 ns, unsigned int width)
 {
 	const u64 tenth = NSEC_PER_MSEC / 10;
 	char text[24];
 	u64 tenths;
 
 	if (ns >= p->options.start) {
-		sb_put_ms(&p->out, ns - p->options.start, START_WIDTH + 2);
+		sb_put_ms(&p->out, ns - p->options.start, width + 2);
 		p->out.pos -= 2;
 		return;
 	}
 	tenths = (p->options.start - ns) / tenth;
 	snprintf(text, sizeof(text), "-%llu.%llu", tenths / 10, tenths % 10);
-	sb_printf(&p->out, "%*s", START_WIDTH, text);
+	sb_printf(&p->out, "%*s", width, text);
 }
 
 /* Writes all that stands before the name of the viewed call. */
@@ -89,10 +89,7 @@ void sb_print_brief_head(struct sb_printer *p, u64 duration)
 	const struct sb_call *call = p->view.call;
 	char text[] = "     ? ";
 
-	if (p->options.wall_time)
-		sb_print_time(p, call->start, 0);
-	else
-		put_time_since_start(p, call->start);
+	sb_print_time(p, call->start, START_WIDTH);
 	if (!(call->flags & SB_CALL_UNSEEN))
 		sysbeauty_write_duration(text + 1, duration);
 	sb_put(&p->out, text, sizeof(text) - 1);

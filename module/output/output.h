@@ -46,6 +46,7 @@ static inline struct sb_text sb_arg_name(const struct sb_row *row, unsigned int 
 /* brief.c */
 void sb_mark_if_minor(struct sb_printer *p, u8 brief, const struct sb_type *type, char *text);
 void sb_shorten_argument(struct sb_printer *p, char *start, char *value);
+void sb_put_time_since_start(struct sb_printer *p, u64 ns, unsigned int width);
 void sb_print_brief_head(struct sb_printer *p, u64 duration);
 
 /* As sb_mark_if_minor(), but quick for the many values that cannot be minor. */

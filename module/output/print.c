@@ -16,12 +16,20 @@ static noinline void put_wall_time(struct sb_out *out, u64 ns)
 	sb_printf(out, "%ptT.%06ldZ", &wall.tv_sec, wall.tv_nsec / NSEC_PER_USEC);
 }
 
-void sb_print_time(struct sb_printer *p, u64 ns, unsigned int width)
+static __always_inline void print_full_time(struct sb_printer *p, u64 ns, unsigned int width)
 {
 	if (p->options.wall_time)
 		put_wall_time(&p->out, ns);
 	else
 		sb_put_ms(&p->out, ns, width);
+}
+
+void sb_print_time(struct sb_printer *p, u64 ns, unsigned int width)
+{
+	if (p->options.brief && !p->options.wall_time)
+		sb_put_time_since_start(p, ns, width);
+	else
+		print_full_time(p, ns, width);
 }
 
 void sb_put_thread(struct sb_out *out, const char *comm, u32 tid)
@@ -52,7 +60,7 @@ static noinline void format_caller(struct sb_printer *p, const struct sb_call *c
 static __always_inline void print_head(struct sb_printer *p, const struct sb_call *call,
 				       u64 duration)
 {
-	sb_print_time(p, call->start, START_WIDTH);
+	print_full_time(p, call->start, START_WIDTH);
 	if (unlikely(call->flags & SB_CALL_UNSEEN)) {
 		sb_puts(&p->out, " (        ?");
 	} else if (likely(duration < NSEC_PER_MSEC)) {

@@ -56,7 +56,8 @@ void sb_stream_exec(struct sb_printer *p)
 	unsigned int slot;
 
 	for (slot = 0; slot < SB_NR_ARGS; slot++)
-		if (sb_open_slot(&p->view, row, slot) == &sb_argv)
+		if (sb_open_slot(&p->view, row, slot) == &sb_argv &&
+		    sb_is_argument_known(p->view.call, slot))
 			put_argv(p);
 	if (variables)
 		put_variables(p, variables);

@@ -93,16 +93,16 @@ test_the_module_and_a_recording_give_the_same_lines()
 
 test_a_terminal_gets_brief_lines_unless_asked()
 {
-	local choice full=' ms\): cat/[0-9]+ openat\(dfd: AT_FDCWD, filename: "/absent", flags: '
+	local choice full=' ms\): cat/[0-9]+ openat\(dfd: AT_FDCWD, filename: "/dev/null", flags: '
 
-	NO_COLOR=1 script -qec 'sysbeauty -e openat cat /absent' out >/dev/null || true
+	NO_COLOR=1 script -qec 'sysbeauty -e openat cat /dev/null' out >/dev/null
 	has out '^sysbeauty: tracing cat .*; -s 80 shows data, and -v full lines'
-	has out "$HEAD"'cat/[0-9]+ openat\("/absent", O_RDONLY\) = -1 ENOENT'
+	has out "$HEAD"'cat/[0-9]+ openat\("/dev/null", O_RDONLY\) = 3'
 	for choice in -v style=full; do
-		NO_COLOR=1 script -qec "sysbeauty $choice -e openat cat /absent" out >/dev/null || true
+		NO_COLOR=1 script -qec "sysbeauty $choice -e openat cat /dev/null" out >/dev/null
 		has out "$full"
 	done
-	exits 1 sysbeauty -e openat cat /absent
+	exits 0 sysbeauty -e openat cat /dev/null
 	has err "$full"
 }
 

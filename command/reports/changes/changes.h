@@ -62,6 +62,8 @@ struct run {
 	const char *filters;	/* those on calls with which it was recorded */
 	struct losses losses;
 	__u64 start, end, nr_calls;
+	__u64 nr_partial;	/* calls that may have used more files than they list */
+	bool is_incomplete;	/* it is a history that lacks some of its past */
 	bool has_all_calls;	/* so the time between two of them was spent outside calls */
 	bool has_moved;		/* a process has changed its directory */
 	bool has_exec, has_names, has_values, has_cut_list;

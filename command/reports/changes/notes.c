@@ -18,6 +18,17 @@ static void tell_loss(void *context, __u64 count, const char *what)
 		 telling->run->file, count, what);
 }
 
+static void note_what_is_missing(GPtrArray *notes, const struct run *run)
+{
+	struct telling telling = { notes, run };
+
+	tell_losses(&run->losses, tell_loss, &telling);
+	if (run->nr_partial)
+		tell_loss(&telling, run->nr_partial, "calls lack some of their arguments");
+	if (run->is_incomplete)
+		add_note(notes, "%s: the history of some processes is not complete", run->file);
+}
+
 static void note_variables(GPtrArray *notes, const struct changes *changes)
 {
 	const struct run *good = &changes->runs[GOOD], *bad = &changes->runs[BAD];
@@ -59,7 +70,7 @@ GPtrArray *notes_on(const struct changes *changes)
 	else if (*good->filters)
 		add_note(notes, "only calls that pass %s were recorded", good->filters);
 	note_variables(notes, changes);
-	tell_losses(&good->losses, tell_loss, &(struct telling){ notes, good });
-	tell_losses(&bad->losses, tell_loss, &(struct telling){ notes, bad });
+	note_what_is_missing(notes, good);
+	note_what_is_missing(notes, bad);
 	return notes;
 }

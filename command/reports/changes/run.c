@@ -160,6 +160,8 @@ static void take_call(struct run *run, const struct event *event)
 	const struct call *call = &event->call;
 
 	run->nr_calls++;
+	run->nr_partial += !!(call->flags &
+			      (SYSBEAUTY_CALL_NO_REGISTERS | SYSBEAUTY_CALL_FEW_FILES));
 	take_time(run, event);
 	if (event->stack)
 		take_callers(run, event);
@@ -195,6 +197,8 @@ static void take_call(struct run *run, const struct event *event)
 
 void run_take(struct run *run, const struct event *event)
 {
+	if (event->type == EVENT_REMARK)
+		run->is_incomplete |= event->remark.kind == SYSBEAUTY_REMARK_INCOMPLETE;
 	if (event->type != EVENT_CALL && event->type != EVENT_EXIT && event->type != EVENT_SIGNAL)
 		return;
 	run->start = run->end ? MIN(run->start, seen_from(event)) : seen_from(event);

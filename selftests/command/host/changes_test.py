@@ -187,11 +187,12 @@ def test_changes_keeps_names_as_text():
 
 
 def test_changes_says_what_it_could_not_see():
-    store("good", [opens("/a")])
+    store("good", [{**opens("/a"), "raw": None}, {"type": "remark", "kind": "incomplete", "text": "since"}])
     store("bad", [opens("/a"), {"type": "lost", "cpu": 0, "count": 7}],
           {**HEADER, "parameters": {"syscalls": "%file"}})
     text = run("-i", "good", "-i", "bad", "changes")[0]
     assert "bad: 7 calls were lost" in text and "different filters: none -> syscalls=%file" in text
+    assert "good: 1 calls lack some of their arguments" in text and "good: the history" in text
 
 
 def test_changes_finds_none_in_a_stored_recording_and_itself():
