@@ -67,7 +67,7 @@ TEST(path_and_argv)
 
 static pid_t run_with(const char *path, char *const *envp)
 {
-	char *argv[] = { text("true"), NULL };
+	char *argv[2] = { text("true"), NULL };
 	pid_t child = vfork();
 
 	if (!child) {
@@ -85,7 +85,7 @@ static pid_t run_with(const char *path, char *const *envp)
 
 TEST(variables_show_as_far_as_asked)
 {
-	char *envp[] = { hidden("KEY=se=cret"), text("A\n="), text("bare"), NULL };
+	char *envp[4] = { hidden("KEY=se=cret"), text("A\n="), text("bare"), NULL };
 
 	trace_self("execve");
 	EXPECT_ENVP(envp, text("%p", envp));
@@ -101,7 +101,7 @@ TEST(variables_show_as_far_as_asked)
 
 TEST(a_huge_environment_is_marked_as_cut)
 {
-	char *large[] = { text("A=1"), text("B=%100000d", 2), text("C=3"), NULL };
+	char *large[4] = { text("A=1"), text("B=%100000d", 2), text("C=3"), NULL };
 	char *many[3001] = {};
 
 	for (size_t i = 0; i + 1 < ARRAY_SIZE(many); i++)
@@ -116,7 +116,7 @@ TEST(a_huge_environment_is_marked_as_cut)
 
 TEST(values_reach_only_the_instance_that_asked)
 {
-	char *envp[] = { text("KEY=secret"), NULL };
+	char *envp[2] = { text("KEY=secret"), NULL };
 	int instance = MUST(open(SYSBEAUTY_DEVICE, O_RDWR)), fd;
 	static char theirs[1 << 16];
 	size_t len = 0, got;

@@ -10,12 +10,16 @@ struct key {
 	const char *action, *name, *outcome;
 };
 
+struct index {
+	struct key *keys;	/* one for each observation of a run */
+	GHashTable *outcomes;	/* the set of those keys */
+	GHashTable *subjects;	/* the same, without regard to their outcomes */
+};
+
 struct comparison {
 	struct changes *changes;
-	struct key *keys[NR_SIDES];	/* one for each observation */
-	GHashTable *outcomes[NR_SIDES];	/* the set of those keys */
-	GHashTable *subjects[NR_SIDES];	/* the same, without regard to their outcomes */
-	GHashTable *found;		/* struct difference, by subject */
+	struct index of[NR_SIDES];
+	GHashTable *found;	/* struct difference, by subject */
 };
 
 static guint hash_subject(const void *subject)
@@ -80,11 +84,11 @@ static void make_keys(struct comparison *comparison, enum side side, struct patt
 	const GPtrArray *observations = comparison->changes->runs[side].observations;
 	const struct observation *seen;
 
-	comparison->keys[side] = g_new(struct key, observations->len);
-	comparison->outcomes[side] = g_hash_table_new(hash_key, are_same_key);
-	comparison->subjects[side] = g_hash_table_new(hash_subject, are_same_subject);
+	comparison->of[side].keys = g_new(struct key, observations->len);
+	comparison->of[side].outcomes = g_hash_table_new(hash_key, are_same_key);
+	comparison->of[side].subjects = g_hash_table_new(hash_subject, are_same_subject);
 	for_each_pointer(seen, observations) {
-		struct key *key = &comparison->keys[side][at_seen];
+		struct key *key = &comparison->of[side].keys[at_seen];
 
 		*key = (struct key){ seen->topic, seen->action, seen->name, seen->outcome };
 		if (seen->topic != VARIABLES && seen->topic != RESULTS)
@@ -93,8 +97,8 @@ static void make_keys(struct comparison *comparison, enum side side, struct patt
 			key->outcome = NULL;
 		if (seen->is_text && key->outcome)
 			key->outcome = pattern_of(patterns, side, seen->outcome, false);
-		add_to_set(comparison->outcomes[side], key);
-		add_to_set(comparison->subjects[side], key);
+		add_to_set(comparison->of[side].outcomes, key);
+		add_to_set(comparison->of[side].subjects, key);
 	}
 }
 
@@ -114,7 +118,7 @@ static bool counts(const struct comparison *comparison, enum side side,
 {
 	const struct run *own = &comparison->changes->runs[side];
 	const struct run *other = &comparison->changes->runs[!side];
-	bool has_subject = g_hash_table_contains(comparison->subjects[!side], key);
+	bool has_subject = g_hash_table_contains(comparison->of[!side].subjects, key);
 	bool is_written = g_hash_table_contains(own->written, seen->name) ||
 			  g_hash_table_contains(other->written, seen->name);
 
@@ -151,10 +155,10 @@ static void find_differences(struct comparison *comparison, enum side side)
 	struct position position = {};
 
 	for_each_pointer(seen, comparison->changes->runs[side].observations) {
-		struct key *key = &comparison->keys[side][at_seen];
+		struct key *key = &comparison->of[side].keys[at_seen];
 		struct difference *difference;
 
-		if (g_hash_table_contains(comparison->outcomes[!side], key)) {
+		if (g_hash_table_contains(comparison->of[!side].outcomes, key)) {
 			position = (struct position){ position.shared + 1, 0 };
 			continue;
 		}
@@ -185,10 +189,10 @@ static void add_other_outcomes(const struct comparison *comparison, enum side si
 	const struct observation *seen;
 
 	for_each_pointer(seen, comparison->changes->runs[side].observations) {
-		const struct key *key = &comparison->keys[side][at_seen];
+		const struct key *key = &comparison->of[side].keys[at_seen];
 		struct difference *difference = g_hash_table_lookup(comparison->found, key);
 
-		if (difference && (g_hash_table_contains(comparison->outcomes[!side], key) ||
+		if (difference && (g_hash_table_contains(comparison->of[!side].outcomes, key) ||
 				   !counts(comparison, side, seen, key)))
 			g_ptr_array_add(difference->sides[side], (void *)seen);
 	}
@@ -208,8 +212,8 @@ static int by_position(const void *left, const void *right)
  */
 static void drop_repeats(struct changes *changes)
 {
-	g_autoptr(GHashTable) variables = g_hash_table_new(NULL, NULL);
-	g_autoptr(GHashTable) files = g_hash_table_new(NULL, NULL);
+	GHashTable *variables = g_hash_table_new(NULL, NULL);
+	GHashTable *files = g_hash_table_new(NULL, NULL);
 	GPtrArray *all = changes->differences;
 	struct difference *difference;
 
@@ -225,6 +229,8 @@ static void drop_repeats(struct changes *changes)
 			g_ptr_array_add(changes->differences, difference);
 	}
 	g_free(g_ptr_array_free(all, false));
+	g_hash_table_unref(variables);
+	g_hash_table_unref(files);
 }
 
 void changes_compare(struct changes *changes)
@@ -250,9 +256,9 @@ void changes_compare(struct changes *changes)
 
 	g_hash_table_unref(comparison.found);
 	for (side = GOOD; side < NR_SIDES; side++) {
-		g_hash_table_unref(comparison.outcomes[side]);
-		g_hash_table_unref(comparison.subjects[side]);
-		g_free(comparison.keys[side]);
+		g_hash_table_unref(comparison.of[side].outcomes);
+		g_hash_table_unref(comparison.of[side].subjects);
+		g_free(comparison.of[side].keys);
 	}
 	patterns_destroy(patterns);
 }

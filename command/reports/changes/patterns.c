@@ -16,11 +16,15 @@
 
 #define DIGITS			"0123456789"
 
+struct vocabulary {
+	GHashTable *texts;	/* a set of the run's names and outcomes */
+	GHashTable *temporary;	/* a set of the components that only it created */
+	GHashTable *known;	/* patterns by text */
+};
+
 struct patterns {
 	const struct run *runs;
-	GHashTable *texts[NR_SIDES];		/* a set of each run's names and outcomes */
-	GHashTable *temporary[NR_SIDES];	/* a set of the components that only it created */
-	GHashTable *known[NR_SIDES];		/* patterns by text */
+	struct vocabulary of[NR_SIDES];
 	GString *pattern, *word;
 };
 
@@ -31,10 +35,10 @@ static void find_temporary(struct patterns *patterns, enum side side)
 
 	for_each_value(name, patterns->runs[side].created)
 		if (strlen(name) >= RANDOM_MIN)
-			add_to_set(patterns->temporary[side], name);
+			add_to_set(patterns->of[side].temporary, name);
 	for_each_pointer(seen, patterns->runs[!side].observations)
 		if (seen->topic == FILES)
-			g_hash_table_remove(patterns->temporary[side], basename(seen->name));
+			g_hash_table_remove(patterns->of[side].temporary, basename(seen->name));
 }
 
 struct patterns *patterns_create(const struct run *runs)
@@ -47,16 +51,16 @@ struct patterns *patterns_create(const struct run *runs)
 	patterns->pattern = g_string_new(NULL);
 	patterns->word = g_string_new(NULL);
 	for (enum side side = GOOD; side < NR_SIDES; side++) {
-		patterns->texts[side] = g_hash_table_new(NULL, NULL);
-		patterns->known[side] = g_hash_table_new(NULL, NULL);
-		patterns->temporary[side] = g_hash_table_new(g_str_hash, g_str_equal);
+		patterns->of[side].texts = g_hash_table_new(NULL, NULL);
+		patterns->of[side].known = g_hash_table_new(NULL, NULL);
+		patterns->of[side].temporary = g_hash_table_new(g_str_hash, g_str_equal);
 		for_each_pointer(seen, runs[side].observations) {
-			add_to_set(patterns->texts[side], seen->name);
+			add_to_set(patterns->of[side].texts, seen->name);
 			if (seen->is_text)
-				add_to_set(patterns->texts[side], seen->outcome);
+				add_to_set(patterns->of[side].texts, seen->outcome);
 		}
 		for_each_value(spending, runs[side].spendings)
-			add_to_set(patterns->texts[side], spending->name);
+			add_to_set(patterns->of[side].texts, spending->name);
 		find_temporary(patterns, side);
 	}
 	return patterns;
@@ -65,9 +69,9 @@ struct patterns *patterns_create(const struct run *runs)
 void patterns_destroy(struct patterns *patterns)
 {
 	for (enum side side = GOOD; side < NR_SIDES; side++) {
-		g_hash_table_unref(patterns->texts[side]);
-		g_hash_table_unref(patterns->known[side]);
-		g_hash_table_unref(patterns->temporary[side]);
+		g_hash_table_unref(patterns->of[side].texts);
+		g_hash_table_unref(patterns->of[side].known);
+		g_hash_table_unref(patterns->of[side].temporary);
 	}
 	g_string_free(patterns->pattern, true);
 	g_string_free(patterns->word, true);
@@ -100,7 +104,7 @@ static void add_word(const struct patterns *patterns, enum side side, const char
 	const char *extension = strrchr(word, '.');
 	GString *pattern = patterns->pattern;
 
-	if (g_hash_table_contains(patterns->temporary[side], word) || looks_temporary(word)) {
+	if (g_hash_table_contains(patterns->of[side].temporary, word) || looks_temporary(word)) {
 		g_string_append_c(pattern, '*');
 		if (extension && strlen(extension) <= EXTENSION_MAX && !strpbrk(extension, DIGITS))
 			g_string_append(pattern, extension);
@@ -163,9 +167,9 @@ const char *pattern_of(struct patterns *patterns, enum side side, const char *te
 {
 	const char *pattern, *port;
 
-	if (g_hash_table_contains(patterns->texts[!side], text))
+	if (g_hash_table_contains(patterns->of[!side].texts, text))
 		return text;
-	pattern = g_hash_table_lookup(patterns->known[side], text);
+	pattern = g_hash_table_lookup(patterns->of[side].known, text);
 	if (pattern)
 		return pattern;
 	g_string_truncate(patterns->pattern, 0);
@@ -175,6 +179,6 @@ const char *pattern_of(struct patterns *patterns, enum side side, const char *te
 	else
 		add_text(patterns, side, text);
 	pattern = intern(patterns->runs, patterns->pattern->str);
-	g_hash_table_insert(patterns->known[side], (void *)text, (void *)pattern);
+	g_hash_table_insert(patterns->of[side].known, (void *)text, (void *)pattern);
 	return pattern;
 }

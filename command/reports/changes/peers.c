@@ -4,6 +4,7 @@
 
 #include "changes.h"
 #include "model/states.h"
+#include "reports/report.h"
 
 /* The arguments that hold an address. */
 #define ADDRESS		1
@@ -133,7 +134,8 @@ bool take_socket(struct run *run, const struct event *event)
 		if (name)
 			note_result(run, event, (struct observation){
 				PEERS, IF_FAILURE,
-				family == WAITS_FOR_INPUT ? "receive from" : "write to", .name = name,
+				family == WAITS_FOR_INPUT ? "receive from" : "write to",
+				.name = name,
 			});
 	}
 	return name;
@@ -141,15 +143,17 @@ bool take_socket(struct run *run, const struct event *event)
 
 static int by_start(const void *left, const void *right)
 {
-	return order_of(((const struct connection *)left)->start,
-			((const struct connection *)right)->start);
+	return order_of((*(const struct connection *const *)left)->start,
+			(*(const struct connection *const *)right)->start);
 }
 
 void end_connections(struct run *run)
 {
-	g_autoptr(GList) all = g_list_sort(g_hash_table_get_keys(run->connecting), by_start);
+	GPtrArray *all = sorted_rows(run->connecting, by_start);
+	const struct connection *connection;
 
-	for (const GList *each = all; each; each = each->next)
-		note_connection(run, each->data, "no answer by the end", true);
+	for_each_pointer(connection, all)
+		note_connection(run, connection, "no answer by the end", true);
+	g_ptr_array_unref(all);
 	g_hash_table_remove_all(run->connecting);
 }

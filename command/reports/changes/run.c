@@ -69,7 +69,7 @@ void run_end(struct run *run, struct losses losses)
 
 void run_release(struct run *run)
 {
-	GHashTable *tables[] = {
+	void *tables[] = {
 		run->observed, run->spendings, run->listings, run->written, run->loaded,
 		run->build_ids, run->created, run->ids, run->threads, run->connecting, run->stacks,
 	};

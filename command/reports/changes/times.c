@@ -162,8 +162,7 @@ static void add_up(GHashTable *sums, const struct run *run, enum side side,
  */
 GArray *compare_times(const struct run *runs, struct patterns *patterns)
 {
-	g_autoptr(GHashTable) sums = g_hash_table_new_full(hash_spending, are_same_spending, g_free,
-							   g_free);
+	GHashTable *sums = g_hash_table_new_full(hash_spending, are_same_spending, g_free, g_free);
 	__u64 longer = MAX(runs[GOOD].end - runs[GOOD].start, runs[BAD].end - runs[BAD].start);
 	GArray *changes = g_array_new(false, false, sizeof(struct time_change));
 	bool is_explained[NR_SIDES] = {};
@@ -174,14 +173,16 @@ GArray *compare_times(const struct run *runs, struct patterns *patterns)
 	for (int passes_on = 0; passes_on <= 1; passes_on++) {
 		for_each_value(sum, sums) {
 			enum side slower = sum->ns[BAD] > sum->ns[GOOD] ? BAD : GOOD;
+			bool is_on_others = sum->place == AT_OTHERS;
 
-			if ((sum->place == AT_OTHERS) != passes_on ||
-			    (passes_on && is_explained[slower]) || !is_beyond_chance(sum, longer))
+			if (is_on_others != passes_on || (passes_on && is_explained[slower]) ||
+			    !is_beyond_chance(sum, longer))
 				continue;
 			is_explained[slower] |= !passes_on;
 			g_array_append_vals(changes, sum, 1);
 		}
 	}
+	g_hash_table_unref(sums);
 	g_array_sort(changes, by_size);
 	return changes;
 }
