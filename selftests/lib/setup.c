@@ -21,6 +21,8 @@ static const char *const defaults[][2] = {
 	{ "overwrite", "Y" }, { "clear", "0" }, { "min_gap_us", "0" }, { "sleeps", "N" },
 	{ "sleep_stack", "0" }, { "causes", "N" },
 	{ "style", "full" }, { "environment", "N" },
+	{ "keep_us", "0" }, { "history_size_kb", "32768" }, { "overdue_us", "0" },
+	{ "overdue_request_us", "0" },
 };
 
 /* As we found them, to put back. */
