@@ -16,13 +16,15 @@ static void trace_briefly(const char *syscalls)
 }
 
 /*
- * Returns the last line from after its thread on, without any notes about a busy machine. The calls
- * that read the trace are in it too, and do not count.
+ * Returns the last line from after its thread on, without notes about a busy machine or the ABI.
+ * The calls that read the trace are in it too, and do not count.
  */
 static char *last_line(void)
 {
 	char *all = drain_pipe(), *thread = text(" test/%d ", self), *line = text("%s", ""), *at;
-	static const char *const notes[] = { " [waited ", " [slept in ", " [on a CPU " };
+	static const char *const notes[] = {
+		" [waited ", " [slept in ", " [on a CPU ", " [directory lock ", " [32-bit]",
+	};
 
 	while ((at = strsep(&all, "\n")))
 		if (strstr(at, thread) && !strstr(at, FILES))
