@@ -192,14 +192,19 @@ struct cause cause_of(const struct event *event)
 	return answer_question(message, event);
 }
 
-/* Ends the worker, and says what was left out. @unexamined is the module's count of that. */
-void causes_finish(__u64 unexamined)
+/*
+ * Ends the worker, and warns of the calls for which no cause was sought. @unexamined is the
+ * module's own count of those. Returns the total.
+ */
+__u64 causes_finish(__u64 unexamined)
 {
 	stop_worker();
 	if (nr_skipped + unexamined)
 		warn("no cause was sought for %llu failed calls, %s", nr_skipped + unexamined,
 		     nr_failures ? "since a look took too long" : "since there were too many");
 	if (nr_unreachable)
-		warn("no cause could be sought for %llu failed calls, %s", nr_unreachable,
-		     "whose namespace had ended or whose path led into FUSE or autofs");
+		warn("no cause could be sought for %llu failed calls, %s%s", nr_unreachable,
+		     "whose namespace had ended, ",
+		     "or whose path kept changing or led into FUSE or autofs");
+	return unexamined + nr_skipped + nr_unreachable;
 }

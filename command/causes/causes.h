@@ -11,7 +11,7 @@
 
 /* causes.c */
 struct cause cause_of(const struct event *event);
-void causes_finish(__u64 unexamined);
+__u64 causes_finish(__u64 unexamined);
 
 /* question.c */
 bool make_question(const struct event *event, GByteArray *message);

@@ -1,7 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A failed call as a question for the worker, in terms that are the same for its whole family. */
+#include <linux/openat2.h>
+
 #include "causes.h"
 #include "kernel/instance.h"
+
+/* The walk knows these. With RESOLVE_CACHED a call can fail for no reason that lasts. */
+#define KNOWN_RESOLVE \
+	(RESOLVE_NO_XDEV | RESOLVE_NO_MAGICLINKS | RESOLVE_NO_SYMLINKS | RESOLVE_BENEATH | \
+	 RESOLVE_IN_ROOT)
 
 /* Arguments count from 1 here, so that 0 can stand for none. */
 struct shape {
@@ -45,6 +52,16 @@ static bool is_in_deleted_directory(const struct event *event, unsigned int argu
 	return event->context->facts.flags & SYSBEAUTY_CONTEXT_CWD_DELETED;
 }
 
+/* Even an absolute path starts from the call's fd, if it is to be resolved in that as its root. */
+static const char *directory_of(const struct event *event, const struct file_use *path)
+{
+	const struct file_use *fd = file_in_argument(&event->call, 0);
+
+	if (!(event->context->facts.resolve & RESOLVE_IN_ROOT) || *path->names[0] != '/')
+		return path->names[1];
+	return fd && fd->kind == SYSBEAUTY_FILE_OPEN && !fd->flags ? fd->names[0] : "";
+}
+
 /* Adds the two strings of a path. Returns true if it starts in a directory that was deleted. */
 static bool add_path(GByteArray *message, const struct event *event, const struct file_use *file)
 {
@@ -55,7 +72,7 @@ static bool add_path(GByteArray *message, const struct event *event, const struc
 			  is_in_deleted_directory(event, file->argument);
 
 	add_string(message, is_open ? file->names[0] :
-			    is_given && !is_deleted ? file->names[1] : "");
+			    is_given && !is_deleted ? directory_of(event, file) : "");
 	add_string(message, is_given ? file->names[0] : "");
 	return is_deleted;
 }
@@ -80,6 +97,8 @@ static void take_flags(struct question_head *head, const struct shape *shape)
 
 	if (head->call == CALL_creat)
 		flags = O_CREAT | O_WRONLY | O_TRUNC;
+	if (head->call == CALL_openat2)
+		flags = (int)head->context.open_flags;
 	head->flags = flags;
 	if (shape->family == OPENS)
 		head->follows_link = !(flags & O_NOFOLLOW) && (~flags & (O_CREAT | O_EXCL));
@@ -102,6 +121,10 @@ bool make_question(const struct event *event, GByteArray *message)
 		return false;
 	/* The old mmap() of 32-bit programs has its arguments in memory. */
 	if (call->name->id == CALL_mmap && call->flags & SYSBEAUTY_CALL_32BIT)
+		return false;
+	if (call->name->id == CALL_openat2 &&
+	    (!(event->context->facts.flags & SYSBEAUTY_CONTEXT_HAS_HOW) ||
+	     event->context->facts.resolve & ~KNOWN_RESOLVE))
 		return false;
 	if (call->name->id < ARRAY_SIZE(shapes))
 		shape = shapes[call->name->id];

@@ -240,6 +240,7 @@ struct losses {
 	__u64 lost;
 	__u64 unjudged;
 	__u64 untracked;
+	__u64 unexamined;		/* failed calls for which no cause could be sought */
 	__u64 damaged;			/* parts of a recording that could not be read */
 	bool is_cut;			/* a recording lacks its end */
 };

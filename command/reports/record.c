@@ -88,6 +88,8 @@ static void finish(void *self, const struct losses *losses)
 	json_put_number("lost", (long long)losses->lost);
 	json_put_number("unjudged", (long long)losses->unjudged);
 	json_put_number("untracked", (long long)losses->untracked);
+	if (losses->unexamined)
+		json_put_number("unexamined", (long long)losses->unexamined);
 	json_put_bool("cut", event.end.is_cut);
 	json_end_line();
 }

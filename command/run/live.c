@@ -352,7 +352,7 @@ static void finish(struct pipeline *pipeline, struct feed *feed, enum maker make
 	pipeline_flush(pipeline);
 	stats = instance_read("stats");
 	losses = count_losses(stats, has_read_events, abandoned);
-	causes_finish(number_in(stats, "unexamined:"));
+	losses.unexamined = causes_finish(number_in(stats, "unexamined:"));
 	if (type == &blocked_report)
 		show_blocked(pipeline);
 	if (table)

@@ -133,6 +133,9 @@ static void report_on(int fd, const char *name, const struct report_type *type,
 	losses = recording_close(recording);
 	losses.unjudged += symbols_unjudged();
 	warn_of_losses(&losses);
+	if (losses.unexamined && (type == &lines_report || type == &record_report))
+		warn("no cause was sought for %llu failed calls when %s was recorded",
+		     losses.unexamined, name);
 	pipeline_close(pipeline, &losses);
 }
 

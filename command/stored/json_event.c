@@ -392,6 +392,7 @@ enum json_verdict json_decode(struct json_decoder *decoder, struct json_object *
 			.lost = json_amount(json, "lost"),
 			.unjudged = json_amount(json, "unjudged"),
 			.untracked = json_amount(json, "untracked"),
+			.unexamined = json_amount(json, "unexamined"),
 			.is_cut = json_is_true(json, "cut"),
 		};
 	return JSON_EVENT;

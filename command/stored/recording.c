@@ -62,6 +62,7 @@ static void take_end(struct recording *recording, const struct losses *end)
 	recording->losses.lost += end->lost - MIN(end->lost, recording->lost_since_header);
 	recording->losses.unjudged += end->unjudged;
 	recording->losses.untracked += end->untracked;
+	recording->losses.unexamined += end->unexamined;
 	if (end->is_cut)
 		recording_was_cut(recording, "before", recording->position);
 	recording->lacks_its_end = false;

@@ -310,6 +310,7 @@ static void decode_end(const struct part *message, struct event *event)
 		.end = {
 			.lost = sane_time(end.lost), .unjudged = sane_time(end.unjudged),
 			.untracked = sane_time(end.untracked), .is_cut = end.is_cut,
+			.unexamined = sane_time(end.unexamined),
 		},
 	};
 }

@@ -309,6 +309,7 @@ static void put_end(struct encoder *encoder, const struct losses *losses)
 {
 	const struct sysbeauty_end end = {
 		losses->lost, losses->unjudged, losses->untracked, losses->is_cut,
+		losses->unexamined,
 	};
 
 	begin_part(encoder, SYSBEAUTY_END, &end, sizeof(end));

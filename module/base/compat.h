@@ -24,6 +24,7 @@
 #include <linux/net.h>
 #include <linux/pid.h>
 #include <linux/pid_namespace.h>
+#include <linux/posix_acl.h>
 #include <linux/rbtree.h>
 #include <linux/sched/jobctl.h>
 #include <linux/sched/signal.h>
@@ -381,6 +382,39 @@ static inline struct file *sb_open_without_events(const struct path *path, int f
 #endif
 }
 
+#ifndef SB_HAVE_PATH_LOOKUP
+/* Older kernels export it too, but declare it in a private header. */
+int vfs_path_lookup(struct dentry *dentry, struct vfsmount *mnt, const char *name,
+		    unsigned int flags, struct path *path);
+#endif
+
+/* Returns a reference to the ACL that decides on access to @inode, NULL, or an ERR_PTR(). */
+static inline struct posix_acl *sb_get_access_acl(struct inode *inode)
+{
+#if !defined(CONFIG_FS_POSIX_ACL)
+	return NULL;
+#elif defined(SB_HAVE_GET_INODE_ACL)
+	return get_inode_acl(inode, ACL_TYPE_ACCESS);
+#else
+	return get_acl(inode, ACL_TYPE_ACCESS);
+#endif
+}
+
+/* The host's id for one that the file at @path stores. They differ on an idmapped mount. */
+#if defined(SB_HAVE_MNT_IDMAP)
+#define SB_ID_ON_MOUNT(kind, path, id) \
+	__vfs##kind##_val(make_vfs##kind(mnt_idmap((path)->mnt), (path)->mnt->mnt_sb->s_user_ns, id))
+#elif defined(SB_HAVE_MNT_USER_NS)
+#define SB_ID_ON_MOUNT(kind, path, id) \
+	__k##kind##_val(mnt_user_ns((path)->mnt) == &init_user_ns ? (id) : \
+			make_k##kind(mnt_user_ns((path)->mnt), \
+				     from_k##kind((path)->mnt->mnt_sb->s_user_ns, id)))
+#else
+#define SB_ID_ON_MOUNT(kind, path, id)	((void)(path), __k##kind##_val(id))
+#endif
+#define sb_uid_on_mount(path, id)	SB_ID_ON_MOUNT(uid, path, id)
+#define sb_gid_on_mount(path, id)	SB_ID_ON_MOUNT(gid, path, id)
+
 /* The host's first pid from @nr on. Older kernels do not export find_ge_pid(). */
 static inline struct pid *sb_next_pid(int nr)
 {
@@ -632,6 +666,7 @@ static inline u64 sb_robust_list_of(const struct task_struct *task, bool is_32bi
 #define sb_get_cgroup(path)		cgroup_get_from_path(path)
 #define sb_put_cgroup(cgroup)		cgroup_put(cgroup)
 #define sb_cgroup_of(task)		task_dfl_cgroup(task)
+#define sb_is_cgroup2(cgroup)		((cgroup)->root == &cgrp_dfl_root)
 #define sb_cgroup_level(cgroup)		((cgroup)->level)
 /* It is __rcu on newer kernels, for the sake of renames. */
 #define sb_cgroup_name(cgroup)		((const char __force *)READ_ONCE((cgroup)->kn->name))
@@ -640,6 +675,7 @@ static inline u64 sb_robust_list_of(const struct task_struct *task, bool is_32bi
 #define sb_get_cgroup(path)		((void)(path), ERR_PTR(-EOPNOTSUPP))
 #define sb_put_cgroup(cgroup)		((void)(cgroup))
 #define sb_cgroup_of(...)		NULL
+#define sb_is_cgroup2(...)		false
 #define sb_cgroup_level(cgroup)		((void)(cgroup), 0)
 #define sb_cgroup_name(...)		""
 #define sb_cgroup_at(cgroup, ...)	(cgroup)

@@ -7,7 +7,6 @@
 #include <linux/capability.h>
 #include <linux/file.h>
 
-#include "capture/place.h"
 #include "control.h"
 #include "files.h"
 #include "shared/context.h"
@@ -54,48 +53,13 @@ static long reopen(int handle)
 	return fd;
 }
 
-static long tell_place(struct sysbeauty_place __user *user)
-{
-	struct sysbeauty_place request;
-	struct path path;
-
-	if (copy_from_user(&request, user, sizeof(request)))
-		return -EFAULT;
-	if (!get_path_of(request.fd, &path))
-		return -EBADF;
-	request.place = sb_place_of(&path);
-	path_put(&path);
-	return put_user(request.place, &user->place);
-}
-
-static long read_link(const struct sysbeauty_link __user *user)
-{
-	struct sysbeauty_link request;
-	struct path path;
-	long len = -EINVAL;
-
-	if (copy_from_user(&request, user, sizeof(request)))
-		return -EFAULT;
-	if (!get_path_of(request.fd, &path))
-		return -EBADF;
-	if (d_is_symlink(path.dentry))
-		len = vfs_readlink(path.dentry, u64_to_user_ptr(request.buffer),
-				   min_t(u32, request.size, PATH_MAX));
-	path_put(&path);
-	return len;
-}
-
 static long opener_ioctl(struct file *opener, unsigned int cmd, unsigned long arg)
 {
-	if (cmd != SYSBEAUTY_REOPEN && cmd != SYSBEAUTY_PLACE_OF && cmd != SYSBEAUTY_READ_LINK)
+	if (cmd != SYSBEAUTY_REOPEN && cmd != SYSBEAUTY_EXAMINE)
 		return -ENOTTY;
 	if (!capable(CAP_SYS_ADMIN))
 		return -EPERM;
-	if (cmd == SYSBEAUTY_REOPEN)
-		return reopen(arg);
-	if (cmd == SYSBEAUTY_PLACE_OF)
-		return tell_place((void __user *)arg);
-	return read_link((const void __user *)arg);
+	return cmd == SYSBEAUTY_REOPEN ? reopen(arg) : sb_examine((void __user *)arg);
 }
 
 static const struct file_operations opener_fops = {

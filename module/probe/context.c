@@ -3,6 +3,7 @@
  * Records the context of a failure, from which the command works out its cause. The fact is a
  * struct sysbeauty_context, followed by the path of the cgroup whose limit may apply.
  */
+#include <linux/fcntl.h>
 #include <linux/hash.h>
 #include <linux/nsproxy.h>
 #include <linux/oom.h>
@@ -19,7 +20,8 @@
 #define CGROUP_LEVELS_MAX	32
 #define CONTEXT_SIZE		(sizeof(struct sysbeauty_context) + CGROUP_PATH_MAX)
 #define CONTEXT_COST		6000
-#define FDS_SEARCHED_MAX	8192
+#define WORDS_SEARCHED_MAX	16384
+#define OPEN_HOW_SLOT		2
 
 /* One process gets this many contexts a second for one call and error, or fewer in a flood. */
 #define CONTEXTS_PER_SECOND	1000
@@ -120,11 +122,13 @@ static void add_credentials(struct sysbeauty_context *context)
 		context->flags |= SYSBEAUTY_CONTEXT_IDS_CUT;
 }
 
+/* The table has a bit for each word of fds that is full, so even a million take little work. */
 static bool has_free_fd(void)
 {
 	const struct fdtable *table = files_fdtable(current->files);
-	unsigned long first = READ_ONCE(current->files->next_fd);
-	unsigned long end = min_t(unsigned long, table->max_fds, first + FDS_SEARCHED_MAX);
+	unsigned long words = min(table->max_fds / BITS_PER_LONG, (unsigned int)WORDS_SEARCHED_MAX);
+	unsigned long first = find_first_zero_bit(table->full_fds_bits, words) * BITS_PER_LONG;
+	unsigned long end = min_t(unsigned long, table->max_fds, first + BITS_PER_LONG);
 
 	return find_next_zero_bit(table->open_fds, end, first) < rlimit(RLIMIT_NOFILE);
 }
@@ -196,6 +200,18 @@ static void add_target(struct sysbeauty_target *target, const struct sb_task_nam
 	target->saved_uid = __kuid_val(__task_cred(task)->suid);
 }
 
+static void add_open_how(struct sysbeauty_context *context, struct sb_view *view)
+{
+	const struct sb_fact *how = sb_fact_in(view, OPEN_HOW_SLOT, SB_FACT_MEMORY,
+					       view->call->args[OPEN_HOW_SLOT]);
+
+	if (!how || how->len < OPEN_HOW_SIZE_VER0)
+		return;
+	context->open_flags = sb_load_member(sb_bytes_of(how), struct open_how, flags);
+	context->resolve = sb_load_member(sb_bytes_of(how), struct open_how, resolve);
+	context->flags |= SYSBEAUTY_CONTEXT_HAS_HOW;
+}
+
 static void add_arguments(struct sysbeauty_context *context, struct sb_capture *cap)
 {
 	const struct sb_fact *file = sb_first_fact(&cap->view, SB_FACT_FILE);
@@ -205,12 +221,17 @@ static void add_arguments(struct sysbeauty_context *context, struct sb_capture *
 		sb_look_at_file(cap, (int)file->key, describe_file, context);
 	if (task)
 		add_target(&context->target, (const struct sb_task_name *)task->data);
+	if (is_named(cap->view.call, "openat2"))
+		add_open_how(context, &cap->view);
 }
 
-/* Appends the path of @cgroup to @fact, unless that is the root or the path is too long. */
+/*
+ * Appends the path of @cgroup to @fact, unless that is the root or the path is too long. A cgroup
+ * of version 1 can be renamed, which frees its name at once on older kernels, so it has no path.
+ */
 static void add_cgroup(struct sb_fact *fact, struct cgroup *cgroup)
 {
-	int depth = cgroup ? sb_cgroup_level(cgroup) : 0, level;
+	int depth = cgroup && sb_is_cgroup2(cgroup) ? sb_cgroup_level(cgroup) : 0, level;
 	size_t len = fact->len;
 
 	if (depth > CGROUP_LEVELS_MAX)

@@ -41,12 +41,13 @@ struct sysbeauty_target {
 };
 
 struct sysbeauty_context {
-	__u64 root;		/* the place of the root directory; see SYSBEAUTY_PLACE_OF */
+	__u64 root;		/* a number for the root directory on its mount */
 	__u64 capabilities;	/* the effective ones */
 	__u64 limits[SYSBEAUTY_NR_LIMITS];
 	__u64 hard_limit;	/* of the resource that the call tried to set */
 	__u64 mapped, data, locked;	/* bytes of the address space */
 	__u64 memory_max;	/* of the cgroup that ran out of memory */
+	__u64 open_flags, resolve;	/* of openat2() */
 	struct sysbeauty_open_file file;
 	struct sysbeauty_target target;
 	__u32 flags;
@@ -65,25 +66,40 @@ struct sysbeauty_context {
 #define SYSBEAUTY_CONTEXT_HAS_FREE_FD	0x08	/* after EMFILE, one below the limit was free */
 #define SYSBEAUTY_CONTEXT_OOM		0x10	/* the OOM killer chose the process */
 #define SYSBEAUTY_CONTEXT_MACHINE_SHORT	0x20	/* the machine too may have lacked memory then */
+#define SYSBEAUTY_CONTEXT_HAS_HOW	0x40	/* the flags of openat2() are known */
 
-struct sysbeauty_place {
-	__u64 place;
-	__s32 fd;
+/* What SYSBEAUTY_EXAMINE puts in the buffer. */
+enum sysbeauty_aspect {
+	SYSBEAUTY_STATUS,	/* nothing */
+	SYSBEAUTY_TARGET,	/* that of a link, with no NUL */
+	SYSBEAUTY_ACL,		/* a struct posix_acl_xattr_entry for each entry, if there is an ACL */
+	SYSBEAUTY_START,	/* the first bytes of a regular file */
+	SYSBEAUTY_ROOM,		/* a struct sysbeauty_room */
+};
+
+#define SYSBEAUTY_EXAMINED_MAX	(1024 * 1024)
+
+struct sysbeauty_examination {
+	__u64 root;		/* from a context */
+	__u64 path;		/* the address of a path from there, with no link before its end */
+	__u64 status;		/* that of a struct statx, which gets the members that causes use */
+	__u64 buffer;
+	__u32 size;		/* of the buffer */
+	__s32 pid;		/* a process that has that root */
+	__u32 aspect;
+	__u32 major, minor;	/* these are set to the file system's, as mountinfo has them */
 	__u32 reserved;
 };
 
-struct sysbeauty_link {
-	__u64 buffer;
-	__u32 size;
-	__s32 fd;
+/* See statfs(2). */
+struct sysbeauty_room {
+	__u64 block_size, blocks, free_blocks, available_blocks, inodes, free_inodes;
 };
 
 /*
- * These are requests to the opener, about an O_PATH fd. The first gives a number that is the same
- * only for the same directory on the same mount, and so in the same mount namespace. The second
- * works like readlink(), but does not change the link's access time.
+ * This is a request to the opener. It returns how much of the buffer it has filled, and fails with
+ * ESRCH if the process does not have that root. With an empty path it checks only that.
  */
-#define SYSBEAUTY_PLACE_OF	_IOWR(0xbe, 0xc0, struct sysbeauty_place)
-#define SYSBEAUTY_READ_LINK	_IOW(0xbe, 0xc1, struct sysbeauty_link)
+#define SYSBEAUTY_EXAMINE	_IOWR(0xbe, 0xc0, struct sysbeauty_examination)
 
 #endif

@@ -406,6 +406,7 @@ struct sysbeauty_end {
 	__u64 unjudged;
 	__u64 untracked;
 	__u64 is_cut;
+	__u64 unexamined;	/* failed calls for which no cause could be sought */
 };
 
 #endif

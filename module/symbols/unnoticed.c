@@ -31,23 +31,30 @@ static int move_to_private_mount(struct path *path)
 }
 
 /**
- * sb_open_unnoticed() - open a regular file for reading
+ * sb_open_in_place() - open a regular file for reading, on its own mount
  * @path: the file. The caller holds a reference, and still has to put it afterwards.
  *
- * The open file keeps no mount busy, changes no time and breaks no lease, and neither inotify
- * nor fanotify reports it. This can wait for as long as the file system does.
+ * The open file changes no time and breaks no lease, and neither inotify nor fanotify reports it.
+ * This can wait for as long as the file system does.
  *
  * Return: the file or an ERR_PTR(), which is -EBUSY for a file that is under a lease.
  */
-struct file *sb_open_unnoticed(struct path *path)
+struct file *sb_open_in_place(const struct path *path)
 {
-	int err = move_to_private_mount(path);
-
 	/* dentry_open() skips the permission check by which FUSE keeps root off a user's mount. */
-	err = err ?: path_permission(path, MAY_READ);
+	int err = path_permission(path, MAY_READ);
+
 	if (err)
 		return ERR_PTR(err);
 	if (is_leased(d_real_inode(path->dentry)) || is_leased(d_inode(path->dentry)))
 		return ERR_PTR(-EBUSY);
 	return sb_open_without_events(path, O_RDONLY | O_LARGEFILE | O_NOATIME | O_NONBLOCK);
+}
+
+/* As sb_open_in_place(), but the open file keeps no mount busy. It replaces the mount of @path. */
+struct file *sb_open_unnoticed(struct path *path)
+{
+	int err = move_to_private_mount(path);
+
+	return err ? ERR_PTR(err) : sb_open_in_place(path);
 }

@@ -4,6 +4,7 @@
 
 #include <linux/path.h>
 
+struct file *sb_open_in_place(const struct path *path);
 struct file *sb_open_unnoticed(struct path *path);
 
 #endif

@@ -43,6 +43,10 @@ SB_HAVE_VMA_LOOKUP linux/mm.h vma_lookup(p, 0)
 SB_HAVE_GET_CTIME linux/fs.h inode_get_ctime(p)
 SB_HAVE_SIZE_ADD linux/overflow.h (void)size_add(0, 0)
 SB_HAVE_PATH_PERMISSION linux/fs.h path_permission(p, 0)
+SB_HAVE_PATH_LOOKUP linux/namei.h vfs_path_lookup(p, p, p, 0, p)
+SB_HAVE_GET_INODE_ACL linux/fs.h (void)((struct inode_operations *)p)->get_inode_acl
+SB_HAVE_MNT_IDMAP linux/fs.h (void)make_vfsuid(mnt_idmap(p), p, INVALID_UID)
+SB_HAVE_MNT_USER_NS linux/fs.h mnt_user_ns(p)
 SB_HAVE_MEMCPY_FROM_PAGE linux/highmem.h memcpy_from_page(p, p, 0, 0)
 SB_HAVE_LOOKUP_FD linux/fdtable.h files_lookup_fd_raw(p, 0)
 SB_HAVE_FILE_REF linux/fs.h (void)((struct file *)p)->f_ref

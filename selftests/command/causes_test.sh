@@ -25,6 +25,11 @@ test_along_a_path()
 	checks paths 19
 }
 
+test_of_openat2()
+{
+	checks openat2 9
+}
+
 test_with_acls()
 {
 	python3 -ISc 'import os; os.getxattr(".", "system.posix_acl_access")' 2>err || true
@@ -48,6 +53,7 @@ test_of_mounts()
 	rm -r mnt
 	checks busy 7
 	checks space 2
+	checks renamed 2
 }
 
 test_in_a_container()
@@ -62,6 +68,14 @@ test_on_a_disk()
 	checks disk 9
 }
 
+test_with_an_acl_on_an_idmapped_mount()
+{
+	[[ $(uname -r) != 5.1[01].* ]] || skip "needs idmapped mounts"
+	need_kernel_modules loop ext4 crc32c_generic
+	mkfs.ext4 -q -O ^has_journal image 4M >/dev/null
+	checks idmapped 1
+}
+
 test_of_sockets()
 {
 	checks sockets 11
@@ -70,7 +84,7 @@ test_of_sockets()
 
 test_of_limits_and_privileges()
 {
-	checks limits 24
+	checks limits 25
 }
 
 test_a_container_hits_pids_max_and_then_the_oom_killer()
@@ -197,6 +211,45 @@ test_looking_enters_no_dead_mount_and_triggers_no_automount()
 	! read -rt 0 -u 8 || fail "the automounter was called"
 }
 
+# The command is stopped during the calls, so that the worker has them all before it when stepper
+# takes hold. They need a link, an ACL, a file's start and the room that is left.
+test_looking_keeps_no_mount_busy()
+{
+	local tracer worker
+
+	mkdir mnt
+	mount -t tmpfs -o nr_inodes=4 none mnt
+	trap 'umount -l mnt; end_jobs' EXIT
+	ln -s gone link
+	ln -s gone mnt/link
+	mkdir -m 750 mnt/closed
+	printf '#!/absent\n' >mnt/run
+	chmod +x mnt/run
+	mkfifo gate
+	sysbeauty -Z -e execve,chdir,mkdir -o out -u nobody sh -c 'cd ./link; read -r _ <gate
+		cd ./mnt/link; cd ./mnt/closed; mnt/run; mkdir mnt/new; echo; read -r _ <gate' \
+		>ended 2>err &
+	tracer=$!
+	eventually grep -qsE "$DANGLES" out
+	worker=$(pgrep -P $tracer -x sysbeauty-cause)
+	kill -STOP $tracer
+	echo >gate
+	eventually test -s ended
+	stepper "$worker" mnt >steps &
+	eventually test -s steps
+	kill -CONT $tracer
+	echo >gate
+	wait $tracer
+	wait $!
+	lacks steps busy
+	! grep -q 'took too long' err || skip "the machine is too slow to step through a look"
+	has steps 'free at [1-9][0-9]+ stops'
+	has out "mnt/link.*$DANGLES"
+	has out 'because nobody may not search .*/mnt/closed, which is 0750 root:root'
+	has out 'because its interpreter "/absent" does not exist'
+	has out 'because .*/mnt has used all of its 4 inodes'
+}
+
 test_a_worker_that_hangs_costs_only_its_answer()
 {
 	local tracer
@@ -223,6 +276,21 @@ test_each_call_of_a_flood_has_its_cause_or_is_counted()
 	skipped=$(sed -n 's/.*no cause was sought for \([0-9]*\) failed.*/\1/p' err)
 	((skipped > 0))
 	same 6000 $((skipped + $(grep -cE "$DANGLES" out)))
+}
+
+test_both_kinds_of_recording_keep_the_count_of_skipped_causes()
+{
+	local skipped
+
+	ln -s gone link
+	sysbeauty -Z -e openat stack=0 -o run.sb record -- failing 2500 link/%d 2>err
+	sysbeauty -i run.sb -o run.jsonl record 2>err
+	skipped=$((2500 - $(grep -c 'is a link to gone' run.jsonl)))
+	((skipped > 0)) || skip "the machine is too slow to make a flood"
+	for file in run.sb run.jsonl; do
+		sysbeauty -i $file -o out 2>err
+		has err "no cause was sought for $skipped failed calls"
+	done
 }
 
 run_cases

@@ -272,6 +272,62 @@ def paths():
           opens("n" * 256, O_CREAT), then=opens("n" * 255, O_CREAT))
 
 
+def openat2():
+    no_xdev, no_symlinks, beneath, in_root = 1, 4, 8, 16
+
+    def opens2(path, flags=O_RDONLY, resolve=0):
+        how = struct.pack("QQQ", flags, 0, resolve)
+        return lambda: c("syscall", 437, os.open("top", os.O_PATH), path, how, len(how))
+
+    top = f"{HERE}/top"
+    directory("top")
+    make("top/log")
+    make("outside")
+    os.symlink("log", "top/link")
+    os.symlink(f"{HERE}/outside", "top/out")
+    os.symlink("/key", "top/rooted")
+    make("top/key", mode=0o600)
+    check("EACCES", f"nobody may not write to {top}/log, which is 0644 root:root",
+          opens2("link", O_WRONLY), nobody, then=opens2("link"))
+    check("ELOOP", f"{top}/link is a link, and the call has O_NOFOLLOW",
+          opens2("link", os.O_NOFOLLOW), then=opens2("link"))
+    check("ELOOP", f"{top}/link is a link, and the call has RESOLVE_NO_SYMLINKS",
+          opens2("link", resolve=no_symlinks), then=opens2("log", resolve=no_symlinks))
+    for path in "../outside", "out":
+        check("EXDEV", f"the path leaves {top}, and the call has RESOLVE_BENEATH",
+              opens2(path, resolve=beneath), then=opens2(path))
+    check("EXDEV", "the path is absolute, and the call has RESOLVE_BENEATH",
+          opens2(f"{top}/log", resolve=beneath), then=opens2("log", resolve=beneath))
+    check("ENOENT", f"{top}/out is a link to {HERE}/outside, which does not exist under {top}",
+          opens2("out", resolve=in_root), then=opens2("out"))
+    check("EACCES", f"nobody may not read {top}/key, which is 0600 root:root",
+          opens2("/../rooted", resolve=in_root), nobody, chmods("top/key", 0o644))
+    enter_mount_namespace()
+    tmpfs("top/mnt")
+    check("EXDEV", f"{top}/mnt is on another mount, and the call has RESOLVE_NO_XDEV",
+          opens2("mnt", resolve=no_xdev), fix=lambda: c("umount", "top/mnt"))
+
+
+def idmapped():
+    """On this mount, the user that the disk calls 5 is nobody."""
+    enter_mount_namespace()
+    directory("disk")
+    subprocess.run("mount -o loop image disk", shell=True, check=True)
+    make("disk/acl")
+    set_acl("disk/acl", 6, 4, 4, 4, users=[(5, 0)])
+    name, end = holder(lambda: c("unshare", NEWUSER))
+    process = "/proc/" + name.split("/")[1]
+    for kind in "uid", "gid":
+        write(f"{process}/{kind}_map", f"0 0 1\n5 {NOBODY} 1")
+    tree = c("syscall", 428, -100, "disk", 1)
+    attributes = struct.pack("QQQQ", 1 << 20, 0, 0, os.open(f"{process}/ns/user", O_RDONLY))
+    c("syscall", 442, tree, "", 0x1000, attributes, len(attributes))
+    c("syscall", 429, tree, "", -100, "disk", 4)
+    end()
+    check("EACCES", f"nobody may not read {HERE}/disk/acl, which is 0644 root:root with an ACL",
+          opens("disk/acl"), nobody, lambda: os.removexattr("disk/acl", "system.posix_acl_access"))
+
+
 def acls():
     os.makedirs("app/conf")
     make("app/conf/a")
@@ -452,6 +508,15 @@ def busy():
     check("EBUSY", f"{mnt}/sub is mounted below it", unmount, fix=lambda: c("umount", "mnt/sub"))
 
 
+def renamed():
+    """The kernel does not report this as a change to our mounts, which are the command's too."""
+    tmpfs("old/mnt", RDONLY)
+    for name in "old", "new":
+        check("EROFS", f"{HERE}/{name}/mnt is mounted read-only", opens(f"{name}/mnt/x", O_CREAT),
+              fix=lambda: os.rename(name, "new"), then=opens("new/x", O_CREAT))
+    c("umount", "new/mnt")
+
+
 def space():
     enter_mount_namespace()
     mnt = HERE + "/mnt"
@@ -626,6 +691,18 @@ def limits():
     for call in opens("/dev/null"), watches:
         check("EMFILE", "RLIMIT_NOFILE is 3", call, limited(resource.RLIMIT_NOFILE, 3),
               then_who=root)
+
+    def with_all_fds_in_use():
+        limited(resource.RLIMIT_NOFILE, 9000)()
+        null = os.open("/dev/null", O_RDONLY)
+        c("close_range", null + 1, 9000, 0)
+        for _ in range(null + 1, 9000):
+            libc.dup(null)
+        # The kernel now begins its search for a free fd near the start.
+        os.close(null)
+        libc.dup(null + 1)
+
+    check("EMFILE", "RLIMIT_NOFILE is 9000", opens("/dev/null"), with_all_fds_in_use, then_who=root)
     check("EMFILE", "nobody has all the instances that fs.inotify.max_user_instances allows, "
           "which is 0", watches, nobody, setting("fs.inotify.max_user_instances", 0))
     check("ENOSPC", "nobody has all the watches that fs.inotify.max_user_watches allows, which "

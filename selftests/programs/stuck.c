@@ -19,18 +19,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "must.h"
+
 static const char *scene, *variant;
 static pthread_barrier_t both;
 static pthread_rwlock_t tables[2] = { PTHREAD_RWLOCK_INITIALIZER, PTHREAD_RWLOCK_INITIALIZER };
 static pthread_mutex_t locks[2];
 static char bytes[1 << 20];
 static int ends[2];
-
-static void must(bool holds)
-{
-	if (!holds)
-		abort();
-}
 
 static bool is(const char *word)
 {
@@ -47,16 +43,6 @@ static pthread_t start(const char *name, void *(*work)(void *))
 	must(!pthread_create(&thread, &small, work, (void *)1));
 	pthread_setname_np(thread, name);
 	return thread;
-}
-
-/* Returns true in the child. */
-static bool forked(const char *name)
-{
-	if (fork())
-		return false;
-	prctl(PR_SET_NAME, name);
-	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	return true;
 }
 
 static void *idle(void *unused)

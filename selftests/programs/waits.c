@@ -28,28 +28,14 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "must.h"
+
 static const char *variant;
 static char bytes[1 << 16];
-
-static void must(bool holds)
-{
-	if (!holds)
-		abort();
-}
 
 static bool is(const char *word)
 {
 	return !strcmp(word, variant);
-}
-
-/* Returns true in the child. */
-static bool forked(const char *name)
-{
-	if (fork())
-		return false;
-	prctl(PR_SET_NAME, name);
-	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	return true;
 }
 
 static void idle(void)

@@ -25,16 +25,12 @@ static bool passes(const struct inquiry *inquiry, pid_t pid, process_test_t *tes
 	       has_lived_since(pid, inquiry->call->end);
 }
 
-/*
- * Returns 0 if there is none. The caller is tried first, and then the newest processes. No file can
- * be walked to or read afterwards, unless this was the search for the root.
- */
+/* Returns 0 if there is none. The caller is tried first, and then the newest processes. */
 pid_t find_process(struct inquiry *inquiry, process_test_t *test, const void *argument)
 {
 	pid_t found = 0;
 	GArray *pids;
 
-	close_nodes(inquiry);
 	if (passes(inquiry, inquiry->call->pid, test, argument))
 		return inquiry->call->pid;
 	pids = ids_in("/proc");

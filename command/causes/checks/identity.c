@@ -3,7 +3,7 @@
 #include "inquiry.h"
 
 #define NO_ID		((__u32)-1)
-#define DATABASE_MAX	(1024 * 1024)
+#define DATABASE_MAX	SYSBEAUTY_EXAMINED_MAX
 
 static bool is_in_user_namespace(const struct inquiry *inquiry)
 {

@@ -16,18 +16,6 @@ void *own(struct inquiry *inquiry, void *memory)
 	return memory;
 }
 
-/* An open node keeps its mount busy, so this comes before anything that takes long. */
-void close_nodes(struct inquiry *inquiry)
-{
-	struct node *node;
-
-	for_each_pointer(node, inquiry->nodes) {
-		close(node->fd);
-		node->fd = -1;
-	}
-	g_ptr_array_set_size(inquiry->nodes, 0);
-}
-
 static G_GNUC_PRINTF(3, 0) void answer(struct verdict *verdict, bool is_likely, const char *format,
 				       va_list args)
 {

@@ -3,14 +3,15 @@
  * An inquiry is the search for the cause of one failure. A cause is a rule: an errno, some
  * families of calls, and a check. The first check that returns true has given the answer.
  *
- * A check must leave no trace. It reaches files only through walk_of(), which opens them with
- * O_PATH, and reads them only with read_start(). All that these functions return belongs to the
- * inquiry, and is released when that ends.
+ * A check must leave no trace. It reaches files only through walk_of(), and reads them only with
+ * the functions of view.c, which keep none of them open. All that these functions return belongs to
+ * the inquiry, and is released when that ends.
  */
 #ifndef CAUSES_INQUIRY_H
 #define CAUSES_INQUIRY_H
 
 #include <linux/capability.h>
+#include <linux/openat2.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 
@@ -25,7 +26,6 @@ struct mount {
 
 /* A file that a walk has reached. */
 struct node {
-	int fd;				/* -1 after close_nodes() */
 	struct statx stat;
 	const char *path;		/* from the process's root, without links */
 	const struct mount *mount;
@@ -43,6 +43,9 @@ enum walk_end {
 	WALK_LONG_NAME,
 	WALK_PROTECTED_LINK,
 	WALK_NO_LINKS,		/* the mount has nosymfollow */
+	WALK_BARRED_LINK,	/* by RESOLVE_NO_SYMLINKS */
+	WALK_BARRED_MOUNT,	/* by RESOLVE_NO_XDEV */
+	WALK_ESCAPES,		/* in spite of RESOLVE_BENEATH */
 };
 
 struct walk {
@@ -52,6 +55,8 @@ struct walk {
 	const char *name;		/* the one that is missing or too long */
 	const struct node *link;	/* the link whose target is missing, or NULL */
 	const char *target;
+	__u64 resolve;			/* the flags of openat2() */
+	const struct node *top;		/* where ".." ends and an absolute path begins */
 	unsigned int nr_links;
 	bool has_changed;		/* a file on the way has, since the call began */
 };
@@ -64,10 +69,13 @@ struct inquiry {
 	struct verdict *verdict;
 	__u64 began;
 	GPtrArray *memory;
-	GPtrArray *nodes;		/* those whose fds are open */
+	unsigned int nr_nodes;
+	bool is_repeated;		/* an earlier try was spoiled */
+	bool is_spoiled;		/* what it has seen does not fit together, or is no longer there */
 	bool has_sought_root;
+	pid_t viewer;			/* a process that has the caller's root */
 	const struct node *root;
-	GArray *mounts;
+	GArray *mounts, *our_mounts;
 	const struct walk *walks[2];
 };
 
@@ -86,18 +94,25 @@ bool say(struct inquiry *inquiry, const char *format, ...) G_GNUC_PRINTF(2, 3);
 bool guess(struct inquiry *inquiry, const char *format, ...) G_GNUC_PRINTF(2, 3);
 bool observe(struct inquiry *inquiry, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void *own(struct inquiry *inquiry, void *memory);
-void close_nodes(struct inquiry *inquiry);
 const char *shown(struct inquiry *inquiry, const char *bytes);
 const char *shown_size(struct inquiry *inquiry, __u64 bytes);
 bool has_changed(const struct inquiry *inquiry, const struct node *node);
 const char *name_of_node(struct inquiry *inquiry, const struct node *node);
 long long kernel_setting(const char *name);
 
+/* mount_table.c */
+GArray *read_mounts(pid_t pid);
+GArray *our_mounts(bool rereads);
+const struct mount *mount_among(const GArray *mounts, __u64 id);
+const struct mount *mount_at(const GArray *mounts, const struct mount *under, const char *path);
+bool has_option(const char *options, const char *option);
+
 /* view.c */
 const struct node *root_of(struct inquiry *inquiry);
-const struct node *make_node(struct inquiry *inquiry, int fd, const struct node *up,
-			     const char *path);
-bool has_option(const char *options, const char *option);
+const struct node *entry_of(struct inquiry *inquiry, const struct node *directory, const char *name,
+			    bool *is_missing);
+long read_aspect(struct inquiry *inquiry, const struct node *node, enum sysbeauty_aspect aspect,
+		 void *buffer, size_t size);
 const char *read_start(struct inquiry *inquiry, const struct node *node, size_t *size);
 const char *read_link(struct inquiry *inquiry, const struct node *node);
 const char *read_network_file(struct inquiry *inquiry, const char *name);
@@ -122,7 +137,7 @@ const char *caller_name(struct inquiry *inquiry);
 const char *mode_and_owner(struct inquiry *inquiry, const struct node *node);
 
 /* permission.c. @wanted has R_OK, W_OK and X_OK. */
-bool may(const struct inquiry *inquiry, const struct node *node, unsigned int wanted);
+bool may(struct inquiry *inquiry, const struct node *node, unsigned int wanted);
 bool say_denied(struct inquiry *inquiry, const struct node *node, unsigned int wanted);
 
 /* holders.c */

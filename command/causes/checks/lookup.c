@@ -77,9 +77,12 @@ static bool start_was_deleted(struct inquiry *inquiry)
 
 static bool say_dangling(struct inquiry *inquiry, const struct walk *walk)
 {
-	return walk->link && observe(inquiry, "%s is a link to %s, which does not exist",
+	bool is_rooted = walk->link && walk->resolve & RESOLVE_IN_ROOT;
+
+	return walk->link && observe(inquiry, "%s is a link to %s, which does not exist%s%s",
 				     name_of_node(inquiry, walk->link),
-				     shown(inquiry, walk->target));
+				     shown(inquiry, walk->target), is_rooted ? " under " : "",
+				     is_rooted ? shown(inquiry, walk->top->path) : "");
 }
 
 static bool link_dangles(struct inquiry *inquiry)
@@ -94,7 +97,8 @@ static bool name_is_a_dangling_link(struct inquiry *inquiry)
 {
 	return has_mode(file_of(inquiry, 0), S_IFLNK) && inquiry->call->call != CALL_symlink &&
 	       inquiry->call->call != CALL_symlinkat &&
-	       say_dangling(inquiry, walk_along(inquiry, "", file_of(inquiry, 0)->path, true));
+	       say_dangling(inquiry, walk_along(inquiry, inquiry->directories[0], inquiry->paths[0],
+						true));
 }
 
 /* A missing directory is an ordinary miss, unless the call was to make something in it. */
@@ -151,6 +155,32 @@ static bool link_is_refused(struct inquiry *inquiry)
 		   name_of_node(inquiry, file_of(inquiry, 0)));
 }
 
+static bool links_are_barred(struct inquiry *inquiry)
+{
+	const struct walk *walk = walk_that_ends(inquiry, WALK_BARRED_LINK);
+
+	return walk && say(inquiry, "%s is a link, and the call has RESOLVE_NO_SYMLINKS",
+			   name_of_node(inquiry, walk->last));
+}
+
+static bool mounts_are_barred(struct inquiry *inquiry)
+{
+	const struct walk *walk = walk_that_ends(inquiry, WALK_BARRED_MOUNT);
+
+	return walk && observe(inquiry, "%s is on another mount, and the call has RESOLVE_NO_XDEV",
+			       shown(inquiry, walk->last->path));
+}
+
+static bool path_escapes(struct inquiry *inquiry)
+{
+	const struct walk *walk = walk_that_ends(inquiry, WALK_ESCAPES);
+
+	if (walk && *inquiry->paths[0] == '/')
+		return say(inquiry, "the path is absolute, and the call has RESOLVE_BENEATH");
+	return walk && observe(inquiry, "the path leaves %s, and the call has RESOLVE_BENEATH",
+			       shown(inquiry, walk->top->path));
+}
+
 static bool name_is_too_long(struct inquiry *inquiry)
 {
 	const struct walk *walk = walk_that_ends(inquiry, WALK_LONG_NAME);
@@ -171,6 +201,9 @@ const struct rule lookup_rules[] = {
 	{ ELOOP, WITH_PATHS, links_loop },
 	{ ELOOP, WITH_PATHS, mount_follows_no_links },
 	{ ELOOP, OPENS, link_is_refused },
+	{ ELOOP, OPENS, links_are_barred },
+	{ EXDEV, OPENS, mounts_are_barred },
+	{ EXDEV, OPENS, path_escapes },
 	{ ENAMETOOLONG, WITH_PATHS, name_is_too_long },
 	{}
 };

@@ -1,28 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Judges the caller by a file's mode and ACL, and by its capabilities, as acl(5) describes. */
-#include <sys/xattr.h>
-
 #include "inquiry.h"
 
 #include <linux/posix_acl.h>
 #include <linux/posix_acl_xattr.h>
 
+#define USUAL_ENTRIES	32
 #define ACL_ENTRIES_MAX	8191
 
-struct acl {
-	struct posix_acl_xattr_header header;
-	struct posix_acl_xattr_entry entries[ACL_ENTRIES_MAX];
-};
-
-static struct acl acl;
+static struct posix_acl_xattr_entry acl[ACL_ENTRIES_MAX];
 
 /* Reads the file's ACL into acl, and returns the number of its entries. */
-static size_t read_acl(const struct node *node)
+static size_t read_acl(struct inquiry *inquiry, const struct node *node)
 {
-	g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", node->fd);
-	ssize_t size = getxattr(path, "system.posix_acl_access", &acl, sizeof(acl));
+	/* The module allocates as much as it is offered, and nearly all ACLs are short. */
+	long size = read_aspect(inquiry, node, SYSBEAUTY_ACL, acl, USUAL_ENTRIES * sizeof(*acl));
 
-	return size > 0 ? (size - sizeof(acl.header)) / sizeof(*acl.entries) : 0;
+	if (size < 0 && errno == ERANGE)
+		size = read_aspect(inquiry, node, SYSBEAUTY_ACL, acl, sizeof(acl));
+	return size > 0 ? size / sizeof(*acl) : 0;
 }
 
 /* The group bits of the mode are the ACL's mask. Entries for users come before those for groups. */
@@ -32,7 +28,7 @@ static bool acl_allows(const struct inquiry *inquiry, const struct node *node, s
 	unsigned int mode = node->stat.stx_mode;
 	bool has_group = false;
 
-	for (const struct posix_acl_xattr_entry *entry = acl.entries; count--; entry++) {
+	for (const struct posix_acl_xattr_entry *entry = acl; count--; entry++) {
 		bool grants = !(wanted & ~(entry->e_perm & (mode >> 3)));
 
 		if (entry->e_tag == ACL_USER && entry->e_id == inquiry->context->fsuid)
@@ -47,14 +43,14 @@ static bool acl_allows(const struct inquiry *inquiry, const struct node *node, s
 	return !has_group && !(wanted & ~mode);
 }
 
-static bool mode_allows(const struct inquiry *inquiry, const struct node *node, unsigned int wanted)
+static bool mode_allows(struct inquiry *inquiry, const struct node *node, unsigned int wanted)
 {
 	unsigned int mode = node->stat.stx_mode;
 	size_t count;
 
 	if (node->stat.stx_uid == inquiry->context->fsuid)
 		return !(wanted & ~(mode >> 6));
-	count = mode & 0070 ? read_acl(node) : 0;
+	count = mode & 0070 ? read_acl(inquiry, node) : 0;
 	if (count)
 		return acl_allows(inquiry, node, count, wanted);
 	return !(wanted & ~(is_in_group(inquiry, node->stat.stx_gid) ? mode >> 3 : mode));
@@ -72,12 +68,12 @@ static bool is_overridden(const struct inquiry *inquiry, const struct node *node
 	       (is_directory || !(wanted & X_OK) || node->stat.stx_mode & 0111);
 }
 
-bool may(const struct inquiry *inquiry, const struct node *node, unsigned int wanted)
+bool may(struct inquiry *inquiry, const struct node *node, unsigned int wanted)
 {
 	return is_overridden(inquiry, node, wanted) || mode_allows(inquiry, node, wanted);
 }
 
-static const char *denied_verb(const struct inquiry *inquiry, const struct node *node,
+static const char *denied_verb(struct inquiry *inquiry, const struct node *node,
 			       unsigned int wanted)
 {
 	if (wanted & R_OK && !may(inquiry, node, R_OK))
@@ -95,5 +91,5 @@ bool say_denied(struct inquiry *inquiry, const struct node *node, unsigned int w
 	inquiry->verdict->is_likely |= inquiry->context->flags & SYSBEAUTY_CONTEXT_IDS_CUT;
 	return say(inquiry, "%s may not %s %s, which is %s%s", caller_name(inquiry),
 		   denied_verb(inquiry, node, wanted), name_of_node(inquiry, node),
-		   mode_and_owner(inquiry, node), read_acl(node) ? " with an ACL" : "");
+		   mode_and_owner(inquiry, node), read_acl(inquiry, node) ? " with an ACL" : "");
 }

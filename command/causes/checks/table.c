@@ -2,6 +2,9 @@
 /* Tries the rules in order. Where several fit, the earlier one is what the kernel meets first. */
 #include "inquiry.h"
 
+/* An inquiry is tried this often if the files or the processes change under it. */
+#define TRIES	3
+
 static const struct rule *const lists[] = {
 	lookup_rules, exec_rules, file_rules, mount_rules, space_rules, socket_rules, lock_rules,
 	resource_rules, privilege_rules, last_rules,
@@ -43,6 +46,19 @@ static void use_real_ids(struct sysbeauty_context *context)
 		context->capabilities = 0;
 }
 
+/* Works on a copy of the inquiry. Returns false if the verdict cannot be trusted. */
+static bool try_once(struct inquiry inquiry)
+{
+	*inquiry.verdict = (struct verdict){};
+	inquiry.memory = g_ptr_array_new_with_free_func(g_free);
+	if (try_rules(&inquiry))
+		inquiry.verdict->is_unexamined = false;
+	g_clear_pointer(&inquiry.mounts, g_array_unref);
+	g_clear_pointer(&inquiry.our_mounts, g_array_unref);
+	g_ptr_array_unref(inquiry.memory);
+	return !inquiry.is_spoiled;
+}
+
 /* This can block for as long as a file system does. @opener is an fd from get_opener(). */
 void find_cause(const struct question_head *head, struct strings strings, int opener,
 		struct verdict *verdict)
@@ -50,8 +66,7 @@ void find_cause(const struct question_head *head, struct strings strings, int op
 	struct sysbeauty_context context = head->context;
 	struct inquiry inquiry = {
 		.call = head, .context = &context, .opener = opener, .verdict = verdict,
-		.began = now_ns(), .memory = g_ptr_array_new_with_free_func(g_free),
-		.nodes = g_ptr_array_new(),
+		.began = now_ns(),
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(inquiry.paths); i++) {
@@ -62,11 +77,10 @@ void find_cause(const struct question_head *head, struct strings strings, int op
 	inquiry.cgroup = next_string(&strings);
 	if (head->family == TESTS && !(head->flags & AT_EACCESS))
 		use_real_ids(&context);
-	*verdict = (struct verdict){};
-	if (try_rules(&inquiry))
-		verdict->is_unexamined = false;
-	close_nodes(&inquiry);
-	g_ptr_array_unref(inquiry.nodes);
-	g_clear_pointer(&inquiry.mounts, g_array_unref);
-	g_ptr_array_unref(inquiry.memory);
+	for (int i = 0; i < TRIES; i++) {
+		inquiry.is_repeated = i;
+		if (try_once(inquiry))
+			return;
+	}
+	*verdict = (struct verdict){ .is_unexamined = true };
 }

@@ -1,200 +1,156 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The files, mounts and network that the caller saw. They are reached through /proc: our own entry
- * if we see the same, or else that of the caller or of another process that does.
+ * The files and the network that the caller saw. They are reached through our own process if we
+ * see the same, or else through the caller or another process that does. The module examines each
+ * file within one request, so we hold no mount between two of them.
  */
-#include <poll.h>
 #include <sys/ioctl.h>
 
 #include "config/words.h"
-#include "debugfs/control.h"
 #include "inquiry.h"
 
-#define MOUNTINFO_FIELDS	6
 /* The process through which we look can end at any moment, and then another has to be found. */
-#define TRIES			3
+#define TRIES	3
 
-static void clear_mount(void *element)
+/* @request needs only its aspect, its buffer and its pid. Returns what the module does. */
+static long examine(const struct inquiry *inquiry, struct sysbeauty_examination *request,
+		    const char *path, struct statx *status)
 {
-	struct mount *mount = element;
-
-	g_free(mount->point);
-	g_free(mount->options);
-	g_free(mount->type);
-	g_free(mount->fs_options);
-}
-
-/* See proc_pid_mountinfo(5). Its octal escapes are those of C. */
-static void add_mount(GArray *mounts, const char *line)
-{
-	g_auto(GStrv) fields = g_strsplit(line, " ", 0);
-	g_auto(GStrv) rest = g_strsplit(strstr(line, " - ") ?: "", " ", 0);
-	struct mount mount;
-	char *minor;
-
-	if (g_strv_length(fields) < MOUNTINFO_FIELDS || g_strv_length(rest) < 5)
-		return;
-	mount.id = (int)strtol(fields[0], NULL, 10);
-	mount.parent = (int)strtol(fields[1], NULL, 10);
-	mount.major = strtoul(fields[2], &minor, 10);
-	mount.minor = strtoul(minor + !!*minor, NULL, 10);
-	mount.point = g_strcompress(fields[4]);
-	mount.options = g_strdup(fields[5]);
-	mount.type = g_strdup(rest[2]);
-	mount.fs_options = g_strdup(rest[4]);
-	g_array_append_val(mounts, mount);
-}
-
-static GArray *read_mounts(pid_t pid)
-{
-	g_autofree char *text = read_file("/proc/%d/mountinfo", pid);
-	GArray *mounts = g_array_new(false, false, sizeof(struct mount));
-
-	g_array_set_clear_func(mounts, clear_mount);
-	for (char *line, *rest = text; (line = strsep(&rest, "\n"));)
-		add_mount(mounts, line);
-	return mounts;
-}
-
-/*
- * Our own table is read again only when it has changed. That of a container cannot be watched so,
- * since the open file would keep its namespace alive. The result lasts until the next refresh.
- */
-static GArray *our_mounts(bool refreshes)
-{
-	static struct pollfd changes = { .events = POLLPRI };
-	static GArray *mounts;
-
-	if (!mounts)
-		changes.fd = open("/proc/self/mountinfo", O_RDONLY | O_CLOEXEC);
-	else if (refreshes && (changes.fd < 0 || poll(&changes, 1, 0)))
-		g_clear_pointer(&mounts, g_array_unref);
-	mounts = mounts ?: read_mounts(getpid());
-	return mounts;
-}
-
-static const struct mount *mount_among(const GArray *mounts, __u64 id)
-{
-	const struct mount *mount;
-
-	for_each_element(mount, mounts)
-		if ((__u64)mount->id == id)
-			return mount;
-	return NULL;
-}
-
-bool has_option(const char *options, const char *option)
-{
-	g_auto(GStrv) all = g_strsplit(options, ",", 0);
-
-	return g_strv_contains((const char *const *)all, option);
+	request->root = inquiry->context->root;
+	request->path = (uintptr_t)path;
+	request->status = (uintptr_t)status;
+	return ioctl(inquiry->opener, SYSBEAUTY_EXAMINE, request);
 }
 
 /* A look into these would run a program's code, or mount something. */
-static bool is_out_of_bounds(const struct node *node)
+static bool is_out_of_bounds(const struct mount *mount)
 {
-	return !node->mount || node->stat.stx_attributes & STATX_ATTR_AUTOMOUNT ||
-	       is_among(node->mount->type, "autofs fuse fuseblk") ||
-	       after(node->mount->type, "fuse.");
+	return !mount || is_among(mount->type, "autofs fuse fuseblk") || after(mount->type, "fuse.");
 }
 
-/* Takes @fd over. Returns NULL if the file must not be examined, or cannot be. */
-const struct node *make_node(struct inquiry *inquiry, int fd, const struct node *up,
-			     const char *path)
+/* Returns true if the file is on the mount that the table has led us to expect. */
+static bool is_on_its_mount(const struct node *node, const struct sysbeauty_examination *answer)
 {
-	struct node *node = own(inquiry, g_new0(struct node, 1));
+	bool is_mount_root = node->stat.stx_attributes & STATX_ATTR_MOUNT_ROOT;
 
-	*node = (struct node){ .fd = fd, .path = path, .up = up };
-	g_ptr_array_add(inquiry->nodes, node);
-	/* After a chroot(), the process's own table can lack the mount of its root. */
-	if (!statx(fd, "", AT_EMPTY_PATH | AT_NO_AUTOMOUNT | AT_STATX_DONT_SYNC,
-		   STATX_BASIC_STATS | STATX_BTIME | STATX_MNT_ID, &node->stat))
-		node->mount = mount_among(inquiry->mounts, node->stat.stx_mnt_id) ?:
-			      mount_among(our_mounts(false), node->stat.stx_mnt_id);
-	if (!is_out_of_bounds(node))
+	return answer->major == node->mount->major && answer->minor == node->mount->minor &&
+	       (!node->up || is_mount_root == (node->mount != node->up->mount));
+}
+
+/* Fills in the status of @node and returns it, or NULL if it must not be examined or cannot be. */
+static const struct node *complete(struct inquiry *inquiry, struct node *node, bool *is_missing)
+{
+	struct sysbeauty_examination request = { .pid = inquiry->viewer };
+
+	*is_missing = false;
+	inquiry->nr_nodes++;
+	if (is_out_of_bounds(node->mount)) {
+		inquiry->verdict->is_unexamined = true;
+	} else if (examine(inquiry, &request, node->path, &node->stat)) {
+		*is_missing = errno == ENOENT;
+		inquiry->is_spoiled |= errno == ESRCH;
+	} else if (!is_on_its_mount(node, &request)) {
+		inquiry->is_spoiled = true;
+	} else if (node->stat.stx_attributes & STATX_ATTR_AUTOMOUNT) {
+		inquiry->verdict->is_unexamined = true;
+	} else {
 		return node;
-	inquiry->verdict->is_unexamined = true;
+	}
 	return NULL;
 }
 
-/* Returns an O_PATH fd for the process's root if that is the caller's too, and otherwise -1. */
-static int open_same_root(const struct inquiry *inquiry, pid_t pid)
+/* Returns the file that has @name in @directory, or NULL. It does not follow a link. */
+const struct node *entry_of(struct inquiry *inquiry, const struct node *directory, const char *name,
+			    bool *is_missing)
 {
-	g_autofree char *path = g_strdup_printf("/proc/%d/root", pid);
-	struct sysbeauty_place request = { .fd = open(path, O_PATH | O_CLOEXEC) };
+	struct node *node = own(inquiry, g_new0(struct node, 1));
 
-	if (request.fd < 0 || (!ioctl(inquiry->opener, SYSBEAUTY_PLACE_OF, &request) &&
-			       request.place == inquiry->context->root))
-		return request.fd;
-	close(request.fd);
-	return -1;
+	node->up = directory;
+	node->path = own(inquiry, g_build_filename(directory->path, name, NULL));
+	node->mount = mount_at(inquiry->mounts, directory->mount, node->path);
+	return complete(inquiry, node, is_missing);
 }
 
 static bool has_same_root(pid_t pid, const void *inquiry)
 {
-	int fd = open_same_root(inquiry, pid);
+	struct statx unused;
 
-	return fd >= 0 && !close(fd);
+	return !examine(inquiry, &(struct sysbeauty_examination){ .pid = pid }, "", &unused);
 }
 
-/* As open_same_root(), for any process. It also sets the inquiry's mounts. */
-static int open_foreign_root(struct inquiry *inquiry)
+/* After a chroot(), the process's own table can lack the mount of its root. */
+static const struct mount *mount_of_root(struct inquiry *inquiry)
 {
-	for (int i = 0; i < TRIES; i++) {
-		pid_t pid = find_process(inquiry, has_same_root, inquiry);
-		int fd;
+	g_autofree char *link = g_strdup_printf("/proc/%d/root", inquiry->viewer);
+	struct statx root;
 
-		if (!pid)
-			break;
-		/* If the root can still be opened afterwards, the table is whole. */
-		inquiry->mounts = read_mounts(pid);
-		fd = open_same_root(inquiry, pid);
-		if (fd >= 0)
-			return fd;
-		g_clear_pointer(&inquiry->mounts, g_array_unref);
-	}
-	return -1;
+	if (statx(AT_FDCWD, link, AT_NO_AUTOMOUNT | AT_STATX_DONT_SYNC, STATX_MNT_ID, &root))
+		return NULL;
+	return mount_among(inquiry->mounts, root.stx_mnt_id) ?:
+	       mount_among(inquiry->our_mounts, root.stx_mnt_id);
 }
 
 /* Returns the caller's root directory, and sets the inquiry's mounts. It may return NULL. */
 const struct node *root_of(struct inquiry *inquiry)
 {
-	int fd;
+	struct node *root;
+	bool is_missing;
 
 	if (inquiry->has_sought_root)
 		return inquiry->root;
 	inquiry->has_sought_root = true;
-	our_mounts(true);
-	fd = open_same_root(inquiry, getpid());
-	if (fd >= 0)
-		inquiry->mounts = g_array_ref(our_mounts(false));
-	else
-		fd = open_foreign_root(inquiry);
-	if (fd >= 0)
-		inquiry->root = make_node(inquiry, fd, NULL, "/");
-	else
+	inquiry->viewer = has_same_root(getpid(), inquiry) ? getpid() :
+			  find_process(inquiry, has_same_root, inquiry);
+	if (!inquiry->viewer) {
 		inquiry->verdict->is_unexamined = true;
+		return NULL;
+	}
+	inquiry->our_mounts = our_mounts(inquiry->is_repeated);
+	inquiry->mounts = inquiry->viewer == getpid() ? g_array_ref(inquiry->our_mounts) :
+							read_mounts(inquiry->viewer);
+	root = own(inquiry, g_new0(struct node, 1));
+	root->path = "/";
+	root->mount = mount_of_root(inquiry);
+	/* If the process still has that root afterwards, its table is whole. */
+	inquiry->is_spoiled |= !root->mount && !has_same_root(inquiry->viewer, inquiry);
+	inquiry->root = complete(inquiry, root, &is_missing);
 	return inquiry->root;
 }
 
 /*
+ * Returns how many bytes the module has put in @buffer, or -1. If the node's path no longer leads
+ * to the same file, the inquiry is spoiled.
+ */
+long read_aspect(struct inquiry *inquiry, const struct node *node, enum sysbeauty_aspect aspect,
+		 void *buffer, size_t size)
+{
+	struct sysbeauty_examination request = {
+		.buffer = (uintptr_t)buffer, .size = size, .pid = inquiry->viewer, .aspect = aspect,
+	};
+	struct node now = *node;
+	long len = examine(inquiry, &request, node->path, &now.stat);
+
+	if (len < 0)
+		inquiry->is_spoiled |= errno == ESRCH || errno == ENOENT;
+	else if (now.stat.stx_ino != node->stat.stx_ino || !is_on_its_mount(&now, &request))
+		inquiry->is_spoiled = true;
+	return len;
+}
+
+/*
  * Returns up to *@size bytes from the start of a regular file, with a NUL after them, and updates
- * *@size. The module opens the file, so that no program can notice. Returns NULL if it cannot.
+ * *@size. No program can notice that. Returns NULL if it cannot.
  */
 const char *read_start(struct inquiry *inquiry, const struct node *node, size_t *size)
 {
-	bool is_plain = has_mode(node, S_IFREG) &&
-			!is_among(node->mount->type, "proc sysfs debugfs tracefs");
-	int fd = is_plain ? ioctl(inquiry->opener, SYSBEAUTY_REOPEN, node->fd) : -1;
-	ssize_t len;
+	long len = -1;
 	char *bytes;
 
-	if (fd < 0)
-		return NULL;
-	*size = MIN(*size, node->stat.stx_size);
-	bytes = own(inquiry, g_malloc0(*size + 1));
-	len = read(fd, bytes, *size);
-	close(fd);
+	if (has_mode(node, S_IFREG) && !is_among(node->mount->type, "proc sysfs debugfs tracefs")) {
+		*size = MIN(*size, node->stat.stx_size);
+		bytes = own(inquiry, g_malloc0(*size + 1));
+		len = read_aspect(inquiry, node, SYSBEAUTY_START, bytes, *size);
+	}
 	*size = MAX(len, 0);
 	return len < 0 ? NULL : bytes;
 }
@@ -202,12 +158,11 @@ const char *read_start(struct inquiry *inquiry, const struct node *node, size_t 
 /* Returns NULL for a link of /proc, whose target depends on who asks. */
 const char *read_link(struct inquiry *inquiry, const struct node *node)
 {
-	char *target = own(inquiry, g_malloc0(PATH_MAX + 1));
-	struct sysbeauty_link request = { (uintptr_t)target, PATH_MAX, node->fd };
+	char target[PATH_MAX] = "";
+	long len = is(node->mount->type, "proc") ? -1 :
+		   read_aspect(inquiry, node, SYSBEAUTY_TARGET, target, sizeof(target));
 
-	if (is(node->mount->type, "proc"))
-		return NULL;
-	return ioctl(inquiry->opener, SYSBEAUTY_READ_LINK, &request) > 0 ? target : NULL;
+	return len > 0 ? own(inquiry, g_strndup(target, len)) : NULL;
 }
 
 static bool has_same_network(pid_t pid, const void *context)

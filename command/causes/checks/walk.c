@@ -4,13 +4,14 @@
 
 /* The kernel follows this many links for one path. */
 #define LINKS_MAX	40
-/* Each node holds an fd until the inquiry ends. */
+/* This bounds the work for one inquiry. */
 #define NODES_MAX	800
 
 enum how {
 	FOLLOWS = 1,		/* a link at the end */
 	IS_FINAL = 2,		/* the last name is that of the whole path */
 	IS_JUDGED = 4,		/* by the caller's permissions */
+	IS_RESTRICTED = 8,	/* by the flags of openat2() */
 };
 
 static const struct node *resolve(struct inquiry *inquiry, struct walk *walk,
@@ -42,6 +43,8 @@ static const struct node *follow(struct inquiry *inquiry, struct walk *walk,
 		return stop(walk, WALK_LOOP, link);
 	if (how & IS_JUDGED && how & IS_FINAL && is_protected(inquiry, link))
 		return stop(walk, WALK_PROTECTED_LINK, link);
+	if (walk->resolve & RESOLVE_NO_SYMLINKS)
+		return stop(walk, WALK_BARRED_LINK, link);
 	if (has_option(link->mount->options, "nosymfollow"))
 		return stop(walk, WALK_NO_LINKS, link);
 	target = read_link(inquiry, link);
@@ -56,32 +59,44 @@ static const struct node *follow(struct inquiry *inquiry, struct walk *walk,
 	return found;
 }
 
+static const struct node *cross(struct walk *walk, const struct node *from, const struct node *to)
+{
+	return walk->resolve & RESOLVE_NO_XDEV && from->mount != to->mount ?
+	       stop(walk, WALK_BARRED_MOUNT, to) : to;
+}
+
+static const struct node *ascend(struct walk *walk, const struct node *at)
+{
+	if (!is(at->path, walk->top->path))
+		return cross(walk, at, at->up);
+	return walk->resolve & RESOLVE_BENEATH ? stop(walk, WALK_ESCAPES, at) : at;
+}
+
 static const struct node *step(struct inquiry *inquiry, struct walk *walk, const struct node *at,
 			       const char *name, unsigned int how)
 {
 	const struct node *next;
-	int fd;
+	bool is_missing;
 
 	if (!has_mode(at, S_IFDIR))
 		return stop(walk, WALK_NOT_DIRECTORY, at);
 	if (how & IS_JUDGED && !may(inquiry, at, X_OK))
 		return stop(walk, WALK_NO_SEARCH, at);
 	if (is(name, ".") || is(name, ".."))
-		return name[1] && at->up ? at->up : at;
+		return name[1] ? ascend(walk, at) : at;
 	walk->name = name;
 	walk->parent = how & IS_FINAL ? at : NULL;
 	if (strlen(name) > NAME_MAX)
 		return stop(walk, WALK_LONG_NAME, at);
-	if (inquiry->nodes->len >= NODES_MAX)
+	if (inquiry->nr_nodes >= NODES_MAX)
 		return stop(walk, WALK_UNKNOWN, at);
-	/* With these flags, the kernel opens no device and triggers no automount. */
-	fd = openat(at->fd, name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
-	if (fd < 0 && errno == ENOENT)
+	next = entry_of(inquiry, at, name, &is_missing);
+	if (is_missing)
 		return stop(walk, how & IS_FINAL ? WALK_NO_FILE : WALK_NO_DIRECTORY, at);
-	next = fd < 0 ? NULL : make_node(inquiry, fd, at,
-					 own(inquiry, g_build_filename(at->path, name, NULL)));
 	if (!next)
 		return stop(walk, WALK_UNKNOWN, at);
+	if (!cross(walk, at, next))
+		return NULL;
 	walk->has_changed |= has_changed(inquiry, next);
 	return has_mode(next, S_IFLNK) && how & FOLLOWS ? follow(inquiry, walk, next, how) : next;
 }
@@ -91,8 +106,10 @@ static const struct node *resolve(struct inquiry *inquiry, struct walk *walk,
 {
 	bool names_directory = ends_with(path, "/");
 
+	if (*path == '/' && walk->resolve & RESOLVE_BENEATH)
+		return stop(walk, WALK_ESCAPES, walk->top);
 	if (*path == '/')
-		at = inquiry->root;
+		at = cross(walk, at, walk->top);
 	for (path += strspn(path, "/"); at && *path;) {
 		const char *name = own(inquiry, g_strndup(path, strcspn(path, "/")));
 
@@ -110,20 +127,27 @@ static const struct node *resolve(struct inquiry *inquiry, struct walk *walk,
 static const struct walk *walk_from(struct inquiry *inquiry, const char *directory,
 				    const char *path, unsigned int how)
 {
+	__u64 restrictions = how & IS_RESTRICTED ? inquiry->context->resolve : 0;
+	bool is_scoped = restrictions & (RESOLVE_BENEATH | RESOLVE_IN_ROOT);
+	bool starts_at_root = *path == '/' && !(restrictions & RESOLVE_IN_ROOT);
 	struct walk *walk = own(inquiry, g_new0(struct walk, 1));
 	const struct node *at;
 
-	if ((*path != '/' && *directory != '/') || !root_of(inquiry))
+	if ((!starts_at_root && *directory != '/') || !root_of(inquiry))
 		return walk;
+	walk->top = inquiry->root;
 	/* The caller began in the directory, and needed no permission to get there. */
-	at = *path == '/' ? inquiry->root :
-			    resolve(inquiry, walk, inquiry->root, directory, *path ? 0 : IS_FINAL);
+	at = starts_at_root ? walk->top :
+			      resolve(inquiry, walk, walk->top, directory, *path ? 0 : IS_FINAL);
 	if (!at && (*path || walk->end != WALK_NO_FILE))
 		*walk = (struct walk){};
 	if (!at)
 		return walk;
 	if (*path)
 		walk->parent = NULL;
+	if (is_scoped)
+		walk->top = at;
+	walk->resolve = restrictions;
 	at = resolve(inquiry, walk, at, path, how | IS_FINAL);
 	if (at)
 		stop(walk, WALK_FOUND, at);
@@ -134,7 +158,7 @@ static const struct walk *walk_from(struct inquiry *inquiry, const char *directo
 const struct walk *walk_along(struct inquiry *inquiry, const char *directory, const char *path,
 			      bool follows_link)
 {
-	return walk_from(inquiry, directory, path, (follows_link ? FOLLOWS : 0) |
+	return walk_from(inquiry, directory, path, IS_RESTRICTED | (follows_link ? FOLLOWS : 0) |
 			 (inquiry->call->error == EACCES ? IS_JUDGED : 0));
 }
 
