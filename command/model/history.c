@@ -3,7 +3,7 @@
 
 /* A call that sleeps more often than this has its earlier sleeps classified without its file. */
 #define HELD_FOR_CONTEXT_MAX	65536
-/* A poll is taken to have been idle if the thread has not used an fd within this many spans. */
+/* A poll or a timer was idle if the thread's next use of an fd is not within this many spans. */
 #define HELD_FOR_USE_MAX	16
 
 struct history {
@@ -18,6 +18,7 @@ static void free_life(void *pointer)
 	struct life *life = pointer;
 
 	g_array_unref(life->held);
+	retry_clear(&life->retry);
 	process_unref(life->process);
 	g_free(life);
 }
@@ -61,12 +62,14 @@ static void classify_held(struct life *life, const struct event *context)
 
 static void release(struct history *history, struct life *life)
 {
-	const struct span *span;
+	struct span *span;
 
 	if (life->awaits_context)
 		classify_held(life, NULL);
-	for_each_element(span, life->held)
+	for_each_element(span, life->held) {
+		retry_pass(&life->retry, span);
 		history->listener->take(history->context, life, span);
+	}
 	g_array_set_size(life->held, 0);
 }
 
@@ -227,12 +230,34 @@ static void take_next_use(struct life *life, const struct event *use)
 			classify_by_next_use(span, use);
 }
 
-/* It ignores any event that is neither a sleep nor a sample. */
+static bool must_hold_back(const struct life *life)
+{
+	if (life->awaits_context)
+		return life->held->len < HELD_FOR_CONTEXT_MAX;
+	return life->held->len < HELD_FOR_USE_MAX &&
+	       (held_poll(life) || retry_holds_back(&life->retry, life->held));
+}
+
+static void take_request_for_lock(struct history *history, const struct event *request)
+{
+	struct life *life = g_hash_table_lookup(history->lives,
+						GINT_TO_POINTER(request->thread.tid));
+
+	if (!life)
+		return;
+	retry_take(&life->retry, request, life->held);
+	if (!must_hold_back(life))
+		release(history, life);
+}
+
+/* It ignores any event but a sleep, a sample and a request for a file lock. */
 void history_take(struct history *history, const struct event *event)
 {
 	struct life *life;
 	__u32 flags;
 
+	if (asks_for_a_lock(event))
+		take_request_for_lock(history, event);
 	if (!has_schedule(event))
 		return;
 	flags = event->schedule->flags;
@@ -251,8 +276,7 @@ void history_take(struct history *history, const struct event *event)
 		life->has_exited = true;
 		life->is_killed = flags & SYSBEAUTY_SLEEP_KILLED;
 		end_life(history, life);
-	} else if (life->awaits_context ? life->held->len >= HELD_FOR_CONTEXT_MAX :
-					  life->held->len >= HELD_FOR_USE_MAX || !held_poll(life)) {
+	} else if (!must_hold_back(life)) {
 		release(history, life);
 	}
 }

@@ -10,7 +10,7 @@
 #define HISTORY_H
 
 #include "processes.h"
-#include "states.h"
+#include "retries.h"
 
 /* One thread, from when its watch began. A tid can have several lives in turn. */
 struct life {
@@ -24,6 +24,7 @@ struct life {
 	/* These are private to history.c. */
 	GArray *held;			/* of struct span */
 	bool awaits_context;		/* some of those lack their call's files and callers */
+	struct retry retry;
 };
 
 struct history_listener {

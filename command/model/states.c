@@ -408,6 +408,15 @@ void classify_by_next_use(struct span *span, const struct event *use)
 	classify_file(span, file, use->schedule->flags, true);
 }
 
+/* Reclassifies a timed sleep that lay between two tries for the file lock of @request. */
+void classify_as_retry(struct span *span, const struct call *request)
+{
+	span->on = ON_FILE_LOCK;
+	span->is_idle = false;
+	span->is_likely = true;
+	take_what(span, path_text(request->files));
+}
+
 void span_clear(struct span *span)
 {
 	text_unref(span->what);

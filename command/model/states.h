@@ -52,6 +52,7 @@ char *limit_text(const struct cgroup_limit *cgroup);
 void classify_sleep(struct span *span, const struct event *sleep);
 void classify_by_call(struct span *span, const struct event *context);
 void classify_by_next_use(struct span *span, const struct event *use);
+void classify_as_retry(struct span *span, const struct call *request);
 char *runtime_lock_text(const struct runtime_lock *lock);
 char *kernel_lock_text(const struct party *holder, const struct call *call);
 char *socket_text(const struct file_use *socket);

@@ -104,8 +104,9 @@ static void destroy(void *self)
 const struct report_type breakdown_report = {
 	.name = "breakdown",
 	.help = "where all of each thread's time goes: running, throttled, or waiting for what",
-	.calls = NO_CALLS,
+	.calls = LOCKING_CALLS,
 	.needs = NEEDS_NAMES | NEEDS_ALL_TIME,
+	.details = DETAIL_FILES,
 	.output = OUTPUT_OWN_COLOURS,
 	.create = create,
 	.take = take,

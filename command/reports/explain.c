@@ -2,6 +2,7 @@
 /* explain: the critical path of a run, or of the slowest requests and waits. */
 #include "explain.h"
 #include "formats/format.h"
+#include "model/retries.h"
 #include "report.h"
 
 struct explain {
@@ -127,7 +128,7 @@ static void destroy(void *self)
 const struct report_type explain_report = {
 	.name = "explain",
 	.help = "why a request or a command took so long: its critical path",
-	.calls = TRANSFERRING_CALLS,
+	.calls = TRANSFERRING_CALLS "," LOCKING_CALLS,
 	.needs = NEEDS_NAMES | NEEDS_ALL_TIME | NEEDS_WHOLE_MACHINE | NEEDS_ANCESTORS,
 	.details = DETAIL_FILES,
 	.output = OUTPUT_OWN_COLOURS,

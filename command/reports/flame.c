@@ -241,8 +241,9 @@ const struct report_type flame_report = {
 
 const struct report_type flame_wall_report = {
 	.name = "flame",
-	.calls = NO_CALLS,
+	.calls = LOCKING_CALLS,
 	.needs = NEEDS_NAMES | NEEDS_ALL_TIME,
+	.details = DETAIL_FILES,
 	.output = OUTPUT_OWN_COLOURS,
 	.create = create_for_wall,
 	.take = take_for_wall,

@@ -346,9 +346,10 @@ static void take(void *self, const struct event *event)
 	}
 	timeline->latest = MAX(timeline->latest, end_of(event));
 	track = track_of(timeline, &event->thread);
+	history_take(timeline->history, event);
 	if (has_schedule(event))
-		history_take(timeline->history, event);
-	else if (event->type == EVENT_GAP)
+		return;
+	if (event->type == EVENT_GAP)
 		put_gap(timeline, event);
 	else if (event->type != EVENT_CALL)
 		put_instant(timeline, event);
@@ -395,7 +396,7 @@ const struct report_type timeline_report = {
 	.calls = "all",
 	.needs = NEEDS_NAMES | NEEDS_ORDER | NEEDS_OLD_WAITS | NEEDS_READY_NOTES | NEEDS_SLEEPS |
 		 NEEDS_GAPS,
-	.details = DETAIL_TEXT,
+	.details = DETAIL_TEXT | DETAIL_FILES,
 	.output = OUTPUT_OWN_COLOURS,
 	.create = create,
 	.take = take,

@@ -55,6 +55,24 @@ static void recover_futexes(struct json_decoder *decoder, struct json_object *ar
 					       &(struct futex){ .address = call->registers[0] });
 }
 
+static long long member_in(const char *text, const char *key)
+{
+	return strtoll(after(strstr(text, key), key) ?: "0", NULL, 10);
+}
+
+/* The names may lack their prefixes. */
+static void recover_file_lock(struct json_decoder *decoder, const char *text, struct call *call)
+{
+	if (!text || !strstr(text, "l_type: "))
+		return;
+	decoder->scratch.file_lock = (struct sysbeauty_file_lock){
+		.start = member_in(text, "l_start: "), .len = member_in(text, "l_len: "),
+		.type = strstr(text, "RDLCK") ? F_RDLCK : strstr(text, "WRLCK") ? F_WRLCK : F_UNLCK,
+		.whence = strstr(text, "CUR") ? SEEK_CUR : strstr(text, "END") ? SEEK_END : SEEK_SET,
+	};
+	call->file_lock = &decoder->scratch.file_lock;
+}
+
 static bool makes_a_thread(struct json_object *args)
 {
 	return strstr(json_text(args, "clone_flags") ?: json_text(args, "uargs") ?: "",
@@ -113,6 +131,10 @@ void recover_facts(struct json_decoder *decoder, struct json_object *json, struc
 		break;
 	case CALL_ioctl:
 		call->operation = operation_in(json_text(args, "cmd"));
+		break;
+	case CALL_fcntl:
+	case CALL_fcntl64:
+		recover_file_lock(decoder, json_text(args, "arg"), call);
 		break;
 	case CALL_restart_syscall:
 		call->resumed = name_of(note_in(decoder, json, "resuming "));

@@ -12,7 +12,7 @@
 #ifndef SNAPSHOT_H
 #define SNAPSHOT_H
 
-#include "model/states.h"
+#include "model/retries.h"
 #include "system/system.h"
 
 /*
@@ -50,7 +50,7 @@ enum fact {
 	FACT_MOUNT_NAMESPACE,	/* the same */
 	FACT_IPC_OBJECT,	/* tid, the id as fd, a semaphore or -1 as other_fd: ipc_object */
 	FACT_SEMAPHORE_NAME,	/* pid, address: char */
-	FACT_BUSIEST_WRITER,	/* a device as address: pid_t */
+	FACT_BUSIEST_WRITER,	/* the waiter as pid, a device as address: pid_t */
 	FACT_REFUSED_LOCK,	/* tid, and as size the milliseconds to watch for: struct sleeper */
 	NR_FACTS,
 };
@@ -132,10 +132,7 @@ struct snapshot_source {
 /* activity.c */
 void watch_awake_threads(const GArray *tids, GArray *activities);
 
-/* attempts.c. These are F_SETLK64 and F_SETLKW64 as a 32-bit program passes them. */
-#define COMPAT_SETLK64	13
-#define COMPAT_SETLKW64	14
-
+/* attempts.c */
 void watch_for_refused_lock(pid_t tid, unsigned int ms, GArray *answer);
 
 /* collect.c: the running machine. The instance must exist. */

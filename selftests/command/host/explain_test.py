@@ -1,10 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
 """explain and breakdown on made-up histories, whose answers are known."""
 
+import errno
+import fcntl
 import random
 
 from histories import MS, Thread, World, totals
-from lib import V1, objects, run
+from lib import V1, call, objects, run
 
 TICKS = 300
 
@@ -268,3 +270,40 @@ def test_the_text_fits_one_screen():
 def test_a_recording_without_sleeps_is_refused():
     for report in "explain", "breakdown":
         assert "has no sleeps" in run("-i", V1, report, status=125)[1]
+
+
+def test_a_sleep_between_two_tries_for_a_file_lock_is_a_wait_for_that():
+    def states(*steps, command="fcntl"):
+        """A step is a sleep, or a request: its file, its first byte, and whether it is granted."""
+        world = World(grace=0)
+        app = Thread(world, 10, "app")
+        app.record("sample", 0.5, 0.5)
+        for index, step in enumerate(steps):
+            time = 100 * index + 1
+            if isinstance(step, str):
+                app.sleep(time, time + 50, "clock_nanosleep", flags=["unfinished"] * (step == "cut"))
+                continue
+            path, start, is_granted = step
+            lock = f"{{ l_type: F_WRLCK, l_whence: SEEK_SET, l_start: {start}, l_len: 1 }}"
+            world.events.append((time, call(
+                command, world.ns(time), 1, args={"fd": f"3<{path}>", "arg": lock},
+                raw=["0x3", hex(fcntl.F_SETLK if command == "fcntl" else fcntl.LOCK_EX | fcntl.LOCK_NB)] + ["0x0"] * 4,
+                **({} if is_granted else {"ret": -errno.EAGAIN, "error": "EAGAIN"})) | app.keys()))
+        thread, = objects(run("format=json", "breakdown", data=world.recording())[0])
+        waits = [part for part in thread["parts"] if part["on"] == "file_lock"]
+        assert all(part["likely"] and not part["idle"] and part["what"] == "/db" for part in waits), waits
+        return [sum(part["ns"] for part in thread["parts"] if part["on"] == on) // (50 * MS)
+                for on in ("file_lock", "timer")]
+
+    refused, granted, other_byte = ("/db", 7, False), ("/db", 7, True), ("/db", 8, True)
+    for command in "fcntl", "flock":
+        assert states(refused, "sleep", refused, "sleep", granted, "sleep", command=command) == [2, 1]
+    assert states(other_byte, refused, other_byte, "sleep", other_byte, refused) == [1, 0]
+    assert states(refused, "sleep", refused, "cut") == [2, 0]
+    # It gives up, gets the lock without sleeping, wants another lock, or comes back much later.
+    assert states(refused, "sleep", refused, "sleep") == [1, 1]
+    assert states(refused, "cut") == [0, 1]
+    assert states(refused, granted, "sleep", granted) == [0, 1]
+    assert states(refused, "sleep", other_byte) == [0, 1]
+    assert states(refused, "sleep", ("/log", 7, False)) == [0, 1]
+    assert states(refused, "sleep", "sleep", refused) == [0, 2]
