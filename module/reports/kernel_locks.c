@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Who holds a mutex or an rwsem of the kernel. A probe is told which lock a thread waits for. A
- * reader that comes later has to find that among the locks of the call's own objects.
+ * reader that comes later has to find that among the locks of the call's files and paths.
  */
 #include <linux/fs_struct.h>
 #include <linux/sched/task_stack.h>
@@ -51,6 +51,7 @@ void sb_name_lock_holder(const struct sb_kernel_lock *lock, struct sb_owner *own
 struct search {
 	const struct task_struct *waiter;
 	struct sb_owner owner;
+	bool is_found;
 };
 
 /* A thread's place in a lock's queue lies on its own stack. @first may be NULL. */
@@ -84,6 +85,7 @@ static bool try_queue(struct search *search, struct sb_queued_lock queued,
 	if (is_queued)
 		sb_name_lock_holder(&lock, &search->owner);
 	raw_spin_unlock_irqrestore(queued.guard, flags);
+	search->is_found |= is_queued;
 	return is_queued;
 }
 
@@ -94,20 +96,23 @@ static bool try_rwsem(struct search *search, struct rw_semaphore *rwsem,
 			 (struct sb_kernel_lock){ .kind = kind, .is_rwsem = true });
 }
 
-static bool try_directory(struct search *search, const struct dentry *dentry)
+static bool try_inode(struct search *search, struct inode *inode)
 {
-	struct inode *inode = d_inode(dentry);
+	return try_rwsem(search, &inode->i_rwsem,
+			 S_ISDIR(inode->i_mode) ? SYSBEAUTY_DIRECTORY_LOCK : SYSBEAUTY_INODE_LOCK);
+}
 
-	return inode && try_rwsem(search, &inode->i_rwsem, SYSBEAUTY_DIRECTORY_LOCK);
+/* The caller's reference to @dentry keeps an inode that it has. */
+static bool try_dentry(const struct dentry *dentry, void *search)
+{
+	struct inode *inode = d_inode_rcu(dentry);
+
+	return inode && try_inode(search, inode);
 }
 
 static long try_file(struct sb_capture *cap, struct file *file, void *search)
 {
-	struct inode *inode = file_inode(file);
-
-	return try_rwsem(search, &inode->i_rwsem,
-			 S_ISDIR(inode->i_mode) ? SYSBEAUTY_DIRECTORY_LOCK :
-						  SYSBEAUTY_INODE_LOCK) ||
+	return try_inode(search, file_inode(file)) ||
 	       try_queue(search, sb_queue_of_mutex(&file->f_pos_lock),
 			 (struct sb_kernel_lock){ .kind = SYSBEAUTY_POSITION_LOCK });
 }
@@ -119,11 +124,55 @@ static bool try_working_directory(struct search *search, struct task_struct *tas
 	task_lock(task);
 	if (task->fs) {
 		sb_lock_fs(task->fs);
-		is_queued = try_directory(search, task->fs->pwd.dentry);
+		is_queued = try_dentry(task->fs->pwd.dentry, search);
 		sb_unlock_fs(task->fs);
 	}
 	task_unlock(task);
 	return is_queued;
+}
+
+static long get_path_of(struct sb_capture *cap, struct file *file, void *path)
+{
+	*(struct path *)path = file->f_path;
+	path_get(path);
+	return 1;
+}
+
+/* Gives @walk the task's root, and the directory @fd to start from. Returns false if it cannot. */
+static bool begin_walk(struct sb_capture *cap, int fd, struct sb_cached_walk *walk)
+{
+	struct task_struct *task = cap->remote;
+
+	if (fd != AT_FDCWD && sb_look_at_file(cap, fd, get_path_of, &walk->at) <= 0)
+		return false;
+	task_lock(task);
+	if (task->fs) {
+		get_fs_root(task->fs, &walk->root);
+		if (fd == AT_FDCWD)
+			get_fs_pwd(task->fs, &walk->at);
+	}
+	task_unlock(task);
+	if (!walk->root.mnt && walk->at.mnt)
+		path_put(&walk->at);
+	return walk->root.mnt;
+}
+
+/* The path may lead elsewhere by now. That does no harm, since the queue decides. */
+static void try_path(struct search *search, struct sb_capture *cap, unsigned int slot)
+{
+	const struct sb_call *call = cap->view.call;
+	const struct sb_row *row = sb_syscalls[call->id].row;
+	const struct sb_fact *path = sb_fact_in(&cap->view, slot, SB_FACT_STRING, call->args[slot]);
+	struct sb_cached_walk walk = { .visit = try_dentry, .arg = search };
+	const struct sb_type *type = row->args[slot].type;
+	int fd = AT_FDCWD;
+
+	if (!path || !type || !(type->flags & SB_PATH) || type == &sb_link_target)
+		return;
+	if (slot && row->args[slot - 1].type == &sb_dirfd && !sb_is_absolute(sb_text_of(path)))
+		fd = call->args[slot - 1];
+	if (begin_walk(cap, fd, &walk))
+		sb_walk_cached_path(&walk, sb_text_of(path));
 }
 
 /* For a remote capture: an SB_FACT_OWNER, if the call is queued for a lock of its own objects. */
@@ -131,16 +180,17 @@ void sb_capture_lock_holder(struct sb_capture *cap)
 {
 	const struct sb_call *call = cap->view.call;
 	struct search search = { cap->remote };
-	bool is_found;
 	int i;
 
 	if (!(sb_state_of(cap->remote) & TASK_UNINTERRUPTIBLE) || !sb_may_note_holder(call))
 		return;
-	is_found = try_rwsem(&search, &cap->remote_mm->mmap_lock, SYSBEAUTY_MMAP_LOCK) ||
-		   try_working_directory(&search, cap->remote);
+	if (!try_rwsem(&search, &cap->remote_mm->mmap_lock, SYSBEAUTY_MMAP_LOCK))
+		try_working_directory(&search, cap->remote);
 	/* An argument that only looks like an fd does no harm, since the queue decides. */
-	for (i = 0; i < SB_NR_ARGS && !is_found; i++)
-		is_found = sb_look_at_file(cap, call->args[i], try_file, &search) > 0;
-	if (is_found)
+	for (i = 0; i < SB_NR_ARGS && !search.is_found; i++)
+		sb_look_at_file(cap, call->args[i], try_file, &search);
+	for (i = 0; i < SB_NR_ARGS && !search.is_found; i++)
+		try_path(&search, cap, i);
+	if (search.is_found)
 		sb_capture_note(cap, SB_FACT_OWNER, 0, &search.owner, sizeof(search.owner));
 }

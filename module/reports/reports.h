@@ -65,6 +65,16 @@ static inline bool sb_may_note_holder(const struct sb_call *call)
 	return !(sb_syscalls[call->id].flags & (SB_MAY_WAIT | SB_FUTEX_OPS));
 }
 
+/* cached_path.c */
+struct sb_cached_walk {
+	struct path root, at;
+	bool (*visit)(const struct dentry *dentry, void *arg);
+	void *arg;
+	unsigned int steps;	/* begin with 0 */
+};
+
+void sb_walk_cached_path(struct sb_cached_walk *walk, struct sb_text path);
+
 /* holder.c */
 struct task_struct *sb_get_holder(struct mm_struct *mm, u64 address, u32 nr);
 

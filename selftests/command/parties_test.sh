@@ -131,6 +131,35 @@ test_the_holder_of_a_kernel_lock_in_a_hang()
 	has answer "the position lock of $PWD/file"
 }
 
+# rm has the lock of a directory while it waits for that of a file. A second such pair is on a
+# directory that the paths only pass through, and so holds up nobody else.
+test_the_holder_of_a_lock_along_a_path()
+{
+	local file holder
+
+	need_symbol handle_userfault userfaultfd
+	need_symbol rwsem_down_write_slowpath "rwsems with owners"
+	mkdir -p srv/mnt other
+	mount -t tmpfs none srv/mnt
+	trap 'pkill -x holder; umount -l srv/mnt; end_jobs' EXIT
+	mkdir srv/mnt/spool
+	ln -s srv/mnt link
+	ln -s "$(command -v rm)" bystander
+	ls link/ >/dev/null
+	for file in srv/file srv/mnt/spool/file; do
+		waits locked_file $file &
+		eventually eval 'holder=$(pgrep -P $! -x holder) && is_asleep_in $holder handle_userfault'
+	done
+	./bystander srv/file &
+	eventually is_asleep_in $! vfs_unlink
+	rm "$PWD/srv/mnt/spool/file" &
+	eventually is_asleep_in $! vfs_unlink
+	mkdir other/../link/spool/new &
+	answers $! 'mkdir kernel_lock rm' 'rm kernel_lock holder' 'holder page_fault'
+	same "the directory lock,the inode lock,$holder" "$(jq -rs '[(.[] |
+		select(.on == "kernel_lock").what), (.[] | select(.comm == "holder").pid)] | join(",")' answer)"
+}
+
 test_the_holder_of_a_kernel_lock_in_a_trace()
 {
 	need_symbol handle_userfault userfaultfd
@@ -174,6 +203,21 @@ test_a_core_dump_that_is_not_read()
 	has out 'waits for the core dump of '
 }
 
+# retries_are_a_wait COMM FILE COMMAND...: COMMAND gives up on FILE, and exits with 1.
+retries_are_a_wait()
+{
+	local recording
+
+	exits 1 sysbeauty -q stack=0 -o recording.sb record -- "${@:3}"
+	sysbeauty -i recording.sb -o recording.jsonl record
+	for recording in recording.sb recording.jsonl; do
+		sysbeauty -i $recording format=json breakdown >all
+		(($(time_of "$1" file_lock) > $(time_of "$1" timer)))
+	done
+	sysbeauty -i recording.sb format=json explain >paths
+	has paths "\"on\":\"file_lock\",\"what\":\"$PWD/$2\""
+}
+
 test_sqlite_and_apt_keep_trying_for_a_lock()
 {
 	local connect='import sqlite3, sys, time
@@ -192,6 +236,7 @@ time.sleep(1000)'
 	answers $! 'python3 file_lock holder' 'holder timer'
 	has answer "keeps trying to lock $PWD/db"
 	kill $!
+	retries_are_a_wait python3 db /usr/bin/python3 -Sc "${connect/1000/1}"
 
 	# This one has the file open, and sleeps as briefly, but wants no lock.
 	/usr/bin/python3 -Sc 'import time
@@ -210,6 +255,10 @@ while True: time.sleep(0.2)' &
 	eventually grep -q " $! " /proc/locks
 	apt-get -qq -o "Dir::State::status=$PWD/status" -o DPkg::Lock::Timeout=1000 check >/dev/null &
 	answers $! 'apt-get file_lock holder' 'holder timer'
+	kill $!
+	exits 100 sysbeauty -q format=json -o all breakdown -- \
+		apt-get -qq -o "Dir::State::status=$PWD/status" -o DPkg::Lock::Timeout=2 check >/dev/null
+	has all "\"on\":\"file_lock\",\"what\":\"$PWD/lock-frontend\",\"idle\":false"
 }
 
 test_fsync_behind_a_heavy_writer()

@@ -271,13 +271,13 @@ static void handler(void)
 		;
 }
 
-/* "second" keeps the inode's lock, since its write needs a page that nobody supplies. */
-static void inode_lock(void)
+/* The new process keeps the inode's lock, since its write needs a page that nobody supplies. */
+static void keep_inode_locked(int fd, const char *name)
 {
-	int fd = open("file", O_CREAT | O_WRONLY, 0600), ready[2];
+	int ready[2];
 
 	must(!pipe(ready));
-	if (forked("second")) {
+	if (forked(name)) {
 		int faults = syscall(SYS_userfaultfd, 0);
 		char *page = mmap(NULL, 4096, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 		struct uffdio_register range = {
@@ -291,9 +291,22 @@ static void inode_lock(void)
 		must(write(fd, page, 4096) < 0);
 	}
 	must(read(ready[0], bytes, 1) == 1);
+}
+
+static void inode_lock(void)
+{
+	int fd = open("file", O_CREAT | O_WRONLY, 0600);
+
+	keep_inode_locked(fd, "second");
 	usleep(300000);
 	must(write(is("shared") ? fd : open("file", O_WRONLY), "x", 1) == 1);
 	exit(0);
+}
+
+static void locked_file(void)
+{
+	keep_inode_locked(open(variant, O_CREAT | O_WRONLY, 0600), "holder");
+	idle();
 }
 
 /* "second" joins the namespace of "first", and its parent "reaper" never waits for it. */
@@ -320,7 +333,7 @@ int main(int argc, char **argv)
 		SCENE(terminal), SCENE(datagrams), SCENE(backlog), SCENE(udp), SCENE(reply),
 		SCENE(ring), SCENE(output), SCENE(splicer), SCENE(semaphore), SCENE(messages),
 		SCENE(posix_queue), SCENE(stream), SCENE(handler), SCENE(inode_lock),
-		SCENE(namespace), SCENE(posix_semaphore),
+		SCENE(namespace), SCENE(posix_semaphore), SCENE(locked_file),
 	};
 
 	variant = argv[2] ?: "";
