@@ -658,6 +658,9 @@ def other_sockets():
     os.chmod(path, 0o755)
     check("EACCES", f"nobody may not write to {path}, which is 0755 root:root", connects(path),
           nobody, chmods(path, 0o777))
+    # Connections that await accept() are listed under that name too, in no fixed order.
+    for _ in range(40):
+        connects(path)()
     check("EADDRINUSE", f"{name} is bound to {path}", binds(path),
           fix=lambda: (end(), os.unlink(path)))
     check("EADDRINUSE", f"the file {path} exists, and bind() does not replace it", binds("socket"),

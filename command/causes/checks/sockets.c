@@ -8,7 +8,8 @@
 #define FIRST_FREE_PORT	1024
 /* The columns of /proc/net/tcp and udp, and of /proc/net/unix. */
 enum { LOCAL_COLUMN = 1, STATE_COLUMN = 3, INODE_COLUMN = 9 };
-enum { UNIX_INODE_COLUMN = 6, UNIX_NAME_COLUMN };
+enum { UNIX_FLAGS_COLUMN = 3, UNIX_INODE_COLUMN = 6, UNIX_NAME_COLUMN };
+#define UNIX_LISTENS	0x10000
 
 /* An address of IPv4 is kept in its mapped form. */
 struct endpoint {
@@ -196,15 +197,20 @@ static bool listens_elsewhere(struct inquiry *inquiry)
 		       owner_of(inquiry, listener.inode), endpoint_text(inquiry, &listener.local));
 }
 
-/* Returns the inode of a unix socket that was bound by this name, or 0. */
+/*
+ * Returns the inode of a unix socket that was bound by this name, or 0. A listener's connections
+ * are listed under its name too, and may belong to another process or to none yet.
+ */
 static __u64 unix_socket_named(struct inquiry *inquiry, const char *name)
 {
 	const char *line = read_network_file(inquiry, "unix");
+	__u64 found = 0;
 
 	while (line && (line = strchr(line, '\n')) && *++line)
-		if (after(after(column(line, UNIX_NAME_COLUMN), name), "\n"))
-			return strtoull(column(line, UNIX_INODE_COLUMN), NULL, 10);
-	return 0;
+		if (after(after(column(line, UNIX_NAME_COLUMN), name), "\n") &&
+		    (!found || strtoul(column(line, UNIX_FLAGS_COLUMN), NULL, 16) & UNIX_LISTENS))
+			found = strtoull(column(line, UNIX_INODE_COLUMN), NULL, 10);
+	return found;
 }
 
 static bool name_is_taken(struct inquiry *inquiry)
