@@ -9,39 +9,10 @@
 #include <time.h>
 
 #include "config/words.h"
-#include "system.h"
+#include "job.h"
 
 #define TIMEOUT_SECONDS		2
 #define COMMAND_LINE_MAX	512
-
-/* The arguments and the results of one question. */
-struct job {
-	pid_t tid;
-	bool has_succeeded;
-	union {
-		struct {
-			__u64 address;
-			size_t size;
-			char bytes[MEMORY_READ_MAX];
-		} memory;
-		struct {
-			pid_t other;
-			int what, fd, other_fd;
-			long order;
-		} kcmp;
-		unsigned long robust_list;
-		char *stack;
-		struct {
-			const char *name;
-			char *text;
-		} file;
-		__u64 inode;
-		int fds[2];
-	};
-};
-
-/* The lock of a process that a job may have to wait for. */
-enum obstacle { EXEC_LOCK, MMAP_LOCK, NR_OBSTACLES };
 
 /* The jobs that have timed out, by pid. Their threads last as long as the command does. */
 static GHashTable *abandoned[NR_OBSTACLES];
@@ -50,8 +21,7 @@ static GHashTable *abandoned[NR_OBSTACLES];
  * Runs @work on @job, and returns true if it has succeeded. If it times out, its thread is left
  * behind with a copy of @job, and later jobs that could meet the same obstacle fail at once.
  */
-static bool run_with_timeout(pid_t pid, enum obstacle obstacle, void *(*work)(void *job),
-			     struct job *job)
+bool run_with_timeout(pid_t pid, enum obstacle obstacle, void *(*work)(void *job), struct job *job)
 {
 	struct timespec limit;
 	struct job *copy;

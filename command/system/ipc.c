@@ -1,18 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Semaphores and System V message queues, as another thread has them. */
-#include <pthread.h>
 #include <sched.h>
 #include <sys/msg.h>
 #include <sys/sem.h>
 
-#include "system.h"
-
-struct question {
-	pid_t tid;
-	int id, semaphore;
-	struct ipc_object *object;
-	bool is_answered;
-};
+#include "job.h"
 
 static bool read_semaphore(int id, int number, struct ipc_object *object)
 {
@@ -40,20 +32,21 @@ static bool read_queue(int id, struct ipc_object *object)
 	return true;
 }
 
+/* Only the job's own thread changes its namespace. */
 static void *ask_in_namespace(void *pointer)
 {
-	struct question *question = pointer;
+	struct job *job = pointer;
 	char path[32];
 	int fd;
 
-	snprintf(path, sizeof(path), "/proc/%d/ns/ipc", question->tid);
+	snprintf(path, sizeof(path), "/proc/%d/ns/ipc", job->tid);
 	fd = open(path, O_RDONLY | O_CLOEXEC);
 	if (fd < 0)
 		return NULL;
 	if (!setns(fd, CLONE_NEWIPC))
-		question->is_answered =
-			question->semaphore < 0 ? read_queue(question->id, question->object) :
-			read_semaphore(question->id, question->semaphore, question->object);
+		job->has_succeeded =
+			job->ipc.semaphore < 0 ? read_queue(job->ipc.id, &job->ipc.object) :
+			read_semaphore(job->ipc.id, job->ipc.semaphore, &job->ipc.object);
 	close(fd);
 	return NULL;
 }
@@ -61,12 +54,12 @@ static void *ask_in_namespace(void *pointer)
 /* Reads one semaphore of the set @id or, if @semaphore is negative, the message queue @id. */
 bool read_ipc_object(pid_t tid, int id, int semaphore, struct ipc_object *object)
 {
-	struct question question = { tid, id, semaphore, object, false };
-	pthread_t thread;
+	struct job job = { .tid = tid, .ipc = { .id = id, .semaphore = semaphore } };
 
-	/* Only that thread changes its namespace. */
-	return !pthread_create(&thread, NULL, ask_in_namespace, &question) &&
-	       !pthread_join(thread, NULL) && question.is_answered;
+	if (!run_with_timeout(tid, EXEC_LOCK, ask_in_namespace, &job))
+		return false;
+	*object = job.ipc.object;
+	return true;
 }
 
 /* Returns the name of the POSIX semaphore that is mapped at @address, as bytes; or NULL. */

@@ -81,7 +81,7 @@ void read_catches(__u64 *counts);
 void count_catch(unsigned int trigger);
 
 /* writers.c */
-pid_t busiest_writer_to(__u64 device);
+pid_t busiest_writer_to(__u64 device, pid_t waiter);
 
 /* blocking.c */
 #define MEMORY_READ_MAX	64

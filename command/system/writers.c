@@ -37,9 +37,9 @@ static __u64 bytes_written_by(pid_t pid)
 
 /*
  * Returns the process that writes most in a moment, of those that have a file on @device open for
- * writing. It returns 0 if none writes much.
+ * writing. It returns 0 if none writes much, and at once if @waiter has no rival.
  */
-pid_t busiest_writer_to(__u64 device)
+pid_t busiest_writer_to(__u64 device, pid_t waiter)
 {
 	GArray *writers = g_array_new(false, false, sizeof(struct writer));
 	struct writer busiest = { 0, BYTES_MIN };
@@ -51,6 +51,8 @@ pid_t busiest_writer_to(__u64 device)
 		if (has_file_for_writing(*pid, device))
 			g_array_append_vals(writers,
 					    &(struct writer){ *pid, bytes_written_by(*pid) }, 1);
+	if (writers->len == 1 && g_array_index(writers, struct writer, 0).pid == waiter)
+		g_array_set_size(writers, 0);
 	if (writers->len)
 		usleep(WATCH_US);
 	for_each_element(writer, writers) {

@@ -345,7 +345,7 @@ static void collect(struct snapshot_source *source, enum pass pass, const struct
 		add_string(answer, semaphore_file_at(pid, query->address));
 		break;
 	case FACT_BUSIEST_WRITER:
-		add_int(answer, busiest_writer_to(query->address));
+		add_int(answer, busiest_writer_to(query->address, pid));
 		break;
 	case FACT_REFUSED_LOCK:
 		watch_for_refused_lock(tid, query->size, answer);

@@ -85,6 +85,7 @@ static void follow_storage(struct survey *survey, const struct why_thread *threa
 	if (!fd)
 		return;
 	writer = process_at(survey, fact_value(pid_t, survey->snapshot, FACT_BUSIEST_WRITER,
+					       .pid = thread->process->pid,
 					       .address = fd->file.device));
 	if (!writer || writer == thread->process)
 		return;
