@@ -6,7 +6,7 @@ KDIR ?= /lib/modules/$(shell uname -r)/build
 override CMD := $(value CMD)
 export CMD
 
-.PHONY: all command install-command headers clean install uninstall deb run check test test-command matrix released stress fuzz images coverage bench lint help
+.PHONY: all command install-command headers clean install uninstall deb rpm run check test test-command matrix released stress fuzz images coverage bench lint help
 
 all: headers ## build sysbeauty.ko for the running kernel, or for KDIR
 	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
@@ -24,8 +24,8 @@ clean: ## remove what make built
 	$(MAKE) -C command clean
 	test ! -e $(KDIR)/Makefile || $(MAKE) -C $(KDIR) M=$(CURDIR) clean
 
-install: headers ## install the module through DKMS, and the sysbeauty command
-	@KDIR=$(KDIR) scripts/install.sh install
+install: $(if $(DESTDIR),,headers) ## install the module through DKMS, and the command (PREFIX, DESTDIR)
+	@KDIR=$(KDIR) scripts/install.sh $(if $(DESTDIR),files,install)
 
 install-command: ## install the command alone (DESTDIR, PREFIX)
 	@scripts/install.sh command
@@ -35,6 +35,9 @@ uninstall: ## unload the module and remove all that install added
 
 deb: ## build the package sysbeauty-dkms, and print its path
 	@scripts/deb.sh
+
+rpm: ## the same for Fedora and RHEL
+	@scripts/rpm.sh
 
 run: ## trace some programs, or CMD='...', in a QEMU guest (PARAMS, KERNEL)
 	@scripts/run.sh

@@ -4,23 +4,30 @@
 OUTPUT ?= build
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
+OS_RELEASE ?= /etc/os-release
 
-# Each library as pkg-config's name, Debian's package, and that of Fedora and RHEL.
-LINKED := glib-2.0:libglib2.0-dev:glib2-devel json-c:libjson-c-dev:json-c-devel \
-	  libdw:libdw-dev:elfutils-devel libelf:libelf-dev:elfutils-libelf-devel \
-	  libseccomp:libseccomp-dev:libseccomp-devel libzstd:libzstd-dev:libzstd-devel \
-	  ncursesw:libncurses-dev:ncurses-devel zlib:zlib1g-dev:zlib-devel
+# Each library as pkg-config's name, and then as its package in Debian, Fedora, SUSE and Arch.
+LINKED := glib-2.0:libglib2.0-dev:glib2-devel:glib2-devel:glib2 \
+	  json-c:libjson-c-dev:json-c-devel:libjson-c-devel:json-c \
+	  libdw:libdw-dev:elfutils-devel:libdw-devel:libelf \
+	  libelf:libelf-dev:elfutils-libelf-devel:libelf-devel:libelf \
+	  libseccomp:libseccomp-dev:libseccomp-devel:libseccomp-devel:libseccomp \
+	  libzstd:libzstd-dev:libzstd-devel:libzstd-devel:zstd \
+	  ncursesw:libncurses-dev:ncurses-devel:ncurses-devel:ncurses \
+	  zlib:zlib1g-dev:zlib-devel:zlib-devel:zlib
 # These are loaded only when a run needs them, so that the others start sooner.
-LOADED := libdebuginfod:libdebuginfod-dev:elfutils-debuginfod-client-devel \
-	  libkmod:libkmod-dev:kmod-devel
+LOADED := libdebuginfod:libdebuginfod-dev:elfutils-debuginfod-client-devel:libdebuginfod-devel:debuginfod \
+	  libkmod:libkmod-dev:kmod-devel:libkmod-devel:kmod
 # The demangler has no pkg-config file. Debian keeps its header in a folder, and Red Hat does not.
-DEMANGLER := libiberty:libiberty-dev:binutils-devel
+DEMANGLER := libiberty:libiberty-dev:binutils-devel:binutils-devel:binutils
 DEMANGLER_FLAGS := -idirafter =/usr/include/libiberty -idirafter /usr/include/libiberty
-PKG_CONFIG_ITSELF := pkg-config:pkg-config:pkgconf-pkg-config
+PKG_CONFIG_ITSELF := pkg-config:pkg-config:pkgconf-pkg-config:pkg-config:pkgconf
 
 field = $(foreach library,$(2),$(word $(1),$(subst :, ,$(library))))
-# The field that has this machine's package names.
-PACKAGE := $(if $(wildcard /etc/debian_version),2,3)
+# The field that has this machine's package names. An unknown distribution gets pkg-config's.
+DISTRIBUTION = $(shell . $(OS_RELEASE) 2>/dev/null && echo $$ID $$ID_LIKE)
+FIELD_OF := debian:2 ubuntu:2 fedora:3 rhel:3 suse:4 arch:5
+PACKAGE := $(or $(call field,2,$(firstword $(filter $(addsuffix :%,$(DISTRIBUTION)),$(FIELD_OF)))),1)
 
 VERSION := $(shell sed -n 's/^PACKAGE_VERSION=//p' ../dkms.conf)
 LIBRARY_FLAGS := $(shell $(PKG_CONFIG) --cflags-only-I $(call field,1,$(LINKED) $(LOADED)) 2>/dev/null)

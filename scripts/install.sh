@@ -3,7 +3,7 @@
 #
 # Usage: install.sh install|uninstall
 #        install.sh build-command
-#        DESTDIR=DIR install.sh source|command    only that part's files, with no DKMS
+#        DESTDIR=DIR install.sh files|source|command    all files or that part's, with no DKMS
 set -eu
 cd "$(dirname "$0")/.."
 PATH=$PATH:/usr/sbin:/sbin
@@ -42,7 +42,7 @@ copy_source()
 
 missing_libraries()
 {
-	make -s --no-print-directory -C command missing | xargs
+	make -s --no-print-directory -C command missing | uniq | xargs
 }
 
 # Only an install on this machine, by root, changes its packages.
@@ -143,6 +143,11 @@ build-command)
 	build_command
 	;;
 command) install_command ;;
+files)
+	install_command
+	install_units
+	copy_source "$source"
+	;;
 install)
 	need_dkms install
 	install_module
@@ -160,5 +165,5 @@ uninstall)
 	rm -f "$command" "$manual" "$completion" "$units"/sysbeauty-*
 	[ ! -d /run/systemd/system ] || systemctl daemon-reload
 	;;
-*) die "usage: $0 install|uninstall|build-command|source|command" ;;
+*) die "usage: $0 install|uninstall|build-command|files|source|command" ;;
 esac

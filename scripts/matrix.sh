@@ -43,6 +43,8 @@ if [[ -z ${KERNELS:-}${TESTS:-} ]]; then
 	step builds clang builds clang CC=clang sysbeauty.o
 	step builds "no 32-bit calls, cgroups or network" builds minimal
 	step builds "unfit kernels" unfit_kernels_are_refused
+	step builds "the command on Debian 13" build_command_on trixie
+	step builds "the command on Debian sid" build_command_on sid
 	step host "each version of the runtimes" "$TOP/scripts/images.sh"
 	step builds "lint on 6.1" env KERNELS=6.1 "$TOP/scripts/lint.sh"
 fi

@@ -137,6 +137,8 @@ build_packages()
 	module=$(build_as_dkms "$1" "$dir/files/usr/src/sysbeauty-$VERSION" "$dir/dkms")
 	cp "$module" "$dir/built/$VERSION-$(<"$1/release").ko"
 
+	cp "$("$TOP/scripts/rpm.sh")" "$dir/new.rpm"
+
 	cached "$CACHE/release-$LAST_RELEASE" unpack_release
 	cp "$("$CACHE/release-$LAST_RELEASE/scripts/deb.sh")" "$dir/old.deb"
 	dpkg-deb -x "$dir/old.deb" "$dir/files-old"
@@ -172,6 +174,24 @@ fetch_release()
 fetch_newest_release()
 {
 	cached "$CACHE/debian-sid" fetch_release sid coreutils dash gcc golang-go libc6-dev rustc
+}
+
+# build_command_on SUITE: with that Debian release's own compiler and libraries. Any warning fails
+# it. The result must then print a recording just as this machine's build does.
+build_command_on()
+{
+	local recording=$TOP/selftests/command/recordings/version-1.sb built=$WORK/command-$1
+	local packages dir expected
+
+	read -ra packages < <(make -s -C "$TOP/command" packages)
+	packages+=(coreutils dash gcc libc6-dev make sed)
+	dir=$CACHE/debian-$1-$(cksum <<<"${packages[*]}" | cut -d' ' -f1)
+	cached "$dir" fetch_release "$1" "${packages[@]}"
+	in_system "$dir/root" make -s -C "$TOP/command" "-j$JOBS" "OUTPUT=$built" CC=gcc \
+		CPPFLAGS=-Werror
+	expected=$("$(build_command command)/sysbeauty" -i "$recording" format=json)
+	in_system "$dir/root" "$built/sysbeauty" -i "$recording" format=json |
+		diff - <(echo "$expected")
 }
 
 # link_with_glibc SOURCE PROGRAM ROOT: it is built for the oldest glibc, and so runs with any.

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# make install and the package, through the real dpkg and DKMS. INSTALL holds what
+# make install and the packages, through the real dpkg, rpm and DKMS. INSTALL holds what
 # build_packages() in scripts/guest/build.sh made.
 # shellcheck source-path=SCRIPTDIR disable=SC2016 # inner shells expand their own
 . "$(dirname "$0")/../lib/lib.sh"
@@ -158,6 +158,40 @@ test_the_package_from_install_to_purge()
 	: >/run/asked
 	package --purge sysbeauty-dkms
 	units_were_retired
+	nothing_is_left
+}
+
+# A database of its own has none of the packages that ours needs.
+rpm_package()
+{
+	exits 0 rpm "--dbpath=$PWD/rpm" --nodeps "$@" >out
+	lacks err 'sysbeauty:|scriptlet'
+}
+
+test_the_rpm_from_install_to_erase()
+{
+	local unit
+
+	[[ -n ${TEST_PACKAGE:-} ]] || skip "takes minutes under emulation; set TEST_PACKAGE=1"
+	start_with_no_module
+	rpm_package --install "$INSTALL/new.rpm"
+	is_installed "$version" /usr
+
+	# This runs the scripts of the old package and the new one in the order of an upgrade.
+	echo 'options sysbeauty time=wall' >>/etc/modprobe.d/sysbeauty.conf
+	: >/run/asked
+	rpm_package --reinstall "$INSTALL/new.rpm"
+	is_installed "$version" /usr
+	same wall "$(<$PARAMETERS/time)"
+	lacks /run/asked 'stop|disable'
+
+	rpm_package --erase sysbeauty-dkms
+	has /run/asked '^systemctl stop sysbeauty-\*$'
+	for unit in "$PROJECT"/scripts/systemd/*; do
+		has /run/asked "^systemctl disable .*${unit##*/}"
+		[[ ! -e /usr/lib/systemd/system/${unit##*/} ]]
+	done
+	rm /run/asked /etc/modprobe.d/sysbeauty.conf.rpmsave
 	nothing_is_left
 }
 
