@@ -161,10 +161,11 @@ test_the_package_from_install_to_purge()
 	nothing_is_left
 }
 
-# A database of its own has none of the packages that ours needs.
+# A database of its own has none of the packages that ours needs. With its own PATH for scripts, rpm
+# would miss the tools that were put in place above.
 rpm_package()
 {
-	exits 0 rpm "--dbpath=$PWD/rpm" --nodeps "$@" >out
+	exits 0 rpm "--dbpath=$PWD/rpm" --nodeps --define "_install_script_path $PATH" "$@" >out
 	lacks err 'sysbeauty:|scriptlet'
 }
 
