@@ -16,8 +16,8 @@ LINKED := glib-2.0:libglib2.0-dev:glib2-devel:glib2-devel:glib2 \
 	  ncursesw:libncurses-dev:ncurses-devel:ncurses-devel:ncurses \
 	  zlib:zlib1g-dev:zlib-devel:zlib-devel:zlib
 # These are loaded only when a run needs them, so that the others start sooner.
-LOADED := libdebuginfod:libdebuginfod-dev:elfutils-debuginfod-client-devel:libdebuginfod-devel:debuginfod \
-	  libkmod:libkmod-dev:kmod-devel:libkmod-devel:kmod
+LOADED := libkmod:libkmod-dev:kmod-devel:libkmod-devel:kmod \
+  libdebuginfod:libdebuginfod-dev:elfutils-debuginfod-client-devel:libdebuginfod-devel:debuginfod
 # The demangler has no pkg-config file. Debian keeps its header in a folder, and Red Hat does not.
 DEMANGLER := libiberty:libiberty-dev:binutils-devel:binutils-devel:binutils
 DEMANGLER_FLAGS := -idirafter =/usr/include/libiberty -idirafter /usr/include/libiberty
@@ -27,7 +27,8 @@ field = $(foreach library,$(2),$(word $(1),$(subst :, ,$(library))))
 # The field that has this machine's package names. An unknown distribution gets pkg-config's.
 DISTRIBUTION = $(shell . $(OS_RELEASE) 2>/dev/null && echo $$ID $$ID_LIKE)
 FIELD_OF := debian:2 ubuntu:2 fedora:3 rhel:3 suse:4 arch:5
-PACKAGE := $(or $(call field,2,$(firstword $(filter $(addsuffix :%,$(DISTRIBUTION)),$(FIELD_OF)))),1)
+FAMILY := $(firstword $(filter $(addsuffix :%,$(DISTRIBUTION)),$(FIELD_OF)))
+PACKAGE := $(or $(call field,2,$(FAMILY)),1)
 
 VERSION := $(shell sed -n 's/^PACKAGE_VERSION=//p' ../dkms.conf)
 LIBRARY_FLAGS := $(shell $(PKG_CONFIG) --cflags-only-I $(call field,1,$(LINKED) $(LOADED)) 2>/dev/null)

@@ -25,7 +25,8 @@ libraries=$(make -s -C "$TOP/command" packages DISTRIBUTION=fedora)
 sed "s/@VERSION@/$VERSION/; s/@LIBRARIES@/$libraries/" "$TOP/scripts/rpm/sysbeauty.spec" \
 	>sysbeauty.spec
 rpmbuild -ba "${options[@]}" --define "_topdir $dir" --define "_rpmdir $dir" \
-	--define "_srcrpmdir $dir" --define '_rpmfilename %%{NAME}-%%{VERSION}-%%{RELEASE}.%%{ARCH}.rpm' \
+	--define "_srcrpmdir $dir" \
+	--define '_rpmfilename %%{NAME}-%%{VERSION}-%%{RELEASE}.%%{ARCH}.rpm' \
 	sysbeauty.spec >log 2>&1 || {
 	cat log >&2
 	die "cannot build the package"

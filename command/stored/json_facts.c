@@ -68,7 +68,8 @@ static void recover_file_lock(struct json_decoder *decoder, const char *text, st
 	decoder->scratch.file_lock = (struct sysbeauty_file_lock){
 		.start = member_in(text, "l_start: "), .len = member_in(text, "l_len: "),
 		.type = strstr(text, "RDLCK") ? F_RDLCK : strstr(text, "WRLCK") ? F_WRLCK : F_UNLCK,
-		.whence = strstr(text, "CUR") ? SEEK_CUR : strstr(text, "END") ? SEEK_END : SEEK_SET,
+		.whence = strstr(text, "CUR") ? SEEK_CUR :
+			  strstr(text, "END") ? SEEK_END : SEEK_SET,
 	};
 	call->file_lock = &decoder->scratch.file_lock;
 }

@@ -403,7 +403,8 @@ static inline struct posix_acl *sb_get_access_acl(struct inode *inode)
 /* The host's id for one that the file at @path stores. They differ on an idmapped mount. */
 #if defined(SB_HAVE_MNT_IDMAP)
 #define SB_ID_ON_MOUNT(kind, path, id) \
-	__vfs##kind##_val(make_vfs##kind(mnt_idmap((path)->mnt), (path)->mnt->mnt_sb->s_user_ns, id))
+	__vfs##kind##_val(make_vfs##kind(mnt_idmap((path)->mnt), \
+					 (path)->mnt->mnt_sb->s_user_ns, id))
 #elif defined(SB_HAVE_MNT_USER_NS)
 #define SB_ID_ON_MOUNT(kind, path, id) \
 	__k##kind##_val(mnt_user_ns((path)->mnt) == &init_user_ns ? (id) : \

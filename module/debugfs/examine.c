@@ -201,7 +201,8 @@ long sb_examine(struct sysbeauty_examination __user *user)
 	    copy_to_user(u64_to_user_ptr(exam.request.buffer), exam.data, len))
 		len = -EFAULT;
 	if (len >= 0 &&
-	    (copy_to_user(u64_to_user_ptr(exam.request.status), &exam.status, sizeof(exam.status)) ||
+	    (copy_to_user(u64_to_user_ptr(exam.request.status), &exam.status,
+			  sizeof(exam.status)) ||
 	     copy_to_user(user, &exam.request, sizeof(exam.request))))
 		len = -EFAULT;
 	kvfree(exam.data);

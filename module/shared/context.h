@@ -72,7 +72,7 @@ struct sysbeauty_context {
 enum sysbeauty_aspect {
 	SYSBEAUTY_STATUS,	/* nothing */
 	SYSBEAUTY_TARGET,	/* that of a link, with no NUL */
-	SYSBEAUTY_ACL,		/* a struct posix_acl_xattr_entry for each entry, if there is an ACL */
+	SYSBEAUTY_ACL,		/* a struct posix_acl_xattr_entry for each entry of its ACL */
 	SYSBEAUTY_START,	/* the first bytes of a regular file */
 	SYSBEAUTY_ROOM,		/* a struct sysbeauty_room */
 };

@@ -276,11 +276,12 @@ while os.write(fd, bytes(8192)): os.fsync(fd)"; done' &
 test_the_whole_machine_and_a_cgroup_under_memory_high()
 {
 	limited_group cache memory cache/memory.high 8M
-	in_group cache dd if=/dev/zero of=/dev/null bs=64M count=1 status=none &
+	# It has to keep asking for more. Older kernels hold a thread back only as it leaves the kernel.
+	in_group cache tail /dev/zero &
 	eventually grep -q over_high /proc/$!/stack
 	for whom in '' '' cgroup=/cache; do
 		sysbeauty why $whom >out
-		has out "^dd/$! .*memory.high of /cache is 8M"
+		has out "^tail/$! .*memory.high of /cache is 8M"
 	done
 }
 

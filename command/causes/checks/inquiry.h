@@ -71,7 +71,7 @@ struct inquiry {
 	GPtrArray *memory;
 	unsigned int nr_nodes;
 	bool is_repeated;		/* an earlier try was spoiled */
-	bool is_spoiled;		/* what it has seen does not fit together, or is no longer there */
+	bool is_spoiled;		/* something has changed under it */
 	bool has_sought_root;
 	pid_t viewer;			/* a process that has the caller's root */
 	const struct node *root;

@@ -25,7 +25,8 @@ static long examine(const struct inquiry *inquiry, struct sysbeauty_examination 
 /* A look into these would run a program's code, or mount something. */
 static bool is_out_of_bounds(const struct mount *mount)
 {
-	return !mount || is_among(mount->type, "autofs fuse fuseblk") || after(mount->type, "fuse.");
+	return !mount || is_among(mount->type, "autofs fuse fuseblk") ||
+	       after(mount->type, "fuse.");
 }
 
 /* Returns true if the file is on the mount that the table has led us to expect. */
