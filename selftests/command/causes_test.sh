@@ -63,7 +63,7 @@ test_in_a_container()
 
 test_on_a_disk()
 {
-	need_kernel_modules loop ext4 quota_v2 crc32c_generic
+	need_loop_mounts ext4 quota_v2
 	mkfs.ext4 -q -m 20 -O quota,^has_journal image 4M >/dev/null
 	checks disk 9
 }
@@ -71,7 +71,7 @@ test_on_a_disk()
 test_with_an_acl_on_an_idmapped_mount()
 {
 	[[ $(uname -r) != 5.1[01].* ]] || skip "needs idmapped mounts"
-	need_kernel_modules loop ext4 crc32c_generic
+	need_loop_mounts ext4
 	mkfs.ext4 -q -O ^has_journal image 4M >/dev/null
 	checks idmapped 1
 }

@@ -137,7 +137,7 @@ test_a_second_waiter_for_a_file_lock()
 test_files_of_one_inode_number_in_two_subvolumes()
 {
 	command -v mkfs.btrfs >/dev/null || skip "needs btrfs-progs"
-	need_kernel_modules loop crc32c_generic btrfs
+	need_loop_mounts btrfs
 	truncate -s 128M image
 	mkfs.btrfs -q image >/dev/null
 	mkdir srv
@@ -241,7 +241,7 @@ test_a_frozen_file_system_and_a_held_mmap_lock()
 {
 	local writer
 
-	need_kernel_modules loop ext4 crc32c_generic
+	need_loop_mounts ext4
 	truncate -s 16M image
 	mkfs.ext4 -q image
 	mkdir srv

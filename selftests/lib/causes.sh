@@ -51,7 +51,7 @@ cgroup_stat()
 # Mounts a file system on "disk", whose device does 4 MB or 100 requests in a second.
 slow_disk()
 {
-	need_kernel_modules loop ext4 crc32c_generic
+	need_loop_mounts ext4
 	truncate -s 64M image
 	mkfs.ext4 -q -E lazy_itable_init=0,lazy_journal_init=0 image
 	mkdir disk

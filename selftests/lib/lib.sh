@@ -53,6 +53,13 @@ need_kernel_modules()
 		skip "needs the kernel modules $*"
 }
 
+# need_loop_mounts MODULE...: older kernels keep the checksum of ext4 and btrfs in a module too.
+need_loop_mounts()
+{
+	(SKIP_FILE=/dev/null need_kernel_modules crc32c_generic) 2>/dev/null
+	need_kernel_modules loop "$@"
+}
+
 unload()
 {
 	[[ ! -d $PARAMETERS ]] || rmmod sysbeauty
