@@ -28,9 +28,9 @@ clean_up_causes()
 # limited_group GROUP CONTROLLER FILE VALUE: until the end of the case.
 limited_group()
 {
-	group=${1%%/*}
 	trap clean_up_causes EXIT
 	echo "+$2" 2>/dev/null >$CGROUPS/cgroup.subtree_control || skip "needs the $2 controller"
+	group=${1%%/*}
 	mkdir -p "$CGROUPS/$1"
 	[[ $1 != */* ]] || echo "+$2" >"$CGROUPS/$group/cgroup.subtree_control"
 	echo "$4" >"$CGROUPS/$3"
