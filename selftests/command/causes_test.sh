@@ -256,7 +256,8 @@ test_a_worker_that_hangs_costs_only_its_answer()
 
 	ln -s gone link
 	mkfifo gate
-	sysbeauty -Z -o out sh -c 'cat link; read -r _ <gate; cat link ./link; :' 2>err &
+	# On a slow machine, the search for a locale would use up the time for looking.
+	LC_ALL=C sysbeauty -Z -o out sh -c 'cat link; read -r _ <gate; cat link ./link; :' 2>err &
 	tracer=$!
 	eventually grep -qsE "$DANGLES" out
 	kill -STOP "$(pgrep -P $tracer -x sysbeauty-cause)"
