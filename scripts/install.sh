@@ -15,6 +15,7 @@ command=$prefix/bin/sysbeauty
 manual=$prefix/share/man/man8/sysbeauty.8
 completion=$prefix/share/bash-completion/completions/sysbeauty
 units=$prefix/lib/systemd/system
+settings=${DESTDIR:-}/etc/sysbeauty/catch.conf
 built=build
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
@@ -80,6 +81,15 @@ install_units()
 {
 	install -Dm644 -t "$units" scripts/systemd/*
 	sed -i "s|=/usr/bin/sysbeauty|=${PREFIX:-/usr/local}/bin/sysbeauty|" "$units"/sysbeauty-*
+	[ -e "$settings" ] || install -Dm644 scripts/catch.conf "$settings"
+}
+
+# Settings that the user has changed are the user's to delete.
+remove_settings()
+{
+	cmp -s scripts/catch.conf "$settings" || return 0
+	rm "$settings"
+	rmdir --ignore-fail-on-non-empty "${settings%/*}"
 }
 
 # Otherwise the timer would go on without its command, and links to the units would stay.
@@ -163,6 +173,7 @@ uninstall)
 		die "a program still has one of sysbeauty's files open; end it first"
 	remove_all_but ""
 	rm -f "$command" "$manual" "$completion" "$units"/sysbeauty-*
+	remove_settings
 	[ ! -d /run/systemd/system ] || systemctl daemon-reload
 	;;
 *) die "usage: $0 install|uninstall|build-command|files|source|command" ;;

@@ -36,6 +36,7 @@ make command
 %install
 make install DESTDIR=%{buildroot} PREFIX=%{_prefix}
 find %{buildroot} -path '%{buildroot}/usr/src/*' -prune -printf '/%%P\n' -o \
+	-path '%{buildroot}/etc' -prune -o \
 	! -type d -printf '/%%P\n' | sed '\|^%{_mandir}/|s/$/*/' >files
 install -Dm644 scripts/modprobe.conf %{buildroot}%{_sysconfdir}/modprobe.d/sysbeauty.conf
 
@@ -66,5 +67,7 @@ dkms remove sysbeauty/%{version} --all || :
 
 %files -f files
 %config(noreplace) %{_sysconfdir}/modprobe.d/sysbeauty.conf
+%dir %{_sysconfdir}/sysbeauty
+%config(noreplace) %{_sysconfdir}/sysbeauty/catch.conf
 %license COPYING
 %doc CHANGELOG README docs/*.md docs/*.png

@@ -53,7 +53,9 @@ rewrite_a_parameter()
 		style={full,brief} environment={N,names,values} \
 		show_prefix={Y,N} show_zeros={Y,N} time={mono,wall} format={text,json} lines={Y,Y,N} \
 		buffer_size_kb={1,64,512} overwrite={Y,N} clear=1 from_exec={,1} \
-		sleeps={Y,Y,N} causes={Y,N} sleep_stack={0,8} min_gap_us={0,1,1000}
+		sleeps={Y,Y,N} causes={Y,N} sleep_stack={0,8} min_gap_us={0,1,1000} \
+		keep_us={0,1000000,30000000} history_size_kb={64,4096} overdue_us={0,10000} \
+		overdue_request_us={0,10000} style={full,brief} environment={N,names,values}
 	echo "${picked#*=}" >"$PARAMETERS/${picked%%=*}"
 }
 

@@ -69,12 +69,14 @@ is_installed()
 	same "sysbeauty $1" "$("$2/bin/sysbeauty" --version)"
 	compgen -G "$2/share/man/man8/sysbeauty.8*" >/dev/null
 	[[ -s $2/share/bash-completion/completions/sysbeauty ]]
+	has /etc/sysbeauty/catch.conf '^#TRIGGERS='
 }
 
 nothing_is_left()
 {
 	find /usr/src /usr/bin /usr/local/bin /etc/modprobe.d /var/lib/dkms /lib/modules/*/updates \
-		/usr/local/lib/systemd -maxdepth 2 -name 'sysbeauty*' ! -samefile "$PROJECT" >left 2>/dev/null || true
+		/usr/local/lib/systemd /etc/sysbeauty -maxdepth 2 -name 'sysbeauty*' \
+		! -samefile "$PROJECT" >left 2>/dev/null || true
 	lacks left .
 	exits 1 modinfo sysbeauty
 }
