@@ -60,7 +60,7 @@ static struct reader *open_side(const char *const *assignments)
 	struct reader *reader = reader_open_side_instance(assignments, READ_FLAGS);
 
 	if (!reader)
-		warn("cannot start another instance of the module: %m");
+		die("cannot start another instance of the module: %m");
 	return reader;
 }
 
@@ -105,8 +105,6 @@ void alerts_start(void)
 	instance_set("enabled", "Y");
 	errors_reader = catch_options.errors ? open_errors() : NULL;
 	suspects_reader = needs_suspects ? open_suspects() : NULL;
-	if ((catch_options.errors && !errors_reader) || (needs_suspects && !suspects_reader))
-		exit(EXIT_TROUBLE);
 }
 
 static char *call_text(const struct call *call)
@@ -223,15 +221,17 @@ static char *overdue_deed(const struct event *event, bool goes_on)
 /* Returns true if the alert is for the end of something that has had one while it lasted. */
 static bool is_second_alert(const struct alert *alert)
 {
+	/* A request begins at the same time as a call or a gap. */
+	__u64 key = alert->since * NR_TRIGGERS + alert->trigger;
 	static GHashTable *starts;
 
 	starts = starts ?: g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
 	if (!alert->goes_on)
-		return g_hash_table_remove(starts, &alert->since);
+		return g_hash_table_remove(starts, &key);
 	/* Some things never tell of their end, such as a request that is given up. */
 	if (g_hash_table_size(starts) >= STARTS_MAX)
 		g_hash_table_remove_all(starts);
-	g_hash_table_add(starts, g_memdup2(&alert->since, sizeof(alert->since)));
+	g_hash_table_add(starts, g_memdup2(&key, sizeof(key)));
 	return false;
 }
 
@@ -290,17 +290,28 @@ static void take_batch(struct reader *reader, struct agenda *agenda)
 	await_fd(agenda, reader_fd(reader));
 }
 
+/*
+ * While failures cannot fire again, the machine is spared the cost of tracing them. Their instance
+ * stays, since only it knows which processes are still to be followed.
+ */
+static void pause_errors_while_quiet(struct agenda *agenda)
+{
+	static bool is_paused;
+
+	if (is_paused != is_error_quiet()) {
+		is_paused = !is_paused;
+		reader_set_side(errors_reader, "syscalls",
+				is_paused ? NO_CALLS : setting("syscalls") ?: "all");
+	}
+	if (is_paused)
+		await_time(agenda, incidents_quiet_until(TRIGGER_ERROR));
+}
+
 /* Takes in a batch from each instance. If any had one, the deadline of @agenda is 0. */
 void alerts_step(struct agenda *agenda)
 {
-	/* While failures cannot fire again, the machine is spared the cost of tracing them. */
-	if (errors_reader && is_error_quiet())
-		g_clear_pointer(&errors_reader, reader_close);
-	else if (catch_options.errors && !errors_reader && !is_error_quiet())
-		errors_reader = open_errors();
-	if (catch_options.errors && !errors_reader)
-		await_time(agenda, MAX(incidents_quiet_until(TRIGGER_ERROR),
-				       now_ns() + NSEC_PER_SEC * !is_error_quiet()));
+	if (errors_reader)
+		pause_errors_while_quiet(agenda);
 	take_batch(main_reader, agenda);
 	take_batch(errors_reader, agenda);
 	take_batch(suspects_reader, agenda);

@@ -62,6 +62,7 @@ void alerts_stop(void);
 void suspects_take(const struct event *overdue, bool is_idle);
 void suspects_step(struct agenda *agenda);
 bool learn_of_deadlock(const struct event *remark);
+void forget_deadlock(const struct event *remark);
 void suspects_stop(void);
 
 /* inquest.c */
@@ -70,7 +71,7 @@ bool inquest_is_over(struct inquest *inquest, struct agenda *agenda);
 GPtrArray *inquest_finish(struct inquest *inquest, __u64 *cpu_time);
 
 /* incidents.c */
-void incidents_take(const struct alert *alert);
+bool incidents_take(const struct alert *alert);
 void incidents_note_end(enum trigger trigger, __u64 since);
 __u64 incidents_quiet_until(enum trigger trigger);
 bool incidents_have_inquest(void);

@@ -83,16 +83,17 @@ static bool may_fire(enum trigger trigger, __u64 time)
 	return time >= quiet_until[trigger] && !is_pending(trigger);
 }
 
-void incidents_take(const struct alert *alert)
+/* Returns false if the alert gets no recording. */
+bool incidents_take(const struct alert *alert)
 {
 	g_autoptr(GArray) pids = g_array_new(false, false, sizeof(pid_t));
 	struct incident *incident;
 
 	if (catch_options.count && nr_saved + pending.length >= catch_options.count)
-		return;
+		return false;
 	if (!may_fire(alert->trigger, alert->time)) {
 		nr_repeats[alert->trigger]++;
-		return;
+		return false;
 	}
 	tell_of_repeats(alert->trigger);
 	quiet_until[alert->trigger] = alert->time + catch_options.keep;
@@ -106,6 +107,7 @@ void incidents_take(const struct alert *alert)
 	incident->alert.text = g_strdup(alert->text);
 	incident->alert.failure = alert->failure ? event_copy(alert->failure) : NULL;
 	g_queue_push_tail(&pending, incident);
+	return true;
 }
 
 /* The slow thing that began at @since has ended. */
@@ -125,7 +127,7 @@ static void drop(struct incident *incident)
 {
 	g_queue_remove(&pending, incident);
 	g_clear_pointer(&incident->history, reader_close);
-	g_ptr_array_unref(incident->remarks);
+	g_ptr_array_unref(incident->remarks ?: inquest_finish(incident->inquest, NULL));
 	event_free((struct event *)incident->alert.failure);
 	g_free((char *)incident->alert.text);
 	g_free(incident);
@@ -191,10 +193,16 @@ static void announce(const struct alert *alert, const char *path)
 
 static void give_up(struct incident *incident, int err)
 {
+	const struct event *deadlock = incident->remarks ? deadlock_of_subject(incident) : NULL;
+
 	warn("%s: %s; not saved: %s", trigger_names[incident->alert.trigger], incident->alert.text,
 	     err == EFBIG ? "it is larger than --max-size" :
 	     err == EINTR ? "a signal has left no time" : strerror(err));
-	archive_discard();
+	/* Otherwise the open file is another incident's. */
+	if (incident->saver)
+		archive_discard();
+	if (deadlock)
+		forget_deadlock(deadlock);
 	has_failed = true;
 	drop(incident);
 }

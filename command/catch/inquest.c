@@ -13,6 +13,7 @@
 
 /* By then why has long stopped waiting for names. */
 #define TIME_LIMIT_NS	(90 * NSEC_PER_SEC)
+#define DEATH_LIMIT_MS	5000
 
 struct inquest {
 	pid_t pid;		/* 0 if it could not be started */
@@ -94,12 +95,15 @@ static __u64 in_ns(struct timeval time)
 GPtrArray *inquest_finish(struct inquest *inquest, __u64 *cpu_time)
 {
 	GPtrArray *remarks = g_ptr_array_new_with_free_func((GDestroyNotify)event_free);
+	struct pollfd end = { .fd = inquest->pidfd, .events = POLLIN };
 	struct rusage usage = {};
 	int status = -1;
 
 	if (inquest->pid) {
 		kill(inquest->pid, SIGKILL);
-		TEMP_FAILURE_RETRY(wait4(inquest->pid, &status, 0, &usage));
+		/* It may be in a sleep that no signal ends. */
+		TEMP_FAILURE_RETRY(poll(&end, 1, DEATH_LIMIT_MS));
+		wait4(inquest->pid, &status, WNOHANG, &usage);
 	}
 	if (!status)
 		read_answer(inquest->answer, remarks);

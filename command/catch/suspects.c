@@ -134,6 +134,29 @@ bool learn_of_deadlock(const struct event *remark)
 	return g_hash_table_add(known, GINT_TO_POINTER(remark->remark.other.tid));
 }
 
+/* The next search that finds this deadlock takes it for a new one. */
+void forget_deadlock(const struct event *remark)
+{
+	create_tables();
+	g_hash_table_remove(known, GINT_TO_POINTER(remark->remark.other.tid));
+}
+
+/* A deadlock lasts, so one that comes too soon after another can have its recording later. */
+static void take_new_deadlock(const struct event *remark)
+{
+	pid_t pid = remark->thread.pid;
+	struct suspect *suspect;
+
+	if (incidents_take(&(struct alert){ TRIGGER_DEADLOCK, remark->thread, remark->start,
+					    remark->wall_offset, .text = remark->remark.text }))
+		return;
+	forget_deadlock(remark);
+	suspect = g_hash_table_lookup(suspects, GINT_TO_POINTER(pid)) ?: add_suspect(pid);
+	suspect->needs_no_waiter = true;
+	suspect->repeat = REPEAT_MIN_NS;
+	suspect->due = MAX(incidents_quiet_until(TRIGGER_DEADLOCK), now_ns() + SPACING_MIN_NS);
+}
+
 static void finish_search(void)
 {
 	const struct event *each;
@@ -145,10 +168,7 @@ static void finish_search(void)
 	for_each_pointer(each, remarks)
 		if (each->remark.kind == SYSBEAUTY_REMARK_DEADLOCK &&
 		    each->thread.tid == each->remark.other.tid && learn_of_deadlock(each))
-			incidents_take(&(struct alert){
-				TRIGGER_DEADLOCK, each->thread, each->start, each->wall_offset,
-				.text = each->remark.text,
-			});
+			take_new_deadlock(each);
 	g_ptr_array_unref(remarks);
 }
 

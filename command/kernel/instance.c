@@ -71,7 +71,8 @@ static _Noreturn void explain_refusal(const char *name, int err)
 	    suggestion_for(g_strndup(word, strcspn(word, "\"")), values_of(name)));
 }
 
-static bool assign(int instance, const char *name, const char *value)
+/* @instance is the fd that owns it. Returns false, with errno set, if the module refuses. */
+bool instance_assign(int instance, const char *name, const char *value)
 {
 	char *assignment = g_strconcat(name, "=", value, NULL);
 	bool is_taken = write(instance, assignment, strlen(assignment)) >= 0;
@@ -82,7 +83,7 @@ static bool assign(int instance, const char *name, const char *value)
 
 bool instance_try(const char *name, const char *value)
 {
-	return assign(control, name, value);
+	return instance_assign(control, name, value);
 }
 
 void instance_set(const char *name, const char *value)
@@ -188,14 +189,14 @@ int side_instance_open(const char *const *assignments, unsigned int flags, int *
 	bool is_set = side >= 0;
 
 	for (; *assignments; assignments += 2)
-		is_set = is_set && assign(side, assignments[0], assignments[1]);
+		is_set = is_set && instance_assign(side, assignments[0], assignments[1]);
 	for (size_t i = 0; i < ARRAY_SIZE(shared); i++)
-		is_set = is_set &&
-			 (!setting(shared[i]) || assign(side, shared[i], setting(shared[i])));
+		is_set = is_set && (!setting(shared[i]) ||
+				    instance_assign(side, shared[i], setting(shared[i])));
 	if (is_set)
 		stream = open_stream_of(side, "trace_pipe", flags);
 	*owner = side;
-	if (stream >= 0 && assign(side, "enabled", "Y"))
+	if (stream >= 0 && instance_assign(side, "enabled", "Y"))
 		return stream;
 	err = errno;
 	instance_close_file(stream);

@@ -26,6 +26,7 @@ char *instance_read_default(const char *file);
 int instance_open(const char *file, bool is_of_default);
 int instance_open_stream(const char *file, unsigned int flags);
 int side_instance_open(const char *const *assignments, unsigned int flags, int *owner);
+bool instance_assign(int instance, const char *name, const char *value);
 void instance_close_file(int fd);
 const char *default_setting(const char *name);
 

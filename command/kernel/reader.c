@@ -72,6 +72,12 @@ struct reader *reader_open_side_instance(const char *const *assignments, unsigne
 	return reader;
 }
 
+void reader_set_side(const struct reader *reader, const char *name, const char *value)
+{
+	if (!instance_assign(reader->side_instance, name, value))
+		die("cannot set %s=%s: %m", name, value);
+}
+
 void reader_close(struct reader *reader)
 {
 	instance_close_file(reader->fd);

@@ -16,6 +16,7 @@ typedef void take_event_t(void *context, struct event *event);
 struct reader *reader_open(const char *file, unsigned int flags);
 struct reader *reader_try_open(const char *file, unsigned int flags);
 struct reader *reader_open_side_instance(const char *const *assignments, unsigned int flags);
+void reader_set_side(const struct reader *reader, const char *name, const char *value);
 void reader_close(struct reader *reader);
 int reader_fd(const struct reader *reader);
 bool reader_refill(struct reader *reader);

@@ -29,6 +29,7 @@
 #include <linux/sched/jobctl.h>
 #include <linux/sched/signal.h>
 #include <linux/socket.h>
+#include <linux/uaccess.h>
 #include <uapi/linux/futex.h>
 
 #include "features.h"
@@ -100,6 +101,22 @@ static inline bool sb_may_take_spinlock(void)
 #define files_lookup_fd_raw	__fcheck_files
 #define files_lookup_fd_locked	fcheck_files
 #endif
+
+/* Reads an inode that may have been freed, in a probe. Returns false if its memory has gone. */
+static __always_inline bool sb_peek_at_inode(const struct inode *inode, umode_t *mode,
+					     unsigned long *number)
+{
+#ifdef __get_kernel_nofault
+	__get_kernel_nofault(mode, &inode->i_mode, umode_t, fault);
+	__get_kernel_nofault(number, &inode->i_ino, unsigned long, fault);
+	return true;
+fault:
+	return false;
+#else
+	return !get_kernel_nofault(*mode, &inode->i_mode) &&
+	       !get_kernel_nofault(*number, &inode->i_ino);
+#endif
+}
 
 /* Takes a reference to a file that was found under RCU. If it succeeds, it is a full barrier. */
 static inline bool sb_get_file_unless_dead(struct file *file)

@@ -26,9 +26,9 @@ struct definition {
 	u32 fd;
 };
 
-static __always_inline u64 key_of(const struct inode *inode, u32 fd)
+static __always_inline u64 key_of(unsigned long inode_number, u32 fd)
 {
-	return (u64)inode->i_ino << 32 | fd;
+	return (u64)inode_number << 32 | fd;
 }
 
 /* Returns 1 if it has defined @file. */
@@ -48,7 +48,7 @@ static long define(struct sb_capture *cap, struct file *file, void *arg)
 	else if (S_ISFIFO(file_inode(file)->i_mode))
 		traits = SB_MAY_BRING_REPLY | (IS_ROOT(file->f_path.dentry) ? 0 : SB_IS_NAMED_PIPE);
 	sb_history_add_file(history, index, fact);
-	history->files[index] = key_of(file_inode(file), definition->fd);
+	history->files[index] = key_of(file_inode(file)->i_ino, definition->fd);
 	history->inodes[index] = file_inode(file)->i_ino;
 	history->traits[index] = traits;
 	return 1;
@@ -65,15 +65,18 @@ static noinline bool define_file(struct sb_history *history, u32 fd)
 /*
  * Returns the key of @fd if that is a socket or a pipe, and otherwise 0. It takes no reference,
  * which would be a write to shared memory. If another thread closes the file meanwhile, RCU keeps
- * both it and its inode readable.
+ * the file readable, but a pipe's inode is freed at once. A stale key matches at most that pipe.
  */
 static __always_inline u64 key_of_fd(u32 fd)
 {
 	const struct file *file = files_lookup_fd_raw(current->files, fd);
 	const struct inode *inode = file ? READ_ONCE(file->f_inode) : NULL;
+	unsigned long number;
+	umode_t mode;
 
-	return inode && (S_ISSOCK(inode->i_mode) || S_ISFIFO(inode->i_mode)) ? key_of(inode, fd) :
-									       0;
+	if (!inode || !sb_peek_at_inode(inode, &mode, &number))
+		return 0;
+	return S_ISSOCK(mode) || S_ISFIFO(mode) ? key_of(number, fd) : 0;
 }
 
 /*

@@ -15,14 +15,14 @@
 
 /* The worker comes back when the next thing is due, but at most this often within one limit. */
 #define LOOKS_PER_LIMIT		16
-/* It then leaves the readers time to empty their rings. */
+/* After this many of threads, or of requests, it leaves the readers time to empty their rings. */
 #define RECORDS_PER_LOOK	64
 #define PAUSE_NS		(50 * NSEC_PER_MSEC)
 
 struct look {
 	u64 now;
 	u64 next;		/* when something else will be due */
-	unsigned int nr_records;
+	bool needs_pause;
 	struct sb_record *record;
 };
 
@@ -31,10 +31,13 @@ static DECLARE_DELAYED_WORK(look_work, look_at_all);
 /* The least limit of any instance. It changes only while the worker is stopped. */
 static u64 least_limit;
 
+/* A wish becomes 0 a moment before its instance leaves sb_needs. Nothing is overdue meanwhile. */
 static u64 limit_of(const struct sb_instance *instance, enum sysbeauty_overdue_kind kind)
 {
-	return kind == SYSBEAUTY_OVERDUE_REQUEST ? READ_ONCE(instance->wishes.overdue_request) :
-						   READ_ONCE(instance->wishes.overdue);
+	const struct sb_history_wishes *wishes = &instance->wishes;
+
+	return (kind == SYSBEAUTY_OVERDUE_REQUEST ? READ_ONCE(wishes->overdue_request) :
+						    READ_ONCE(wishes->overdue)) ?: S64_MAX;
 }
 
 static u32 instances_with_limit(enum sysbeauty_overdue_kind kind)
@@ -109,7 +112,6 @@ static bool tell_of_state(struct look *look, struct task_struct *thread, u32 ins
 	struct sb_instance *instance;
 	struct sb_capture cap;
 
-	look->nr_records++;
 	look->record = look->record ?: sb_alloc(SB_READER_RECORD_MAX);
 	record = look->record;
 	if (!record || sb_inspect_watch(sb_recorder, thread, record, true) <= 0)
@@ -156,8 +158,6 @@ static struct stretch stretch_of(struct look *look, struct task_struct *thread)
 	if (history->overdue_since != stretch.since)
 		history->overdue_for = 0;
 	history->overdue_since = stretch.since;
-	/* Another instance may get the number of one that has gone. */
-	history->overdue_for &= READ_ONCE(sb_needs.overdue);
 	untold = READ_ONCE(sb_needs.overdue) & ~history->overdue_for;
 	stretch.instances = sb_finding_overdue(untold, stretch.kind,
 					       look->now - min(stretch.since, look->now));
@@ -181,13 +181,18 @@ static void try_again_soon(struct look *look, const struct task_struct *thread, 
 	look->next = look->now;
 }
 
+/* A look goes on where the last one paused, so that a crowd of threads cannot hide later ones. */
 static void look_at_threads(struct look *look)
 {
+	unsigned int nr_records = 0;
 	struct task_struct *thread;
 	struct stretch stretch;
 	struct pid *pid;
-	int tid = 0;
+	static int tid;
 
+	/* This look will not learn when the earlier threads are due. */
+	if (tid)
+		look->next = look->now;
 	do {
 		rcu_read_lock();
 		pid = sb_next_pid(tid + 1);
@@ -204,19 +209,23 @@ static void look_at_threads(struct look *look)
 					   stretch.since))
 				try_again_soon(look, thread, stretch.instances);
 			put_task_struct(thread);
+			nr_records++;
 		}
 		cond_resched();
-	} while (pid && look->nr_records < RECORDS_PER_LOOK);
+	} while (pid && nr_records < RECORDS_PER_LOOK);
+	look->needs_pause |= nr_records == RECORDS_PER_LOOK;
 }
 
 static void look_at_requests(struct look *look)
 {
+	unsigned int nr_seen, nr_records = 0;
 	struct sb_due_request due;
-	unsigned int index;
+	static unsigned int index;
 
-	for (index = 0; index < SB_NR_REQUESTS && look->nr_records < RECORDS_PER_LOOK; index++) {
+	for (nr_seen = 0; nr_seen < SB_NR_REQUESTS && nr_records < RECORDS_PER_LOOK; nr_seen++) {
 		struct task_struct *thread;
 
+		index = (index + 1) % SB_NR_REQUESTS;
 		thread = sb_request_is_due(index, look->now, &due) ? sb_get_task(due.tid) : NULL;
 		if (!thread)
 			continue;
@@ -230,8 +239,10 @@ static void look_at_requests(struct look *look)
 		if (due.instances)
 			tell_of_state(look, thread, due.instances, SYSBEAUTY_OVERDUE_REQUEST,
 				      due.since);
+		nr_records += !!due.instances;
 		put_task_struct(thread);
 	}
+	look->needs_pause |= nr_records == RECORDS_PER_LOOK;
 }
 
 static void look_at_all(struct work_struct *work)
@@ -244,19 +255,33 @@ static void look_at_all(struct work_struct *work)
 		look_at_requests(&look);
 		look.next = look.now + least_limit / 4;
 	}
-	if (READ_ONCE(sb_needs.overdue) && look.nr_records < RECORDS_PER_LOOK)
+	if (READ_ONCE(sb_needs.overdue))
 		look_at_threads(&look);
 	sb_free(look.record);
-	delay = look.nr_records >= RECORDS_PER_LOOK ? PAUSE_NS :
+	delay = look.needs_pause ? PAUSE_NS :
 		max(look.next - min(look.now, look.next), least_limit / LOOKS_PER_LIMIT);
 	queue_delayed_work(system_freezable_wq, &look_work, nsecs_to_jiffies(delay) + 1);
+}
+
+/* An instance can get the number of one that has gone, and has been told of nothing yet. */
+static void forget_telling(struct sb_task *task, void *newcomers)
+{
+	const struct sb_watch *watch;
+	struct sb_history *history;
+
+	preempt_disable();
+	watch = sb_watch_of(task);
+	history = watch ? sb_history_of(watch) : NULL;
+	if (history)
+		history->overdue_for &= ~*(const u32 *)newcomers;
+	preempt_enable();
 }
 
 /* Puts the instances' limits into force. The recorder has to be running if there is any. */
 void sb_overdue_update(void)
 {
 	const struct sb_instance *instance;
-	u32 overdue = 0, requests = 0;
+	u32 overdue = 0, requests = 0, newcomers;
 	u64 least = U64_MAX;
 
 	sb_assert_settings_locked();
@@ -270,6 +295,9 @@ void sb_overdue_update(void)
 	if (!(overdue | requests | sb_needs.overdue | sb_needs.requests))
 		return;
 	cancel_delayed_work_sync(&look_work);
+	newcomers = overdue & ~sb_needs.overdue;
+	if (newcomers)
+		sb_tasks_visit(forget_telling, &newcomers);
 	if (requests && !sb_needs.requests)
 		sb_requests_forget();
 	/* The table must be ready before it is used; pairs with sb_request_take_call(). */

@@ -51,9 +51,10 @@ static bool needs_opening(unsigned int id)
 
 static u32 direction_of(const struct sb_syscall *syscall)
 {
-	if (NAMED(syscall, "read", "readv", "recvfrom", "recvmsg"))
+	if (NAMED(syscall, "read", "readv", "recvfrom", "recvmsg", "recvmmsg"))
 		return SB_READS;
-	if (NAMED(syscall, "write", "writev", "sendto", "sendmsg", "sendfile", "sendfile64"))
+	if (NAMED(syscall, "write", "writev", "sendto", "sendmsg", "sendmmsg", "sendfile",
+		  "sendfile64"))
 		return SB_WRITES;
 	return NAMED(syscall, "close") ? SB_CLOSES : 0;
 }

@@ -6,7 +6,7 @@
 #include "recorder.h"
 
 /* A connection whose inode has the same remainder takes the place of another. */
-struct request {
+struct timed_request {
 	raw_spinlock_t lock;
 	u32 inode;		/* 0 if the place is free */
 	pid_t tid;		/* the last to use the connection */
@@ -18,12 +18,12 @@ struct request {
 	bool expects_reply;
 };
 
-static struct request requests[SB_NR_REQUESTS];
+static struct timed_request requests[SB_NR_REQUESTS];
 
 /* No probe may be timing requests. */
 void sb_requests_forget(void)
 {
-	struct request *request;
+	struct timed_request *request;
 
 	sb_assert_settings_locked();
 	memset(requests, 0, sizeof(requests));
@@ -31,7 +31,7 @@ void sb_requests_forget(void)
 		raw_spin_lock_init(&request->lock);
 }
 
-static void take_question(struct request *request, u32 inode, u8 traits, u64 time)
+static void take_question(struct timed_request *request, u32 inode, u8 traits, u64 time)
 {
 	bool is_known = request->inode == inode;
 
@@ -48,7 +48,7 @@ static void take_question(struct request *request, u32 inode, u8 traits, u64 tim
 }
 
 /* Returns the instances that have to be told of the request now. */
-static u32 take_reply(struct request *request, u64 now)
+static u32 take_reply(struct timed_request *request, u64 now)
 {
 	u32 instances = sb_finding_overdue(~request->told_of_end, SYSBEAUTY_OVERDUE_REQUEST,
 					   now - min(request->since, now));
@@ -65,7 +65,7 @@ void sb_request_take_call(const struct sb_watch *watch, const struct sb_history 
 {
 	unsigned int index = FIELD_GET(SB_ENTRY_FILE, history->call);
 	u32 call = history->call, inode = history->inodes[index], instances = 0;
-	struct request *request = &requests[inode % SB_NR_REQUESTS];
+	struct timed_request *request = &requests[inode % SB_NR_REQUESTS];
 	u8 traits = history->traits[index];
 	u64 since;
 
@@ -89,7 +89,7 @@ void sb_request_take_call(const struct sb_watch *watch, const struct sb_history 
 /* Returns true if the request at @index has gone without a reply for long. It does so only once. */
 bool sb_request_is_due(unsigned int index, u64 now, struct sb_due_request *due)
 {
-	struct request *request = &requests[index];
+	struct timed_request *request = &requests[index];
 
 	if (!READ_ONCE(request->inode) || READ_ONCE(request->has_reply))
 		return false;

@@ -87,7 +87,8 @@ static bool describe(struct inspection *found, bool wants_context)
 	sb_begin_watch_record(&record->call, watch, found->task, &found->regs,
 			      !wants_sleeps ? SB_GAP : is_off_cpu ? SB_SLEEP : SB_SAMPLE);
 	cap = sb_reopen(record);
-	cap.capacity = SB_FACTS_MAX;
+	/* The record has to fit a ring even once an SB_FACT_OVERDUE has been added. */
+	cap.capacity = SB_FACTS_MAX - sb_fact_size(sizeof(u32));
 	is_due = watch->instances & sb_bit_of(instance) &&
 		 (wants_sleeps ||
 		  sb_describe_gap(&cap, &record->call, &watch->gap, instance, record->end));

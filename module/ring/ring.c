@@ -71,6 +71,10 @@ u64 sb_ring_write(struct sb_ring *ring, const struct sb_call *call, const void *
 	struct sb_record *record;
 
 	end = max(end, ring->latest);
+	if (unlikely(size > SB_RECORD_MAX)) {
+		sb_ring_drop(ring, end);
+		return end;
+	}
 	if (unlikely(!sb_ring_claim(ring, size, end, &record)))
 		return end;
 	record->call = *call;

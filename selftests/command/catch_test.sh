@@ -174,6 +174,43 @@ test_a_deadlock_makes_one_recording()
 	same 1 "$(wc -l <caught)"
 }
 
+test_deadlocks_from_before_each_run_all_get_a_recording()
+{
+	local first second
+
+	trap 'end_jobs; reload enabled=N' EXIT
+	# This keeps the history, and what it has told, from one run to the next.
+	reload 'syscalls=!all' keep=1s
+	stuck pi &
+	first=$!
+	stuck pi &
+	second=$!
+	for _ in 1 2; do
+		start_catch --on deadlock --keep 1s --count 2
+		eventually has_caught 2
+		wait $catcher
+		same "[$first,$second]" "$(jq -sc 'map(.pid) | sort' caught)"
+	done
+}
+
+test_a_crowd_of_waits_hides_no_later_thread()
+{
+	trap 'end_jobs; reload enabled=N' EXIT
+	python3 -S -c 'import _thread, time
+def nap():
+    while True:
+        time.sleep(0.5)
+for _ in range(1000):
+    _thread.start_new_thread(nap, ())
+open("crowded", "w")
+nap()' &
+	eventually test -e crowded
+	reload 'syscalls=!all' overdue=10ms comms=python3,cat
+	mkfifo pipe
+	cat pipe &
+	timeout 30 grep -qm1 " cat/$! .*overdue: its call has lasted" $FILES/trace_pipe
+}
+
 test_a_slow_wait_in_a_deadlock_is_caught_as_that()
 {
 	stuck join &
@@ -194,6 +231,21 @@ test_an_error_has_its_cause()
 	await_catch 1 error cat
 	elsewhere comms=cat errors=ENOENT
 	has out '"link".* ENOENT.*because .*gone'
+}
+
+test_errors_fire_again_after_a_chosen_process_has_ended()
+{
+	local brief
+
+	sleep 1000 &
+	brief=$!
+	sh -c 'while sleep 0.2; do [ ! -e fail ] || cat nonesuch 2>/dev/null || true; done' &
+	start_catch --on error=ENOENT --keep 100ms --count 2 "pids=$brief,$!" "paths=$PWD/nonesuch"
+	kill $brief
+	wait $brief || true
+	: >fail
+	await_catch 2 error cat
+	wait $catcher
 }
 
 test_a_slow_request()
