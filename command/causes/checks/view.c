@@ -47,16 +47,19 @@ static const struct node *complete(struct inquiry *inquiry, struct node *node, b
 	inquiry->nr_nodes++;
 	if (is_out_of_bounds(node->mount)) {
 		inquiry->verdict->is_unexamined = true;
-	} else if (examine(inquiry, &request, node->path, &node->stat)) {
+		return NULL;
+	}
+	if (examine(inquiry, &request, node->path, &node->stat)) {
 		*is_missing = errno == ENOENT;
 		inquiry->is_spoiled |= errno == ESRCH;
-	} else if (!is_on_its_mount(node, &request)) {
-		inquiry->is_spoiled = true;
-	} else if (node->stat.stx_attributes & STATX_ATTR_AUTOMOUNT) {
-		inquiry->verdict->is_unexamined = true;
-	} else {
-		return node;
+		return NULL;
 	}
+	if (!is_on_its_mount(node, &request))
+		inquiry->is_spoiled = true;
+	else if (node->stat.stx_attributes & STATX_ATTR_AUTOMOUNT)
+		inquiry->verdict->is_unexamined = true;
+	else
+		return node;
 	return NULL;
 }
 
