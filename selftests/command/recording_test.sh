@@ -10,10 +10,10 @@ need_disposable_machine
 hide_debug_files
 PATH=$BUILT:$PATH
 
-# run NAME ARGUMENT...: traces the process that waits at the gate.
+# run NAME ARGUMENT...: traces the process that waits at the gate, with what record would capture.
 run()
 {
-	sysbeauty -o "$1" -p "$traced" "${@:2}" &
+	sysbeauty -o "$1" -p "$traced" environment=names "${@:2}" &
 	eventually is_tracing $!
 }
 
@@ -92,7 +92,8 @@ test_short_names_are_as_they_were_live()
 	local suite file shell=$BASHPID
 
 	reload
-	sysbeauty -o live -p $shell 'comms=test' show_prefix=N buffer_size=32M format=text &
+	sysbeauty -o live -p $shell 'comms=test' show_prefix=N buffer_size=32M format=text \
+		environment=names &
 	eventually is_tracing $!
 	sysbeauty -o recording -p $shell 'comms=test' stack=0 buffer_size=32M record &
 	eventually is_tracing $!
