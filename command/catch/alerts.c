@@ -221,9 +221,9 @@ static char *overdue_deed(const struct event *event, bool goes_on)
 /* Returns true if the alert is for the end of something that has had one while it lasted. */
 static bool is_second_alert(const struct alert *alert)
 {
+	static GHashTable *starts;
 	/* A request begins at the same time as a call or a gap. */
 	__u64 key = alert->since * NR_TRIGGERS + alert->trigger;
-	static GHashTable *starts;
 
 	starts = starts ?: g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
 	if (!alert->goes_on)

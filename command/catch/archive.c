@@ -36,7 +36,7 @@ static struct {
 static bool has_own_contents(const char *name, struct own_file *file)
 {
 	int fd = openat(directory, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-	char start[sizeof((struct block_header){}.magic)];
+	char start[sizeof(BLOCK_MAGIC)];
 	bool is_own;
 
 	if (fd < 0)

@@ -32,8 +32,8 @@ static void prepare_child(void *unused)
 struct inquest *inquest_start(const GArray *host_pids)
 {
 	g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
-	struct inquest *inquest = g_new(struct inquest, 1);
 	g_autoptr(GError) error = NULL;
+	struct inquest *inquest = g_new(struct inquest, 1);
 	const pid_t *pid;
 
 	*inquest = (struct inquest){

@@ -144,11 +144,14 @@ void forget_deadlock(const struct event *remark)
 /* A deadlock lasts, so one that comes too soon after another can have its recording later. */
 static void take_new_deadlock(const struct event *remark)
 {
+	const struct alert alert = {
+		TRIGGER_DEADLOCK, remark->thread, remark->start, remark->wall_offset,
+		.text = remark->remark.text,
+	};
 	pid_t pid = remark->thread.pid;
 	struct suspect *suspect;
 
-	if (incidents_take(&(struct alert){ TRIGGER_DEADLOCK, remark->thread, remark->start,
-					    remark->wall_offset, .text = remark->remark.text }))
+	if (incidents_take(&alert))
 		return;
 	forget_deadlock(remark);
 	suspect = g_hash_table_lookup(suspects, GINT_TO_POINTER(pid)) ?: add_suspect(pid);

@@ -16,6 +16,7 @@ bool selects_call(const char *name);
 unsigned int recorded_filters_prepare(void);
 const GArray *pids_to_follow(void);
 bool thread_passes(const struct thread *thread);
+void watch_only_chosen_names(struct event *event);
 bool recorded_filters_keep(const struct event *event);
 
 /* subjects.c: the filters on threads, for a report that sees other threads too. */

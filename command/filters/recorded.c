@@ -267,6 +267,27 @@ bool thread_passes(const struct thread *thread)
 	       passes(&filters[COMMS], thread->comm);
 }
 
+/*
+ * Live, a thread is watched only while its name passes comms. This makes a recording's sleeps and
+ * samples say the same, or the time under another name would pass for lost events.
+ */
+void watch_only_chosen_names(struct event *event)
+{
+	static GHashTable *left_out_until;	/* by tid */
+	void *tid = GINT_TO_POINTER(event->thread.tid);
+	__u64 until;
+
+	if (!has_any || !filters[COMMS].list->len || !has_schedule(event))
+		return;
+	left_out_until = left_out_until ?: g_hash_table_new(NULL, NULL);
+	until = GPOINTER_TO_SIZE(g_hash_table_lookup(left_out_until, tid));
+	event->schedule->watched_since = MAX(event->schedule->watched_since, until);
+	if (event->schedule->flags & SYSBEAUTY_SLEEP_LAST)
+		g_hash_table_remove(left_out_until, tid);
+	else if (!passes(&filters[COMMS], event->thread.comm))
+		g_hash_table_insert(left_out_until, tid, GSIZE_TO_POINTER(end_of(event)));
+}
+
 bool recorded_filters_keep(const struct event *event)
 {
 	if (!has_any || !is_of_a_thread(event))

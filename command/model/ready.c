@@ -126,9 +126,9 @@ struct ready *ready_create(void)
 	    !selects_call("epoll_pwait2"))
 		return NULL;
 	if (hides_control_calls()) {
-		side = reader_open_side_instance((const char *[]){ "syscalls", CONTROL_CALLS,
-								   NULL },
-						 DETAIL_TEXT | READ_WITHOUT_WAITING);
+		static const char *const assignments[] = { "syscalls", CONTROL_CALLS, NULL };
+
+		side = reader_open_side_instance(assignments, DETAIL_TEXT | READ_WITHOUT_WAITING);
 		if (!side) {
 			warn("no [ready] notes: no instance is left to follow epoll_ctl");
 			return NULL;

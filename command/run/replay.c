@@ -122,6 +122,8 @@ static void report_on(int fd, const char *name, const struct report_type *type,
 	for (__u64 count = 1; has_event && !output_has_failed(); count++) {
 		if (!display.start && (is_of_a_thread(&event) || event.type == EVENT_REMARK))
 			display.start = event.start;
+		if (!(type->needs & NEEDS_WHOLE_MACHINE))
+			watch_only_chosen_names(&event);
 		if (type->needs & NEEDS_WHOLE_MACHINE || recorded_filters_keep(&event))
 			pipeline_take(pipeline, &event);
 		else

@@ -59,7 +59,7 @@ void sb_summary_clear(struct sb_summary *summary)
 }
 
 static __always_inline struct sb_tally *op_tally(struct sb_tallies *all, unsigned int id,
-					      unsigned int op)
+						 unsigned int op)
 {
 	u32 key = KEY(id, op) + 1;
 	struct sb_tally *tally = &all->ops[hash_32(key, SB_OP_BITS)];

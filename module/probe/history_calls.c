@@ -202,7 +202,7 @@ bool sb_history_takes_preemption(struct sb_watch *watch)
 
 	if (!history || sb_wanting_sleeps(watch) != READ_ONCE(sb_needs.history) ||
 	    sb_has_more_than_times(watch) ||
-	    watch->is_in_call != (history->call != SB_IN_NO_CALL) ||
+	    watch->is_in_call ^ (history->call != SB_IN_NO_CALL) ||
 	    !sb_history_add_sleep(history, off_cpu, watch->left_at))
 		return false;
 	WRITE_ONCE(watch->off_cpu.ran_since, off_cpu->back_at);

@@ -33,7 +33,10 @@ void sb_begin_watch_record(struct sb_call *call, const struct sb_watch *watch,
 	call->shown = 0;
 }
 
-/* Notes the path of @cgroup, or of its ancestor at @level. The root has no limits, and no note. */
+/*
+ * Notes the path of @cgroup, or of its ancestor at @level. The root has no limits, and no note. Nor
+ * has a cgroup of version 1, whose name a rename can free at once.
+ */
 static void capture_cgroup(struct sb_capture *cap, enum sb_controller controller,
 			   struct cgroup *cgroup, int level)
 {
@@ -41,7 +44,7 @@ static void capture_cgroup(struct sb_capture *cap, enum sb_controller controller
 	char *end, *path;
 
 	cap->view.slot = SB_NOTES;
-	level = cgroup ? min(level, sb_cgroup_level(cgroup)) : 0;
+	level = cgroup && sb_is_cgroup2(cgroup) ? min(level, sb_cgroup_level(cgroup)) : 0;
 	fact = level ? sb_fact_begin(cap, SB_FACT_CGROUP, controller, CGROUP_PATH_MAX) : NULL;
 	if (!fact)
 		return;

@@ -14,7 +14,7 @@ N_CALLS=100000 N_REQUESTS=5000 IDLE_SECONDS=100 HISTORY_BYTES=$((1 << 20))
 
 start_catch()
 {
-	sysbeauty -o saved catch "$@" >caught 2>told &
+	sysbeauty -o saved catch >caught 2>told &
 	catcher=$!
 	until grep -q 'keeping the last' told; do sleep 0.1; done
 }

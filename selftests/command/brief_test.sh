@@ -73,10 +73,11 @@ test_a_threaded_server_is_no_longer_than_with_strace()
 	is_no_longer
 }
 
-# calls FILE: the calls of ls, without their start times, which count from different moments.
+# calls FILE: the calls of ls, without their times. Starts count from different moments, and a
+# second instance ends each call a nanosecond later.
 calls()
 {
-	sed -nE '/ execve\(/d; s/^ *[0-9]+\.[0-9] ([^/]* ls\/)/\1/p' "$1"
+	sed -nE '/ execve\(/d; s/^ *[0-9]+\.[0-9] [^/]* (ls\/)/\1/p' "$1"
 }
 
 test_the_module_and_a_recording_give_the_same_lines()

@@ -50,7 +50,7 @@ test_cat_shows_the_history_and_what_is_overdue()
 	jq -es '. as $all | all(range(1; length); $all[.].ts_ns >= $all[. - 1].ts_ns + $all[. - 1].dur_ns - 128)' \
 		writes >/dev/null || fail "calls of one thread overlap"
 	has all '"comm":"ls","name":"statx".*/nonesuch.*ENOENT'
-	has all '"type":"sleep".*"comm":"cat","call":"openat".*"waker":\{[^}]*"comm":"bash"'
+	has all '"type":"sleep".*"comm":"cat","call":"openat".*"waker":\{[^}]*"pid":'$BASHPID,
 	has $FILES/trace 'overdue: its call took'
 	lacks $FILES/trace '"comm":"(dd|ls|bash)","(name|call)"'
 	echo 0 >$PARAMETERS/keep_us
@@ -80,6 +80,17 @@ test_a_slow_wait_that_ends_is_explained()
 	has out "^# caught at [0-9.]+: slow: flock/$waiter has waited"
 	elsewhere breakdown comms=flock
 	has out "file_lock +$PWD/db.lock"
+	lacks out 'events were lost'
+}
+
+test_time_under_another_name_is_no_loss()
+{
+	start_catch --on crash --count 1
+	for _ in {1..5}; do flock db.lock true; done
+	crash
+	await_catch 1 crash sh
+	elsewhere --all breakdown comms=flock
+	has out '^flock/'
 	lacks out 'events were lost'
 }
 
@@ -267,6 +278,7 @@ while question := peer.recv(99):
 	done
 	wait $catcher
 	await_catch 1 request server
+	# shellcheck disable=SC2119 # the recording knows its subject
 	explain_recording
 	has out 'a request to server/[0-9]+ on TCP 127.0.0.1:8123 from .*median of 4 requests'
 	largest_is server timer 3000

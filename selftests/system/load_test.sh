@@ -99,7 +99,7 @@ test_an_open_file_holds_the_module()
 {
 	local file
 
-	reload
+	reload keep=1s
 	for file in "$FILES"/*; do
 		exec 3<"$file"
 		exits 1 rmmod sysbeauty

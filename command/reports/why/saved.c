@@ -85,7 +85,7 @@ static void put_deadlock(const struct saving *saving, const GPtrArray *members, 
 
 static void put_ownerless_deadlock(const struct saving *saving, const struct why_process *process)
 {
-	g_autoptr(GPtrArray) members = g_ptr_array_new();
+	GPtrArray *members = g_ptr_array_new();
 	struct why_thread *thread;
 
 	for_each_pointer(thread, process->threads)
@@ -94,6 +94,7 @@ static void put_ownerless_deadlock(const struct saving *saving, const struct why
 	if (!members->len)
 		g_ptr_array_add(members, main_thread(process));
 	put_deadlock(saving, members, true);
+	g_ptr_array_unref(members);
 }
 
 /* Writes a .sb recording to the output, which holds nothing but @findings. */

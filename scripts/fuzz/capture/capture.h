@@ -13,9 +13,12 @@ struct pid;
 struct pid_namespace;
 struct task_struct;
 
+enum sb_call_state { SB_DONE };
+
 struct sb_call {
 	u64 args[SB_NR_ARGS];
 	s64 ret;
+	enum sb_call_state state;
 };
 
 struct sb_fact {
