@@ -50,7 +50,7 @@ test_cat_shows_the_history_and_what_is_overdue()
 	jq -es '. as $all | all(range(1; length); $all[.].ts_ns >= $all[. - 1].ts_ns + $all[. - 1].dur_ns - 128)' \
 		writes >/dev/null || fail "calls of one thread overlap"
 	has all '"comm":"ls","name":"statx".*/nonesuch.*ENOENT'
-	has all '"type":"sleep".*"comm":"cat","call":"openat".*"waker":\{[^}]*"pid":'$BASHPID,
+	has all '"type":"sleep".*"comm":"cat","call":"openat".*"waker":\{[^}]*"comm":"'"$(</proc/$$/comm)"
 	has $FILES/trace 'overdue: its call took'
 	lacks $FILES/trace '"comm":"(dd|ls|bash)","(name|call)"'
 	echo 0 >$PARAMETERS/keep_us
@@ -216,10 +216,11 @@ for _ in range(1000):
 open("crowded", "w")
 nap()' &
 	eventually test -e crowded
-	reload 'syscalls=!all' overdue=10ms comms=python3,cat
+	reload 'syscalls=!all' overdue=10ms comms=python3
 	mkfifo pipe
+	sysbeauty -o told 'syscalls=!all' overdue=10ms comms=cat &
 	cat pipe &
-	timeout 30 grep -qm1 " cat/$! .*overdue: its call has lasted" $FILES/trace_pipe
+	eventually grep -qs " cat/$! .*overdue: its call has lasted" told
 }
 
 test_a_slow_wait_in_a_deadlock_is_caught_as_that()
