@@ -23,7 +23,7 @@ SERVICES := service service_clang service_rust service_go service_musl Service.c
 	    Bank.class shelf
 RUNTIMES := app_go $(if $(IS_X86),mutexes_musl idle_musl idle_musl_static rwlock $(SERVICES))
 PROGRAMS := hang slow storm hostile load_failing reload tenants stuck jit poller remap idle \
-	    listener reuser sharer uring_relay waits failing peer stepper
+	    listener reuser sharer uring_relay waits failing peer stepper crowd
 TEST_GEN_FILES := $(APPS) $(RUNTIMES) $(PROGRAMS) libplugin.so libversion1.so libversion2.so
 
 include $(KSELFTEST)/lib.mk

@@ -207,16 +207,9 @@ test_deadlocks_from_before_each_run_all_get_a_recording()
 test_a_crowd_of_waits_hides_no_later_thread()
 {
 	trap 'end_jobs; reload enabled=N' EXIT
-	python3 -S -c 'import _thread, time
-def nap():
-    while True:
-        time.sleep(0.5)
-for _ in range(1000):
-    _thread.start_new_thread(nap, ())
-open("crowded", "w")
-nap()' &
-	eventually test -e crowded
-	reload 'syscalls=!all' overdue=10ms comms=python3
+	crowd >out &
+	eventually grep -q crowded out
+	reload 'syscalls=!all' overdue=10ms comms=crowd
 	mkfifo pipe
 	sysbeauty -o told 'syscalls=!all' overdue=10ms comms=cat &
 	cat pipe &
