@@ -102,19 +102,32 @@ static inline bool sb_may_take_spinlock(void)
 #define files_lookup_fd_locked	fcheck_files
 #endif
 
-/* Reads an inode that may have been freed, in a probe. Returns false if its memory has gone. */
-static __always_inline bool sb_peek_at_inode(const struct inode *inode, umode_t *mode,
-					     unsigned long *number)
+/* These two read an inode that may have been freed, in a probe. They return 0 if it has gone. */
+static __always_inline unsigned long sb_peek_inode_number(const struct inode *inode)
 {
+	unsigned long number;
+
 #ifdef __get_kernel_nofault
-	__get_kernel_nofault(mode, &inode->i_mode, umode_t, fault);
-	__get_kernel_nofault(number, &inode->i_ino, unsigned long, fault);
-	return true;
+	__get_kernel_nofault(&number, &inode->i_ino, unsigned long, fault);
+	return number;
 fault:
-	return false;
+	return 0;
 #else
-	return !get_kernel_nofault(*mode, &inode->i_mode) &&
-	       !get_kernel_nofault(*number, &inode->i_ino);
+	return get_kernel_nofault(number, &inode->i_ino) ? 0 : number;
+#endif
+}
+
+static __always_inline umode_t sb_peek_inode_mode(const struct inode *inode)
+{
+	umode_t mode;
+
+#ifdef __get_kernel_nofault
+	__get_kernel_nofault(&mode, &inode->i_mode, umode_t, fault);
+	return mode;
+fault:
+	return 0;
+#else
+	return get_kernel_nofault(mode, &inode->i_mode) ? 0 : mode;
 #endif
 }
 

@@ -26,9 +26,10 @@ struct definition {
 	u32 fd;
 };
 
-static __always_inline u64 key_of(unsigned long inode_number, u32 fd)
+/* Files of two file systems can share a number, and an address is reused, so the key has both. */
+static __always_inline u64 key_of(const struct inode *inode, u32 fd)
 {
-	return (u64)inode_number << 32 | fd;
+	return ((u64)sb_peek_inode_number(inode) << 32 | fd) ^ (unsigned long)inode;
 }
 
 /* Returns 1 if it has defined @file. */
@@ -48,7 +49,7 @@ static long define(struct sb_capture *cap, struct file *file, void *arg)
 	else if (S_ISFIFO(file_inode(file)->i_mode))
 		traits = SB_MAY_BRING_REPLY | (IS_ROOT(file->f_path.dentry) ? 0 : SB_IS_NAMED_PIPE);
 	sb_history_add_file(history, index, fact);
-	history->files[index] = key_of(file_inode(file)->i_ino, definition->fd);
+	history->files[index] = key_of(file_inode(file), definition->fd);
 	history->inodes[index] = file_inode(file)->i_ino;
 	history->traits[index] = traits;
 	return 1;
@@ -63,38 +64,28 @@ static noinline bool define_file(struct sb_history *history, u32 fd)
 }
 
 /*
- * Returns the key of @fd if that is a socket or a pipe, and otherwise 0. It takes no reference,
- * which would be a write to shared memory. If another thread closes the file meanwhile, RCU keeps
- * the file readable, but a pipe's inode is freed at once. A stale key matches at most that pipe.
- */
-static __always_inline u64 key_of_fd(u32 fd)
-{
-	const struct file *file = files_lookup_fd_raw(current->files, fd);
-	const struct inode *inode = file ? READ_ONCE(file->f_inode) : NULL;
-	unsigned long number;
-	umode_t mode;
-
-	if (!inode || !sb_peek_at_inode(inode, &mode, &number))
-		return 0;
-	return S_ISSOCK(mode) || S_ISFIFO(mode) ? key_of(number, fd) : 0;
-}
-
-/*
  * Adds the file in the call's first argument to *@call, if that is a socket or a pipe. Returns
  * false if the file has yet to be defined.
+ *
+ * It takes no reference, which would be a write to shared memory. If another thread closes the file
+ * meanwhile, RCU keeps the file readable, but a pipe's inode is freed at once.
  */
 static __always_inline bool add_file(const struct sb_history *history, struct pt_regs *regs,
 				     u32 *call)
 {
 	u32 fd = sb_first_argument(regs), index = fd % SB_HISTORY_FILES;
-	u64 key = key_of_fd(fd);
+	const struct file *file = files_lookup_fd_raw(current->files, fd);
+	const struct inode *inode = file ? READ_ONCE(file->f_inode) : NULL;
+	umode_t mode;
 
-	if (!key)
+	if (!inode)
 		return true;
-	if (unlikely(history->files[index] != key))
-		return false;
-	*call |= SB_ENTRY_HAS_FILE | FIELD_PREP(SB_ENTRY_FILE, index);
-	return true;
+	if (history->files[index] == key_of(inode, fd)) {
+		*call |= SB_ENTRY_HAS_FILE | FIELD_PREP(SB_ENTRY_FILE, index);
+		return true;
+	}
+	mode = sb_peek_inode_mode(inode);
+	return !S_ISSOCK(mode) && !S_ISFIFO(mode);
 }
 
 static __always_inline u8 traits_of(const struct sb_history *history, u32 call)
