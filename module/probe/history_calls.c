@@ -182,6 +182,11 @@ void sb_history_call_enters(struct pt_regs *regs, long nr)
 	sb_watch_call_enters(regs, nr);
 }
 
+static bool is_timing_a_call(const struct sb_history *history)
+{
+	return history->call != SB_IN_NO_CALL;
+}
+
 /*
  * Adds the pending wait for a CPU of a thread that is getting one, if a short entry can hold all
  * that there is to say of it. Returns false if it needs a record.
@@ -192,8 +197,7 @@ bool sb_history_takes_preemption(struct sb_watch *watch)
 	const struct sb_off_cpu *off_cpu = &watch->off_cpu;
 
 	if (!history || sb_wanting_sleeps(watch) != READ_ONCE(sb_needs.history) ||
-	    sb_has_more_than_times(watch) ||
-	    watch->is_in_call ^ (history->call != SB_IN_NO_CALL) ||
+	    sb_has_more_than_times(watch) || watch->is_in_call != is_timing_a_call(history) ||
 	    !sb_history_add_sleep(history, off_cpu, watch->left_at))
 		return false;
 	WRITE_ONCE(watch->off_cpu.ran_since, off_cpu->back_at);
@@ -213,7 +217,7 @@ bool sb_history_takes_sleep(struct sb_watch *watch)
 	struct sb_history *history = sb_history_of(watch);
 	struct sb_off_cpu *off_cpu = &watch->off_cpu;
 
-	if (!history || history->call == SB_IN_NO_CALL || sb_has_more_than_times(watch) ||
+	if (!history || !is_timing_a_call(history) || sb_has_more_than_times(watch) ||
 	    off_cpu->back_at - watch->left_at >= SB_SLEEP_WITH_CALLERS_NS ||
 	    !(history->call & SB_ENTRY_HAS_FILE ||
 	      sb_syscalls[FIELD_GET(SB_ENTRY_ID, history->call)].flags & SB_EPOLL))
@@ -227,7 +231,7 @@ static noinline void record_call(struct sb_history *history, struct pt_regs *reg
 				 u64 now, bool has_slept)
 {
 	int nr = syscall_get_nr(current, regs);
-	bool is_seen = history->call != SB_IN_NO_CALL;
+	bool is_seen = is_timing_a_call(history);
 	unsigned int id = is_seen ? FIELD_GET(SB_ENTRY_ID, history->call) :
 				    sb_syscall_id(nr, sb_in_32bit_call(current));
 	const struct sb_syscall *syscall = &sb_syscalls[id];
