@@ -11,7 +11,7 @@
 #include "names/names.h"
 #include "system/system.h"
 
-/* The module's word of an exit comes within this time. */
+/* The module reports an exit within this time. */
 #define LAST_WORD_NS	(500 * NSEC_PER_MSEC)
 
 static void choose_default_triggers(void)

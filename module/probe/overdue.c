@@ -15,7 +15,7 @@
 
 /* The worker comes back when the next thing is due, but at most this often within one limit. */
 #define LOOKS_PER_LIMIT		16
-/* After this many of threads, or of requests, it leaves the readers time to empty their rings. */
+/* After this many records of threads, or of requests, it pauses so that readers can catch up. */
 #define RECORDS_PER_LOOK	64
 #define PAUSE_NS		(50 * NSEC_PER_MSEC)
 
@@ -98,8 +98,7 @@ void sb_tell_of_end(const struct sb_watch *watch, u32 instances, enum sysbeauty_
 static bool is_still_there(const struct task_struct *thread, enum sysbeauty_overdue_kind kind,
 			   u64 since)
 {
-	const struct sb_watch *watch = sb_watch_of(sb_task_find(thread));
-	const struct sb_history *history = watch ? sb_history_of(watch) : NULL;
+	const struct sb_history *history = sb_history_of_task(sb_task_find(thread));
 
 	return history && (kind == SYSBEAUTY_OVERDUE_REQUEST || sb_stretch_start(history) == since);
 }
@@ -167,16 +166,22 @@ static struct stretch stretch_of(struct look *look, struct task_struct *thread)
 	return stretch;
 }
 
-static void try_again_soon(struct look *look, const struct task_struct *thread, u32 instances)
+/* Makes the next look tell *@instances of the thread's call or gap, even if an earlier one has. */
+static void mark_untold(struct sb_task *task, void *instances)
 {
-	const struct sb_watch *watch;
 	struct sb_history *history;
 
 	preempt_disable();
-	watch = sb_watch_of(sb_task_find(thread));
-	history = watch ? sb_history_of(watch) : NULL;
+	history = sb_history_of_task(task);
 	if (history)
-		history->overdue_for &= ~instances;
+		history->overdue_for &= ~*(const u32 *)instances;
+	preempt_enable();
+}
+
+static void try_again_soon(struct look *look, const struct task_struct *thread, u32 instances)
+{
+	preempt_disable();
+	mark_untold(sb_task_find(thread), &instances);
 	preempt_enable();
 	look->next = look->now;
 }
@@ -190,7 +195,7 @@ static void look_at_threads(struct look *look)
 	struct pid *pid;
 	static int tid;
 
-	/* This look will not learn when the earlier threads are due. */
+	/* A look that resumes does not see the earlier threads, so another must follow soon. */
 	if (tid)
 		look->next = look->now;
 	do {
@@ -263,20 +268,6 @@ static void look_at_all(struct work_struct *work)
 	queue_delayed_work(system_freezable_wq, &look_work, nsecs_to_jiffies(delay) + 1);
 }
 
-/* An instance can get the number of one that has gone, and has been told of nothing yet. */
-static void forget_telling(struct sb_task *task, void *newcomers)
-{
-	const struct sb_watch *watch;
-	struct sb_history *history;
-
-	preempt_disable();
-	watch = sb_watch_of(task);
-	history = watch ? sb_history_of(watch) : NULL;
-	if (history)
-		history->overdue_for &= ~*(const u32 *)newcomers;
-	preempt_enable();
-}
-
 /* Puts the instances' limits into force. The recorder has to be running if there is any. */
 void sb_overdue_update(void)
 {
@@ -295,9 +286,10 @@ void sb_overdue_update(void)
 	if (!(overdue | requests | sb_needs.overdue | sb_needs.requests))
 		return;
 	cancel_delayed_work_sync(&look_work);
+	/* A new instance can get the number of one that has gone, but has been told of nothing. */
 	newcomers = overdue & ~sb_needs.overdue;
 	if (newcomers)
-		sb_tasks_visit(forget_telling, &newcomers);
+		sb_tasks_visit(mark_untold, &newcomers);
 	if (requests && !sb_needs.requests)
 		sb_requests_forget();
 	/* The table must be ready before it is used; pairs with sb_request_take_call(). */

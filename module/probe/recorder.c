@@ -66,7 +66,7 @@ static u32 treatment_of(unsigned int id, bool times_requests)
 
 	if (needs_opening(id))
 		treatment |= SB_IS_SELECTED;
-	/* The first can rename its thread, and the id of the second does not tell its number. */
+	/* prctl can rename its thread, and calls that are out of range all share one id. */
 	if (treatment != id || NAMED(syscall, "prctl") || id % SB_IDS_PER_ABI == SB_OUT_OF_RANGE)
 		treatment |= SB_CALL_TAKES_DETOUR;
 	if (syscall->row->args[0].type == &sb_fd && !(syscall->flags & SB_EPOLL))
@@ -162,8 +162,7 @@ void sb_unsettle_watches(void)
 void sb_recorder_write(const struct sb_task *task, const struct sb_call *call, const void *facts,
 		       u32 size, u64 end)
 {
-	const struct sb_watch *watch = sb_watch_of(task);
-	struct sb_history *history = watch ? sb_history_of(watch) : NULL;
+	struct sb_history *history = sb_history_of_task(task);
 
 	if (history)
 		sb_history_add_record(history, call, facts, size, end);

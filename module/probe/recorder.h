@@ -63,6 +63,14 @@ static __always_inline struct sb_history *sb_history_of(const struct sb_watch *w
 	return READ_ONCE(sb_needs.history) ? rcu_dereference_sched(watch->history) : NULL;
 }
 
+/* The same for the thread that has @task, which may be NULL. */
+static inline struct sb_history *sb_history_of_task(const struct sb_task *task)
+{
+	const struct sb_watch *watch = sb_watch_of(task);
+
+	return watch ? sb_history_of(watch) : NULL;
+}
+
 /* Lets the next probes of the thread that has @watch, and this CPU, take the fast path. */
 static __always_inline void sb_settle_watch(struct sb_watch *watch, struct sb_history *history)
 {
