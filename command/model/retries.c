@@ -3,6 +3,11 @@
 
 #include "retries.h"
 
+static bool is_refused(const struct call *request)
+{
+	return request->result == -EAGAIN || request->result == -EACCES;
+}
+
 /* Returns true for a call that has asked for a file lock, and would not have waited for it. */
 bool asks_for_a_lock(const struct event *event)
 {
@@ -14,14 +19,18 @@ bool asks_for_a_lock(const struct event *event)
 	command = (int)call->registers[1];
 	if (is_call(event, CALL_flock))
 		return !(command & LOCK_UN);
-	return call->file_lock && call->file_lock->type != F_UNLCK &&
+	if (!is_call(event, CALL_fcntl) && !is_call(event, CALL_fcntl64))
+		return false;
+	/* Without its details, only a refusal shows that the call did not release a lock. */
+	return (call->file_lock ? call->file_lock->type != F_UNLCK : is_refused(call)) &&
 	       (command == F_SETLK || command == COMPAT_SETLK64 || command == F_OFD_SETLK);
 }
 
 /* SQLite is given several locks in each round, before the one that it is refused. */
 static bool is_same_request(const struct call *a, const struct call *b)
 {
-	if (!a->nr_files || !b->nr_files || !is(a->files->names[0], b->files->names[0]))
+	if (a->nr_files && b->nr_files ? !is(a->files->names[0], b->files->names[0]) :
+					 a->registers[0] != b->registers[0])
 		return false;
 	if (!a->file_lock || !b->file_lock)
 		return a->registers[1] == b->registers[1];
@@ -44,7 +53,6 @@ static bool may_be_a_wait(const struct retry *retry, const struct span *span)
 void retry_take(struct retry *retry, const struct event *request, GArray *spans)
 {
 	bool is_same = retry->refused && is_same_request(&request->call, &retry->refused->call);
-	bool is_refused = request->call.result == -EAGAIN || request->call.result == -EACCES;
 	struct span *span;
 
 	if (is_same && spans) {
@@ -55,7 +63,7 @@ void retry_take(struct retry *retry, const struct event *request, GArray *spans)
 			retry->has_waited = true;
 		}
 	}
-	if (is_refused) {
+	if (is_refused(&request->call)) {
 		event_free(retry->refused);
 		*retry = (struct retry){ event_copy(request), is_same && retry->has_waited };
 	} else if (is_same && !request->call.result) {

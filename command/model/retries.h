@@ -9,7 +9,10 @@
 
 #include "states.h"
 
-/* A report has to select these, with DETAIL_FILES, for its history to know of such waits. */
+/*
+ * A report has to select these for its history to know of such waits. Without DETAIL_FILES, a
+ * request is known by its fd and its command.
+ */
 #define LOCKING_CALLS	"flock,fcntl,fcntl64"
 
 /* These are F_SETLK64 and F_SETLKW64 as a 32-bit program passes them. */

@@ -414,7 +414,7 @@ void classify_as_retry(struct span *span, const struct call *request)
 	span->on = ON_FILE_LOCK;
 	span->is_idle = false;
 	span->is_likely = true;
-	take_what(span, path_text(request->files));
+	take_what(span, request->nr_files ? path_text(request->files) : NULL);
 }
 
 void span_clear(struct span *span)

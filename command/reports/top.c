@@ -176,8 +176,7 @@ static void take(void *self, const struct event *event)
 
 	if (event->type == EVENT_LOSS)
 		top->counted.lost += event->loss.count;
-	if (has_schedule(event))
-		history_take(top->history, event);
+	history_take(top->history, event);
 	partials_take(top->partials, event);
 	if (event->type != EVENT_CALL || is_running(&event->call))
 		return;

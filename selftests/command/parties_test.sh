@@ -216,6 +216,8 @@ retries_are_a_wait()
 	done
 	sysbeauty -i recording.sb format=json explain >paths
 	has paths "\"on\":\"file_lock\",\"what\":\"$PWD/$2\""
+	exits 1 sysbeauty -q format=json -o top.json top -- "${@:3}"
+	has top.json '"call":"(clock_nanosleep|p?select6?)".*"on":"file_lock"'
 }
 
 test_sqlite_and_apt_keep_trying_for_a_lock()
