@@ -51,7 +51,8 @@ test_of_mounts()
 {
 	checks mounts 9
 	rm -r mnt
-	checks busy 7
+	checks busy 5
+	checks busy_otherwise 2
 	checks space 2
 	checks renamed 2
 }

@@ -480,32 +480,40 @@ def mounts():
     check("EBUSY", f"{name} has {mnt}/out open for writing", remount(mnt, RDONLY), fix=end)
 
 
+def unmount():
+    c("umount", HERE + "/mnt")
+
+
+def keeps_busy(use, cause):
+    tmpfs("mnt")
+    make("mnt/run", read("/bin/sleep"), 0o755)
+    name, end = holder(use)
+    check("EBUSY", cause.format(name), unmount, fix=end)
+
+
 def busy():
     enter_mount_namespace()
     mnt = HERE + "/mnt"
     directory(mnt)
+    check("EINVAL", f"{mnt} is not a mount point", unmount, fix=lambda: tmpfs(mnt))
+    keeps_busy(opens("mnt/run"), f"{{}} has {mnt}/run open")
+    keeps_busy(lambda: os.chdir(mnt), "{} has its working directory there")
+    keeps_busy(runs("mnt/run", "300"), "{} runs a program from there")
+    tmpfs(mnt)
+    tmpfs("mnt/sub")
+    check("EBUSY", f"{mnt}/sub is mounted below it", unmount, fix=lambda: c("umount", "mnt/sub"))
 
-    def unmount():
-        c("umount", mnt)
 
+def busy_otherwise():
+    """These take the most searches. On a debug kernel, all seven would use up one run's time."""
     def maps():
         fd = os.open("mnt/run", O_RDONLY)
         c("mmap", 0, 1, mmap.PROT_READ, mmap.MAP_SHARED, fd, 0)
         os.close(fd)
 
-    check("EINVAL", f"{mnt} is not a mount point", unmount, fix=lambda: tmpfs(mnt))
-    for use, cause in ((opens("mnt/run"), f"{{}} has {mnt}/run open"),
-                       (lambda: os.chdir(mnt), "{} has its working directory there"),
-                       (lambda: os.chroot(mnt), "{} has its root directory there"),
-                       (runs("mnt/run", "300"), "{} runs a program from there"),
-                       (maps, "likely {} has a file from there mapped")):
-        tmpfs(mnt)
-        make("mnt/run", read("/bin/sleep"), 0o755)
-        name, end = holder(use)
-        check("EBUSY", cause.format(name), unmount, fix=end)
-    tmpfs(mnt)
-    tmpfs("mnt/sub")
-    check("EBUSY", f"{mnt}/sub is mounted below it", unmount, fix=lambda: c("umount", "mnt/sub"))
+    enter_mount_namespace()
+    keeps_busy(lambda: os.chroot("mnt"), "{} has its root directory there")
+    keeps_busy(maps, "likely {} has a file from there mapped")
 
 
 def renamed():
