@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/hash.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
 
@@ -15,37 +14,18 @@ void sb_dictionary_clear(struct sb_dictionary *dictionary)
 	dictionary->nr_words = 0;
 }
 
-static bool has_key(const struct sb_dictionary *dictionary, const struct sb_dictionary_entry *entry,
-		    const u64 *key, size_t words)
-{
-	const u64 *known = dictionary->keys + entry->offset;
-
-	if (entry->words != words)
-		return false;
-	while (words--)
-		if (known[words] != key[words])
-			return false;
-	return true;
-}
-
-/*
- * Returns the id of @key, and sets *@is_new if the caller has to define it. A key for which there
- * is no room gets a new id each time.
- */
-u16 sb_dictionary_id(struct sb_dictionary *dictionary, const u64 *key, size_t words, bool *is_new)
+/* The rest of sb_dictionary_id(), for a key that is not at the @index that its hash gives. */
+u16 sb_dictionary_search(struct sb_dictionary *dictionary, unsigned int index, const u64 *key,
+			 size_t words, bool *is_new)
 {
 	struct sb_dictionary_entry *entry;
-	unsigned int i, index;
-	u64 hash = 0;
+	unsigned int i;
 
-	for (i = 0; i < words; i++)
-		hash = (hash + key[i]) * GOLDEN_RATIO_64;
-	index = hash >> (64 - SB_DICTIONARY_BITS);
 	for (i = 0; i < PROBES_MAX; i++) {
 		entry = &dictionary->entries[(index + i) % ARRAY_SIZE(dictionary->entries)];
 		if (!entry->id)
 			break;
-		if (has_key(dictionary, entry, key, words)) {
+		if (sb_dictionary_has_key(dictionary, entry, key, words)) {
 			*is_new = false;
 			return entry->id;
 		}

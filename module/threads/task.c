@@ -119,6 +119,19 @@ void sb_task_destroy(struct sb_task *task)
 	kfree_rcu(task, rcu);
 }
 
+/* Returns the first bucket from @i on that has a thread, or the number of buckets. */
+static unsigned int next_used_bucket(unsigned int i)
+{
+	if (!sb_tasks_count())
+		return ARRAY_SIZE(sb_tasks);
+	while (i < ARRAY_SIZE(sb_tasks) && hlist_empty(&sb_tasks[i]))
+		i++;
+	return i;
+}
+
+#define for_each_used_bucket(i) \
+	for ((i) = next_used_bucket(0); (i) < ARRAY_SIZE(sb_tasks); (i) = next_used_bucket((i) + 1))
+
 /* Frees every thread's state. The probes must have been detached, and have finished running. */
 void sb_tasks_destroy_all(void)
 {
@@ -127,7 +140,7 @@ void sb_tasks_destroy_all(void)
 	unsigned int i;
 
 	sb_assert_settings_locked();
-	for (i = 0; i < ARRAY_SIZE(sb_tasks); i++) {
+	for_each_used_bucket(i) {
 		hlist_for_each_entry_safe(task, next, &sb_tasks[i], node)
 			sb_task_destroy(task);
 		cond_resched();
@@ -140,9 +153,7 @@ void sb_tasks_visit(void (*visit)(struct sb_task *task, void *arg), void *arg)
 	struct sb_task *task;
 	unsigned int i;
 
-	for (i = 0; i < ARRAY_SIZE(sb_tasks); i++) {
-		if (hlist_empty(&sb_tasks[i]))
-			continue;
+	for_each_used_bucket(i) {
 		rcu_read_lock();
 		hlist_for_each_entry_rcu(task, &sb_tasks[i], node)
 			visit(task, arg);
@@ -262,10 +273,10 @@ int sb_visit_open_calls(sb_visit_t visit, struct sb_record *buffer, void *arg)
 	unsigned int i;
 	int err;
 
-	for (i = 0; i < ARRAY_SIZE(sb_tasks); i++) {
+	for_each_used_bucket(i) {
 		const struct task_struct *after = NULL;
 
-		while (!hlist_empty(&sb_tasks[i]) && copy_next(i, &after, buffer, &masks)) {
+		while (copy_next(i, &after, buffer, &masks)) {
 			err = visit(buffer, &masks, arg);
 			if (err)
 				return err;
