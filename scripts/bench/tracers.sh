@@ -178,7 +178,8 @@ trace_perf()
 	case $1 in
 	all) options=(-m 4M) ;;
 	count) options=(-m 4M --summary) ;;
-	stack | locks) options=(-m 16M -e futex --call-graph dwarf --max-stack 8) ;;
+	stack) options=(-m 16M -e futex --call-graph "dwarf,2048" --max-stack 8) ;;
+	locks) options=(-m 16M -e futex --call-graph dwarf --max-stack 8) ;;
 	breakdown | explain)
 		record_with_perf "$@"
 		return
