@@ -157,4 +157,17 @@ test_two_runs_of_parallel_make_show_none()
 	shows_none 500
 }
 
+test_a_busier_machine_is_only_noted()
+{
+	local job=(taskset 1 nice -n 5 sh -c 'awk "BEGIN { while (i++ < 1500000); }"; :')
+
+	record good -- "${job[@]}"
+	taskset 1 sh -c 'while :; do :; done' &
+	record bad -- "${job[@]}"
+	kill $!
+	shows_none 50
+	lacks found '"where":"(between_calls|wait)"'
+	has found 'bad.sb: its threads waited [0-9]+ ms longer for a CPU'
+}
+
 run_cases

@@ -62,6 +62,7 @@ struct run {
 	const char *filters;	/* those on calls with which it was recorded */
 	struct losses losses;
 	__u64 start, end, nr_calls;
+	__u64 queued;		/* how long its threads have waited for a CPU, in all */
 	__u64 nr_partial;	/* calls that may have used more files than they list */
 	bool is_incomplete;	/* it is a history that lacks some of its past */
 	bool has_all_calls;	/* so the time between two of them was spent outside calls */
@@ -88,6 +89,7 @@ struct thread_state {
 	const char *name;	/* the same, interned */
 	__u64 last_end;		/* of its last call, or 0 */
 	__u64 polled;		/* a wait for events, which belongs to the next fd that it uses */
+	__u64 queued_outside, queued_in_call;	/* its waits for a CPU since @last_end */
 };
 
 /* How far into a run an observation was made, in terms that mean the same in both runs. */
@@ -166,6 +168,8 @@ void patterns_destroy(struct patterns *patterns);
 
 /* times.c */
 void take_time(struct run *run, const struct event *event);
+void take_wait_for_cpu(struct run *run, const struct event *sleep);
+bool was_short_of_cpu(const struct run *runs, enum side side);
 guint hash_spending(const void *spending);
 gboolean are_same_spending(const void *left, const void *right);
 GArray *compare_times(const struct run *runs, struct patterns *patterns);

@@ -54,6 +54,16 @@ static void note_directories(GPtrArray *notes, const char *good, const char *bad
 	add_note(notes, "the working directories %s and %s were taken to be the same", one, other);
 }
 
+static void note_load(GPtrArray *notes, const struct run *runs)
+{
+	for (enum side side = GOOD; side < NR_SIDES; side++)
+		if (was_short_of_cpu(runs, side))
+			add_note(notes, "%s: its threads waited %llu ms longer for a CPU, %s",
+				 runs[side].file,
+				 (runs[side].queued - runs[!side].queued) / NSEC_PER_MSEC,
+				 "as on a busier machine or under a lower limit");
+}
+
 GPtrArray *notes_on(const struct changes *changes)
 {
 	const struct run *good = &changes->runs[GOOD], *bad = &changes->runs[BAD];
@@ -69,6 +79,7 @@ GPtrArray *notes_on(const struct changes *changes)
 			 *bad->filters ? bad->filters : "none");
 	else if (*good->filters)
 		add_note(notes, "only calls that pass %s were recorded", good->filters);
+	note_load(notes, changes->runs);
 	note_variables(notes, changes);
 	note_what_is_missing(notes, good);
 	note_what_is_missing(notes, bad);

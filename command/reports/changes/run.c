@@ -199,6 +199,8 @@ void run_take(struct run *run, const struct event *event)
 {
 	if (event->type == EVENT_REMARK)
 		run->is_incomplete |= event->remark.kind == SYSBEAUTY_REMARK_INCOMPLETE;
+	if (event->type == EVENT_SLEEP)
+		take_wait_for_cpu(run, event);
 	if (event->type != EVENT_CALL && event->type != EVENT_EXIT && event->type != EVENT_SIGNAL)
 		return;
 	run->start = run->end ? MIN(run->start, seen_from(event)) : seen_from(event);

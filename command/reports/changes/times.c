@@ -84,6 +84,25 @@ static struct spending place_of(struct run *run, const struct call *call, const 
 	};
 }
 
+/* A call that has slept tells its own wait for a CPU, and one that was only preempted may not. */
+void take_wait_for_cpu(struct run *run, const struct event *sleep)
+{
+	struct thread_state *thread = state_of_thread(run, &sleep->thread);
+	const struct call *call = &sleep->call;
+
+	if (!call->name)
+		thread->queued_outside += call->runnable;
+	else if (!call->asleep)
+		thread->queued_in_call += call->runnable;
+}
+
+/* Waiting for a CPU says how busy the machine was, and nothing about the place of that wait. */
+static __u64 without_queueing(struct run *run, __u64 ns, __u64 queued)
+{
+	run->queued += MIN(queued, ns);
+	return ns - MIN(queued, ns);
+}
+
 void take_time(struct run *run, const struct event *event)
 {
 	struct thread_state *thread = state_of_thread(run, &event->thread);
@@ -92,11 +111,15 @@ void take_time(struct run *run, const struct event *event)
 
 	if (run->has_all_calls && thread->last_end && event->start > thread->last_end)
 		spend(run, (struct spending){
-			BETWEEN_CALLS, thread->name, event->start - thread->last_end,
+			BETWEEN_CALLS, thread->name,
+			without_queueing(run, event->start - thread->last_end,
+					 thread->queued_outside),
 		});
+	spent.ns = without_queueing(run, time_seen(event),
+				    MAX(call->runnable, thread->queued_in_call));
 	thread->last_end = call->flags & SYSBEAUTY_CALL_NORETURN ? 0 : end_of(event);
-	/* Waiting for a CPU says how busy the machine was, and nothing about this place. */
-	spent.ns = time_seen(event) - MIN(call->runnable, time_seen(event));
+	thread->queued_outside = 0;
+	thread->queued_in_call = 0;
 	if (wait_family_of(call->name->id) == WAITS_IN_EPOLL && call->result > 0) {
 		/* An epoll's events name no fds, but the thread will use the one that is ready. */
 		thread->polled += spent.ns;
@@ -116,14 +139,26 @@ static __u64 size_of(const struct time_change *change)
 	return MAX(change->ns[GOOD], change->ns[BAD]) - MIN(change->ns[GOOD], change->ns[BAD]);
 }
 
-static bool is_beyond_chance(const struct time_change *change, __u64 longer_run)
+static bool is_beyond_chance(const struct run *runs, const __u64 ns[NR_SIDES], __u64 change_min)
 {
-	bool is_wait = change->place == AT_PEER || change->place == AT_TIMER;
+	__u64 longer_run = MAX(runs[GOOD].end - runs[GOOD].start, runs[BAD].end - runs[BAD].start);
+	__u64 more = MAX(ns[GOOD], ns[BAD]), less = MIN(ns[GOOD], ns[BAD]);
 
-	return size_of(change) >= (is_wait ? WAIT_CHANGE_MIN_NS : WORK_CHANGE_MIN_NS) &&
-	       size_of(change) >= longer_run / CHANGE_MIN_PART &&
-	       MAX(change->ns[GOOD], change->ns[BAD]) / CHANGE_MIN_FACTOR >=
-	       MIN(change->ns[GOOD], change->ns[BAD]);
+	return more - less >= MAX(change_min, longer_run / CHANGE_MIN_PART) &&
+	       more / CHANGE_MIN_FACTOR >= less;
+}
+
+static __u64 change_min_at(enum place place)
+{
+	return place == AT_PEER || place == AT_TIMER ? WAIT_CHANGE_MIN_NS : WORK_CHANGE_MIN_NS;
+}
+
+/* Returns true if that run has waited so much longer for a CPU that this explains a delay. */
+bool was_short_of_cpu(const struct run *runs, enum side side)
+{
+	const __u64 queued[] = { runs[GOOD].queued, runs[BAD].queued };
+
+	return queued[side] > queued[!side] && is_beyond_chance(runs, queued, WAIT_CHANGE_MIN_NS);
 }
 
 static int by_size(const void *left, const void *right)
@@ -163,9 +198,8 @@ static void add_up(GHashTable *sums, const struct run *run, enum side side,
 GArray *compare_times(const struct run *runs, struct patterns *patterns)
 {
 	GHashTable *sums = g_hash_table_new_full(hash_spending, are_same_spending, g_free, g_free);
-	__u64 longer = MAX(runs[GOOD].end - runs[GOOD].start, runs[BAD].end - runs[BAD].start);
 	GArray *changes = g_array_new(false, false, sizeof(struct time_change));
-	bool is_explained[NR_SIDES] = {};
+	bool is_explained[NR_SIDES] = { was_short_of_cpu(runs, GOOD), was_short_of_cpu(runs, BAD) };
 	struct time_change *sum;
 
 	add_up(sums, &runs[GOOD], GOOD, patterns);
@@ -176,7 +210,7 @@ GArray *compare_times(const struct run *runs, struct patterns *patterns)
 			bool is_on_others = sum->place == AT_OTHERS;
 
 			if (is_on_others != passes_on || (passes_on && is_explained[slower]) ||
-			    !is_beyond_chance(sum, longer))
+			    !is_beyond_chance(runs, sum->ns, change_min_at(sum->place)))
 				continue;
 			is_explained[slower] |= !passes_on;
 			g_array_append_vals(changes, sum, 1);
