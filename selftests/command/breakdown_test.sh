@@ -89,14 +89,14 @@ fd = os.open("disk/index.db", os.O_RDONLY)
 os.posix_fadvise(fd, 0, 0, os.POSIX_FADV_DONTNEED)
 data = mmap.mmap(fd, 0, prot=mmap.PROT_READ)
 data.madvise(mmap.MADV_RANDOM)
-faults = lambda: resource.getrusage(resource.RUSAGE_SELF).ru_majflt
-before = faults()
 open("gate").read()
+before = resource.getrusage(resource.RUSAGE_SELF)
 data[::8192]
-print(faults() - before)' >faults &
+after = resource.getrusage(resource.RUSAGE_SELF)
+print(min(after.ru_majflt - before.ru_majflt, after.ru_nvcsw - before.ru_nvcsw))' >faults &
 	record_from_gate $!
 	comes_first python3 page_fault "$PWD/disk/index.db"
-	# A fault need not sleep, if the read has finished while the thread was preempted.
+	# A fault does not sleep if the read ends first, so there can be fewer sleeps than faults.
 	near "$(<faults)" "$(jq --arg file "$PWD/disk/index.db" \
 		'[.parts[] | select(.on == "page_fault" and .what == $file).count] | add' threads)" 5
 }

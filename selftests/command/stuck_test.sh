@@ -30,6 +30,7 @@ test_a_timed_wait_is_no_deadlock()
 test_locks_that_are_let_go_are_no_deadlock()
 {
 	stuck turns &
+	eventually sh -c "grep -qx second /proc/$!/task/*/comm"
 	for _ in {1..10}; do
 		NEVER=deadlock digest $!
 		same 2 "$(wc -l <seen)"
