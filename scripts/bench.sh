@@ -132,10 +132,12 @@ for workload in calls worst switch; do
 done
 headers=$(echo "$kernel"/root/usr/src/*-common/include/linux)
 
-missed=0
+failed=()
+: >"$WORK/bench.tables"
 for part in $parts; do
 	say "measuring: $part"
-	"bench_$part" || missed=1
+	"bench_$part" | tee -a "$WORK/bench.tables" || failed+=("$part")
 	echo
 done
-exit $missed
+grep MISSED "$WORK/bench.tables" || true
+((!${#failed[@]})) || die "these parts have missed a bound, or failed: ${failed[*]}"

@@ -47,12 +47,9 @@ bool run_with_timeout(pid_t pid, enum obstacle obstacle, void *(*work)(void *job
 static void *copy_memory(void *pointer)
 {
 	struct job *job = pointer;
-	char path[32];
-	int fd;
-
 	/* In process_vm_readv(), even a fatal signal would not end the wait for the lock. */
-	snprintf(path, sizeof(path), "/proc/%d/mem", job->tid);
-	fd = open(path, O_RDONLY | O_CLOEXEC);
+	int fd = open_in_proc(job, "mem");
+
 	if (fd < 0)
 		return NULL;
 	job->has_succeeded = pread(fd, job->memory.bytes, job->memory.size,
@@ -74,14 +71,10 @@ bool read_memory(pid_t pid, pid_t tid, __u64 address, void *to, size_t size)
 
 static void *open_mem_and_maps(void *pointer)
 {
-	g_autofree char *mem = NULL;
-	g_autofree char *maps = NULL;
 	struct job *job = pointer;
 
-	mem = g_strdup_printf("/proc/%d/mem", job->tid);
-	maps = g_strdup_printf("/proc/%d/maps", job->tid);
-	job->fds[0] = open(mem, O_RDONLY | O_CLOEXEC);
-	job->fds[1] = job->fds[0] < 0 ? -1 : open(maps, O_RDONLY | O_CLOEXEC);
+	job->fds[0] = open_in_proc(job, "mem");
+	job->fds[1] = job->fds[0] < 0 ? -1 : open_in_proc(job, "maps");
 	job->has_succeeded = job->fds[1] >= 0;
 	if (!job->has_succeeded && job->fds[0] >= 0)
 		close(job->fds[0]);
@@ -144,12 +137,10 @@ char *maps_of(pid_t pid)
 static void *copy_command_line(void *pointer)
 {
 	struct job *job = pointer;
-	char path[32], bytes[COMMAND_LINE_MAX];
+	int fd = open_in_proc(job, "cmdline");
+	char bytes[COMMAND_LINE_MAX];
 	ssize_t len;
-	int fd;
 
-	snprintf(path, sizeof(path), "/proc/%d/cmdline", job->tid);
-	fd = open(path, O_RDONLY | O_CLOEXEC);
 	if (fd < 0)
 		return NULL;
 	len = read(fd, bytes, sizeof(bytes));

@@ -36,11 +36,8 @@ static bool read_queue(int id, struct ipc_object *object)
 static void *ask_in_namespace(void *pointer)
 {
 	struct job *job = pointer;
-	char path[32];
-	int fd;
+	int fd = open_in_proc(job, "ns/ipc");
 
-	snprintf(path, sizeof(path), "/proc/%d/ns/ipc", job->tid);
-	fd = open(path, O_RDONLY | O_CLOEXEC);
 	if (fd < 0)
 		return NULL;
 	if (!setns(fd, CLONE_NEWIPC))

@@ -40,4 +40,12 @@ enum obstacle { EXEC_LOCK, MMAP_LOCK, NR_OBSTACLES };
 
 bool run_with_timeout(pid_t pid, enum obstacle obstacle, void *(*work)(void *job), struct job *job);
 
+/* Opens a file in the directory of the job's thread, for reading. */
+static inline int open_in_proc(const struct job *job, const char *name)
+{
+	g_autofree char *path = g_strdup_printf("/proc/%d/%s", job->tid, name);
+
+	return open(path, O_RDONLY | O_CLOEXEC);
+}
+
 #endif

@@ -4,12 +4,7 @@
 # Runs on the host. Usage: changes.sh SYSBEAUTY
 # Prints the time that changes takes for a call, in runs of 100,000 calls and of a million.
 # shellcheck source-path=SCRIPTDIR
-set -euo pipefail
-. "$(dirname "$0")/rows.sh"
-
-sysbeauty=$1
-dir=$(mktemp -d)
-trap 'rm -r "$dir"' EXIT
+. "$(dirname "$0")/on_host.sh"
 
 # make_recording NAME CALLS FIRST_PID FAILS: a build whose jobs each have a source file and a
 # temporary file of their own. With FAILS, the source file in the middle is missing.

@@ -4,12 +4,7 @@
 # Runs on the host. Usage: memory.sh SYSBEAUTY
 # Prints each report's peak memory for a recording, and for one with ten times its churn.
 # shellcheck source-path=SCRIPTDIR
-set -euo pipefail
-. "$(dirname "$0")/rows.sh"
-
-sysbeauty=$1
-dir=$(mktemp -d)
-trap 'rm -r "$dir"' EXIT
+. "$(dirname "$0")/on_host.sh"
 
 # make_recording KIND COUNT: that many processes which each sleep once on a lock, and whose exits
 # are not seen; or that many addresses which one process wakes, and on which nobody waits; or that

@@ -4,12 +4,7 @@
 # Runs on the host. Usage: paths.sh SYSBEAUTY
 # Prints the time and the memory of explain and breakdown, for one and for ten million events.
 # shellcheck source-path=SCRIPTDIR
-set -euo pipefail
-. "$(dirname "$0")/rows.sh"
-
-sysbeauty=$1
-dir=$(mktemp -d)
-trap 'rm -r "$dir"' EXIT
+. "$(dirname "$0")/on_host.sh"
 
 # make_recording MILLIONS: a server takes each request on a new connection, and asks a store.
 make_recording()
