@@ -2,7 +2,8 @@
 /*
  * The monotonic clock at a fifth of the cost of reading it. Each CPU counts cycles from a reading
  * that is at most a millisecond old. The result is within two microseconds of the kernel's, and
- * mostly far closer, and it can step back by that much. It is safe wherever a probe runs.
+ * mostly far closer, unless the clock's rate has just been changed. It can step back by as much as
+ * it is off. It is safe wherever a probe runs.
  */
 #ifndef SB_CHEAP_CLOCK_H
 #define SB_CHEAP_CLOCK_H

@@ -205,7 +205,14 @@ static inline bool sb_is_frozen_by_cgroup(struct task_struct *task)
 #define sb_state_at_switch(...)	prev_state
 #else
 #define SB_SWITCH_PROBE_ARGS	struct task_struct *next
-#define sb_state_at_switch(prev) sb_state_of(prev)
+
+/* Another CPU can have begun to wake @prev already, and so have overwritten how it sleeps. */
+static inline unsigned int sb_state_at_switch(const struct task_struct *prev)
+{
+	unsigned int state = sb_state_of(prev);
+
+	return state == TASK_WAKING ? TASK_INTERRUPTIBLE : state;
+}
 #endif
 
 /* The level of perf_event_paranoid that forbids everything. Mainline has none. */

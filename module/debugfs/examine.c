@@ -61,11 +61,11 @@ static int take_status(struct examination *exam, const struct path *path)
 	struct kstat stat;
 	int err;
 
+	if (path->mnt->mnt_sb->s_dev != MKDEV(exam->request.major, exam->request.minor))
+		return -EXDEV;
 	err = vfs_getattr(path, &stat, STATX_BASIC_STATS | STATX_BTIME, AT_STATX_DONT_SYNC);
 	if (err)
 		return err;
-	exam->request.major = MAJOR(path->mnt->mnt_sb->s_dev);
-	exam->request.minor = MINOR(path->mnt->mnt_sb->s_dev);
 	status->stx_mask = stat.result_mask & STATX_BTIME;
 	status->stx_attributes = stat.attributes | (is_mount_root ? STATX_ATTR_MOUNT_ROOT : 0);
 	status->stx_mode = stat.mode;
@@ -181,7 +181,7 @@ static long examine(struct examination *exam, const char *name)
 }
 
 /* Answers SYSBEAUTY_EXAMINE. */
-long sb_examine(struct sysbeauty_examination __user *user)
+long sb_examine(const struct sysbeauty_examination __user *user)
 {
 	struct examination exam;
 	char *name;
@@ -201,9 +201,7 @@ long sb_examine(struct sysbeauty_examination __user *user)
 	    copy_to_user(u64_to_user_ptr(exam.request.buffer), exam.data, len))
 		len = -EFAULT;
 	if (len >= 0 &&
-	    (copy_to_user(u64_to_user_ptr(exam.request.status), &exam.status,
-			  sizeof(exam.status)) ||
-	     copy_to_user(user, &exam.request, sizeof(exam.request))))
+	    copy_to_user(u64_to_user_ptr(exam.request.status), &exam.status, sizeof(exam.status)))
 		len = -EFAULT;
 	kvfree(exam.data);
 	kfree(name);

@@ -91,7 +91,7 @@ struct sysbeauty_holder;
 
 int sb_describe_fd(struct sysbeauty_fd __user *user, size_t size);
 int sb_opener_create(void);
-long sb_examine(struct sysbeauty_examination __user *user);
+long sb_examine(const struct sysbeauty_examination __user *user);
 int sb_traced_process(const struct sb_instance *instance, unsigned int index);
 int sb_has_alarm(pid_t local_id);
 int sb_find_holder(const struct sysbeauty_holder __user *user);

@@ -129,8 +129,10 @@ static bool has_free_fd(void)
 	unsigned long words = min(table->max_fds / BITS_PER_LONG, (unsigned int)WORDS_SEARCHED_MAX);
 	unsigned long first = find_first_zero_bit(table->full_fds_bits, words) * BITS_PER_LONG;
 	unsigned long end = min_t(unsigned long, table->max_fds, first + BITS_PER_LONG);
+	unsigned long fd = find_next_zero_bit(table->open_fds, end, first);
 
-	return find_next_zero_bit(table->open_fds, end, first) < rlimit(RLIMIT_NOFILE);
+	/* If the search has ended before the table does, no fd is known to be free. */
+	return fd < rlimit(RLIMIT_NOFILE) && (fd < end || end == table->max_fds);
 }
 
 static void add_limits(struct sysbeauty_context *context, const struct sb_call *call)

@@ -120,23 +120,26 @@ static void note_use_after_poll(struct sb_watch *watch, struct sb_history *histo
 		WRITE_ONCE(watch->off_cpu.ran_since, now);
 }
 
+static __always_inline void tell_if_overdue(const struct sb_watch *watch,
+					    enum sysbeauty_overdue_kind kind, u64 since, u64 now)
+{
+	if (unlikely(now >= since + SB_LONG_CALL_NS))
+		sb_tell_of_end(watch, sb_finding_overdue(U32_MAX, kind, now - since), kind, since,
+			       now);
+}
+
 /* The entry of a call whose thread is not steady. Nothing of @watch may be pending. */
 void sb_history_enter(struct sb_watch *watch, struct sb_history *history, struct pt_regs *regs,
 		      unsigned int id)
 {
 	u32 call = READ_ONCE(sb_treatments[id]);
-	u64 gap;
 
 	if (call & SB_USES_FD && !add_file(history, regs, &call) &&
 	    define_file(history, sb_first_argument(regs)))
 		add_file(history, regs, &call);
 	history->call = call;
 	WRITE_ONCE(history->entered_at, sb_cheap_time());
-	gap = history->entered_at - min(history->returned_at, history->entered_at);
-	if (unlikely(gap >= SB_LONG_CALL_NS))
-		sb_tell_of_end(watch,
-			       sb_finding_overdue(U32_MAX, SYSBEAUTY_OVERDUE_GAP, gap),
-			       SYSBEAUTY_OVERDUE_GAP, history->returned_at, history->entered_at);
+	tell_if_overdue(watch, SYSBEAUTY_OVERDUE_GAP, history->returned_at, history->entered_at);
 	if (watch->has_polled && call & SB_USES_FD)
 		note_use_after_poll(watch, history);
 	sb_settle_watch(watch, history);
@@ -294,11 +297,9 @@ void sb_history_leave(struct sb_watch *watch, struct sb_history *history, struct
 	} else {
 		record_call(history, regs, ret, now, has_slept);
 		sb_history_skip_call(history, now);
-		if (duration >= SB_LONG_CALL_NS && watch->is_in_call)
-			sb_tell_of_end(watch,
-				       sb_finding_overdue(U32_MAX, SYSBEAUTY_OVERDUE_CALL,
-							  duration),
-				       SYSBEAUTY_OVERDUE_CALL, start, now);
+		/* If the call had no entry, it is a gap that ends here. */
+		tell_if_overdue(watch, watch->is_in_call ? SYSBEAUTY_OVERDUE_CALL :
+							   SYSBEAUTY_OVERDUE_GAP, start, now);
 	}
 	if (call & SB_CALL_TAKES_DETOUR) {
 		sb_history_check_name(history);

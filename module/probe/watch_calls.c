@@ -150,6 +150,16 @@ static __always_inline void record_last_sleep(struct sb_watch *watch, struct pt_
 	}
 }
 
+/* A call that seccomp refuses has no entry, so its exit ends the gap before it. */
+static noinline void end_gap_at_exit(struct sb_watch *watch)
+{
+	/* This watch has begun during the call, which is then no gap. */
+	if (watch->phase == SB_PHASE_UNSEEN)
+		return;
+	sb_flush_pending(watch, current);
+	sb_gap_ends(watch, sb_wanting_gaps(watch));
+}
+
 static __always_inline void leave(struct pt_regs *regs, long ret)
 {
 	struct sb_watch *watch = sb_watch_of(sb_task_find(current));
@@ -161,6 +171,8 @@ static __always_inline void leave(struct pt_regs *regs, long ret)
 	has_slept = (watch->is_pending || watch->owes_context) && watch->is_in_call;
 	if (has_slept)
 		record_last_sleep(watch, regs, ret);
+	else if (unlikely(!watch->is_in_call) && watch->gap.start)
+		end_gap_at_exit(watch);
 	watch->phase = SB_PHASE_RUNNING;
 	history = history_if_kept(watch);
 	if (history)

@@ -21,6 +21,14 @@ struct inspection {
 	struct pt_regs regs;
 };
 
+/* The caller tries again if the thread has moved on meanwhile, but a pointer must never be torn. */
+static void copy_watch(struct sb_watch *copy, const struct sb_watch *live, unsigned int number)
+{
+	data_race(memcpy(copy, live, sizeof(*copy)));
+	RCU_INIT_POINTER(copy->gap.samples[number],
+			 rcu_dereference_sched(live->gap.samples[number]));
+}
+
 /* Brings the copy up to @now. Returns true if the thread is off the CPU. */
 static bool catch_up(struct sb_watch *watch, struct task_struct *task, u64 now)
 {
@@ -73,11 +81,10 @@ static bool describe(struct inspection *found, bool wants_context)
 	*record = (struct sb_record){ .size = sizeof(*record), .end = ktime_get_ns() };
 	preempt_disable();
 	live = sb_watch_of(sb_task_find(found->task));
-	if (!live)
-		memset(watch, 0, sizeof(*watch));
+	if (live)
+		copy_watch(watch, live, instance->number);
 	else
-		/* The caller tries again if the thread has moved on meanwhile. */
-		data_race(memcpy(watch, live, sizeof(*watch)));
+		memset(watch, 0, sizeof(*watch));
 	is_off_cpu = catch_up(watch, found->task, record->end);
 	if (watch->is_in_call)
 		watch->gap.start = 0;
@@ -106,6 +113,16 @@ static bool describe(struct inspection *found, bool wants_context)
 	return is_due;
 }
 
+/* Returns true if the record's call is that of the registers, which were copied after @switches. */
+static bool still_holds(const struct inspection *found, unsigned long switches)
+{
+	if (found->watch.phase == SB_PHASE_ASLEEP)
+		return sb_slept_since(found->task, switches);
+	/* What was copied comes first. A thread's switch is counted before it is off its CPU. */
+	smp_rmb();
+	return !found->watch.is_in_call || sb_switches_of(found->task) == switches;
+}
+
 /**
  * sb_inspect_watch() - describe what a thread has done since its last record
  * @instance: the reader's. If it has no sleeps, it gets the thread's gap.
@@ -118,7 +135,7 @@ static bool describe(struct inspection *found, bool wants_context)
 int sb_inspect_watch(const struct sb_instance *instance, struct task_struct *task,
 		     struct sb_record *record, bool wants_context)
 {
-	struct inspection *found = kmalloc(sizeof(*found), GFP_KERNEL);
+	struct inspection *found = kzalloc(sizeof(*found), GFP_KERNEL);
 	bool has_record = false;
 	int tries;
 
@@ -138,7 +155,7 @@ int sb_inspect_watch(const struct sb_instance *instance, struct task_struct *tas
 		/* The thread is about to record a sleep, which has to come first. */
 		if (found->watch.is_pending)
 			usleep_range(RETRY_US, 2 * RETRY_US);
-		else if (found->watch.phase != SB_PHASE_ASLEEP || sb_slept_since(task, switches))
+		else if (still_holds(found, switches))
 			break;
 	}
 	has_record &= !found->watch.is_pending;

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Follows a watched thread off the CPU and back. The scheduler calls this code with its own locks
- * held, so it must not take a lock, wake a task or read user memory.
+ * held, so it must not wake a task or read user memory. The only locks that it may take are those
+ * of the history's store and of the timers.
  */
 #include <linux/sched/task_stack.h>
 
@@ -100,7 +101,7 @@ static noinline void note_place(struct sb_watch *watch, struct task_struct *prev
 		return;
 	sb_save_kernel_stack(&watch->stack);
 	sb_name_awaited_holder(sb_task_find(prev), &watch->holder);
-	if (watch->is_in_call || watch->fault.ip != watch->slept_at)
+	if (watch->is_in_call || !watch->fault.ip || watch->fault.ip != watch->slept_at)
 		return;
 	watch->off_cpu.flags |= SYSBEAUTY_SLEEP_FAULT |
 				(watch->fault.has_slept ? SYSBEAUTY_SLEEP_SAME_FAULT : 0);

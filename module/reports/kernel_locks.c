@@ -169,6 +169,9 @@ static void try_path(struct search *search, struct sb_capture *cap, unsigned int
 
 	if (!path || !type || !(type->flags & SB_PATH) || type == &sb_link_target)
 		return;
+	/* The walk would hold the very mount that this call needs to find unused. */
+	if (str_has_prefix(sb_syscalls[call->id].name.chars, "umount"))
+		return;
 	if (slot && row->args[slot - 1].type == &sb_dirfd && !sb_is_absolute(sb_text_of(path)))
 		fd = call->args[slot - 1];
 	if (begin_walk(cap, fd, &walk))

@@ -87,7 +87,7 @@ struct sysbeauty_examination {
 	__u32 size;		/* of the buffer */
 	__s32 pid;		/* a process that has that root */
 	__u32 aspect;
-	__u32 major, minor;	/* these are set to the file system's, as mountinfo has them */
+	__u32 major, minor;	/* of the file system that it must be on, as mountinfo has them */
 	__u32 reserved;
 };
 
@@ -98,8 +98,9 @@ struct sysbeauty_room {
 
 /*
  * This is a request to the opener. It returns how much of the buffer it has filled, and fails with
- * ESRCH if the process does not have that root. With an empty path it checks only that.
+ * ESRCH if the process does not have that root. With an empty path it checks only that. It fails
+ * with EXDEV, having asked nothing about the file, if that is on another file system.
  */
-#define SYSBEAUTY_EXAMINE	_IOWR(0xbe, 0xc0, struct sysbeauty_examination)
+#define SYSBEAUTY_EXAMINE	_IOW(0xbe, 0xc0, struct sysbeauty_examination)
 
 #endif

@@ -13,22 +13,33 @@
 #include "capture/capture.h"
 #include "unnoticed.h"
 
-/* Opens @path if it is the file that is being sought, and returns -ENOENT if it is not. */
-static struct file *open_if_same(struct path *path, struct sb_search *search)
+static bool is_same_file(const struct inode *inode, const struct sb_search *search)
 {
-	const struct sb_mapping *mapping = search->mapping;
 	struct sb_file_id found;
 
-	/*
-	 * Compare the size first, because overlayfs warns if asked for a real inode that it lost.
-	 */
-	if (!d_is_reg(path->dentry) || i_size_read(d_inode(path->dentry)) != mapping->file.size)
-		return ERR_PTR(-ENOENT);
-	sb_identify(d_real_inode(path->dentry), &found);
-	if (memcmp(&found, &mapping->file, sizeof(found)))
+	sb_identify(inode, &found);
+	return !memcmp(&found, &search->mapping->file, sizeof(found));
+}
+
+/*
+ * Opens @path if it is the file that is being sought, and returns -ENOENT if it is not. Overlayfs
+ * warns if it is asked for a real inode that it has lost, so its files have to be opened first.
+ */
+static struct file *open_if_same(struct path *path, struct sb_search *search)
+{
+	const struct inode *inode = d_inode(path->dentry);
+	struct file *file;
+
+	if (!d_is_reg(path->dentry) || i_size_read(inode) != search->mapping->file.size ||
+	    (!(path->dentry->d_flags & DCACHE_OP_REAL) && !is_same_file(inode, search)))
 		return ERR_PTR(-ENOENT);
 	WRITE_ONCE(search->found, true);
-	return sb_open_unnoticed(path);
+	file = sb_open_unnoticed(path);
+	if (IS_ERR(file) || is_same_file(d_real_inode(path->dentry), search))
+		return file;
+	__fput_sync(file);
+	WRITE_ONCE(search->found, false);
+	return ERR_PTR(-ENOENT);
 }
 
 /* Gets the path from the live mapping, which works even if the file has been deleted. */

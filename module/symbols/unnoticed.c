@@ -46,7 +46,7 @@ struct file *sb_open_in_place(const struct path *path)
 
 	if (err)
 		return ERR_PTR(err);
-	if (is_leased(d_real_inode(path->dentry)) || is_leased(d_inode(path->dentry)))
+	if (is_leased(d_inode(path->dentry)))
 		return ERR_PTR(-EBUSY);
 	return sb_open_without_events(path, O_RDONLY | O_LARGEFILE | O_NOATIME | O_NONBLOCK);
 }

@@ -69,6 +69,27 @@ test_on_a_disk()
 	checks disk 9
 }
 
+# Overlayfs warns if it is asked for the real inode of such a file, and that fails the guest.
+test_in_a_container_whose_overlay_has_lost_the_data_of_passwd()
+{
+	mkdir -p meta/etc data mnt
+	truncate -s 100 meta/etc/passwd meta/key
+	chmod 600 meta/key
+	python3 -ISc 'import os
+os.setxattr("meta/etc/passwd", "trusted.overlay.metacopy", b"")
+os.setxattr("meta/etc/passwd", "trusted.overlay.redirect", b"/gone")' 2>err ||
+		skip "needs xattrs on tmpfs"
+	mount -t overlay -o metacopy=on,lowerdir=meta::data overlay mnt 2>err ||
+		skip "needs overlayfs with data-only layers"
+	trap 'end_jobs; umount -l mnt' EXIT
+	sysbeauty -q -Z -e openat -o out -- python3 -ISc 'import os, time
+os.chroot("mnt")
+os.setuid(4321)
+try: os.open("/key", os.O_RDONLY)
+except OSError: time.sleep(1000)' &
+	eventually grep -qs 'because .*4321 may not read /key' out
+}
+
 test_with_an_acl_on_an_idmapped_mount()
 {
 	[[ $(uname -r) != 5.1[01].* ]] || skip "needs idmapped mounts"

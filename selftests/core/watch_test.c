@@ -70,6 +70,19 @@ TEST(a_long_gap_gets_a_line_even_between_calls_that_are_not_selected)
 	EXPECT_LT(abs((int)(100 * (running + runnable - gap.duration_ms))), 2);
 }
 
+/* The kernel has a tracepoint only for the exit of such a call. */
+TEST(a_gap_can_end_in_a_call_that_seccomp_refuses)
+{
+	if (!has_clock_without_calls())
+		SKIP(return, "reading the clock is a system call here");
+	trace_self("getppid");
+	set_param("min_gap_us", "200ms");
+	refuse_by_seccomp(SYS_getuid, EPERM);
+	compute(300 * MS);
+	ASSERT_EQ(-1, syscall(SYS_getuid));
+	EXPECT_GE(longest_like(self, "--- outside calls: ").duration_ms, 300);
+}
+
 TEST(time_in_a_call_is_no_gap)
 {
 	trace_self("getppid");

@@ -13,13 +13,15 @@
 #define TRIES	3
 
 /* @request needs only its aspect, its buffer and its pid. Returns what the module does. */
-static long examine(const struct inquiry *inquiry, struct sysbeauty_examination *request,
-		    const char *path, struct statx *status)
+static long examine(const struct inquiry *inquiry, struct sysbeauty_examination request,
+		    struct node *node)
 {
-	request->root = inquiry->context->root;
-	request->path = (uintptr_t)path;
-	request->status = (uintptr_t)status;
-	return ioctl(inquiry->opener, SYSBEAUTY_EXAMINE, request);
+	request.root = inquiry->context->root;
+	request.path = (uintptr_t)node->path;
+	request.status = (uintptr_t)&node->stat;
+	request.major = node->mount ? node->mount->major : 0;
+	request.minor = node->mount ? node->mount->minor : 0;
+	return ioctl(inquiry->opener, SYSBEAUTY_EXAMINE, &request);
 }
 
 /* A look into these would run a program's code, or mount something. */
@@ -30,31 +32,28 @@ static bool is_out_of_bounds(const struct mount *mount)
 }
 
 /* Returns true if the file is on the mount that the table has led us to expect. */
-static bool is_on_its_mount(const struct node *node, const struct sysbeauty_examination *answer)
+static bool is_on_its_mount(const struct node *node)
 {
 	bool is_mount_root = node->stat.stx_attributes & STATX_ATTR_MOUNT_ROOT;
 
-	return answer->major == node->mount->major && answer->minor == node->mount->minor &&
-	       (!node->up || is_mount_root == (node->mount != node->up->mount));
+	return !node->up || is_mount_root == (node->mount != node->up->mount);
 }
 
 /* Fills in the status of @node and returns it, or NULL if it must not be examined or cannot be. */
 static const struct node *complete(struct inquiry *inquiry, struct node *node, bool *is_missing)
 {
-	struct sysbeauty_examination request = { .pid = inquiry->viewer };
-
 	*is_missing = false;
 	inquiry->nr_nodes++;
 	if (is_out_of_bounds(node->mount)) {
 		inquiry->verdict->is_unexamined = true;
 		return NULL;
 	}
-	if (examine(inquiry, &request, node->path, &node->stat)) {
+	if (examine(inquiry, (struct sysbeauty_examination){ .pid = inquiry->viewer }, node)) {
 		*is_missing = errno == ENOENT;
-		inquiry->is_spoiled |= errno == ESRCH;
+		inquiry->is_spoiled |= errno == ESRCH || errno == EXDEV;
 		return NULL;
 	}
-	if (!is_on_its_mount(node, &request))
+	if (!is_on_its_mount(node))
 		inquiry->is_spoiled = true;
 	else if (node->stat.stx_attributes & STATX_ATTR_AUTOMOUNT)
 		inquiry->verdict->is_unexamined = true;
@@ -77,9 +76,8 @@ const struct node *entry_of(struct inquiry *inquiry, const struct node *director
 
 static bool has_same_root(pid_t pid, const void *inquiry)
 {
-	struct statx unused;
-
-	return !examine(inquiry, &(struct sysbeauty_examination){ .pid = pid }, "", &unused);
+	return !examine(inquiry, (struct sysbeauty_examination){ .pid = pid },
+			&(struct node){ .path = "" });
 }
 
 /* After a chroot(), the process's own table can lack the mount of its root. */
@@ -128,15 +126,15 @@ const struct node *root_of(struct inquiry *inquiry)
 long read_aspect(struct inquiry *inquiry, const struct node *node, enum sysbeauty_aspect aspect,
 		 void *buffer, size_t size)
 {
-	struct sysbeauty_examination request = {
+	const struct sysbeauty_examination request = {
 		.buffer = (uintptr_t)buffer, .size = size, .pid = inquiry->viewer, .aspect = aspect,
 	};
 	struct node now = *node;
-	long len = examine(inquiry, &request, node->path, &now.stat);
+	long len = examine(inquiry, request, &now);
 
 	if (len < 0)
-		inquiry->is_spoiled |= errno == ESRCH || errno == ENOENT;
-	else if (now.stat.stx_ino != node->stat.stx_ino || !is_on_its_mount(&now, &request))
+		inquiry->is_spoiled |= errno == ESRCH || errno == ENOENT || errno == EXDEV;
+	else if (now.stat.stx_ino != node->stat.stx_ino || !is_on_its_mount(&now))
 		inquiry->is_spoiled = true;
 	return len;
 }
