@@ -111,7 +111,7 @@ test_a_row_that_a_batch_job_holds()
 
 test_catch_saves_one_recording_for_each_incident()
 {
-	local backend
+	local backend FORMAT=text DIRECTORY=/var/log/sysbeauty
 
 	ulimit -c 0
 	start_shop
@@ -145,8 +145,8 @@ test_catch_saves_one_recording_for_each_incident()
 	elsewhere "pids=$backend"
 	has out '--- SIGSEGV .*WalWriterMain'
 	stop_catch
-	same 4 "$(find saved -type f | wc -l)"
-	[[ -z ${VERBOSE:-} ]] || { cat told; ls -l saved; }
+	same 4 "$(find $DIRECTORY -type f | wc -l)"
+	[[ -z ${VERBOSE:-} ]] || { cat told; ls -l $DIRECTORY; }
 }
 
 test_redis_in_a_script()

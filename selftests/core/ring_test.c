@@ -99,7 +99,9 @@ TEST(overwriting_loses_the_oldest)
 	ASSERT_GT(lines.count, 2);
 	EXPECT_EQ(get_stat("overwritten"), lines.at[0].lost);
 	EXPECT_EQ(1000, first_gap(lines, 0));
-	EXPECT_TRUE(since <= lines.at[1].start_ms + 0.001 && since > lines.at[1].start_ms - 1000);
+	/* The header rounds up to a microsecond, and a line rounds down. */
+	EXPECT_LE((long long)(1000 * (since - lines.at[1].start_ms) + 0.5), 1);
+	EXPECT_GT(since, lines.at[1].start_ms - 1000);
 	EXPECT_TRUE(stats_add_up());
 	EXPECT_EQ(1000, first_gap(parse_lines(drain_pipe()), 0));
 	EXPECT_TRUE(stats_add_up());

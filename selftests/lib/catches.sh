@@ -6,7 +6,7 @@
 # start_catch ARGUMENT...: its lines go to the file "caught", and its recordings to "saved".
 start_catch()
 {
-	sysbeauty -o "${DIRECTORY:-saved}" format=json catch "$@" >caught 2>told &
+	sysbeauty -o "${DIRECTORY:-saved}" "format=${FORMAT:-json}" catch "$@" >caught 2>told &
 	catcher=$!
 	eventually grep -q 'keeping the last' told
 }
@@ -22,6 +22,11 @@ await_catch()
 	eventually has_caught "$1"
 	sed -n "$1p" caught >line
 	[[ -z ${VERBOSE:-} ]] || cat line
+	if [[ ${FORMAT:-} == text ]]; then
+		has line "^[0-9]{2}:[0-9]{2}:[0-9]{2} $2: ${3/\*/[a-z]+}/[0-9]+ .*; saved /.*-$2.sb$"
+		install -m644 "$(sed 's/.*; saved //' line)" recording.sb
+		return
+	fi
 	[[ $(jq -r '"\(.type) \(.trigger) \(.comm)"' line) == "caught $2 "$3 ]] ||
 		fail "expected $2 of $3: $(<caught)"
 	install -m644 "$(jq -r .file line)" recording.sb
