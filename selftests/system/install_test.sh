@@ -161,6 +161,7 @@ test_the_package_from_install_to_purge()
 	package --purge sysbeauty-dkms
 	units_were_retired
 	nothing_is_left
+	rm -r /lib/modules/{"$other",5.4.0-1,5.10.0-1}
 }
 
 # A database of its own has none of the packages that ours needs. With its own PATH for scripts, rpm
