@@ -32,8 +32,7 @@ PACKAGE := $(or $(call field,2,$(FAMILY)),1)
 
 VERSION := $(shell sed -n 's/^PACKAGE_VERSION=//p' ../dkms.conf)
 LIBRARY_FLAGS := $(shell $(PKG_CONFIG) --cflags-only-I $(call field,1,$(LINKED) $(LOADED)) 2>/dev/null)
-# The loader searches the libraries in this order, and finds most symbols in the C library.
-LIBRARIES = -lc $(shell $(PKG_CONFIG) --libs $(call field,1,$(LINKED))) -liberty -pthread
+LIBRARIES = $(shell $(PKG_CONFIG) --libs $(call field,1,$(LINKED))) -liberty -pthread
 # Callbacks have parameters that they do not use, and the kernel allows that too.
 OWN_FLAGS := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DVERSION=$(VERSION) \
 	     -Wall -Wextra -Wno-unused-parameter -Wshadow -Wmissing-prototypes \

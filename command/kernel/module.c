@@ -10,6 +10,7 @@
 #include <sys/utsname.h>
 #include <sys/vfs.h>
 
+#include "config/words.h"
 #include "instance.h"
 
 #define MODULE		"sysbeauty"
@@ -138,6 +139,35 @@ static void insert(void)
 	}
 }
 
+/* Returns the path of the installed module, or NULL. Each line of modules.dep begins with one. */
+static char *installed_path(void)
+{
+	g_autofree char *dependencies = NULL;
+	struct utsname system;
+	char *start, *name;
+
+	uname(&system);
+	dependencies = read_file("/lib/modules/%s/modules.dep", system.release);
+	name = dependencies ? strstr(dependencies, "/" MODULE ".ko") : NULL;
+	if (!name)
+		return NULL;
+	*strchrnul(name, ':') = '\0';
+	start = strrchr(dependencies, '\n');
+	return g_build_filename("/lib/modules", system.release, start ? start + 1 : dependencies,
+				NULL);
+}
+
+/* Returns true if the loaded module is of our release, and came after the last installation. */
+static bool is_up_to_date(void)
+{
+	g_autofree char *release = first_line(read_file(IN_SYSFS "/version"));
+	g_autofree char *path = installed_path();
+	struct stat installed, loaded;
+
+	return is(release, version) && path && !stat(path, &installed) &&
+	       !stat(DEBUGFS "/" MODULE, &loaded) && installed.st_ctime < loaded.st_ctime;
+}
+
 /*
  * Warns if the installed module differs from the loaded one. The warning is only advice, so the
  * check is skipped if libkmod is missing.
@@ -147,7 +177,7 @@ void compare_versions(void)
 	struct kmod_list *fields = NULL, *field;
 	bool differs = false;
 
-	if (loader || !open_libkmod())
+	if (loader || is_up_to_date() || !open_libkmod())
 		return;
 	find_installed();
 	if (!KMOD(module_get_path)(module) || KMOD(module_get_info)(module, &fields) < 0)
