@@ -17,6 +17,7 @@
 /* Looking may take this much time at once, and one part in TIME_DIVISOR in the long run. */
 #define BURST_NS	(2 * NSEC_PER_SEC)
 #define TIME_DIVISOR	20
+#define TOO_MANY	"there were too many"
 
 struct remembered {
 	__u64 asked_at;
@@ -33,6 +34,7 @@ struct allowance {
 static struct helper_process worker = { .channel = -1 };
 static unsigned int nr_failures;
 static __u64 nr_skipped, nr_unreachable;
+static const char *why_skipped;	/* for the first of them */
 static GHashTable *answers;	/* of struct remembered, by the question without its times */
 
 /* Searches along a path have an allowance of their own, so that they crowd nothing else out. */
@@ -129,6 +131,8 @@ static struct cause recall(const struct remembered *answer, const struct event *
 {
 	if (!answer) {
 		nr_skipped++;
+		why_skipped = why_skipped ?: is_in_a_hurry() ? "the run was interrupted" :
+			      nr_failures ? "a look took too long" : TOO_MANY;
 		return (struct cause){};
 	}
 	nr_unreachable += answer->is_unexamined;
@@ -200,8 +204,8 @@ __u64 causes_finish(__u64 unexamined)
 {
 	stop_worker();
 	if (nr_skipped + unexamined)
-		warn("no cause was sought for %llu failed calls, %s", nr_skipped + unexamined,
-		     nr_failures ? "since a look took too long" : "since there were too many");
+		warn("no cause was sought for %llu failed calls, since %s", nr_skipped + unexamined,
+		     why_skipped ?: TOO_MANY);
 	if (nr_unreachable)
 		warn("no cause could be sought for %llu failed calls, %s%s", nr_unreachable,
 		     "whose namespace had ended, ",
