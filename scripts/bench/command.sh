@@ -69,9 +69,13 @@ cost_of_a_line()
 	echo $((($(cost "${@:2}" "$1") - $(cost "${@:2}" one)) * 1000 / ($(wc -l <"$1") - 1)))
 }
 
+# peak_kib ARGUMENT...: the least of three runs, since how much of the libraries is mapped varies.
 peak_kib()
 {
-	{ /usr/bin/time -f %M sysbeauty summary -i "$1" >/dev/null; } 2>&1
+	for _ in 1 2 3; do
+		/usr/bin/time -o peak -f %M sysbeauty "$@" >/dev/null
+		cat peak
+	done | sort -n | sed -n 1p
 }
 
 # call_cost ARGUMENT...: of a futex call in a tight loop, with all that the machine does for it.
@@ -90,9 +94,8 @@ calls_in()
 # tokens_kib COUNT: the peak memory of a trace in which a program uses 8 * COUNT epoll tokens.
 tokens_kib()
 {
-	/usr/bin/time -o peak -f %M sysbeauty -q -o text -e epoll_ctl,epoll_wait,exited \
-		"$calls" -s "tokens:$1" >/dev/null
-	(($(grep -c 'ready: [0-9]' text) == 8 * $1)) && cat peak
+	peak_kib -q -o text -e epoll_ctl,epoll_wait,exited "$calls" -s "tokens:$1" >least
+	(($(grep -c 'ready: [0-9]' text) == 8 * $1)) && cat least
 }
 
 prepare_guest
@@ -124,7 +127,7 @@ row "instructions to count a line of JSON by name: \`jq\`, and \`summary\`" \
 	0.27 0.2
 row "instructions of \`summary\` for a line: among 4,000, and 40,000" \
 	"$ours" "$(cost_of_a_line many sysbeauty summary -i)" 1.1
-row "its KiB of memory for those" "$(peak_kib few)" "$(peak_kib many)" 1.1
+row "its KiB of memory for those" "$(peak_kib summary -i few)" "$(peak_kib summary -i many)" 1.1
 row "KiB of memory for a trace with 8,000 epoll tokens, and 80,000" \
 	"$(tokens_kib 1000)" "$(tokens_kib 10000)" 1.5
 

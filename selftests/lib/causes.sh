@@ -117,7 +117,7 @@ largest_is()
 	read -r comm on ns < <(jq -r '.steps | group_by([.comm, .on]) | max_by(map(.dur_ns) | add) |
 		"\(.[0].comm) \(.[0].on) \(map(.dur_ns) | add)"' first)
 	[[ "$comm $on" == "$1 $2" ]] || fail "expected $1 $2 to be the largest step: $(<out)"
-	near "$3" $((ns / 1000000)) 10
+	(near "$3" $((ns / 1000000)) 10) || fail "in: $(<out)"
 	has out '← the largest$'
 }
 
