@@ -6,6 +6,7 @@
 . "$(dirname "$0")/guest/guest.sh"
 
 WANTED=90
+OF_OTHER_SOFTWARE='requests|soak|software|systemd|versions'
 export TIMEOUT=${TIMEOUT:-7200}
 
 # tally PART: from "FILE:LINE COUNT" on standard input. A line has run if it did so anywhere.
@@ -45,13 +46,14 @@ cover_module()
 # By clang's counters, on the host and in guests.
 cover_command()
 {
-	local command
+	local command suites
 
 	export COUNT_COMMAND=1
 	command=$(build_counting_command)
 	LLVM_PROFILE_FILE=$WORK/counts.host/%m%c.profraw "$TOP/scripts/command.sh"
-	KERNELS=6.12 TESTS='command contention howto names parties period recording strace stuck undisturbed' \
-		"$TOP/scripts/test.sh"
+	suites=$(cd "$TOP/selftests/command" && basename -s _test.sh -- *_test.sh |
+		grep -vxE "$OF_OTHER_SOFTWARE" | xargs)
+	KERNELS=6.12 TESTS="$suites strace" "$TOP/scripts/test.sh"
 	llvm-profdata merge -o "$command/profile" "$WORK"/counts.*/*.profraw
 	llvm-cov export -format=lcov -instr-profile "$command/profile" "$command/sysbeauty" |
 		awk -F '[:,]' -v "top=$TOP/" '

@@ -21,9 +21,9 @@ struct inspection {
 	struct pt_regs regs;
 };
 
-/* The caller tries again if the thread has moved on meanwhile, but a pointer must never be torn. */
 static void copy_watch(struct sb_watch *copy, const struct sb_watch *live, unsigned int number)
 {
+	/* The caller tries again if the thread has moved on, but a pointer must never be torn. */
 	data_race(memcpy(copy, live, sizeof(*copy)));
 	RCU_INIT_POINTER(copy->gap.samples[number],
 			 rcu_dereference_sched(live->gap.samples[number]));

@@ -133,7 +133,8 @@ TEST(none_shows_what_only_another_asked_for)
 
 	EXPECT_EQ(1, count_in(many, "trace", self, "write(@@\"top secret\", count: 10) = 10"));
 	EXPECT_EQ(1, count_in(few, "trace", self, "write(@@\"top \"..., count: 10) = 10"));
-	EXPECT_EQ(1, count_in(callers, "trace", self, "write(@@pipe@@0x@@, count: 10) = 10 [at @@]"));
+	EXPECT_EQ(1, count_in(callers, "trace", self,
+			      "write(@@pipe@@0x@@, count: 10) = 10 [at @@]"));
 	EXPECT_EQ(1, count_in(plain, "trace", self, "write(@@pipe@@0x@@, count: 10) = 10"));
 	EXPECT_EQ(0, occurrences(show(plain, "trace"), "\"top"));
 	EXPECT_EQ(0, occurrences(show(callers, "trace"), "\"top"));

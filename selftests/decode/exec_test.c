@@ -52,16 +52,14 @@ TEST(path_and_argv)
 
 	trace_self("execve");
 	child = run("/bin/true", argv);
-	EXPECT_CALL(
-		child,
-		"execve(filename: \"/bin/true\", argv: [\"true\", \"a b\", \"\", \"\\\"\\n\"], envp: NULL) = 0%s",
-		program_note("/bin/true"));
+	EXPECT_CALL(child,
+		    "execve(filename: \"/bin/true\", argv: [\"true\", \"a b\", \"\", \"\\\"\\n\"], envp: NULL) = 0%s",
+		    program_note("/bin/true"));
 	argv[1] = BAD_ADDRESS;
 	argv[2] = NULL;
 	child = run("/nonexistent", argv);
-	EXPECT_CALL(
-		child,
-		"execve(filename: \"/nonexistent\", argv: [\"true\", 0x1000], envp: NULL) = -1 @@");
+	EXPECT_CALL(child,
+		    "execve(filename: \"/nonexistent\", argv: [\"true\", 0x1000], envp: NULL) = -1 @@");
 	child = run(NULL, BAD_ADDRESS);
 	EXPECT_CALL(child, "execve(filename: NULL, argv: 0x1000, envp: NULL) = %s",
 		    failure(EFAULT));
@@ -195,29 +193,24 @@ TEST(arguments_on_untouched_pages)
 
 	trace_self("execve");
 	child = run(hidden("/bin/true"), argv);
-	EXPECT_CALL(
-		child,
-		"execve(filename: \"/bin/true\", argv: [\"name\", \"seen\", \"unseen\"], envp: NULL) = 0%s",
-		program_note("/bin/true"));
+	EXPECT_CALL(child,
+		    "execve(filename: \"/bin/true\", argv: [\"name\", \"seen\", \"unseen\"], envp: NULL) = 0%s",
+		    program_note("/bin/true"));
 	argv[0] = hidden("name");
 	argv[2] = hidden("unseen");
 	child = run("/bin/true", untouched(argv, sizeof(argv)));
-	EXPECT_CALL(
-		child,
-		"execve(filename: \"/bin/true\", argv: [\"name\", \"seen\", \"unseen\"], envp: NULL) = 0%s",
-		program_note("/bin/true"));
+	EXPECT_CALL(child,
+		    "execve(filename: \"/bin/true\", argv: [\"name\", \"seen\", \"unseen\"], envp: NULL) = 0%s",
+		    program_note("/bin/true"));
 	/* An interpreter replaces argv[0], so only a kernel that tells of an exec ahead has it. */
 	argv[0] = hidden("name");
 	argv[2] = hidden("unseen");
 	child = run(hidden(script), argv);
-	EXPECT_CALL(
-		child,
-		"execve(filename: \"%s\", argv: [%s, \"seen\", \"unseen\"], envp: NULL) = 0 [program %s]",
-		script,
-		access("/sys/kernel/tracing/events/sched/sched_prepare_exec", F_OK) ?
-			text("%p", argv[0]) :
-			"\"name\"",
-		realpath("/bin/sh", NULL));
+	EXPECT_CALL(child,
+		    "execve(filename: \"%s\", argv: [%s, \"seen\", \"unseen\"], envp: NULL) = 0 [program %s]",
+		    script,
+		    access("/sys/kernel/tracing/events/sched/sched_prepare_exec", F_OK) ?
+		    text("%p", argv[0]) : "\"name\"", realpath("/bin/sh", NULL));
 }
 
 TEST(an_fd_and_a_name_on_an_untouched_page)
@@ -267,10 +260,9 @@ TEST(a_long_argument_leaves_the_others_whole)
 		pid_t child = run(realpath("/bin/true", NULL),
 				  is_hidden ? untouched(argv, sizeof(argv)) : argv);
 
-		EXPECT_CALL(
-			child,
-			"execve(@@[\"true\", \"-cp\", \"%04000d@@\"..., \"Main\", \"--port=1\"], envp: NULL) = 0",
-			0);
+		EXPECT_CALL(child,
+			    "execve(@@[\"true\", \"-cp\", \"%04000d@@\"..., \"Main\", \"--port=1\"], envp: NULL) = 0",
+			    0);
 	}
 }
 
@@ -320,10 +312,9 @@ TEST(execveat_alone_is_closed)
 	if (!child)
 		syscall(SYS_execveat, dir, text("bin/true"), argv, NULL, AT_SYMLINK_NOFOLLOW);
 	wait(NULL);
-	EXPECT_CALL(
-		child,
-		"execveat(fd: %d</>, filename: \"bin/true\", argv: [\"true\"], envp: NULL, flags: AT_SYMLINK_NOFOLLOW) = 0%s",
-		dir, program_note("/bin/true"));
+	EXPECT_CALL(child,
+		    "execveat(fd: %d</>, filename: \"bin/true\", argv: [\"true\"], envp: NULL, flags: AT_SYMLINK_NOFOLLOW) = 0%s",
+		    dir, program_note("/bin/true"));
 }
 
 static void *exec_true(void *unused)

@@ -42,13 +42,15 @@ static bool is_on_its_mount(const struct node *node)
 /* Fills in the status of @node and returns it, or NULL if it must not be examined or cannot be. */
 static const struct node *complete(struct inquiry *inquiry, struct node *node, bool *is_missing)
 {
+	const struct sysbeauty_examination question = { .pid = inquiry->viewer };
+
 	*is_missing = false;
 	inquiry->nr_nodes++;
 	if (is_out_of_bounds(node->mount)) {
 		inquiry->verdict->is_unexamined = true;
 		return NULL;
 	}
-	if (examine(inquiry, (struct sysbeauty_examination){ .pid = inquiry->viewer }, node)) {
+	if (examine(inquiry, question, node)) {
 		*is_missing = errno == ENOENT;
 		inquiry->is_spoiled |= errno == ESRCH || errno == EXDEV;
 		return NULL;
