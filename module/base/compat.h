@@ -398,15 +398,6 @@ static inline struct socket *sb_socket_of(struct file *file)
 #endif
 }
 
-static inline struct file *sb_open_under(const struct path *root, const char *name, int flags)
-{
-#ifdef SB_HAVE_OPEN_ROOT_PATH
-	return file_open_root(root, name, flags, 0);
-#else
-	return file_open_root(root->dentry, root->mnt, name, flags, 0);
-#endif
-}
-
 /* From 6.14 that takes a function which the kernel exports only since later still. */
 static inline struct file *sb_open_without_events(const struct path *path, int flags)
 {

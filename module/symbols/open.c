@@ -5,6 +5,7 @@
  */
 #include <linux/file.h>
 #include <linux/fs_struct.h>
+#include <linux/namei.h>
 #include <linux/sched/mm.h>
 #include <linux/sched/signal.h>
 
@@ -68,7 +69,7 @@ static bool path_from_root(struct task_struct *task, const struct sb_mapping *ma
 			   struct path *path)
 {
 	struct path root = {};
-	struct file *found;
+	int err;
 
 	task_lock(task);
 	if (task->fs && *mapping->path == '/')
@@ -76,15 +77,10 @@ static bool path_from_root(struct task_struct *task, const struct sb_mapping *ma
 	task_unlock(task);
 	if (!root.dentry)
 		return false;
-	/* The name may belong to a device or a FIFO by now, and O_PATH does not open those. */
-	found = sb_open_under(&root, mapping->path, O_PATH | O_NOFOLLOW);
+	/* This opens nothing. Older kernels tell inotify even when an O_PATH file is closed. */
+	err = vfs_path_lookup(root.dentry, root.mnt, mapping->path, 0, path);
 	path_put(&root);
-	if (IS_ERR(found))
-		return false;
-	*path = found->f_path;
-	path_get(path);
-	__fput_sync(found);
-	return true;
+	return !err;
 }
 
 /*

@@ -41,14 +41,21 @@ static int move_to_private_mount(struct path *path)
  */
 struct file *sb_open_in_place(const struct path *path)
 {
+	const int flags = O_RDONLY | O_LARGEFILE | O_NOATIME | O_NONBLOCK;
+	struct inode *inode = d_inode(path->dentry);
+	struct file *file;
 	/* dentry_open() skips the permission check by which FUSE keeps root off a user's mount. */
 	int err = path_permission(path, MAY_READ);
 
 	if (err)
 		return ERR_PTR(err);
-	if (is_leased(d_inode(path->dentry)))
-		return ERR_PTR(-EBUSY);
-	return sb_open_without_events(path, O_RDONLY | O_LARGEFILE | O_NOATIME | O_NONBLOCK);
+	/* No write lease is granted while there is a reader, so none can come after the check. */
+	i_readcount_inc(inode);
+	/* This pairs with the barrier in generic_add_lease(). */
+	smp_mb__after_atomic();
+	file = is_leased(inode) ? ERR_PTR(-EBUSY) : sb_open_without_events(path, flags);
+	i_readcount_dec(inode);
+	return file;
 }
 
 /* As sb_open_in_place(), but the open file keeps no mount busy. It replaces the mount of @path. */

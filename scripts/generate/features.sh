@@ -52,7 +52,6 @@ SB_HAVE_LOOKUP_FD linux/fdtable.h files_lookup_fd_raw(p, 0)
 SB_HAVE_FILE_REF linux/fs.h (void)((struct file *)p)->f_ref
 SB_HAVE_NOFAULT linux/mm.h (void)FOLL_NOFAULT
 SB_HAVE_RB_ADD linux/rbtree.h rb_add_cached(p, p, p)
-SB_HAVE_OPEN_ROOT_PATH linux/fs.h file_open_root((struct path *)p, p, 0, 0)
 SB_HAVE_PLAIN_SOCK_FROM_FILE linux/net.h sock_from_file(p)
 SB_HAVE_FILE_USER_PATH linux/fs.h file_user_path(p)
 SB_HAVE_GUP_WITHOUT_VMAS linux/mm.h get_user_pages_remote(p, 0, 0, 0, p, p)
