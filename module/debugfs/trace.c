@@ -78,13 +78,21 @@ static int keep_running(struct sb_record *record, const struct sb_instance_masks
 	return xa_err(old);
 }
 
+/*
+ * Returns true if @record is that of the @running call, or ended after that call was copied. A
+ * later start would prove nothing, since the probes' clock can step back.
+ */
+static bool supersedes(const struct sb_record *record, const struct sb_record *running)
+{
+	return record->call.start == running->call.start || record->end > running->end;
+}
+
 /* Running calls are copied before the rings, so that one which ends in between is in both. */
 static void drop_if_finished(struct trace *trace, const struct sb_record *record)
 {
 	const struct sb_record *running = xa_load(&trace->running, key_of(&record->call));
 
-	if (running && record->call.start >= running->call.start &&
-	    !sb_is_of_watch(&record->call) &&
+	if (running && supersedes(record, running) && !sb_is_of_watch(&record->call) &&
 	    (!sb_is_uring(record->call.id) || sb_is_last_result(record)))
 		sb_free(xa_erase(&trace->running, key_of(&record->call)));
 }
