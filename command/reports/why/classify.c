@@ -94,7 +94,8 @@ static struct why_wait *classify(struct survey *survey, struct why_thread *threa
 	if (state == 'Z' || state == 'X')
 		return remarked_wait(survey, ON_UNKNOWN, "has exited");
 	if (was_awake(survey, thread))
-		return remarked_wait(survey, ON_RUNNING, "running");
+		return wait_between_tries(survey, thread) ?:
+		       remarked_wait(survey, ON_RUNNING, "running");
 	/* The registers still have the call that the fatal signal has interrupted. */
 	if (thread->status->is_dumping)
 		return wait_in_kernel(survey, thread);

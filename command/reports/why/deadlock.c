@@ -93,7 +93,7 @@ static bool can_end_by_itself(const struct why_wait *wait)
 static bool waits_as_before(const struct why_thread *thread, const struct why_thread *before)
 {
 	return before->wait->retries && is(before->wait->lock, thread->wait->lock) &&
-	       before->event->stack == thread->event->stack &&
+	       before->account->stack == thread->account->stack &&
 	       other_at(before->wait, 0)->thread->tid == other_at(thread->wait, 0)->thread->tid;
 }
 

@@ -87,17 +87,19 @@ static bool waits_for_same_lock(const struct why_thread *a, const struct why_thr
 	       a->account->lock.address == b->account->lock.address;
 }
 
-/* Returns the wait of a thread on a futex, or NULL unless its runtime names a lock's owner. */
+/* Returns NULL unless the thread's runtime says that it sleeps, or names its lock's owner. */
 struct why_wait *wait_in_runtime(struct survey *survey, struct why_thread *thread)
 {
 	const struct account *account = thread->account;
-	const struct runtime_lock *lock = call_of(thread)->lock;
-	struct why_thread *owner = account ? sibling_in(thread->process, account->owner) : NULL;
-	enum state kind;
+	const struct runtime_lock *lock;
+	struct why_thread *owner;
 	struct why_wait *wait;
+	enum state kind;
 
 	if (!account || !account->has_lock)
 		return NULL;
+	lock = &account->lock;
+	owner = sibling_in(thread->process, account->owner);
 	if (lock->kind == SYSBEAUTY_LOCK_SLEEP)
 		return remarked_wait(survey, ON_TIMER, "sleeps until a time");
 	if (!account->absent_owner && (!owner || waits_for_same_lock(owner, thread)))
@@ -115,7 +117,24 @@ struct why_wait *wait_in_runtime(struct survey *survey, struct why_thread *threa
 		wait->remark = g_strdup_printf("waits for %s, %s", lock->what ?: "a lock",
 					       wait->lock);
 	add_thread(wait, owner);
-	wait->retries = lock->retries && may_time_out(call_of(thread));
+	wait->retries = lock->retries && (!call_of(thread) || may_time_out(call_of(thread)));
 	wait->is_closed = lock->retries || (!account->is_timed && !may_time_out(call_of(thread)));
+	return wait;
+}
+
+/*
+ * Returns the wait of a thread that has woken up only to try for a monitor again, or else NULL. The
+ * JVM itself notes what a thread is entering, whereas only a futex shows a waiter for the GIL.
+ */
+struct why_wait *wait_between_tries(struct survey *survey, struct why_thread *thread)
+{
+	struct why_wait *wait;
+
+	if (thread->process->language != SYSBEAUTY_JAVA || !thread->account ||
+	    !thread->account->lock.retries)
+		return NULL;
+	wait = wait_in_runtime(survey, thread);
+	if (wait)
+		thread->runs_at = thread->account->stack;
 	return wait;
 }

@@ -233,6 +233,7 @@ struct why_wait *wait_in_kernel(struct survey *survey, const struct why_thread *
 
 /* futex.c and runtime.c */
 struct why_wait *wait_in_runtime(struct survey *survey, struct why_thread *thread);
+struct why_wait *wait_between_tries(struct survey *survey, struct why_thread *thread);
 struct why_wait *wait_on_futex(struct survey *survey, struct why_thread *thread);
 struct why_wait *wait_in_pause(struct survey *survey, struct why_thread *thread);
 

@@ -21,7 +21,7 @@ READS, WRITES, HAS_LOCKS, LISTENS, IS_CONNECTION, READ_TIMES_OUT = 1, 2, 4, 8, 0
 WILL_ACT, KEEPS_ALIVE = 0x80, 0x100
 OTHER, PIPE, TCP, UNIX, EPOLL, TIMER, IO_URING = range(7)
 CLASS_POSIX = 2
-FIRST_PASS, SECOND_PASS = 1, 2
+MACHINE_PASS, FIRST_PASS, SECOND_PASS = range(3)
 FUTEX_WAIT_PRIVATE, FUTEX_WAIT_BITSET_PRIVATE = 0x80, 0x89
 ALL_CLEAR = "no deadlock, and no uninterruptible sleep of a second or more\n"
 
@@ -405,6 +405,22 @@ def test_why_lets_a_stuck_thread_wake_only_to_retry():
         scene = runtime_scene(JAVA, {**lock(1, 11, retries=retries), "timeout": retries}, lock(2, 10))
         scene.facts["final_status tid=10"] = [{**scene.status(10), "switches": 5}]
         assert is_deadlocked(scene) == [False] * retries
+
+
+def test_why_finds_java_s_deadlock_while_a_waiter_is_awake():
+    def cycles(language, awake_in, *pids):
+        waiters = ({**lock(tid, 21 - tid, retries=True), "timeout": 1} for tid in (10, 11))
+        scene = runtime_scene(language, *waiters, {"timeout": 1})
+        scene.facts["runtime pid=10"] = scene.tell()
+        for number in awake_in:
+            for key in "sleepers", "sleepers pid=10":
+                scene.changes[number][key] = [each for each in scene.facts[key] if each["tid"] != 11]
+        return scene.cycles(*pids)
+
+    for passes in [MACHINE_PASS], [FIRST_PASS], [SECOND_PASS], [FIRST_PASS, SECOND_PASS]:
+        assert cycles(JAVA, passes) == cycles(JAVA, passes, 10) == [([10, 11], False)], passes
+    # A thread that waited for the GIL a moment ago may be at work by now.
+    assert cycles(PYTHON, [], 10) and not cycles(PYTHON, [SECOND_PASS], 10)
 
 
 def test_why_guesses_at_a_deadlock_of_locks_without_owners():
