@@ -18,6 +18,15 @@ static bool is_overdue(const struct inquiry *inquiry)
 	return now_ns() > inquiry->began + SEARCH_NS;
 }
 
+/* Kernel threads and zombies hold nothing, and this is the cheapest way to rule them out. */
+static bool is_without_program(pid_t pid)
+{
+	g_autofree char *link = g_strdup_printf("/proc/%d/exe", pid);
+	char byte;
+
+	return readlink(link, &byte, 1) < 0 && errno == ENOENT;
+}
+
 static bool passes(const struct inquiry *inquiry, pid_t pid, process_test_t *test,
 		   const void *argument)
 {
@@ -34,9 +43,12 @@ pid_t find_process(struct inquiry *inquiry, process_test_t *test, const void *ar
 	if (passes(inquiry, inquiry->call->pid, test, argument))
 		return inquiry->call->pid;
 	pids = ids_in("/proc");
-	for (guint i = pids->len; i-- && !found && !is_overdue(inquiry);)
-		if (passes(inquiry, g_array_index(pids, pid_t, i), test, argument))
-			found = g_array_index(pids, pid_t, i);
+	for (guint i = pids->len; i-- && !found && !is_overdue(inquiry);) {
+		pid_t pid = g_array_index(pids, pid_t, i);
+
+		if (!is_without_program(pid) && passes(inquiry, pid, test, argument))
+			found = pid;
+	}
 	g_array_unref(pids);
 	return found;
 }
