@@ -128,6 +128,8 @@ test_a_process_two_hops_away_is_throttled()
 	limited_group store cpu store/cpu.max max
 	serve store 7012
 	echo $! >$CGROUPS/store/cgroup.procs
+	# cpu.stat adds up the throttled time of each CPU, so the store must use only one.
+	taskset -p 1 $! >/dev/null
 	serve bystander 7013
 	serve middle 7011 7012
 	serve front 7010 7011 7013

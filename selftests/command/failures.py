@@ -718,8 +718,12 @@ def limits():
           "which is 0", watches, nobody, setting("fs.inotify.max_user_instances", 0))
     check("ENOSPC", "nobody has all the watches that fs.inotify.max_user_watches allows, which "
           "is 0", watches, nobody, setting("fs.inotify.max_user_watches", 0))
+    # The kernel first asks a rough count of open files, which can be 0 while there are few.
+    files = [open("/dev/null", "rb") for _ in range(200)]
     check("ENFILE", "likely fs.file-max is 1", opens("/dev/null"), nobody,
           setting("fs.file-max", 1))
+    for file in files:
+        file.close()
     check("EFBIG", "RLIMIT_FSIZE is 0", lambda: os.write(os.open("f", O_CREAT | O_WRONLY), b"x"),
           limited(resource.RLIMIT_FSIZE, 0), then_who=root)
     check("EAGAIN", "likely RLIMIT_NPROC is 1, for all threads of nobody", forks,

@@ -283,7 +283,7 @@ test_the_whole_machine_and_a_cgroup_under_memory_high()
 	eventually grep -q over_high /proc/$!/stack
 	for whom in '' '' cgroup=/cache; do
 		sysbeauty why $whom >out
-		has out "^tail/$! .*memory.high of /cache is 8M"
+		has out "^tail/$![ ;].*memory.high of /cache is 8M"
 	done
 }
 
