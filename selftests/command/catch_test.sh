@@ -207,7 +207,8 @@ test_deadlocks_from_before_each_run_all_get_a_recording()
 test_a_crowd_of_waits_hides_no_later_thread()
 {
 	trap 'end_jobs; reload enabled=N' EXIT
-	crowd >out &
+	# The crowd fills both CPUs of a debug kernel, and must not starve the rest of the test.
+	chrt --idle 0 crowd >out &
 	eventually grep -q crowded out
 	reload 'syscalls=!all' overdue=10ms comms=crowd
 	mkfifo pipe
