@@ -41,7 +41,8 @@ test_make_with_one_long_serial_step()
 {
 	cp /bin/sleep link
 	cp /bin/sleep bystander
-	printf '%s\n' 'all: program docs' 'program: a.o b.o ; ./link 2' 'a.o b.o: ; sleep 0.2' \
+	# If docs came last, make 4.3 could reap both objects first, and then really wait for it.
+	printf '%s\n' 'all: docs program' 'program: a.o b.o ; ./link 2' 'a.o b.o: ; sleep 0.2' \
 		'docs: ; ./bystander 1' >Makefile
 	explain_run make -j2
 	largest_is link timer 2000
