@@ -41,7 +41,8 @@ test_make_with_one_long_serial_step()
 {
 	cp /bin/sleep link
 	cp /bin/sleep bystander
-	# If docs came last, make 4.3 could reap both objects first, and then really wait for it.
+	# The bystander has to start first. If it started after both objects were built, make 4.3
+	# could wait for it to end before linking, and it would then belong on the critical path.
 	printf '%s\n' 'all: docs program' 'program: a.o b.o ; ./link 2' 'a.o b.o: ; sleep 0.2' \
 		'docs: ; ./bystander 1' >Makefile
 	explain_run make -j2

@@ -718,7 +718,8 @@ def limits():
           "which is 0", watches, nobody, setting("fs.inotify.max_user_instances", 0))
     check("ENOSPC", "nobody has all the watches that fs.inotify.max_user_watches allows, which "
           "is 0", watches, nobody, setting("fs.inotify.max_user_watches", 0))
-    # The kernel first asks a rough count of open files, which can be 0 while there are few.
+    # The kernel compares fs.file-max with an approximate count of open files. That count can be 0
+    # when few are open, and then the call would succeed.
     files = [open("/dev/null", "rb") for _ in range(200)]
     check("ENFILE", "likely fs.file-max is 1", opens("/dev/null"), nobody,
           setting("fs.file-max", 1))

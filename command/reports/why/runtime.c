@@ -87,7 +87,10 @@ static bool waits_for_same_lock(const struct why_thread *a, const struct why_thr
 	       a->account->lock.address == b->account->lock.address;
 }
 
-/* Returns NULL unless the thread's runtime says that it sleeps, or names its lock's owner. */
+/*
+ * Returns the thread's wait as its runtime describes it: a timed sleep, or a lock whose owner is
+ * known. Returns NULL for any other wait.
+ */
 struct why_wait *wait_in_runtime(struct survey *survey, struct why_thread *thread)
 {
 	const struct account *account = thread->account;
@@ -123,8 +126,9 @@ struct why_wait *wait_in_runtime(struct survey *survey, struct why_thread *threa
 }
 
 /*
- * Returns the wait of a thread that has woken up only to try for a monitor again, or else NULL. The
- * JVM itself notes what a thread is entering, whereas only a futex shows a waiter for the GIL.
+ * Returns the wait of a Java thread that is awake only to try for a monitor again, or else NULL.
+ * The JVM records which monitor a thread wants, even while it is awake. Python has no such record
+ * for the GIL, so an awake Python thread may be doing real work.
  */
 struct why_wait *wait_between_tries(struct survey *survey, struct why_thread *thread)
 {
