@@ -51,16 +51,21 @@ leave_out_hanging_cases()
 	done
 }
 
+# use_todays FILE START: replaces one definition in the release's test library with today's.
+use_todays()
+{
+	local definition="/$2/,/^}/"
+
+	sed -n "${definition}p" "$TOP/selftests/lib/$1" >"$dir/definition"
+	sed -i -e "$definition{/^}/r $dir/definition" -e 'd}' "$release/selftests/lib/$1"
+}
+
 # The release's tests set every parameter that they find to its default, so they need today's table.
-# They also set apart the notes that any call can get on a busy machine, and there is a new one.
+# They also set apart the notes that any call can get on a busy machine, and there are new ones.
 update_test_library()
 {
-	local table='/ defaults\[\]\[2\] = {$/,/^};/' setup=$release/selftests/lib/setup.c
-
-	sed -n "${table}p" "$TOP/selftests/lib/setup.c" >"$dir/defaults"
-	sed -i -e "$table{/^};/r $dir/defaults" -e 'd}' "$setup"
-	sed -i 's/^\tif (take(&note, " \[waited "))$/\tif (take(\&note, " [on a CPU for ")) return true;&/' \
-		"$release/selftests/lib/lines.c"
+	use_todays setup.c ' defaults\[\]\[2\] = {$'
+	use_todays lines.c '^static bool is_sleep_note('
 }
 
 # in_guest LOG SUITE...
