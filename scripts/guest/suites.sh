@@ -96,6 +96,8 @@ boot_for()
 	# At a new address QEMU translates a library anew, which doubles the time to start a program.
 	# The tests of addresses turn randomisation on again, and the other kernels keep it.
 	[[ $name != @(6.12|debug|coverage) ]] || local GUEST_APPEND=norandmaps
+	# Without KASAN the kernel merges its caches, and a merged one cannot be told to fail.
+	[[ $name != debug-rt ]] || local GUEST_APPEND=slab_nomerge
 	# Two emulated CPUs cost a third more than one, and the other kernels keep both.
 	[[ $name != 6.12 || ${HOW[$1]:-} != serial && $1 != install ]] || local GUEST_CPUS=1
 	[[ $1 != upstream ]] || local GUEST_QEMU=$COUNTING_QEMU GUEST_APPEND=tsc=reliable
