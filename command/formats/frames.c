@@ -28,8 +28,11 @@ void add_frame_text(GString *text, const struct frame *frame)
 		return;
 	}
 	if (frame->is_signal) {
-		add_file_name(g_string_append(text, "signal handler ("), frame, frame->path ?: "?");
-		g_string_append_c(text, ')');
+		g_string_append(text, "signal handler");
+		if (frame->path) {
+			add_file_name(g_string_append(text, " ("), frame, frame->path);
+			g_string_append_c(text, ')');
+		}
 		return;
 	}
 	if (name)

@@ -83,7 +83,12 @@ static inline u64 sb_call_target(const u8 *code, u64 end)
 /* What the 32-bit vDSO pushes before a call: the return address, %ecx, %edx and %ebp. */
 #define SB_VDSO32_FRAME		16
 
+/* A signal handler returns into the C library, whose unwind rules find the saved registers. */
+#define SB_SIGNAL_SAVED(reg)	0
+
 #elif defined(CONFIG_ARM64) && !defined(CONFIG_CPU_BIG_ENDIAN)
+
+#include <asm/ucontext.h>
 
 #define SB_IF_X86(...)
 #define SB_IF_ARM64(...)	__VA_ARGS__,
@@ -147,6 +152,9 @@ static inline u64 sb_call_target(const u8 *code, u64 end)
 
 #define SB_RETURN_ADDRESS_PUSHED	0
 #define SB_VDSO32_FRAME		0
+
+/* A signal handler returns into the vDSO. This is a saved register's offset from the stack then. */
+#define SB_SIGNAL_SAVED(reg)	(sizeof(siginfo_t) + offsetof(struct ucontext, uc_mcontext.reg))
 
 #else
 #error "sysbeauty supports x86-64 and little-endian arm64 only"

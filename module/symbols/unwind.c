@@ -21,6 +21,12 @@ static const struct sb_rule vdso32_rule = {
 	.fp = SB_SAVED_ON_STACK, .fp_offset = -SB_VDSO32_FRAME,
 };
 
+static const struct sb_rule vdso_signal_rule = {
+	.is_signal = true, .frame_offset = SB_SIGNAL_SAVED(sp),
+	.ra = SB_SAVED_ON_STACK, .ra_offset = SB_SIGNAL_SAVED(pc),
+	.fp = SB_SAVED_ON_STACK, .fp_offset = SB_SIGNAL_SAVED(regs[29]),
+};
+
 /*
  * The outermost functions of Go's stacks. Their frame pointer is stale, and leads to another
  * stack.
@@ -185,7 +191,7 @@ static enum sb_step follow_rule(struct sb_capture *cap, const struct sb_space *s
 	if (address < now->sp || (address == now->sp && rule->ra == SB_SAVED_ON_STACK))
 		return SB_LOST;
 	if (rule->ra == SB_SAVED_IN_PLACE)
-		now->ip = frame->is_innermost ? now->link : 0;
+		now->ip = frame->is_innermost || frame->is_interrupted ? now->link : 0;
 	else if (!read_saved(cap, space, address + rule->ra_offset, word, &now->ip, false))
 		return SB_LOST;
 	if (rule->fp == SB_SAVED_ON_STACK)
@@ -206,13 +212,26 @@ static noinline enum sb_step leave_handler(struct sb_capture *cap, const struct 
 	u64 saved = now->sp;
 
 	sb_abandon_trail(space->trail);
-	frame->is_interrupted = true;
+	/* The interrupted function may be a leaf, whose return address is in the link register. */
+	if (rule != &vdso_signal_rule ||
+	    !read_stack(cap, space, saved + SB_SIGNAL_SAVED(regs[30]), word, &now->link))
+		now->link = 0;
 	frame->knows_fp = rule->fp == SB_SAVED_ON_STACK &&
 			  read_stack(cap, space, saved + rule->fp_offset, word, &now->fp);
 	return rule->ra == SB_SAVED_ON_STACK &&
 	       read_stack(cap, space, saved + rule->ra_offset, word, &now->ip) &&
 	       read_stack(cap, space, saved + rule->frame_offset, word, &now->sp) ? SB_STEPPED :
 										    SB_LOST;
+}
+
+/*
+ * The vDSO calls no other code, so only a signal handler returns to it from a file. A step by the
+ * frame pointer does not find the exact stack pointer, which the rule needs.
+ */
+static bool is_signal_return(const struct sb_capture *cap, const struct sb_frame *frame)
+{
+	return SB_SIGNAL_SAVED(pc) > 0 && !cap->view.is_32bit && !frame->is_interrupted &&
+	       frame->callee && !frame->callee->image.keeps_frame_pointers;
 }
 
 static const struct sb_rule *rule_at(const struct sb_user_addr *addr)
@@ -241,12 +260,14 @@ enum sb_step sb_step_out(struct sb_capture *cap, struct sb_space *space,
 	else if (space->region->mapping.is_vdso && frame->is_innermost && request->is_call &&
 		 cap->view.is_32bit && SB_VDSO32_FRAME > 0)
 		rule = &vdso32_rule;
+	else if (space->region->mapping.is_vdso && is_signal_return(cap, frame))
+		rule = &vdso_signal_rule;
 
 	if (!rule)
 		sb_abandon_trail(space->trail);
-	frame->is_interrupted = false;
 	if (rule && unlikely(rule->is_signal)) {
-		step = leave_handler(cap, space, rule, image->word_size, frame);
+		step = leave_handler(cap, space, rule, image ? image->word_size : sizeof(u64),
+				     frame);
 	} else if (rule) {
 		step = follow_rule(cap, space, rule, image ? image->word_size : sizeof(u32), frame);
 	} else if (request->stack_top - frame->registers.sp <= ENTRY_FRAME_MAX) {
@@ -264,6 +285,7 @@ enum sb_step sb_step_out(struct sb_capture *cap, struct sb_space *space,
 	}
 	frame->callee = addr->file;
 	frame->is_innermost = false;
+	frame->is_interrupted = rule && rule->is_signal;
 	frame->registers.ip = sb_code_address(frame->registers.ip);
 	return step == SB_STEPPED && !frame->registers.ip ? SB_LOST : step;
 }

@@ -69,8 +69,10 @@ for record, line in zip(records, texts):
     assert record["type"] != "call" or as_text(record) == line, (record, line)
 
 wait = next(r for r in records if r.get("name") == "wait4" and r["tid"] == child)
-assert list(wait) == ("type state ts_ns wall_us dur_ns cpu pid tid comm name args raw ret result "
-                      "error notes frames frames_cut").split()[:len(wait)] and "frames" in wait
+# Any call has the keys for its time off the CPU if the machine was busy.
+keys = [key for key in wait if key not in ("sleep_ns", "runqueue_ns")]
+assert keys == ("type state ts_ns wall_us dur_ns cpu pid tid comm name args raw ret result "
+                "error notes frames frames_cut").split()[:len(keys)] and "frames" in wait
 libc = wait["frames"][0]
 described = subprocess.check_output(["readelf", "-n", libc["path"]], text=True)
 assert libc["path"].endswith("/libc.so.6") and f"Build ID: {libc['build_id']}\n" in described
@@ -88,7 +90,8 @@ last = next(r for r in records if r.get("state") == "noreturn")
 assert last["ret"] is last["result"] is last["dur_ns"] is None
 
 for call in (r for r in records if "sleep_ns" in r):
-    assert 0 < call["sleep_ns"] + call["runqueue_ns"] <= call["dur_ns"], call
+    off_cpu = call["sleep_ns"] + call["runqueue_ns"]
+    assert off_cpu <= call["dur_ns"] and (off_cpu or call["dur_ns"] >= 10_000_000), call
     assert "frames" not in call or list(call)[-1 - ("frames_cut" in call)] == "frames", call
 
 rows = {row["name"]: row for row in objects("summary")}

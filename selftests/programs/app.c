@@ -2,7 +2,7 @@
 /*
  * Calls dup2(-1, N) from known places; N tells which.
  * Usage: app [wait FIFO | thread | plugin LIBRARY | lock | sleep | deep | deeper | signal |
- *	       many | outlive | twins]
+ *	       crash | many | outlive | twins]
  */
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -89,6 +89,22 @@ PLACE void on_signal(int sig)
 	asm("" : : : "memory");
 }
 
+PLACE void on_crash(int sig)
+{
+	_exit(load_config());
+}
+
+/* It has no frame, and faults in its first instruction. */
+PLACE int peek(int *at)
+{
+	return *at;
+}
+
+PLACE int crash(void)
+{
+	return peek(NULL) + 1;
+}
+
 int main(int argc, char **argv)
 {
 	const char *mode = argv[1] ?: "";
@@ -107,6 +123,8 @@ int main(int argc, char **argv)
 		return descend(100);
 	if (!strcmp(mode, "signal"))
 		return signal(SIGUSR1, on_signal) == SIG_ERR || raise(SIGUSR1);
+	if (!strcmp(mode, "crash"))
+		return signal(SIGSEGV, on_crash) == SIG_ERR || crash();
 	if (!strcmp(mode, "outlive"))
 		return pthread_create(&thread, NULL, in_thread, NULL) ||
 		       pthread_join(thread, NULL) || doze();

@@ -94,6 +94,14 @@ test_callers_go_on_through_a_signal_handler()
 	is_counted 0 0
 }
 
+test_a_signal_interrupts_a_function_without_a_frame()
+{
+	watch stack=16
+	"$BUILT/app" crash
+	frames 101 >out
+	has out '^dup2 < load_config < on_crash < signal handler < peek < crash < main < '
+}
+
 test_callers_beyond_the_search_are_counted()
 {
 	watch symbols=main
