@@ -38,9 +38,9 @@ if echo scan 2>/dev/null >$leaks; then
 	cat $leaks >/run/job/leaks
 fi
 # The counts of a module that was built for coverage outlive it.
-find /sys/kernel/debug/gcov -name '*.gcda' 2>/dev/null | while read -r counts; do
-	mkdir -p "/run/job/gcov/$(dirname "${counts##*/coverage/}")"
-	cat "$counts" >"/run/job/gcov/${counts##*/coverage/}"
+find /sys/kernel/debug/gcov -path '*/coverage/module' 2>/dev/null | while read -r counts; do
+	mkdir /run/job/gcov
+	cd "$counts/.." && find module -name '*.gcda' -exec cp --parents -t /run/job/gcov {} +
 done
 find /tmp -maxdepth 1 -name 'sysbeauty-*.profraw' -exec install -D -t /run/job/gcov {} +
 echo $status >/run/job/status
