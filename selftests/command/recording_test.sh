@@ -28,7 +28,7 @@ at_the_gate()
 # Each run dates the call at the gate its own way, and their durations differ by nanoseconds.
 comparable()
 {
-	sed -E '/\( +\?\)/d; s/\( *[0-9.]+ ms\)//; s/^[0-9T:.-]+Z//'
+	sed -E '/\( +\?\)/d; s/\( *[0-9.]+ ms\)//; s/^[0-9T:.-]+Z//' | ${ARRANGE:-cat}
 }
 
 agree()
@@ -144,7 +144,8 @@ test_reports_are_as_they_were_live()
 		agree_in_numbers locks "$file"
 		agree_in_numbers contention "$file"
 	done
-	agree chosen stack=0 symbols=Cache::get
+	# Each run also reads the clock itself, so calls on two CPUs can end in either order.
+	ARRANGE='sort -s -k3,3' agree chosen stack=0 symbols=Cache::get
 }
 
 test_a_snapshot_consumes_nothing()
