@@ -67,6 +67,7 @@ test_a_busy_neighbour()
 {
 	local name
 
+	[[ -e /proc/self/schedstat ]] || skip "the kernel has no schedstat"
 	taskset -c 0 sha1sum /dev/zero &
 	sysbeauty -q -o recording.sb record -- taskset -c 0 nice -n 5 \
 		sh -c 'i=0; while [ $((i += 1)) -lt 30000 ]; do :; done; read -r a b _ </proc/$$/schedstat
