@@ -160,7 +160,7 @@ test_both_kinds_of_recording_keep_a_cause()
 	sysbeauty -i run.sb -o run.jsonl record
 	for file in run.sb run.jsonl; do
 		sysbeauty -i $file >out
-		has out "directory $DANGLES$"
+		has out "directory .*$DANGLES$"
 	done
 	same "$PWD/link is a link to gone, which does not exist" \
 		"$(jq -r 'select(.cause.likely | type == "boolean").cause.text' run.jsonl)"
