@@ -228,21 +228,39 @@ static gboolean has_ended_long_ago(void *host, void *pointer, void *unused)
 	       now_ns() - jvm->looks[(jvm->nr_looks - 1) % LOOKS_KEPT].end > 60 * NSEC_PER_SEC;
 }
 
+/*
+ * Returns the time that the looks took. A JVM's first look does not count, since it also learns the
+ * layout. Otherwise the pause after it could outlast a short run.
+ */
+static __u64 look_at_all(struct looks *looks)
+{
+	struct jvm *jvm;
+	__u64 spent = 0;
+
+	for_each_value(jvm, looks->jvms) {
+		__u64 start = now_ns();
+
+		if (!jvm->has_ended && !jvm->is_too_large)
+			look_at(jvm);
+		if (jvm->nr_looks > 1)
+			spent += now_ns() - start;
+	}
+	g_hash_table_foreach_remove(looks->jvms, has_ended_long_ago, NULL);
+	return spent;
+}
+
 /* Looks at each JVM if that is due. Returns the milliseconds until the next time, or -1. */
 int looks_tick(struct looks *looks)
 {
 	__u64 start, now;
-	struct jvm *jvm;
 
 	if (!g_hash_table_size(looks->jvms))
 		return -1;
 	start = now_ns();
 	if (start >= looks->next_at) {
-		for_each_value(jvm, looks->jvms)
-			if (!jvm->has_ended && !jvm->is_too_large)
-				look_at(jvm);
-		g_hash_table_foreach_remove(looks->jvms, has_ended_long_ago, NULL);
-		looks->next_at = start + MAX((now_ns() - start) * TIME_SHARE, INTERVAL_NS);
+		__u64 pause = look_at_all(looks) * TIME_SHARE;
+
+		looks->next_at = start + MAX(pause, INTERVAL_NS);
 	}
 	now = now_ns();
 	return now < looks->next_at ? (int)((looks->next_at - now) / NSEC_PER_MSEC) + 1 : 0;
