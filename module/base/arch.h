@@ -84,7 +84,10 @@ static inline u64 sb_call_target(const u8 *code, u64 end)
 #define SB_VDSO32_FRAME		16
 
 /* A signal handler returns into the C library, whose unwind rules find the saved registers. */
-#define SB_SIGNAL_SAVED(reg)	0
+#define SB_SIGNAL_FP		0
+#define SB_SIGNAL_LINK		0
+#define SB_SIGNAL_SP		0
+#define SB_SIGNAL_IP		0
 
 #elif defined(CONFIG_ARM64) && !defined(CONFIG_CPU_BIG_ENDIAN)
 
@@ -153,8 +156,12 @@ static inline u64 sb_call_target(const u8 *code, u64 end)
 #define SB_RETURN_ADDRESS_PUSHED	0
 #define SB_VDSO32_FRAME		0
 
-/* A signal handler returns into the vDSO. This is a saved register's offset from the stack then. */
+/* A signal handler returns into the vDSO, with the registers saved at these offsets from sp. */
 #define SB_SIGNAL_SAVED(reg)	(sizeof(siginfo_t) + offsetof(struct ucontext, uc_mcontext.reg))
+#define SB_SIGNAL_FP		SB_SIGNAL_SAVED(regs[29])
+#define SB_SIGNAL_LINK		SB_SIGNAL_SAVED(regs[30])
+#define SB_SIGNAL_SP		SB_SIGNAL_SAVED(sp)
+#define SB_SIGNAL_IP		SB_SIGNAL_SAVED(pc)
 
 #else
 #error "sysbeauty supports x86-64 and little-endian arm64 only"

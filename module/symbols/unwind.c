@@ -22,9 +22,9 @@ static const struct sb_rule vdso32_rule = {
 };
 
 static const struct sb_rule vdso_signal_rule = {
-	.is_signal = true, .frame_offset = SB_SIGNAL_SAVED(sp),
-	.ra = SB_SAVED_ON_STACK, .ra_offset = SB_SIGNAL_SAVED(pc),
-	.fp = SB_SAVED_ON_STACK, .fp_offset = SB_SIGNAL_SAVED(regs[29]),
+	.is_signal = true, .frame_offset = SB_SIGNAL_SP,
+	.ra = SB_SAVED_ON_STACK, .ra_offset = SB_SIGNAL_IP,
+	.fp = SB_SAVED_ON_STACK, .fp_offset = SB_SIGNAL_FP,
 };
 
 /*
@@ -214,7 +214,7 @@ static noinline enum sb_step leave_handler(struct sb_capture *cap, const struct 
 	sb_abandon_trail(space->trail);
 	/* The interrupted function may be a leaf, whose return address is in the link register. */
 	if (rule != &vdso_signal_rule ||
-	    !read_stack(cap, space, saved + SB_SIGNAL_SAVED(regs[30]), word, &now->link))
+	    !read_stack(cap, space, saved + SB_SIGNAL_LINK, word, &now->link))
 		now->link = 0;
 	frame->knows_fp = rule->fp == SB_SAVED_ON_STACK &&
 			  read_stack(cap, space, saved + rule->fp_offset, word, &now->fp);
@@ -230,7 +230,7 @@ static noinline enum sb_step leave_handler(struct sb_capture *cap, const struct 
  */
 static bool is_signal_return(const struct sb_capture *cap, const struct sb_frame *frame)
 {
-	return SB_SIGNAL_SAVED(pc) > 0 && !cap->view.is_32bit && !frame->is_interrupted &&
+	return SB_SIGNAL_IP > 0 && !cap->view.is_32bit && !frame->is_interrupted &&
 	       frame->callee && !frame->callee->image.keeps_frame_pointers;
 }
 
