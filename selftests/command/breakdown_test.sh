@@ -17,7 +17,11 @@ SPIN='BEGIN { while (++i < 1500000); }'
 test_a_limit_on_an_ancestor_s_cpu()
 {
 	limited_group outer/inner cpu outer/cpu.max '15000 100000'
-	record_in outer/inner awk "$SPIN"
+	# The shell starts before the recording, since cpu.stat would lack that time.
+	mkfifo gate
+	sh -c 'read -r _ <gate; echo 0 >$0 && exec "$@"' "$CGROUPS/outer/inner/cgroup.procs" \
+		awk "$SPIN" &
+	record_from_gate $!
 	comes_first awk throttled 'cpu.max of /outer is 15000 100000'
 	near "$(cgroup_stat outer/cpu.stat throttled_usec)000" "$(time_of awk throttled)" 10
 	near "$(cgroup_stat outer/cpu.stat usage_usec)000" "$(time_of awk running)" 10
