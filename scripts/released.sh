@@ -52,6 +52,7 @@ leave_out_hanging_cases()
 }
 
 # use_todays FILE START: replaces one definition in the release's test library with today's.
+# START is a pattern for the definition's first line.
 use_todays()
 {
 	local definition="/$2/,/^}/"

@@ -229,8 +229,9 @@ static gboolean has_ended_long_ago(void *host, void *pointer, void *unused)
 }
 
 /*
- * Returns the time that the looks took. A JVM's first look does not count, since it also learns the
- * layout. Otherwise the pause after it could outlast a short run.
+ * Looks at each JVM, and returns the time taken, which sets the pause before the next look. The
+ * first look at a JVM is left out of that time. It is slow because it also learns the JVM's layout,
+ * and a pause in proportion to it could outlast a short run.
  */
 static __u64 look_at_all(struct looks *looks)
 {

@@ -83,7 +83,7 @@ static inline u64 sb_call_target(const u8 *code, u64 end)
 /* What the 32-bit vDSO pushes before a call: the return address, %ecx, %edx and %ebp. */
 #define SB_VDSO32_FRAME		16
 
-/* A signal handler returns into the C library, whose unwind rules find the saved registers. */
+/* Not needed here: a signal handler returns into the C library, which has unwind rules. */
 #define SB_SIGNAL_FP		0
 #define SB_SIGNAL_LINK		0
 #define SB_SIGNAL_SP		0

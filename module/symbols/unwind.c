@@ -225,8 +225,9 @@ static noinline enum sb_step leave_handler(struct sb_capture *cap, const struct 
 }
 
 /*
- * The vDSO calls no other code, so only a signal handler returns to it from a file. A step by the
- * frame pointer does not find the exact stack pointer, which the rule needs.
+ * Returns true if @frame, which is in the vDSO, is where a signal handler returns to. The vDSO
+ * calls no code in a file, so a callee in a file must be a handler. A handler that was unwound by
+ * its frame pointer is left out, because vdso_signal_rule needs the exact stack pointer.
  */
 static bool is_signal_return(const struct sb_capture *cap, const struct sb_frame *frame)
 {

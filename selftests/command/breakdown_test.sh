@@ -17,7 +17,8 @@ SPIN='BEGIN { while (++i < 1500000); }'
 test_a_limit_on_an_ancestor_s_cpu()
 {
 	limited_group outer/inner cpu outer/cpu.max '15000 100000'
-	# The shell starts before the recording, since cpu.stat would lack that time.
+	# The shell starts up outside the cgroup, where cpu.stat does not count it. So it waits at
+	# the gate, and the recording begins there.
 	mkfifo gate
 	sh -c 'read -r _ <gate; echo 0 >$0 && exec "$@"' "$CGROUPS/outer/inner/cgroup.procs" \
 		awk "$SPIN" &
