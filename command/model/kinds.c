@@ -3,6 +3,7 @@
 
 #include "events/futex.h"
 #include "kinds.h"
+#include "processes.h"
 
 /* None of the functions below calls a program's code, so only the innermost frames count. */
 #define INNERMOST	12
@@ -21,7 +22,7 @@
 
 /* The first matching row wins, so a runtime comes before the C library that it is built on. */
 const struct lock_kind lock_kinds[] = {
-	{ "mutex", "take_gil drop_gil", "_PyRuntime", .extent = ALL_IN_PROCESS,
+	{ "mutex", "take_gil drop_gil", PYTHON_STATE, .extent = ALL_IN_PROCESS,
 	  .what = "Python's GIL" },
 
 	{ "mutex", .told = SYSBEAUTY_LOCK_MUTEX, .extent = BY_RUNTIME },
@@ -230,9 +231,22 @@ static bool was_cut_short(const struct event *event)
 	return event->call.error && after(event->call.error->text, "ERESTART");
 }
 
-/* Returns the kind of lock that a call uses. @symbol is that of the futex, or NULL. */
-const struct lock_kind *kind_of(const struct event *event, const char *symbol)
+/*
+ * The module names no address while a process's mappings are being changed, as when a thread starts
+ * or exits. That is just when Python's threads wait for the GIL, so earlier calls stand in.
+ */
+static const char *symbol_of(const struct futex *futex, const struct process *process)
 {
+	if (futex->symbol || !process)
+		return futex->symbol;
+	return futex->address - process->python_state < process->python_state_size ? PYTHON_STATE :
+										     NULL;
+}
+
+/* Returns the kind of lock that a call uses. @futex is one of the call's, or NULL. */
+const struct lock_kind *kind_of(const struct event *event, const struct futex *futex)
+{
+	const char *symbol = futex ? symbol_of(futex, event->process) : NULL;
 	static __u64 rows_without_callers;
 	__u64 *rows = event->stack ? &event->stack->lock_kinds : &rows_without_callers;
 	const struct call *call = &event->call;

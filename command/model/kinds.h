@@ -49,7 +49,7 @@ struct lock_kind {
 /* The last element is the unknown kind. */
 extern const struct lock_kind lock_kinds[];
 
-const struct lock_kind *kind_of(const struct event *event, const char *symbol);
+const struct lock_kind *kind_of(const struct event *event, const struct futex *futex);
 bool is_shared_semaphore(const struct lock_kind *kind, const struct call *call);
 bool is_runtime_frame(const struct frame *frame);
 bool has_own_callers(const struct stack *stack);

@@ -90,6 +90,13 @@ static void learn_name(struct process *process, const struct thread *thread)
 		memcpy(process->name, thread->comm, sizeof(process->name));
 }
 
+/* A condition variable has two futexes within eight aligned bytes, and either shows the other. */
+static void learn_python_state(struct process *process, const struct futex *futex)
+{
+	process->python_state = futex->address - futex->offset;
+	process->python_state_size = MAX(process->python_state_size, (futex->offset | 7) + 1);
+}
+
 /* The child itself may have had events already, since it can run before the fork returns. */
 static void take_fork(struct processes *processes, const struct event *event)
 {
@@ -118,8 +125,12 @@ static void take_call(struct processes *processes, struct process *process,
 		learn_name(process, &call->owner->thread);
 	if (call->child)
 		take_fork(processes, event);
-	if (has_execed(call))
+	if (call->nr_futexes && is(call->futexes->symbol, PYTHON_STATE))
+		learn_python_state(process, call->futexes);
+	if (has_execed(call)) {
 		process->nr_execs++;
+		process->python_state_size = 0;
+	}
 }
 
 /* Returns true for an exit, and for a fork or an exec that has succeeded. */

@@ -12,12 +12,17 @@
 
 #include "events/event.h"
 
+/* The variable that holds Python's GIL. */
+#define PYTHON_STATE	"_PyRuntime"
+
 struct process {
 	pid_t pid;
 	char name[COMM_SIZE];	/* its main thread's latest; "" if that has not been seen */
 	__u64 first_seen;
 	__u64 nr_events;	/* the present one included */
 	unsigned int nr_execs;	/* each gives its addresses another meaning */
+	__u64 python_state;	/* where PYTHON_STATE is, once a futex has been named for it */
+	__u64 python_state_size;	/* as far as those futexes show */
 	struct epolls *epolls;	/* NULL unless model/epolls.c has learnt something */
 	unsigned int references;
 };

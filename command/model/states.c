@@ -226,7 +226,7 @@ char *runtime_lock_text(const struct runtime_lock *lock)
 static void classify_futex(struct span *span, const struct event *context)
 {
 	const struct futex *futex = context->call.nr_futexes ? context->call.futexes : NULL;
-	const struct lock_kind *kind = kind_of(context, futex ? futex->symbol : NULL);
+	const struct lock_kind *kind = kind_of(context, futex);
 
 	span->on = is_shared_semaphore(kind, &context->call) ? ON_IPC : state_of_lock(kind->name);
 	span->is_idle = kind->is_idle;

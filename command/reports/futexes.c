@@ -174,8 +174,7 @@ static __u64 identity_of(const struct lock_kind *kind, __u64 address)
 static struct use use_of(struct futexes *futexes, const struct event *event,
 			 const struct futex *futex)
 {
-	const struct lock_kind *kind = futexes->is_by_callers ? kind_of(event, futex->symbol) :
-								NULL;
+	const struct lock_kind *kind = futexes->is_by_callers ? kind_of(event, futex) : NULL;
 	const struct runtime_lock *told = kind && kind->extent == BY_RUNTIME ? event->call.lock :
 									       NULL;
 	const struct futex object = { told ? told->address : 0, told ? told->class : NULL, 0 };

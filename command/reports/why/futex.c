@@ -353,7 +353,7 @@ struct why_wait *wait_on_futex(struct survey *survey, struct why_thread *thread)
 
 	/* The kind of the lock is told by the names of the callers. */
 	callers = snapshot_callers(survey->snapshot, thread->event);
-	lock = kind_of(thread->event, call->nr_futexes ? call->futexes->symbol : NULL);
+	lock = kind_of(thread->event, call->nr_futexes ? call->futexes : NULL);
 	if (is_shared_semaphore(lock, call) ||
 	    (is(lock->name, "unknown") && !is_private(call) && survey->pass != PASS_MACHINE &&
 	     semaphore_name(survey, thread)))

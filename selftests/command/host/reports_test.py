@@ -109,6 +109,19 @@ def test_wild_values_break_no_report():
         assert run(*report, data=events)[0]
 
 
+def test_a_wait_for_the_gil_is_known_without_its_symbol():
+    """A condition variable of glibc has two futexes, side by side."""
+    def wait(start, address, symbol=""):
+        return {**futex(0x89, start, start + 50, 2, waited_ns=50), "args": {"uaddr": address + symbol},
+                "raw": [address, "0x89", "0x0"], "frames": named("pthread_cond_timedwait")}
+
+    events = [wait(0, "0xa5b8e8", "<_PyRuntime+0x188>"), wait(100, "0xa5b8e8"), wait(200, "0xa5b8ec"),
+              wait(300, "0xb56c40")]
+    locks = objects(run("contention", "format=json", data=[HEADER, *events])[0])
+    assert [(lock["what"], lock["waits"], lock["idle"]) for lock in locks] == [
+        ("Python's GIL", 3, False), (None, 1, True)]
+
+
 def test_kinds_of_newer_and_older_runtimes():
     """The names are those that nm gives for programs of Rust 1.97, glibc 2.31 and musl 1.2."""
     rust = "<std::sys::sync::"
