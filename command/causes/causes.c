@@ -24,6 +24,7 @@ struct remembered {
 	char *text;
 	bool is_likely;
 	bool is_unexamined;
+	bool is_unfinished;
 };
 
 struct allowance {
@@ -120,6 +121,7 @@ static struct remembered *ask_worker(const GByteArray *message, GBytes *key,
 	answer = g_new(struct remembered, 1);
 	*answer = (struct remembered){
 		began, text_of(&verdict), verdict.is_likely, verdict.is_unexamined,
+		verdict.is_unfinished,
 	};
 	if (g_hash_table_size(answers) >= REMEMBERED_MAX)
 		g_hash_table_remove_all(answers);
@@ -129,10 +131,10 @@ static struct remembered *ask_worker(const GByteArray *message, GBytes *key,
 
 static struct cause recall(const struct remembered *answer, const struct event *event)
 {
-	if (!answer) {
+	if (!answer || (answer->is_unfinished && !answer->text)) {
 		nr_skipped++;
 		why_skipped = why_skipped ?: is_in_a_hurry() ? "the run was interrupted" :
-			      nr_failures ? "a look took too long" : TOO_MANY;
+			      answer || nr_failures ? "a look took too long" : TOO_MANY;
 		return (struct cause){};
 	}
 	nr_unreachable += answer->is_unexamined;

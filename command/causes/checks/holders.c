@@ -50,6 +50,7 @@ pid_t find_process(struct inquiry *inquiry, process_test_t *test, const void *ar
 			found = pid;
 	}
 	g_array_unref(pids);
+	inquiry->verdict->is_unfinished |= !found && is_overdue(inquiry);
 	return found;
 }
 

@@ -70,6 +70,7 @@ struct verdict {
 	pid_t pid;
 	bool is_likely;
 	bool is_unexamined;		/* what the call saw is out of our reach */
+	bool is_unfinished;		/* a search ran out of time */
 	char text[1000];		/* empty if no cause was found */
 };
 
