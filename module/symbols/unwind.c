@@ -266,11 +266,14 @@ enum sb_step sb_step_out(struct sb_capture *cap, struct sb_space *space,
 
 	if (!rule)
 		sb_abandon_trail(space->trail);
-	if (rule && unlikely(rule->is_signal)) {
-		step = leave_handler(cap, space, rule, image ? image->word_size : sizeof(u64),
-				     frame);
-	} else if (rule) {
-		step = follow_rule(cap, space, rule, image ? image->word_size : sizeof(u32), frame);
+	if (rule) {
+		size_t word = image ? image->word_size :
+			      cap->view.is_32bit ? sizeof(u32) : sizeof(u64);
+
+		if (unlikely(rule->is_signal))
+			step = leave_handler(cap, space, rule, word, frame);
+		else
+			step = follow_rule(cap, space, rule, word, frame);
 	} else if (request->stack_top - frame->registers.sp <= ENTRY_FRAME_MAX) {
 		step = SB_OUTERMOST;
 	} else if (image && image->keeps_frame_pointers) {
