@@ -73,6 +73,7 @@ for suite in ${TESTS:-}; do
 	"$TOP/selftests/run.sh" --list | grep -x -- "$suite" >/dev/null ||
 		die "no suite is called '$suite'; selftests/run.sh --list has them"
 done
+[[ ${CASES:-} =~ ^[[:alnum:]_]*$ ]] || die "CASES takes one word of a case's name, not '$CASES'"
 need_test_packages
 open_results ${RESUME:+"$RESUME"}
 # Jobs in the background ignore Ctrl-C.

@@ -69,12 +69,13 @@ adopt_debian_kernel()
 	echo "$1" >release
 }
 
+# fetch_arm64_kernel PACKAGE_LIST: with the programs that the tests run.
 fetch_arm64_kernel()
 {
 	local packages libraries
 
 	need_packages gcc-12-aarch64-linux-gnu libc6-dev-arm64-cross
-	mapfile -t packages < <(sed -E '/^# Only/,$d; /^#/d' "$TOP/selftests/packages")
+	mapfile -t packages < <(sed -E '/^# Only/,$d; /^#/d' "$1")
 	read -ra libraries < <(make -s -C "$TOP/command" packages)
 	use_archive arm64 bookworm
 	unpack_system userland bash bsdutils busybox-static coreutils dash diffutils findutils grep \
@@ -153,7 +154,7 @@ kernel_dir()
 	6.1) how=(fetch_debian_kernel amd64) ;;
 	6.12 | 6.12-rt) how=(fetch_debian_kernel "$1-amd64") ;;
 	newest) how=(fetch_newest_kernel) ;;
-	arm64) how=(fetch_arm64_kernel) ;;
+	arm64) how=(fetch_arm64_kernel) configs=("$TOP/selftests/packages") ;;
 	coverage) kernel_dir debug && return ;;
 	debug | minimal) how=(build_kernel) configs=("$here/$1.config") ;;
 	debug-rt) how=(build_kernel) configs=("$here/debug.config" "$here/rt.config") ;;
