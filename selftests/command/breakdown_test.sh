@@ -16,16 +16,21 @@ SPIN='BEGIN { while (++i < 1500000); }'
 
 test_a_limit_on_an_ancestor_s_cpu()
 {
+	local throttled usage
+
 	limited_group outer/inner cpu outer/cpu.max '15000 100000'
-	# The shell starts up outside the cgroup, where cpu.stat does not count it. So it waits at
-	# the gate, and the recording begins there.
 	mkfifo gate
-	sh -c 'read -r _ <gate; echo 0 >$0 && exec "$@"' "$CGROUPS/outer/inner/cgroup.procs" \
-		awk "$SPIN" &
+	in_group outer/inner sh -c ': <gate; exec awk "$0"' "$SPIN" &
+	# The recording begins at the gate, so what cpu.stat has counted until then is taken off.
+	eventually is_asleep_in $! wait_for_partner
+	nap 0.3
+	throttled=$(cgroup_stat outer/cpu.stat throttled_usec)
+	usage=$(cgroup_stat outer/cpu.stat usage_usec)
 	record_from_gate $!
 	comes_first awk throttled 'cpu.max of /outer is 15000 100000'
-	near "$(cgroup_stat outer/cpu.stat throttled_usec)000" "$(time_of awk throttled)" 10
-	near "$(cgroup_stat outer/cpu.stat usage_usec)000" "$(time_of awk running)" 10
+	near $(($(cgroup_stat outer/cpu.stat throttled_usec) - throttled))000 \
+		"$(time_of awk throttled)" 10
+	near $(($(cgroup_stat outer/cpu.stat usage_usec) - usage))000 "$(time_of awk running)" 10
 
 	sysbeauty -i recording.sb flame --wall >folded
 	has folded '^awk;.*throttled'

@@ -14,8 +14,7 @@ HEAD='^ *[0-9]+\.[0-9] +[0-9.]+[um]?s '
 # A busy machine adds these notes to any call, so the bytes of a trace would depend on the load.
 without_delays()
 {
-	sed -E 's/ \[waited [0-9.]+ ms for a CPU\]//g
-		s/ \[(slept in|on a CPU for|[a-z]+ lock held by) [^]]+\]//g'
+	sed -E "s/$TIMING_NOTE//g"
 }
 
 # is_no_longer: than strace's trace in the file theirs, and it has about as many lines.

@@ -160,7 +160,7 @@ test_both_kinds_of_recording_keep_a_cause()
 	sysbeauty -i run.sb -o run.jsonl record
 	for file in run.sb run.jsonl; do
 		sysbeauty -i $file >out
-		has out "directory .*$DANGLES$"
+		has out "directory($TIMING_NOTE)* $DANGLES$"
 	done
 	same "$PWD/link is a link to gone, which does not exist" \
 		"$(jq -r 'select(.cause.likely | type == "boolean").cause.text' run.jsonl)"
@@ -287,6 +287,22 @@ test_a_worker_that_hangs_costs_only_its_answer()
 	wait $tracer
 	has err 'no cause was sought for 1 failed calls, since a look took too long'
 	has out "\"./link\".*$DANGLES"
+}
+
+# The newest processes are searched first, so the writer comes after all the fds of the crowd.
+test_a_search_that_runs_out_of_time_is_counted()
+{
+	cp /bin/true run
+	sleep 1000 3>>run &
+	python3 -Sc 'import os, resource, signal
+resource.setrlimit(resource.RLIMIT_NOFILE, (200100, 200100))
+for _ in range(200000): os.dup(0)
+open("ready", "w"), signal.pause()' &
+	eventually test -e ready
+	LC_ALL=C sysbeauty -Z -e execve -o out sh -c './run; :' 2>err
+	has out ETXTBSY
+	! grep -q 'has it open for writing' out || skip "this machine searches them all in time"
+	has err 'no cause was sought for 1 failed calls, since a look took too long'
 }
 
 test_each_call_of_a_flood_has_its_cause_or_is_counted()

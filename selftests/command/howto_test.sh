@@ -13,7 +13,7 @@ PATH=$BUILT:$PATH
 # And without the notes that a busy machine adds to any call.
 without_numbers()
 {
-	sed -E 's/ \[(waited [0-9.]+ ms for a CPU|(on a CPU for|slept in|[a-z]+ lock held by) [^]]+)\]//g
+	sed -E -e "s/$TIMING_NOTE//g" -e '
 		s/0x[0-9a-f]+/N/g; s/[0-9]+(\.[0-9]+)?/N/g; s/ +/ /g; s/^ //; s/^N N[um]?s /N /
 		s/\( /(/'
 }

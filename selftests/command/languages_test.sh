@@ -146,8 +146,7 @@ test_java_s_deadlocks_in_a_container()
 
 test_java_s_locks()
 {
-	[[ ! -e /sys/kernel/debug/kmemleak ]] ||
-		skip "under this kernel's checkers, looks are too rare to fall into waits of 2 ms"
+	skip_under_checkers "looks are too rare to fall into waits of 2 ms"
 	java_s_locks_are_told_apart java
 }
 

@@ -74,7 +74,7 @@ test_frames_agree_with_gdb()
 	local expected
 
 	[[ $(uname -m) == x86_64 ]] || skip "gdb takes minutes under this emulation"
-	[[ ! -e /sys/kernel/debug/kmemleak ]] || skip "gdb takes minutes under this kernel's checkers"
+	skip_under_checkers "gdb takes minutes"
 	watch stack=4
 	# shellcheck disable=SC2016 # gdb expands $pc
 	gdb -nx -batch -iex 'set debug-file-directory' -iex 'set auto-load off' -ex 'break main' -ex run \

@@ -13,6 +13,8 @@ export HERE PROJECT=${HERE%/*/*} BUILT=$PWD
 PATH=$PATH:$PROJECT/command/build:/usr/sbin:/sbin
 KSFT_SKIP=4
 NAP=/dev/shm/sysbeauty.nap
+# A busy machine can add these to any call.
+export TIMING_NOTE=' \[(waited [0-9.]+ ms for a CPU|(on a CPU for|slept in|[a-z]+ lock held by) [^]]+)\]'
 
 skip_all()
 {
@@ -36,6 +38,12 @@ fail()
 need_disposable_machine()
 {
 	[[ -n ${SYSBEAUTY_DISPOSABLE:-} ]] || skip_all "changes the machine; set SYSBEAUTY_DISPOSABLE=1"
+}
+
+# skip_under_checkers REASON: KASAN and kmemleak make a guest several times slower.
+skip_under_checkers()
+{
+	[[ ! -e /sys/kernel/debug/kmemleak ]] || skip "under this kernel's checkers, $1"
 }
 
 # So that libc is as on a server. Reading its debug file takes seconds under emulation.
