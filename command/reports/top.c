@@ -88,6 +88,7 @@ static const struct row_limit limit = {
 	ROWS_MAX, by_choice, offsetof(struct top_row, last_use), add_to_dropped,
 };
 
+/* A row has the latest name of its process's main thread, or else that of its first thread. */
 static struct top_row *row_for(struct top_period *period, struct process *process,
 			       const struct thread *thread, const struct name *call)
 {
@@ -96,14 +97,16 @@ static struct top_row *row_for(struct top_period *period, struct process *proces
 	key.process = process;
 	key.call = call;
 	row = g_hash_table_lookup(period->table, &key);
-	if (row)
-		return row;
-	period->shortfall += limit_rows(period->table, &limit, period);
-	row = g_new0(struct top_row, 1);
-	row->process = process_ref(key.process);
-	row->call = key.call;
-	memcpy(row->comm, thread->comm, sizeof(row->comm));
-	g_hash_table_add(period->table, row);
+	if (!row) {
+		period->shortfall += limit_rows(period->table, &limit, period);
+		row = g_new0(struct top_row, 1);
+		row->process = process_ref(key.process);
+		row->call = key.call;
+		g_hash_table_add(period->table, row);
+	}
+	if (!row->last_use || thread->tid == thread->pid)
+		memcpy(row->comm, thread->comm, sizeof(row->comm));
+	row->last_use = ++period->nr_uses;
 	return row;
 }
 
@@ -111,9 +114,6 @@ static void count_in(struct top_period *period, const struct event *event)
 {
 	struct top_row *row = row_for(period, event->process, &event->thread, event->call.name);
 
-	if (event->thread.tid == event->thread.pid)
-		memcpy(row->comm, event->thread.comm, sizeof(row->comm));
-	row->last_use = ++period->nr_uses;
 	row->calls++;
 	row->errors += !!event->call.error;
 	row->timed += is_timed(&event->call);
@@ -128,7 +128,6 @@ static void count_lost(struct top_period *period, const struct life *life, const
 
 	snprintf(label, sizeof(label), "(%s)", state_name_of(span->on));
 	row = row_for(period, life->process, &life->thread, span->call ?: name_of(label));
-	row->last_use = ++period->nr_uses;
 	row->lost += length_of(span);
 	if (row->on == span->on || length_of(span) <= row->lead) {
 		row->lead += row->on == span->on ? length_of(span) : -length_of(span);

@@ -8,6 +8,7 @@ import random
 import re
 from pathlib import Path
 
+from histories import Thread, World
 from lib import HEADER, REPORTS, V1, call, futex, named, objects, run, tool
 
 
@@ -107,6 +108,16 @@ def test_wild_values_break_no_report():
                **{key: each[key] for key in ("state", "name") if key in each}} for each in recorded * 30]
     for report in [], ["show_prefix=N", "--color=always", "time=wall"], *([each] for each in REPORTS):
         assert run(*report, data=events)[0]
+
+
+def test_top_names_lost_time_after_the_program_that_a_process_has_become():
+    world = World()
+    thread = Thread(world, 10, "sh")
+    thread.sleep(1, 1, None, runnable=5)
+    thread.comm = "awk"
+    thread.sleep(10, 10, None, runnable=900)
+    rows = objects(run("top", "format=json", data=world.recording())[0])
+    assert [(row["comm"], row["on"], row["lost_ms"]) for row in rows] == [("awk", "runnable", 905)]
 
 
 def test_a_wait_for_the_gil_is_known_without_its_symbol():
