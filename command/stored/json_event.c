@@ -152,6 +152,7 @@ static void decode_sleep(struct json_decoder *decoder, struct json_object *json,
 	call->waker = decode_party(decoder, json_at(json, "waker"), &decoder->scratch.waker);
 	decoder->scratch.waker.time = json_amount(json, "woken_ns");
 	call->lock = decode_lock(decoder, json_at(json, "lock"));
+	call->owner = decode_party(decoder, json_at(json, "owner"), &decoder->scratch.owner);
 	decode_schedule(decoder, json, event);
 	recover_waited_on(decoder, json, call);
 	if (decoder->details & DETAIL_TEXT) {
