@@ -168,32 +168,52 @@ static const struct file_use *file_of(const struct call *call)
 	return call->nr_files ? call->files : NULL;
 }
 
+static bool is_lock_of_a_file(enum sysbeauty_kernel_lock lock)
+{
+	return lock != SYSBEAUTY_OTHER_LOCK && lock != SYSBEAUTY_MMAP_LOCK;
+}
+
+/* Returns " of PATH" for the file whose lock @call waits for, or "" if that is not certain. */
+static char *locked_file_text(const struct call *call)
+{
+	g_autofree char *path = NULL;
+
+	if (call->nr_files == 1 && call->files->kind == SYSBEAUTY_FILE_OPEN)
+		path = path_text(call->files);
+	return g_strconcat(path ? " of " : "", path, NULL);
+}
+
 /* Names the kernel's lock that @holder has. @call is the one that waits for it. */
 char *kernel_lock_text(const struct party *holder, const struct call *call)
 {
 	enum sysbeauty_kernel_lock lock = kernel_lock_of(holder);
 	const char *readers = holder->flags & SYSBEAUTY_PARTY_READERS ? ", which readers hold" : "";
-	char *path = NULL, *text;
+	g_autofree char *file = is_lock_of_a_file(lock) ? locked_file_text(call) : NULL;
 
 	if (lock == SYSBEAUTY_OTHER_LOCK)
 		return g_strconcat("a lock of the kernel", readers, NULL);
-	if (lock != SYSBEAUTY_MMAP_LOCK && call->nr_files == 1 &&
-	    call->files->kind == SYSBEAUTY_FILE_OPEN)
-		path = path_text(call->files);
-	text = g_strdup_printf("the %s lock%s%s%s", kernel_lock_name(lock), path ? " of " : "",
-			       path ?: "", readers);
-	g_free(path);
-	return text;
+	return g_strdup_printf("the %s lock%s%s", kernel_lock_name(lock), file ?: "", readers);
 }
 
-static void classify_kernel_lock(struct span *span, const struct event *sleep)
+/* Only a call's last sleep has its files, so the text leaves the file to classify_by_call(). */
+static void classify_kernel_lock(struct span *span, const struct party *owner)
 {
-	g_autofree char *lock = kernel_lock_text(sleep->call.owner, &sleep->call);
-	const struct thread *holder = &sleep->call.owner->thread;
+	g_autofree char *lock = kernel_lock_text(owner, &(struct call){});
+	const struct thread *holder = &owner->thread;
 
 	span->on = ON_KERNEL_LOCK;
+	span->file_at = is_lock_of_a_file(kernel_lock_of(owner)) ? strcspn(lock, ",") : 0;
 	take_what(span, holder->tid ? g_strdup_printf("%s, held by %s/%d", lock, holder->comm,
 						      holder->tid) : g_strdup(lock));
+}
+
+static void add_locked_file(struct span *span, const struct call *call)
+{
+	g_autofree char *file = locked_file_text(call);
+
+	take_what(span, g_strdup_printf("%.*s%s%s", span->file_at, span->what, file,
+					span->what + span->file_at));
+	span->file_at = 0;
 }
 
 /* Classifies a span by what its own sleep says. One in a call needs classify_by_call() next. */
@@ -209,7 +229,7 @@ void classify_sleep(struct span *span, const struct event *sleep)
 	else if (span->on == ON_PAGE_FAULT && span->flags & SYSBEAUTY_SLEEP_ANONYMOUS)
 		span->what = shared_text("swap, or other memory that is in no file");
 	else if (span->on != ON_PAGE_FAULT && kernel_lock_of(sleep->call.owner))
-		classify_kernel_lock(span, sleep);
+		classify_kernel_lock(span, sleep->call.owner);
 	else if ((span->on == ON_KERNEL || span->on == ON_KERNEL_LOCK) && sleep->slept_in.size)
 		take_what(span, innermost_functions(sleep->slept_in));
 }
@@ -371,6 +391,8 @@ void classify_by_call(struct span *span, const struct event *context)
 	bool is_for_io = span->flags & SYSBEAUTY_SLEEP_IO && span->woken_by != SYSBEAUTY_BY_TIMER;
 
 	span->stack = stack_ref(context->stack);
+	if (span->file_at)
+		add_locked_file(span, &context->call);
 	if (span->on == ON_KERNEL &&
 	    (family == WAITS_FOR_STORAGE ||
 	     (family == WAITS_FOR_COMPLETIONS && is_for_io &&

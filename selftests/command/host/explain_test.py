@@ -63,6 +63,18 @@ def test_breakdown_adds_up_to_each_life():
                 assert sum(part["ns"] for part in parts if part["on"] == state) == did[thread].count(state) * MS
 
 
+def test_a_kernel_lock_has_its_file_though_the_call_sleeps_again():
+    world = World()
+    writer, holder = Thread(world, 10, "writer"), Thread(world, 11, "holder")
+    owner = {**holder.keys(), "kernel_lock": "inode"}
+    writer.sleep(1, 101, "write", holder, owner=owner, flags=["goes_on"])
+    writer.sleep(102, 152, "write", holder, fd="3</srv/log>", owner=owner)
+    run("-o", "run.sb", "record", data=world.recording())
+    threads = objects(run("-i", "run.sb", "format=json", "breakdown")[0])
+    assert [(part["what"], part["ns"]) for thread in threads for part in thread["parts"]
+            if part["on"] == "kernel_lock"] == [("the inode lock of /srv/log, held by holder/11", 150 * MS)]
+
+
 def test_a_lost_sleep_is_unknown_time_in_both_reports():
     world = World()
     app = Thread(world, 10, "app")
