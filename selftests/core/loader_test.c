@@ -53,6 +53,27 @@ TEST(inotify_reports_nothing)
 	EXPECT_EQ(-1, read(watcher, events, sizeof(events)));
 }
 
+/* The program has ended before its lines are read, so its file can only be found by name. */
+TEST(inotify_reports_no_search_by_name)
+{
+	char *path = text("%s/ended", scratch_dir());
+	int watcher = MUST(inotify_init1(IN_NONBLOCK));
+	char events[4096];
+	pid_t app;
+
+	trace_self("futex");
+	MUST(system(text("cp app %s", path)));
+	app = MUST(fork());
+	if (!app) {
+		set_param("pids", "%d", getpid());
+		_exit(execl(path, "app", "lock", NULL));
+	}
+	MUST(waitpid(app, NULL, 0));
+	MUST(inotify_add_watch(watcher, path, IN_ALL_EVENTS));
+	EXPECT_LINE(app, "futex(uaddr: 0x@@<pool>, @@");
+	EXPECT_EQ(-1, read(watcher, events, sizeof(events)));
+}
+
 /* A program that the module has never seen, and whose file will not open until we say so. */
 FIXTURE(slow) {
 	struct slow_fs *fs;
