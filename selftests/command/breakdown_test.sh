@@ -101,13 +101,15 @@ os.posix_fadvise(fd, 0, 0, os.POSIX_FADV_DONTNEED)
 data = mmap.mmap(fd, 0, prot=mmap.PROT_READ)
 data.madvise(mmap.MADV_RANDOM)
 open("gate").read()
-before = resource.getrusage(resource.RUSAGE_SELF)
-data[::8192]
-after = resource.getrusage(resource.RUSAGE_SELF)
-print(min(after.ru_majflt - before.ru_majflt, after.ru_nvcsw - before.ru_nvcsw))' >faults &
+slept = 0
+for offset in range(0, len(data), 8192):
+    before = resource.getrusage(resource.RUSAGE_SELF)
+    data[offset]
+    slept += resource.getrusage(resource.RUSAGE_SELF).ru_nvcsw > before.ru_nvcsw
+print(slept)' >faults &
 	record_from_gate $!
 	comes_first python3 page_fault "$PWD/disk/index.db"
-	# A fault does not sleep if the read ends first, so there can be fewer sleeps than faults.
+	# A fault does not sleep if the read ends first, and can sleep twice, so each is asked about.
 	near "$(<faults)" "$(jq --arg file "$PWD/disk/index.db" \
 		'[.parts[] | select(.on == "page_fault" and .what == $file).count] | add' threads)" 5
 }

@@ -86,20 +86,34 @@ print(int(time.thread_time() * 1000))' >cpu
 	largest_is python3 running "$(<cpu)"
 }
 
+# has_caught_up PID: that run of the command and its helpers all wait for more to do.
+has_caught_up()
+{
+	local pid
+
+	for pid in $1 $(<"/proc/$1/task/$1/children"); do
+		[[ $(<"/proc/$pid/stat") == *') S '* ]] || return
+	done
+}
+
 test_an_event_loop_with_other_traffic()
 {
-	local front live
+	local front noise live
 
 	serve store 7001
 	serve bystander 7002
 	serve front 7000 7001 7002
 	front=$!
 	serve noise 7000
+	noise=$!
 	sysbeauty -q -o live -p $front format=json explain &
 	live=$!
 	eventually is_tracing $live
 	start_recording
 	ask 7000 'sleep 0' 'sleep 2' 'sleep 0' 'linger 1.5' 'sleep 0'
+	# A run has only eight seconds after a signal, and a debug kernel leaves it further behind.
+	kill $noise
+	eventually has_caught_up "$recorder"
 	stop_recording
 	kill -INT $live
 	wait $live
