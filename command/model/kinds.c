@@ -232,8 +232,10 @@ static bool was_cut_short(const struct event *event)
 }
 
 /*
- * The module names no address while a process's mappings are being changed, as when a thread starts
- * or exits. That is just when Python's threads wait for the GIL, so earlier calls stand in.
+ * Returns the futex's symbol, or NULL. The module can fail to find a symbol while a process's
+ * mappings are being changed, as when a thread starts or exits, and Python's threads often wait for
+ * the GIL just then. So an address that earlier calls have shown to lie in PYTHON_STATE gets that
+ * symbol too.
  */
 static const char *symbol_of(const struct futex *futex, const struct process *process)
 {

@@ -90,7 +90,10 @@ static void learn_name(struct process *process, const struct thread *thread)
 		memcpy(process->name, thread->comm, sizeof(process->name));
 }
 
-/* A condition variable has two futexes within eight aligned bytes, and either shows the other. */
+/*
+ * Learns from @futex, which lies in PYTHON_STATE, where that starts and its least size.
+ * The size is rounded up to eight bytes, to cover both futexes of a condition variable.
+ */
 static void learn_python_state(struct process *process, const struct futex *futex)
 {
 	process->python_state = futex->address - futex->offset;

@@ -21,8 +21,8 @@ struct process {
 	__u64 first_seen;
 	__u64 nr_events;	/* the present one included */
 	unsigned int nr_execs;	/* each gives its addresses another meaning */
-	__u64 python_state;	/* where PYTHON_STATE is, once a futex has been named for it */
-	__u64 python_state_size;	/* as far as those futexes show */
+	__u64 python_state;	/* the address of PYTHON_STATE, if its size is not 0 */
+	__u64 python_state_size;	/* up to the last futex that was seen in it */
 	struct epolls *epolls;	/* NULL unless model/epolls.c has learnt something */
 	unsigned int references;
 };

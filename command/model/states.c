@@ -195,7 +195,10 @@ char *kernel_lock_text(const struct party *holder, const struct call *call)
 	return g_strdup_printf("the %s lock%s%s", kernel_lock_name(lock), file ?: "", readers);
 }
 
-/* Only a call's last sleep has its files, so the text leaves the file to classify_by_call(). */
+/*
+ * Describes the lock without its file, because only a call's last sleep has the call's files.
+ * classify_by_call() later inserts the file after the lock's name, which ends at the first comma.
+ */
 static void classify_kernel_lock(struct span *span, const struct party *owner)
 {
 	g_autofree char *lock = kernel_lock_text(owner, &(struct call){});

@@ -31,7 +31,7 @@ struct span {
 	bool is_idle;
 	bool is_likely;		/* the state or its object is a guess */
 	bool is_sample;		/* the thread was sampled at the end of this time on a CPU */
-	__u8 file_at;		/* where @what still lacks the call's file, or 0 */
+	__u8 file_at;		/* the offset in @what at which to insert the file, or 0 */
 	__u32 flags;		/* of enum sysbeauty_sleep_flag */
 	char *what;		/* a GRefString that names the object, or NULL */
 	const struct name *call;	/* the one that it was in, or NULL */

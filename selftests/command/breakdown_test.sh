@@ -109,7 +109,8 @@ for offset in range(0, len(data), 8192):
 print(slept)' >faults &
 	record_from_gate $!
 	comes_first python3 page_fault "$PWD/disk/index.db"
-	# A fault does not sleep if the read ends first, and can sleep twice, so each is asked about.
+	# A fault can sleep twice, or not at all if the read ends first. So the program has counted
+	# the faults that slept one by one.
 	near "$(<faults)" "$(jq --arg file "$PWD/disk/index.db" \
 		'[.parts[] | select(.on == "page_fault" and .what == $file).count] | add' threads)" 5
 }

@@ -289,7 +289,8 @@ test_a_worker_that_hangs_costs_only_its_answer()
 	has out "\"./link\".*$DANGLES"
 }
 
-# The newest processes are searched first, so the writer comes after all the fds of the crowd.
+# The newest process is searched first. Its 200,000 fds use up the time before the search reaches
+# sleep, which has the file open for writing.
 test_a_search_that_runs_out_of_time_is_counted()
 {
 	cp /bin/true run

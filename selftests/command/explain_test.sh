@@ -111,7 +111,8 @@ test_an_event_loop_with_other_traffic()
 	eventually is_tracing $live
 	start_recording
 	ask 7000 'sleep 0' 'sleep 2' 'sleep 0' 'linger 1.5' 'sleep 0'
-	# A run has only eight seconds after a signal, and a debug kernel leaves it further behind.
+	# The recorder drops what it has not written eight seconds after a signal. On a debug kernel
+	# it can be further behind than that, so let it catch up first.
 	kill $noise
 	eventually has_caught_up "$recorder"
 	stop_recording
