@@ -104,7 +104,9 @@ TEST(extents)
 	char label[FSLABEL_MAX];
 	int fd, flags;
 
-	if (free_loop() < 0 || guest_module("-a crc32c_generic ext4"))
+	/* Only older kernels keep the checksum of ext4 in a module. */
+	guest_module("crc32c_generic");
+	if (free_loop() < 0 || guest_module("ext4"))
 		SKIP(return, "this kernel has no loop devices, or no ext4");
 	dir = trace_in_scratch("ioctl");
 	MUST(unshare(CLONE_NEWNS));
