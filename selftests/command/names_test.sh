@@ -118,8 +118,10 @@ test_jit_maps_are_text_and_are_found_in_a_container()
 {
 	mkfifo input
 	exec 3<>input
+	# The build may be in the /tmp that the container hides.
+	cp "$BUILT/jit" .
 	sysbeauty -o out -k -e dup2,dup3 unshare -mpf sh -c 'mount -t tmpfs none /tmp; exec "$@"' - \
-		"$BUILT/jit" $'hot(int, T<x>)] \e[2J\xff\xe2\x80\xae"' <input 3>&- &
+		./jit $'hot(int, T<x>)] \e[2J\xff\xe2\x80\xae"' <input 3>&- &
 	eventually grep -qs 'newfd: 101' out
 	exec 3>&-
 	wait $!
