@@ -51,6 +51,12 @@ static inline __u8 byte_at(struct memory *memory, __u64 address)
 	return (__u8)number_at(memory, address, sizeof(__u8));
 }
 
+/* Bounds a number that has just been read. MIN() would read it again after the comparison. */
+static inline __u64 at_most(__u64 number, __u64 limit)
+{
+	return MIN(number, limit);
+}
+
 static inline void forget_memory(struct memory *memory)
 {
 	if (memory->forget)

@@ -257,11 +257,9 @@ static __s64 length_of_sleep(struct survey *survey, const struct why_thread *thr
 		return -1;
 	ms = time->tv_sec * 1000 + time->tv_nsec / (id == CALL_select ? 1000 : 1000000);
 	if (id == CALL_clock_nanosleep && call->registers[1] & TIMER_ABSTIME)
-		ms = MAX(ms - (call->registers[0] == CLOCK_REALTIME ? g_get_real_time() :
-								      g_get_monotonic_time()) /
-					 1000,
-			 0);
-	return ms;
+		ms -= (call->registers[0] == CLOCK_REALTIME ? g_get_real_time() :
+							      g_get_monotonic_time()) / 1000;
+	return MAX(ms, 0);
 }
 
 static bool do_others_hold_locks(struct survey *survey, const struct why_process *process)

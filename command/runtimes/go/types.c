@@ -54,7 +54,7 @@ static __u64 fields_within(struct go *go, __u64 fields, const char *name, bool i
 static __u64 fields_of_goroutine(struct go *go)
 {
 	__u64 start = module_word(go, go->version->types);
-	__u64 end = MIN(module_word(go, go->version->types_end), start + TYPES_SEARCHED);
+	__u64 end = at_most(module_word(go, go->version->types_end), start + TYPES_SEARCHED);
 	__u64 name = search_memory(go->memory, start, end, UNIQUE_FIELD, sizeof(UNIQUE_FIELD) - 1);
 
 	return name ? search_memory(go->memory, start, end, &name, WORD) - sizeof(struct field) : 0;

@@ -77,7 +77,7 @@ char *java_string(struct java *java, __u64 object)
 	__u64 header = java->has_compact_headers ? WORD : java->classes.is_on ? 12 : 2 * WORD;
 	/* Before 23, the elements are aligned to a word. */
 	__u64 start = java->major < 23 && header == 2 * WORD ? 3 * WORD : header + sizeof(__u32);
-	size_t size = MIN((__u32)int_at(memory, array + header), SOURCE_NAME_MAX);
+	size_t size = at_most((__u32)int_at(memory, array + header), SOURCE_NAME_MAX);
 	g_autofree char *bytes = array ? string_at(memory, array + start, size) : NULL;
 	gunichar2 units[SOURCE_NAME_MAX];
 

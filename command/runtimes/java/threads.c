@@ -64,7 +64,8 @@ void java_list_threads(struct java *java, struct listener *listener)
 	struct memory *memory = java->memory;
 	__u64 list = word_at(memory, java->vm.thread_list);
 	__u64 threads = word_at(memory, list + java->vm.list_threads);
-	size_t count = MIN((__u32)int_at(memory, list + java->vm.list_length), RUNTIME_THREADS_MAX);
+	size_t count = at_most((__u32)int_at(memory, list + java->vm.list_length),
+			       RUNTIME_THREADS_MAX);
 	const struct java_thread *thread;
 
 	java->threads = g_array_new(false, false, sizeof(struct java_thread));

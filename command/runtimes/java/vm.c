@@ -113,7 +113,7 @@ bool java_flag(struct java *java, const char *name)
 	struct memory *memory = java->memory;
 	const struct vm *vm = &java->vm;
 	__u64 flag = word_at(memory, vm->flags);
-	size_t count = MIN(word_at(memory, vm->nr_flags), ENTRIES_MAX);
+	size_t count = at_most(word_at(memory, vm->nr_flags), ENTRIES_MAX);
 
 	for (size_t i = 0; i < count; i++, flag += vm->flag_size)
 		if (is_string_at(memory, word_at(memory, flag + vm->flag_name), name))

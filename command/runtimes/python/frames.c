@@ -64,7 +64,7 @@ void python_describe_frames(struct runtime *runtime, struct sysbeauty_interprete
 /* The module copies only the start of a long table, so this reads as much as there is. */
 static GBytes *line_table(struct memory *memory, __u64 object)
 {
-	size_t size = MIN(word_at(memory, object + OBJECT_LENGTH), LINES_MAX);
+	size_t size = at_most(word_at(memory, object + OBJECT_LENGTH), LINES_MAX);
 	char *bytes = string_at(memory, object + BYTES_DATA, size);
 
 	if (!bytes && size > SYSBEAUTY_PART_MAX - BYTES_DATA) {

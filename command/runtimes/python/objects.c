@@ -40,7 +40,7 @@ char *python_string(struct memory *memory, const struct python_layout *layout, _
 {
 	g_autofree char *characters = NULL;
 	__u8 state = byte_at(memory, object + STRING_STATE), kind = KIND_OF(state);
-	size_t len = MIN(word_at(memory, object + OBJECT_LENGTH), SOURCE_NAME_MAX);
+	size_t len = at_most(word_at(memory, object + OBJECT_LENGTH), SOURCE_NAME_MAX);
 	GString *text;
 
 	if (!(state & IS_COMPACT) || (kind != 1 && kind != 2 && kind != 4))

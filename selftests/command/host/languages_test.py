@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """The readers of runtimes, against each runtime's own account of itself."""
 
+import json
 import shutil
 import subprocess
 from pathlib import Path
@@ -38,6 +39,15 @@ def test_java_s_images_agree_with_jstack():
 
 def test_go_s_images_agree_with_its_dumps():
     assert versions_in_images("go") == {f"Go 1.{minor}" for minor in (20, 22, 25, 27)}
+
+
+def test_a_length_that_grows_once_it_has_been_checked_does_no_harm():
+    """The sanitizers end memory_image if a reader allocates or copies that much."""
+    need_program()
+    for image in IMAGES.glob("*.zst"):
+        subprocess.run(["zstd", "-dqf", image, "-o", "image"], check=True)
+        attached, answer = map(json.loads, own_accounts.output_of("memory_image", "waver", "image").splitlines())
+        assert attached["known"] and answer["tasks" if image.name.startswith("go") else "threads"], image
 
 
 def test_debian_s_python_agrees_with_its_tracebacks():

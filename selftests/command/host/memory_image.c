@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Usage: memory_image save PID IMAGE
- *        memory_image show IMAGE
+ *        memory_image show|waver IMAGE
  *
  * Prints all that the runtimes' readers can tell of a process, as the answers to "attach" and to
  * "threads". Saving also keeps the bytes that they read, so that they can be run on those again.
+ * With "waver", a number that is read twice in a row is huge the second time.
  *
  * An image is the question and the process's maps, each with a NUL, and then pieces of memory.
  */
@@ -19,6 +20,26 @@ struct recorder {
 	struct memory *live;
 	GHashTable *grains;	/* the bytes of each aligned part, by its address */
 };
+
+struct wavering {
+	struct memory memory;
+	struct memory *steady;
+	__u64 last_address;
+	size_t last_size;
+};
+
+static bool read_wavering(struct memory *memory, __u64 address, void *to, size_t size)
+{
+	struct wavering *wavering = (struct wavering *)memory;
+
+	if (!wavering->steady->read(wavering->steady, address, to, size))
+		return false;
+	if (address == wavering->last_address && size == wavering->last_size && size <= WORD)
+		memset(to, 0x7f, size);
+	wavering->last_address = address;
+	wavering->last_size = size;
+	return true;
+}
 
 static bool read_and_keep(struct memory *memory, __u64 address, void *to, size_t size)
 {
@@ -92,16 +113,17 @@ static void save(pid_t pid, FILE *image)
 	fclose(image);
 }
 
-static void show(const char *path)
+static void show(const char *path, bool wavers)
 {
 	g_autofree char *image = NULL;
 	struct pieces pieces;
+	struct wavering wavering = { .memory.read = read_wavering, .steady = &pieces.memory };
 	const char *maps;
 	size_t size;
 
 	g_assert(g_file_get_contents(path, &image, &size, NULL));
 	maps = open_image(image, size, &pieces);
-	examine(stdout, &pieces.memory, maps, image, LONG_MAX);
+	examine(stdout, wavers ? &wavering.memory : &pieces.memory, maps, image, LONG_MAX);
 	pieces_release(&pieces);
 }
 
@@ -109,9 +131,9 @@ int main(int argc, char **argv)
 {
 	if (argc == 4 && is(argv[1], "save"))
 		save(atoi(argv[2]), fopen(argv[3], "w"));
-	else if (argc == 3 && is(argv[1], "show"))
-		show(argv[2]);
+	else if (argc == 3 && (is(argv[1], "show") || is(argv[1], "waver")))
+		show(argv[2], is(argv[1], "waver"));
 	else
-		die("usage: memory_image save PID IMAGE, or memory_image show IMAGE");
+		die("usage: memory_image save PID IMAGE, or memory_image show|waver IMAGE");
 	return 0;
 }
