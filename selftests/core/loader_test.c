@@ -37,41 +37,61 @@ static pid_t start_reader(void)
 	return reader;
 }
 
+/* Returns the path of a new copy of app, which the module cannot have read yet. */
+static char *copy_app(const char *name)
+{
+	char *path = text("%s/%s", scratch_dir(), name);
+
+	MUST(system(text("cp app %s", path)));
+	return path;
+}
+
+static int watch_file(const char *path)
+{
+	int watcher = MUST(inotify_init1(IN_NONBLOCK));
+
+	MUST(inotify_add_watch(watcher, path, IN_ALL_EVENTS));
+	return watcher;
+}
+
+static bool has_events(int watcher)
+{
+	char events[4096];
+
+	return read(watcher, events, sizeof(events)) != -1;
+}
+
 TEST(inotify_reports_nothing)
 {
-	char *path = text("%s/app", scratch_dir());
-	int watcher = MUST(inotify_init1(IN_NONBLOCK));
-	char events[4096];
+	char *path = copy_app("app");
+	int watcher;
 	pid_t app;
 
 	trace_self("sendmmsg");
 	set_param("stack", "2");
-	MUST(system(text("cp app %s", path)));
 	app = start_app(path);
-	MUST(inotify_add_watch(watcher, path, IN_ALL_EVENTS));
+	watcher = watch_file(path);
 	EXPECT_TRUE(is_named(app));
-	EXPECT_EQ(-1, read(watcher, events, sizeof(events)));
+	EXPECT_FALSE(has_events(watcher));
 }
 
 /* The program has ended before its lines are read, so its file can only be found by name. */
 TEST(inotify_reports_no_search_by_name)
 {
-	char *path = text("%s/ended", scratch_dir());
-	int watcher = MUST(inotify_init1(IN_NONBLOCK));
-	char events[4096];
+	char *path = copy_app("ended");
+	int watcher;
 	pid_t app;
 
 	trace_self("futex");
-	MUST(system(text("cp app %s", path)));
 	app = MUST(fork());
 	if (!app) {
 		set_param("pids", "%d", getpid());
 		_exit(execl(path, "app", "lock", NULL));
 	}
 	MUST(waitpid(app, NULL, 0));
-	MUST(inotify_add_watch(watcher, path, IN_ALL_EVENTS));
+	watcher = watch_file(path);
 	EXPECT_LINE(app, "futex(uaddr: 0x@@<pool>, @@");
-	EXPECT_EQ(-1, read(watcher, events, sizeof(events)));
+	EXPECT_FALSE(has_events(watcher));
 }
 
 /* A program that the module has never seen, and whose file will not open until we say so. */
