@@ -91,7 +91,7 @@ static void learn_name(struct process *process, const struct thread *thread)
 }
 
 /*
- * Learns from @futex, which lies in PYTHON_STATE, where that starts and its least size.
+ * @futex lies in PYTHON_STATE, so it shows where that symbol starts and how large it is at least.
  * The size is rounded up to eight bytes, to cover both futexes of a condition variable.
  */
 static void learn_python_state(struct process *process, const struct futex *futex)

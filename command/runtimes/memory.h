@@ -51,7 +51,10 @@ static inline __u8 byte_at(struct memory *memory, __u64 address)
 	return (__u8)number_at(memory, address, sizeof(__u8));
 }
 
-/* Bounds a number that has just been read. MIN() would read it again after the comparison. */
+/*
+ * Use this instead of MIN() to limit the result of a read. MIN() evaluates an argument twice, so it
+ * would compare one reading with the limit, and then return a second one that may be larger.
+ */
 static inline __u64 at_most(__u64 number, __u64 limit)
 {
 	return MIN(number, limit);

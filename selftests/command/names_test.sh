@@ -118,7 +118,7 @@ test_jit_maps_are_text_and_are_found_in_a_container()
 {
 	mkfifo input
 	exec 3<>input
-	# The build may be in the /tmp that the container hides.
+	# The container mounts over /tmp, and $BUILT may be in there, so run a copy.
 	cp "$BUILT/jit" .
 	sysbeauty -o out -k -e dup2,dup3 unshare -mpf sh -c 'mount -t tmpfs none /tmp; exec "$@"' - \
 		./jit $'hot(int, T<x>)] \e[2J\xff\xe2\x80\xae"' <input 3>&- &

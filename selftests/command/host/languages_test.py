@@ -42,7 +42,7 @@ def test_go_s_images_agree_with_its_dumps():
 
 
 def test_a_length_that_grows_once_it_has_been_checked_does_no_harm():
-    """The sanitizers end memory_image if a reader allocates or copies that much."""
+    """If a reader uses the huge second reading as a size, ASan aborts memory_image."""
     need_program()
     for image in IMAGES.glob("*.zst"):
         subprocess.run(["zstd", "-dqf", image, "-o", "image"], check=True)
